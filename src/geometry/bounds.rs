@@ -1,0 +1,65 @@
+//! Axis-aligned boxes.
+
+use glam::{DAffine3, DVec3};
+
+/// An axis-aligned box. It is empty when `min` exceeds `max`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: DVec3,
+    /// The highest corner.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box that holds nothing.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
+    #[inline]
+    pub(crate) fn around(center: DVec3, half: DVec3) -> Self {
+        Self { min: center - half, max: center + half }
+    }
+
+    #[inline]
+    pub(crate) fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+    }
+
+    /// Whether it holds no point.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.min.cmple(self.max).all()
+    }
+
+    /// The smallest box that holds both.
+    #[inline]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The middle, or the origin if it is empty.
+    #[inline]
+    pub fn center(&self) -> DVec3 {
+        if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) * 0.5 }
+    }
+
+    /// The side lengths, or zero if it is empty.
+    #[inline]
+    pub fn size(&self) -> DVec3 {
+        (self.max - self.min).max(DVec3::ZERO)
+    }
+
+    /// A box that holds this one's image, rounding included.
+    pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
+        if self.is_empty() {
+            return Self::EMPTY;
+        }
+        let magnitudes = new_from_old.matrix3.abs();
+        let rounding = (magnitudes * self.min.abs().max(self.max.abs()) + new_from_old.translation.abs()) * 4.0;
+        Self::around(
+            new_from_old.transform_point3(self.center()),
+            magnitudes * self.size() * 0.5 + rounding * f64::EPSILON,
+        )
+    }
+}

@@ -1,0 +1,32 @@
+//! Rays, shapes, boxes and views, all in f64. Knows no scene and no GPU.
+
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod bvh;
+mod camera;
+pub(crate) mod clip;
+mod pixels;
+mod ray;
+pub(crate) mod sphere;
+pub(crate) mod triangle;
+mod view;
+
+pub use bounds::Bounds;
+pub(crate) use bvh::{Bvh, Cell};
+pub use camera::{Camera, Projection};
+pub use pixels::PixelRect;
+pub use ray::{Plane, Ray};
+pub(crate) use view::Footprint;
+pub use view::{DepthRange, View, Viewport};
+
+/// The unit roundoff of f32: one rounding changes a value by at most this share of it.
+pub(crate) const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
+
+/// The largest coordinate that is drawn. Its square still fits an f32.
+pub(crate) const MAX_COORDINATE: f64 = 1e18;
+
+/// Whether every component is finite and within [`MAX_COORDINATE`].
+pub(crate) fn in_range(point: glam::DVec3) -> bool {
+    point.abs().cmple(glam::DVec3::splat(MAX_COORDINATE)).all()
+}

@@ -1,0 +1,55 @@
+//! Rectangles of pixels.
+
+use glam::{DVec2, UVec2};
+
+/// A rectangle of physical pixels, counted from the image's top left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PixelRect {
+    /// The first pixel inside.
+    pub min: UVec2,
+    /// One past the last pixel inside, on each axis.
+    pub max: UVec2,
+}
+
+impl PixelRect {
+    /// A whole image.
+    pub fn of_size(size: impl Into<UVec2>) -> Self {
+        Self { min: UVec2::ZERO, max: size.into() }
+    }
+
+    /// The square that reaches `radius` pixels from `pixel` on every side; 0 gives that pixel alone.
+    pub fn around(pixel: impl Into<UVec2>, radius: u32) -> Self {
+        let (pixel, radius) = (pixel.into(), UVec2::splat(radius));
+        Self { min: pixel.saturating_sub(radius), max: pixel.saturating_add(radius).saturating_add(UVec2::ONE) }
+    }
+
+    /// The pixels whose centres lie between two positions.
+    pub(crate) fn covering(low: DVec2, high: DVec2) -> Self {
+        Self { min: (low - 0.5).ceil().as_uvec2(), max: (high + 0.5).floor().as_uvec2() }
+    }
+
+    /// Width and height.
+    #[inline]
+    pub fn size(&self) -> UVec2 {
+        self.max.saturating_sub(self.min)
+    }
+
+    /// Whether the pixel is inside.
+    #[inline]
+    pub fn contains(&self, pixel: UVec2) -> bool {
+        pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
+    }
+
+    pub(crate) fn area(&self) -> usize {
+        self.size().x as usize * self.size().y as usize
+    }
+
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Every pixel, row by row.
+    pub(crate) fn pixels(self) -> impl Iterator<Item = UVec2> {
+        (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| UVec2::new(x, y)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Rays and planes.
+
+use glam::{DAffine3, DVec3};
+
+/// The points `origin + t · direction`. The direction need not have unit length.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ray {
+    /// Where `t` is 0.
+    pub origin: DVec3,
+    /// The step for one unit of `t`.
+    pub direction: DVec3,
+}
+
+impl Ray {
+    /// The point at parameter `t`.
+    #[inline]
+    pub fn at(&self, t: f64) -> DVec3 {
+        self.origin + self.direction * t
+    }
+
+    /// The same ray in another space. It is not normalised, so a parameter names the same point in both.
+    #[inline]
+    pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
+        Self {
+            origin: new_from_old.transform_point3(self.origin),
+            direction: new_from_old.transform_vector3(self.direction),
+        }
+    }
+
+    /// The parameter at which the ray's line meets the plane through `point`, unless the two are parallel.
+    pub(crate) fn meets_plane(&self, point: DVec3, normal: DVec3) -> Option<f64> {
+        Some((point - self.origin).dot(normal) / self.direction.dot(normal)).filter(|t| t.is_finite())
+    }
+
+    /// The parameters, on this line and on `other`, of their closest approach, unless they are parallel.
+    pub(crate) fn closest_approach(&self, other: &Self) -> Option<(f64, f64)> {
+        let across = self.direction.cross(other.direction);
+        let sine_squared = across.length_squared() / (self.direction.length_squared() * other.direction.length_squared());
+        let offset = other.origin - self.origin;
+        let along = |direction: DVec3| offset.cross(direction).dot(across) / across.length_squared();
+        // Below this the sine is rounding noise of the directions, and so is the answer.
+        (sine_squared > 1e-24).then(|| (along(other.direction), along(self.direction)))
+    }
+}
+
+/// A section plane. It keeps the points where `normal · point + offset ≥ 0`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Plane {
+    /// Points to the side that is kept. Any length but zero.
+    pub normal: DVec3,
+    /// The plane's value at the world origin.
+    pub offset: f64,
+}
+
+impl Plane {
+    /// Positive on the kept side, in units of the normal's length.
+    #[inline]
+    pub(crate) fn height(&self, point: DVec3) -> f64 {
+        self.normal.dot(point) + self.offset
+    }
+}

@@ -1,0 +1,88 @@
+//! An id image in host memory.
+
+use std::collections::BTreeSet;
+
+use glam::UVec2;
+
+use super::{Precision, Region, radius};
+use crate::error::{Result, ensure};
+use crate::geometry::{PixelRect, View};
+
+/// One pixel of an `R32G32B32A32_UINT` id attachment. All zero is the background.
+#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Texel {
+    /// The object's id, from 1 up to and including `u32::MAX`.
+    pub object: u32,
+    /// The primitive's index, all 32 bits of it.
+    pub primitive: u32,
+    /// The fragment's depth, whose bits the shader wrote.
+    pub depth: f32,
+    /// 0 if `primitive` is not known; otherwise any other value.
+    pub has_primitive: u32,
+}
+
+/// A region of an id image, with the view that it was drawn with.
+#[derive(Debug, Clone, Copy)]
+pub struct IdImage<'a> {
+    pub(crate) texels: &'a [Texel],
+    pub(crate) rect: PixelRect,
+    pub(crate) view: &'a View,
+    pub(crate) precision: Precision,
+}
+
+impl<'a> IdImage<'a> {
+    /// Wraps texels that were read back by other means than a [`Readback`](crate::Readback), row by row.
+    ///
+    /// # Errors
+    /// Unless there is one texel for each pixel of `rect`.
+    pub fn new(texels: &'a [Texel], rect: PixelRect, view: &'a View, precision: Precision) -> Result<Self> {
+        ensure!(texels.len() == rect.area(), "{} texels don't fill a region of {} pixels", texels.len(), rect.area());
+        Ok(Self { texels, rect, view, precision })
+    }
+
+    /// The pixels that it holds.
+    pub fn rect(&self) -> PixelRect {
+        self.rect
+    }
+
+    /// The view that it was drawn with.
+    pub fn view(&self) -> &'a View {
+        self.view
+    }
+
+    /// The precision of the device that drew it.
+    pub fn precision(&self) -> Precision {
+        self.precision
+    }
+
+    /// A pixel's texel, or `None` if the pixel is not in the region.
+    #[inline]
+    pub fn texel(&self, pixel: impl Into<UVec2>) -> Option<Texel> {
+        let pixel = pixel.into();
+        self.rect.contains(pixel).then(|| {
+            let at = pixel - self.rect.min;
+            self.texels[at.y as usize * self.rect.size().x as usize + at.x as usize]
+        })
+    }
+
+    /// The covered pixel that is nearest to `pixel`, within `radius` pixels.
+    pub fn nearest(&self, pixel: impl Into<UVec2>, radius: f64) -> Option<UVec2> {
+        radius::disc(pixel.into(), radius, &self.rect).into_iter().find(|&pixel| self.covered(pixel).is_some())
+    }
+
+    /// The ids that have a pixel in a region, in order.
+    pub fn objects_in(&self, region: &Region) -> Vec<u32> {
+        let objects: BTreeSet<_> = self.texels_in(region).map(|texel| texel.object).collect();
+        objects.into_iter().collect()
+    }
+
+    #[inline]
+    pub(crate) fn covered(&self, pixel: UVec2) -> Option<Texel> {
+        self.texel(pixel).filter(|texel| texel.object != 0)
+    }
+
+    pub(crate) fn texels_in(&self, region: &Region) -> impl Iterator<Item = Texel> {
+        region.pixels(&self.rect).filter_map(|pixel| self.covered(pixel))
+    }
+}

@@ -1,0 +1,208 @@
+//! Nodes, their flags, and the ids of objects.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::material::linear_from_srgb;
+use super::{Material, Model, Shape};
+
+/// A number that no other call in this process gets. Node keys and revisions come from here.
+pub(crate) fn unique() -> NonZeroU64 {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    NonZeroU64::MIN.saturating_add(COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
+pub(crate) type Key = NonZeroU64;
+
+/// Names an object: a node, one of a node's instances, or an atom.
+///
+/// An id is never reused, so one whose object is gone, or from an unrelated scene, names nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId {
+    pub(crate) key: Key,
+    pub(crate) atom: Option<u32>,
+}
+
+impl ObjectId {
+    pub(crate) fn node(key: Key) -> Self {
+        Self { key, atom: None }
+    }
+}
+
+/// What may be done with an object. Each flag reaches its descendants too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Flags {
+    /// If false, it is neither drawn nor picked.
+    pub visible: bool,
+    /// If false, it is drawn but picks pass through it.
+    pub pickable: bool,
+    /// If true, it is picked but never dragged.
+    pub locked: bool,
+}
+
+impl Default for Flags {
+    fn default() -> Self {
+        Self { visible: true, pickable: true, locked: false }
+    }
+}
+
+impl Flags {
+    pub(crate) fn under(self, parent: Self) -> Self {
+        Self {
+            visible: self.visible && parent.visible,
+            pickable: self.pickable && parent.pickable,
+            locked: self.locked || parent.locked,
+        }
+    }
+}
+
+/// How a node paints its own shape.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Paint {
+    /// sRGB.
+    pub color: Option<[f32; 3]>,
+    pub opacity: f32,
+    pub double_sided: bool,
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self { color: None, opacity: 1.0, double_sided: true }
+    }
+}
+
+impl Paint {
+    pub fn over(&self, material: &Arc<Material>) -> Arc<Material> {
+        if *self == Self::default() {
+            return material.clone();
+        }
+        let color = self.color.map_or(material.color.truncate(), |color| Vec3::from(color.map(linear_from_srgb)));
+        Arc::new(Material { double_sided: self.double_sided, width: material.width, ..Material::colored(color.extend(self.opacity)) })
+    }
+}
+
+/// A node to be [added](crate::Scene::add) to a scene.
+///
+/// ```
+/// use truepick::{Node, Shape};
+///
+/// let ball = Node::new("ball").shape(Shape::sphere(1.0)?).at([-5.0, 1.0, 5.0]).color([0.9, 0.3, 0.2]);
+/// # Ok::<(), truepick::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Node {
+    pub(crate) name: Option<Arc<str>>,
+    pub(crate) local: DAffine3,
+    pub(crate) flags: Flags,
+    pub(crate) shape: Option<Shape>,
+    pub(crate) paint: Paint,
+}
+
+impl Node {
+    /// A named node with no shape, at its parent's origin. [`Node::default`] is the same without a name.
+    pub fn new(name: &str) -> Self {
+        Self { name: Some(name.into()), ..Self::default() }
+    }
+
+    /// Gives it a shape.
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape: Some(shape), ..self }
+    }
+
+    /// Sets its whole transform.
+    pub fn transform(self, parent_from_local: DAffine3) -> Self {
+        Self { local: parent_from_local, ..self }
+    }
+
+    /// Sets its translation alone.
+    pub fn at(mut self, translation: impl Into<DVec3>) -> Self {
+        self.local.translation = translation.into();
+        self
+    }
+
+    /// Sets its colour, in sRGB from 0 to 1.
+    pub fn color(mut self, color: [f32; 3]) -> Self {
+        self.paint.color = Some(color);
+        self
+    }
+
+    /// Sets its opacity. Below 1 it counts as [transparent](crate::Scene::set_skip_transparent).
+    pub fn opacity(mut self, opacity: f32) -> Self {
+        self.paint.opacity = opacity;
+        self
+    }
+
+    /// Hides its back faces from the picture and from picks.
+    pub fn single_sided(mut self) -> Self {
+        self.paint.double_sided = false;
+        self
+    }
+
+    /// Locks it and its descendants.
+    pub fn locked(mut self) -> Self {
+        self.flags.locked = true;
+        self
+    }
+
+    /// Sets all its flags.
+    pub fn flags(self, flags: Flags) -> Self {
+        Self { flags, ..self }
+    }
+}
+
+/// A place in a model: a node, and perhaps one of its instances or atoms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Address {
+    pub node: u32,
+    pub instance: Option<u32>,
+}
+
+/// A node that holds a model file's nodes as its children.
+#[derive(Debug, Clone)]
+pub(crate) struct Holder {
+    pub model: Arc<Model>,
+    /// If it holds only one branch of the model, as the copy of a part does.
+    pub branch: Option<Address>,
+    /// Made by opening a model file directly. It is left out of paths.
+    pub implicit: bool,
+}
+
+/// Where a node came from.
+#[derive(Debug, Clone)]
+pub(crate) enum Origin {
+    Own,
+    Holder(Holder),
+    Model { holder: Key, address: Address },
+    /// An atom that was edited, and so taken out of its parent's sphere set.
+    Atom(u32),
+}
+
+/// The atoms that have left a sphere set.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Detached {
+    /// Their nodes. One that is not in the scene was removed.
+    pub nodes: BTreeMap<u32, Key>,
+    /// One bit an atom.
+    pub mask: Arc<Vec<u64>>,
+}
+
+/// A node in a scene.
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    pub node: Node,
+    pub origin: Origin,
+    pub parent: Option<Key>,
+    pub children: Vec<Key>,
+    pub world: DAffine3,
+    /// Its flags together with its ancestors'.
+    pub effective: super::Flags,
+    /// One a part of its shape.
+    pub items: Vec<u32>,
+    pub detached: Option<Box<Detached>>,
+}
