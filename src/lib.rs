@@ -1,2 +1,60 @@
-mod error; mod geometry; mod scene; mod query;
-pub use error::*; pub use geometry::*; pub use scene::*; pub use query::*;
+//! Vulkan ID-buffer picking, also called color picking, in which every pick is confirmed analytically.
+//!
+//! A pass writes each pixel's object, primitive and depth. A pick reads one back, rebuilds the world point from the
+//! depth, tests the pixel's ray against that very sphere or triangle in f64, and gives a [`Verdict`].
+//!
+//! ```
+//! use truepick::{Camera, Drag, DragMode, Node, Options, Picker, Scene, Shape, Verdict};
+//!
+//! let mut scene = Scene::new();
+//! let ball = scene.add(None, Node::new("ball").shape(Shape::sphere(1.0)?))?;
+//! let view = Camera::new([0.0, 0.0, 10.0], [0.0; 3]).view([801, 601])?;
+//!
+//! let mut picker = Picker::new(Options::default())?;
+//! let pick = picker.pick(&scene, &view, [400, 300])?.expect("the ball fills the centre");
+//! assert_eq!((pick.hit.object, pick.verdict), (ball, Verdict::Confirmed));
+//! assert_eq!(pick.hit.point.to_array(), [0.0, 0.0, 1.0]);
+//!
+//! let mut drag = Drag::begin(&view, &pick, DragMode::Plane)?;
+//! scene.translate(ball, drag.to([500.5, 300.5]))?;
+//! # Ok::<(), truepick::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | Build or open a scene | [`Scene`], [`Node`], [`Shape`] |
+//! | Pick through Vulkan, with no window | [`Picker`] |
+//! | Pick by the ray cast alone | [`Scene::cast`] |
+//! | Pick inside your own ash renderer | [`Readback`], [`View::from_matrices`], [`Lent`] |
+//! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |
+//!
+//! World space is right-handed and in f64. Pixels are physical, counted from the top left, and a pixel's ray passes
+//! through its centre.
+//!
+//! The feature `formats` reads and saves files, `viewer` adds the window, and `cli` the binary. All are on by default.
+
+#![deny(missing_docs)]
+
+mod error;
+#[cfg(feature = "formats")]
+mod formats;
+mod geometry;
+mod gpu;
+mod interact;
+mod picking;
+mod query;
+mod render;
+mod scene;
+#[cfg(feature = "viewer")]
+pub mod viewer;
+
+pub use {ash, glam};
+
+pub use error::{Error, Result};
+pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Projection, Ray, View, Viewport};
+pub use gpu::{DeviceInfo, Options, devices};
+pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
+pub use picking::{IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
+pub use query::{Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Pick, Precision, Reason, Region, Snap, Surface, Texel, Verdict};
+pub use render::Style;
+pub use scene::{Description, Flags, Node, ObjectId, Removed, Scene, Shape};

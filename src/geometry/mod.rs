@@ -23,6 +23,15 @@ pub use view::{DepthRange, View, Viewport};
 /// The unit roundoff of f32: one rounding changes a value by at most this share of it.
 pub(crate) const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
 
+/// Roundings between an f64 vertex and clip space: the vertex 1, two matrices 2, their products and sums 9.
+pub(crate) const VERTEX_ROUNDINGS: f64 = 12.0;
+
+/// The most, in pixels, that f32 may move a vertex in this crate's renderer. Beyond it, that one uses f64.
+pub(crate) const PIXEL_BUDGET: f64 = 1.0 / 32.0;
+
+/// How far inside the image's border this crate's renderer clips in f64, in pixels.
+pub(crate) const CLIP_INSET: f64 = 0.25;
+
 /// The largest coordinate that is drawn. Its square still fits an f32.
 pub(crate) const MAX_COORDINATE: f64 = 1e18;
 

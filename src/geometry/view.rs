@@ -202,6 +202,12 @@ impl View {
         self.pixel_pitch * self.w(depth)
     }
 
+    /// How far f32 may move a vertex in the world, if its coordinates of size `reach` are measured from `origin`.
+    #[inline]
+    pub(crate) fn rounding(&self, origin: DVec3, reach: f64) -> f64 {
+        super::VERTEX_ROUNDINGS * super::ROUNDOFF * (reach + origin.distance(self.eye))
+    }
+
     /// The view depth that a value in the depth buffer stands for.
     #[inline]
     pub(crate) fn depth_from_stored(&self, stored: f64) -> f64 {

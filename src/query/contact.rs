@@ -118,7 +118,7 @@ impl<'a> Sight<'a> {
         let sections = self.sections.iter().map(move |plane| {
             // The GPU tests a point that it rebuilds from the pixel and its depth.
             let unsure = slack * self.ray.direction.length() + tolerance * self.view.pixel_size(depth);
-            (plane.height(point), (unsure + Precision::rounding(self.view, point, 0.0)) * plane.normal.length())
+            (plane.height(point), (unsure + self.view.rounding(point, 0.0)) * plane.normal.length())
         });
         [(depth - self.view.near, slack), (self.view.far - depth, slack)].into_iter().chain(sections)
     }

@@ -24,4 +24,3 @@ pub use ids::{IdImage, Texel};
 pub use measure::Measurement;
 pub use precision::Precision;
 pub use snap::Snap;
-pub(crate) use snap::Snapped;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{ROUNDOFF, View, clip};
+use crate::geometry::{CLIP_INSET, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS, View, clip};
 
 /// The limits of the device and depth buffer that drew an id image.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,14 +18,8 @@ pub struct Precision {
 }
 
 impl Precision {
-    /// Roundings between an f64 vertex and clip space: vertex 1, two matrices 2, their products 6, the eye 3.
-    const VERTEX_ROUNDINGS: f64 = 12.0;
     /// Roundings in the divide, the viewport transform and the evaluation of a plane equation.
     const RASTER_ROUNDINGS: f64 = 8.0;
-    /// The most, in pixels, that f32 may move a vertex in this crate's renderer. Beyond it, that one uses f64.
-    pub(crate) const BUDGET: f64 = 1.0 / 32.0;
-    /// How far inside the image's border this crate's renderer clips in f64, in pixels.
-    pub(crate) const INSET: f64 = 0.25;
 
     /// For a device's `subPixelPrecisionBits` and a floating-point depth buffer.
     pub fn new(sub_pixel_bits: u32) -> Self {
@@ -48,25 +42,17 @@ impl Precision {
         self.snap + Self::RASTER_ROUNDINGS * ROUNDOFF * f64::from(view.rect.max.max_element())
     }
 
-    /// How far f32 may move a vertex in the world, for an object whose coordinates of size `reach` are about `origin`.
-    #[inline]
-    pub(crate) fn rounding(view: &View, origin: DVec3, reach: f64) -> f64 {
-        // The eye and the origin reach the GPU as pairs of f32, which hold 48 bits.
-        let pairs = 2.0 * ROUNDOFF * view.eye.abs().element_sum();
-        Self::VERTEX_ROUNDINGS * ROUNDOFF * (reach + origin.distance(view.eye) + pairs)
-    }
-
     /// How far the drawn surface may lie from the true one, at a view depth.
     #[inline]
     pub(crate) fn displacement(&self, view: &View, origin: DVec3, reach: f64, depth: f64) -> f64 {
-        let rounding = Self::rounding(view, origin, reach);
+        let rounding = view.rounding(origin, reach);
         if self.own {
             // What is drawn in f64 still has that one's rounding.
-            let exact = Self::VERTEX_ROUNDINGS * f64::EPSILON * (reach + origin.abs().element_sum() + view.eye.abs().element_sum());
-            rounding.min(Self::BUDGET * view.pixel_size(depth)) + exact
+            let exact = VERTEX_ROUNDINGS * f64::EPSILON * (reach + origin.abs().element_sum() + view.eye.abs().element_sum());
+            rounding.min(PIXEL_BUDGET * view.pixel_size(depth)) + exact
         } else {
             // A host may compose its matrices in f32 world coordinates.
-            rounding + Self::VERTEX_ROUNDINGS * ROUNDOFF * (origin.length() + view.eye.length())
+            rounding + VERTEX_ROUNDINGS * ROUNDOFF * (origin.length() + view.eye.length())
         }
     }
 
@@ -88,18 +74,18 @@ impl Precision {
             };
             lens.iter().zip(&corners).all(seen)
         };
-        if within(-Self::INSET) {
+        if within(-CLIP_INSET) {
             return self.plane_equation(view, corners);
         }
         // The rasteriser sets up the whole triangle if its guard band holds it, or else some fan over the clipped one.
         let whole = if within(32_768.0) { self.plane_equation(view, corners) } else { 0.0 };
-        whole.max(self.any_fan(view, lens, position, 0.0)).max(self.any_fan(view, lens, position, -Self::INSET))
+        whole.max(self.any_fan(view, lens, position, 0.0)).max(self.any_fan(view, lens, position, -CLIP_INSET))
     }
 
     fn any_fan(&self, view: &View, lens: &[DVec3; 3], position: DVec2, margin: f64) -> f64 {
         let polygon = clip::triangle(lens, &view.whole_frustum(margin));
         let corners: arrayvec::ArrayVec<_, 16> = polygon.iter().map(|corner| flatten(view, corner.point)).collect();
-        let reach = 2.0 * (self.shift(view) + Self::BUDGET);
+        let reach = 2.0 * (self.shift(view) + PIXEL_BUDGET);
         let mut worst = 0f64;
         for (i, &a) in corners.iter().enumerate() {
             for (j, &b) in corners.iter().enumerate().skip(i + 1) {

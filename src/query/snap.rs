@@ -54,7 +54,8 @@ impl Scene {
         let pixel = pixel.into();
         radius::square(view, pixel, radius)?;
         let shown = |pixel| self.nearest(view, pixel).map(|crossing| crossing.object());
-        Ok(self.snap_shown(view, pixel, radius, snap, shown).map(|(pixel, snapped)| snapped.hit(view, pixel)))
+        let snapped = self.snap_shown(view, pixel, radius, snap, shown).map(|(pixel, snapped)| snapped.hit(view, pixel));
+        snapped.map_or_else(|| self.cast_near(view, pixel, radius), |hit| Ok(Some(hit)))
     }
 
     /// The nearest snap target whose object `shown` gives for some pixel within the radius, and the nearest such pixel.

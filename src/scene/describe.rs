@@ -57,6 +57,11 @@ impl Scene {
         if object.atom.is_some() { Some(object.key) } else { entry.parent }.map(ObjectId::node)
     }
 
+    /// The nodes above an object, upwards.
+    pub fn ancestors(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> + '_ {
+        std::iter::successors(self.parent(object), |&below| self.parent(below))
+    }
+
     /// The name of an object's node.
     pub fn name(&self, object: ObjectId) -> Option<&str> {
         self.entries.get(&object.key)?.node.name.as_deref()

@@ -1,15 +1,11 @@
-//! The table of items, the hierarchy over them, and the log of which changed.
+//! The table of items, and the hierarchy over them.
 //!
 //! A move refits one path. New items take spare slots at the hierarchy's end, and it is sorted anew once those run out
 //! or a quarter of the items have changed, so an edit's cost is constant on average.
 
-use std::collections::VecDeque;
-
 use super::{Item, unique};
 use crate::geometry::{Bounds, Bvh};
 
-/// A reader that is further behind than this many changes reads everything again.
-const LOG_LENGTH: usize = 16_384;
 const NOWHERE: u32 = u32::MAX;
 
 #[derive(Debug, Clone)]
@@ -27,9 +23,9 @@ pub(crate) struct Index {
     needs_sort: bool,
     /// At least the half width of every line and point, in pixels.
     pub half_width: f64,
+    /// How many primitives its items have together.
+    pub primitives: u64,
     pub revision: u64,
-    /// Each change, with the revision that it was made to.
-    log: VecDeque<(u64, u32)>,
 }
 
 impl Default for Index {
@@ -45,8 +41,8 @@ impl Default for Index {
             disturbed: (Vec::new(), 0),
             needs_sort: false,
             half_width: 0.0,
+            primitives: 0,
             revision: unique().get(),
-            log: VecDeque::new(),
         }
     }
 }
@@ -96,18 +92,12 @@ impl Index {
     pub fn set(&mut self, number: u32, item: Option<Item>) {
         let at = number as usize;
         let bounds = item.as_ref().and_then(Item::loose_bounds);
+        let count = |item: &Option<Item>| item.as_ref().map_or(0, |item| u64::from(item.primitives.slots));
+        self.primitives -= count(&self.items[at]);
         self.items[at] = item.filter(|_| bounds.is_some());
+        self.primitives += count(&self.items[at]);
         self.bounds[at] = bounds.unwrap_or(Bounds::EMPTY);
         self.half_width = self.half_width.max(self.items[at].as_ref().map_or(0.0, Item::half_width));
-        if self.log.len() == LOG_LENGTH {
-            // A revision's changes leave together, or a reader would take some of them for all.
-            let oldest = self.log[0].0;
-            self.log.retain(|&(revision, _)| revision != oldest);
-            if oldest == self.revision {
-                self.revision = unique().get();
-            }
-        }
-        self.log.push_back((self.revision, number));
 
         self.disturbed.1 += usize::from(!std::mem::replace(&mut self.disturbed.0[at], true));
         if self.slot_of_item[at] == NOWHERE {
@@ -146,21 +136,5 @@ impl Index {
         self.disturbed.0.fill(false);
         self.disturbed.1 = 0;
         self.half_width = self.iter().map(|(_, item)| item.half_width()).fold(0.0, f64::max);
-    }
-
-    /// The items that changed since a revision, or `None` if that is too long ago or was never this scene's.
-    pub fn changes_since(&self, revision: u64) -> Option<impl Iterator<Item = u32> + '_> {
-        let start = self.log.partition_point(|&(made_to, _)| made_to < revision);
-        let known = revision == self.revision || self.log.get(start).is_some_and(|&(made_to, _)| made_to == revision);
-        known.then(|| self.log.range(start..).map(|&(_, item)| item))
-    }
-
-    /// Begins a new revision in which no item differs.
-    pub fn touch(&mut self) {
-        match self.items.first() {
-            Some(first) => self.set(0, first.clone()),
-            None => self.log.clear(),
-        }
-        self.commit();
     }
 }

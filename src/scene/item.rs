@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Key, Material, ObjectId, Primitive, Primitives};
-use crate::geometry::{Bounds, Ray, in_range};
+use crate::geometry::{Bounds, ROUNDOFF, Ray, in_range};
 
 /// A transform with its inverse.
 #[derive(Debug, Clone, Copy)]
@@ -31,6 +31,13 @@ impl Placement {
             origin: self.local_from_world * (ray.origin - self.world_from_local.translation),
             direction: self.local_from_world * ray.direction,
         }
+    }
+
+    /// Its scale if it keeps a sphere round, to within f32's rounding.
+    pub fn uniform_scale(&self) -> Option<f64> {
+        let matrix = self.world_from_local.matrix3;
+        let (products, square) = (matrix.transpose() * matrix, matrix.x_axis.length_squared());
+        products.abs_diff_eq(DMat3::IDENTITY * square, ROUNDOFF * square).then(|| square.sqrt())
     }
 
     /// A normal in world space, by the inverse transpose. It is not normalised.

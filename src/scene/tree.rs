@@ -81,7 +81,7 @@ impl Scene {
         let sound = |plane: &Plane| plane.normal.length().is_normal() && plane.offset.is_finite();
         ensure!(planes.iter().all(sound), "a section plane must be finite, and its normal not zero");
         self.sections = planes.to_vec();
-        self.index.touch();
+        self.index.commit();
         Ok(())
     }
 

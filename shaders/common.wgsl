@@ -1,0 +1,119 @@
+// What every scene shader shares. `#if` lines are read by build.rs. Lens space is explained in src/geometry/view.rs.
+
+struct Frame {
+    // Clip x and y are `lens.xy * clip.xy + w * clip.zw`.
+    clip: vec4f,
+    principal: vec2f,
+    // The depth buffer holds `depth.x + depth.y * q`.
+    depth: vec2f,
+    // The viewport's corners, in pixels.
+    rect: vec4f,
+    perspective: u32,
+    // 1 for the lines of a wireframe.
+    ink: f32,
+    offset_from_lens: mat3x3f,
+    lens_from_offset: mat3x3f,
+    sections: array<vec4f, 6>,
+    shadow_from_lens: mat3x4f,
+    // Towards the sun, and the world size of a shadow texel.
+    sun: vec4f,
+    up: vec4f,
+}
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+#if plain rich sphere wide
+// One item, composed with the view in f64. It is `Record` in src/render/draws.rs.
+struct Record {
+    @location(0) x: vec4f,
+    @location(1) y: vec4f,
+    @location(2) t: vec4f,
+    @location(3) color: vec4f,
+    // The texel's object and its last word.
+    @location(4) ids: vec2u,
+    // The alpha cutoff, the half width or the scale of radii; and whether back faces show.
+    @location(5) traits: vec2f,
+#if rich
+    @location(6) normal_x: vec3f,
+    @location(7) normal_y: vec3f,
+    @location(8) normal_z: vec3f,
+#endif
+}
+
+fn place(record: Record, local: vec3f) -> vec3f {
+    return vec3(dot(record.x.xyz, local), dot(record.y.xyz, local), dot(record.t.xyz, local)) + vec3(record.x.w, record.y.w, record.t.w);
+}
+#endif
+
+struct Output {
+#if ids both
+    @location(0) texel: vec4u,
+#endif
+#if color
+    @location(0) color: vec4f,
+#endif
+#if both
+    @location(1) color: vec4f,
+#endif
+#if sphere quadric wide
+    @builtin(frag_depth) depth: f32,
+#endif
+#if depth
+#if plain rich
+    @builtin(sample_mask) coverage: u32,
+#endif
+#endif
+}
+
+fn w_at(t: f32) -> f32 {
+    return select(1.0, t, frame.perspective != 0u);
+}
+
+fn stored_at(t: f32) -> f32 {
+    return frame.depth.x + select(frame.depth.y * t, frame.depth.y / t, frame.perspective != 0u);
+}
+
+fn lens_at(position: vec2f, stored: f32) -> vec3f {
+    let above = stored - frame.depth.x;
+    let t = select(above / frame.depth.y, frame.depth.y / above, frame.perspective != 0u);
+    return vec3((position - frame.principal) * w_at(t), t);
+}
+
+// The lens direction of a pixel's ray.
+fn ray_at(position: vec2f) -> vec3f {
+    return vec3(select(vec2(0.0), position - frame.principal, frame.perspective != 0u), 1.0);
+}
+
+// For shapes that write their own depth.
+fn clip_from_position(position: vec2f) -> vec4f {
+    return vec4((position - frame.principal) * frame.clip.xy + frame.clip.zw, 0.5, 1.0);
+}
+
+fn corner_of(vertex: u32) -> vec2<bool> {
+    return vec2((vertex & 1u) != 0u, (vertex & 2u) != 0u);
+}
+
+fn kept(lens: vec3f) -> bool {
+    var least = 0.0;
+#if cut
+    let point = vec4(lens, 1.0);
+    least = min(min(dot(frame.sections[0], point), dot(frame.sections[1], point)), dot(frame.sections[2], point));
+    least = min(min(dot(frame.sections[3], point), dot(frame.sections[4], point)), min(least, dot(frame.sections[5], point)));
+#endif
+    return least >= 0.0;
+}
+
+// Whether a point on a pixel's ray is between the near, far and section planes.
+fn shows(position: vec2f, t: f32) -> bool {
+    let stored = stored_at(t);
+    return w_at(t) > 0.0 && stored > 0.0 && stored <= 1.0 && kept(vec3((position - frame.principal) * w_at(t), t));
+}
+
+fn linear_from_srgb(color: vec4f) -> vec4f {
+    return vec4(select(pow((color.rgb + 0.055) / 1.055, vec3(2.4)), color.rgb / 12.92, color.rgb <= vec3(0.04045)), color.a);
+}
+
+// A unit vector, or zero, whatever the scale.
+fn unit(vector: vec3f) -> vec3f {
+    let scaled = vector / max(max(abs(vector.x), abs(vector.y)), max(abs(vector.z), 1e-37));
+    return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-12));
+}

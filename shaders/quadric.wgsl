@@ -1,0 +1,67 @@
+// Any sphere under any transform. src/render/exact.rs explains the coefficients, which it computes in f64.
+
+struct Quadric {
+    @location(0) @interpolate(flat) start: vec4f,
+    @location(1) @interpolate(flat) direction: vec4f,
+    @location(2) @interpolate(flat) per_x: vec4f,
+    @location(3) @interpolate(flat) per_y: vec4f,
+    @location(4) @interpolate(flat) b: vec4f,
+    @location(5) @interpolate(flat) c: vec4f,
+    @location(6) @interpolate(flat) color: vec4f,
+    @location(7) @interpolate(flat) ids: vec4u,
+    @location(8) @interpolate(flat) rect: vec4f,
+    @builtin(vertex_index) index: u32,
+}
+
+struct Varying {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat) start: vec4f,
+    @location(1) @interpolate(flat) direction: vec4f,
+    @location(2) @interpolate(flat) per_x: vec4f,
+    @location(3) @interpolate(flat) per_y: vec4f,
+    @location(4) @interpolate(flat) b: vec4f,
+    @location(5) @interpolate(flat) c: vec4f,
+    @location(6) @interpolate(flat) color: vec4f,
+    @location(7) @interpolate(flat) ids: vec4u,
+}
+
+@vertex
+fn vertex(in: Quadric) -> Varying {
+    let position = clip_from_position(select(in.rect.xy, in.rect.zw, corner_of(in.index)));
+    return Varying(position, in.start, in.direction, in.per_x, in.per_y, in.b, in.c, in.color, in.ids);
+}
+
+@fragment
+fn fragment(in: Varying) -> Output {
+    let anchor = vec2(in.per_x.w, in.per_y.w);
+    let pixel = in.position.xy - anchor;
+    let sideways = in.per_x.xyz * pixel.x + in.per_y.xyz * pixel.y;
+    let direction = in.direction.xyz + select(vec3(0.0), sideways, frame.perspective != 0u);
+    let shift = sideways * in.b.w;
+    let start = in.start.xyz + shift;
+    let a = dot(direction, direction);
+    var gap: f32;
+    var roots: vec2f;
+    if in.c.w > 0.0 {
+        // The ray starts near the surface, where |start|² − 1 would cancel, so its terms come ready-made.
+        let b = dot(in.b.xyz, vec3(pixel, 1.0)) + dot(shift, direction);
+        let c = dot(in.c.xyz, vec3(pixel, 1.0)) + dot(shift, shift);
+        gap = b * b - a * c;
+        let sum = -b - select(-1.0, 1.0, b >= 0.0) * max(sqrt(max(gap, 0.0)), 1e-30);
+        roots = vec2(min(sum / a, c / sum), max(sum / a, c / sum));
+    } else {
+        let closest = -dot(start, direction) / a;
+        let offset = start + closest * direction;
+        gap = 1.0 - dot(offset, offset);
+        roots = closest + vec2(-1.0, 1.0) * sqrt(max(gap, 0.0) / a);
+    }
+    let depths = in.start.w + roots * in.direction.w;
+    let front = shows(in.position.xy, depths.x);
+    if gap < 0.0 || !(front || (in.ids.w != 0u && shows(in.position.xy, depths.y))) {
+        discard;
+    }
+    let spoke = start + select(roots.y, roots.x, front) * direction;
+    let across = vec2(dot(in.per_x.xyz, spoke), dot(in.per_y.xyz, spoke));
+    let normal = vec3(across, dot(in.direction.xyz, spoke) - dot(across, ray_at(anchor).xy)) * frame.lens_from_offset;
+    return emit(in.ids.xyz, in.position.xy, stored_at(select(depths.y, depths.x, front)), in.color, unit(normal));
+}

@@ -1,0 +1,63 @@
+// The light, and what a fragment writes.
+
+#if shadow
+@group(3) @binding(0) var shadow_map: texture_depth_2d;
+@group(3) @binding(1) var shadow_sampler: sampler_comparison;
+#endif
+
+// How much of the sun reaches a point.
+fn sunlight(lens: vec3f, normal: vec3f) -> f32 {
+    var lit = 1.0;
+#if shadow
+    // Lifted off the surface by a few texels, so that it does not shade itself.
+    let at = vec4(lens + frame.lens_from_offset * ((normal * 2.5 + frame.sun.xyz) * frame.sun.w), 1.0) * frame.shadow_from_lens;
+    let step = vec2(1.3, 0.45) / f32(textureDimensions(shadow_map).x);
+    let depth = max(at.z, 0.0);
+    lit = 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, depth)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - step, depth)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + vec2(-step.y, step.x), depth)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + vec2(step.y, -step.x), depth));
+#endif
+    return lit;
+}
+
+// `normal` is a unit vector in world axes, on either side; zero leaves the colour unlit.
+fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
+    let to_eye = -normalize(frame.offset_from_lens * ray_at(position));
+    let n = select(normal, -normal, dot(normal, to_eye) < 0.0);
+    let facing = dot(n, to_eye);
+    let sun = max(dot(n, frame.sun.xyz), 0.0) * sunlight(lens_at(position, stored), n);
+    let sky = mix(vec3(0.13, 0.12, 0.115), vec3(0.25, 0.28, 0.35), dot(n, frame.up.xyz) * 0.5 + 0.5);
+    var gloss = max(dot(n, unit(to_eye + frame.sun.xyz)), 0.0);
+    gloss *= gloss;
+    gloss *= gloss * gloss;
+    gloss *= gloss;
+    gloss *= gloss * gloss;
+    let rim = (1.0 - facing) * (1.0 - facing);
+    var light = albedo.rgb * (sky + vec3(0.82, 0.77, 0.68) * sun + 0.26 * facing) + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
+    // A soft shoulder in place of clipping.
+    let over = max(light - 0.75, vec3(0.0));
+    light = select(light - over + over / (1.0 + 4.0 * over), albedo.rgb, dot(n, n) < 0.5);
+    return select(vec4(light, 1.0) * albedo.a, vec4(0.0, 0.0, 0.0, 0.7), frame.ink > 0.0);
+}
+
+// `ids` is the object, the primitive and the texel's last word.
+fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> Output {
+    var out: Output;
+#if ids both
+    out.texel = vec4(ids.xy, bitcast<u32>(stored), ids.z);
+#endif
+#if color both
+    out.color = shade(position, stored, albedo, normal);
+#endif
+#if sphere quadric wide
+    out.depth = stored;
+#endif
+#if depth
+#if plain rich
+    // A function must return something.
+    out.coverage = 1u;
+#endif
+#endif
+    return out;
+}

@@ -1,0 +1,87 @@
+// Triangles. Each one's first vertex is its own and carries its slot, so no geometry shader feature is needed.
+
+struct Vertex {
+    @location(9) position: vec3f,
+    @location(10) slot: u32,
+#if rich
+    @location(11) normal: vec4f,
+    @location(12) uv: vec2f,
+    @location(13) color: vec4f,
+#endif
+}
+
+struct Varying {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat) ids: vec3u,
+#if plain
+#if color both
+    @location(1) @interpolate(flat) color: vec4f,
+#endif
+#endif
+#if rich
+#if color both cut
+    @location(1) color: vec4f,
+    @location(2) normal: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) @interpolate(flat) cutoff: f32,
+#endif
+#endif
+}
+
+#if rich
+@group(2) @binding(0) var base: texture_2d<f32>;
+@group(2) @binding(1) var base_sampler: sampler;
+var<immediate> texture_from_uv: mat2x4f;
+#endif
+
+@vertex
+fn vertex(record: Record, in: Vertex) -> Varying {
+    let lens = place(record, in.position);
+    let w = w_at(lens.z);
+    let z = frame.depth.x * w + frame.depth.y * select(lens.z, 1.0, frame.perspective != 0u);
+    var out: Varying;
+    out.position = vec4(lens.xy * frame.clip.xy + w * frame.clip.zw, z, w);
+    out.ids = vec3(record.ids.x, in.slot, record.ids.y);
+#if plain
+#if color both
+    out.color = record.color;
+#endif
+#endif
+#if rich
+#if color both cut
+    out.color = record.color * linear_from_srgb(in.color);
+    out.normal = mat3x3(record.normal_x, record.normal_y, record.normal_z) * in.normal.xyz;
+    out.uv = vec4(in.uv, 1.0, 0.0) * texture_from_uv;
+    out.cutoff = record.traits.x;
+#endif
+#endif
+    return out;
+}
+
+@fragment
+fn fragment(in: Varying) -> Output {
+    let lens = lens_at(in.position.xy, in.position.z);
+    var albedo = vec4(1.0);
+    var normal = vec3(0.0);
+#if color both
+    normal = unit(cross(unit(frame.offset_from_lens * dpdx(lens)), unit(frame.offset_from_lens * dpdy(lens))));
+    albedo = in.color;
+#if rich
+    normal = select(normal, unit(in.normal), any(in.normal != vec3(0.0)));
+    albedo *= textureSample(base, base_sampler, in.uv);
+    // A cutoff below 0 stands for blending.
+    albedo.a = select(1.0, albedo.a, in.cutoff < 0.0);
+#endif
+#endif
+#if cut
+    var solid = kept(lens);
+#if rich
+    // The finest level at any distance, which is what the ray cast reads.
+    solid = solid && in.color.a * textureSampleLevel(base, base_sampler, in.uv, 0.0).a >= in.cutoff;
+#endif
+    if !solid {
+        discard;
+    }
+#endif
+    return emit(in.ids, in.position.xy, in.position.z, albedo, normal);
+}

@@ -1,0 +1,43 @@
+// Lines and points: every pixel within half a width of a segment, at the depth of the segment's nearest point.
+
+// Two rows a segment: one end and its slot; then the other end and its colour.
+@group(1) @binding(1) var<storage> rows: array<vec4u>;
+
+struct Varying {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat) ids: vec3u,
+    // Both ends in pixels; then their stored depths, and the half width.
+    @location(1) @interpolate(flat) ends: vec4f,
+    @location(2) @interpolate(flat) depths: vec3f,
+    @location(3) @interpolate(flat) color: vec4f,
+}
+
+@vertex
+fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
+    let first = rows[(index >> 2u) * 2u];
+    let second = rows[(index >> 2u) * 2u + 1u];
+    let a = place(record, bitcast<vec3f>(first.xyz));
+    let b = place(record, bitcast<vec3f>(second.xyz));
+    let ends = vec4(frame.principal + a.xy / w_at(a.z), frame.principal + b.xy / w_at(b.z));
+    let span = ends.zw - ends.xy;
+    let along = select(vec2(1.0, 0.0), normalize(span), dot(span, span) > 1e-6) * (record.traits.x + 0.2);
+    let corner = corner_of(index);
+    let position = select(ends.xy - along, ends.zw + along, corner.x) + select(vec2(along.y, -along.x), vec2(-along.y, along.x), corner.y);
+    let color = record.color * vec4(linear_from_srgb(unpack4x8unorm(second.w)).rgb, 1.0);
+    let depths = vec3(stored_at(a.z), stored_at(b.z), record.traits.x);
+    return Varying(clip_from_position(position), vec3(record.ids.x, first.w, record.ids.y), ends, depths, color);
+}
+
+@fragment
+fn fragment(in: Varying) -> Output {
+    let span = in.ends.zw - in.ends.xy;
+    let reach = dot(span, span);
+    // Seen end-on, the nearer end.
+    let share = select(f32(in.depths.y > in.depths.x), saturate(dot(in.position.xy - in.ends.xy, span) / reach), reach > 0.0);
+    let nearest = in.ends.xy + span * share;
+    let stored = saturate(in.depths.x * (1.0 - share) + in.depths.y * share);
+    if distance(in.position.xy, nearest) > in.depths.z || !kept(lens_at(nearest, stored)) {
+        discard;
+    }
+    return emit(in.ids, in.position.xy, stored, in.color, vec3(0.0));
+}

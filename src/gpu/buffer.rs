@@ -1,0 +1,61 @@
+//! Buffers.
+
+use std::sync::Arc;
+
+use ash::vk::{self, BufferUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
+
+use super::device::Block;
+use super::{Device, Owned};
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Memory {
+    Device,
+    /// Mapped and coherent, for the host to write.
+    Upload,
+    /// Mapped, coherent and cached, for the host to read.
+    Download,
+}
+
+pub(crate) struct Buffer {
+    handle: Owned<vk::Buffer>,
+    block: Block,
+    pub size: u64,
+}
+
+impl Buffer {
+    pub fn new(device: &Arc<Device>, size: u64, memory: Memory) -> Result<Self> {
+        let drawable = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
+        let (usage, location) = match memory {
+            Memory::Device => (drawable | Usage::TRANSFER_DST, MemoryLocation::GpuOnly),
+            Memory::Upload => (drawable | Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu),
+            Memory::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
+        };
+        let handle = Owned::new(device, &vk::BufferCreateInfo::default().size(size).usage(usage))?;
+        // SAFETY: the buffer is new, and the block meets its requirements.
+        unsafe {
+            let needs = device.raw.get_buffer_memory_requirements(handle.raw);
+            let block = device.allocate(needs.alignment(needs.alignment.max(16)), location, true)?;
+            device.raw.bind_buffer_memory(handle.raw, block.raw.memory(), block.raw.offset())?;
+            Ok(Self { handle, block, size })
+        }
+    }
+
+    #[inline]
+    pub fn raw(&self) -> vk::Buffer {
+        self.handle.raw
+    }
+
+    /// The first `count` values of a mapped buffer that the GPU is not writing.
+    #[inline]
+    pub fn read<T: bytemuck::Pod>(&self, count: usize) -> &[T] {
+        bytemuck::cast_slice(&self.block.raw.mapped_slice().unwrap_or_default()[..count * size_of::<T>()])
+    }
+
+    /// The bytes of a mapped buffer, for writing where the GPU is not reading.
+    #[inline]
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        self.block.raw.mapped_slice_mut().unwrap_or_default()
+    }
+}

@@ -1,0 +1,126 @@
+//! A logical device, our own or a host's, with its memory allocator.
+
+use std::ffi::CStr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::{khr, vk};
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationError, AllocationSizes, AllocatorDebugSettings, MemoryLocation};
+
+use super::instance::{Adapter, Instance, has_extension};
+use crate::error::{Error, Result, ensure};
+
+/// Larger allocations get memory of their own, which goes back to the system when they are freed.
+const BLOCK: u64 = 4 << 20;
+
+pub(crate) struct Device {
+    pub raw: ash::Device,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub draws_wireframe: bool,
+    /// Taken on drop, since it must go before the device.
+    allocator: Mutex<Option<Allocator>>,
+    /// `None` if the device is a host's, and so not ours to destroy.
+    owner: Option<Arc<Instance>>,
+}
+
+impl Device {
+    pub fn new(instance: &Arc<Instance>, adapter: &Adapter, family: u32, extensions: &[&CStr]) -> Result<Arc<Self>> {
+        // SAFETY: the adapter is this instance's.
+        let (offered, features) = unsafe {
+            (instance.raw.enumerate_device_extension_properties(adapter.raw)?, instance.raw.get_physical_device_features(adapter.raw))
+        };
+        let portability = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
+        let extensions: Vec<_> = extensions.iter().chain(&portability).map(|name| name.as_ptr()).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let draws_wireframe = features.fill_mode_non_solid == vk::TRUE;
+        // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
+        let features = vk::PhysicalDeviceFeatures::default().fill_mode_non_solid(draws_wireframe);
+        let mut newer = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut newer);
+        // SAFETY: everything that `info` points to outlives the call.
+        let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
+        Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()), draws_wireframe)
+    }
+
+    /// # Safety
+    /// The three must belong together, and outlive the result.
+    pub unsafe fn borrowed(instance: &ash::Instance, physical: vk::PhysicalDevice, raw: &ash::Device) -> Result<Arc<Self>> {
+        Self::wrap(instance, physical, raw.clone(), None, false)
+    }
+
+    fn wrap(instance: &ash::Instance, physical: vk::PhysicalDevice, raw: ash::Device, owner: Option<Arc<Instance>>, draws_wireframe: bool) -> Result<Arc<Self>> {
+        // SAFETY: both callers pass the instance's own physical device.
+        let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
+        let mut device = Self { raw, limits, draws_wireframe, allocator: Mutex::new(None), owner };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.clone(),
+            device: device.raw.clone(),
+            physical_device: physical,
+            debug_settings: AllocatorDebugSettings::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK, BLOCK),
+        });
+        device.allocator = Mutex::new(Some(allocator.map_err(allocation_error)?));
+        Ok(Arc::new(device))
+    }
+
+    pub fn allocate(self: &Arc<Self>, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Block> {
+        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme: AllocationScheme::GpuAllocatorManaged };
+        let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
+        let raw = allocator.as_mut().ok_or(Error::DeviceLost)?.allocate(&request).map_err(allocation_error)?;
+        Ok(Block { raw, device: self.clone() })
+    }
+
+    /// Waits until nothing is running, whatever went wrong before. Never for a host's device.
+    pub fn drain(&self) {
+        // SAFETY: the only queue is used by its one owner. A lost device counts as idle.
+        _ = unsafe { self.raw.device_wait_idle() };
+    }
+
+    pub fn max_image_size(&self) -> u32 {
+        self.limits.max_image_dimension2_d.min(self.limits.max_framebuffer_width).min(self.limits.max_framebuffer_height)
+    }
+
+    pub fn require_size(&self, size: glam::UVec2) -> Result<()> {
+        let most = self.max_image_size();
+        ensure!(size.min_element() > 0, "the image has no pixels");
+        ensure!(size.max_element() <= most, "the image size {}x{} is larger than the device allows, {most} pixels a side", size.x, size.y);
+        Ok(())
+    }
+}
+
+fn allocation_error(error: AllocationError) -> Error {
+    match error {
+        AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => Error::OutOfMemory,
+        other => Error::Unavailable(format!("the Vulkan device has no usable memory: {other}")),
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.allocator = Mutex::new(None);
+        if self.owner.is_some() {
+            // SAFETY: every child holds the device, and the queue waited for its work when it was dropped.
+            unsafe { self.raw.destroy_device(None) };
+        }
+    }
+}
+
+/// Device memory.
+pub(crate) struct Block {
+    pub raw: Allocation,
+    device: Arc<Device>,
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if let Some(allocator) = self.device.allocator.lock().unwrap_or_else(PoisonError::into_inner).as_mut() {
+            // It fails only for an allocation that is not its own.
+            _ = allocator.free(std::mem::take(&mut self.raw));
+        }
+    }
+}

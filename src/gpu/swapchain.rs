@@ -1,0 +1,182 @@
+//! A window's surface and swapchain.
+
+use std::sync::Arc;
+
+use ash::{khr, vk};
+use glam::UVec2;
+use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+use winit::window::Window;
+
+use super::{Attachment, Batch, Device, Instance, Options, Owned, Queue};
+use crate::error::{Error, Result};
+
+pub(crate) struct Surface {
+    raw: vk::SurfaceKHR,
+    functions: khr::surface::Instance,
+    pub instance: Arc<Instance>,
+    _window: Arc<Window>,
+}
+
+impl Surface {
+    pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
+        let unusable = |error| Error::Unavailable(format!("the window can't be drawn into: {error}"));
+        let (display, handle) = (window.display_handle().map_err(unusable)?.as_raw(), window.window_handle().map_err(unusable)?.as_raw());
+        let instance = Instance::new(options, ash_window::enumerate_required_extensions(display)?)?;
+        // SAFETY: the extensions are enabled, and the surface keeps the window alive.
+        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
+        Ok(Self { raw, functions: khr::surface::Instance::new(&instance.entry, &instance.raw), instance, _window: window.clone() })
+    }
+
+    pub fn suits(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
+        // SAFETY: the device and the surface are the same instance's.
+        unsafe { self.functions.get_physical_device_surface_support(physical, family, self.raw) }.unwrap_or(false)
+    }
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        // SAFETY: the swapchain owns the surface, and goes first.
+        unsafe { self.functions.destroy_surface(self.raw, None) }
+    }
+}
+
+struct Frame {
+    target: Attachment,
+    _view: Owned<vk::ImageView>,
+    /// Signalled for presentation. Safe to reuse once the same image is acquired again.
+    drawn: Owned<vk::Semaphore>,
+    /// Swapped with the spare at each acquire.
+    acquired: Owned<vk::Semaphore>,
+    /// The batch that waited for `acquired`, which is safe to reuse once that has run.
+    serial: u64,
+}
+
+/// It must be dropped after its queue has drained.
+pub(crate) struct Swapchain {
+    raw: vk::SwapchainKHR,
+    functions: khr::swapchain::Device,
+    frames: Vec<Frame>,
+    spare: Owned<vk::Semaphore>,
+    pub format: vk::SurfaceFormatKHR,
+    pub size: UVec2,
+    /// The window's size when it was made, or `None` if it must be made anew.
+    made_for: Option<UVec2>,
+    device: Arc<Device>,
+    physical: vk::PhysicalDevice,
+    surface: Surface,
+}
+
+impl Swapchain {
+    pub fn new(surface: Surface, physical: vk::PhysicalDevice, device: &Arc<Device>) -> Result<Self> {
+        // SAFETY: the device can present to the surface.
+        let formats = unsafe { surface.functions.get_physical_device_surface_formats(physical, surface.raw) }?;
+        // The shaders encode sRGB themselves, since the UI is blended in that space.
+        let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM, vk::Format::A2B10G10R10_UNORM_PACK32];
+        let format = plain.iter().find_map(|&plain| formats.iter().find(|it| it.format == plain && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR));
+        Ok(Self {
+            raw: vk::SwapchainKHR::null(),
+            functions: khr::swapchain::Device::new(&surface.instance.raw, &device.raw),
+            frames: Vec::new(),
+            spare: Owned::new(device, &vk::SemaphoreCreateInfo::default())?,
+            format: *format.ok_or_else(|| Error::Unavailable("the display offers Vulkan no sRGB format".into()))?,
+            size: UVec2::ZERO,
+            made_for: None,
+            device: device.clone(),
+            physical,
+            surface,
+        })
+    }
+
+    fn rebuild(&mut self, window: UVec2) -> Result<()> {
+        self.device.drain();
+        self.frames.clear();
+        // SAFETY: the device can present to the surface.
+        let limits = unsafe { self.surface.functions.get_physical_device_surface_capabilities(self.physical, self.surface.raw) }?;
+        let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+        // Wayland leaves the extent to us.
+        let wanted = if limits.current_extent.width == u32::MAX { window } else { size(limits.current_extent) };
+        self.size = wanted.min(size(limits.max_image_extent)).max(size(limits.min_image_extent));
+        if self.size.min_element() == 0 {
+            return Ok(());
+        }
+        let most = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        let lowest_bit = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(self.surface.raw)
+            .min_image_count(limits.min_image_count.max(3).min(most))
+            .image_format(self.format.format)
+            .image_color_space(self.format.color_space)
+            .image_extent(vk::Extent2D { width: self.size.x, height: self.size.y })
+            .image_array_layers(1)
+            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
+            .pre_transform(limits.current_transform)
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(lowest_bit))
+            .present_mode(vk::PresentModeKHR::FIFO)
+            .clipped(true)
+            .old_swapchain(self.raw);
+        // SAFETY: the queue has drained. The old swapchain is retired even if the new one fails.
+        let images = unsafe {
+            let new = self.functions.create_swapchain(&info, None);
+            self.functions.destroy_swapchain(std::mem::replace(&mut self.raw, new.unwrap_or_default()), None);
+            self.functions.get_swapchain_images(new?)?
+        };
+        for image in images {
+            let target = Attachment { image, view: vk::ImageView::null(), format: self.format.format };
+            let (view, semaphore) = (target.make_view(&self.device)?, || Owned::new(&self.device, &vk::SemaphoreCreateInfo::default()));
+            self.frames.push(Frame { target: Attachment { view: view.raw, ..target }, _view: view, drawn: semaphore()?, acquired: semaphore()?, serial: 0 });
+        }
+        self.made_for = Some(window);
+        Ok(())
+    }
+
+    /// The next image and its index, or `None` if there is none now and the frame should be tried again.
+    pub fn acquire(&mut self, queue: &mut Queue, window: UVec2) -> Result<Option<(u32, Attachment)>> {
+        if self.made_for != Some(window) {
+            self.made_for = None;
+            self.rebuild(window)?;
+        }
+        // It stays unset until the image is presented, so that a frame that fails halfway leaves no image held.
+        let Some(made_for) = self.made_for.take() else { return Ok(None) };
+        // SAFETY: the spare semaphore has no work pending.
+        match unsafe { self.functions.acquire_next_image(self.raw, 1_000_000_000, self.spare.raw, vk::Fence::null()) } {
+            Ok((index, _)) => {
+                let frame = &mut self.frames[index as usize];
+                std::mem::swap(&mut frame.acquired, &mut self.spare);
+                queue.wait(frame.serial)?;
+                Ok(Some((index, frame.target)))
+            }
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(None),
+            Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {
+                self.made_for = Some(made_for);
+                Ok(None)
+            }
+            Err(code) => Err(code.into()),
+        }
+    }
+
+    /// Submits the batch that drew an acquired image, and shows it. False if the frame should be drawn again.
+    pub fn present(&mut self, queue: &mut Queue, batch: Batch, index: u32, window: UVec2) -> Result<bool> {
+        let frame = &mut self.frames[index as usize];
+        batch.transition(&[frame.target], None, Some(vk::ImageLayout::PRESENT_SRC_KHR));
+        frame.serial = queue.submit(batch, Some([frame.acquired.raw, frame.drawn.raw]))?;
+        let (drawn, chains, indices) = ([frame.drawn.raw], [self.raw], [index]);
+        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
+        // SAFETY: the image was acquired, and the batch signals the semaphore.
+        match unsafe { self.functions.queue_present(queue.raw, &info) } {
+            Ok(suboptimal) => {
+                self.made_for = (!suboptimal).then_some(window);
+                Ok(true)
+            }
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(false),
+            Err(code) => Err(code.into()),
+        }
+    }
+}
+
+impl Drop for Swapchain {
+    fn drop(&mut self) {
+        self.frames.clear();
+        // SAFETY: see the type's contract.
+        unsafe { self.functions.destroy_swapchain(self.raw, None) }
+    }
+}

@@ -1,0 +1,97 @@
+//! Requests that are out: their tickets, their ends, and the ring of buffers that they are read into.
+
+use std::sync::{Arc, Weak};
+
+use crate::error::Result;
+use crate::gpu::{Buffer, Device, Memory};
+use crate::query::Pick;
+use crate::scene::ObjectId;
+
+/// Where a request stands. Every request ends, and keeps giving the same end.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome<O = ObjectId> {
+    /// The GPU has not got there yet.
+    Pending,
+    /// Something was drawn there. The pick is confirmed against the view and the pose that were drawn.
+    Hit(Pick<O>),
+    /// Nothing was drawn there.
+    Miss,
+    /// Too many requests were out, so this one was never made. Ask again later.
+    Busy,
+    /// It was cancelled, or its commands never ran. This says nothing about what is there.
+    Cancelled,
+}
+
+impl<O> From<Option<Pick<O>>> for Outcome<O> {
+    fn from(pick: Option<Pick<O>>) -> Self {
+        pick.map_or(Self::Miss, Self::Hit)
+    }
+}
+
+/// A request. It holds one slot of its ring until it is dropped.
+#[derive(Debug)]
+#[must_use]
+pub struct Ticket(pub(super) Claim);
+
+#[derive(Debug)]
+pub(super) enum Claim {
+    Slot(Arc<()>),
+    Busy,
+    /// Answered at once, from the retained image.
+    Answered(Option<Box<Pick>>),
+}
+
+pub(super) struct Slot<T> {
+    pub buffer: Buffer,
+    ticket: Weak<()>,
+    /// The submission that writes the buffer.
+    pub serial: u64,
+    pub request: Option<T>,
+}
+
+pub(super) struct Ring<T> {
+    pub slots: Vec<Slot<T>>,
+    capacity: usize,
+}
+
+impl<T> Ring<T> {
+    pub fn new(capacity: usize) -> Self {
+        Self { slots: Vec::new(), capacity }
+    }
+
+    /// A slot of at least `size` bytes that has no ticket and that `is_idle`, or `None` if all are taken.
+    pub fn claim(&mut self, device: &Arc<Device>, size: u64, is_idle: impl Fn(&Slot<T>) -> bool) -> Result<Option<(Ticket, &mut Slot<T>)>> {
+        let free = self.slots.iter().position(|slot| slot.ticket.strong_count() == 0 && is_idle(slot));
+        let fitting = match free.map(|free| self.slots.swap_remove(free)) {
+            None if self.slots.len() >= self.capacity => return Ok(None),
+            // One that held a whole image is not kept for a pixel.
+            slot => slot.map(|slot| slot.buffer).filter(|buffer| (size..=4 * size + 4096).contains(&buffer.size)),
+        };
+        let buffer = fitting.map_or_else(|| Buffer::new(device, size, Memory::Download), Ok)?;
+        let token = Arc::new(());
+        let slot = self.slots.push_mut(Slot { buffer, ticket: Arc::downgrade(&token), serial: 0, request: None });
+        Ok(Some((Ticket(Claim::Slot(token)), slot)))
+    }
+
+    fn position(&self, ticket: &Ticket) -> Option<usize> {
+        let Claim::Slot(token) = &ticket.0 else { return None };
+        self.slots.iter().position(|slot| slot.ticket.as_ptr() == Arc::as_ptr(token))
+    }
+
+    /// A ticket's slot and request, unless it was cancelled or is another ring's.
+    pub fn get(&self, ticket: &Ticket) -> Option<(&Slot<T>, &T)> {
+        let slot = &self.slots[self.position(ticket)?];
+        Some((slot, slot.request.as_ref()?))
+    }
+
+    /// Cancels the requests that `is_pending`: a ticket's, or all for `None`.
+    pub fn cancel(&mut self, ticket: Option<&Ticket>, is_pending: impl Fn(&Slot<T>) -> bool) {
+        let only = ticket.map(|ticket| self.position(ticket));
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if only.is_none_or(|only| only == Some(index)) && is_pending(slot) {
+                (slot.ticket, slot.request) = (Weak::new(), None);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The images of a whole frame: ids, the shadow map, colour and the selection's mask.
+
+use ash::vk::{self, ImageLayout as Layout};
+use glam::{DVec3, UVec2};
+
+use super::pass::{Light, Pass, Target};
+use super::pipelines::{COLOR, DEPTH, Output};
+use super::{Culler, IdImages, Renderer, depth_view};
+use crate::error::Result;
+use crate::geometry::{Bounds, Camera, Projection, View};
+use crate::gpu::{Batch, Binding, Bindings, Owned};
+use crate::scene::{Alpha, Item, Scene, Topology};
+
+const SHADOW_SIZE: u32 = 2048;
+const READABLE: Option<Layout> = Some(Layout::SHADER_READ_ONLY_OPTIMAL);
+
+/// How a picture is shaded. None of it changes an id.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Style {
+    /// Whether the sun casts shadows. At first it does.
+    pub shadows: bool,
+    /// Whether each pixel's colour is the mean of four samples. At first it is.
+    pub antialias: bool,
+    /// Whether the edges of triangles are drawn over them, where the device can.
+    pub wireframe: bool,
+    /// The direction of the sky, at first +Y.
+    pub up: DVec3,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { shadows: true, antialias: true, wireframe: false, up: DVec3::Y }
+    }
+}
+
+struct Shadow {
+    /// The scene's revision and the sun's direction.
+    made_for: (u64, DVec3),
+    view: View,
+    bindings: Bindings,
+    _sampler: Owned<vk::Sampler>,
+}
+
+/// Each image is ready for sampling once it is drawn.
+#[derive(Default)]
+pub(crate) struct Canvas {
+    pub(super) images: IdImages,
+    pub(super) color: Target,
+    color_depth: Target,
+    pub(super) selection: Target,
+    pub(super) has_selection: bool,
+    shadow: Option<Shadow>,
+    shadow_map: Target,
+    pub(super) picture: Target,
+}
+
+fn is_solid(item: &Item) -> bool {
+    item.material.alpha != Alpha::Blend
+}
+
+impl Canvas {
+    /// Runs `copy` on the id image while that can be copied from.
+    pub fn copy_ids(&self, batch: &Batch, copy: impl FnOnce(vk::Image)) {
+        let Some(ids) = &self.images.ids.0 else { return };
+        batch.transition(&[ids.raw], READABLE, Some(Layout::TRANSFER_SRC_OPTIMAL));
+        copy(ids.raw.image);
+        batch.transition(&[ids.raw], Some(Layout::TRANSFER_SRC_OPTIMAL), READABLE);
+    }
+}
+
+impl Renderer {
+    /// Draws the whole id image. `view` comes from [`depth_view`].
+    pub fn draw_ids(&mut self, batch: &mut Batch, canvas: &mut Canvas, scene: &Scene, view: &View) -> Result<()> {
+        self.store.sweep(batch);
+        self.textures.sweep(batch);
+        let targets = canvas.images.sized(batch, view)?;
+        self.draw_scene(batch, scene, &Pass::new(scene, view, Output::Ids, &targets), |item| item.pickable)?;
+        batch.transition(&targets, None, READABLE);
+        Ok(())
+    }
+
+    /// Draws the colour, and with it the id image unless that is there already.
+    pub fn draw_color(&mut self, batch: &mut Batch, canvas: &mut Canvas, (scene, view): (&Scene, &View), style: &Style, has_ids: bool) -> Result<()> {
+        let light = self.light(batch, canvas, scene, style)?;
+        let fits_twice = view.rect.max.max_element() <= batch.device.max_image_size().min(8192) / 2;
+        let zoom = if style.antialias && fits_twice { 2 } else { 1 };
+        let wireframe = style.wireframe && batch.device.draws_wireframe;
+        let color = canvas.color.sized(batch, view.rect.max * zoom, COLOR)?;
+        if !has_ids && zoom == 1 && !wireframe && scene.index.iter().all(|(_, item)| item.pickable && is_solid(item)) {
+            self.store.sweep(batch);
+            let [ids, depth] = canvas.images.sized(batch, view)?;
+            let targets = [ids, color, depth];
+            self.draw_scene(batch, scene, &Pass { light, ..Pass::new(scene, view, Output::Both, &targets) }, |_| true)?;
+            batch.transition(&targets, None, READABLE);
+            return Ok(());
+        }
+        if !has_ids {
+            self.draw_ids(batch, canvas, scene, view)?;
+        }
+        let (view, targets) = (&view.magnified(zoom), [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?]);
+        let pass = Pass { light, zoom, ..Pass::new(scene, view, Output::Color, &targets) };
+        self.draw_scene(batch, scene, &pass, is_solid)?;
+        let mut overlay = |output, wanted| {
+            let runs = Culler::new(scene, view, Some(view.rect), false, zoom).of_scene(wanted).rest();
+            self.draw_runs(batch, &Pass { output, ..pass }, runs, false)
+        };
+        overlay(Output::Glass, |item| !is_solid(item))?;
+        if wireframe {
+            overlay(Output::Wireframe, |item| matches!(item.primitives.topology, Topology::Triangles(_)))?;
+        }
+        batch.transition(&[color], None, READABLE);
+        Ok(())
+    }
+
+    /// Marks where these items lie, hidden or not.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer selects"))]
+    pub fn draw_selection(&mut self, batch: &mut Batch, canvas: &mut Canvas, (scene, view): (&Scene, &View), items: &[Item]) -> Result<()> {
+        canvas.has_selection = !items.is_empty();
+        if canvas.has_selection {
+            let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
+            let runs = Culler::new(scene, view, Some(view.rect), false, 1).of_items(items).rest();
+            batch.transition(&targets, Some(Layout::UNDEFINED), None);
+            self.draw_runs(batch, &Pass::new(scene, view, Output::Depth, &targets), runs, true)?;
+            batch.transition(&targets, None, READABLE);
+        }
+        Ok(())
+    }
+
+    fn light(&mut self, batch: &mut Batch, canvas: &mut Canvas, scene: &Scene, style: &Style) -> Result<Light> {
+        let up = style.up.normalize_or(DVec3::Y);
+        let sun = glam::DQuat::from_rotation_arc(DVec3::Y, up) * DVec3::new(-0.5, 0.78, 0.42).normalize();
+        let made_for = (scene.revision(), sun);
+        if style.shadows && canvas.shadow.as_ref().is_none_or(|shadow| shadow.made_for != made_for) {
+            // A ground is usually locked, and far larger than what stands on it.
+            let movable = scene.index.iter().filter(|(_, item)| !item.locked).map(|(number, _)| scene.index.bounds_of(number));
+            let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union)).filter(|bounds| !bounds.is_empty()).unwrap_or(scene.bounds());
+            let camera = Camera { projection: Projection::Orthographic { height: 1.0 }, ..Camera::new(sun, DVec3::ZERO) };
+            let camera = camera.framing(&bounds, UVec2::ONE);
+            let view = depth_view(scene, &Camera { far: Some(2.0 * camera.eye.distance(camera.target)), ..camera }.view(UVec2::splat(SHADOW_SIZE))?);
+            let targets = [canvas.shadow_map.sized(batch, view.rect.max, DEPTH)?];
+            self.draw_scene(batch, scene, &Pass::new(scene, &view, Output::Depth, &targets), |item| is_solid(item) && !item.primitives.is_wide())?;
+            batch.transition(&targets, None, READABLE);
+            canvas.shadow = Some(match canvas.shadow.take() {
+                Some(shadow) => Shadow { made_for, view, ..shadow },
+                None => {
+                    let (linear, border) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_BORDER);
+                    let info = vk::SamplerCreateInfo::default().mag_filter(linear).min_filter(linear).address_mode_u(border).address_mode_v(border);
+                    let sampler = Owned::new(&batch.device, &info.compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL))?;
+                    let bindings = Bindings::new(&batch.device, &[Binding::Image(targets[0].view), Binding::Sampler(sampler.raw)])?;
+                    Shadow { made_for, view, bindings, _sampler: sampler }
+                }
+            });
+        }
+        Ok(Light { sun, up, shadow: canvas.shadow.as_ref().filter(|_| style.shadows).map(|shadow| (shadow.bindings.raw, shadow.view)) })
+    }
+}

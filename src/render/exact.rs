@@ -1,0 +1,112 @@
+//! Primitives prepared in f64 for one view, where the device's f32 copy would be off by more than the budget:
+//! a vast floor, a planet underfoot, a close look at a large model. They reach the GPU already in lens space.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat3, DVec2, DVec3, Vec4};
+
+use super::chunk::{Vertex, attributes, rows};
+use crate::geometry::{CLIP_INSET, ROUNDOFF, View, clip};
+use crate::scene::{Item, Primitive};
+
+/// Clipped to just inside the view, so that the rasteriser never clips them again in f32.
+pub(super) fn triangles(view: &View, item: &Item, slots: Range<u32>) -> Vec<Vertex> {
+    let (lens_from_local, primitives) = (view.lens_from(&item.placement.world_from_local), &item.primitives);
+    let inside = View { near: view.near + 4.0 * ROUNDOFF * view.near.abs(), ..*view };
+    let (frustum, mut vertices) = (inside.whole_frustum(-CLIP_INSET), Vec::new());
+    for slot in slots {
+        let corners = primitives.corners(slot);
+        let lens = corners.map(|corner| lens_from_local.transform_point3(primitives.vertices.positions.get(corner)));
+        let polygon = clip::triangle(&lens, &frustum);
+        let [a, b, c] = corners.map(|corner| attributes(&primitives.vertices, corner));
+        let vertex = |corner: usize| {
+            let clip::Corner { point, weights } = polygon[corner];
+            let (uv, w) = (primitives.uv(slot, weights).unwrap_or_default(), weights.as_vec3());
+            let color = std::array::from_fn(|k| w.dot([a.2[k], b.2[k], c.2[k]].map(f32::from).into()).round() as u8);
+            Vertex::new(point, slot, a.0 * w.x + b.0 * w.y + c.0 * w.z, uv.as_vec2(), color)
+        };
+        vertices.extend((2..polygon.len()).flat_map(|blade| [0, blade - 1, blade].map(vertex)));
+    }
+    vertices
+}
+
+pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: f64) -> Vec<[u32; 8]> {
+    let (lens_from_local, frustum) = (view.lens_from(&item.placement.world_from_local), view.whole_frustum(half_width + 1.0));
+    let clipped = |slot| {
+        let Primitive::Segment(ends) = item.primitives.get(slot) else { return None };
+        let ends = clip::segment(ends.map(|end| lens_from_local.transform_point3(end)), &frustum)?;
+        Some(rows(&item.primitives, slot, Primitive::Segment(ends.map(|end| end.point)), DVec3::ZERO))
+    };
+    slots.filter_map(clipped).collect()
+}
+
+/// A sphere as the unit sphere, and the rays of the pixels around an anchor pixel in its space.
+///
+/// The ray of the pixel `p` past the anchor starts at `start + k·(per_x·p.x + per_y·p.y)` and runs along `direction`,
+/// plus the same bracket in perspective. A step along it is `direction.w` of view depth, from `start.w`.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Quadric {
+    start: Vec4,
+    direction: Vec4,
+    /// Their `w` are the anchor.
+    per_x: Vec4,
+    per_y: Vec4,
+    /// The linear terms in `(p.x, p.y, 1)` of the quadratic `a·s² + 2b·s + c`. `b.w` is `k`, and `c.w` says to use them.
+    b: Vec4,
+    c: Vec4,
+    color: Vec4,
+    ids: [u32; 4],
+    rect: Vec4,
+}
+
+/// A rotation after which the matrix's rows are orthogonal, so that f32 errs on each axis in proportion to that axis.
+fn principal_axes(matrix: DMat3) -> DMat3 {
+    let (mut rows, mut turn) = ([0, 1, 2].map(|row| matrix.row(row)), DVec3::AXES);
+    for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(12) {
+        let (sin, cos) = ((2.0 * rows[i].dot(rows[j])).atan2(rows[i].length_squared() - rows[j].length_squared()) / 2.0).sin_cos();
+        for set in [&mut rows, &mut turn] {
+            (set[i], set[j]) = (set[i] * cos + set[j] * sin, set[j] * cos - set[i] * sin);
+        }
+    }
+    DMat3::from_cols(turn[0], turn[1], turn[2]).transpose()
+}
+
+pub(super) fn quadrics(view: &View, item: &Item, slots: Range<u32>, color: Vec4, [object, word]: [u32; 2]) -> Vec<Quadric> {
+    let placement = &item.placement;
+    let (lens_from_local, turn) = (view.lens_from(&placement.world_from_local), principal_axes(placement.local_from_world));
+    let (low, high) = (view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
+    let quadric = |slot| {
+        let sphere @ Primitive::Sphere(center, radius) = item.primitives.get(slot) else { return None };
+        let print = view.sees(&lens_from_local, &sphere.bounds(), low, high)?;
+        let (low, high) = ((print.low - 0.2).clamp(low, high), (print.high + 0.2).clamp(low, high));
+        let anchor = ((low + high) * 0.5).round();
+        let ray = placement.local_ray(&view.ray(anchor));
+        let (origin, direction) = (turn * (ray.origin - center) / radius, turn * ray.direction / radius);
+        let step = direction.length().recip();
+        let [per_x, per_y] = [0, 1].map(|axis| turn * (placement.local_from_world * view.offset_from_lens.col(axis)) * (step / radius));
+        let depth = match view.perspective {
+            true if origin.length() <= 2.0 => 0.0,
+            true => print.near.max(0.0),
+            false => (-origin.dot(direction) * step * step).clamp(view.near, view.far),
+        };
+        let (start, direction, k) = (origin + direction * depth, direction * step, view.w(depth) / step);
+        let across = DVec2::new(start.dot(per_x), start.dot(per_y));
+        let near_surface = start.length() <= 2.0 && (k * per_x.length().max(per_y.length())) * (high - low).max_element() <= 1.0;
+        let tint = attributes(&item.primitives.vertices, item.primitives.corners(slot)[0]).2.map(|part| f32::from(part) / 255.0);
+        let row = |vector: DVec3, last: f64| vector.extend(last).as_vec4();
+        Some(Quadric {
+            start: row(start, depth),
+            direction: row(direction, step),
+            per_x: row(per_x, anchor.x),
+            per_y: row(per_y, anchor.y),
+            b: row(if view.perspective { across } else { DVec2::ZERO }.extend(start.dot(direction)), k),
+            c: row((across * 2.0 * k).extend(start.length_squared() - 1.0), u8::from(near_surface).into()),
+            color: color * Vec4::from(tint.map(crate::scene::material::linear_from_srgb)).with_w(1.0),
+            ids: [object, slot, word, item.material.double_sided.into()],
+            rect: glam::dvec4(low.x, low.y, high.x, high.y).as_vec4(),
+        })
+    };
+    slots.filter_map(quadric).collect()
+}

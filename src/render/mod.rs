@@ -1,0 +1,19 @@
+//! Drawing a scene: culling, device copies of its geometry, and the id, shadow and shading passes.
+
+mod canvas;
+mod chunk;
+mod composite;
+mod cull;
+mod draws;
+mod exact;
+mod occlusion;
+mod pass;
+mod pipelines;
+mod store;
+mod textures;
+
+pub(crate) use canvas::Canvas;
+pub use canvas::Style;
+pub(crate) use composite::{Channel, Overlay};
+pub(crate) use cull::{Culler, Run};
+pub(crate) use pass::{IdImages, Renderer, depth_view};

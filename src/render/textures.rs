@@ -1,0 +1,67 @@
+//! Textures in device memory, uploaded when first drawn.
+
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Weak};
+
+use ash::vk;
+use glam::{DAffine2, UVec2};
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::gpu::{Batch, Binding, Bindings, Image, Owned};
+use crate::scene::material::{Bitmap, Texture, Wrap};
+
+struct Resident {
+    sets: FxHashMap<([Wrap; 2], bool), (Bindings, Owned<vk::Sampler>)>,
+    image: Image,
+    /// It also keeps the bitmap's address, which is the key, from being used again.
+    owner: Weak<Bitmap>,
+}
+
+pub(super) struct Textures {
+    resident: FxHashMap<usize, Resident>,
+    white: Texture,
+}
+
+impl Default for Textures {
+    fn default() -> Self {
+        let bitmap = Arc::new(Bitmap { size: UVec2::ONE, texels: vec![255; 4] });
+        Self { resident: FxHashMap::default(), white: Texture { bitmap, wrap: [Wrap::Clamp; 2], nearest: true, transform: DAffine2::IDENTITY } }
+    }
+}
+
+impl Textures {
+    /// The descriptor set of a texture, or of a white one.
+    pub fn set(&mut self, batch: &mut Batch, texture: Option<&Texture>) -> Result<vk::DescriptorSet> {
+        let Texture { bitmap, wrap, nearest, .. } = texture.unwrap_or(&self.white).clone();
+        let key = Arc::as_ptr(&bitmap) as usize;
+        if !self.resident.contains_key(&key) {
+            self.sweep(batch);
+        }
+        let resident = match self.resident.entry(key) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let image = Image::texture(&batch.device, bitmap.size)?;
+                batch.fill_texture(&image, &bitmap.texels)?;
+                entry.insert(Resident { sets: FxHashMap::default(), image, owner: Arc::downgrade(&bitmap) })
+            }
+        };
+        if let Some((bindings, _)) = resident.sets.get(&(wrap, nearest)) {
+            return Ok(bindings.raw);
+        }
+        let [u, v] = wrap.map(|wrap| match wrap {
+            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        });
+        let filter = if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
+        let info = vk::SamplerCreateInfo::default().address_mode_u(u).address_mode_v(v).mag_filter(filter).min_filter(filter);
+        let sampler = Owned::new(&batch.device, &info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE))?;
+        let bindings = Bindings::new(&batch.device, &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)])?;
+        Ok(resident.sets.entry((wrap, nearest)).or_insert((bindings, sampler)).0.raw)
+    }
+
+    pub fn sweep(&mut self, batch: &mut Batch) {
+        self.resident.extract_if(|_, resident| resident.owner.strong_count() == 0).for_each(|dead| batch.keep(dead));
+    }
+}
