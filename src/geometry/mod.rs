@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod axes;
 mod bounds;
 mod bvh;
 mod camera;
@@ -12,6 +13,7 @@ pub(crate) mod sphere;
 pub(crate) mod triangle;
 mod view;
 
+pub(crate) use axes::principal_axes;
 pub use bounds::Bounds;
 pub(crate) use bvh::{Bvh, Cell};
 pub use camera::{Camera, Projection};

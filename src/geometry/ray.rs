@@ -1,6 +1,6 @@
 //! Rays and planes.
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 /// The points `origin + t · direction`. The direction need not have unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,15 +16,6 @@ impl Ray {
     #[inline]
     pub fn at(&self, t: f64) -> DVec3 {
         self.origin + self.direction * t
-    }
-
-    /// The same ray in another space. It is not normalised, so a parameter names the same point in both.
-    #[inline]
-    pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
-        Self {
-            origin: new_from_old.transform_point3(self.origin),
-            direction: new_from_old.transform_vector3(self.direction),
-        }
     }
 
     /// The parameter at which the ray's line meets the plane through `point`, unless the two are parallel.

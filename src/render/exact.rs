@@ -4,10 +4,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec2, DVec3, Vec4};
+use glam::{DVec2, DVec3, Vec4};
 
 use super::chunk::{Vertex, attributes, rows};
-use crate::geometry::{CLIP_INSET, ROUNDOFF, View, clip};
+use crate::geometry::{CLIP_INSET, ROUNDOFF, View, clip, principal_axes};
 use crate::scene::{Item, Primitive};
 
 /// Clipped to just inside the view, so that the rasteriser never clips them again in f32.
@@ -61,20 +61,9 @@ pub(super) struct Quadric {
     rect: Vec4,
 }
 
-/// A rotation after which the matrix's rows are orthogonal, so that f32 errs on each axis in proportion to that axis.
-fn principal_axes(matrix: DMat3) -> DMat3 {
-    let (mut rows, mut turn) = ([0, 1, 2].map(|row| matrix.row(row)), DVec3::AXES);
-    for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(12) {
-        let (sin, cos) = ((2.0 * rows[i].dot(rows[j])).atan2(rows[i].length_squared() - rows[j].length_squared()) / 2.0).sin_cos();
-        for set in [&mut rows, &mut turn] {
-            (set[i], set[j]) = (set[i] * cos + set[j] * sin, set[j] * cos - set[i] * sin);
-        }
-    }
-    DMat3::from_cols(turn[0], turn[1], turn[2]).transpose()
-}
-
 pub(super) fn quadrics(view: &View, item: &Item, slots: Range<u32>, color: Vec4, [object, word]: [u32; 2]) -> Vec<Quadric> {
     let placement = &item.placement;
+    // With orthogonal rows, f32 errs on each axis in proportion to that axis, however thin the ellipsoid.
     let (lens_from_local, turn) = (view.lens_from(&placement.world_from_local), principal_axes(placement.local_from_world));
     let (low, high) = (view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
     let quadric = |slot| {

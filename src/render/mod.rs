@@ -14,6 +14,7 @@ mod textures;
 
 pub(crate) use canvas::Canvas;
 pub use canvas::Style;
+#[cfg(feature = "viewer")]
 pub(crate) use composite::{Channel, Overlay};
 pub(crate) use cull::{Culler, Run};
 pub(crate) use pass::{IdImages, Renderer, depth_view};

@@ -43,7 +43,7 @@ impl Placement {
     /// A normal in world space, by the inverse transpose. It is not normalised.
     #[inline]
     pub fn normal(&self, local: DVec3) -> DVec3 {
-        self.local_from_world.mul_transpose_vec3(local)
+        self.local_from_world.transpose_mul_vec3(local)
     }
 }
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, UVec2, Vec4};
 
+use super::{Topology, Vertices};
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Alpha {
     Opaque,
@@ -25,6 +27,15 @@ pub(crate) struct Material {
 
 impl Material {
     pub const POINT_WIDTH: f32 = 3.0;
+
+    /// For vertices that come without one: white if they have colours of their own.
+    pub fn under(vertices: &Vertices) -> Self {
+        if vertices.colors.is_empty() { Self::default() } else { Self::colored(Vec4::ONE) }
+    }
+
+    pub fn width_of(topology: &Topology) -> f32 {
+        if matches!(topology, Topology::Points) { Self::POINT_WIDTH } else { 1.0 }
+    }
 
     pub fn colored(color: Vec4) -> Self {
         let alpha = if color.w < 1.0 { Alpha::Blend } else { Alpha::Opaque };

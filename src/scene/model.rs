@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::pose::{Animation, Deformer};
-use super::{Address, Holder, Key, MAX_NODES, Node, Origin, Scene, Shape};
+use super::{Address, Holder, Key, Kind, MAX_NODES, Material, Node, Origin, Scene, Shape, Topology, Vertices};
 use crate::error::{Result, ensure};
 
 #[derive(Debug, Default)]
@@ -46,6 +46,13 @@ pub(crate) struct Model {
 }
 
 impl Model {
+    /// One unnamed node with a plain material.
+    pub fn of(vertices: Vertices, topology: Topology) -> Result<Self> {
+        let material = Material { width: Material::width_of(&topology), ..Material::under(&vertices) };
+        let kind = if matches!(topology, Topology::Points) { Kind::Points } else { Kind::Mesh };
+        Shape::single(kind, vertices, topology, material).map(Self::of_shape)
+    }
+
     pub fn of_shape(shape: Shape) -> Self {
         Self { nodes: vec![ModelNode { shape: Some(shape), ..ModelNode::default() }], roots: vec![0], ..Self::default() }
     }

@@ -1,0 +1,173 @@
+//! A scene as GLB. Its first glTF is patched, so that it keeps all that wasn't edited; the rest is added to that.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::{DAffine3, DQuat, DVec3};
+use serde_json::{Value, json};
+
+use super::document::{Document, decompose, set};
+use super::export::Exporter;
+use crate::formats::{Parsed, fail};
+use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, Origin, Scene};
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    /// The holder whose file is patched, and its model.
+    base: Option<(Key, &'a Arc<Model>)>,
+    document: Document,
+    exporter: Exporter,
+    lost: BTreeSet<String>,
+}
+
+impl Writer<'_> {
+    fn report(&mut self, key: Key, what: &str) {
+        self.lost.insert(format!("{:?} {what}", self.scene.label(self.scene.object_of(key)).unwrap_or_default()));
+    }
+
+    fn report_flags(&mut self, key: Key) {
+        let Flags { visible, pickable, locked } = self.scene.entries[&key].node.flags;
+        for (_, what) in [(!visible, "hidden"), (!pickable, "unpickable"), (locked, "locked")].into_iter().filter(|(holds, _)| *holds) {
+            self.report(key, &format!("is {what}, which GLB can't say"));
+        }
+    }
+
+    /// Writes these nodes, and returns the glTF nodes that stand for them.
+    fn nodes(&mut self, keys: &[Key], depth: usize) -> Parsed<Vec<usize>> {
+        if depth > 2 * MAX_DEPTH {
+            fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
+        }
+        let mut indices = Vec::new();
+        for &key in keys {
+            self.report_flags(key);
+            let entry = &self.scene.entries[&key];
+            match (&entry.origin, self.base) {
+                (&Origin::Model { holder, address }, Some((base, model))) if holder == base => {
+                    indices.extend(address.instance.is_none().then(|| self.patch(key, address, model, depth)).transpose()?);
+                }
+                (Origin::Holder(_), _) if entry.node.name.is_none() && entry.node.local == DAffine3::IDENTITY => indices.extend(self.nodes(&entry.children, depth + 1)?),
+                _ => indices.push(self.add(key, depth)?),
+            }
+        }
+        Ok(indices)
+    }
+
+    fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
+        let (entry, index, source) = (&self.scene.entries[&key], address.node as usize, &model.nodes[address.node as usize]);
+        let mut children = self.nodes(&entry.children, depth + 1)?;
+        for joint in source.children.iter().filter(|child| model.skeleton.contains(child)).map(|&child| child as usize) {
+            if !entry.children.iter().any(|child| matches!(self.scene.entries[child].origin, Origin::Model { address, .. } if address.node as usize == joint)) {
+                self.report(key, "has lost a joint that a skin needs, so that stays");
+                children.push(joint);
+            }
+        }
+        if !children.iter().copied().eq(source.children.iter().map(|&child| child as usize)) {
+            set(&mut self.document.json["nodes"][index], "children", (!children.is_empty()).then(|| json!(children)));
+        }
+        self.patch_instances(key, address, model);
+        let local = entry.node.local;
+        if local == model.local(address, self.scene.time) {
+            return Ok(index);
+        }
+        let animations = self.document.json["animations"].as_array().into_iter().flatten();
+        let mut targets = animations.flat_map(|animation| animation["channels"].as_array().into_iter().flatten()).map(|channel| &channel["target"]);
+        if targets.any(|target| target["node"] == index && target["path"] != "weights") {
+            self.report(key, "was moved, but its animation will override that when it plays");
+        }
+        if source.deformer.as_ref().is_some_and(|deformer| !deformer.joints.is_empty()) {
+            self.report(key, "was moved, but glTF places a skin by its joints alone: move those, or a node above both");
+        }
+        let node = &mut self.document.json["nodes"][index];
+        if local.matrix3 != source.rest.matrix3 {
+            return Ok(self.document.place(index, local));
+        }
+        match node.get_mut("matrix").and_then(Value::as_array_mut) {
+            Some(matrix) => matrix[12..15].clone_from_slice(&local.translation.to_array().map(Value::from)),
+            None => set(node, "translation", Some(json!(local.translation.to_array()))),
+        }
+        Ok(index)
+    }
+
+    fn patch_instances(&mut self, key: Key, address: Address, model: &Model) {
+        let rests = &model.nodes[address.node as usize].instances;
+        // A removed instance keeps its place, with no size, since other attributes may count on that.
+        let mut locals = vec![DAffine3::ZERO; rests.len()];
+        for child in self.scene.entries[&key].children.iter().map(|child| &self.scene.entries[child]) {
+            if let Origin::Model { address: Address { instance: Some(instance), .. }, .. } = child.origin {
+                locals[instance as usize] = child.node.local;
+            }
+        }
+        if locals == *rests {
+            return;
+        }
+        let mut parts = |local: &DAffine3| {
+            decompose(local.matrix3).unwrap_or_else(|| {
+                self.report(key, "has a sheared instance, which GLB can't hold");
+                (DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())), DQuat::IDENTITY)
+            })
+        };
+        let (scales, rotations): (Vec<_>, Vec<_>) = locals.iter().map(&mut parts).map(|(scale, rotation)| (scale.as_vec3().to_array(), rotation.as_quat().to_array())).unzip();
+        let translations: Vec<_> = locals.iter().map(|local| local.translation.as_vec3().to_array()).collect();
+        let document = &mut self.document;
+        for (name, accessor) in [("TRANSLATION", document.floats(&translations, None)), ("ROTATION", document.floats(&rotations, None)), ("SCALE", document.floats(&scales, None))] {
+            let attributes = document.json["nodes"][address.node as usize].pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
+            attributes.into_iter().for_each(|attributes| set(attributes, name, Some(accessor.into())));
+        }
+    }
+
+    fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
+        let (entry, model) = (&self.scene.entries[&key], self.scene.model_of(key));
+        let atom = self.scene.label(self.scene.object_of(key)).filter(|_| matches!(entry.origin, Origin::Atom(_)));
+        let mut node = json!({});
+        set(&mut node, "name", entry.node.name.as_deref().or(atom.as_deref()).map(Value::from));
+        let mut children = Vec::new();
+        let meshes = match (&entry.origin, self.base) {
+            // The copy of a part of the patched file shares its mesh.
+            (Origin::Model { address, .. }, Some((_, base))) if model.is_some_and(|model| std::ptr::eq(model, &**base)) && base.nodes[address.node as usize].deformer.is_none() => {
+                let mesh = self.document.json["nodes"][address.node as usize]["mesh"].as_u64().filter(|_| entry.node.shape.is_some());
+                mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY)).into_iter().collect()
+            }
+            _ => {
+                if let Some(model) = model.filter(|model| model.gltf.is_some() && entry.node.shape.is_some()) {
+                    self.lost.insert(format!("a GLB keeps one glTF whole; of the other parts from {:?} it keeps the shapes as posed, and their base colours", model.path.file_name().unwrap_or_default()));
+                }
+                self.exporter.meshes(&mut self.document, entry)?
+            }
+        };
+        let mut local = entry.node.local;
+        match &meshes[..] {
+            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || entry.children.is_empty() => (node["mesh"], local) = (json!(mesh), local * *inner),
+            _ => {
+                for (name, mesh, inner) in meshes {
+                    let mut child = json!({"mesh": mesh});
+                    set(&mut child, "name", name.as_deref().or(entry.node.name.as_deref()).map(Value::from));
+                    let child = self.document.push("nodes", child);
+                    children.push(self.document.place(child, inner));
+                }
+            }
+        }
+        children.extend(self.nodes(&entry.children, depth + 1)?);
+        set(&mut node, "children", (!children.is_empty()).then(|| json!(children)));
+        let index = self.document.push("nodes", node);
+        Ok(self.document.place(index, local))
+    }
+}
+
+/// The file, and what it could not hold.
+pub(in crate::formats) fn write(scene: &Scene) -> Parsed<(Vec<u8>, Vec<String>)> {
+    let whole_gltf = |key| match &scene.entries[&key].origin {
+        Origin::Holder(holder) if holder.branch.is_none() && holder.model.gltf.is_some() => Some((key, &holder.model)),
+        _ => None,
+    };
+    let base = scene.holders().find_map(whole_gltf);
+    let document = base.and_then(|(_, model)| model.gltf.as_ref()).map_or_else(|| Ok(Document::new()), Document::of)?;
+    let mut writer = Writer { scene, base, document, exporter: Exporter::default(), lost: BTreeSet::new() };
+    let roots = writer.nodes(&scene.roots, 0)?;
+    let document = &mut writer.document;
+    if document.list("scenes").is_empty() {
+        document.json["scene"] = document.push("scenes", json!({})).into();
+    }
+    let shown = document.json.get("scene").and_then(Value::as_u64).unwrap_or(0) as usize;
+    set(&mut document.json["scenes"][shown], "nodes", (!roots.is_empty()).then(|| json!(roots)));
+    Ok((writer.document.finish()?, writer.lost.into_iter().collect()))
+}

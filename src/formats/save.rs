@@ -1,0 +1,52 @@
+//! Saving, whole or not at all.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::open::{absolute, extension};
+use super::{Parsed, fail, gltf, scene_file};
+use crate::error::Result;
+use crate::scene::{MAX_DEPTH, Scene};
+
+/// Runs something that recurses over up to [`MAX_DEPTH`] nodes, whatever stack the caller has.
+pub(super) fn with_deep_stack<T: Send>(work: impl FnOnce() -> Parsed<T> + Send) -> Parsed<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(MAX_DEPTH << 16).spawn_scoped(scope, work)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+/// Writes beside the file and renames, so that a full disk or a kill leaves the old one.
+fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let permissions = std::fs::metadata(&path).map(|old| old.permissions()).ok();
+    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
+        fail!("the file is read-only");
+    }
+    let mut file = tempfile::Builder::new().prefix(".truepick").make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
+    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop).map_err(|failed| failed.error)?)
+}
+
+impl Scene {
+    /// Saves it as a scene file (`.json`) or as `.glb`, and returns what the format could not hold, a sentence each.
+    /// A scene file holds every edit, and names its models relative to itself. A failure leaves an old file whole.
+    ///
+    /// # Errors
+    /// [`Error::File`](crate::Error::File) for another extension, or if the file can't be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        let path = path.as_ref();
+        let saved = with_deep_stack(|| {
+            let path = absolute(path).map_err(|fault| fault.within("its folder can't be used"))?;
+            let (bytes, lost) = match extension(&path).as_str() {
+                "json" => (scene_file::write(self, &path)?, Vec::new()),
+                "glb" => gltf::write(self)?,
+                other => fail!("a scene is saved as json or glb, not as {other:?}"),
+            };
+            replace(&path, &bytes).map(|()| lost)
+        });
+        saved.map_err(|fault| fault.in_file(path))
+    }
+}
