@@ -233,7 +233,7 @@ fn split(records: &mut [(Vec3, u32)], leaf_size: usize) {
         return;
     }
     // A sample is enough to tell the longest axis.
-    let sample = records.iter().step_by(records.len() / 64 | 1).map(|record| Vec3A::from(record.0));
+    let sample = records.iter().step_by((records.len() / 64) | 1).map(|record| Vec3A::from(record.0));
     let (min, max) = sample.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)));
     let middle = records.len().next_power_of_two() / 2;
     match (max - min).max_position() {

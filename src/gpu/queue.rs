@@ -87,7 +87,8 @@ pub(crate) struct Queue {
     pub family: u32,
     running: VecDeque<Batch>,
     idle: Vec<Batch>,
-    submitted: u64,
+    /// The last batch's serial.
+    pub submitted: u64,
     /// After a loss, what is read back can't be trusted, even if a fence says that it is done.
     lost: bool,
 }

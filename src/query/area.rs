@@ -59,7 +59,7 @@ impl Region {
     /// Whether a convex polygon, a segment or a point reaches into it, or within `margin` of it.
     fn touches(&self, shape: &[DVec2], margin: f64) -> bool {
         let near = |point: DVec2, [a, b]: [DVec2; 2]| {
-            let share = ((point - a).dot(b - a) / (b - a).length_squared()).max(0.0).min(1.0);
+            let share = on_side((point - a).dot(b - a) / (b - a).length_squared());
             point.distance(a.lerp(b, share)) < margin
         };
         let meet = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
@@ -70,6 +70,11 @@ impl Region {
             || self.corners.iter().any(|&corner| encloses(shape, corner))
             || sides(shape).any(|side| sides(&self.corners).any(|own| meet(side, own)))
     }
+}
+
+/// A share of the way along a side, kept on it. A side of no length gives NaN, and then its start.
+fn on_side(share: f64) -> f64 {
+    if share > 0.0 { share.min(1.0) } else { 0.0 }
 }
 
 fn sides(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
@@ -189,5 +194,5 @@ fn nearest_to_center(view: &View, item: &Item, center: DVec3, [a, b]: [DVec2; 2]
     let (normal, offset) = (first.direction.cross(sweep), center - first.origin);
     let (along, aside) = (offset.cross(sweep).dot(normal), first.direction.cross(offset).dot(normal));
     let share = aside / if view.perspective { along } else { normal.length_squared() };
-    a.lerp(b, share.max(0.0).min(1.0))
+    a.lerp(b, on_side(share))
 }

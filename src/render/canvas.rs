@@ -60,6 +60,11 @@ fn is_solid(item: &Item) -> bool {
 }
 
 impl Canvas {
+    #[cfg(feature = "viewer")]
+    pub fn has_color(&self) -> bool {
+        self.color.0.is_some()
+    }
+
     /// Runs `copy` on the id image while that can be copied from.
     pub fn copy_ids(&self, batch: &Batch, copy: impl FnOnce(vk::Image)) {
         let Some(ids) = &self.images.ids.0 else { return };

@@ -23,7 +23,7 @@ pub(crate) use index::Index;
 pub(crate) use item::{Item, Placement};
 pub(crate) use material::{Alpha, Material};
 pub(crate) use model::Model;
-pub(crate) use node::{Address, Detached, Entry, Holder, Key, Origin, Paint, unique};
+pub(crate) use node::{Address, Entry, Holder, Key, Origin, Paint, unique};
 pub use node::{Flags, Node, ObjectId};
 pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitive, Primitives, Topology, Vertices};
 pub use shape::Shape;

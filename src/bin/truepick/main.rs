@@ -1,0 +1,74 @@
+//! The `truepick` command: arguments and output around the library's public API, one file a command.
+
+#![forbid(unsafe_code)]
+
+mod devices;
+mod drag;
+mod failure;
+mod flags;
+mod output;
+mod pick;
+mod records;
+mod render;
+mod select;
+mod validate;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const MORE_HELP: &str = "\
+SCENE is a scene file (.json), a model file (glb, gltf, obj, stl, ply, pdb, cif, xyz, xyzr), or the word demo.
+Pixels are physical, and counted from 0 at the top left.
+
+Examples:
+  truepick                                   open the viewer on the demo
+  truepick engine.glb                        open it on a model
+  truepick pick demo --at 360,400            what is at a pixel, and how that is known
+  truepick validate engine.glb               compare the ID buffer with the ray cast at every pixel
+
+Exit status: 0 done (a miss is a result), 1 a disagreement or nothing to drag, 2 bad usage or input,
+3 no usable Vulkan device or display.";
+
+/// Vulkan ID-buffer picking in which every pick is confirmed analytically
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = MORE_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open the viewer (the default)
+    View(view::Arguments),
+    /// Say what is at pixels
+    Pick(pick::Arguments),
+    /// Pick, confirm, and move the object with the cursor
+    Drag(drag::Arguments),
+    /// List the objects in a rectangle or lasso
+    Select(select::Arguments),
+    /// Compare the ID buffer with the ray cast at every pixel
+    Validate(validate::Arguments),
+    /// Write the picture, and id and depth maps
+    Render(render::Arguments),
+    /// List the Vulkan devices, best first
+    Devices(devices::Arguments),
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let done = match arguments.command.unwrap_or(Command::View(arguments.view)) {
+        Command::View(arguments) => view::run(arguments),
+        Command::Pick(arguments) => pick::run(arguments),
+        Command::Drag(arguments) => drag::run(arguments),
+        Command::Select(arguments) => select::run(arguments),
+        Command::Validate(arguments) => validate::run(arguments),
+        Command::Render(arguments) => render::run(arguments),
+        Command::Devices(arguments) => devices::run(arguments),
+    };
+    done.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

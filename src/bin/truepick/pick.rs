@@ -1,0 +1,108 @@
+//! `truepick pick`
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use truepick::glam::{IVec2, UVec2};
+use truepick::{Picker, Scene, Snap, View};
+
+use crate::failure::{Done, Failure, in_flag};
+use crate::flags::{Shot, inside, pixel};
+use crate::output::Format;
+use crate::records::Found;
+
+/// From this many pixels on, one whole id image costs less than redrawing each.
+const MANY: usize = 2000;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Method {
+    /// Through the Vulkan ID buffer, then confirmed
+    Id,
+    /// By the analytic ray cast alone; needs no Vulkan
+    Ray,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    Vertex,
+    Edge,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A pixel; may be given many times
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = pixel, required_unless_present = "pixels", conflicts_with = "pixels")]
+    at: Vec<IVec2>,
+    /// A file with one "x y" or "x,y" a line
+    #[arg(long, value_name = "FILE")]
+    pixels: Option<PathBuf>,
+    /// How to pick
+    #[arg(long, value_enum, default_value = "id")]
+    method: Method,
+    /// Take the nearest covered pixel within this radius [default: 0, or 8 with --snap]
+    #[arg(long, value_name = "PX", allow_hyphen_values = true)]
+    radius: Option<f64>,
+    /// Move the point to the nearest visible vertex or edge within the radius
+    #[arg(long, value_enum)]
+    snap: Option<Target>,
+    /// List every surface that the ray crosses, near to far; always analytic
+    #[arg(long, conflicts_with_all = ["radius", "snap"])]
+    all: bool,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    shot: Shot,
+}
+
+fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
+    let mut text = String::new();
+    let read = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file).read_to_string(&mut text);
+    std::fs::File::open(path).and_then(read).map_err(|error| Failure::in_file(path, error))?;
+    let text = text.replace("\r\n", "\n");
+    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, line)| (number, line.trim()));
+    let parse = |(number, line): (usize, &str)| {
+        let pixel = pixel(line).map_err(|_| "expected two whole numbers, \"x y\" or \"x,y\"".into()).and_then(|pixel| inside(view, pixel));
+        pixel.map_err(|cause: String| Failure::Input(format!("{}, line {number}: {cause}", path.display())))
+    };
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
+}
+
+impl Arguments {
+    fn find(&self, picker: Option<&mut Picker>, scene: &Scene, view: &View, pixel: UVec2) -> truepick::Result<Option<Found>> {
+        let snap = self.snap.map(|target| if matches!(target, Target::Vertex) { Snap::Vertex } else { Snap::Edge });
+        Ok(match (picker, snap, self.radius.or(snap.map(|_| 8.0))) {
+            (Some(picker), _, None) => picker.pick(scene, view, pixel)?.map(Found::from),
+            (Some(picker), None, Some(radius)) => picker.pick_near(scene, view, pixel, radius)?.map(Found::from),
+            (Some(picker), Some(snap), Some(radius)) => picker.snap(scene, view, pixel, radius, snap)?.map(Found::from),
+            (None, _, None) => scene.cast(view, pixel)?.map(Found::from),
+            (None, None, Some(radius)) => scene.cast_near(view, pixel, radius)?.map(Found::from),
+            (None, Some(snap), Some(radius)) => scene.cast_snapped(view, pixel, radius, snap)?.map(Found::from),
+        })
+    }
+}
+
+pub fn run(arguments: Arguments) -> Done {
+    let (scene, view) = arguments.shot.open()?;
+    let given = || arguments.at.iter().map(|&pixel| inside(&view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}")))).collect();
+    let pixels = arguments.pixels.as_ref().map_or_else(given, |path| read_pixels(path, &view))?;
+    let mut picker = (arguments.method == Method::Id && !arguments.all).then(|| arguments.shot.setting.picker()).transpose()?;
+    if let Some(picker) = picker.as_mut().filter(|_| pixels.len() >= MANY) {
+        picker.capture(&scene, &view)?;
+    }
+    for pixel in pixels {
+        let found: Vec<_> = match arguments.all {
+            true => scene.cast_all(&view, pixel)?.into_iter().map(Found::from).collect(),
+            false => arguments.find(picker.as_mut(), &scene, &view, pixel).map_err(in_flag("--radius"))?.into_iter().collect(),
+        };
+        let mut records = found.iter().map(|found| found.json(&scene));
+        let record = || match arguments.all {
+            true => json!({"pixel": pixel.to_array(), "hits": records.collect::<Vec<_>>()}),
+            false => json!({"pixel": pixel.to_array(), "hit": records.next()}),
+        };
+        let lead = format!("{},{}: ", pixel.x, pixel.y);
+        let miss = found.is_empty().then(|| format!("{lead}nothing"));
+        arguments.format.print(record, || found.iter().flat_map(|found| found.text(&scene, &lead)).chain(miss).collect())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! The window's Vulkan side: a picker whose canvas is composited, under the panels, into a swapchain.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ash::{khr, vk};
+use egui_ash_renderer::{DynamicRendering, RenderMode, RendererError, allocator::DefaultAllocator};
+use glam::{DAffine3, UVec2};
+use winit::window::Window;
+
+use super::editor::{Editor, Shown};
+use crate::error::{Error, Result};
+use crate::geometry::{PixelRect, View};
+use crate::gpu::{Device, Options, Owned, Surface, Swapchain};
+use crate::picking::Picker;
+use crate::render::{Channel, Overlay, Style, depth_view};
+
+/// How long the scene and the view stay still before a draft is refined and its id image retained.
+const STILL: Duration = Duration::from_millis(120);
+/// Past this many primitives, a software driver takes too long over shadows and four samples to stay responsive.
+const TOO_MANY: u64 = 3_000_000;
+
+struct Drawn {
+    of: (u64, View, Style),
+    since: Instant,
+    refined: bool,
+    selection: Option<u64>,
+}
+
+/// One frame's user interface.
+pub(super) struct Paint {
+    pub shapes: Vec<egui::ClippedPrimitive>,
+    pub pixels_per_point: f32,
+    /// Where the scene's image begins in the window, and the hovered pixel in it.
+    pub origin: UVec2,
+    pub hover: Option<UVec2>,
+}
+
+pub(super) struct Screen {
+    /// First, since dropping it waits for the GPU.
+    pub picker: Picker,
+    panels: egui_ash_renderer::Renderer<DefaultAllocator>,
+    pool: Owned<vk::CommandPool>,
+    swapchain: Swapchain,
+    drawn: Option<Drawn>,
+    /// The last submission of a frame. The panels have one set of buffers, so the next frame follows its end.
+    serial: u64,
+}
+
+fn panel_error(error: RendererError) -> Error {
+    match error {
+        RendererError::Vulkan(code) => code.into(),
+        other => Error::Unavailable(format!("the panels can't be drawn: {other}")),
+    }
+}
+
+impl Screen {
+    pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
+        let surface = Surface::new(window, options)?;
+        let instance = surface.instance.clone();
+        let (adapter, family) = instance.choose(|physical, family| surface.suits(physical, family))?;
+        let device = Device::new(&instance, &adapter, family, &[khr::swapchain::NAME])?;
+        let swapchain = Swapchain::new(surface, adapter.raw, &device)?;
+        let formats = DynamicRendering { color_attachment_format: swapchain.format.format, depth_attachment_format: None, stencil_attachment_format: None };
+        let mode = RenderMode::DynamicRendering(formats);
+        let panels = egui_ash_renderer::Renderer::with_default_allocator(&instance.raw, adapter.raw, device.raw.clone(), mode, Default::default());
+        let (panels, pool) = (panels.map_err(panel_error)?, Owned::new(&device, &vk::CommandPoolCreateInfo::default().queue_family_index(family))?);
+        Ok(Self { picker: Picker::on(&device, family, adapter.info)?, panels, pool, swapchain, drawn: None, serial: 0 })
+    }
+
+    /// Whether the GPU is still at the last frame.
+    pub fn is_busy(&mut self) -> Result<bool> {
+        self.picker.notice_capture()?;
+        Ok(self.picker.renderer.queue.done()? < self.serial)
+    }
+
+    /// When the draft that is shown is due to be refined.
+    pub fn refine_at(&self) -> Option<Instant> {
+        self.drawn.as_ref().filter(|drawn| !drawn.refined).map(|drawn| drawn.since + STILL)
+    }
+
+    /// Says that something else drew into the canvas.
+    pub fn invalidate(&mut self) {
+        self.drawn = None;
+    }
+
+    /// Brings the canvas up to date. A frame that only hovers draws nothing here. True if it retained an id image.
+    pub fn draw_scene(&mut self, editor: &Editor, may_refine: bool) -> Result<bool> {
+        let (scene, asked, software) = (&editor.scene, editor.navigation.view()?, self.picker.device().software);
+        let (view, wanted) = (depth_view(scene, &asked), Style { up: editor.navigation.sky(), ..editor.choices.style });
+        let of = (scene.revision(), asked, wanted);
+        let old = self.drawn.take().filter(|drawn| drawn.of == of && self.picker.canvas.has_color());
+        let refines = may_refine && old.as_ref().is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
+        let affords = |most: u64| !software || scene.index.primitives < most;
+        let style = match refines {
+            true => Style { shadows: wanted.shadows && affords(TOO_MANY), antialias: wanted.antialias && affords(TOO_MANY), ..wanted },
+            false => Style { shadows: wanted.shadows && affords(self.picker.renderer.heavy), antialias: wanted.antialias && !software, ..wanted },
+        };
+        let selection = Some(editor.selection.version);
+        let outlines = old.as_ref().is_none_or(|drawn| drawn.selection != selection);
+        if outlines || refines {
+            self.serial = self.picker.submit(|picker, batch| {
+                if old.is_none() || (refines && software) {
+                    picker.renderer.draw_color(batch, &mut picker.canvas, (scene, &view), &style, old.is_some())?;
+                }
+                if outlines {
+                    picker.renderer.draw_selection(batch, &mut picker.canvas, (scene, &view), &editor.selection.items(scene))?;
+                }
+                if refines { picker.copy_canvas(batch, &asked) } else { Ok(()) }
+            })?;
+        }
+        if refines {
+            self.picker.retain(scene, &asked, self.serial);
+        }
+        let (since, refined) = old.map_or((Instant::now(), false), |drawn| (drawn.since, drawn.refined || refines));
+        self.drawn = Some(Drawn { of, since, refined, selection });
+        Ok(refines)
+    }
+
+    pub fn set_texture(&mut self, id: egui::TextureId, delta: &egui::epaint::ImageDelta) -> Result<()> {
+        self.panels.set_texture(self.picker.renderer.queue.raw, self.pool.raw, id, delta).map_err(panel_error)
+    }
+
+    /// Frees a texture that no frame in flight uses.
+    pub fn free_texture(&mut self, id: egui::TextureId) -> Result<()> {
+        self.panels.free_texture(id).map_err(panel_error)
+    }
+
+    /// Shows the canvas and the panels. False if the frame should be drawn again.
+    pub fn present(&mut self, editor: &Editor, paint: &Paint, window: UVec2) -> Result<bool> {
+        let Picker { renderer, canvas, .. } = &mut self.picker;
+        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
+        let (whole, view) = (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene, &editor.navigation.view()?));
+        let channel = match editor.choices.shown {
+            Shown::Color | Shown::Difference => Channel::Color,
+            Shown::Ids => Channel::Ids,
+            Shown::Depth => {
+                let print = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &editor.scene.bounds());
+                let near = print.near.max(view.near).max(if view.perspective { 0.1 * print.far } else { f64::MIN });
+                Channel::Depth([near, print.far].map(|depth| (view.depth_offset + view.depth_scale * view.q(depth)) as f32))
+            }
+        };
+        let overlay = Overlay { channel, hover: paint.hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
+        let area = PixelRect { min: paint.origin, max: paint.origin + view.rect.max }.intersection(&whole);
+        let mut batch = renderer.queue.begin()?;
+        batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
+        if area != whole {
+            batch.pass(&[target], whole, whole, true, || {});
+            batch.transition(&[], None, None);
+        }
+        if area.area() > 0 {
+            renderer.composite(&mut batch, canvas, &overlay, target, (paint.origin, area))?;
+            batch.transition(&[], None, None);
+        }
+        let extent = vk::Extent2D { width: whole.max.x, height: whole.max.y };
+        batch.pass(&[target], whole, whole, false, || self.panels.cmd_draw(batch.commands, extent, paint.pixels_per_point, &paint.shapes)).map_err(panel_error)?;
+        let shown = self.swapchain.present(&mut renderer.queue, batch, index, window)?;
+        self.serial = renderer.queue.submitted;
+        Ok(shown && self.swapchain.size == window)
+    }
+}

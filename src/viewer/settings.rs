@@ -1,0 +1,52 @@
+//! What goes into the viewer, and what comes out.
+
+use std::path::PathBuf;
+
+use glam::UVec2;
+
+use crate::geometry::Camera;
+use crate::gpu::Options;
+use crate::query::Pick;
+use crate::scene::ObjectId;
+
+/// How the viewer starts.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The window's size in physical pixels; at first 1280×720.
+    pub size: UVec2,
+    /// The camera; at first the scene's [default](crate::Scene::default_camera).
+    pub camera: Option<Camera>,
+    /// Whether the panels are hidden, so that the scene fills the window.
+    pub bare: bool,
+    /// The files that the scene came from. They name the window, and a lone scene file is what Save writes.
+    pub files: Vec<PathBuf>,
+    /// The Vulkan device.
+    pub options: Options,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { size: UVec2::new(1280, 720), camera: None, bare: false, files: Vec::new(), options: Options::default() }
+    }
+}
+
+/// Something that happened in the viewer. Pixels are physical, from the top left of the scene's image.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The first frame, or the first with an image of this size, was presented.
+    Ready(UVec2),
+    /// A press and release with no drag.
+    Click(UVec2, Option<Pick>),
+    /// A drag began from the press at this pixel.
+    DragStart(UVec2, Pick),
+    /// The dragged object was let go.
+    DragEnd(ObjectId),
+    /// The dragged object went back.
+    DragCancel(ObjectId),
+    /// An edit was undone, with one of the objects that it touched.
+    Undo(Option<ObjectId>),
+    /// An edit was redone, with one of the objects that it touched.
+    Redo(Option<ObjectId>),
+}
