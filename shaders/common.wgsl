@@ -44,6 +44,7 @@ fn place(record: Record, local: vec3f) -> vec3f {
 }
 #endif
 
+#if ids color both sphere quadric wide
 struct Output {
 #if ids both
     @location(0) texel: vec4u,
@@ -57,12 +58,8 @@ struct Output {
 #if sphere quadric wide
     @builtin(frag_depth) depth: f32,
 #endif
-#if depth
-#if plain rich
-    @builtin(sample_mask) coverage: u32,
-#endif
-#endif
 }
+#endif
 
 fn w_at(t: f32) -> f32 {
     return select(1.0, t, frame.perspective != 0u);

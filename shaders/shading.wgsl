@@ -41,6 +41,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     return select(vec4(light, 1.0) * albedo.a, vec4(0.0, 0.0, 0.0, 0.7), frame.ink > 0.0);
 }
 
+#if ids color both sphere quadric wide
 // `ids` is the object, the primitive and the texel's last word.
 fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> Output {
     var out: Output;
@@ -53,11 +54,6 @@ fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) 
 #if sphere quadric wide
     out.depth = stored;
 #endif
-#if depth
-#if plain rich
-    // A function must return something.
-    out.coverage = 1u;
-#endif
-#endif
     return out;
 }
+#endif

@@ -59,7 +59,12 @@ fn vertex(record: Record, in: Vertex) -> Varying {
 }
 
 @fragment
+#if depth
+fn fragment(in: Varying) {
+#endif
+#if ids color both
 fn fragment(in: Varying) -> Output {
+#endif
     let lens = lens_at(in.position.xy, in.position.z);
     var albedo = vec4(1.0);
     var normal = vec3(0.0);
@@ -83,5 +88,7 @@ fn fragment(in: Varying) -> Output {
         discard;
     }
 #endif
+#if ids color both
     return emit(in.ids, in.position.xy, in.position.z, albedo, normal);
+#endif
 }

@@ -54,7 +54,12 @@ pub use error::{Error, Result};
 pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Projection, Ray, View, Viewport};
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
-pub use picking::{IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
-pub use query::{Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Pick, Precision, Reason, Region, Snap, Surface, Texel, Verdict};
+pub use picking::{
+    IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket,
+};
+pub use query::{
+    Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Pick, Precision, Reason, Region, Snap, Surface, Texel,
+    Verdict,
+};
 pub use render::Style;
 pub use scene::{Description, Flags, Node, ObjectId, Removed, Scene, Shape};

@@ -62,7 +62,11 @@ impl Atoms {
 
     pub fn add(&mut self, symbol: &[u8], name: &[u8], center: DVec3) {
         let (known_symbol, _, radius, color) = element(symbol);
-        let name = if name.iter().all(u8::is_ascii_digit) && !known_symbol.is_empty() { known_symbol.as_bytes() } else { name };
+        let name = if name.iter().all(u8::is_ascii_digit) && !known_symbol.is_empty() {
+            known_symbol.as_bytes()
+        } else {
+            name
+        };
         if !self.known_names.contains_key(name) {
             self.known_names.insert(name.into(), self.names.names.len() as u32);
             self.names.names.push(String::from_utf8_lossy(name).into());
@@ -81,8 +85,17 @@ impl Atoms {
         if self.centers.is_empty() {
             fail!("it has no atoms");
         }
-        let material = if self.colors.is_empty() { Material::colored(Vec4::new(0.26, 0.45, 0.68, 1.0)) } else { Material::colored(Vec4::ONE) };
+        let material = if self.colors.is_empty() {
+            Material::colored(Vec4::new(0.26, 0.45, 0.68, 1.0))
+        } else {
+            Material::colored(Vec4::ONE)
+        };
         let vertices = Vertices { colors: self.colors, ..self.centers.into() };
-        Ok(Model::of_shape(Shape::single(Kind::Atoms(Arc::new(self.names)), vertices, Topology::Spheres(self.radii), material)?))
+        Ok(Model::of_shape(Shape::single(
+            Kind::Atoms(Arc::new(self.names)),
+            vertices,
+            Topology::Spheres(self.radii),
+            material,
+        )?))
     }
 }

@@ -33,7 +33,15 @@ impl CameraFile {
             Projection::Orthographic { height } => (None, Some(height)),
         };
         let Camera { eye, target, up, near, far, .. } = camera;
-        Ok(Self { eye: eye.into(), target: target.into(), up: Some(up.into()), fov_y_degrees, ortho_height, near, far: far.filter(|far| far.is_finite()) })
+        Ok(Self {
+            eye: eye.into(),
+            target: target.into(),
+            up: Some(up.into()),
+            fov_y_degrees,
+            ortho_height,
+            near,
+            far: far.filter(|far| far.is_finite()),
+        })
     }
 
     pub fn camera(&self) -> Parsed<Camera> {
@@ -44,7 +52,8 @@ impl CameraFile {
             (None, None) => plain.projection,
             (Some(_), Some(_)) => fail!("a camera has fov_y_degrees or ortho_height, not both"),
         };
-        let camera = Camera { up: self.up.map_or(plain.up, Into::into), projection, near: self.near, far: self.far, ..plain };
+        let camera =
+            Camera { up: self.up.map_or(plain.up, Into::into), projection, near: self.near, far: self.far, ..plain };
         camera.view([1, 1])?;
         Ok(camera)
     }
@@ -56,7 +65,9 @@ impl Camera {
     /// # Errors
     /// [`Error::File`](crate::Error::File), naming the key or value at fault.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let read = |path| serde_json::from_slice::<CameraFile>(&text::unmarked(&read_file(path)?)?).map_err(Fault::json)?.camera();
+        let read = |path| {
+            serde_json::from_slice::<CameraFile>(&text::unmarked(&read_file(path)?)?).map_err(Fault::json)?.camera()
+        };
         read(path.as_ref()).map_err(|fault| fault.in_file(path.as_ref()))
     }
 }

@@ -14,7 +14,11 @@ pub(super) fn read(libraries: &[String], reader: &Reader) -> Materials {
     let mut materials = Materials::default();
     for statement in libraries {
         // One name with spaces, or else several names.
-        let names = if reader.beside(statement).exists() { vec![statement.as_str()] } else { statement.split_whitespace().collect() };
+        let names = if reader.beside(statement).exists() {
+            vec![statement.as_str()]
+        } else {
+            statement.split_whitespace().collect()
+        };
         for name in names {
             if let Err(fault) = library(name, reader, &mut materials) {
                 reader.warn(format!("materials {name:?} are left out: {}", fault.cause));
@@ -42,10 +46,14 @@ fn library(name: &str, reader: &Reader, materials: &mut Materials) -> Parsed<()>
             // Programs disagree on which way this runs, so only values between its ends are believed.
             (b"tr", Ok(clearness)) if clearness > 0.0 && clearness < 1.0 => material.color.w = 1.0 - clearness,
             (b"map_kd", _) => {
-                let file = text::name(if rest.starts_with(b"-") { words.last().unwrap_or_default() } else { rest }).replace('\\', "/");
-                let bitmap = bitmaps.entry(file).or_insert_with_key(|file| reader.bitmap(file, read_file(&path.with_file_name("").join(file))));
+                let file = text::name(if rest.starts_with(b"-") { words.last().unwrap_or_default() } else { rest })
+                    .replace('\\', "/");
+                let bitmap = bitmaps
+                    .entry(file)
+                    .or_insert_with_key(|file| reader.bitmap(file, read_file(&path.with_file_name("").join(file))));
                 let transform = DAffine2::from_scale_angle_translation(DVec2::new(1.0, -1.0), 0.0, DVec2::Y);
-                material.texture = bitmap.clone().map(|bitmap| Texture { bitmap, wrap: [Wrap::Repeat; 2], nearest: false, transform });
+                material.texture =
+                    bitmap.clone().map(|bitmap| Texture { bitmap, wrap: [Wrap::Repeat; 2], nearest: false, transform });
             }
             _ => {}
         }

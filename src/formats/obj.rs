@@ -55,7 +55,9 @@ impl Obj {
                     self.colors.push((color * scale).extend(255.0).to_array().map(|part| part.round() as u8));
                 }
             }
-            b"vt" => self.uvs.push(Vec2::new(text::number(words.next())? as f32, text::number(words.next().or(Some(b"0")))? as f32)),
+            b"vt" => self
+                .uvs
+                .push(Vec2::new(text::number(words.next())? as f32, text::number(words.next().or(Some(b"0")))? as f32)),
             b"vn" => self.normals.push(text::point(&mut words)?.as_vec3()),
             [kind @ (b'f' | b'l' | b'p')] => self.element(*kind, words, number)?,
             b"o" => (self.current, self.group) = ((rest.into(), rest.into()), None),
@@ -83,7 +85,12 @@ impl Obj {
         let before = run.corners.len();
         for word in words {
             let mut corner = [NONE; 3];
-            for (which, index) in word.split(|&byte| byte == b'/').enumerate().take(3).filter(|(which, index)| *which == 0 || !index.is_empty()) {
+            for (which, index) in word
+                .split(|&byte| byte == b'/')
+                .enumerate()
+                .take(3)
+                .filter(|(which, index)| *which == 0 || !index.is_empty())
+            {
                 let written: i32 = text::integer(index)?;
                 let from_one = if written < 0 { counts[which] as i64 + 1 + i64::from(written) } else { written.into() };
                 if from_one < 1 {
@@ -114,7 +121,11 @@ impl Obj {
         let indices: Vec<u32> = run.corners.iter().map(number).collect();
         fn column<T: Copy>(corners: &[[u32; 3]], which: usize, values: &[T], missing: T) -> Vec<T> {
             let value = |corner: &[u32; 3]| values.get(corner[which] as usize).copied();
-            if corners.iter().any(|corner| value(corner).is_some()) { corners.iter().map(|corner| value(corner).unwrap_or(missing)).collect() } else { Vec::new() }
+            if corners.iter().any(|corner| value(corner).is_some()) {
+                corners.iter().map(|corner| value(corner).unwrap_or(missing)).collect()
+            } else {
+                Vec::new()
+            }
         }
         let vertices = Vertices {
             uvs: column(&unique, 1, &self.uvs, Vec2::ZERO),
@@ -132,7 +143,10 @@ impl Obj {
             b'l' => Topology::Segments(elements.flat_map(|line| line.array_windows().copied()).collect()),
             _ => Topology::Points,
         };
-        let material = Material { width: Material::width_of(&topology), ..materials.get(&run.material).cloned().unwrap_or_else(|| Material::under(&vertices)) };
+        let material = Material {
+            width: Material::width_of(&topology),
+            ..materials.get(&run.material).cloned().unwrap_or_else(|| Material::under(&vertices))
+        };
         Ok(Part { primitives: Arc::new(Primitives::new(vertices, topology)?), material: Arc::new(material) })
     }
 }
@@ -147,7 +161,8 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             obj.statement(line, number, reader).map_err(|fault| fault.at(number))?;
         }
     }
-    let counts = [("vertex", obj.positions.len()), ("texture coordinate", obj.uvs.len()), ("normal", obj.normals.len())];
+    let counts =
+        [("vertex", obj.positions.len()), ("texture coordinate", obj.uvs.len()), ("normal", obj.normals.len())];
     for (which, ((what, count), (index, line))) in counts.into_iter().zip(obj.highest).enumerate() {
         // Some programs strip the normals or UVs and leave their indices.
         if index as usize > count && (which == 0 || count > 0) {
@@ -162,6 +177,14 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let parts = obj.runs.par_iter().map(|run| obj.part(run, &materials)).collect::<Parsed<Vec<_>>>()?;
     let mut groups = vec![Vec::new(); obj.names.len()];
     obj.runs.iter().zip(parts).for_each(|(run, part)| groups[run.group].push(part));
-    let node = |(name, parts): (_, Vec<Part>)| ModelNode { name, shape: Some(Shape { kind: Kind::Mesh, parts: parts.into() }), ..ModelNode::default() };
-    Ok(Model { roots: (0..groups.len() as u32).collect(), nodes: obj.names.into_iter().zip(groups).map(node).collect(), ..Model::default() })
+    let node = |(name, parts): (_, Vec<Part>)| ModelNode {
+        name,
+        shape: Some(Shape { kind: Kind::Mesh, parts: parts.into() }),
+        ..ModelNode::default()
+    };
+    Ok(Model {
+        roots: (0..groups.len() as u32).collect(),
+        nodes: obj.names.into_iter().zip(groups).map(node).collect(),
+        ..Model::default()
+    })
 }

@@ -35,7 +35,13 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
         fail!("the file is empty");
     }
     let model = read(bytes, reader)?;
-    let mut sets: Vec<_> = model.nodes.iter().flat_map(|node| &node.shape).flat_map(|shape| shape.parts.iter()).map(|part| &part.primitives).collect();
+    let mut sets: Vec<_> = model
+        .nodes
+        .iter()
+        .flat_map(|node| &node.shape)
+        .flat_map(|shape| shape.parts.iter())
+        .map(|part| &part.primitives)
+        .collect();
     sets.sort_unstable_by_key(|set| set.id);
     sets.dedup_by_key(|set| set.id);
     let skipped: u64 = sets.iter().map(|set| u64::from(set.len() - set.slots)).sum();
@@ -50,7 +56,8 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
 
 impl Scene {
     /// The extensions that [`open`](Self::open) knows, in any case.
-    pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "stl", "ply", "pdb", "ent", "cif", "mmcif", "xyz", "xyzr", "json"];
+    pub const EXTENSIONS: &[&str] =
+        &["glb", "gltf", "obj", "stl", "ply", "pdb", "ent", "cif", "mmcif", "xyz", "xyzr", "json"];
 
     /// Opens a model file or a scene file. What was skipped is in [`warnings`](Self::warnings).
     ///
@@ -71,7 +78,11 @@ impl Scene {
             scene.link_model(None, Node::default(), Holder { model, branch: None, implicit: true })?;
             Ok(scene)
         };
-        let linked = if extension(reader.path) == "json" { scene_file::read(&reader) } else { read_model(&reader).and_then(hold) };
+        let linked = if extension(reader.path) == "json" {
+            scene_file::read(&reader)
+        } else {
+            read_model(&reader).and_then(hold)
+        };
         let mut scene = linked.map_err(|fault| fault.in_file(reader.path))?;
         for root in scene.roots.clone() {
             scene.repose(root, None);

@@ -8,7 +8,8 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let (text, mut atoms, mut begun) = (text::unmarked(&{ bytes })?, Atoms::default(), false);
     for (number, line) in text::lines(&text, reader) {
         // Columns as the format counts them: from 1, with both ends.
-        let columns = |first: usize, last: usize| line.get(first - 1..last.min(line.len())).unwrap_or_default().trim_ascii();
+        let columns =
+            |first: usize, last: usize| line.get(first - 1..last.min(line.len())).unwrap_or_default().trim_ascii();
         let is = |record: &[u8]| line.get(..record.len()).is_some_and(|start| start.eq_ignore_ascii_case(record));
         if begun && (is(b"END") || is(b"MODEL")) {
             break;

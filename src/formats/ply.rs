@@ -46,7 +46,9 @@ struct Element {
 
 impl Element {
     fn find(&self, names: &[&str], list: bool) -> Option<usize> {
-        self.properties.iter().position(|it| it.list.is_some() == list && names.iter().any(|name| name.as_bytes() == it.name))
+        self.properties
+            .iter()
+            .position(|it| it.list.is_some() == list && names.iter().any(|name| name.as_bytes() == it.name))
     }
 
     fn find_all<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
@@ -93,12 +95,26 @@ impl Body<'_> {
     }
 
     /// Calls `each` with every row's scalars by property, and the values of one list.
-    fn rows(&mut self, element: &Element, list: Option<usize>, reader: &Reader, mut each: impl FnMut(&[f64], &[f64]) -> Parsed<()>) -> Parsed<()> {
+    fn rows(
+        &mut self,
+        element: &Element,
+        list: Option<usize>,
+        reader: &Reader,
+        mut each: impl FnMut(&[f64], &[f64]) -> Parsed<()>,
+    ) -> Parsed<()> {
         let (mut scalars, mut items, length) = (vec![0.0; element.properties.len()], Vec::new(), self.lines.rest.len());
         let mut read = |body: &mut Self, row: usize| {
             if body.big_endian.is_none() {
                 let line = body.lines.find(|(_, line)| !line.trim_ascii().is_empty());
-                body.row = line.ok_or_else(|| format!("it is cut short after {row} of {} rows of {}", element.count, text::quoted(&element.name)))?.1;
+                body.row = line
+                    .ok_or_else(|| {
+                        format!(
+                            "it is cut short after {row} of {} rows of {}",
+                            element.count,
+                            text::quoted(&element.name)
+                        )
+                    })?
+                    .1;
             } else if row.is_multiple_of(1 << 18) && list.is_some() {
                 reader.parsed(length - body.lines.rest.len(), length);
             }
@@ -113,31 +129,46 @@ impl Body<'_> {
             each(&scalars, &items)
         };
         let count = if element.properties.is_empty() { 0 } else { element.count };
-        (0..count).try_for_each(|row| read(self, row)).map_err(|fault| if self.big_endian.is_none() { fault.at(self.lines.number) } else { fault })
+        (0..count)
+            .try_for_each(|row| read(self, row))
+            .map_err(|fault| if self.big_endian.is_none() { fault.at(self.lines.number) } else { fault })
     }
 }
 
 fn header<'a>(mut lines: Lines<'a>) -> Parsed<(Vec<Element>, Body<'a>)> {
     let (mut elements, mut format) = (Vec::<Element>::new(), None);
-    if lines.find(|(_, line)| !line.trim_ascii().is_empty()).is_none_or(|(_, line)| !line.trim_ascii().eq_ignore_ascii_case(b"ply")) {
+    if lines
+        .find(|(_, line)| !line.trim_ascii().is_empty())
+        .is_none_or(|(_, line)| !line.trim_ascii().eq_ignore_ascii_case(b"ply"))
+    {
         fail!("it does not begin with \"ply\"");
     }
     while let Some((number, line)) = lines.next() {
         let lower = line.to_ascii_lowercase();
         let mut property = |list: Option<&[u8]>, kind, name: &[u8]| {
-            let property = Property { name: name.into(), kind: Scalar::named(kind)?, list: list.map(Scalar::named).transpose()? };
-            elements.last_mut().map(|element| element.properties.push(property)).ok_or_else(|| Fault::from("a property comes before any element"))
+            let property =
+                Property { name: name.into(), kind: Scalar::named(kind)?, list: list.map(Scalar::named).transpose()? };
+            elements
+                .last_mut()
+                .map(|element| element.properties.push(property))
+                .ok_or_else(|| Fault::from("a property comes before any element"))
         };
         match text::words(&lower).collect::<Vec<_>>()[..] {
             [b"format", b"ascii", ..] => format = Some(None),
             [b"format", b"binary_little_endian", ..] => format = Some(Some(false)),
             [b"format", b"binary_big_endian", ..] => format = Some(Some(true)),
-            [b"property", b"list", length, kind, name, ..] => property(Some(length), kind, name).map_err(|fault| fault.at(number))?,
+            [b"property", b"list", length, kind, name, ..] => {
+                property(Some(length), kind, name).map_err(|fault| fault.at(number))?
+            }
             [b"property", kind, name, ..] => property(None, kind, name).map_err(|fault| fault.at(number))?,
             [b"element", name, count, ..] => {
                 let count = text::integer(count).map_err(|fault| fault.at(number))?;
                 if count > lines.rest.len() {
-                    return Err(Fault::from(format!("it is cut short: it can't hold {count} rows of {}", text::quoted(name))).at(number));
+                    return Err(Fault::from(format!(
+                        "it is cut short: it can't hold {count} rows of {}",
+                        text::quoted(name)
+                    ))
+                    .at(number));
                 }
                 elements.push(Element { name: name.into(), count, properties: Vec::new() });
             }
@@ -155,9 +186,15 @@ fn vertices(element: &Element, body: &mut Body, reader: &Reader) -> Parsed<Verti
     let place = element.find_all([&["x"], &["y"], &["z"]]).ok_or("its vertices have no x, y and z")?;
     let normal = element.find_all([&["nx"], &["ny"], &["nz"]]);
     let uv = element.find_all([&["s", "u", "texture_u"], &["t", "v", "texture_v"]]);
-    let color = element.find_all([&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]]);
-    let single = body.big_endian.is_some() && place.iter().all(|&index| element.properties[index].kind == Scalar::Float(4));
-    let mut vertices = Vertices::from(if single { Positions::Single(Vec::new()) } else { Positions::Double(Vec::new()) });
+    let color = element.find_all([
+        &["red", "r", "diffuse_red"],
+        &["green", "g", "diffuse_green"],
+        &["blue", "b", "diffuse_blue"],
+    ]);
+    let single =
+        body.big_endian.is_some() && place.iter().all(|&index| element.properties[index].kind == Scalar::Float(4));
+    let mut vertices =
+        Vertices::from(if single { Positions::Single(Vec::new()) } else { Positions::Double(Vec::new()) });
     body.rows(element, None, reader, |row, _| {
         let vector = |indices: [usize; 3]| DVec3::from(indices.map(|index| row[index]));
         match &mut vertices.positions {
@@ -199,8 +236,14 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
                 face.iter().try_for_each(|&value| index(value).map(|index| corners.push(index)))
             })?,
             b"tristrips" => body.rows(element, list, reader, |_, strips| {
-                for (place, &[a, b, c]) in strips.split(|&value| value == -1.0).flat_map(|strip| strip.array_windows().enumerate()) {
-                    corners.extend(if place % 2 == 0 { [index(a)?, index(b)?, index(c)?] } else { [index(b)?, index(a)?, index(c)?] });
+                for (place, &[a, b, c]) in
+                    strips.split(|&value| value == -1.0).flat_map(|strip| strip.array_windows().enumerate())
+                {
+                    corners.extend(if place % 2 == 0 {
+                        [index(a)?, index(b)?, index(c)?]
+                    } else {
+                        [index(b)?, index(a)?, index(c)?]
+                    });
                     sizes.push(3);
                 }
                 Ok(())

@@ -36,7 +36,10 @@ impl Fault {
     pub fn json(error: serde_json::Error) -> Self {
         let (text, line) = (error.to_string(), error.line());
         let cause = text.trim_end_matches(&format!(" at line {line} column {}", error.column()));
-        Self { line: (line > 0).then_some(line), cause: if error.is_data() { cause.into() } else { format!("not valid JSON: {cause}") } }
+        Self {
+            line: (line > 0).then_some(line),
+            cause: if error.is_data() { cause.into() } else { format!("not valid JSON: {cause}") },
+        }
     }
 }
 
@@ -72,7 +75,10 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn warn(&self, warning: impl std::fmt::Display) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(format!("{}: {warning}", self.path.display()));
+        self.warnings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(format!("{}: {warning}", self.path.display()));
     }
 
     /// Reports how much is parsed. The rest of the time goes to the hierarchy.
@@ -92,7 +98,8 @@ impl Reader<'_> {
             // TGA has no signature.
             reader.set_format(image::ImageFormat::Tga);
             let mut limits = image::Limits::no_limits();
-            (limits.max_image_width, limits.max_image_height, limits.max_alloc) = (Some(MAX_TEXTURE), Some(MAX_TEXTURE), Some(1 << 30));
+            (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
+                (Some(MAX_TEXTURE), Some(MAX_TEXTURE), Some(1 << 30));
             reader.limits(limits);
             let image = reader.with_guessed_format()?.decode()?.into_rgba8();
             if image.is_empty() {

@@ -23,7 +23,9 @@ fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
     if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
         fail!("the file is read-only");
     }
-    let mut file = tempfile::Builder::new().prefix(".truepick").make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".truepick")
+        .make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
     permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;

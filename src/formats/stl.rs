@@ -10,16 +10,22 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let count = bytes.get(80..84).map(|count| u64::from(u32::from_le_bytes(bytemuck::pod_read_unaligned(count))));
     let positions = match count.filter(|count| 84 + 50 * count <= bytes.len() as u64) {
         Some(count) if count > 0 => {
-            let corners = bytes[84..].as_chunks::<50>().0[..count as usize].iter().flat_map(|facet| facet[12..48].as_chunks::<12>().0);
-            let corner = |bytes: &[u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(f32::from_le_bytes));
+            let corners = bytes[84..].as_chunks::<50>().0[..count as usize]
+                .iter()
+                .flat_map(|facet| facet[12..48].as_chunks::<12>().0);
+            let corner =
+                |bytes: &[u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(*bytes).map(f32::from_le_bytes));
             Positions::Single(corners.map(corner).collect())
         }
         _ => match (text::unmarked(&bytes)?, count) {
-            (text, Some(count)) if text.contains(&0) => fail!("it is cut short: {count} triangles need {} bytes, and it has {}", 84 + 50 * count, bytes.len()),
+            (text, Some(count)) if text.contains(&0) => {
+                fail!("it is cut short: {count} triangles need {} bytes, and it has {}", 84 + 50 * count, bytes.len())
+            }
             (text, _) => Positions::Double(facets(&text, reader)?),
         },
     };
-    let triangles = (0..(positions.len() / 3) as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect();
+    let triangles =
+        (0..(positions.len() / 3) as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect();
     Ok(Model::of(positions.into(), Topology::Triangles(triangles))?)
 }
 
@@ -32,7 +38,9 @@ fn facets(text: &[u8], reader: &Reader) -> Parsed<Vec<DVec3>> {
                 // The rest of the line is a name, unless the whole file is one line.
                 b"solid" | b"endsolid" if line.len() < 256 => break,
                 b"vertex" => corners.push(text::point(&mut words)?),
-                b"endloop" | b"endfacet" if ![0, 3].contains(&(corners.len() - closed)) => fail!("a facet must have three vertices"),
+                b"endloop" | b"endfacet" if ![0, 3].contains(&(corners.len() - closed)) => {
+                    fail!("a facet must have three vertices")
+                }
                 b"endloop" | b"endfacet" => closed = corners.len(),
                 _ => {}
             }
@@ -40,7 +48,12 @@ fn facets(text: &[u8], reader: &Reader) -> Parsed<Vec<DVec3>> {
         Ok(())
     };
     lines.try_for_each(|(number, line)| read(line).map_err(|fault| fault.at(number)))?;
-    let last = text.trim_ascii_end().rsplit(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default().to_ascii_lowercase();
+    let last = text
+        .trim_ascii_end()
+        .rsplit(|&byte| byte == b'\n' || byte == b'\r')
+        .next()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     if closed != corners.len() || (closed > 0 && memchr::memmem::find(&last, b"end").is_none()) {
         return Err(super::Fault::from("it is cut short in the middle of a facet").at(lines.number));
     }

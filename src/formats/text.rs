@@ -7,7 +7,11 @@ use super::{Parsed, Reader, fail};
 /// The bytes without a byte-order mark, and as UTF-8 if that said UTF-16.
 pub(super) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
     let mut text = Vec::with_capacity(bytes.len());
-    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes).read_to_end(&mut text)?;
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
+        .read_to_end(&mut text)?;
     Ok(text)
 }
 
@@ -68,7 +72,9 @@ pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
     let Some(word) = word else { fail!("a number is missing") };
     match fast_float2::parse(word) {
         Ok(number) => Ok(number),
-        Err(_) if word.contains(&b',') => fail!("{} is not a number: write it with a decimal point and no commas", quoted(word)),
+        Err(_) if word.contains(&b',') => {
+            fail!("{} is not a number: write it with a decimal point and no commas", quoted(word))
+        }
         Err(_) => fail!("{} is not a number", quoted(word)),
     }
 }
@@ -78,5 +84,8 @@ pub(super) fn point<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<gl
 }
 
 pub(super) fn integer<T: std::str::FromStr>(word: &[u8]) -> Parsed<T> {
-    str::from_utf8(word).ok().and_then(|word| word.parse().ok()).ok_or_else(|| format!("{} is not a whole number in range", quoted(word)).into())
+    str::from_utf8(word)
+        .ok()
+        .and_then(|word| word.parse().ok())
+        .ok_or_else(|| format!("{} is not a whole number in range", quoted(word)).into())
 }

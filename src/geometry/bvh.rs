@@ -19,8 +19,14 @@ const SERIAL: usize = 8192;
 struct Group([Vec4; 6]);
 
 impl Group {
-    const EMPTY: Self =
-        Self([Vec4::INFINITY, Vec4::INFINITY, Vec4::INFINITY, Vec4::NEG_INFINITY, Vec4::NEG_INFINITY, Vec4::NEG_INFINITY]);
+    const EMPTY: Self = Self([
+        Vec4::INFINITY,
+        Vec4::INFINITY,
+        Vec4::INFINITY,
+        Vec4::NEG_INFINITY,
+        Vec4::NEG_INFINITY,
+        Vec4::NEG_INFINITY,
+    ]);
 
     #[inline]
     fn set(&mut self, lane: usize, corners: [f32; 6]) {
@@ -134,7 +140,8 @@ impl Bvh {
     #[inline]
     pub fn children(&self, cell: Cell) -> impl Iterator<Item = (Cell, Bounds)> + '_ {
         let level = cell.level.wrapping_sub(1);
-        let group = self.levels.get(level as usize).map_or(&Group::EMPTY, |start| &self.groups[(start + cell.index) as usize]);
+        let group =
+            self.levels.get(level as usize).map_or(&Group::EMPTY, |start| &self.groups[(start + cell.index) as usize]);
         (0..4).filter(|&lane| group.0[0][lane] <= group.0[3][lane]).map(move |lane| {
             (Cell { level, index: cell.index * 4 + lane as u32 }, self.widen(group.0.map(|row| row[lane])))
         })
@@ -165,7 +172,13 @@ impl Bvh {
             let step = direction[axis].abs().max(1e-18).copysign(direction[axis]);
             let (pad, backwards) = (pad.copysign(step.into()), usize::from(step < 0.0) * 3);
             let splat = |value: f64| Vec4::splat(value as f32);
-            (axis + backwards, axis + 3 - backwards, splat(origin[axis] + pad), splat(origin[axis] - pad), Vec4::splat(step.recip()))
+            (
+                axis + backwards,
+                axis + 3 - backwards,
+                splat(origin[axis] + pad),
+                splat(origin[axis] - pad),
+                Vec4::splat(step.recip()),
+            )
         });
         let start = Vec4::splat((near * speed) as f32);
         let mut end = (far * speed) as f32;
@@ -275,7 +288,8 @@ mod tests {
                 let from = if round % 3 == 0 { moved + DVec3::Z * scale } else { point() };
                 let side = (moved - from).any_orthogonal_vector().normalize() * radius * 0.999;
                 let ray = Ray { origin: from + side, direction: moved - from };
-                let entry = |center| Passage::new(&ray, center, radius).roots().map(|roots| roots[0]).filter(|t| *t >= 0.0);
+                let entry =
+                    |center| Passage::new(&ray, center, radius).roots().map(|roots| roots[0]).filter(|t| *t >= 0.0);
                 let expected = centers.iter().filter_map(|&center| entry(center)).fold(f64::INFINITY, f64::min);
                 let found = bvh.cast(&ray, 0.0, f64::INFINITY, |slots, far| {
                     entry(centers[order[slots.start as usize] as usize]).map_or(far, |t| t.min(far))

@@ -55,7 +55,9 @@ impl Camera {
         let radius = if radius > 1e-13 * center.length() + 1e-30 { radius * 1.05 } else { 1.0 };
         let narrow = (size.x / size.y).min(1.0);
         let distance = match &mut self.projection {
-            Projection::Perspective { fov_y_degrees } => radius / ((*fov_y_degrees / 2.0).to_radians().tan() * narrow).atan().sin(),
+            Projection::Perspective { fov_y_degrees } => {
+                radius / ((*fov_y_degrees / 2.0).to_radians().tan() * narrow).atan().sin()
+            }
             Projection::Orthographic { height } => {
                 *height = 2.0 * radius / narrow;
                 3.0 * radius
@@ -82,7 +84,10 @@ impl Camera {
     pub fn view(&self, size: impl Into<UVec2>) -> Result<View> {
         let size = size.into();
         let distance = self.eye.distance(self.target);
-        ensure!(distance.is_normal() && self.up.is_finite(), "eye, target and up must be finite, and eye and target apart");
+        ensure!(
+            distance.is_normal() && self.up.is_finite(),
+            "eye, target and up must be finite, and eye and target apart"
+        );
         let (perspective, height, near) = match self.projection {
             Projection::Perspective { fov_y_degrees } => {
                 ensure!(fov_y_degrees > 0.0 && fov_y_degrees < 180.0, "fov_y_degrees must lie between 0 and 180");

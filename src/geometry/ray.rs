@@ -26,7 +26,8 @@ impl Ray {
     /// The parameters, on this line and on `other`, of their closest approach, unless they are parallel.
     pub(crate) fn closest_approach(&self, other: &Self) -> Option<(f64, f64)> {
         let across = self.direction.cross(other.direction);
-        let sine_squared = across.length_squared() / (self.direction.length_squared() * other.direction.length_squared());
+        let sine_squared =
+            across.length_squared() / (self.direction.length_squared() * other.direction.length_squared());
         let offset = other.origin - self.origin;
         let along = |direction: DVec3| offset.cross(direction).dot(across) / across.length_squared();
         // Below this the sine is rounding noise of the directions, and so is the answer.

@@ -73,11 +73,15 @@ impl View {
         let widen = |matrix| -> DMat4 { Mat4::from_cols_array(&matrix).as_dmat4() };
         let (view_from_world, projection) = (DAffine3::from_mat4(widen(view_from_world)), widen(clip_from_view));
         let viewport = viewport.into();
-        let [origin, size, depths] = [viewport.origin, viewport.size, viewport.depths].map(|pair| DVec2::from(pair.map(f64::from)));
+        let [origin, size, depths] =
+            [viewport.origin, viewport.size, viewport.depths].map(|pair| DVec2::from(pair.map(f64::from)));
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.row(row));
         let perspective = w.z != 0.0;
         let upright = [z.x, z.y, w.x, w.y] == [0.0; 4] && (!perspective || [x.w, y.w, w.w] == [0.0; 3]);
-        ensure!(upright, "the projection is neither perspective nor orthographic with near and far planes that face the eye");
+        ensure!(
+            upright,
+            "the projection is neither perspective nor orthographic with near and far planes that face the eye"
+        );
 
         let half = size * 0.5;
         let rising = if range == DepthRange::Standard { 1.0 } else { -1.0 };
@@ -100,14 +104,25 @@ impl View {
             PixelRect { min: corners[0].round().as_uvec2(), max: corners[1].round().as_uvec2() },
         )?;
         (view.depth_offset, view.depth_scale) = (offset, scale);
-        (view.near, view.far) = (view.depth_from_stored(0.5 - rising / 2.0), view.depth_from_stored(0.5 + rising / 2.0));
-        (view.depth_offset, view.depth_scale) = (depths.x + offset * (depths.y - depths.x), scale * (depths.y - depths.x));
-        ensure!(view.near < view.far && view.depth_scale.is_normal(), "the projection and viewport leave no depth range");
+        (view.near, view.far) =
+            (view.depth_from_stored(0.5 - rising / 2.0), view.depth_from_stored(0.5 + rising / 2.0));
+        (view.depth_offset, view.depth_scale) =
+            (depths.x + offset * (depths.y - depths.x), scale * (depths.y - depths.x));
+        ensure!(
+            view.near < view.far && view.depth_scale.is_normal(),
+            "the projection and viewport leave no depth range"
+        );
         Ok(view)
     }
 
     /// A view whose depth range is still to be set.
-    pub(crate) fn new(eye: DVec3, offset_from_lens: DMat3, principal: DVec2, perspective: bool, rect: PixelRect) -> Result<Self> {
+    pub(crate) fn new(
+        eye: DVec3,
+        offset_from_lens: DMat3,
+        principal: DVec2,
+        perspective: bool,
+        rect: PixelRect,
+    ) -> Result<Self> {
         ensure!(rect.area() > 0, "the image has no pixels");
         let lens_from_offset = offset_from_lens.inverse();
         let finite = super::in_range(eye) && lens_from_offset.is_finite() && principal.is_finite();
@@ -280,9 +295,16 @@ impl View {
 
     /// The footprint of the box, if any of it may lie between two positions and between the near and far planes.
     #[inline]
-    pub(crate) fn sees(&self, lens_from_local: &DAffine3, bounds: &Bounds, low: DVec2, high: DVec2) -> Option<Footprint> {
+    pub(crate) fn sees(
+        &self,
+        lens_from_local: &DAffine3,
+        bounds: &Bounds,
+        low: DVec2,
+        high: DVec2,
+    ) -> Option<Footprint> {
         let print = self.footprint(lens_from_local, bounds);
-        if print.far < self.near || print.near > self.far || print.low.cmpgt(high).any() || print.high.cmplt(low).any() {
+        if print.far < self.near || print.near > self.far || print.low.cmpgt(high).any() || print.high.cmplt(low).any()
+        {
             return None;
         }
         // The rectangle is loose for a box that is deep for its distance, so that one meets the planes too.

@@ -27,7 +27,10 @@ impl Device {
     pub fn new(instance: &Arc<Instance>, adapter: &Adapter, family: u32, extensions: &[&CStr]) -> Result<Arc<Self>> {
         // SAFETY: the adapter is this instance's.
         let (offered, features) = unsafe {
-            (instance.raw.enumerate_device_extension_properties(adapter.raw)?, instance.raw.get_physical_device_features(adapter.raw))
+            (
+                instance.raw.enumerate_device_extension_properties(adapter.raw)?,
+                instance.raw.get_physical_device_features(adapter.raw),
+            )
         };
         let portability = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
         let extensions: Vec<_> = extensions.iter().chain(&portability).map(|name| name.as_ptr()).collect();
@@ -48,11 +51,21 @@ impl Device {
 
     /// # Safety
     /// The three must belong together, and outlive the result.
-    pub unsafe fn borrowed(instance: &ash::Instance, physical: vk::PhysicalDevice, raw: &ash::Device) -> Result<Arc<Self>> {
+    pub unsafe fn borrowed(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        raw: &ash::Device,
+    ) -> Result<Arc<Self>> {
         Self::wrap(instance, physical, raw.clone(), None, false)
     }
 
-    fn wrap(instance: &ash::Instance, physical: vk::PhysicalDevice, raw: ash::Device, owner: Option<Arc<Instance>>, draws_wireframe: bool) -> Result<Arc<Self>> {
+    fn wrap(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        raw: ash::Device,
+        owner: Option<Arc<Instance>>,
+        draws_wireframe: bool,
+    ) -> Result<Arc<Self>> {
         // SAFETY: both callers pass the instance's own physical device.
         let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
         let mut device = Self { raw, limits, draws_wireframe, allocator: Mutex::new(None), owner };
@@ -68,8 +81,19 @@ impl Device {
         Ok(Arc::new(device))
     }
 
-    pub fn allocate(self: &Arc<Self>, requirements: vk::MemoryRequirements, location: MemoryLocation, linear: bool) -> Result<Block> {
-        let request = AllocationCreateDesc { name: "", requirements, location, linear, allocation_scheme: AllocationScheme::GpuAllocatorManaged };
+    pub fn allocate(
+        self: &Arc<Self>,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Block> {
+        let request = AllocationCreateDesc {
+            name: "",
+            requirements,
+            location,
+            linear,
+            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+        };
         let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
         let raw = allocator.as_mut().ok_or(Error::DeviceLost)?.allocate(&request).map_err(allocation_error)?;
         Ok(Block { raw, device: self.clone() })
@@ -82,13 +106,21 @@ impl Device {
     }
 
     pub fn max_image_size(&self) -> u32 {
-        self.limits.max_image_dimension2_d.min(self.limits.max_framebuffer_width).min(self.limits.max_framebuffer_height)
+        self.limits
+            .max_image_dimension2_d
+            .min(self.limits.max_framebuffer_width)
+            .min(self.limits.max_framebuffer_height)
     }
 
     pub fn require_size(&self, size: glam::UVec2) -> Result<()> {
         let most = self.max_image_size();
         ensure!(size.min_element() > 0, "the image has no pixels");
-        ensure!(size.max_element() <= most, "the image size {}x{} is larger than the device allows, {most} pixels a side", size.x, size.y);
+        ensure!(
+            size.max_element() <= most,
+            "the image size {}x{} is larger than the device allows, {most} pixels a side",
+            size.x,
+            size.y
+        );
         Ok(())
     }
 }

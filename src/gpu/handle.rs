@@ -87,7 +87,13 @@ impl Owned<vk::DescriptorSetLayout> {
     /// A layout whose bindings, from 0, have these types.
     pub fn of(device: &Arc<Device>, kinds: &[vk::DescriptorType]) -> Result<Self> {
         let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let binding = |(index, &kind)| vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_type(kind).descriptor_count(1).stage_flags(stages);
+        let binding = |(index, &kind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(index)
+                .descriptor_type(kind)
+                .descriptor_count(1)
+                .stage_flags(stages)
+        };
         let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
         Self::new(device, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings))
     }
@@ -131,12 +137,15 @@ impl Bindings {
         // SAFETY: the pool has room for this one set.
         let raw = unsafe { device.raw.allocate_descriptor_sets(&info) }?[0];
         for (index, binding) in (0..).zip(bindings) {
-            let write = vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(index).descriptor_type(binding.kind());
+            let write =
+                vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(index).descriptor_type(binding.kind());
             let readable = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
             // SAFETY: the set is new, so not in use.
             let update = |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
             match *binding {
-                Binding::Uniform(buffer, range) | Binding::Storage(buffer, range) => update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: 0, range }])),
+                Binding::Uniform(buffer, range) | Binding::Storage(buffer, range) => {
+                    update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: 0, range }]))
+                }
                 Binding::Image(view) => update(write.image_info(&[readable.image_view(view)])),
                 Binding::Sampler(sampler) => update(write.image_info(&[readable.sampler(sampler)])),
             }

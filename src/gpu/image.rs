@@ -25,11 +25,18 @@ impl Attachment {
     }
 
     pub fn drawing_layout(&self) -> Layout {
-        if self.format == vk::Format::D32_SFLOAT { Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL } else { Layout::COLOR_ATTACHMENT_OPTIMAL }
+        if self.format == vk::Format::D32_SFLOAT {
+            Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL
+        } else {
+            Layout::COLOR_ATTACHMENT_OPTIMAL
+        }
     }
 
     pub fn whole(&self) -> vk::ImageSubresourceRange {
-        vk::ImageSubresourceRange::default().aspect_mask(self.aspect()).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(self.aspect())
+            .level_count(vk::REMAINING_MIP_LEVELS)
+            .layer_count(1)
     }
 
     pub fn make_view(&self, device: &Arc<Device>) -> Result<Owned<vk::ImageView>> {
@@ -47,7 +54,8 @@ pub(crate) struct Image {
 impl Image {
     /// An image to draw into, sample and copy from.
     pub fn target(device: &Arc<Device>, size: UVec2, format: vk::Format) -> Result<Self> {
-        let drawn = if format == vk::Format::D32_SFLOAT { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let drawn =
+            if format == vk::Format::D32_SFLOAT { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
         Self::new(device, size, format, 1, drawn)
     }
 
@@ -69,7 +77,8 @@ impl Image {
         let image = Owned::new(device, &info)?;
         // SAFETY: the image is new, and the block meets its requirements.
         let block = unsafe {
-            let block = device.allocate(device.raw.get_image_memory_requirements(image.raw), MemoryLocation::GpuOnly, false)?;
+            let block =
+                device.allocate(device.raw.get_image_memory_requirements(image.raw), MemoryLocation::GpuOnly, false)?;
             device.raw.bind_image_memory(image.raw, block.raw.memory(), block.raw.offset())?;
             block
         };
@@ -92,17 +101,30 @@ impl Device {
     ///
     /// # Safety
     /// `commands` must be recording outside a render pass, and the images be in the first of their layouts.
-    pub unsafe fn barrier(&self, commands: vk::CommandBuffer, images: &[(vk::Image, vk::ImageSubresourceRange, Layout, Layout)]) {
-        let (before, after) = (vk::AccessFlags::MEMORY_WRITE, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+    pub unsafe fn barrier(
+        &self,
+        commands: vk::CommandBuffer,
+        images: &[(vk::Image, vk::ImageSubresourceRange, Layout, Layout)],
+    ) {
+        let (before, after) =
+            (vk::AccessFlags::MEMORY_WRITE, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
         let change = |&(image, range, from, to)| {
-            let barrier = vk::ImageMemoryBarrier::default().image(image).subresource_range(range).old_layout(from).new_layout(to);
-            let same_queue = barrier.src_queue_family_index(vk::QUEUE_FAMILY_IGNORED).dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
+            let barrier =
+                vk::ImageMemoryBarrier::default().image(image).subresource_range(range).old_layout(from).new_layout(to);
+            let same_queue = barrier
+                .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+                .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
             same_queue.src_access_mask(before).dst_access_mask(after)
         };
         let changes: arrayvec::ArrayVec<_, 4> = images.iter().map(change).collect();
-        let (memory, all) = (vk::MemoryBarrier::default().src_access_mask(before).dst_access_mask(after), vk::PipelineStageFlags::ALL_COMMANDS);
+        let (memory, all) = (
+            vk::MemoryBarrier::default().src_access_mask(before).dst_access_mask(after),
+            vk::PipelineStageFlags::ALL_COMMANDS,
+        );
         // SAFETY: passed on to the caller.
-        unsafe { self.raw.cmd_pipeline_barrier(commands, all, all, vk::DependencyFlags::empty(), &[memory], &[], &changes) }
+        unsafe {
+            self.raw.cmd_pipeline_barrier(commands, all, all, vk::DependencyFlags::empty(), &[memory], &[], &changes)
+        }
     }
 
     /// Copies a rectangle, row by row, to where the host can read it once the commands have run.
@@ -110,7 +132,14 @@ impl Device {
     /// # Safety
     /// `commands` must be recording outside a render pass, the image be in the transfer-source layout and hold the
     /// rectangle, and the buffer have room for it.
-    pub unsafe fn download(&self, commands: vk::CommandBuffer, (image, aspect): (vk::Image, vk::ImageAspectFlags), rect: PixelRect, buffer: vk::Buffer, offset: u64) {
+    pub unsafe fn download(
+        &self,
+        commands: vk::CommandBuffer,
+        (image, aspect): (vk::Image, vk::ImageAspectFlags),
+        rect: PixelRect,
+        buffer: vk::Buffer,
+        offset: u64,
+    ) {
         let area = scissor(rect);
         let region = vk::BufferImageCopy::default()
             .buffer_offset(offset)
@@ -118,7 +147,9 @@ impl Device {
             .image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 })
             .image_extent(area.extent.into());
         // A fence alone does not make the copy visible to the host.
-        let visible = vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::TRANSFER_WRITE).dst_access_mask(vk::AccessFlags::HOST_READ);
+        let visible = vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::TRANSFER_WRITE)
+            .dst_access_mask(vk::AccessFlags::HOST_READ);
         let (transfer, host) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
         // SAFETY: passed on to the caller.
         unsafe {
@@ -131,7 +162,9 @@ impl Device {
 impl Batch {
     /// See [`Device::barrier`]. `None` stands for the layout in which an image is drawn into.
     pub fn transition(&self, images: &[Attachment], from: Option<Layout>, to: Option<Layout>) {
-        let change = |it: &Attachment| (it.image, it.whole(), from.unwrap_or(it.drawing_layout()), to.unwrap_or(it.drawing_layout()));
+        let change = |it: &Attachment| {
+            (it.image, it.whole(), from.unwrap_or(it.drawing_layout()), to.unwrap_or(it.drawing_layout()))
+        };
         // SAFETY: a batch is recording, and each caller names the layout that it left the images in.
         unsafe { self.device.barrier(self.commands, &images.iter().map(change).collect::<arrayvec::ArrayVec<_, 4>>()) }
     }
@@ -143,7 +176,14 @@ impl Batch {
     }
 
     /// Runs `draw` inside a render pass that touches only `area`, which is first cleared to zero if `clear`.
-    pub fn pass<T>(&self, attachments: &[Attachment], viewport: PixelRect, area: PixelRect, clear: bool, draw: impl FnOnce() -> T) -> T {
+    pub fn pass<T>(
+        &self,
+        attachments: &[Attachment],
+        viewport: PixelRect,
+        area: PixelRect,
+        clear: bool,
+        draw: impl FnOnce() -> T,
+    ) -> T {
         let describe = |it: &Attachment| {
             let load = if clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD };
             vk::RenderingAttachmentInfo::default().image_view(it.view).image_layout(it.drawing_layout()).load_op(load)
@@ -151,12 +191,14 @@ impl Batch {
         let is_depth = |it: &&Attachment| it.aspect() == vk::ImageAspectFlags::DEPTH;
         let colors: arrayvec::ArrayVec<_, 2> = attachments.iter().filter(|it| !is_depth(it)).map(describe).collect();
         let depth = attachments.iter().find(is_depth).map(describe);
-        let mut info = vk::RenderingInfo::default().render_area(scissor(area)).layer_count(1).color_attachments(&colors);
+        let mut info =
+            vk::RenderingInfo::default().render_area(scissor(area)).layer_count(1).color_attachments(&colors);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
         let (origin, size) = (viewport.min.as_vec2(), viewport.size().as_vec2());
-        let viewport = vk::Viewport { x: origin.x, y: origin.y, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 };
+        let viewport =
+            vk::Viewport { x: origin.x, y: origin.y, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 };
         // SAFETY: a batch is recording, and the attachments are in their drawing layouts and hold the area.
         unsafe {
             self.device.raw.cmd_begin_rendering(self.commands, &info);
@@ -172,24 +214,40 @@ impl Batch {
     pub fn fill_texture(&mut self, image: &Image, texels: &[u8]) -> Result<()> {
         let source = self.write(texels)?;
         let (device, commands, raw) = (&self.device, self.commands, image.raw.image);
-        let layers = |level| vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).mip_level(level).layer_count(1);
+        let layers = |level| {
+            vk::ImageSubresourceLayers::default()
+                .aspect_mask(vk::ImageAspectFlags::COLOR)
+                .mip_level(level)
+                .layer_count(1)
+        };
         let corners = |level: u32| {
             let size = (image.size >> level).max(UVec2::ONE).as_ivec2();
             [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
         };
         let extent = vk::Extent3D { width: image.size.x, height: image.size.y, depth: 1 };
-        let region = vk::BufferImageCopy::default().buffer_offset(source.offset).image_subresource(layers(0)).image_extent(extent);
-        self.transition(&[image.raw], Some(Layout::UNDEFINED), Some(Layout::GENERAL));
+        let region = vk::BufferImageCopy::default()
+            .buffer_offset(source.offset)
+            .image_subresource(layers(0))
+            .image_extent(extent);
+        let (written, read) = (Layout::TRANSFER_DST_OPTIMAL, Layout::TRANSFER_SRC_OPTIMAL);
+        let finish = |level| (raw, image.raw.whole().base_mip_level(level).level_count(1), written, read);
+        self.transition(&[image.raw], Some(Layout::UNDEFINED), Some(written));
         // SAFETY: a batch is recording, the texels fill level 0, and each blit waits for the level that it reads.
         unsafe {
-            device.raw.cmd_copy_buffer_to_image(commands, source.buffer, raw, Layout::GENERAL, &[region]);
+            device.raw.cmd_copy_buffer_to_image(commands, source.buffer, raw, written, &[region]);
+            device.barrier(commands, &[finish(0)]);
             for level in 1..=image.size.max_element().ilog2() {
-                device.barrier(commands, &[]);
-                let blit = vk::ImageBlit { src_subresource: layers(level - 1), src_offsets: corners(level - 1), dst_subresource: layers(level), dst_offsets: corners(level) };
-                device.raw.cmd_blit_image(commands, raw, Layout::GENERAL, raw, Layout::GENERAL, &[blit], vk::Filter::LINEAR);
+                let blit = vk::ImageBlit {
+                    src_subresource: layers(level - 1),
+                    src_offsets: corners(level - 1),
+                    dst_subresource: layers(level),
+                    dst_offsets: corners(level),
+                };
+                device.raw.cmd_blit_image(commands, raw, read, raw, written, &[blit], vk::Filter::LINEAR);
+                device.barrier(commands, &[finish(level)]);
             }
         }
-        self.transition(&[image.raw], Some(Layout::GENERAL), Some(Layout::SHADER_READ_ONLY_OPTIMAL));
+        self.transition(&[image.raw], Some(read), Some(Layout::SHADER_READ_ONLY_OPTIMAL));
         Ok(())
     }
 }

@@ -111,7 +111,10 @@ impl Instance {
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let mut extensions = extensions.to_vec();
         // SAFETY: no layer is named.
-        if has_extension(&unsafe { entry.enumerate_instance_extension_properties(None) }?, khr::portability_enumeration::NAME) {
+        if has_extension(
+            &unsafe { entry.enumerate_instance_extension_properties(None) }?,
+            khr::portability_enumeration::NAME,
+        ) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
@@ -125,11 +128,13 @@ impl Instance {
         let raw = unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) };
         let raw = raw.map_err(|code| match code {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::Unavailable(
-                "the Vulkan validation layer is missing (Debian and Ubuntu: apt install vulkan-validationlayers)".into(),
+                "the Vulkan validation layer is missing (Debian and Ubuntu: apt install vulkan-validationlayers)"
+                    .into(),
             ),
             _ => Error::Unavailable(format!("Vulkan did not start ({code:?}): {INSTALL}")),
         })?;
-        let mut instance = Self { raw, entry, messenger: vk::DebugUtilsMessengerEXT::null(), options: Box::new(options.clone()) };
+        let mut instance =
+            Self { raw, entry, messenger: vk::DebugUtilsMessengerEXT::null(), options: Box::new(options.clone()) };
         if options.listener.is_some() {
             use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -150,23 +155,42 @@ impl Instance {
     fn describe(&self, raw: vk::PhysicalDevice) -> Option<(usize, Adapter)> {
         use vk::PhysicalDeviceType as Kind;
         // SAFETY: `raw` is this instance's.
-        let (basic, queues) = unsafe { (self.raw.get_physical_device_properties(raw), self.raw.get_physical_device_queue_family_properties(raw)) };
-        let families: Vec<u32> = (0..).zip(queues).filter(|(_, queue)| queue.queue_flags.contains(vk::QueueFlags::GRAPHICS)).map(|(family, _)| family).collect();
+        let (basic, queues) = unsafe {
+            (self.raw.get_physical_device_properties(raw), self.raw.get_physical_device_queue_family_properties(raw))
+        };
+        let families: Vec<u32> = (0..)
+            .zip(queues)
+            .filter(|(_, queue)| queue.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+            .map(|(family, _)| family)
+            .collect();
         if basic.api_version < vk::API_VERSION_1_3 || families.is_empty() {
             return None;
         }
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         // SAFETY: a 1.3 device knows the structure.
-        unsafe { self.raw.get_physical_device_properties2(raw, &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver)) };
+        unsafe {
+            self.raw.get_physical_device_properties2(
+                raw,
+                &mut vk::PhysicalDeviceProperties2::default().push_next(&mut driver),
+            )
+        };
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let info = DeviceInfo {
             name: text(basic.device_name_as_c_str()),
-            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str())).trim().into(),
+            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()))
+                .trim()
+                .into(),
             software: basic.device_type == Kind::CPU,
             sub_pixel_bits: basic.limits.sub_pixel_precision_bits,
-            max_image_size: basic.limits.max_image_dimension2_d.min(basic.limits.max_framebuffer_width).min(basic.limits.max_framebuffer_height),
+            max_image_size: basic
+                .limits
+                .max_image_dimension2_d
+                .min(basic.limits.max_framebuffer_width)
+                .min(basic.limits.max_framebuffer_height),
         };
-        let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU].iter().position(|&kind| kind == basic.device_type);
+        let rank = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU]
+            .iter()
+            .position(|&kind| kind == basic.device_type);
         Some((rank.unwrap_or(usize::MAX), Adapter { raw, info, families }))
     }
 
@@ -185,15 +209,31 @@ impl Instance {
     pub fn choose(&self, suits: impl Fn(vk::PhysicalDevice, u32) -> bool) -> Result<(Adapter, u32)> {
         let mut adapters = self.adapters()?;
         if let Some(wanted) = &self.options.device {
-            let named = || adapters.iter().position(|adapter| adapter.info.name.to_lowercase().contains(&wanted.to_lowercase()));
-            let Some(index) = wanted.parse().ok().filter(|&index| index < adapters.len()).or_else(|| named().filter(|_| wanted.len() > 2)) else {
-                let known: Vec<_> = (0..).zip(&adapters).map(|(index, adapter)| format!("{index} ({})", adapter.info.name)).collect();
-                return Err(Error::invalid(format!("no Vulkan device matches {wanted:?}; the devices are {}", known.join(", "))));
+            let named = || {
+                adapters.iter().position(|adapter| adapter.info.name.to_lowercase().contains(&wanted.to_lowercase()))
+            };
+            let Some(index) = wanted
+                .parse()
+                .ok()
+                .filter(|&index| index < adapters.len())
+                .or_else(|| named().filter(|_| wanted.len() > 2))
+            else {
+                let known: Vec<_> =
+                    (0..).zip(&adapters).map(|(index, adapter)| format!("{index} ({})", adapter.info.name)).collect();
+                return Err(Error::invalid(format!(
+                    "no Vulkan device matches {wanted:?}; the devices are {}",
+                    known.join(", ")
+                )));
             };
             adapters = vec![adapters.swap_remove(index)];
         }
-        let suited = |adapter: Adapter| adapter.families.iter().copied().find(|&family| suits(adapter.raw, family)).map(|family| (adapter, family));
-        adapters.into_iter().find_map(suited).ok_or_else(|| Error::Unavailable("no Vulkan device can present to this display".into()))
+        let suited = |adapter: Adapter| {
+            adapter.families.iter().copied().find(|&family| suits(adapter.raw, family)).map(|family| (adapter, family))
+        };
+        adapters
+            .into_iter()
+            .find_map(suited)
+            .ok_or_else(|| Error::Unavailable("no Vulkan device can present to this display".into()))
     }
 }
 

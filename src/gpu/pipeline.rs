@@ -32,19 +32,33 @@ impl PipelineSpec<'_> {
     pub fn build(&self, device: &Arc<Device>) -> Result<Owned<vk::Pipeline>> {
         let module = |code| Owned::<vk::ShaderModule>::new(device, &vk::ShaderModuleCreateInfo::default().code(code));
         let modules = [module(self.stages[0])?, module(self.stages[1])?];
-        let stage = |stage, module, name| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name);
-        let stages = [stage(vk::ShaderStageFlags::VERTEX, modules[0].raw, c"vertex"), stage(vk::ShaderStageFlags::FRAGMENT, modules[1].raw, c"fragment")];
+        let stage =
+            |stage, module, name| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name);
+        let stages = [
+            stage(vk::ShaderStageFlags::VERTEX, modules[0].raw, c"vertex"),
+            stage(vk::ShaderStageFlags::FRAGMENT, modules[1].raw, c"fragment"),
+        ];
         let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
         for (binding, buffer) in (0..).zip(self.buffers) {
-            bindings.push(vk::VertexInputBindingDescription { binding, stride: buffer.stride, input_rate: buffer.rate });
-            attributes.extend(buffer.attributes.iter().map(|&(location, format, offset)| vk::VertexInputAttributeDescription { location, binding, format, offset }));
+            bindings.push(vk::VertexInputBindingDescription {
+                binding,
+                stride: buffer.stride,
+                input_rate: buffer.rate,
+            });
+            attributes.extend(buffer.attributes.iter().map(|&(location, format, offset)| {
+                vk::VertexInputAttributeDescription { location, binding, format, offset }
+            }));
         }
-        let input = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&bindings).vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let mode = if self.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL };
         let raster = vk::PipelineRasterizationStateCreateInfo::default().polygon_mode(mode).line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth)
             .depth_write_enable(self.depth && !self.blend)
@@ -61,7 +75,9 @@ impl PipelineSpec<'_> {
         let states = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&states);
         let depth_format = if self.depth { vk::Format::D32_SFLOAT } else { vk::Format::UNDEFINED };
-        let mut formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(self.colors).depth_attachment_format(depth_format);
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(self.colors)
+            .depth_attachment_format(depth_format);
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)

@@ -112,12 +112,22 @@ impl Queue {
         let batch = match self.idle.pop() {
             Some(batch) => batch,
             None => {
-                let pool: Owned<vk::CommandPool> = Owned::new(device, &vk::CommandPoolCreateInfo::default().queue_family_index(self.family))?;
+                let pool: Owned<vk::CommandPool> =
+                    Owned::new(device, &vk::CommandPoolCreateInfo::default().queue_family_index(self.family))?;
                 let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
                 // SAFETY: the pool is new.
                 let commands = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
                 let fence = Owned::new(device, &vk::FenceCreateInfo::default())?;
-                Batch { device: device.clone(), commands, serial: 0, pool, fence, scratch: Vec::new(), used: 0, kept: Vec::new() }
+                Batch {
+                    device: device.clone(),
+                    commands,
+                    serial: 0,
+                    pool,
+                    fence,
+                    scratch: Vec::new(),
+                    used: 0,
+                    kept: Vec::new(),
+                }
             }
         };
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
@@ -162,7 +172,8 @@ impl Queue {
     }
 
     pub fn wait(&mut self, serial: u64) -> Result<()> {
-        let fences: Vec<_> = self.running.iter().filter(|batch| batch.serial <= serial).map(|batch| batch.fence.raw).collect();
+        let fences: Vec<_> =
+            self.running.iter().filter(|batch| batch.serial <= serial).map(|batch| batch.fence.raw).collect();
         if !fences.is_empty() {
             // SAFETY: each fence was submitted.
             let result = unsafe { self.device.raw.wait_for_fences(&fences, true, u64::MAX) };
@@ -174,7 +185,10 @@ impl Queue {
     fn retire(&mut self) -> Result<()> {
         loop {
             // SAFETY: the fence was submitted.
-            let status = self.running.front().map_or(Ok(false), |oldest| unsafe { self.device.raw.get_fence_status(oldest.fence.raw) });
+            let status = self
+                .running
+                .front()
+                .map_or(Ok(false), |oldest| unsafe { self.device.raw.get_fence_status(oldest.fence.raw) });
             let done = self.check(status)?;
             let Some(mut batch) = self.running.pop_front_if(|_| done) else { return Ok(()) };
             batch.kept.clear();

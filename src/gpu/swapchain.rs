@@ -20,11 +20,17 @@ pub(crate) struct Surface {
 impl Surface {
     pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
         let unusable = |error| Error::Unavailable(format!("the window can't be drawn into: {error}"));
-        let (display, handle) = (window.display_handle().map_err(unusable)?.as_raw(), window.window_handle().map_err(unusable)?.as_raw());
+        let (display, handle) =
+            (window.display_handle().map_err(unusable)?.as_raw(), window.window_handle().map_err(unusable)?.as_raw());
         let instance = Instance::new(options, ash_window::enumerate_required_extensions(display)?)?;
         // SAFETY: the extensions are enabled, and the surface keeps the window alive.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
-        Ok(Self { raw, functions: khr::surface::Instance::new(&instance.entry, &instance.raw), instance, _window: window.clone() })
+        Ok(Self {
+            raw,
+            functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
+            instance,
+            _window: window.clone(),
+        })
     }
 
     pub fn suits(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
@@ -72,7 +78,9 @@ impl Swapchain {
         let formats = unsafe { surface.functions.get_physical_device_surface_formats(physical, surface.raw) }?;
         // The shaders encode sRGB themselves, since the UI is blended in that space.
         let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM, vk::Format::A2B10G10R10_UNORM_PACK32];
-        let format = plain.iter().find_map(|&plain| formats.iter().find(|it| it.format == plain && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR));
+        let format = plain.iter().find_map(|&plain| {
+            formats.iter().find(|it| it.format == plain && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
+        });
         Ok(Self {
             raw: vk::SwapchainKHR::null(),
             functions: khr::swapchain::Device::new(&surface.instance.raw, &device.raw),
@@ -91,7 +99,9 @@ impl Swapchain {
         self.device.drain();
         self.frames.clear();
         // SAFETY: the device can present to the surface.
-        let limits = unsafe { self.surface.functions.get_physical_device_surface_capabilities(self.physical, self.surface.raw) }?;
+        let limits = unsafe {
+            self.surface.functions.get_physical_device_surface_capabilities(self.physical, self.surface.raw)
+        }?;
         let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
         // Wayland leaves the extent to us.
         let wanted = if limits.current_extent.width == u32::MAX { window } else { size(limits.current_extent) };
@@ -122,8 +132,15 @@ impl Swapchain {
         };
         for image in images {
             let target = Attachment { image, view: vk::ImageView::null(), format: self.format.format };
-            let (view, semaphore) = (target.make_view(&self.device)?, || Owned::new(&self.device, &vk::SemaphoreCreateInfo::default()));
-            self.frames.push(Frame { target: Attachment { view: view.raw, ..target }, _view: view, drawn: semaphore()?, acquired: semaphore()?, serial: 0 });
+            let (view, semaphore) =
+                (target.make_view(&self.device)?, || Owned::new(&self.device, &vk::SemaphoreCreateInfo::default()));
+            self.frames.push(Frame {
+                target: Attachment { view: view.raw, ..target },
+                _view: view,
+                drawn: semaphore()?,
+                acquired: semaphore()?,
+                serial: 0,
+            });
         }
         self.made_for = Some(window);
         Ok(())

@@ -58,7 +58,14 @@ impl Drag {
         if let Verdict::Refuted(reason) = pick.verdict {
             return Err(Error::Refused(format!("the pick was refuted: {reason}")));
         }
-        Ok(Self { view: *view, mode, grab: pick.hit.point, distance: pick.hit.distance, grid: None, offset: DVec3::ZERO })
+        Ok(Self {
+            view: *view,
+            mode,
+            grab: pick.hit.point,
+            distance: pick.hit.distance,
+            grid: None,
+            offset: DVec3::ZERO,
+        })
     }
 
     /// Rounds each world component of the move to a multiple of `step`.

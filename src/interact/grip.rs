@@ -31,13 +31,18 @@ impl Grip {
         let start = |object| {
             let gone = || Error::Refused("the object is no longer in the scene".into());
             let own = scene.effective_flags(object).ok_or_else(gone)?.locked.then_some(object);
-            if let Some(locked) = own.or_else(|| scene.items_under(object).find(|(_, item)| item.locked).map(|(_, item)| item.object)) {
+            if let Some(locked) =
+                own.or_else(|| scene.items_under(object).find(|(_, item)| item.locked).map(|(_, item)| item.object))
+            {
                 return Err(Error::Refused(format!("{:?} is locked", scene.label(locked).unwrap_or_default())));
             }
             Ok((object, scene.parent_from_local(object).ok_or_else(gone)?))
         };
         let objects = outermost(scene, objects);
-        Ok(Self { starts: objects.iter().copied().map(start).collect::<Result<_>>()?, held: objects.into_iter().collect() })
+        Ok(Self {
+            starts: objects.iter().copied().map(start).collect::<Result<_>>()?,
+            held: objects.into_iter().collect(),
+        })
     }
 
     /// Puts the objects at an offset in world space from where they started. Rotation, scale and shear stay exactly.
@@ -68,7 +73,8 @@ impl Grip {
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn follow(&self, scene: &mut Scene, drag: &mut Drag, cursor: impl Into<DVec2>) -> Result<DVec3> {
-        let is_other = |object| !self.held.contains(&object) && !scene.ancestors(object).any(|above| self.held.contains(&above));
+        let is_other =
+            |object| !self.held.contains(&object) && !scene.ancestors(object).any(|above| self.held.contains(&above));
         let offset = drag.onto(cursor, |ray| scene.cast_ray_where(ray, is_other).map(|hit| hit.point));
         self.translate(scene, offset).map(|()| offset)
     }

@@ -34,8 +34,17 @@ impl Handles {
     pub fn outlines(&self) -> Vec<(Axis, Vec<DVec3>)> {
         let outline = |axis: usize| {
             let [along, u, v] = [0, 1, 2].map(|next| self.axes.col((axis + next) % 3) * self.size);
-            let ring = (0..=64).map(|step| f64::from(step) / 64.0 * TAU).map(|angle| self.center + u * angle.cos() + v * angle.sin());
-            (Some(axis), if self.motion == Motion::Rotate { ring.collect() } else { vec![self.center + along * 0.18, self.center + along] })
+            let ring = (0..=64)
+                .map(|step| f64::from(step) / 64.0 * TAU)
+                .map(|angle| self.center + u * angle.cos() + v * angle.sin());
+            (
+                Some(axis),
+                if self.motion == Motion::Rotate {
+                    ring.collect()
+                } else {
+                    vec![self.center + along * 0.18, self.center + along]
+                },
+            )
         };
         (0..3).map(outline).chain((self.motion != Motion::Rotate).then(|| (None, vec![self.center; 2]))).collect()
     }
@@ -77,9 +86,13 @@ impl Handles {
             }
             (Motion::Scale, Some(direction)) => {
                 let extra = direction * (stretch(along(direction, to)? / along(direction, from)?)? - 1.0);
-                Some(about_center(DMat3::IDENTITY + DMat3::from_cols(extra * direction.x, extra * direction.y, extra * direction.z)))
+                Some(about_center(
+                    DMat3::IDENTITY + DMat3::from_cols(extra * direction.x, extra * direction.y, extra * direction.z),
+                ))
             }
-            (Motion::Scale, None) => Some(about_center(DMat3::IDENTITY * stretch(((to.x - from.x + from.y - to.y) / 200.0).exp())?)),
+            (Motion::Scale, None) => {
+                Some(about_center(DMat3::IDENTITY * stretch(((to.x - from.x + from.y - to.y) / 200.0).exp())?))
+            }
         }
     }
 
@@ -92,6 +105,10 @@ impl Handles {
         };
         let (from, to) = (spoke(from)?, spoke(to)?);
         // A ring that is seen from the side is rolled by its near edge.
-        Some(if edge_on { (to - from).dot(sight.cross(axis)) / self.size } else { from.cross(to).dot(axis).atan2(from.dot(to)) })
+        Some(if edge_on {
+            (to - from).dot(sight.cross(axis)) / self.size
+        } else {
+            from.cross(to).dot(axis).atan2(from.dot(to))
+        })
     }
 }

@@ -50,7 +50,9 @@ fn apply(scene: &mut Scene, changes: impl IntoIterator<Item = Change>) -> Result
                 back.push(inverse);
                 objects.extend(object);
             }
-            Err(error) => return back.into_iter().rev().try_for_each(|change| change.apply(scene).map(drop)).and(Err(error)),
+            Err(error) => {
+                return back.into_iter().rev().try_for_each(|change| change.apply(scene).map(drop)).and(Err(error));
+            }
         }
     }
     back.reverse();
@@ -94,7 +96,10 @@ impl History {
 
     /// Ends a move, and makes it one step. A move that changed nothing is none.
     pub fn commit(&mut self, scene: &Scene, grip: Grip) {
-        let moved = grip.starts.into_iter().filter(|&(object, start)| scene.parent_from_local(object).is_some_and(|now| now != start));
+        let moved = grip
+            .starts
+            .into_iter()
+            .filter(|&(object, start)| scene.parent_from_local(object).is_some_and(|now| now != start));
         self.push(moved.map(|(object, start)| Change::Transform(object, start)).collect());
     }
 
@@ -129,7 +134,11 @@ impl History {
     ///
     /// # Errors
     /// If an object is missing, or the scene is full.
-    pub fn duplicate(&mut self, scene: &mut Scene, objects: impl IntoIterator<Item = ObjectId>) -> Result<Vec<ObjectId>> {
+    pub fn duplicate(
+        &mut self,
+        scene: &mut Scene,
+        objects: impl IntoIterator<Item = ObjectId>,
+    ) -> Result<Vec<ObjectId>> {
         let (mut copies, mut back) = (Vec::new(), Vec::new());
         for object in outermost(scene, objects) {
             let copy = scene.duplicate(object).or_else(|error| apply(scene, back.drain(..)).and(Err(error)))?;
@@ -187,7 +196,12 @@ impl History {
     }
 }
 
-fn travel(scene: &mut Scene, state: &mut u64, from: &mut Vec<Step>, to: &mut Vec<Step>) -> Result<Option<Vec<ObjectId>>> {
+fn travel(
+    scene: &mut Scene,
+    state: &mut u64,
+    from: &mut Vec<Step>,
+    to: &mut Vec<Step>,
+) -> Result<Option<Vec<ObjectId>>> {
     let Some(step) = from.pop() else { return Ok(None) };
     let (changes, objects) = apply(scene, step.changes)?;
     to.push(Step { changes, state: std::mem::replace(state, step.state) });

@@ -34,10 +34,16 @@ impl Camera {
             Projection::Orthographic { height } => {
                 // The eye stays as far back as it was, or the near plane would cut into the scene.
                 let shift = (eye - self.eye).reject_from_normalized(self.axes()[2]);
-                Self { eye: self.eye + shift, target: self.target + shift, projection: Projection::Orthographic { height: height / factor }, ..self }
+                Self {
+                    eye: self.eye + shift,
+                    target: self.target + shift,
+                    projection: Projection::Orthographic { height: height / factor },
+                    ..self
+                }
             }
         };
-        let extent = if let Projection::Orthographic { height } = zoomed.projection { height } else { eye.distance(target) };
+        let extent =
+            if let Projection::Orthographic { height } = zoomed.projection { height } else { eye.distance(target) };
         if extent > 1e-11 * zoomed.eye.length() + 1e-15 && extent < 1e15 { zoomed } else { self }
     }
 }

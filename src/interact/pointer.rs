@@ -107,7 +107,8 @@ impl<O: Copy + PartialEq> Pointer<O> {
     /// Says what is under the cursor now.
     pub fn hover(&mut self, object: Option<O>) {
         if object != self.hovered {
-            self.events.extend(self.hovered.map(PointerEvent::Leave).into_iter().chain(object.map(PointerEvent::Enter)));
+            self.events
+                .extend(self.hovered.map(PointerEvent::Leave).into_iter().chain(object.map(PointerEvent::Enter)));
             self.hovered = object;
         }
     }
@@ -116,7 +117,11 @@ impl<O: Copy + PartialEq> Pointer<O> {
     /// If the pick ended as busy or cancelled, ask again, or answer `None` and [`cancel`](Self::cancel).
     pub fn answer(&mut self, pick: Option<Pick<O>>, movable: bool) {
         if let State::Asking(at) = self.state {
-            self.state = State::Down { at, pick, movable: movable && pick.is_some_and(|pick| !matches!(pick.verdict, Verdict::Refuted(_))) };
+            self.state = State::Down {
+                at,
+                pick,
+                movable: movable && pick.is_some_and(|pick| !matches!(pick.verdict, Verdict::Refuted(_))),
+            };
         }
     }
 
@@ -133,12 +138,16 @@ impl<O: Copy + PartialEq> Pointer<O> {
         use PointerEvent as Event;
         let (state, events) = match (self.state, input) {
             // A second press means that the release was lost.
-            (State::Dragging, Input::Press(at)) => (State::Asking(at), [Some(Event::DragCancel), Some(Event::Press(at))]),
+            (State::Dragging, Input::Press(at)) => {
+                (State::Asking(at), [Some(Event::DragCancel), Some(Event::Press(at))])
+            }
             (_, Input::Press(at)) => (State::Asking(at), [Some(Event::Press(at)), None]),
-            (State::Down { at, pick, movable }, Input::Move(to)) if at.distance(to) >= self.threshold => match pick.filter(|_| movable) {
-                Some(pick) => (State::Dragging, [Some(Event::DragStart(at, pick)), Some(Event::DragMove(to))]),
-                None => (State::Up, [Some(Event::DragRefused(at, pick)), None]),
-            },
+            (State::Down { at, pick, movable }, Input::Move(to)) if at.distance(to) >= self.threshold => {
+                match pick.filter(|_| movable) {
+                    Some(pick) => (State::Dragging, [Some(Event::DragStart(at, pick)), Some(Event::DragMove(to))]),
+                    None => (State::Up, [Some(Event::DragRefused(at, pick)), None]),
+                }
+            }
             (State::Down { at, pick, .. }, Input::Release(_)) => (State::Up, [Some(Event::Click(at, pick)), None]),
             (State::Dragging, Input::Move(to)) => (State::Dragging, [Some(Event::DragMove(to)), None]),
             (State::Dragging, Input::Release(at)) => (State::Up, [Some(Event::DragEnd(at)), None]),

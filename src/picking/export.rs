@@ -60,17 +60,24 @@ impl Picker {
     /// As [`capture`](Self::capture).
     pub fn maps(&mut self, scene: &Scene, view: &View) -> Result<Maps> {
         let mut next = 1u32;
-        let number = |object: ObjectId| {
-            let shape = scene.entries[&object.key].node.shape.as_ref();
-            let count = shape.map_or(0, |shape| if matches!(shape.kind, Kind::Atoms(_)) { shape.parts[0].primitives.len() } else { 1 });
-            let first = next;
-            next = next.saturating_add(count);
-            (object.key, first)
-        };
+        let number =
+            |object: ObjectId| {
+                let shape = scene.entries[&object.key].node.shape.as_ref();
+                let count = shape.map_or(0, |shape| {
+                    if matches!(shape.kind, Kind::Atoms(_)) { shape.parts[0].primitives.len() } else { 1 }
+                });
+                let first = next;
+                next = next.saturating_add(count);
+                (object.key, first)
+            };
         let first_ids: FxHashMap<_, _> = scene.objects().map(number).collect();
         let image = self.capture(scene, view)?;
         let mut legend = BTreeMap::new();
-        let describe = |texel: &crate::Texel| match scene.index.get(texel.object.wrapping_sub(1)).filter(|item| texel.primitive < item.primitives.slots) {
+        let describe = |texel: &crate::Texel| match scene
+            .index
+            .get(texel.object.wrapping_sub(1))
+            .filter(|item| texel.primitive < item.primitives.slots)
+        {
             Some(item) => {
                 let object = item.object_at(texel.primitive);
                 let id = first_ids[&object.key].saturating_add(object.atom.unwrap_or(0));

@@ -131,9 +131,17 @@ impl Picker {
     ///
     /// # Errors
     /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
-    pub fn pick_near(&mut self, scene: &Scene, view: &View, pixel: impl Into<UVec2>, radius: f64) -> Result<Option<Pick>> {
+    pub fn pick_near(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        pixel: impl Into<UVec2>,
+        radius: f64,
+    ) -> Result<Option<Pick>> {
         let pixel = pixel.into();
-        self.read(scene, view, radius::square(view, pixel, radius)?, |ids| radius::confirm_near(scene, ids, pixel, radius))
+        self.read(scene, view, radius::square(view, pixel, radius)?, |ids| {
+            radius::confirm_near(scene, ids, pixel, radius)
+        })
     }
 
     /// Like [`pick_near`](Self::pick_near), with the point moved to the nearest visible vertex or edge within the radius,
@@ -141,7 +149,14 @@ impl Picker {
     ///
     /// # Errors
     /// As [`pick_near`](Self::pick_near).
-    pub fn snap(&mut self, scene: &Scene, view: &View, pixel: impl Into<UVec2>, radius: f64, snap: Snap) -> Result<Option<Pick>> {
+    pub fn snap(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        pixel: impl Into<UVec2>,
+        radius: f64,
+        snap: Snap,
+    ) -> Result<Option<Pick>> {
         let pixel = pixel.into();
         self.read(scene, view, radius::square(view, pixel, radius)?, |ids| {
             let shown = |pixel| confirm(scene, ids, pixel).filter(|pick| !matches!(pick.verdict, Verdict::Refuted(_)));
@@ -159,7 +174,13 @@ impl Picker {
     ///
     /// # Errors
     /// If the view is larger than the device allows, or Vulkan fails.
-    pub fn select(&mut self, scene: &Scene, view: &View, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Result<Area> {
+    pub fn select(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        region: &Region,
+        filter: impl Fn(ObjectId) -> bool,
+    ) -> Result<Area> {
         let rect = region.bounds(&view.rect);
         if rect.area() == 0 {
             return Ok(Area::default());
@@ -198,8 +219,14 @@ impl Picker {
     /// The retained image, if it shows this scene and view and has arrived.
     #[inline]
     pub(crate) fn retained(&self, scene: &Scene, view: &View) -> Option<IdImage<'_>> {
-        let retained = self.retained.as_ref().filter(|retained| retained.pending.is_none() && self.retains(scene, view))?;
-        Some(IdImage { texels: self.whole.as_ref()?.read(view.rect.area()), rect: view.rect, view: &retained.drawn, precision: self.precision })
+        let retained =
+            self.retained.as_ref().filter(|retained| retained.pending.is_none() && self.retains(scene, view))?;
+        Some(IdImage {
+            texels: self.whole.as_ref()?.read(view.rect.area()),
+            rect: view.rect,
+            view: &retained.drawn,
+            precision: self.precision,
+        })
     }
 
     /// Records the copy of the canvas's id image. [`retain`](Self::retain) follows the submit.
@@ -211,11 +238,19 @@ impl Picker {
     }
 
     pub(crate) fn retain(&mut self, scene: &Scene, view: &View, serial: u64) {
-        self.retained = Some(Retained { revision: scene.revision(), asked: *view, drawn: depth_view(scene, view), pending: Some(serial) });
+        self.retained = Some(Retained {
+            revision: scene.revision(),
+            asked: *view,
+            drawn: depth_view(scene, view),
+            pending: Some(serial),
+        });
     }
 
     pub(super) fn finish_capture(&mut self) -> Result<()> {
-        self.retained.as_ref().and_then(|retained| retained.pending).map_or(Ok(()), |serial| self.renderer.queue.wait(serial))?;
+        self.retained
+            .as_ref()
+            .and_then(|retained| retained.pending)
+            .map_or(Ok(()), |serial| self.renderer.queue.wait(serial))?;
         self.notice_capture()
     }
 
@@ -244,7 +279,13 @@ impl Picker {
         (self.canvas, self.region, self.retained, self.whole, self.part) = Default::default();
     }
 
-    fn redraw<'a>(&'a mut self, scene: &Scene, drawn: &'a View, rect: PixelRect, runs: Vec<Run>) -> Result<IdImage<'a>> {
+    fn redraw<'a>(
+        &'a mut self,
+        scene: &Scene,
+        drawn: &'a View,
+        rect: PixelRect,
+        runs: Vec<Run>,
+    ) -> Result<IdImage<'a>> {
         let serial = self.submit(|picker, batch| {
             let image = picker.renderer.draw_region(batch, &mut picker.region, (scene, drawn), rect, runs)?;
             let buffer = room(&mut picker.part, batch, rect)?;

@@ -123,9 +123,19 @@ impl<P> Readback<P> {
     /// # Safety
     /// `device` was made from `physical` of `instance`. All three outlive the result and each [`IdTarget`](crate::IdTarget)
     /// made from it. The result is dropped only when no command buffer that it recorded into is pending.
-    pub unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice, device: &ash::Device, slots: usize) -> Result<Self> {
+    pub unsafe fn new(
+        instance: &ash::Instance,
+        physical: vk::PhysicalDevice,
+        device: &ash::Device,
+        slots: usize,
+    ) -> Result<Self> {
         // SAFETY: passed on to the caller.
-        Ok(Self { device: unsafe { Device::borrowed(instance, physical, device) }?, ring: Ring::new(slots), finished: None, marks: 0 })
+        Ok(Self {
+            device: unsafe { Device::borrowed(instance, physical, device) }?,
+            ring: Ring::new(slots),
+            finished: None,
+            marks: 0,
+        })
     }
 
     /// Records the copy, with its barriers, after the pass that drew the ids. `frame` is any number of the host's that
@@ -138,28 +148,45 @@ impl<P> Readback<P> {
     /// # Safety
     /// `commands` is recording, outside a render pass, for a queue that can draw, and is submitted at most once.
     /// The images are as [`Source`] says, belong to that queue's family, and hold the view's whole viewport.
-    pub unsafe fn record(&mut self, commands: vk::CommandBuffer, frame: u64, source: &Source, request: Request, pose: P) -> Result<Ticket> {
+    pub unsafe fn record(
+        &mut self,
+        commands: vk::CommandBuffer,
+        frame: u64,
+        source: &Source,
+        request: Request,
+        pose: P,
+    ) -> Result<Ticket> {
         ensure!(Some(frame) > self.finished, "frame {frame} has finished already");
         let square = radius::square(&request.view, request.pixel, request.radius)?;
-        let rect = request.region.map_or(square, |region| PixelRect { min: region.min.min(square.min), max: region.max.max(square.max) });
+        let rect = request
+            .region
+            .map_or(square, |region| PixelRect { min: region.min.min(square.min), max: region.max.max(square.max) });
         let rect = rect.intersection(&request.view.rect);
         let split = source.depth.map(|(_, _, format)| depth_bits(format)).transpose()?;
         let precision = Precision::new(self.device.limits.sub_pixel_precision_bits);
         let precision = depth_bits(source.depth_format)?.map_or(precision, |bits| precision.with_depth_bits(bits));
         let size = HEADER + rect.area() * size_of::<Texel>();
         let finished = self.finished;
-        let Some((ticket, slot)) = self.ring.claim(&self.device, size as u64, |slot| Some(slot.serial) <= finished)? else {
+        let Some((ticket, slot)) = self.ring.claim(&self.device, size as u64, |slot| Some(slot.serial) <= finished)?
+        else {
             return Ok(Ticket(Claim::Busy));
         };
         self.marks = self.marks % u32::MAX + 1;
         slot.buffer.bytes_mut()[..HEADER].fill(0);
-        (slot.serial, slot.request) = (frame, Some(Out { request, rect, precision, split, mark: self.marks, pose, texels: None }));
+        (slot.serial, slot.request) =
+            (frame, Some(Out { request, rect, precision, split, mark: self.marks, pose, texels: None }));
 
         let range = |aspect| vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
         let mut images = vec![(source.ids.0, range(Aspect::COLOR), source.ids.1, Layout::TRANSFER_SRC_OPTIMAL)];
         if let Some((image, layout, format)) = source.depth {
-            let has_stencil = [Format::D32_SFLOAT_S8_UINT, Format::D24_UNORM_S8_UINT, Format::D16_UNORM_S8_UINT].contains(&format);
-            images.push((image, range(if has_stencil { Aspect::DEPTH | Aspect::STENCIL } else { Aspect::DEPTH }), layout, Layout::TRANSFER_SRC_OPTIMAL));
+            let has_stencil =
+                [Format::D32_SFLOAT_S8_UINT, Format::D24_UNORM_S8_UINT, Format::D16_UNORM_S8_UINT].contains(&format);
+            images.push((
+                image,
+                range(if has_stencil { Aspect::DEPTH | Aspect::STENCIL } else { Aspect::DEPTH }),
+                layout,
+                Layout::TRANSFER_SRC_OPTIMAL,
+            ));
         }
         let (device, buffer) = (&self.device, slot.buffer.raw());
         // SAFETY: the caller vouches for the commands and images, and the buffer was sized for the rectangle.
@@ -193,7 +220,11 @@ impl<P> Readback<P> {
                 Some(_) => (depths[index] & 0xff_ffff) as f32 / 16_777_215.0,
                 None => f32::from_bits(depths[index]),
             };
-            let join = |bits| (0..count).map(|index| Texel { object: objects[index], depth: depth(index, bits), ..Texel::default() }).collect();
+            let join = |bits| {
+                (0..count)
+                    .map(|index| Texel { object: objects[index], depth: depth(index, bits), ..Texel::default() })
+                    .collect()
+            };
             out.texels = Some(out.split.map_or_else(|| all.to_vec(), join));
         }
     }
@@ -202,9 +233,10 @@ impl<P> Readback<P> {
     /// behind that id as it was drawn; without one the pick is [unconfirmed](crate::Verdict::Unconfirmed).
     pub fn poll<'a>(&'a self, ticket: &Ticket, lend: impl FnOnce(&'a P, &Texel) -> Option<Lent<'a>>) -> Outcome<u32> {
         match (self.ring.get(ticket), self.image(ticket)) {
-            (Some((_, out)), Some((ids, pose))) => {
-                ids.nearest(out.request.pixel, out.request.radius).and_then(|pixel| ids.confirm(pixel, |texel| lend(pose, texel))).into()
-            }
+            (Some((_, out)), Some((ids, pose))) => ids
+                .nearest(out.request.pixel, out.request.radius)
+                .and_then(|pixel| ids.confirm(pixel, |texel| lend(pose, texel)))
+                .into(),
             (Some(_), None) => Outcome::Pending,
             (None, _) if matches!(ticket.0, Claim::Busy) => Outcome::Busy,
             (None, _) => Outcome::Cancelled,
@@ -214,7 +246,10 @@ impl<P> Readback<P> {
     /// The pixels and the pose of a request that ended as a hit or a miss.
     pub fn image(&self, ticket: &Ticket) -> Option<(IdImage<'_>, &P)> {
         let (_, out) = self.ring.get(ticket)?;
-        Some((IdImage { texels: out.texels.as_ref()?, rect: out.rect, view: &out.request.view, precision: out.precision }, &out.pose))
+        Some((
+            IdImage { texels: out.texels.as_ref()?, rect: out.rect, view: &out.request.view, precision: out.precision },
+            &out.pose,
+        ))
     }
 
     /// Ends a pending request as cancelled. Its slot is free once its frame has finished.

@@ -80,7 +80,8 @@ impl Picker {
             (Claim::Slot(_), None) => Outcome::Cancelled,
             (Claim::Slot(_), Some((slot, _))) if slot.serial > self.renderer.queue.done()? => Outcome::Pending,
             (Claim::Slot(_), Some((slot, drawn))) => {
-                let ids = IdImage::new(slot.buffer.read(1), PixelRect::around(drawn.pixel, 0), &drawn.view, self.precision)?;
+                let ids =
+                    IdImage::new(slot.buffer.read(1), PixelRect::around(drawn.pixel, 0), &drawn.view, self.precision)?;
                 confirm(drawn, &ids, drawn.pixel).into()
             }
         })

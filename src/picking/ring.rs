@@ -61,7 +61,12 @@ impl<T> Ring<T> {
     }
 
     /// A slot of at least `size` bytes that has no ticket and that `is_idle`, or `None` if all are taken.
-    pub fn claim(&mut self, device: &Arc<Device>, size: u64, is_idle: impl Fn(&Slot<T>) -> bool) -> Result<Option<(Ticket, &mut Slot<T>)>> {
+    pub fn claim(
+        &mut self,
+        device: &Arc<Device>,
+        size: u64,
+        is_idle: impl Fn(&Slot<T>) -> bool,
+    ) -> Result<Option<(Ticket, &mut Slot<T>)>> {
         let free = self.slots.iter().position(|slot| slot.ticket.strong_count() == 0 && is_idle(slot));
         let fitting = match free.map(|free| self.slots.swap_remove(free)) {
             None if self.slots.len() >= self.capacity => return Ok(None),

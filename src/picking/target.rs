@@ -37,11 +37,17 @@ impl IdTarget {
     /// If the size is empty or larger than the device allows, or memory runs out.
     pub fn new<P>(readback: &Readback<P>, size: impl Into<UVec2>) -> Result<Self> {
         let (device, size) = (readback.device.clone(), size.into());
-        let images = [Image::target(&device, size, Self::FORMAT)?, Image::target(&device, size, vk::Format::D32_SFLOAT)?];
-        let [color, depth] = [0, 1].map(|index| vk::AttachmentReference { attachment: index, layout: images[index as usize].raw.drawing_layout() });
+        let images =
+            [Image::target(&device, size, Self::FORMAT)?, Image::target(&device, size, vk::Format::D32_SFLOAT)?];
+        let [color, depth] = [0, 1].map(|index| vk::AttachmentReference {
+            attachment: index,
+            layout: images[index as usize].raw.drawing_layout(),
+        });
         let attachments = images.each_ref().map(|image| {
-            let attachment = vk::AttachmentDescription::default().format(image.raw.format).samples(vk::SampleCountFlags::TYPE_1);
-            let cleared = attachment.load_op(vk::AttachmentLoadOp::CLEAR).stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
+            let attachment =
+                vk::AttachmentDescription::default().format(image.raw.format).samples(vk::SampleCountFlags::TYPE_1);
+            let cleared =
+                attachment.load_op(vk::AttachmentLoadOp::CLEAR).stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
             cleared.final_layout(image.raw.drawing_layout())
         });
         let colors = [color];
@@ -49,11 +55,24 @@ impl IdTarget {
         let drawing = Stage::COLOR_ATTACHMENT_OUTPUT | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
         let writes = Access::COLOR_ATTACHMENT_WRITE | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
         // The frame before may still be drawing into it, or copying from it.
-        let after_last_frame = vk::SubpassDependency::default().src_subpass(vk::SUBPASS_EXTERNAL).src_stage_mask(drawing | Stage::TRANSFER);
-        let dependencies = [after_last_frame.src_access_mask(writes).dst_stage_mask(drawing).dst_access_mask(writes | Access::DEPTH_STENCIL_ATTACHMENT_READ)];
-        let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses).dependencies(&dependencies);
+        let after_last_frame = vk::SubpassDependency::default()
+            .src_subpass(vk::SUBPASS_EXTERNAL)
+            .src_stage_mask(drawing | Stage::TRANSFER);
+        let dependencies = [after_last_frame
+            .src_access_mask(writes)
+            .dst_stage_mask(drawing)
+            .dst_access_mask(writes | Access::DEPTH_STENCIL_ATTACHMENT_READ)];
+        let info = vk::RenderPassCreateInfo::default()
+            .attachments(&attachments)
+            .subpasses(&subpasses)
+            .dependencies(&dependencies);
         let (pass, views) = (Owned::new(&device, &info)?, images.each_ref().map(|image| image.raw.view));
-        let info = vk::FramebufferCreateInfo::default().render_pass(pass.raw).attachments(&views).width(size.x).height(size.y).layers(1);
+        let info = vk::FramebufferCreateInfo::default()
+            .render_pass(pass.raw)
+            .attachments(&views)
+            .width(size.x)
+            .height(size.y)
+            .layers(1);
         Ok(Self { framebuffer: Owned::new(&device, &info)?, pass, images, device })
     }
 
@@ -74,9 +93,14 @@ impl IdTarget {
     /// `commands` is recording, outside a render pass, and this target is not dropped while it is pending.
     pub unsafe fn begin(&self, commands: vk::CommandBuffer, area: PixelRect, range: DepthRange) {
         let area = scissor(area.intersection(&PixelRect::of_size(self.images[0].size)));
-        let far = vk::ClearDepthStencilValue { depth: if range == DepthRange::Standard { 1.0 } else { 0.0 }, stencil: 0 };
+        let far =
+            vk::ClearDepthStencilValue { depth: if range == DepthRange::Standard { 1.0 } else { 0.0 }, stencil: 0 };
         let clears = [vk::ClearValue::default(), vk::ClearValue { depth_stencil: far }];
-        let info = vk::RenderPassBeginInfo::default().render_pass(self.pass.raw).framebuffer(self.framebuffer.raw).render_area(area).clear_values(&clears);
+        let info = vk::RenderPassBeginInfo::default()
+            .render_pass(self.pass.raw)
+            .framebuffer(self.framebuffer.raw)
+            .render_area(area)
+            .clear_values(&clears);
         // SAFETY: passed on to the caller.
         unsafe {
             self.device.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);

@@ -33,8 +33,12 @@ impl Region {
     /// With fewer than three positions, or one that is not finite.
     pub fn lasso(positions: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<Self> {
         let corners: Vec<DVec2> = positions.into_iter().map(Into::into).collect();
-        ensure!(corners.len() >= 3 && corners.iter().all(|corner| corner.is_finite()), "a lasso needs three finite points or more");
-        let (low, high) = corners.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)));
+        ensure!(
+            corners.len() >= 3 && corners.iter().all(|corner| corner.is_finite()),
+            "a lasso needs three finite points or more"
+        );
+        let (low, high) =
+            corners.iter().fold((DVec2::MAX, DVec2::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)));
         Ok(Self { corners, low, high })
     }
 
@@ -63,7 +67,8 @@ impl Region {
             point.distance(a.lerp(b, share)) < margin
         };
         let meet = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
-            let crossed = (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0 && (d - c).perp_dot(a - c) * (d - c).perp_dot(b - c) < 0.0;
+            let crossed = (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+                && (d - c).perp_dot(a - c) * (d - c).perp_dot(b - c) < 0.0;
             crossed || (margin > 0.0 && (near(a, [c, d]) || near(c, [a, b])))
         };
         shape.iter().any(|&corner| self.contains(corner))
@@ -83,7 +88,9 @@ fn sides(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
 
 /// Where the polygon's sides cross a horizontal line.
 fn crossings(polygon: &[DVec2], y: f64) -> impl Iterator<Item = f64> + '_ {
-    sides(polygon).filter(move |[a, b]| (a.y <= y) != (b.y <= y)).map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
+    sides(polygon)
+        .filter(move |[a, b]| (a.y <= y) != (b.y <= y))
+        .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
 }
 
 fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
@@ -99,15 +106,20 @@ pub struct Area {
 impl Area {
     fn insert(&mut self, item: &Item, slot: u32, filter: &impl Fn(ObjectId) -> bool) {
         let is_sphere = matches!(item.primitives.topology, Topology::Spheres(_));
-        let primitive = (!is_sphere).then(|| item.first_primitive.saturating_add(item.primitives.index_of_slot[slot as usize]));
+        let primitive =
+            (!is_sphere).then(|| item.first_primitive.saturating_add(item.primitives.index_of_slot[slot as usize]));
         self.found.extend(Some((item.object_at(slot), primitive)).filter(|&(object, _)| filter(object)));
     }
 
     /// What an image of the scene shows in a region.
     pub(crate) fn visible(scene: &Scene, ids: &IdImage, region: &Region, filter: &impl Fn(ObjectId) -> bool) -> Self {
         let (mut area, mut last) = (Self::default(), None);
-        for texel in ids.texels_in(region).filter(|texel| last.replace((texel.object, texel.primitive)) != Some((texel.object, texel.primitive))) {
-            if let Some(item) = scene.index.get(texel.object - 1).filter(|item| texel.primitive < item.primitives.slots) {
+        for texel in ids
+            .texels_in(region)
+            .filter(|texel| last.replace((texel.object, texel.primitive)) != Some((texel.object, texel.primitive)))
+        {
+            if let Some(item) = scene.index.get(texel.object - 1).filter(|item| texel.primitive < item.primitives.slots)
+            {
                 area.insert(item, texel.primitive, filter);
             }
         }
@@ -168,12 +180,12 @@ impl Scene {
         match primitive {
             Primitive::Triangle(_) if matches!(item.material.alpha, Alpha::Mask(_)) => any_pixel(),
             Primitive::Triangle(corners) => {
-                let polygon: arrayvec::ArrayVec<_, 16> = clip::triangle(&corners.map(lens), planes).iter().map(position).collect();
+                let polygon: arrayvec::ArrayVec<_, 16> =
+                    clip::triangle(&corners.map(lens), planes).iter().map(position).collect();
                 region.touches(&polygon, 0.0)
             }
-            Primitive::Segment(ends) => {
-                clip::segment(ends.map(lens), planes).is_some_and(|ends| region.touches(&ends.each_ref().map(position), item.half_width()))
-            }
+            Primitive::Segment(ends) => clip::segment(ends.map(lens), planes)
+                .is_some_and(|ends| region.touches(&ends.each_ref().map(position), item.half_width())),
             Primitive::Sphere(center, radius) => {
                 let reach = |plane: &Plane| radius * (lens_from_local.matrix3.transpose() * plane.normal).length();
                 if planes.iter().any(|plane| plane.height(lens(center)) < reach(plane)) {

@@ -90,7 +90,11 @@ impl Witness for Scene {
         let weigh = |crossing: &super::cast::Crossing| {
             let (item, slot) = (crossing.item, crossing.slot);
             let contact = sight.item_contact(item, slot, crossing.t);
-            (contact, sight.is_marginal(&target(item, slot), &contact) || cutout::possibilities(&sight, item, slot, &contact).1)
+            (
+                contact,
+                sight.is_marginal(&target(item, slot), &contact)
+                    || cutout::possibilities(&sight, item, slot, &contact).1,
+            )
         };
         self.crossings_before(ids.view, pixel, depth).iter().map(weigh).collect()
     }
@@ -121,10 +125,12 @@ pub(crate) fn audit(witness: &impl Witness, ids: &IdImage) -> Audit {
             let pick = witness.confirm(ids, pixel);
             // On a line or point the gap is mostly sideways, and no error of depth.
             let on_surface = |pick: &&Pick<_>| pick.hit.barycentric.is_some() || pick.hit.primitive.is_none();
-            let errors = pick.as_ref().filter(|pick| pick.verdict == Verdict::Confirmed).filter(on_surface).map(|pick| {
-                let gap = pick.depth_point.distance(pick.hit.point);
-                [gap / pick.hit.distance.abs().max(ids.view.pixel_pitch), gap / pick.depth_bound].map(|share| share as f32)
-            });
+            let errors =
+                pick.as_ref().filter(|pick| pick.verdict == Verdict::Confirmed).filter(on_surface).map(|pick| {
+                    let gap = pick.depth_point.distance(pick.hit.point);
+                    [gap / pick.hit.distance.abs().max(ids.view.pixel_pitch), gap / pick.depth_bound]
+                        .map(|share| share as f32)
+                });
             (compare(witness, ids, pixel, pick.as_ref()), errors)
         })
     };

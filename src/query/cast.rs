@@ -30,8 +30,12 @@ impl Crossing<'_> {
         let placement = &self.item.placement;
         let (point, normal) = match self.item.primitives.get(self.slot) {
             Primitive::Triangle(corners) => (ray.at(self.t), placement.normal(triangle::normal(&corners))),
-            Primitive::Sphere(center, _) => (ray.at(self.t), placement.normal(placement.local_ray(ray).at(self.t) - center)),
-            Primitive::Segment([a, b]) => (placement.world_from_local.transform_point3(a.lerp(b, self.weights.y)), ray.direction),
+            Primitive::Sphere(center, _) => {
+                (ray.at(self.t), placement.normal(placement.local_ray(ray).at(self.t) - center))
+            }
+            Primitive::Segment([a, b]) => {
+                (placement.world_from_local.transform_point3(a.lerp(b, self.weights.y)), ray.direction)
+            }
         };
         item_hit(self.item, self.slot, self.weights, bare_hit((), ray, pixel, point, normal))
     }
@@ -63,7 +67,8 @@ pub(crate) fn item_hit(item: &Item, slot: u32, weights: DVec3, bare: Hit<()>) ->
     let is_triangle = matches!(primitives.topology, crate::scene::Topology::Triangles(_));
     Hit {
         object: item.object_at(slot),
-        primitive: (is_triangle || primitives.is_wide()).then(|| item.first_primitive.saturating_add(primitives.index_of_slot[slot as usize])),
+        primitive: (is_triangle || primitives.is_wide())
+            .then(|| item.first_primitive.saturating_add(primitives.index_of_slot[slot as usize])),
         barycentric: is_triangle.then_some(weights),
         uv: primitives.uv(slot, weights),
         pixel: bare.pixel,
@@ -108,7 +113,11 @@ impl Probe<'_> {
         for slot in slots {
             let mut offer = |t: f64, weights: DVec3, front: bool| {
                 let in_view = t >= self.near && t <= far && (front || item.material.double_sided);
-                if in_view && !item.is_masked(slot) && self.keeps(self.ray.at(t)) && cutout::is_solid(item, slot, weights) {
+                if in_view
+                    && !item.is_masked(slot)
+                    && self.keeps(self.ray.at(t))
+                    && cutout::is_solid(item, slot, weights)
+                {
                     far = found(Crossing { item, slot, t, weights }, far);
                 }
             };
@@ -206,7 +215,12 @@ impl Scene {
     }
 
     #[inline]
-    pub(crate) fn surfaces<'s>(&'s self, probe: &Probe, far: f64, found: &mut impl FnMut(Crossing<'s>, f64) -> f64) -> f64 {
+    pub(crate) fn surfaces<'s>(
+        &'s self,
+        probe: &Probe,
+        far: f64,
+        found: &mut impl FnMut(Crossing<'s>, f64) -> f64,
+    ) -> f64 {
         self.index.bvh.cast(&probe.ray, probe.near, far, |slots, far| match self.index.in_slot(slots.start) {
             Some((_, item)) if item.pickable && !item.primitives.is_wide() => probe.item(item, far, found),
             _ => far,
@@ -214,17 +228,31 @@ impl Scene {
     }
 
     #[inline]
-    fn crossings<'s>(&'s self, view: &View, position: DVec2, far: f64, found: &mut impl FnMut(Crossing<'s>, f64) -> f64) {
+    fn crossings<'s>(
+        &'s self,
+        view: &View,
+        position: DVec2,
+        far: f64,
+        found: &mut impl FnMut(Crossing<'s>, f64) -> f64,
+    ) {
         let probe = Probe { ray: view.ray(position), near: view.near, sections: &self.sections };
         let mut far = self.surfaces(&probe, far.min(f64::MAX), found);
         if self.index.half_width == 0.0 {
             return;
         }
-        self.primitives_between(&View { far, ..*view }, position, position, Item::half_width_if_wide, &mut |item, slot| {
-            if let Some(crossing) = wide_crossing(view, &probe, item, slot, position).filter(|crossing| crossing.t <= far) {
-                far = found(crossing, far);
-            }
-        });
+        self.primitives_between(
+            &View { far, ..*view },
+            position,
+            position,
+            Item::half_width_if_wide,
+            &mut |item, slot| {
+                if let Some(crossing) =
+                    wide_crossing(view, &probe, item, slot, position).filter(|crossing| crossing.t <= far)
+                {
+                    far = found(crossing, far);
+                }
+            },
+        );
     }
 
     /// Visits the pickable primitives whose boxes reach between two positions in the image.
@@ -238,14 +266,20 @@ impl Scene {
         visit: &mut impl FnMut(&'s Item, u32),
     ) {
         let (lens_from_world, widest) = (view.lens_from(&DAffine3::IDENTITY), self.index.half_width + 0.01);
-        self.index.bvh.search(&|bounds| view.sees(&lens_from_world, bounds, low - widest, high + widest).is_some(), &mut |slots| {
-            let Some((_, item)) = self.index.in_slot(slots.start).filter(|(_, item)| item.pickable) else { return };
-            let Some(margin) = margin(item).map(|margin| margin + 0.01) else { return };
-            let lens_from_local = view.lens_from(&item.placement.world_from_local);
-            item.primitives.bvh.search(&|bounds| view.sees(&lens_from_local, bounds, low - margin, high + margin).is_some(), &mut |slots| {
-                slots.filter(|&slot| !item.is_masked(slot)).for_each(|slot| visit(item, slot));
-            });
-        });
+        self.index.bvh.search(
+            &|bounds| view.sees(&lens_from_world, bounds, low - widest, high + widest).is_some(),
+            &mut |slots| {
+                let Some((_, item)) = self.index.in_slot(slots.start).filter(|(_, item)| item.pickable) else { return };
+                let Some(margin) = margin(item).map(|margin| margin + 0.01) else { return };
+                let lens_from_local = view.lens_from(&item.placement.world_from_local);
+                item.primitives.bvh.search(
+                    &|bounds| view.sees(&lens_from_local, bounds, low - margin, high + margin).is_some(),
+                    &mut |slots| {
+                        slots.filter(|&slot| !item.is_masked(slot)).for_each(|slot| visit(item, slot));
+                    },
+                );
+            },
+        );
     }
 }
 

@@ -41,8 +41,12 @@ impl Sight<'_> {
     #[inline]
     pub fn item_contact(&self, item: &Item, slot: u32, depth: f64) -> Contact {
         let mut contact = self.contact(&target(item, slot), depth);
-        if matches!(item.material.alpha, Alpha::Mask(_)) && !matches!(contact.fit, Fit::Off(_)) && !cutout::is_solid(item, slot, contact.weights) {
-            contact.fit = if cutout::possibilities(self, item, slot, &contact).0 { Fit::Near } else { Fit::Off(Reason::CutAway) };
+        if matches!(item.material.alpha, Alpha::Mask(_))
+            && !matches!(contact.fit, Fit::Off(_))
+            && !cutout::is_solid(item, slot, contact.weights)
+        {
+            contact.fit =
+                if cutout::possibilities(self, item, slot, &contact).0 { Fit::Near } else { Fit::Off(Reason::CutAway) };
         }
         contact
     }
@@ -94,7 +98,9 @@ pub(crate) fn confirm(drawn: &impl Drawn, ids: &IdImage, pixel: glam::UVec2) -> 
     let sight = Sight::new(ids.view, &ids.precision, drawn.sections(), pixel);
     let depth = sight.depth_of(&texel);
     let mut slot = texel.primitive;
-    let Some(mut item) = drawn.item(number).filter(|item| item.pickable && slot < item.primitives.slots && !item.is_masked(slot)) else {
+    let Some(mut item) =
+        drawn.item(number).filter(|item| item.pickable && slot < item.primitives.slots && !item.is_masked(slot))
+    else {
         return Some(sight.unchecked(ObjectId::node(Key::MAX), depth, Verdict::Refuted(Reason::UnknownId)));
     };
     let mut contact = sight.item_contact(item, slot, depth);
@@ -107,7 +113,13 @@ pub(crate) fn confirm(drawn: &impl Drawn, ids: &IdImage, pixel: glam::UVec2) -> 
 
 /// When the ray just misses the triangle that was named: the same object's triangle that it hits at that depth.
 #[cold]
-fn neighbour<'a>(drawn: &'a impl Drawn, sight: &Sight, named: &'a Item, missed: &Contact, depth: f64) -> Option<(&'a Item, u32, Contact)> {
+fn neighbour<'a>(
+    drawn: &'a impl Drawn,
+    sight: &Sight,
+    named: &'a Item,
+    missed: &Contact,
+    depth: f64,
+) -> Option<(&'a Item, u32, Contact)> {
     let items = if named.has_siblings { drawn.items_of(named.node) } else { vec![named] };
     let probe = Probe { ray: sight.ray, near: sight.view.near, sections: sight.sections };
     let mut best: Option<(&Item, u32, Contact)> = None;

@@ -89,7 +89,11 @@ impl<'a> Sight<'a> {
     pub fn surface(&self, depth: f64, normal: DVec3) -> Contact {
         let point = self.ray.at(depth);
         let displacement = self.precision.displacement(self.view, point, 0.0, depth);
-        let slack = self.slack(depth, self.along_slope(normal, self.ray.direction, depth, 0.0, displacement), self.stored(depth));
+        let slack = self.slack(
+            depth,
+            self.along_slope(normal, self.ray.direction, depth, 0.0, displacement),
+            self.stored(depth),
+        );
         let tolerance = self.tolerance(displacement, depth);
         let mut contact = Contact { fit: Fit::On, depth, slack, point, normal, weights: DVec3::X, tolerance };
         self.cut(&mut contact);
@@ -99,14 +103,16 @@ impl<'a> Sight<'a> {
     /// Whether the rasteriser could have left out a contact that the ray hits: it is at an outline or a cut.
     pub fn is_marginal(&self, target: &Target, contact: &Contact) -> bool {
         let clearance = match target.primitive {
-            Primitive::Triangle(corners) => self.nearest_on_outline(target, &corners).map_or(0.0, |(_, distance)| distance),
+            Primitive::Triangle(corners) => {
+                self.nearest_on_outline(target, &corners).map_or(0.0, |(_, distance)| distance)
+            }
             Primitive::Sphere(center, radius) => {
                 let passage = Passage::new(&target.placement.local_ray(&self.ray), center, radius);
                 -self.beyond_rim(target, &passage, radius)
             }
-            Primitive::Segment(ends) => {
-                self.nearest_on(target, ends, target.half_width).map_or(0.0, |(_, distance)| target.half_width - distance)
-            }
+            Primitive::Segment(ends) => self
+                .nearest_on(target, ends, target.half_width)
+                .map_or(0.0, |(_, distance)| target.half_width - distance),
         };
         clearance <= contact.tolerance || self.cuts(contact).any(|(margin, allowance)| margin <= allowance)
     }
@@ -182,7 +188,9 @@ impl<'a> Sight<'a> {
         let lens = corners.map(|corner| lens_from_local.transform_point3(corner));
         // The transformed normal already follows a mirror, as the winding rule does.
         let facing = target.double_sided || normal.dot(self.ray.direction) < 0.0;
-        let (weights, depth, point, direction, miss) = match crossing.filter(|crossing| facing && self.view.w(crossing.t) > 0.0) {
+        let (weights, depth, point, direction, miss) = match crossing
+            .filter(|crossing| facing && self.view.w(crossing.t) > 0.0)
+        {
             Some(crossing) => (crossing.weights, crossing.t, self.ray.at(crossing.t), self.ray.direction, None),
             None => {
                 let (weights, miss) = self.nearest_on_outline(target, corners).unwrap_or((DVec3::X, f64::INFINITY));
@@ -197,7 +205,9 @@ impl<'a> Sight<'a> {
         let in_q = self.precision.interpolation(self.view, &lens, self.position).max(self.stored(depth));
         let fit = match miss {
             None => Fit::On,
-            Some(miss) if miss > tolerance => Fit::Off(if crossing.is_some() && !facing { Reason::BackFace } else { Reason::Missed }),
+            Some(miss) if miss > tolerance => {
+                Fit::Off(if crossing.is_some() && !facing { Reason::BackFace } else { Reason::Missed })
+            }
             // Only a triangle that is thinner than the tolerance can show its back.
             Some(_) if !facing && !self.is_edge_on(&lens, tolerance) => Fit::Off(Reason::BackFace),
             Some(_) => Fit::Near,
@@ -232,7 +242,8 @@ impl<'a> Sight<'a> {
     fn beyond_rim(&self, target: &Target, passage: &Passage, radius: f64) -> f64 {
         let outward = target.placement.normal(passage.offset.normalize_or(DVec3::X));
         let steps = &self.view.offset_from_lens;
-        let per_pixel = DVec2::new(outward.dot(steps.x_axis), outward.dot(steps.y_axis)).length() * self.view.w(passage.closest).abs();
+        let per_pixel = DVec2::new(outward.dot(steps.x_axis), outward.dot(steps.y_axis)).length()
+            * self.view.w(passage.closest).abs();
         (passage.offset.length() - radius) / per_pixel
     }
 
@@ -306,7 +317,8 @@ pub(crate) fn nearest_on_segment(
     position: DVec2,
 ) -> Option<(f64, f64)> {
     let lens_from_local = view.lens_from(&placement.world_from_local);
-    let [a, b] = clip::segment(ends.map(|end| lens_from_local.transform_point3(end)), &view.whole_frustum(half_width + 1.0))?;
+    let [a, b] =
+        clip::segment(ends.map(|end| lens_from_local.transform_point3(end)), &view.whole_frustum(half_width + 1.0))?;
     let (share, distance) = view.nearest_on_segment([a.point, b.point], position);
     Some((a.weights.y + (b.weights.y - a.weights.y) * share, distance))
 }

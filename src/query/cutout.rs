@@ -39,7 +39,9 @@ pub(crate) fn is_solid(item: &Item, slot: u32, weights: DVec3) -> bool {
 
 /// Whether the GPU may find the contact solid, and whether it may find it cut out.
 pub(crate) fn possibilities(sight: &Sight, item: &Item, slot: u32, contact: &Contact) -> (bool, bool) {
-    let (Some(cutoff), Primitive::Triangle(corners)) = (cutoff(item), item.primitives.get(slot)) else { return (true, false) };
+    let (Some(cutoff), Primitive::Triangle(corners)) = (cutoff(item), item.primitives.get(slot)) else {
+        return (true, false);
+    };
     // The GPU may shade the point that belongs to a position up to the tolerance away, on either axis.
     let normal = triangle::normal(&corners);
     let weights_at = |offset: DVec2| {
@@ -55,7 +57,10 @@ pub(crate) fn possibilities(sight: &Sight, item: &Item, slot: u32, contact: &Con
     if let (Some(texture), [Some(at), Some(beside), Some(below)]) =
         (&item.material.texture, [contact.weights, beside, below].map(|weights| texel(item, slot, weights)))
     {
-        let largest = DVec3::AXES.iter().filter_map(|&corner| texel(item, slot, corner)).fold(at.abs(), |most, at| most.max(at.abs()));
+        let largest = DVec3::AXES
+            .iter()
+            .filter_map(|&corner| texel(item, slot, corner))
+            .fold(at.abs(), |most, at| most.max(at.abs()));
         let reach = (beside - at).abs() + (below - at).abs() + sight.precision.texel_step + 8.0 * ROUNDOFF * largest;
         let range = texture.alpha_range(at, reach);
         (low, high) = (low * range.0, high * range.1);

@@ -70,7 +70,10 @@ impl<'a> Lent<'a> {
 
     /// Sets its column-major model matrix.
     pub fn placed(self, world_from_local: [f32; 16]) -> Self {
-        Self { placement: Placement::new(DAffine3::from_mat4(Mat4::from_cols_array(&world_from_local).as_dmat4())), ..self }
+        Self {
+            placement: Placement::new(DAffine3::from_mat4(Mat4::from_cols_array(&world_from_local).as_dmat4())),
+            ..self
+        }
     }
 
     /// Says that the host culls faces that run clockwise in the shape's own right-handed space.
@@ -87,7 +90,8 @@ impl<'a> Lent<'a> {
         let primitive = match self.geometry {
             Geometry::Triangle(corners) => Primitive::Triangle(corners.map(widen)),
             Geometry::Mesh(positions, indices) => {
-                let corner = |corner: usize| Some(widen(*positions.get(*indices.get(index as usize * 3 + corner)? as usize)?));
+                let corner =
+                    |corner: usize| Some(widen(*positions.get(*indices.get(index as usize * 3 + corner)? as usize)?));
                 Primitive::Triangle([corner(0)?, corner(1)?, corner(2)?])
             }
             Geometry::Sphere(center, radius) => Primitive::Sphere(widen(center), radius.into()),
@@ -103,9 +107,13 @@ impl<'a> Lent<'a> {
     fn candidates(&self, sight: &Sight, tree: Option<&Tree>) -> Vec<u32> {
         let Some(placement) = &self.placement else { return Vec::new() };
         let lens_from_local = sight.view.lens_from(&placement.world_from_local);
-        let near = |bounds: &Bounds| sight.view.sees(&lens_from_local, bounds, sight.position - 1.0, sight.position + 1.0).is_some();
+        let near = |bounds: &Bounds| {
+            sight.view.sees(&lens_from_local, bounds, sight.position - 1.0, sight.position + 1.0).is_some()
+        };
         let Some((bvh, order)) = tree else {
-            return (0..self.len()).filter(|&index| self.target(index).is_some_and(|target| near(&target.primitive.bounds()))).collect();
+            return (0..self.len())
+                .filter(|&index| self.target(index).is_some_and(|target| near(&target.primitive.bounds())))
+                .collect();
         };
         let mut found = Vec::new();
         bvh.search(&near, &mut |slots| found.push(order[slots.start as usize]));
@@ -125,7 +133,9 @@ impl<'a> Lent<'a> {
         let named = (texel.has_primitive != 0).then_some(texel.primitive);
         let contact = |index| self.target(index).map(|target| sight.contact(&target, depth));
         match self.geometry {
-            Geometry::Custom(intersect) => return custom_contact(sight, intersect, depth).map(|contact| (named, contact)),
+            Geometry::Custom(intersect) => {
+                return custom_contact(sight, intersect, depth).map(|contact| (named, contact));
+            }
             Geometry::Triangle(_) | Geometry::Sphere(..) => return contact(0).map(|contact| (named, contact)),
             Geometry::Mesh(..) => {}
         }
@@ -137,7 +147,9 @@ impl<'a> Lent<'a> {
         };
         let best_of = |extra_slack: f64, indices: &[u32]| {
             let contacts = indices.iter().filter_map(|&index| Some((Some(index), contact(index)?)));
-            let widened = contacts.map(|(index, contact)| (index, Contact { slack: (contact.slack + extra_slack).min(f64::MAX), ..contact }));
+            let widened = contacts.map(|(index, contact)| {
+                (index, Contact { slack: (contact.slack + extra_slack).min(f64::MAX), ..contact })
+            });
             widened.min_by(|a, b| rank(&a.1).cmp(&rank(&b.1)).then(a.1.depth.total_cmp(&b.1.depth)))
         };
         let first = best_of(0.0, &named.map_or_else(|| self.candidates(sight, tree), |index| vec![index]))?;
@@ -151,23 +163,34 @@ impl<'a> Lent<'a> {
         let Some((primitive, contact)) = self.best(sight, texel, tree) else {
             return sight.unchecked(texel.object, depth, Verdict::Refuted(Reason::Missed));
         };
-        let barycentric = matches!(self.geometry, Geometry::Triangle(_) | Geometry::Mesh(..)).then_some(contact.weights);
-        let hit = Hit { primitive, barycentric, ..bare_hit(texel.object, &sight.ray, sight.pixel, contact.point, contact.normal) };
+        let barycentric =
+            matches!(self.geometry, Geometry::Triangle(_) | Geometry::Mesh(..)).then_some(contact.weights);
+        let hit = Hit {
+            primitive,
+            barycentric,
+            ..bare_hit(texel.object, &sight.ray, sight.pixel, contact.point, contact.normal)
+        };
         sight.pick(hit, &contact, depth)
     }
 
     /// Each contact that the ray hits, and whether the rasteriser may have left it out.
     fn hits(&self, sight: &Sight, tree: &Tree) -> Vec<(Contact, bool)> {
         if let Geometry::Custom(intersect) = self.geometry {
-            let hit = intersect(&sight.ray).map(|surface| sight.surface(surface.t, surface.normal)).filter(|hit| hit.fit == Fit::On);
-            return hit.map(|hit| (hit, around(sight, hit.tolerance).any(|ray| intersect(&ray).is_none()))).into_iter().collect();
+            let hit = intersect(&sight.ray)
+                .map(|surface| sight.surface(surface.t, surface.normal))
+                .filter(|hit| hit.fit == Fit::On);
+            return hit
+                .map(|hit| (hit, around(sight, hit.tolerance).any(|ray| intersect(&ray).is_none())))
+                .into_iter()
+                .collect();
         }
         let targets = self.candidates(sight, Some(tree)).into_iter().filter_map(|index| self.target(index));
         let nearest = |target: Target| {
             let first = sight.contact(&target, sight.view.near);
             // A sphere that the near plane cuts shows its far side.
             let behind = || Some(sight.contact(&target, first.depth + 2.0 * target.reach + sight.view.near.abs()));
-            let hit = Some(first).filter(|hit| hit.fit == Fit::On).or_else(|| behind().filter(|hit| hit.fit == Fit::On))?;
+            let hit =
+                Some(first).filter(|hit| hit.fit == Fit::On).or_else(|| behind().filter(|hit| hit.fit == Fit::On))?;
             Some((hit, sight.is_marginal(&target, &hit)))
         };
         targets.filter_map(nearest).collect()
@@ -179,7 +202,9 @@ type Tree = (Bvh, Vec<u32>);
 
 /// The rays at the corners and sides of the square within which the rasteriser may have sampled.
 fn around(sight: &Sight, tolerance: f64) -> impl Iterator<Item = Ray> {
-    (0..9).map(move |k| sight.view.ray(sight.position + (glam::DVec2::new(f64::from(k % 3), f64::from(k / 3)) - 1.0) * tolerance))
+    (0..9).map(move |k| {
+        sight.view.ray(sight.position + (glam::DVec2::new(f64::from(k % 3), f64::from(k / 3)) - 1.0) * tolerance)
+    })
 }
 
 fn custom_contact(sight: &Sight, intersect: &dyn Fn(&Ray) -> Option<Surface>, depth: f64) -> Option<Contact> {
@@ -196,7 +221,9 @@ struct Shapes<'a>(Vec<(u32, &'a Lent<'a>, Tree)>);
 impl Shapes<'_> {
     fn hits(&self, ids: &IdImage, pixel: UVec2) -> impl Iterator<Item = (u32, Contact, bool)> {
         let sight = Sight::new(ids.view, &ids.precision, &[], pixel);
-        self.0.iter().flat_map(move |(id, lent, tree)| lent.hits(&sight, tree).into_iter().map(|(hit, marginal)| (*id, hit, marginal)))
+        self.0.iter().flat_map(move |(id, lent, tree)| {
+            lent.hits(&sight, tree).into_iter().map(|(hit, marginal)| (*id, hit, marginal))
+        })
     }
 }
 
@@ -216,14 +243,21 @@ impl Witness for Shapes<'_> {
     }
 
     fn before(&self, ids: &IdImage, pixel: UVec2, depth: f64) -> Vec<(Contact, bool)> {
-        self.hits(ids, pixel).filter(|(_, hit, _)| hit.depth <= depth).map(|(_, hit, marginal)| (hit, marginal)).collect()
+        self.hits(ids, pixel)
+            .filter(|(_, hit, _)| hit.depth <= depth)
+            .map(|(_, hit, marginal)| (hit, marginal))
+            .collect()
     }
 }
 
 impl IdImage<'_> {
     /// The pick at a pixel, or `None` on the background or outside the region. `lend` gets the pixel's texel and gives
     /// the shape behind its id, posed as it was drawn. If it gives none, the pick is [`Verdict::Unconfirmed`].
-    pub fn confirm<'s>(&self, pixel: impl Into<UVec2>, lend: impl FnOnce(&Texel) -> Option<Lent<'s>>) -> Option<Pick<u32>> {
+    pub fn confirm<'s>(
+        &self,
+        pixel: impl Into<UVec2>,
+        lend: impl FnOnce(&Texel) -> Option<Lent<'s>>,
+    ) -> Option<Pick<u32>> {
         let pixel = pixel.into();
         let (texel, sight) = (self.covered(pixel)?, Sight::new(self.view, &self.precision, &[], pixel));
         Some(lend(&texel).map_or_else(

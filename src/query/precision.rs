@@ -48,7 +48,8 @@ impl Precision {
         let rounding = view.rounding(origin, reach);
         if self.own {
             // What is drawn in f64 still has that one's rounding.
-            let exact = VERTEX_ROUNDINGS * f64::EPSILON * (reach + origin.abs().element_sum() + view.eye.abs().element_sum());
+            let exact =
+                VERTEX_ROUNDINGS * f64::EPSILON * (reach + origin.abs().element_sum() + view.eye.abs().element_sum());
             rounding.min(PIXEL_BUDGET * view.pixel_size(depth)) + exact
         } else {
             // A host may compose its matrices in f32 world coordinates.
@@ -70,7 +71,10 @@ impl Precision {
         let within = |margin: f64| {
             let (low, high) = (view.rect.min.as_dvec2() - margin, view.rect.max.as_dvec2() + margin);
             let seen = |(lens, corner): (&DVec3, &DVec3)| {
-                lens.z >= view.near && lens.z <= view.far && corner.truncate().cmpge(low).all() && corner.truncate().cmple(high).all()
+                lens.z >= view.near
+                    && lens.z <= view.far
+                    && corner.truncate().cmpge(low).all()
+                    && corner.truncate().cmple(high).all()
             };
             lens.iter().zip(&corners).all(seen)
         };
@@ -90,7 +94,9 @@ impl Precision {
         for (i, &a) in corners.iter().enumerate() {
             for (j, &b) in corners.iter().enumerate().skip(i + 1) {
                 for &c in &corners[j + 1..] {
-                    let height = |from: DVec3, to: DVec3| (to - from).truncate().normalize_or_zero().perp_dot(position - from.truncate());
+                    let height = |from: DVec3, to: DVec3| {
+                        (to - from).truncate().normalize_or_zero().perp_dot(position - from.truncate())
+                    };
                     let heights = DVec3::new(height(a, b), height(b, c), height(c, a));
                     if heights.min_element() >= -reach || heights.max_element() <= reach {
                         worst = worst.max(self.plane_equation(view, [a, b, c]));
@@ -105,7 +111,8 @@ impl Precision {
     #[inline]
     fn plane_equation(&self, view: &View, [a, b, c]: [DVec3; 3]) -> f64 {
         let (first, second) = ((b - a).truncate(), (c - a).truncate());
-        let longest_squared = first.length_squared().max(second.length_squared()).max((second - first).length_squared());
+        let longest_squared =
+            first.length_squared().max(second.length_squared()).max((second - first).length_squared());
         let (low, high) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
         let thinness = longest_squared / first.perp_dot(second).abs().max(f64::MIN_POSITIVE);
         self.storage(view, high.abs().max(low.abs())) + Self::RASTER_ROUNDINGS * ROUNDOFF * (high - low) * thinness

@@ -32,7 +32,9 @@ fn choose(view: &View, center: UVec2, radius: f64, sample: impl Fn(UVec2) -> Opt
     let mut covered = disc(center, radius, &view.rect).into_iter().filter_map(|pixel| Some((pixel, sample(pixel)?)));
     let (first, (surface_depth, is_wide)) = covered.next()?;
     // A line that lies on a slope is deeper than the slope is beside it. Up to about 75° that still counts as on top.
-    let on_top = |pixel: UVec2, depth: f64| depth <= surface_depth + 4.0 * pixel.as_dvec2().distance(first.as_dvec2()) * view.pixel_size(depth);
+    let on_top = |pixel: UVec2, depth: f64| {
+        depth <= surface_depth + 4.0 * pixel.as_dvec2().distance(first.as_dvec2()) * view.pixel_size(depth)
+    };
     let line = if is_wide { None } else { covered.find(|&(pixel, (depth, is_wide))| is_wide && on_top(pixel, depth)) };
     Some(line.map_or(first, |(pixel, _)| pixel))
 }
@@ -40,7 +42,8 @@ fn choose(view: &View, center: UVec2, radius: f64, sample: impl Fn(UVec2) -> Opt
 /// The pick that [`choose`] takes from an image of the scene.
 pub(crate) fn confirm_near(scene: &Scene, ids: &IdImage, center: UVec2, radius: f64) -> Option<Pick> {
     let is_wide = |texel: &Texel| scene.index.get(texel.object - 1).is_some_and(|item| item.primitives.is_wide());
-    let sample = |pixel| ids.covered(pixel).map(|texel| (ids.view.depth_from_stored(texel.depth.into()), is_wide(&texel)));
+    let sample =
+        |pixel| ids.covered(pixel).map(|texel| (ids.view.depth_from_stored(texel.depth.into()), is_wide(&texel)));
     confirm(scene, ids, choose(ids.view, center, radius, sample)?)
 }
 

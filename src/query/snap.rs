@@ -54,7 +54,8 @@ impl Scene {
         let pixel = pixel.into();
         radius::square(view, pixel, radius)?;
         let shown = |pixel| self.nearest(view, pixel).map(|crossing| crossing.object());
-        let snapped = self.snap_shown(view, pixel, radius, snap, shown).map(|(pixel, snapped)| snapped.hit(view, pixel));
+        let snapped =
+            self.snap_shown(view, pixel, radius, snap, shown).map(|(pixel, snapped)| snapped.hit(view, pixel));
         snapped.map_or_else(|| self.cast_near(view, pixel, radius), |hit| Ok(Some(hit)))
     }
 
@@ -71,40 +72,63 @@ impl Scene {
         for pixel in radius::disc(pixel, radius, &view.rect) {
             shown(pixel).map(|object| *pixel_of.entry(object).or_insert(pixel));
         }
-        let mut candidates = self.snap_candidates(view, pixel.as_dvec2() + 0.5, radius, kind, |item| pixel_of.contains_key(&item.object));
+        let mut candidates = self
+            .snap_candidates(view, pixel.as_dvec2() + 0.5, radius, kind, |item| pixel_of.contains_key(&item.object));
         candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.crossing.t.total_cmp(&b.crossing.t)));
         let snapped = candidates.into_iter().find(|candidate| self.is_visible(view, candidate))?;
         Some((pixel_of[&snapped.object()], snapped))
     }
 
-    fn snap_candidates(&self, view: &View, cursor: DVec2, radius: f64, kind: Snap, wanted: impl Fn(&Item) -> bool) -> Vec<Snapped<'_>> {
+    fn snap_candidates(
+        &self,
+        view: &View,
+        cursor: DVec2,
+        radius: f64,
+        kind: Snap,
+        wanted: impl Fn(&Item) -> bool,
+    ) -> Vec<Snapped<'_>> {
         let mut candidates = Vec::new();
         // By position and not by index, since files such as STL repeat every vertex.
         let mut sides: FxHashMap<_, Vec<(Snapped, DVec3)>> = FxHashMap::default();
-        self.primitives_between(view, cursor - radius, cursor + radius, |item| wanted(item).then_some(0.0), &mut |item, slot| {
-            let (corners, count, normal) = match item.primitives.get(slot) {
-                Primitive::Triangle(corners) => (corners, 3, triangle::normal(&corners).normalize_or_zero()),
-                Primitive::Segment([a, b]) => ([a, b, b], 2, DVec3::ZERO),
-                Primitive::Sphere(..) => return,
-            };
-            for from in 0..count {
-                let to = if kind == Snap::Edge { (from + 1) % count } else { from };
-                let ends = [corners[from], corners[to]];
-                let Some((share, distance)) = contact::nearest_on_segment(view, &item.placement, ends, radius, cursor) else { continue };
-                if distance > radius || (kind == Snap::Edge && ends[0] == ends[1]) {
-                    continue;
+        self.primitives_between(
+            view,
+            cursor - radius,
+            cursor + radius,
+            |item| wanted(item).then_some(0.0),
+            &mut |item, slot| {
+                let (corners, count, normal) = match item.primitives.get(slot) {
+                    Primitive::Triangle(corners) => (corners, 3, triangle::normal(&corners).normalize_or_zero()),
+                    Primitive::Segment([a, b]) => ([a, b, b], 2, DVec3::ZERO),
+                    Primitive::Sphere(..) => return,
+                };
+                for from in 0..count {
+                    let to = if kind == Snap::Edge { (from + 1) % count } else { from };
+                    let ends = [corners[from], corners[to]];
+                    let Some((share, distance)) =
+                        contact::nearest_on_segment(view, &item.placement, ends, radius, cursor)
+                    else {
+                        continue;
+                    };
+                    if distance > radius || (kind == Snap::Edge && ends[0] == ends[1]) {
+                        continue;
+                    }
+                    let point = item.placement.world_from_local.transform_point3(ends[0] + (ends[1] - ends[0]) * share);
+                    let weights = DVec3::AXES[from] * (1.0 - share) + DVec3::AXES[to] * share;
+                    let snapped = Snapped {
+                        crossing: Crossing { item, slot, t: view.lens(point).z, weights },
+                        point,
+                        distance,
+                        kind,
+                    };
+                    if kind == Snap::Edge && count == 3 {
+                        let [a, b] = ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
+                        sides.entry((item.object, a.min(b), a.max(b))).or_default().push((snapped, normal));
+                    } else {
+                        candidates.push(snapped);
+                    }
                 }
-                let point = item.placement.world_from_local.transform_point3(ends[0] + (ends[1] - ends[0]) * share);
-                let weights = DVec3::AXES[from] * (1.0 - share) + DVec3::AXES[to] * share;
-                let snapped = Snapped { crossing: Crossing { item, slot, t: view.lens(point).z, weights }, point, distance, kind };
-                if kind == Snap::Edge && count == 3 {
-                    let [a, b] = ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
-                    sides.entry((item.object, a.min(b), a.max(b))).or_default().push((snapped, normal));
-                } else {
-                    candidates.push(snapped);
-                }
-            }
-        });
+            },
+        );
         let is_crease = |sharers: &Vec<(Snapped, DVec3)>| {
             sharers.len() == 1 || sharers.iter().any(|(_, normal)| normal.cross(sharers[0].1).length() > COPLANAR)
         };

@@ -86,7 +86,14 @@ impl Renderer {
     }
 
     /// Draws the colour, and with it the id image unless that is there already.
-    pub fn draw_color(&mut self, batch: &mut Batch, canvas: &mut Canvas, (scene, view): (&Scene, &View), style: &Style, has_ids: bool) -> Result<()> {
+    pub fn draw_color(
+        &mut self,
+        batch: &mut Batch,
+        canvas: &mut Canvas,
+        (scene, view): (&Scene, &View),
+        style: &Style,
+        has_ids: bool,
+    ) -> Result<()> {
         let light = self.light(batch, canvas, scene, style)?;
         let fits_twice = view.rect.max.max_element() <= batch.device.max_image_size().min(8192) / 2;
         let zoom = if style.antialias && fits_twice { 2 } else { 1 };
@@ -103,7 +110,8 @@ impl Renderer {
         if !has_ids {
             self.draw_ids(batch, canvas, scene, view)?;
         }
-        let (view, targets) = (&view.magnified(zoom), [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?]);
+        let (view, targets) =
+            (&view.magnified(zoom), [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?]);
         let pass = Pass { light, zoom, ..Pass::new(scene, view, Output::Color, &targets) };
         self.draw_scene(batch, scene, &pass, is_solid)?;
         let mut overlay = |output, wanted| {
@@ -120,7 +128,13 @@ impl Renderer {
 
     /// Marks where these items lie, hidden or not.
     #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer selects"))]
-    pub fn draw_selection(&mut self, batch: &mut Batch, canvas: &mut Canvas, (scene, view): (&Scene, &View), items: &[Item]) -> Result<()> {
+    pub fn draw_selection(
+        &mut self,
+        batch: &mut Batch,
+        canvas: &mut Canvas,
+        (scene, view): (&Scene, &View),
+        items: &[Item],
+    ) -> Result<()> {
         canvas.has_selection = !items.is_empty();
         if canvas.has_selection {
             let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
@@ -138,25 +152,49 @@ impl Renderer {
         let made_for = (scene.revision(), sun);
         if style.shadows && canvas.shadow.as_ref().is_none_or(|shadow| shadow.made_for != made_for) {
             // A ground is usually locked, and far larger than what stands on it.
-            let movable = scene.index.iter().filter(|(_, item)| !item.locked).map(|(number, _)| scene.index.bounds_of(number));
-            let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union)).filter(|bounds| !bounds.is_empty()).unwrap_or(scene.bounds());
-            let camera = Camera { projection: Projection::Orthographic { height: 1.0 }, ..Camera::new(sun, DVec3::ZERO) };
+            let movable =
+                scene.index.iter().filter(|(_, item)| !item.locked).map(|(number, _)| scene.index.bounds_of(number));
+            let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union))
+                .filter(|bounds| !bounds.is_empty())
+                .unwrap_or(scene.bounds());
+            let camera =
+                Camera { projection: Projection::Orthographic { height: 1.0 }, ..Camera::new(sun, DVec3::ZERO) };
             let camera = camera.framing(&bounds, UVec2::ONE);
-            let view = depth_view(scene, &Camera { far: Some(2.0 * camera.eye.distance(camera.target)), ..camera }.view(UVec2::splat(SHADOW_SIZE))?);
+            let view = depth_view(
+                scene,
+                &Camera { far: Some(2.0 * camera.eye.distance(camera.target)), ..camera }
+                    .view(UVec2::splat(SHADOW_SIZE))?,
+            );
             let targets = [canvas.shadow_map.sized(batch, view.rect.max, DEPTH)?];
-            self.draw_scene(batch, scene, &Pass::new(scene, &view, Output::Depth, &targets), |item| is_solid(item) && !item.primitives.is_wide())?;
+            self.draw_scene(batch, scene, &Pass::new(scene, &view, Output::Depth, &targets), |item| {
+                is_solid(item) && !item.primitives.is_wide()
+            })?;
             batch.transition(&targets, None, READABLE);
             canvas.shadow = Some(match canvas.shadow.take() {
                 Some(shadow) => Shadow { made_for, view, ..shadow },
                 None => {
                     let (linear, border) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_BORDER);
-                    let info = vk::SamplerCreateInfo::default().mag_filter(linear).min_filter(linear).address_mode_u(border).address_mode_v(border);
-                    let sampler = Owned::new(&batch.device, &info.compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL))?;
-                    let bindings = Bindings::new(&batch.device, &[Binding::Image(targets[0].view), Binding::Sampler(sampler.raw)])?;
+                    let info = vk::SamplerCreateInfo::default()
+                        .mag_filter(linear)
+                        .min_filter(linear)
+                        .address_mode_u(border)
+                        .address_mode_v(border);
+                    let sampler = Owned::new(
+                        &batch.device,
+                        &info.compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL),
+                    )?;
+                    let bindings = Bindings::new(
+                        &batch.device,
+                        &[Binding::Image(targets[0].view), Binding::Sampler(sampler.raw)],
+                    )?;
                     Shadow { made_for, view, bindings, _sampler: sampler }
                 }
             });
         }
-        Ok(Light { sun, up, shadow: canvas.shadow.as_ref().filter(|_| style.shadows).map(|shadow| (shadow.bindings.raw, shadow.view)) })
+        Ok(Light {
+            sun,
+            up,
+            shadow: canvas.shadow.as_ref().filter(|_| style.shadows).map(|shadow| (shadow.bindings.raw, shadow.view)),
+        })
     }
 }

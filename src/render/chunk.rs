@@ -30,7 +30,11 @@ impl Vertex {
 /// A vertex's normal, UV and colour, with neutral values for those that the mesh lacks.
 pub(super) fn attributes(vertices: &Vertices, vertex: u32) -> (Vec3, Vec2, [u8; 4]) {
     let at = vertex as usize;
-    (vertices.normals.get(at).copied().unwrap_or_default(), vertices.uvs.get(at).copied().unwrap_or_default(), vertices.colors.get(at).copied().unwrap_or([255; 4]))
+    (
+        vertices.normals.get(at).copied().unwrap_or_default(),
+        vertices.uvs.get(at).copied().unwrap_or_default(),
+        vertices.colors.get(at).copied().unwrap_or([255; 4]),
+    )
 }
 
 pub(super) fn has_attributes(vertices: &Vertices) -> bool {

@@ -45,8 +45,18 @@ struct Settings {
 impl Renderer {
     /// Draws a canvas that has its colour into `area` of a target in its drawing layout, with its pixel (0, 0) at
     /// `origin`.
-    pub fn composite(&mut self, batch: &mut Batch, canvas: &Canvas, overlay: &Overlay, target: Attachment, (origin, area): (UVec2, PixelRect)) -> Result<()> {
-        let (Some(color), Some(ids), Some(depth)) = (&canvas.color.0, &canvas.images.ids.0, &canvas.images.depth.0) else { return Ok(()) };
+    pub fn composite(
+        &mut self,
+        batch: &mut Batch,
+        canvas: &Canvas,
+        overlay: &Overlay,
+        target: Attachment,
+        (origin, area): (UVec2, PixelRect),
+    ) -> Result<()> {
+        let (Some(color), Some(ids), Some(depth)) = (&canvas.color.0, &canvas.images.ids.0, &canvas.images.depth.0)
+        else {
+            return Ok(());
+        };
         let selection = canvas.selection.0.as_ref().filter(|_| canvas.has_selection && overlay.outline > 0);
         let (channel, depths) = match overlay.channel {
             Channel::Color => (0, [0.0; 2]),
@@ -62,14 +72,24 @@ impl Renderer {
             outline: overlay.outline,
             depths,
         }])?;
-        let images = Bindings::new(&batch.device, &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)))?;
+        let images = Bindings::new(
+            &batch.device,
+            &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)),
+        )?;
         let (pipeline, layout) = (self.pipelines.composite(target.format)?, self.pipelines.composite_layout.raw);
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&[target], area, area, true, || unsafe {
             device.cmd_bind_pipeline(commands, graphics, pipeline);
             device.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
-            device.cmd_bind_descriptor_sets(commands, graphics, layout, 0, &[settings.bindings, images.raw], &[settings.offset as u32]);
+            device.cmd_bind_descriptor_sets(
+                commands,
+                graphics,
+                layout,
+                0,
+                &[settings.bindings, images.raw],
+                &[settings.offset as u32],
+            );
             device.cmd_draw(commands, 3, 1, 0, 0);
         });
         batch.keep(images);
@@ -77,7 +97,13 @@ impl Renderer {
     }
 
     /// Composites a rectangle of the canvas into a buffer, as sRGB with four bytes a pixel.
-    pub fn download_picture(&mut self, batch: &mut Batch, canvas: &mut Canvas, rect: PixelRect, buffer: &Buffer) -> Result<()> {
+    pub fn download_picture(
+        &mut self,
+        batch: &mut Batch,
+        canvas: &mut Canvas,
+        rect: PixelRect,
+        buffer: &Buffer,
+    ) -> Result<()> {
         let target = canvas.picture.sized(batch, rect.max, vk::Format::R8G8B8A8_UNORM)?;
         batch.transition(&[target], Some(Layout::UNDEFINED), None);
         self.composite(batch, canvas, &Overlay::default(), target, (UVec2::ZERO, rect))?;

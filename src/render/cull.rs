@@ -118,7 +118,15 @@ impl<'a> Culler<'a> {
 
     fn top(&self) -> Pending {
         let print = Footprint { low: DVec2::NEG_INFINITY, high: DVec2::INFINITY, near: f64::MIN, far: f64::MAX };
-        Pending { placed: None, cell: self.scene.index.bvh.root(), print, nearest: f64::MIN, slab: 0, settled: self.slabs.is_none(), path: None }
+        Pending {
+            placed: None,
+            cell: self.scene.index.bvh.root(),
+            print,
+            nearest: f64::MIN,
+            slab: 0,
+            settled: self.slabs.is_none(),
+            path: None,
+        }
     }
 
     /// Starts at the scene's items that `wanted` accepts.
@@ -137,7 +145,8 @@ impl<'a> Culler<'a> {
 
     fn slab_at(&self, depth: f64) -> u8 {
         let Some([near, far]) = self.slabs else { return 0 };
-        let share = if self.view.perspective { (depth / near).ln() / (far / near).ln() } else { (depth - near) / (far - near) };
+        let share =
+            if self.view.perspective { (depth / near).ln() / (far / near).ln() } else { (depth - near) / (far - near) };
         ((share * f64::from(SLABS)) as u8).min(SLABS - 1)
     }
 
@@ -154,7 +163,8 @@ impl<'a> Culler<'a> {
         (print.low, print.high) = (print.low - pad, print.high + pad);
         // Rounding moves a vertex, the depth buffer rounds again, and a sliver's plane equation may overshoot.
         let moved = rounding.min(PIXEL_BUDGET * self.view.pixel_size(print.near).abs());
-        let stored = 16.0 * ROUNDOFF * (print.near.abs() + if self.view.perspective { 0.0 } else { self.view.far.abs() });
+        let stored =
+            16.0 * ROUNDOFF * (print.near.abs() + if self.view.perspective { 0.0 } else { self.view.far.abs() });
         let nearest = print.near - moved - stored - 0.01 * (print.far - print.near);
         let slab = if parent.settled { parent.slab } else { parent.slab.max(self.slab_at(print.near)) };
         Some(Pending { cell, print, nearest, slab, ..*parent })
@@ -176,7 +186,9 @@ impl<'a> Culler<'a> {
             Topology::Triangles(_) if item.primitives.slots <= SMALL || !view.perspective => {
                 return Some(if over_budget(seen, 1.0) { Path::Exact } else { Path::Stored });
             }
-            Topology::Triangles(_) if over_budget(seen, 0.5) && !over_budget(seen, 1.0) => return is_cluster.then_some(Path::Both),
+            Topology::Triangles(_) if over_budget(seen, 0.5) && !over_budget(seen, 1.0) => {
+                return is_cluster.then_some(Path::Both);
+            }
             Topology::Triangles(_) => over_budget(seen, 1.0),
             Topology::Spheres(_) if item.placement.uniform_scale().is_none() => return Some(Path::Exact),
             Topology::Spheres(_) => over_budget(print.near, 1.0),
@@ -194,7 +206,11 @@ impl<'a> Culler<'a> {
         let Some(placed) = cell.placed.map(|placed| &self.placed[placed as usize]) else {
             let index = &self.scene.index;
             if index.bvh.capacity(cell.cell) > 1 {
-                return index.bvh.children(cell.cell).filter_map(|(child, bounds)| self.child(&cell, child, &bounds)).for_each(push);
+                return index
+                    .bvh
+                    .children(cell.cell)
+                    .filter_map(|(child, bounds)| self.child(&cell, child, &bounds))
+                    .for_each(push);
             }
             let item = index.in_slot(index.bvh.slots(cell.cell).start).filter(|(_, item)| (self.wanted)(item));
             return item.and_then(|(number, item)| self.enter(&cell, number, item)).into_iter().for_each(push);
@@ -207,7 +223,13 @@ impl<'a> Culler<'a> {
         let fits = self.region.is_none_or(|[low, high]| print.low.cmpge(low).all() && print.high.cmple(high).all());
         match cell.path.filter(|_| cell.settled && (fits || capacity <= self.finest)) {
             Some(path) => {
-                let run = |exact| Run { number: placed.number, item: placed.item, slots: primitives.bvh.slots(cell.cell), slab: cell.slab, exact };
+                let run = |exact| Run {
+                    number: placed.number,
+                    item: placed.item,
+                    slots: primitives.bvh.slots(cell.cell),
+                    slab: cell.slab,
+                    exact,
+                };
                 runs.extend((path != Path::Exact).then(|| run(false)));
                 runs.extend((path != Path::Stored).then(|| run(true)));
             }

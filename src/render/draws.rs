@@ -43,7 +43,8 @@ impl Record {
             (Topology::Triangles(_), Alpha::Blend) => -1.0,
             (Topology::Segments(_) | Topology::Points, _) => (item.half_width() * f64::from(pass.zoom)) as f32,
         };
-        let has_alpha = material.alpha == Alpha::Blend || (matches!(material.alpha, Alpha::Mask(_)) && kind(run) == Kind::Rich);
+        let has_alpha =
+            material.alpha == Alpha::Blend || (matches!(material.alpha, Alpha::Mask(_)) && kind(run) == Kind::Rich);
         Self {
             lens_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
             color: if has_alpha { material.color } else { material.color.with_w(1.0) },
@@ -74,13 +75,28 @@ fn kind(run: &Run) -> Kind {
 /// Sorts runs into drawing order, joins neighbours, and splits them at chunks and at atoms that have left.
 fn arrange<'a>(mut runs: Vec<Run<'a>>, pass: &Pass) -> Vec<Run<'a>> {
     runs.retain(|run| kind(run) != Kind::Plain || !is_uniformly_cut(run.item));
-    runs.sort_by_cached_key(|run| (run.slab, kind(run), run.exact, run.item.primitives.id, run.item.placement.mirrored, run.number, run.slots.start));
+    runs.sort_by_cached_key(|run| {
+        (
+            run.slab,
+            kind(run),
+            run.exact,
+            run.item.primitives.id,
+            run.item.placement.mirrored,
+            run.number,
+            run.slots.start,
+        )
+    });
     if pass.output == Output::Glass {
         runs.sort_by(|a, b| pass.view.lens(b.item.origin).z.total_cmp(&pass.view.lens(a.item.origin).z));
     }
     let mut pieces: Vec<Run> = Vec::with_capacity(runs.len());
     let mut add = |run: &Run<'a>, slots: Range<u32>| match pieces.last_mut() {
-        Some(last) if (last.number, last.exact, last.slots.end) == (run.number, run.exact, slots.start) && !slots.start.is_multiple_of(CHUNK) => last.slots.end = slots.end,
+        Some(last)
+            if (last.number, last.exact, last.slots.end) == (run.number, run.exact, slots.start)
+                && !slots.start.is_multiple_of(CHUNK) =>
+        {
+            last.slots.end = slots.end
+        }
         _ => pieces.push(Run { slots, ..*run }),
     };
     for run in &runs {
@@ -88,7 +104,8 @@ fn arrange<'a>(mut runs: Vec<Run<'a>>, pass: &Pass) -> Vec<Run<'a>> {
         if run.item.mask.is_some() {
             (start..end).filter(|&slot| !run.item.is_masked(slot)).for_each(|slot| add(run, slot..slot + 1));
         } else {
-            (start / CHUNK..end.div_ceil(CHUNK)).for_each(|chunk| add(run, start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK)));
+            (start / CHUNK..end.div_ceil(CHUNK))
+                .for_each(|chunk| add(run, start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK)));
         }
     }
     pieces
@@ -124,7 +141,8 @@ pub(super) struct Draws {
 impl Renderer {
     pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, runs: Vec<Run>) -> Result<Draws> {
         let pieces = arrange(runs, pass);
-        let stored = pieces.iter().filter(|piece| !piece.exact).map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
+        let stored =
+            pieces.iter().filter(|piece| !piece.exact).map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
         self.store.require(batch, stored, pieces.iter().any(|piece| kind(piece) >= Kind::Sphere))?;
         let (mut records, mut calls, mut recorded) = (Vec::new(), Vec::<Draw>::new(), None);
         for piece in &pieces {
@@ -134,7 +152,10 @@ impl Renderer {
             let draw = self.draw(batch, pass, piece, &records)?;
             match calls.last_mut() {
                 _ if draw.elements.is_empty() || draw.instances.is_empty() => {}
-                Some(last) if (last.state, &last.elements, last.base_vertex, last.instances.end) == (draw.state, &draw.elements, draw.base_vertex, draw.instances.start) => {
+                Some(last)
+                    if (last.state, &last.elements, last.base_vertex, last.instances.end)
+                        == (draw.state, &draw.elements, draw.base_vertex, draw.instances.start) =>
+                {
                     last.instances.end = draw.instances.end;
                 }
                 _ => calls.push(draw),
@@ -155,7 +176,8 @@ impl Renderer {
         }
         if kind == Kind::Rich {
             let texture = item.material.texture.as_ref();
-            let [a, b, c, d, x, y] = texture.map_or(DAffine2::IDENTITY, |texture| texture.transform).to_cols_array().map(|part| part as f32);
+            let [a, b, c, d, x, y] =
+                texture.map_or(DAffine2::IDENTITY, |texture| texture.transform).to_cols_array().map(|part| part as f32);
             state.texture = Some((self.textures.set(batch, texture)?, [a, c, x, 0.0, b, d, y, 0.0]));
         }
         let last = records.len() as u32 - 1;
@@ -175,7 +197,9 @@ impl Renderer {
                 state.vertices = Some(batch.write(&vertices)?);
                 (0..vertices.len() as u32, 0)
             }
-            (Kind::Sphere, _) | (Kind::Wide, false) => pull(self.store.chunk(&item.primitives, slots.start / CHUNK).data, first, count),
+            (Kind::Sphere, _) | (Kind::Wide, false) => {
+                pull(self.store.chunk(&item.primitives, slots.start / CHUNK).data, first, count)
+            }
             (Kind::Wide, true) => {
                 let rows = exact::segments(view, item, slots, item.half_width() * f64::from(pass.zoom));
                 pull(batch.write(&rows)?, 0, rows.len() as u32)
@@ -183,7 +207,8 @@ impl Renderer {
             (Kind::Quadric, _) => {
                 let record = &records[last as usize];
                 let quadrics = exact::quadrics(view, item, slots, record.color, record.ids);
-                (state.quadrics, state.indices, instances) = (Some(batch.write(&quadrics)?), Some(self.store.quads()), 0..quadrics.len() as u32);
+                (state.quadrics, state.indices, instances) =
+                    (Some(batch.write(&quadrics)?), Some(self.store.quads()), 0..quadrics.len() as u32);
                 (0..6, 0)
             }
         };
@@ -198,8 +223,11 @@ impl Draws {
         let mut bound = State::default();
         // SAFETY: the batch is inside a pass, and `prepare` made every range fit its buffer, which outlives the batch.
         unsafe {
-            let bind = |number, set, offsets: &[u32]| device.cmd_bind_descriptor_sets(commands, graphics, layout, number, &[set], offsets);
-            let feed = |binding, span: Span| device.cmd_bind_vertex_buffers(commands, binding, &[span.buffer], &[span.offset]);
+            let bind = |number, set, offsets: &[u32]| {
+                device.cmd_bind_descriptor_sets(commands, graphics, layout, number, &[set], offsets)
+            };
+            let feed =
+                |binding, span: Span| device.cmd_bind_vertex_buffers(commands, binding, &[span.buffer], &[span.offset]);
             bind(0, frame.bindings, &[frame.offset as u32]);
             shadow.into_iter().for_each(|set| bind(3, set, &[]));
             for Draw { state, elements, base_vertex, instances } in &self.calls {
@@ -221,14 +249,22 @@ impl Draws {
                 }
                 if let Some((set, transform)) = state.texture.filter(|_| state.texture != bound.texture) {
                     bind(2, set, &[]);
-                    device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::VERTEX, 0, bytemuck::bytes_of(&transform));
+                    device.cmd_push_constants(
+                        commands,
+                        layout,
+                        vk::ShaderStageFlags::VERTEX,
+                        0,
+                        bytemuck::bytes_of(&transform),
+                    );
                 }
                 if let Some(indices) = state.indices.filter(|_| state.indices != bound.indices) {
                     device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT16);
                 }
                 let (count, copies) = (elements.len() as u32, instances.len() as u32);
                 match state.indices {
-                    Some(_) => device.cmd_draw_indexed(commands, count, copies, elements.start, *base_vertex, instances.start),
+                    Some(_) => {
+                        device.cmd_draw_indexed(commands, count, copies, elements.start, *base_vertex, instances.start)
+                    }
                     None => device.cmd_draw(commands, count, copies, elements.start, instances.start),
                 }
                 bound = *state;

@@ -32,7 +32,8 @@ pub(super) fn triangles(view: &View, item: &Item, slots: Range<u32>) -> Vec<Vert
 }
 
 pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: f64) -> Vec<[u32; 8]> {
-    let (lens_from_local, frustum) = (view.lens_from(&item.placement.world_from_local), view.whole_frustum(half_width + 1.0));
+    let (lens_from_local, frustum) =
+        (view.lens_from(&item.placement.world_from_local), view.whole_frustum(half_width + 1.0));
     let clipped = |slot| {
         let Primitive::Segment(ends) = item.primitives.get(slot) else { return None };
         let ends = clip::segment(ends.map(|end| lens_from_local.transform_point3(end)), &frustum)?;
@@ -61,10 +62,17 @@ pub(super) struct Quadric {
     rect: Vec4,
 }
 
-pub(super) fn quadrics(view: &View, item: &Item, slots: Range<u32>, color: Vec4, [object, word]: [u32; 2]) -> Vec<Quadric> {
+pub(super) fn quadrics(
+    view: &View,
+    item: &Item,
+    slots: Range<u32>,
+    color: Vec4,
+    [object, word]: [u32; 2],
+) -> Vec<Quadric> {
     let placement = &item.placement;
     // With orthogonal rows, f32 errs on each axis in proportion to that axis, however thin the ellipsoid.
-    let (lens_from_local, turn) = (view.lens_from(&placement.world_from_local), principal_axes(placement.local_from_world));
+    let (lens_from_local, turn) =
+        (view.lens_from(&placement.world_from_local), principal_axes(placement.local_from_world));
     let (low, high) = (view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
     let quadric = |slot| {
         let sphere @ Primitive::Sphere(center, radius) = item.primitives.get(slot) else { return None };
@@ -74,7 +82,8 @@ pub(super) fn quadrics(view: &View, item: &Item, slots: Range<u32>, color: Vec4,
         let ray = placement.local_ray(&view.ray(anchor));
         let (origin, direction) = (turn * (ray.origin - center) / radius, turn * ray.direction / radius);
         let step = direction.length().recip();
-        let [per_x, per_y] = [0, 1].map(|axis| turn * (placement.local_from_world * view.offset_from_lens.col(axis)) * (step / radius));
+        let [per_x, per_y] =
+            [0, 1].map(|axis| turn * (placement.local_from_world * view.offset_from_lens.col(axis)) * (step / radius));
         let depth = match view.perspective {
             true if origin.length() <= 2.0 => 0.0,
             true => print.near.max(0.0),
@@ -82,8 +91,11 @@ pub(super) fn quadrics(view: &View, item: &Item, slots: Range<u32>, color: Vec4,
         };
         let (start, direction, k) = (origin + direction * depth, direction * step, view.w(depth) / step);
         let across = DVec2::new(start.dot(per_x), start.dot(per_y));
-        let near_surface = start.length() <= 2.0 && (k * per_x.length().max(per_y.length())) * (high - low).max_element() <= 1.0;
-        let tint = attributes(&item.primitives.vertices, item.primitives.corners(slot)[0]).2.map(|part| f32::from(part) / 255.0);
+        let near_surface =
+            start.length() <= 2.0 && (k * per_x.length().max(per_y.length())) * (high - low).max_element() <= 1.0;
+        let tint = attributes(&item.primitives.vertices, item.primitives.corners(slot)[0])
+            .2
+            .map(|part| f32::from(part) / 255.0);
         let row = |vector: DVec3, last: f64| vector.extend(last).as_vec4();
         Some(Quadric {
             start: row(start, depth),

@@ -26,7 +26,8 @@ impl Occluders {
     /// From a rectangle of a reversed depth buffer.
     pub fn new(rect: PixelRect, depths: &[f32]) -> Self {
         let first = halve(rect.size().x as usize, depths);
-        let levels = std::iter::successors(Some(first), |(width, depths)| (depths.len() > 1).then(|| halve(*width, depths)));
+        let levels =
+            std::iter::successors(Some(first), |(width, depths)| (depths.len() > 1).then(|| halve(*width, depths)));
         Self { rect, levels: levels.collect() }
     }
 
@@ -41,6 +42,8 @@ impl Occluders {
         let level = (covered.size().max_element() / 8).max(1).ilog2().min(self.levels.len() as u32 - 1);
         let cell = |pixel: UVec2| (pixel - self.rect.min) >> (level + 1);
         let ((width, depths), first, last) = (&self.levels[level as usize], cell(covered.min), cell(covered.max - 1));
-        (first.y..=last.y).all(|y| depths[y as usize * width..][first.x as usize..=last.x as usize].iter().all(|&depth| depth > stored))
+        (first.y..=last.y).all(|y| {
+            depths[y as usize * width..][first.x as usize..=last.x as usize].iter().all(|&depth| depth > stored)
+        })
     }
 }

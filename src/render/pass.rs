@@ -75,16 +75,25 @@ impl<'a> Pass<'a> {
         let (view, low, high) = (self.view, self.view.rect.min.as_dvec2(), self.view.rect.max.as_dvec2());
         let (scale, shift) = (2.0 / (high - low), (2.0 * view.principal - low - high) / (high - low));
         let columns = |matrix: DMat3| [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0));
-        let section = |plane: &Plane| (view.lens_plane(plane).normal.extend(plane.height(view.eye)) / plane.normal.length()).as_vec4();
+        let section = |plane: &Plane| {
+            (view.lens_plane(plane).normal.extend(plane.height(view.eye)) / plane.normal.length()).as_vec4()
+        };
         let shadow_from_lens = self.light.shadow.map_or(DMat4::ZERO, |(_, sun)| {
             let stretch = sun.rect.size().as_dvec2().recip().extend(sun.depth_scale);
-            let map_from_lens = DAffine3::from_mat3_translation(DMat3::from_diagonal(stretch), DVec3::new(0.5, 0.5, sun.depth_offset));
-            DMat4::from(map_from_lens * sun.lens_from(&DAffine3::from_mat3_translation(view.offset_from_lens, view.eye)))
+            let map_from_lens =
+                DAffine3::from_mat3_translation(DMat3::from_diagonal(stretch), DVec3::new(0.5, 0.5, sun.depth_offset));
+            DMat4::from(
+                map_from_lens * sun.lens_from(&DAffine3::from_mat3_translation(view.offset_from_lens, view.eye)),
+            )
         });
         // A wireframe is drawn about two pixels nearer, so that its own surface does not hide it.
         let is_wire = self.output == Output::Wireframe;
         let lift = f64::from(u8::from(is_wire)) * 2.0 * view.pixel_pitch * view.depth_scale;
-        let depth = if view.perspective { [view.depth_offset, view.depth_scale + lift] } else { [view.depth_offset - lift, view.depth_scale] };
+        let depth = if view.perspective {
+            [view.depth_offset, view.depth_scale + lift]
+        } else {
+            [view.depth_offset - lift, view.depth_scale]
+        };
         Frame {
             clip: glam::dvec4(scale.x, scale.y, shift.x, shift.y).as_vec4(),
             principal: view.principal.as_vec2(),
@@ -171,7 +180,14 @@ impl Renderer {
     }
 
     /// Draws runs into a region of the id image, which is left ready to be copied. It never waits.
-    pub fn draw_region(&mut self, batch: &mut Batch, images: &mut IdImages, (scene, view): (&Scene, &View), area: PixelRect, runs: Vec<Run>) -> Result<vk::Image> {
+    pub fn draw_region(
+        &mut self,
+        batch: &mut Batch,
+        images: &mut IdImages,
+        (scene, view): (&Scene, &View),
+        area: PixelRect,
+        runs: Vec<Run>,
+    ) -> Result<vk::Image> {
         let targets = images.sized(batch, view)?;
         batch.transition(&targets, Some(Layout::UNDEFINED), None);
         self.draw_runs(batch, &Pass { area, ..Pass::new(scene, view, Output::Ids, &targets) }, runs, true)?;
@@ -194,11 +210,18 @@ impl Renderer {
 
     /// Clears the targets and draws the items that are `wanted`. A heavy scene is drawn slab by slab, and this waits
     /// between slabs for the depth that culls the next.
-    pub(super) fn draw_scene(&mut self, batch: &mut Batch, scene: &Scene, pass: &Pass, wanted: fn(&Item) -> bool) -> Result<()> {
+    pub(super) fn draw_scene(
+        &mut self,
+        batch: &mut Batch,
+        scene: &Scene,
+        pass: &Pass,
+        wanted: fn(&Item) -> bool,
+    ) -> Result<()> {
         /// Reading depth back costs about as much as one primitive for so many pixels.
         const PIXELS_A_PRIMITIVE: usize = 64;
         let heavy = self.is_heavy(scene);
-        let mut culler = Culler::new(scene, pass.view, self.culls.then_some(pass.area), heavy, pass.zoom).of_scene(wanted);
+        let mut culler =
+            Culler::new(scene, pass.view, self.culls.then_some(pass.area), heavy, pass.zoom).of_scene(wanted);
         batch.transition(pass.targets, Some(Layout::UNDEFINED), None);
         let (mut occluders, mut runs, mut clear) = (None, Vec::new(), true);
         for slab in (0..SLABS - 1).filter(|_| heavy && self.culls).collect::<Vec<_>>() {

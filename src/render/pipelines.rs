@@ -78,9 +78,15 @@ fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
 impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let buffers = Owned::of(device, &[Slot::UNIFORM_BUFFER_DYNAMIC, Slot::STORAGE_BUFFER])?;
-        let (texture, images) = (Owned::of(device, &[Slot::SAMPLED_IMAGE, Slot::SAMPLER])?, Owned::of(device, &[Slot::SAMPLED_IMAGE; 3])?);
+        let (texture, images) =
+            (Owned::of(device, &[Slot::SAMPLED_IMAGE, Slot::SAMPLER])?, Owned::of(device, &[Slot::SAMPLED_IMAGE; 3])?);
         let constants = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::VERTEX, offset: 0, size: 32 }];
-        let layout = |sets: &[_]| Owned::new(device, &vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&constants));
+        let layout = |sets: &[_]| {
+            Owned::new(
+                device,
+                &vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&constants),
+            )
+        };
         Ok(Self {
             device: device.clone(),
             scene_layout: layout(&[buffers.raw, buffers.raw, texture.raw, texture.raw])?,
@@ -112,7 +118,12 @@ impl Pipelines {
         };
         let spec = PipelineSpec {
             layout: self.scene_layout.raw,
-            stages: stages([kind, output, if variant.shadow { "shadow" } else { "" }, if variant.cut { "cut" } else { "" }]),
+            stages: stages([
+                kind,
+                output,
+                if variant.shadow { "shadow" } else { "" },
+                if variant.cut { "cut" } else { "" },
+            ]),
             buffers: &buffers,
             colors,
             depth: true,
@@ -127,7 +138,15 @@ impl Pipelines {
             return Ok(pipeline.raw);
         }
         let (layout, stages) = (self.composite_layout.raw, stages(["composite", "", "", ""]));
-        let spec = PipelineSpec { layout, stages, buffers: &[], colors: &[format], depth: false, blend: false, wireframe: false };
+        let spec = PipelineSpec {
+            layout,
+            stages,
+            buffers: &[],
+            colors: &[format],
+            depth: false,
+            blend: false,
+            wireframe: false,
+        };
         Ok(self.composite.entry(format).or_insert(spec.build(&self.device)?).raw)
     }
 }

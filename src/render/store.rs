@@ -53,8 +53,13 @@ impl Store {
         };
         let mut found = self.pages.iter_mut().find_map(find);
         if found.is_none() {
-            let buffer = Buffer::new(&batch.device, (PAGES.start << self.pages.len().min(8)).min(PAGES.end), Memory::Device)?;
-            let mut page = Page { bindings: buffer_bindings(&batch.device, &buffer)?, units: RangeAllocator::new(0..buffer.size / UNIT), buffer };
+            let buffer =
+                Buffer::new(&batch.device, (PAGES.start << self.pages.len().min(8)).min(PAGES.end), Memory::Device)?;
+            let mut page = Page {
+                bindings: buffer_bindings(&batch.device, &buffer)?,
+                units: RangeAllocator::new(0..buffer.size / UNIT),
+                buffer,
+            };
             found = find(&mut page);
             self.pages.push(page);
         }
@@ -75,8 +80,14 @@ impl Store {
     }
 
     /// Uploads those of these chunks that are not there yet, and the indices of quads if they are wanted.
-    pub fn require<'a>(&mut self, batch: &mut Batch, chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>, quads: bool) -> Result<()> {
-        let mut missing: Vec<_> = chunks.filter(|(primitives, chunk)| !self.chunks.contains_key(&(primitives.id, *chunk))).collect();
+    pub fn require<'a>(
+        &mut self,
+        batch: &mut Batch,
+        chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>,
+        quads: bool,
+    ) -> Result<()> {
+        let mut missing: Vec<_> =
+            chunks.filter(|(primitives, chunk)| !self.chunks.contains_key(&(primitives.id, *chunk))).collect();
         let quads = quads && self.quads.is_none();
         if missing.is_empty() && !quads {
             return Ok(());
@@ -88,7 +99,8 @@ impl Store {
         }
         batch.transition(&[], None, None);
         if quads {
-            let indices: Vec<_> = (0..CHUNK as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
+            let indices: Vec<_> =
+                (0..CHUNK as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
             self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.0);
         }
         for group in missing.chunks(32) {
@@ -96,7 +108,8 @@ impl Store {
             for (&(primitives, number), (bytes, indices)) in group.iter().zip(encoded) {
                 let (data, units) = self.put(batch, &bytes)?;
                 let chunk = Chunk { data, indices: Span { offset: data.offset + indices as u64, ..data } };
-                self.chunks.insert((primitives.id, number), Resident { chunk, units, owner: Arc::downgrade(primitives) });
+                self.chunks
+                    .insert((primitives.id, number), Resident { chunk, units, owner: Arc::downgrade(primitives) });
             }
         }
         batch.transition(&[], None, None);

@@ -26,7 +26,10 @@ pub(super) struct Textures {
 impl Default for Textures {
     fn default() -> Self {
         let bitmap = Arc::new(Bitmap { size: UVec2::ONE, texels: vec![255; 4] });
-        Self { resident: FxHashMap::default(), white: Texture { bitmap, wrap: [Wrap::Clamp; 2], nearest: true, transform: DAffine2::IDENTITY } }
+        Self {
+            resident: FxHashMap::default(),
+            white: Texture { bitmap, wrap: [Wrap::Clamp; 2], nearest: true, transform: DAffine2::IDENTITY },
+        }
     }
 }
 
@@ -55,9 +58,12 @@ impl Textures {
             Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         });
         let filter = if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-        let info = vk::SamplerCreateInfo::default().address_mode_u(u).address_mode_v(v).mag_filter(filter).min_filter(filter);
-        let sampler = Owned::new(&batch.device, &info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE))?;
-        let bindings = Bindings::new(&batch.device, &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)])?;
+        let info =
+            vk::SamplerCreateInfo::default().address_mode_u(u).address_mode_v(v).mag_filter(filter).min_filter(filter);
+        let sampler =
+            Owned::new(&batch.device, &info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE))?;
+        let bindings =
+            Bindings::new(&batch.device, &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)])?;
         Ok(resident.sets.entry((wrap, nearest)).or_insert((bindings, sampler)).0.raw)
     }
 

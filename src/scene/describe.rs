@@ -31,14 +31,19 @@ impl Scene {
 
     /// The children of a node, or the roots for `None`. A molecule's atoms are not listed.
     pub fn children(&self, parent: Option<ObjectId>) -> impl DoubleEndedIterator<Item = ObjectId> + '_ {
-        let entry = |object| self.key_of(object).map(|key| &self.entries[&key]).filter(|entry| entry.detached.is_none());
+        let entry =
+            |object| self.key_of(object).map(|key| &self.entries[&key]).filter(|entry| entry.detached.is_none());
         let keys = parent.map_or(&self.roots[..], |parent| entry(parent).map_or(&[], |entry| &entry.children));
         keys.iter().map(|&key| ObjectId::node(key))
     }
 
     /// Every node and instance, parents first.
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.roots.iter().flat_map(|&root| self.branch(root)).map(|key| self.object_of(key)).filter(|object| object.atom.is_none())
+        self.roots
+            .iter()
+            .flat_map(|&root| self.branch(root))
+            .map(|key| self.object_of(key))
+            .filter(|object| object.atom.is_none())
     }
 
     /// The first node with this name.
@@ -88,7 +93,9 @@ impl Scene {
             Origin::Model { address, .. } => model?.nodes[address.node as usize].mesh_name.as_deref(),
             _ => None,
         };
-        if let Some(name) = [entry.node.name.as_deref(), mesh_name()].into_iter().flatten().find(|name| !name.is_empty()) {
+        if let Some(name) =
+            [entry.node.name.as_deref(), mesh_name()].into_iter().flatten().find(|name| !name.is_empty())
+        {
             return Some(name.into());
         }
         let file_name = model.and_then(|model| model.path.file_name()).map(|name| name.to_string_lossy().into_owned());
@@ -147,7 +154,8 @@ impl Scene {
 
     /// An object's own flags.
     pub fn flags(&self, object: ObjectId) -> Option<Flags> {
-        self.contains(object).then(|| self.key_of(object).map_or_else(Flags::default, |key| self.entries[&key].node.flags))
+        self.contains(object)
+            .then(|| self.key_of(object).map_or_else(Flags::default, |key| self.entries[&key].node.flags))
     }
 
     /// An object's flags together with its ancestors'.
@@ -165,7 +173,9 @@ impl Scene {
     /// The visible items of an object and its descendants. An atom that is still in its set has none of its own.
     pub(crate) fn items_under(&self, object: ObjectId) -> impl Iterator<Item = (u32, &Item)> {
         let keys = self.key_of(object).map(|key| self.branch(key)).unwrap_or_default();
-        keys.into_iter().flat_map(|key| &self.entries[&key].items).filter_map(|&number| Some((number, self.index.get(number)?)))
+        keys.into_iter()
+            .flat_map(|key| &self.entries[&key].items)
+            .filter_map(|&number| Some((number, self.index.get(number)?)))
     }
 
     /// The smallest world box that holds the visible parts of these objects and their descendants.

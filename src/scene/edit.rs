@@ -28,7 +28,8 @@ impl Scene {
     /// If the parent is missing or belongs to a model file, or the node's transform or paint is out of range.
     pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
         let parent = parent.map(|parent| self.key_of(parent).ok_or_else(gone)).transpose()?;
-        let in_model = parent.is_some_and(|parent| matches!(self.entries[&parent].origin, Origin::Model { .. } | Origin::Atom(_)));
+        let in_model =
+            parent.is_some_and(|parent| matches!(self.entries[&parent].origin, Origin::Model { .. } | Origin::Atom(_)));
         ensure!(!in_model, "a node can't be added inside a model file's nodes");
         self.admit(&node)?;
         let key = self.link(parent, node, Origin::Own);
@@ -125,8 +126,14 @@ impl Scene {
     /// If its parent is missing, or it is there already.
     pub fn restore(&mut self, removed: Removed) -> Result<ObjectId> {
         let (key, parent) = (removed.entries[0].0, removed.entries[0].1.parent);
-        ensure!(parent.is_none_or(|parent| self.entries.contains_key(&parent)), "the removed object's parent is not in this scene");
-        ensure!(removed.entries.iter().all(|(key, _)| !self.entries.contains_key(key)), "the object is in the scene already");
+        ensure!(
+            parent.is_none_or(|parent| self.entries.contains_key(&parent)),
+            "the removed object's parent is not in this scene"
+        );
+        ensure!(
+            removed.entries.iter().all(|(key, _)| !self.entries.contains_key(key)),
+            "the object is in the scene already"
+        );
         self.entries.extend(removed.entries);
         let siblings = self.siblings_mut(parent);
         siblings.insert(removed.place.min(siblings.len()), key);
@@ -209,8 +216,15 @@ impl Scene {
     pub(crate) fn node_mut(&mut self, object: ObjectId) -> Result<(Key, &mut Node)> {
         if let (Some(atom), Some((center, radius))) = (object.atom, self.attached_atom(object)) {
             let set = self.entries[&object.key].node.shape.as_ref().ok_or_else(gone)?.parts[0].primitives.clone();
-            let color = set.vertices.colors.get(atom as usize).map(|color| [0, 1, 2].map(|channel| f32::from(color[channel]) / 255.0));
-            let node = Node { paint: Paint { color, ..Paint::default() }, ..Node::default().shape(Shape::sphere(radius)?).at(center) };
+            let color = set
+                .vertices
+                .colors
+                .get(atom as usize)
+                .map(|color| [0, 1, 2].map(|channel| f32::from(color[channel]) / 255.0));
+            let node = Node {
+                paint: Paint { color, ..Paint::default() },
+                ..Node::default().shape(Shape::sphere(radius)?).at(center)
+            };
             let key = self.link(Some(object.key), node, Origin::Atom(atom));
             let entry = self.entries.get_mut(&object.key).ok_or_else(gone)?;
             // Without the item's share of the mask, it is changed in place.

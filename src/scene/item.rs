@@ -74,7 +74,11 @@ pub(crate) struct Item {
 impl Item {
     #[inline]
     pub fn object_at(&self, slot: u32) -> ObjectId {
-        if self.atoms { ObjectId { atom: Some(self.primitives.index_of_slot[slot as usize]), ..self.object } } else { self.object }
+        if self.atoms {
+            ObjectId { atom: Some(self.primitives.index_of_slot[slot as usize]), ..self.object }
+        } else {
+            self.object
+        }
     }
 
     #[inline]

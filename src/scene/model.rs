@@ -54,7 +54,11 @@ impl Model {
     }
 
     pub fn of_shape(shape: Shape) -> Self {
-        Self { nodes: vec![ModelNode { shape: Some(shape), ..ModelNode::default() }], roots: vec![0], ..Self::default() }
+        Self {
+            nodes: vec![ModelNode { shape: Some(shape), ..ModelNode::default() }],
+            roots: vec![0],
+            ..Self::default()
+        }
     }
 
     /// The transform that the file gives a node or instance at a time.
@@ -97,7 +101,8 @@ impl Scene {
     /// Links a holder and its model's nodes into the tree, at rest.
     pub(crate) fn link_model(&mut self, parent: Option<Key>, node: Node, holder: Holder) -> Result<Key> {
         let (model, tops) = (holder.model.clone(), holder.tops());
-        let size = if holder.branch.is_some() { 1 } else { model.nodes.iter().map(|node| 1 + node.instances.len()).sum() };
+        let size =
+            if holder.branch.is_some() { 1 } else { model.nodes.iter().map(|node| 1 + node.instances.len()).sum() };
         ensure!(self.entries.len() + size <= MAX_NODES, "a scene may have at most {MAX_NODES} nodes and instances");
         self.entries.reserve(size);
         let holder = self.link(parent, node, Origin::Holder(holder));

@@ -82,7 +82,11 @@ impl Paint {
             return material.clone();
         }
         let color = self.color.map_or(material.color.truncate(), |color| Vec3::from(color.map(linear_from_srgb)));
-        Arc::new(Material { double_sided: self.double_sided, width: material.width, ..Material::colored(color.extend(self.opacity)) })
+        Arc::new(Material {
+            double_sided: self.double_sided,
+            width: material.width,
+            ..Material::colored(color.extend(self.opacity))
+        })
     }
 }
 
@@ -178,7 +182,10 @@ pub(crate) struct Holder {
 pub(crate) enum Origin {
     Own,
     Holder(Holder),
-    Model { holder: Key, address: Address },
+    Model {
+        holder: Key,
+        address: Address,
+    },
     /// An atom that was edited, and so taken out of its parent's sphere set.
     Atom(u32),
 }

@@ -29,7 +29,8 @@ impl Curve {
         let stride = self.values.len() / self.times.len();
         let width = if cubic { stride / 3 } else { stride };
         // A cubic key is its in-tangent, its value and its out-tangent.
-        let row = |key: usize, part: usize| &self.values[key * stride + if cubic { part * width } else { 0 }..][..width];
+        let row =
+            |key: usize, part: usize| &self.values[key * stride + if cubic { part * width } else { 0 }..][..width];
         let next = self.times.partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return row(next.saturating_sub(1), 1).to_vec();
@@ -79,9 +80,15 @@ pub(crate) struct Animation {
 impl Animation {
     pub fn transform(&self, node: u32, time: f64) -> Option<DAffine3> {
         let track = self.tracks.get(&node).filter(|track| track.moves())?;
-        let vector = |curve: &Option<Curve>, rest| curve.as_ref().map_or(rest, |curve| DVec3::from_slice(&curve.sample(time, false)));
+        let vector = |curve: &Option<Curve>, rest| {
+            curve.as_ref().map_or(rest, |curve| DVec3::from_slice(&curve.sample(time, false)))
+        };
         let rotation = track.rotation.as_ref().map_or(track.rest.1, |curve| unit_quaternion(&curve.sample(time, true)));
-        Some(DAffine3::from_scale_rotation_translation(vector(&track.scale, track.rest.0), rotation, vector(&track.translation, track.rest.2)))
+        Some(DAffine3::from_scale_rotation_translation(
+            vector(&track.scale, track.rest.0),
+            rotation,
+            vector(&track.translation, track.rest.2),
+        ))
     }
 }
 
@@ -112,7 +119,9 @@ fn bend(part: &Part, bending: &Bending, weights: &[f64], joints: &[DAffine3]) ->
     }
     for (vertex, position) in positions.iter_mut().enumerate().filter(|_| !joints.is_empty()) {
         let (mut blend, mut total) = (DAffine3::ZERO, 0.0);
-        for (joint, weight) in bending.influences.iter().flat_map(|set| set[vertex].0.into_iter().zip(set[vertex].1.map(f64::from))) {
+        for (joint, weight) in
+            bending.influences.iter().flat_map(|set| set[vertex].0.into_iter().zip(set[vertex].1.map(f64::from)))
+        {
             if let Some(joint) = joints.get(usize::from(joint)).filter(|_| weight > 0.0) {
                 blend.matrix3 += joint.matrix3 * weight;
                 blend.translation += joint.translation * weight;
@@ -126,16 +135,25 @@ fn bend(part: &Part, bending: &Bending, weights: &[f64], joints: &[DAffine3]) ->
             }
         }
     }
-    let vertices = Vertices { positions: Positions::Double(positions), normals, uvs: rest.uvs.clone(), colors: rest.colors.clone() };
+    let vertices = Vertices {
+        positions: Positions::Double(positions),
+        normals,
+        uvs: rest.uvs.clone(),
+        colors: rest.colors.clone(),
+    };
     // The counts and indices are those of the rest pose, which were accepted.
-    let primitives = Primitives::new(vertices, part.primitives.source_topology()).map_or_else(|_| part.primitives.clone(), Arc::new);
+    let primitives =
+        Primitives::new(vertices, part.primitives.source_topology()).map_or_else(|_| part.primitives.clone(), Arc::new);
     Part { primitives, material: part.material.clone() }
 }
 
 impl Scene {
     /// The length in seconds of the longest first animation among its models; 0 if nothing is animated.
     pub fn duration(&self) -> f64 {
-        self.holders().filter_map(|holder| self.model_of(holder)).map(|model| model.animation.duration).fold(0.0, f64::max)
+        self.holders()
+            .filter_map(|holder| self.model_of(holder))
+            .map(|model| model.animation.duration)
+            .fold(0.0, f64::max)
     }
 
     /// The time that it is posed at, or `None` at rest.
@@ -168,7 +186,8 @@ impl Scene {
             let model = holder.model.clone();
             if before != self.time && !model.animation.tracks.is_empty() {
                 for (address, key) in self.model_nodes(key) {
-                    let unedited = self.entries.get_mut(&key).filter(|entry| entry.node.local == model.local(address, before));
+                    let unedited =
+                        self.entries.get_mut(&key).filter(|entry| entry.node.local == model.local(address, before));
                     unedited.into_iter().for_each(|entry| entry.node.local = model.local(address, self.time));
                 }
             }
@@ -192,12 +211,15 @@ impl Scene {
             return;
         }
         let live = self.model_nodes(holder);
-        let locals: FxHashMap<Address, DAffine3> = live.iter().map(|&(address, key)| (address, self.entries[&key].node.local)).collect();
+        let locals: FxHashMap<Address, DAffine3> =
+            live.iter().map(|&(address, key)| (address, self.entries[&key].node.local)).collect();
         let time = self.time;
         let whole = |node| Address { node, instance: None };
         let model_from = |node: Option<u32>| {
             let lineage = std::iter::successors(node, |&node| model.nodes[node as usize].parent).map(whole);
-            lineage.fold(DAffine3::IDENTITY, |inner, at| locals.get(&at).copied().unwrap_or_else(|| model.local(at, time)) * inner)
+            lineage.fold(DAffine3::IDENTITY, |inner, at| {
+                locals.get(&at).copied().unwrap_or_else(|| model.local(at, time)) * inner
+            })
         };
         for (address, key) in live {
             let source = &model.nodes[address.node as usize];
@@ -205,11 +227,21 @@ impl Scene {
             let Some(shape) = self.entries.get_mut(&key).and_then(|entry| entry.node.shape.as_mut()) else { continue };
             // A skin ignores its node's transform, so the file's is undone here; a user's change to it then still shows.
             let unedited = model_from(source.parent) * model.local(whole(address.node), time);
-            let local_from_model = if unedited.matrix3.determinant().is_normal() { unedited.inverse() } else { DAffine3::IDENTITY };
-            let joints: Vec<_> = deformer.joints.iter().map(|&(joint, bind)| local_from_model * model_from(Some(joint)) * bind).collect();
+            let local_from_model =
+                if unedited.matrix3.determinant().is_normal() { unedited.inverse() } else { DAffine3::IDENTITY };
+            let joints: Vec<_> = deformer
+                .joints
+                .iter()
+                .map(|&(joint, bind)| local_from_model * model_from(Some(joint)) * bind)
+                .collect();
             let curve = model.animation.tracks.get(&address.node).and_then(|track| track.weights.as_ref());
-            let weights = curve.zip(time).map_or_else(|| deformer.weights.clone(), |(curve, time)| curve.sample(time, false));
-            let parts = rest.parts.iter().zip(deformer.parts.iter()).map(|(part, bending)| bend(part, bending, &weights, &joints));
+            let weights =
+                curve.zip(time).map_or_else(|| deformer.weights.clone(), |(curve, time)| curve.sample(time, false));
+            let parts = rest
+                .parts
+                .iter()
+                .zip(deformer.parts.iter())
+                .map(|(part, bending)| bend(part, bending, &weights, &joints));
             *shape = Shape { kind: rest.kind.clone(), parts: parts.collect() };
         }
     }

@@ -95,7 +95,9 @@ impl Primitive {
 
     pub fn is_sound(&self) -> bool {
         match self {
-            Self::Triangle(corners) => corners.iter().all(|&corner| in_range(corner)) && triangle::normal(corners) != DVec3::ZERO,
+            Self::Triangle(corners) => {
+                corners.iter().all(|&corner| in_range(corner)) && triangle::normal(corners) != DVec3::ZERO
+            }
             Self::Sphere(center, radius) => *radius > 0.0 && in_range(center.abs() + *radius),
             Self::Segment(ends) => ends.iter().all(|&end| in_range(end)),
         }
@@ -125,15 +127,25 @@ impl Primitives {
             Topology::Segments(segments) => (segments.len(), segments.as_flattened()),
             Topology::Points | Topology::Spheres(_) => (vertex_count, &[][..]),
         };
-        ensure!(count.max(vertex_count) <= MAX_PRIMITIVES, "a mesh may have at most {MAX_PRIMITIVES} vertices and primitives");
+        ensure!(
+            count.max(vertex_count) <= MAX_PRIMITIVES,
+            "a mesh may have at most {MAX_PRIMITIVES} vertices and primitives"
+        );
         if let Some(&highest) = indices.iter().max() {
-            ensure!((highest as usize) < vertex_count, "vertex index {highest} is out of range: there are {vertex_count} vertices");
+            ensure!(
+                (highest as usize) < vertex_count,
+                "vertex index {highest} is out of range: there are {vertex_count} vertices"
+            );
         }
         let lengths = [vertices.normals.len(), vertices.uvs.len(), vertices.colors.len()];
-        ensure!(lengths.iter().all(|length| [0, vertex_count].contains(length)), "a mesh's attributes differ in length");
+        ensure!(
+            lengths.iter().all(|length| [0, vertex_count].contains(length)),
+            "a mesh's attributes differ in length"
+        );
 
         let at = |index| fetch(&vertices.positions, &topology, index);
-        let unsound: Vec<u32> = (0..count as u32).into_par_iter().with_min_len(8192).filter(|&index| !at(index).is_sound()).collect();
+        let unsound: Vec<u32> =
+            (0..count as u32).into_par_iter().with_min_len(8192).filter(|&index| !at(index).is_sound()).collect();
         let mut index_of_slot: Vec<u32> = (0..count as u32).collect();
         index_of_slot.retain(|index| unsound.binary_search(index).is_err());
         let slots = index_of_slot.len() as u32;
@@ -141,7 +153,9 @@ impl Primitives {
             let bounds = at(index).bounds();
             (bounds.min + bounds.max) * 0.5
         });
-        let bounds_of = |indices: &mut dyn Iterator<Item = &u32>| indices.fold(Bounds::EMPTY, |all, &index| all.union(at(index).bounds()));
+        let bounds_of = |indices: &mut dyn Iterator<Item = &u32>| {
+            indices.fold(Bounds::EMPTY, |all, &index| all.union(at(index).bounds()))
+        };
         let center = bounds_of(&mut index_of_slot.iter().step_by(index_of_slot.len() / 256 + 1)).center();
         let bvh = Bvh::new(slots, LEAF_SIZE, center, |range: Range<u32>| {
             bounds_of(&mut index_of_slot[range.start as usize..range.end as usize].iter())

@@ -68,7 +68,12 @@ impl Shape {
     /// Unless the radius is above 0 and finite.
     pub fn sphere(radius: f64) -> Result<Self> {
         ensure!(radius > 0.0 && in_range(DVec3::splat(radius)), "a sphere's radius must be above 0 and at most 1e18");
-        Self::single(Kind::Sphere(radius), vec![DVec3::ZERO].into(), Topology::Spheres(vec![radius]), Material::default())
+        Self::single(
+            Kind::Sphere(radius),
+            vec![DVec3::ZERO].into(),
+            Topology::Spheres(vec![radius]),
+            Material::default(),
+        )
     }
 
     /// A box about the origin, with these side lengths.
@@ -78,7 +83,8 @@ impl Shape {
     pub fn cuboid(size: impl Into<DVec3>) -> Result<Self> {
         let size = size.into();
         ensure!(size.min_element() > 0.0 && in_range(size), "a box's size must be above 0 and at most 1e18");
-        let corner = |bits: u32| (DVec3::new((bits & 1).into(), (bits >> 1 & 1).into(), (bits >> 2).into()) - 0.5) * size;
+        let corner =
+            |bits: u32| (DVec3::new((bits & 1).into(), (bits >> 1 & 1).into(), (bits >> 2).into()) - 0.5) * size;
         let faces = [[1, 3, 7, 5], [0, 4, 6, 2], [2, 6, 7, 3], [0, 1, 5, 4], [4, 5, 7, 6], [0, 2, 3, 1]];
         let triangles = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let corners: Vec<_> = (0..8).map(corner).collect();
@@ -89,7 +95,10 @@ impl Shape {
     ///
     /// # Errors
     /// If an index is out of range.
-    pub fn mesh(positions: impl IntoIterator<Item = impl Into<DVec3>>, triangles: impl Into<Vec<[u32; 3]>>) -> Result<Self> {
+    pub fn mesh(
+        positions: impl IntoIterator<Item = impl Into<DVec3>>,
+        triangles: impl Into<Vec<[u32; 3]>>,
+    ) -> Result<Self> {
         Self::smooth_mesh(positions, [Vec3::ZERO; 0], triangles)
     }
 

@@ -132,7 +132,8 @@ impl Scene {
     pub(crate) fn link(&mut self, parent: Option<Key>, node: Node, origin: Origin) -> Key {
         let key = unique();
         let (world, effective) = (DAffine3::IDENTITY, Flags::default());
-        let entry = Entry { node, origin, parent, children: Vec::new(), world, effective, items: Vec::new(), detached: None };
+        let entry =
+            Entry { node, origin, parent, children: Vec::new(), world, effective, items: Vec::new(), detached: None };
         self.entries.insert(key, Box::new(entry));
         self.siblings_mut(parent).push(key);
         key
@@ -170,7 +171,8 @@ impl Scene {
     pub(crate) fn refresh_node(&mut self, key: Key) {
         let object = self.object_of(key);
         let parent = self.entries[&key].parent.map(|parent| &self.entries[&parent]);
-        let (above, inherited) = parent.map_or((DAffine3::IDENTITY, Flags::default()), |parent| (parent.world, parent.effective));
+        let (above, inherited) =
+            parent.map_or((DAffine3::IDENTITY, Flags::default()), |parent| (parent.world, parent.effective));
         let Some(entry) = self.entries.get_mut(&key) else { return };
         entry.world = above * entry.node.local;
         entry.effective = entry.node.flags.under(inherited);

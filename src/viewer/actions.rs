@@ -94,64 +94,105 @@ pub(super) const MODES: &[Command] = &[
 
 /// Each menu's name and its groups.
 pub(super) const MENUS: &[(&str, &[&[Command]])] = &[
-    ("File", &[
-        &[keyed(Action::File(FileAction::Open), "Open…", CTRL, Key::O), keyed(Action::File(FileAction::Add), "Add to the scene…", CTRL, Key::I)],
+    (
+        "File",
         &[
-            keyed(Action::File(FileAction::Save), "Save", CTRL, Key::S),
-            keyed(Action::File(FileAction::SaveAs), "Save as…", CTRL_SHIFT, Key::S),
-            keyed(Action::File(FileAction::Screenshot), "Screenshot…", NONE, Key::F12),
+            &[
+                keyed(Action::File(FileAction::Open), "Open…", CTRL, Key::O),
+                keyed(Action::File(FileAction::Add), "Add to the scene…", CTRL, Key::I),
+            ],
+            &[
+                keyed(Action::File(FileAction::Save), "Save", CTRL, Key::S),
+                keyed(Action::File(FileAction::SaveAs), "Save as…", CTRL_SHIFT, Key::S),
+                keyed(Action::File(FileAction::Screenshot), "Screenshot…", NONE, Key::F12),
+            ],
+            &[keyed(Action::File(FileAction::Quit), "Quit", CTRL, Key::Q)],
         ],
-        &[keyed(Action::File(FileAction::Quit), "Quit", CTRL, Key::Q)],
-    ]),
-    ("Edit", &[
-        &[keyed(Action::Undo, "Undo", CTRL, Key::Z), keyed(Action::Redo, "Redo", CTRL_SHIFT, Key::Z)],
-        &[keyed(Action::Duplicate, "Duplicate", CTRL, Key::D), keyed(Action::Delete, "Delete", NONE, Key::Delete)],
+    ),
+    (
+        "Edit",
         &[
-            keyed(Action::Hide, "Hide", NONE, Key::H),
-            keyed(Action::Isolate, "Isolate", NONE, Key::I),
-            keyed(Action::ShowAll, "Show all", Modifiers::SHIFT, Key::H),
-            keyed(Action::Lock, "Lock or unlock", NONE, Key::K),
+            &[keyed(Action::Undo, "Undo", CTRL, Key::Z), keyed(Action::Redo, "Redo", CTRL_SHIFT, Key::Z)],
+            &[keyed(Action::Duplicate, "Duplicate", CTRL, Key::D), keyed(Action::Delete, "Delete", NONE, Key::Delete)],
+            &[
+                keyed(Action::Hide, "Hide", NONE, Key::H),
+                keyed(Action::Isolate, "Isolate", NONE, Key::I),
+                keyed(Action::ShowAll, "Show all", Modifiers::SHIFT, Key::H),
+                keyed(Action::Lock, "Lock or unlock", NONE, Key::K),
+            ],
         ],
-    ]),
-    ("Select", &[
-        &[keyed(Action::SelectAll, "All", CTRL, Key::A), keyed(Action::Escape, "None, or cancel", NONE, Key::Escape)],
-        &[keyed(Action::Parent, "Parent", NONE, Key::P), keyed(Action::Cycle, "Next behind the click", NONE, Key::C)],
-        &[plain(Action::ThroughGlass, "Pick through glass")],
-    ]),
+    ),
+    (
+        "Select",
+        &[
+            &[
+                keyed(Action::SelectAll, "All", CTRL, Key::A),
+                keyed(Action::Escape, "None, or cancel", NONE, Key::Escape),
+            ],
+            &[
+                keyed(Action::Parent, "Parent", NONE, Key::P),
+                keyed(Action::Cycle, "Next behind the click", NONE, Key::C),
+            ],
+            &[plain(Action::ThroughGlass, "Pick through glass")],
+        ],
+    ),
     ("Drag", &[MODES, &[keyed(Action::Grid, "On a grid", NONE, Key::G)]]),
-    ("View", &[
-        &[keyed(Action::FrameAll, "Frame all", NONE, Key::A), keyed(Action::FrameSelection, "Frame the selection", NONE, Key::F)],
+    (
+        "View",
         &[
-            keyed(Action::LookFrom(DVec3::Z), "Front", NONE, Key::Num1),
-            keyed(Action::LookFrom(DVec3::NEG_Z), "Back", CTRL, Key::Num1),
-            keyed(Action::LookFrom(DVec3::X), "Right", NONE, Key::Num3),
-            keyed(Action::LookFrom(DVec3::NEG_X), "Left", CTRL, Key::Num3),
-            keyed(Action::LookFrom(DVec3::Y), "Top", NONE, Key::Num7),
-            keyed(Action::LookFrom(DVec3::NEG_Y), "Bottom", CTRL, Key::Num7),
-            keyed(Action::LookFrom(DVec3::ONE), "Isometric", NONE, Key::Num0),
+            &[
+                keyed(Action::FrameAll, "Frame all", NONE, Key::A),
+                keyed(Action::FrameSelection, "Frame the selection", NONE, Key::F),
+            ],
+            &[
+                keyed(Action::LookFrom(DVec3::Z), "Front", NONE, Key::Num1),
+                keyed(Action::LookFrom(DVec3::NEG_Z), "Back", CTRL, Key::Num1),
+                keyed(Action::LookFrom(DVec3::X), "Right", NONE, Key::Num3),
+                keyed(Action::LookFrom(DVec3::NEG_X), "Left", CTRL, Key::Num3),
+                keyed(Action::LookFrom(DVec3::Y), "Top", NONE, Key::Num7),
+                keyed(Action::LookFrom(DVec3::NEG_Y), "Bottom", CTRL, Key::Num7),
+                keyed(Action::LookFrom(DVec3::ONE), "Isometric", NONE, Key::Num0),
+            ],
+            &[
+                keyed(Action::Orthographic, "Orthographic", NONE, Key::Num5),
+                keyed(Action::ZUp, "Z is up", NONE, Key::U),
+            ],
         ],
-        &[keyed(Action::Orthographic, "Orthographic", NONE, Key::Num5), keyed(Action::ZUp, "Z is up", NONE, Key::U)],
-    ]),
-    ("Display", &[
+    ),
+    (
+        "Display",
         &[
-            keyed(Action::Show(Shown::Color), "Colour", NONE, Key::F5),
-            keyed(Action::Show(Shown::Ids), "ID buffer", NONE, Key::F6),
-            keyed(Action::Show(Shown::Depth), "Depth", NONE, Key::F7),
-            keyed(Action::Show(Shown::Difference), "ID against analytic", NONE, Key::F8),
+            &[
+                keyed(Action::Show(Shown::Color), "Colour", NONE, Key::F5),
+                keyed(Action::Show(Shown::Ids), "ID buffer", NONE, Key::F6),
+                keyed(Action::Show(Shown::Depth), "Depth", NONE, Key::F7),
+                keyed(Action::Show(Shown::Difference), "ID against analytic", NONE, Key::F8),
+            ],
+            &[
+                keyed(Action::Wireframe, "Wireframe", NONE, Key::F4),
+                plain(Action::Shadows, "Shadows"),
+                plain(Action::Antialias, "Anti-aliasing"),
+            ],
+            &[keyed(Action::Panels, "Panels", NONE, Key::T)],
         ],
-        &[keyed(Action::Wireframe, "Wireframe", NONE, Key::F4), plain(Action::Shadows, "Shadows"), plain(Action::Antialias, "Anti-aliasing")],
-        &[keyed(Action::Panels, "Panels", NONE, Key::T)],
-    ]),
+    ),
     ("Help", &[&[keyed(Action::Help, "Keys and mouse", NONE, Key::F1)]]),
 ];
 
 /// What other programs use.
-const ALIASES: &[Command] = &[keyed(Action::Redo, "", CTRL, Key::Y), keyed(Action::Delete, "", NONE, Key::Backspace), keyed(Action::FrameAll, "", NONE, Key::Home)];
+const ALIASES: &[Command] = &[
+    keyed(Action::Redo, "", CTRL, Key::Y),
+    keyed(Action::Delete, "", NONE, Key::Backspace),
+    keyed(Action::FrameAll, "", NONE, Key::Home),
+];
 
 impl Action {
     pub fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
-        let mut commands = MENUS.iter().flat_map(|(_, groups)| *groups).chain([&TOOLS, &ALIASES]).flat_map(|group| *group);
-        let found = commands.find(|command| command.keys.is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers)));
+        let mut commands =
+            MENUS.iter().flat_map(|(_, groups)| *groups).chain([&TOOLS, &ALIASES]).flat_map(|group| *group);
+        let found = commands.find(|command| {
+            command.keys.is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers))
+        });
         // Escape cancels whatever is held down.
         found.map(|command| command.action).or((key == Key::Escape).then_some(Self::Escape))
     }
@@ -180,7 +221,9 @@ impl Action {
             Self::Undo => editor.history.can_undo(),
             Self::Redo => editor.history.can_redo(),
             Self::Cycle => !editor.drilled.is_empty(),
-            Self::Duplicate | Self::Delete | Self::Hide | Self::Isolate | Self::Lock | Self::Parent => !editor.selection.objects().is_empty(),
+            Self::Duplicate | Self::Delete | Self::Hide | Self::Isolate | Self::Lock | Self::Parent => {
+                !editor.selection.objects().is_empty()
+            }
             _ => true,
         }
     }
@@ -197,7 +240,11 @@ impl Editor {
         match action {
             Action::File(_) => {}
             Action::Undo | Action::Redo => {
-                let touched = if action == Action::Undo { self.history.undo(&mut self.scene) } else { self.history.redo(&mut self.scene) };
+                let touched = if action == Action::Undo {
+                    self.history.undo(&mut self.scene)
+                } else {
+                    self.history.redo(&mut self.scene)
+                };
                 self.restructured();
                 let object = touched?.and_then(|objects| objects.first().copied());
                 self.events.push(if action == Action::Undo { Event::Undo(object) } else { Event::Redo(object) });
@@ -229,13 +276,17 @@ impl Editor {
                 let locked = !selected.iter().all(|&object| self.scene.flags(object).is_some_and(|flags| flags.locked));
                 self.change_flags(selected, |flags| Flags { locked, ..flags })?;
             }
-            Action::SelectAll => self.selection.set(self.scene.children(None).filter(|&root| self.scene.flags(root).is_some_and(|flags| !flags.locked))),
+            Action::SelectAll => self.selection.set(
+                self.scene.children(None).filter(|&root| self.scene.flags(root).is_some_and(|flags| !flags.locked)),
+            ),
             Action::Escape if choices.help => choices.help = false,
             Action::Escape => {
                 self.selection.set([]);
                 self.forget_points();
             }
-            Action::Parent => self.selection.set(selected.into_iter().map(|object| self.scene.parent(object).unwrap_or(object))),
+            Action::Parent => {
+                self.selection.set(selected.into_iter().map(|object| self.scene.parent(object).unwrap_or(object)))
+            }
             Action::Cycle => {
                 let current = self.drilled.iter().position(|hit| self.selection.contains(hit.object));
                 self.selection.set([self.drilled[current.map_or(0, |at| (at + 1) % self.drilled.len())].object]);
@@ -244,7 +295,9 @@ impl Editor {
             Action::Tool(tool) => choices.tool = tool,
             Action::Mode(mode) => choices.mode = if choices.mode == mode { DragMode::Distance } else { mode },
             Action::Grid => choices.on_grid ^= true,
-            Action::FrameSelection if !selected.is_empty() => self.navigation.frame(&self.selection.bounds(&self.scene, false)),
+            Action::FrameSelection if !selected.is_empty() => {
+                self.navigation.frame(&self.selection.bounds(&self.scene, false))
+            }
             Action::FrameAll | Action::FrameSelection => self.navigation.frame(&self.scene.bounds()),
             Action::LookFrom(side) => self.navigation.look_from(side),
             Action::Orthographic => self.navigation.swap_projection(&self.scene),
@@ -262,8 +315,13 @@ impl Editor {
     /// Hides every branch that holds nothing selected, and shows the way to what is.
     fn isolate(&mut self) -> Result<()> {
         let (scene, selection) = (&self.scene, &self.selection);
-        let way: FxHashSet<_> = selection.objects().iter().flat_map(|&object| scene.ancestors(object).chain([object])).collect();
-        let forks = way.iter().filter(|&&fork| selection.holder_of(scene, fork).is_none()).map(|&fork| Some(fork)).chain([None]);
+        let way: FxHashSet<_> =
+            selection.objects().iter().flat_map(|&object| scene.ancestors(object).chain([object])).collect();
+        let forks = way
+            .iter()
+            .filter(|&&fork| selection.holder_of(scene, fork).is_none())
+            .map(|&fork| Some(fork))
+            .chain([None]);
         let shown = |object| Some((object, Flags { visible: way.contains(&object), ..scene.flags(object)? }));
         let flags: Vec<_> = forks.flat_map(|fork| scene.children(fork)).filter_map(shown).collect();
         self.say("Isolated: Shift+H shows all");

@@ -82,7 +82,9 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
     };
     let ended = EventLoop::new().map_err(no_display)?.run_app(&mut app);
     match app.error.or(ended.err().map(|error| Error::Unavailable(format!("the display was lost: {error}")))) {
-        Some(error) if !app.editor.history.is_saved() => Err(Error::Unavailable(format!("{error}; {}", rescue(&app.editor)))),
+        Some(error) if !app.editor.history.is_saved() => {
+            Err(Error::Unavailable(format!("{error}; {}", rescue(&app.editor))))
+        }
         error => error.map_or(Ok(()), Err),
     }
 }
@@ -91,7 +93,14 @@ impl Display {
     fn new(window: &Arc<Window>, settings: &Settings) -> Result<Self> {
         let (screen, panels) = (Screen::new(window, &settings.options)?, Panels::new());
         let (scale, largest) = (window.scale_factor() as f32, screen.picker.device().max_image_size as usize);
-        let input = egui_winit::State::new(panels.context.clone(), egui::ViewportId::ROOT, window, Some(scale), None, Some(largest));
+        let input = egui_winit::State::new(
+            panels.context.clone(),
+            egui::ViewportId::ROOT,
+            window,
+            Some(scale),
+            None,
+            Some(largest),
+        );
         Ok(Self { screen, input, panels, spent: Vec::new() })
     }
 }
@@ -148,20 +157,31 @@ impl App<'_> {
             WindowEvent::ModifiersChanged(keys) => {
                 let keys = keys.state();
                 let command = if cfg!(target_os = "macos") { keys.super_key() } else { keys.control_key() };
-                mouse.keys = egui::Modifiers { alt: keys.alt_key(), shift: keys.shift_key(), command, ..Default::default() };
+                mouse.keys =
+                    egui::Modifiers { alt: keys.alt_key(), shift: keys.shift_key(), command, ..Default::default() };
             }
-            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } if in_scene => mouse.press(editor, picker, button)?,
-            WindowEvent::MouseInput { state: ElementState::Released, button, .. } => mouse.release(editor, picker, button)?,
+            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } if in_scene => {
+                mouse.press(editor, picker, button)?
+            }
+            WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
+                mouse.release(editor, picker, button)?
+            }
             WindowEvent::MouseWheel { delta, .. } if in_scene => {
                 let pixels = match delta {
                     MouseScrollDelta::LineDelta(x, y) => DVec2::new(x.into(), y.into()) * 40.0 * mouse.scale,
                     MouseScrollDelta::PixelDelta(delta) => DVec2::new(delta.x, delta.y),
                 };
                 let zoom = (0.004 * pixels.y / mouse.scale).exp();
-                if mouse.keys.shift { mouse.scroll(editor, 1.0, pixels) } else { mouse.scroll(editor, zoom, DVec2::ZERO) }?;
+                if mouse.keys.shift {
+                    mouse.scroll(editor, 1.0, pixels)
+                } else {
+                    mouse.scroll(editor, zoom, DVec2::ZERO)
+                }?;
             }
             WindowEvent::PinchGesture { delta, .. } if in_scene => mouse.scroll(editor, delta.exp(), DVec2::ZERO)?,
-            WindowEvent::KeyboardInput { .. } if !display.panels.context.text_edit_focused() && !self.files.is_modal() => {
+            WindowEvent::KeyboardInput { .. }
+                if !display.panels.context.text_edit_focused() && !self.files.is_modal() =>
+            {
                 let action = display.input.egui_input().events[known..].iter().find_map(|event| match *event {
                     egui::Event::Key { key, pressed: true, modifiers, .. } => Action::of_key(key, modifiers),
                     _ => None,
@@ -181,11 +201,15 @@ impl App<'_> {
         if !mouse.is_held() {
             self.files.advance(editor);
         }
-        let hovers = self.is_inside && !mouse.is_held() && !self.files.is_modal() && panels.shows_scene_at(self.cursor.0);
+        let hovers =
+            self.is_inside && !mouse.is_held() && !self.files.is_modal() && panels.shows_scene_at(self.cursor.0);
         let placed = if mouse.gesture.is_none() { mouse.hover.place_handles(editor, mouse.scale) } else { Ok(()) };
-        let hovered = placed.and_then(|()| mouse.hover.follow(editor, &mut screen.picker, hovers.then(|| mouse.cursor.as_uvec2()), mouse.scale));
+        let hovered = placed.and_then(|()| {
+            mouse.hover.follow(editor, &mut screen.picker, hovers.then(|| mouse.cursor.as_uvec2()), mouse.scale)
+        });
         editor.report(hovered);
-        let (mut output, actions) = panels.run(input.take_egui_input(window), Parts { editor, files: &mut self.files, mouse, screen });
+        let (mut output, actions) =
+            panels.run(input.take_egui_input(window), Parts { editor, files: &mut self.files, mouse, screen });
         input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         for action in actions {
             let done = self.perform(action);
@@ -217,22 +241,32 @@ impl App<'_> {
         self.catch_up_with_cursor(display);
         let mut output = self.run_panels(display, window);
         let Display { screen, panels, spent, .. } = display;
-        let (set, free) = (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
+        let (set, free) =
+            (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
         std::mem::replace(spent, free.into_iter().collect()).into_iter().try_for_each(|id| screen.free_texture(id))?;
         set.iter().try_for_each(|(&id, deltas)| deltas.iter().try_for_each(|delta| screen.set_texture(id, delta)))?;
 
         let (mouse, pixels_per_point) = (&self.mouse, output.pixels_per_point);
         let retained = screen.draw_scene(&self.editor, mouse.gesture.is_none())?;
-        let is_free = |pick: &crate::Pick| self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked);
+        let is_free =
+            |pick: &crate::Pick| self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked);
         let hover = mouse.hover.pick.filter(is_free).filter(|_| mouse.hover.axis.is_none()).map(|pick| pick.hit.pixel);
-        let paint = Paint { shapes: panels.context.tessellate(output.shapes, pixels_per_point), pixels_per_point, origin: panels.image.min, hover };
+        let paint = Paint {
+            shapes: panels.context.tessellate(output.shapes, pixels_per_point),
+            pixels_per_point,
+            origin: panels.image.min,
+            hover,
+        };
         let shown = screen.present(&self.editor, &paint, size)?;
 
         let again = (!shown || retained || mouse.hover.is_waiting()).then_some(SOON);
         let delays = output.viewport_output.values().map(|viewport| viewport.repaint_delay).chain(again);
-        let times = delays.filter_map(|delay| Instant::now().checked_add(delay)).chain(screen.refine_at().filter(|_| mouse.gesture.is_none()));
+        let times = delays
+            .filter_map(|delay| Instant::now().checked_add(delay))
+            .chain(screen.refine_at().filter(|_| mouse.gesture.is_none()));
         times.min().into_iter().for_each(|time| self.wake_at(time));
-        let title = format!("{}{} - truepick", if self.editor.history.is_saved() { "" } else { "*" }, self.files.name());
+        let title =
+            format!("{}{} - truepick", if self.editor.history.is_saved() { "" } else { "*" }, self.files.name());
         if title != self.title {
             window.set_title(&title);
             self.title = title;
@@ -260,11 +294,13 @@ impl ApplicationHandler for App<'_> {
         }
         let size = winit::dpi::PhysicalSize::new(self.settings.size.x, self.settings.size.y);
         let window = events.create_window(Window::default_attributes().with_title("truepick").with_inner_size(size));
-        let opened = window.map_err(|error| Error::Unavailable(format!("no window can be opened: {error}"))).and_then(|window| {
-            let display = Display::new(self.window.insert(Arc::new(window)), &self.settings)?;
-            display.screen.picker.renderer.queue.device.require_size(self.settings.size)?;
-            Ok(display)
-        });
+        let opened = window.map_err(|error| Error::Unavailable(format!("no window can be opened: {error}"))).and_then(
+            |window| {
+                let display = Display::new(self.window.insert(Arc::new(window)), &self.settings)?;
+                display.screen.picker.renderer.queue.device.require_size(self.settings.size)?;
+                Ok(display)
+            },
+        );
         (self.error, self.display, self.wake) = (opened.as_ref().err().cloned(), opened.ok(), Some(Instant::now()));
     }
 
@@ -274,7 +310,10 @@ impl ApplicationHandler for App<'_> {
         let survived = display.and_then(|mut display| {
             match event {
                 WindowEvent::RedrawRequested => self.redraw(&mut display, &window)?,
-                WindowEvent::Destroyed => return Err(Error::Unavailable("the window was destroyed".into())).inspect_err(|_| self.failures = PATIENCE),
+                WindowEvent::Destroyed => {
+                    return Err(Error::Unavailable("the window was destroyed".into()))
+                        .inspect_err(|_| self.failures = PATIENCE);
+                }
                 // Raw axes come with every move, and alone change nothing.
                 WindowEvent::AxisMotion { .. } | WindowEvent::Moved(_) => {}
                 event => {

@@ -64,7 +64,17 @@ pub(super) struct Choices {
 impl Choices {
     pub fn new(bare: bool) -> Self {
         let (tool, mode, shown, style) = (Tool::Select, DragMode::Distance, Shown::Color, Style::default());
-        Self { tool, mode, on_grid: false, through: false, snaps: &[Snap::Vertex, Snap::Edge], shown, style, bare, help: false }
+        Self {
+            tool,
+            mode,
+            on_grid: false,
+            through: false,
+            snaps: &[Snap::Vertex, Snap::Edge],
+            shown,
+            style,
+            bare,
+            help: false,
+        }
     }
 }
 
@@ -154,8 +164,13 @@ impl Editor {
         Ok(())
     }
 
-    pub fn change_flags(&mut self, objects: impl IntoIterator<Item = ObjectId>, change: impl Fn(Flags) -> Flags) -> Result<()> {
-        let flags: Vec<_> = objects.into_iter().filter_map(|object| Some((object, change(self.scene.flags(object)?)))).collect();
+    pub fn change_flags(
+        &mut self,
+        objects: impl IntoIterator<Item = ObjectId>,
+        change: impl Fn(Flags) -> Flags,
+    ) -> Result<()> {
+        let flags: Vec<_> =
+            objects.into_iter().filter_map(|object| Some((object, change(self.scene.flags(object)?)))).collect();
         self.history.set_flags(&mut self.scene, flags)
     }
 
@@ -169,9 +184,15 @@ impl Editor {
             &[object] if motion == Motion::Scale => self.scene.world_from_local(object).map(|world| world.matrix3),
             _ => None,
         };
-        let unit = own.map(|axes| DMat3::from_cols(axes.x_axis.normalize(), axes.y_axis.normalize(), axes.z_axis.normalize()));
+        let unit =
+            own.map(|axes| DMat3::from_cols(axes.x_axis.normalize(), axes.y_axis.normalize(), axes.z_axis.normalize()));
         let axes = unit.filter(|axes| (axes.determinant().abs() - 1.0).abs() < 1e-6).unwrap_or(DMat3::IDENTITY);
-        view.project(center).map(|_| Handles { motion, center, axes, size: pixels * view.pixel_size(view.lens(center).z) })
+        view.project(center).map(|_| Handles {
+            motion,
+            center,
+            axes,
+            size: pixels * view.pixel_size(view.lens(center).z),
+        })
     }
 }
 

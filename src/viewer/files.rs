@@ -78,20 +78,26 @@ impl Files {
 
     /// A dropped file joins the scene, unless that is only the untouched demo.
     pub fn drop_in(&mut self, editor: &Editor, path: PathBuf) {
-        let is_demo = self.sources.is_empty() && !editor.history.can_undo() && self.load.is_none() && self.waiting.is_empty();
+        let is_demo =
+            self.sources.is_empty() && !editor.history.can_undo() && self.load.is_none() && self.waiting.is_empty();
         self.waiting.push_back((path, is_demo));
     }
 
     pub fn perform(&mut self, editor: &mut Editor, action: FileAction) {
         let beside = self.target.as_ref().or(self.sources.first()).and_then(|path| std::path::absolute(path).ok());
-        let stem = beside.as_ref().and_then(|path| path.file_stem()).map_or("scene".into(), |stem| stem.to_string_lossy().into_owned());
+        let stem = beside
+            .as_ref()
+            .and_then(|path| path.file_stem())
+            .map_or("scene".into(), |stem| stem.to_string_lossy().into_owned());
         let mut dialog = FileDialog::new().anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
         if let Some(path) = beside {
             dialog = dialog.initial_directory(path.with_file_name(""));
         }
         let save_as = |dialog: FileDialog, kinds: &[(&str, &str)]| {
-            let dialog = kinds.iter().fold(dialog, |dialog, (name, extension)| dialog.add_save_extension(name, extension));
-            let mut dialog = dialog.default_save_extension(kinds[0].0).default_file_name(&format!("{stem}.{}", kinds[0].1));
+            let dialog =
+                kinds.iter().fold(dialog, |dialog, (name, extension)| dialog.add_save_extension(name, extension));
+            let mut dialog =
+                dialog.default_save_extension(kinds[0].0).default_file_name(&format!("{stem}.{}", kinds[0].1));
             dialog.save_file();
             dialog
         };
@@ -102,7 +108,8 @@ impl Files {
             (FileAction::Screenshot, _) => save_as(dialog, &[("PNG", "png")]),
             (FileAction::Open | FileAction::Add, _) => {
                 let readable = Filter::new(|path: &Path| has_extension(path, Scene::EXTENSIONS));
-                let mut dialog = dialog.add_file_filter("Models and scenes", readable).default_file_filter("Models and scenes");
+                let mut dialog =
+                    dialog.add_file_filter("Models and scenes", readable).default_file_filter("Models and scenes");
                 dialog.pick_multiple();
                 dialog
             }
@@ -118,7 +125,10 @@ impl Files {
                 editor.say(format!("Saved {}", file_name(&path)));
                 self.target = Some(path);
             }
-            Ok(lost) => self.notice = Some((format!("{} was saved, but only a scene file holds all of this", file_name(&path)), lost)),
+            Ok(lost) => {
+                self.notice =
+                    Some((format!("{} was saved, but only a scene file holds all of this", file_name(&path)), lost))
+            }
             Err(error) => self.notice = Some(("Nothing was saved".into(), vec![error.to_string()])),
         }
     }
@@ -126,7 +136,9 @@ impl Files {
     /// Shows the open dialog, and acts on what was chosen. True if that drew into the picker's canvas.
     pub fn show_dialog(&mut self, context: &egui::Context, editor: &mut Editor, picker: &mut Picker) -> bool {
         self.dialog.iter_mut().for_each(|(_, dialog)| _ = dialog.update(context));
-        let Some((action, mut dialog)) = self.dialog.take_if(|(_, dialog)| *dialog.state() != DialogState::Open) else { return false };
+        let Some((action, mut dialog)) = self.dialog.take_if(|(_, dialog)| *dialog.state() != DialogState::Open) else {
+            return false;
+        };
         match (action, dialog.picked().map(PathBuf::from)) {
             (FileAction::Screenshot, Some(path)) => match screenshot(editor, picker, &path) {
                 Ok(()) => editor.say(format!("Saved {}", file_name(&path))),
@@ -135,7 +147,8 @@ impl Files {
             (FileAction::Save | FileAction::SaveAs, Some(path)) => self.save(editor, path),
             (_, path) => {
                 let paths = dialog.take_picked_multiple().into_iter().flatten().chain(path);
-                self.waiting.extend(paths.enumerate().map(|(index, path)| (path, index == 0 && action == FileAction::Open)));
+                self.waiting
+                    .extend(paths.enumerate().map(|(index, path)| (path, index == 0 && action == FileAction::Open)));
             }
         }
         action == FileAction::Screenshot
@@ -143,9 +156,13 @@ impl Files {
 
     /// Takes in a file that has been read, starts on the next, and leaves the scene once nothing would be lost.
     pub fn advance(&mut self, editor: &mut Editor) {
-        if let Some(Load { path, replaces, thread, .. }) = self.load.take_if(|load| load.thread.is_finished() && self.leaving.is_none()) {
+        if let Some(Load { path, replaces, thread, .. }) =
+            self.load.take_if(|load| load.thread.is_finished() && self.leaving.is_none())
+        {
             match thread.join().unwrap_or_else(|_| Err(Error::invalid("reading it ended unexpectedly"))) {
-                Err(error) => self.notice = Some((format!("{} was not opened", file_name(&path)), vec![error.to_string()])),
+                Err(error) => {
+                    self.notice = Some((format!("{} was not opened", file_name(&path)), vec![error.to_string()]))
+                }
                 Ok(scene) => {
                     scene.warnings().first().into_iter().for_each(|warning| editor.warn(warning));
                     if replaces {
@@ -166,7 +183,9 @@ impl Files {
         if let Some((path, replaces)) = self.waiting.pop_front_if(|_| self.load.is_none() && self.leaving.is_none()) {
             let progress = Arc::<AtomicU32>::default();
             let (file, share) = (path.clone(), progress.clone());
-            let thread = std::thread::spawn(move || Scene::open_with_progress(file, |done| share.store(done.to_bits(), Ordering::Relaxed)));
+            let thread = std::thread::spawn(move || {
+                Scene::open_with_progress(file, |done| share.store(done.to_bits(), Ordering::Relaxed))
+            });
             self.load = Some(Load { path, replaces, progress, thread });
         }
     }
@@ -175,7 +194,10 @@ impl Files {
         match self.leaving.take() {
             Some(Leaving::Quit) => self.quits = true,
             Some(Leaving::Replace(scene, path)) => {
-                *editor = Editor { message: editor.message.take(), ..Editor::new(*scene, None, editor.navigation.size, editor.choices) };
+                *editor = Editor {
+                    message: editor.message.take(),
+                    ..Editor::new(*scene, None, editor.navigation.size, editor.choices)
+                };
                 Self { sources: self.sources, target: self.target, .. } = Self::new(vec![path]);
             }
             None => {}
@@ -184,8 +206,19 @@ impl Files {
 }
 
 fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
-    let picture = picker.render(&editor.scene, &editor.navigation.view()?, &Style { up: editor.navigation.sky(), ..editor.choices.style })?;
-    let written = image::save_buffer_with_format(path, &picture.rgba, picture.size.x, picture.size.y, image::ColorType::Rgba8, image::ImageFormat::Png);
+    let picture = picker.render(
+        &editor.scene,
+        &editor.navigation.view()?,
+        &Style { up: editor.navigation.sky(), ..editor.choices.style },
+    )?;
+    let written = image::save_buffer_with_format(
+        path,
+        &picture.rgba,
+        picture.size.x,
+        picture.size.y,
+        image::ColorType::Rgba8,
+        image::ImageFormat::Png,
+    );
     written.map_err(|error| Error::File { path: path.into(), line: None, cause: error.to_string() })
 }
 

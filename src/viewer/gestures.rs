@@ -24,12 +24,32 @@ const RADIANS_A_PIXEL: f64 = 0.007;
 
 pub(super) enum Gesture {
     /// `shift` leads from the cursor to the pixel that was picked.
-    Drag { drag: Drag, grip: Grip, pick: Box<Pick>, object: ObjectId, shift: DVec2 },
-    Pull { handles: Handles, axis: Axis, from: DVec2, grip: Grip, pulled: DAffine3 },
-    Orbit { last: DVec2 },
-    Pan { last: DVec2, anchor: DVec3 },
+    Drag {
+        drag: Drag,
+        grip: Grip,
+        pick: Box<Pick>,
+        object: ObjectId,
+        shift: DVec2,
+    },
+    Pull {
+        handles: Handles,
+        axis: Axis,
+        from: DVec2,
+        grip: Grip,
+        pulled: DAffine3,
+    },
+    Orbit {
+        last: DVec2,
+    },
+    Pan {
+        last: DVec2,
+        anchor: DVec3,
+    },
     /// The way that the cursor went.
-    Enclose { way: Vec<DVec2>, lasso: bool },
+    Enclose {
+        way: Vec<DVec2>,
+        lasso: bool,
+    },
 }
 
 pub(super) struct Mouse {
@@ -63,7 +83,11 @@ impl Mouse {
     }
 
     fn navigate(&self, editor: &Editor, from: DVec2, pans: bool) -> Result<Gesture> {
-        Ok(if pans { Gesture::Pan { last: from, anchor: editor.navigation.anchor(&editor.scene, from)? } } else { Gesture::Orbit { last: from } })
+        Ok(if pans {
+            Gesture::Pan { last: from, anchor: editor.navigation.anchor(&editor.scene, from)? }
+        } else {
+            Gesture::Orbit { last: from }
+        })
     }
 
     pub fn press(&mut self, editor: &mut Editor, picker: &mut Picker, button: MouseButton) -> Result<()> {
@@ -76,11 +100,14 @@ impl Mouse {
         (self.held, editor.message) = (Some(button), None);
         editor.settle()?;
         if button != MouseButton::Left || self.keys.alt {
-            self.gesture = Some(self.navigate(editor, self.cursor, self.keys.shift || button == MouseButton::Middle)?);
+            self.gesture =
+                Some(self.navigate(editor, self.cursor, self.keys.shift || button == MouseButton::Middle)?);
             return Ok(());
         }
         self.hover.place_handles(editor, self.scale)?;
-        if let Some((handles, axis)) = self.hover.pick_handle(picker, &editor.navigation.view()?, self.cursor.as_uvec2())? {
+        if let Some((handles, axis)) =
+            self.hover.pick_handle(picker, &editor.navigation.view()?, self.cursor.as_uvec2())?
+        {
             let grip = Grip::new(&editor.scene, editor.selection.objects().iter().copied())?;
             editor.forget_points();
             self.gesture = Some(Gesture::Pull { handles, axis, from: self.cursor, grip, pulled: DAffine3::IDENTITY });
@@ -112,10 +139,15 @@ impl Mouse {
             Some(Gesture::Pull { grip, .. }) => editor.history.commit(&editor.scene, grip),
             Some(Gesture::Enclose { way, lasso }) if !lasso || way.len() >= 3 => {
                 let corner = |at: DVec2| at.floor().as_ivec2();
-                let region = if lasso { Region::lasso(way)? } else { Region::rect(corner(way[0]), corner(self.cursor)) };
+                let region =
+                    if lasso { Region::lasso(way)? } else { Region::rect(corner(way[0]), corner(self.cursor)) };
                 let (scene, view) = (&editor.scene, editor.navigation.view()?);
                 let free = |object| scene.effective_flags(object).is_some_and(|flags| !flags.locked);
-                let area = if editor.choices.through { scene.select_through(&view, &region, free) } else { picker.select(scene, &view, &region, free)? };
+                let area = if editor.choices.through {
+                    scene.select_through(&view, &region, free)
+                } else {
+                    picker.select(scene, &view, &region, free)?
+                };
                 editor.selection.combine(area.objects(), self.keys);
             }
             _ => {}
@@ -156,16 +188,26 @@ impl Mouse {
     fn follow(&mut self, editor: &mut Editor) -> Result<()> {
         let (cursor, grid, navigation) = (self.cursor, editor.grid(), &mut editor.navigation);
         match &mut self.gesture {
-            Some(Gesture::Drag { drag, grip, shift, .. }) => _ = grip.follow(&mut editor.scene, drag, cursor + *shift)?,
+            Some(Gesture::Drag { drag, grip, shift, .. }) => {
+                _ = grip.follow(&mut editor.scene, drag, cursor + *shift)?
+            }
             Some(Gesture::Pull { handles, axis, from, grip, pulled }) => {
                 *pulled = handles.pulled(&navigation.view()?, *axis, [*from, cursor], grid).unwrap_or(*pulled);
-                if handles.motion == Motion::Move { grip.translate(&mut editor.scene, pulled.translation) } else { grip.transform(&mut editor.scene, *pulled) }?;
+                if handles.motion == Motion::Move {
+                    grip.translate(&mut editor.scene, pulled.translation)
+                } else {
+                    grip.transform(&mut editor.scene, *pulled)
+                }?;
             }
             Some(Gesture::Orbit { last }) => {
                 let turn = (cursor - std::mem::replace(last, cursor)) * RADIANS_A_PIXEL / self.scale;
                 navigation.set(navigation.camera.orbited(navigation.pivot(), turn));
             }
-            Some(Gesture::Pan { last, anchor }) => navigation.set(navigation.camera.panned(&navigation.view()?, *anchor, cursor - std::mem::replace(last, cursor))),
+            Some(Gesture::Pan { last, anchor }) => navigation.set(navigation.camera.panned(
+                &navigation.view()?,
+                *anchor,
+                cursor - std::mem::replace(last, cursor),
+            )),
             Some(Gesture::Enclose { way, .. }) => way.push(cursor),
             None => {}
         }
@@ -178,10 +220,17 @@ impl Mouse {
                 PointerEvent::Press(at) => {
                     let (scene, view) = (&editor.scene, editor.navigation.view()?);
                     let has_thin_things = scene.index.half_width > 0.0;
-                    let pick = if has_thin_things { picker.pick_near(scene, &view, at.as_uvec2(), THRESHOLD * self.scale) } else { picker.pick(scene, &view, at.as_uvec2()) };
+                    let pick = if has_thin_things {
+                        picker.pick_near(scene, &view, at.as_uvec2(), THRESHOLD * self.scale)
+                    } else {
+                        picker.pick(scene, &view, at.as_uvec2())
+                    };
                     let pick = pick.inspect_err(|_| self.cancel(editor))?;
-                    let is_free = pick.and_then(|pick| editor.scene.effective_flags(pick.hit.object)).is_some_and(|flags| !flags.locked);
-                    self.pointer.answer(pick, is_free && matches!(editor.choices.tool, Tool::Select | Tool::Handles(_)));
+                    let is_free = pick
+                        .and_then(|pick| editor.scene.effective_flags(pick.hit.object))
+                        .is_some_and(|flags| !flags.locked);
+                    self.pointer
+                        .answer(pick, is_free && matches!(editor.choices.tool, Tool::Select | Tool::Handles(_)));
                 }
                 PointerEvent::Click(at, pick) => self.click(editor, picker, at, pick)?,
                 PointerEvent::DragStart(at, pick) => {
@@ -191,13 +240,21 @@ impl Mouse {
                     });
                     let grip = Grip::new(&editor.scene, editor.selection.objects().iter().copied())?;
                     let shift = pick.hit.pixel.as_dvec2() + 0.5 - at;
-                    self.gesture = Some(Gesture::Drag { drag: begin_drag(editor, &pick)?, grip, pick: Box::new(pick), object, shift });
+                    self.gesture = Some(Gesture::Drag {
+                        drag: begin_drag(editor, &pick)?,
+                        grip,
+                        pick: Box::new(pick),
+                        object,
+                        shift,
+                    });
                     editor.forget_points();
                     editor.events.push(Event::DragStart(at.as_uvec2(), pick));
                 }
                 PointerEvent::DragRefused(at, pick) => {
                     self.gesture = Some(match editor.choices.tool {
-                        tool @ (Tool::Box | Tool::Lasso) => Gesture::Enclose { way: vec![at], lasso: tool == Tool::Lasso },
+                        tool @ (Tool::Box | Tool::Lasso) => {
+                            Gesture::Enclose { way: vec![at], lasso: tool == Tool::Lasso }
+                        }
                         _ => self.navigate(editor, at, self.keys.shift)?,
                     });
                     if let Some(Verdict::Refuted(reason)) = pick.map(|pick| pick.verdict) {
@@ -214,13 +271,18 @@ impl Mouse {
     fn click(&mut self, editor: &mut Editor, picker: &mut Picker, at: DVec2, pick: Option<Pick>) -> Result<()> {
         editor.events.push(Event::Click(at.as_uvec2(), pick));
         let earlier = self.last_click.replace((Instant::now(), at));
-        if let Some(pick) = pick.filter(|_| earlier.is_some_and(|(time, place)| time.elapsed() < DOUBLE_CLICK && place.distance(at) < THRESHOLD * self.scale)) {
+        if let Some(pick) = pick.filter(|_| {
+            earlier.is_some_and(|(time, place)| {
+                time.elapsed() < DOUBLE_CLICK && place.distance(at) < THRESHOLD * self.scale
+            })
+        }) {
             editor.navigation.pivot = Some(pick.hit.point);
             editor.say("The view now orbits about this point");
             return Ok(());
         }
         let (view, mut seen) = (editor.navigation.view()?, FxHashSet::default());
-        (editor.pick, editor.drilled) = (pick, editor.scene.cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?);
+        (editor.pick, editor.drilled) =
+            (pick, editor.scene.cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?);
         editor.drilled.retain(|hit| seen.insert(hit.object));
         let measures = editor.choices.tool == Tool::Measure;
         let pick = if measures { measured(editor, picker, at.as_uvec2(), self.scale)? } else { pick };

@@ -52,13 +52,20 @@ pub(super) struct Hover {
 pub(super) fn measured(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Pick>> {
     let (scene, view, snaps) = (&editor.scene, editor.navigation.view()?, editor.choices.snaps);
     for &snap in snaps {
-        if let Some(pick) = picker.snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?.filter(|pick| pick.hit.snap.is_some()) {
+        if let Some(pick) =
+            picker.snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?.filter(|pick| pick.hit.snap.is_some())
+        {
             return Ok(Some(pick));
         }
     }
     let mut pick = picker.pick(scene, &view, pixel)?;
-    if let Some(hit) = pick.as_mut().map(|pick| &mut pick.hit).filter(|hit| snaps.contains(&Snap::Vertex) && scene.is_sphere(hit.object)) {
-        (hit.point, hit.snap) = (scene.world_from_local(hit.object).map_or(hit.point, |world| world.translation), Some(Snap::Vertex));
+    if let Some(hit) = pick
+        .as_mut()
+        .map(|pick| &mut pick.hit)
+        .filter(|hit| snaps.contains(&Snap::Vertex) && scene.is_sphere(hit.object))
+    {
+        (hit.point, hit.snap) =
+            (scene.world_from_local(hit.object).map_or(hit.point, |world| world.translation), Some(Snap::Vertex));
     }
     Ok(pick)
 }
@@ -76,7 +83,9 @@ impl Hover {
     pub fn place_handles(&mut self, editor: &mut Editor, scale: f64) -> Result<()> {
         let wanted = editor.handles(HANDLE_LENGTH * scale);
         if wanted != self.handles() {
-            let build = |handles: Handles| handles.scene((HANDLE_WIDTH * scale) as f32).map(|(scene, axes)| HandleScene { handles, scene, axes });
+            let build = |handles: Handles| {
+                handles.scene((HANDLE_WIDTH * scale) as f32).map(|(scene, axes)| HandleScene { handles, scene, axes })
+            };
             (self.handles, self.axis) = (wanted.map(build).transpose()?, None);
         }
         Ok(())
@@ -96,7 +105,8 @@ impl Hover {
         };
         self.collect(picker)?;
         // Snapping reads many pixels, which is free only in the retained image.
-        let snaps = Some(editor.choices.snaps).filter(|_| editor.choices.tool == Tool::Measure && picker.retained(scene, &view).is_some());
+        let snaps = Some(editor.choices.snaps)
+            .filter(|_| editor.choices.tool == Tool::Measure && picker.retained(scene, &view).is_some());
         let scenes = [Some(scene), self.handles.as_ref().map(|it| &it.scene)];
         let question = Some(Question { pixel, view, revisions: scenes.map(|scene| scene.map(Scene::revision)), snaps });
         if question != self.asked && !self.is_waiting() {

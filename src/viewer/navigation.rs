@@ -57,12 +57,20 @@ impl Navigation {
         // Just short of a pole, so that the image's up is known and an orbit can leave it.
         let side = if side.x == 0.0 && side.z == 0.0 { side + DVec3::Z * 1e-8 } else { side };
         let (camera, direction) = (self.camera, DQuat::from_rotation_arc(DVec3::Y, self.sky()) * side.normalize());
-        self.set(Camera { eye: camera.target + direction * camera.eye.distance(camera.target), up: self.sky(), ..camera });
+        self.set(Camera {
+            eye: camera.target + direction * camera.eye.distance(camera.target),
+            up: self.sky(),
+            ..camera
+        });
     }
 
     pub fn swap_up(&mut self) {
         let (camera, up) = (self.camera, DVec3::Y + DVec3::Z - self.sky());
-        self.set(Camera { eye: camera.target + DQuat::from_rotation_arc(self.sky(), up) * (camera.eye - camera.target), up, ..camera });
+        self.set(Camera {
+            eye: camera.target + DQuat::from_rotation_arc(self.sky(), up) * (camera.eye - camera.target),
+            up,
+            ..camera
+        });
     }
 
     /// Switches between the projections, with the target as large in both.
@@ -76,7 +84,9 @@ impl Navigation {
                 let clear = bounds.center().distance(camera.target) + bounds.size().length();
                 (Projection::Orthographic { height: distance * height_at_one(fov_y_degrees) }, distance.max(clear))
             }
-            Projection::Orthographic { height } => (Projection::Perspective { fov_y_degrees: 45.0 }, height / height_at_one(45.0)),
+            Projection::Orthographic { height } => {
+                (Projection::Perspective { fov_y_degrees: 45.0 }, height / height_at_one(45.0))
+            }
         };
         self.set(Camera { eye: camera.target - forward * distance, projection, near: None, far: None, ..camera });
     }

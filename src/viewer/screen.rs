@@ -61,10 +61,23 @@ impl Screen {
         let (adapter, family) = instance.choose(|physical, family| surface.suits(physical, family))?;
         let device = Device::new(&instance, &adapter, family, &[khr::swapchain::NAME])?;
         let swapchain = Swapchain::new(surface, adapter.raw, &device)?;
-        let formats = DynamicRendering { color_attachment_format: swapchain.format.format, depth_attachment_format: None, stencil_attachment_format: None };
+        let formats = DynamicRendering {
+            color_attachment_format: swapchain.format.format,
+            depth_attachment_format: None,
+            stencil_attachment_format: None,
+        };
         let mode = RenderMode::DynamicRendering(formats);
-        let panels = egui_ash_renderer::Renderer::with_default_allocator(&instance.raw, adapter.raw, device.raw.clone(), mode, Default::default());
-        let (panels, pool) = (panels.map_err(panel_error)?, Owned::new(&device, &vk::CommandPoolCreateInfo::default().queue_family_index(family))?);
+        let panels = egui_ash_renderer::Renderer::with_default_allocator(
+            &instance.raw,
+            adapter.raw,
+            device.raw.clone(),
+            mode,
+            Default::default(),
+        );
+        let (panels, pool) = (
+            panels.map_err(panel_error)?,
+            Owned::new(&device, &vk::CommandPoolCreateInfo::default().queue_family_index(family))?,
+        );
         Ok(Self { picker: Picker::on(&device, family, adapter.info)?, panels, pool, swapchain, drawn: None, serial: 0 })
     }
 
@@ -93,8 +106,16 @@ impl Screen {
         let refines = may_refine && old.as_ref().is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
         let affords = |most: u64| !software || scene.index.primitives < most;
         let style = match refines {
-            true => Style { shadows: wanted.shadows && affords(TOO_MANY), antialias: wanted.antialias && affords(TOO_MANY), ..wanted },
-            false => Style { shadows: wanted.shadows && affords(self.picker.renderer.heavy), antialias: wanted.antialias && !software, ..wanted },
+            true => Style {
+                shadows: wanted.shadows && affords(TOO_MANY),
+                antialias: wanted.antialias && affords(TOO_MANY),
+                ..wanted
+            },
+            false => Style {
+                shadows: wanted.shadows && affords(self.picker.renderer.heavy),
+                antialias: wanted.antialias && !software,
+                ..wanted
+            },
         };
         let selection = Some(editor.selection.version);
         let outlines = old.as_ref().is_none_or(|drawn| drawn.selection != selection);
@@ -104,7 +125,12 @@ impl Screen {
                     picker.renderer.draw_color(batch, &mut picker.canvas, (scene, &view), &style, old.is_some())?;
                 }
                 if outlines {
-                    picker.renderer.draw_selection(batch, &mut picker.canvas, (scene, &view), &editor.selection.items(scene))?;
+                    picker.renderer.draw_selection(
+                        batch,
+                        &mut picker.canvas,
+                        (scene, &view),
+                        &editor.selection.items(scene),
+                    )?;
                 }
                 if refines { picker.copy_canvas(batch, &asked) } else { Ok(()) }
             })?;
@@ -130,14 +156,17 @@ impl Screen {
     pub fn present(&mut self, editor: &Editor, paint: &Paint, window: UVec2) -> Result<bool> {
         let Picker { renderer, canvas, .. } = &mut self.picker;
         let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
-        let (whole, view) = (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene, &editor.navigation.view()?));
+        let (whole, view) =
+            (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene, &editor.navigation.view()?));
         let channel = match editor.choices.shown {
             Shown::Color | Shown::Difference => Channel::Color,
             Shown::Ids => Channel::Ids,
             Shown::Depth => {
                 let print = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &editor.scene.bounds());
                 let near = print.near.max(view.near).max(if view.perspective { 0.1 * print.far } else { f64::MIN });
-                Channel::Depth([near, print.far].map(|depth| (view.depth_offset + view.depth_scale * view.q(depth)) as f32))
+                Channel::Depth(
+                    [near, print.far].map(|depth| (view.depth_offset + view.depth_scale * view.q(depth)) as f32),
+                )
             }
         };
         let overlay = Overlay { channel, hover: paint.hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
@@ -153,7 +182,11 @@ impl Screen {
             batch.transition(&[], None, None);
         }
         let extent = vk::Extent2D { width: whole.max.x, height: whole.max.y };
-        batch.pass(&[target], whole, whole, false, || self.panels.cmd_draw(batch.commands, extent, paint.pixels_per_point, &paint.shapes)).map_err(panel_error)?;
+        batch
+            .pass(&[target], whole, whole, false, || {
+                self.panels.cmd_draw(batch.commands, extent, paint.pixels_per_point, &paint.shapes)
+            })
+            .map_err(panel_error)?;
         let shown = self.swapchain.present(&mut renderer.queue, batch, index, window)?;
         self.serial = renderer.queue.submitted;
         Ok(shown && self.swapchain.size == window)

@@ -85,7 +85,9 @@ impl Selection {
             }
         }
         for (key, atoms) in sets {
-            let Some(set) = scene.entries[&key].items.first().and_then(|&number| scene.index.get(number)) else { continue };
+            let Some(set) = scene.entries[&key].items.first().and_then(|&number| scene.index.get(number)) else {
+                continue;
+            };
             let mut mask = vec![u64::MAX; set.primitives.len().div_ceil(64) as usize];
             atoms.into_iter().for_each(|atom| mask[atom as usize / 64] &= !(1 << (atom % 64)));
             items.push(Item { mask: Some(Arc::new(mask)), ..set.clone() });

@@ -23,8 +23,13 @@ pub fn run(arguments: Arguments) -> Done {
                 "max_image_size": it.max_image_size,
             })
         };
-        let limits = format!("   {}; {} sub-pixel bits; images up to {} pixels a side", it.driver, it.sub_pixel_bits, it.max_image_size);
-        arguments.format.print(record, || vec![format!("{index}  {it}{}", if index == 0 { ", the default" } else { "" }), limits])?;
+        let limits = format!(
+            "   {}; {} sub-pixel bits; images up to {} pixels a side",
+            it.driver, it.sub_pixel_bits, it.max_image_size
+        );
+        arguments.format.print(record, || {
+            vec![format!("{index}  {it}{}", if index == 0 { ", the default" } else { "" }), limits]
+        })?;
     }
     Ok(())
 }

@@ -66,13 +66,20 @@ pub fn run(arguments: Arguments) -> Done {
         Mode::Z => DragMode::Z,
         Mode::Surface => DragMode::Surface,
     };
-    let mut drag = arguments.grid.into_iter().try_fold(Drag::begin(&view, &pick, mode)?, Drag::grid).map_err(in_flag("--grid"))?;
+    let mut drag =
+        arguments.grid.into_iter().try_fold(Drag::begin(&view, &pick, mode)?, Drag::grid).map_err(in_flag("--grid"))?;
     let picked = pick.hit.object;
     let named = |name: &str| {
         // An instance or atom has its node's name, and the name means the node.
-        let is_node = |&object: &_| scene.describe(object).is_some_and(|it| it.name.as_deref() == Some(name) && it.instance.or(it.atom).is_none());
+        let is_node = |&object: &_| {
+            scene
+                .describe(object)
+                .is_some_and(|it| it.name.as_deref() == Some(name) && it.instance.or(it.atom).is_none())
+        };
         let found = [picked].into_iter().chain(scene.ancestors(picked)).find(is_node);
-        found.ok_or_else(|| Failure::Input(format!("--node: {name:?} is not above what was picked, {}", object_text(&scene, picked))))
+        found.ok_or_else(|| {
+            Failure::Input(format!("--node: {name:?} is not above what was picked, {}", object_text(&scene, picked)))
+        })
     };
     let object = arguments.node.as_deref().map_or(Ok(picked), named)?;
     let grip = Grip::new(&scene, [object])?;

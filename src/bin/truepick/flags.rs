@@ -16,7 +16,9 @@ pub fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], String>
     let words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
     let parsed: Option<Vec<T>> = words.map(|word| word.parse().ok()).collect();
     let whole = if "0.5".parse::<T>().is_err() { "whole " } else { "" };
-    parsed.and_then(|all| all.try_into().ok()).ok_or_else(|| format!("expected {N} {whole}numbers with commas between them"))
+    parsed
+        .and_then(|all| all.try_into().ok())
+        .ok_or_else(|| format!("expected {N} {whole}numbers with commas between them"))
 }
 
 pub fn pixel(text: &str) -> Result<IVec2, String> {
@@ -115,7 +117,10 @@ impl Setting {
         let (device, size) = (picker.device(), self.size);
         if size.max_element() > device.max_image_size {
             let most = device.max_image_size;
-            return Err(Failure::Input(format!("--size: {}x{} is larger than {device} allows, {most} pixels a side", size.x, size.y)));
+            return Err(Failure::Input(format!(
+                "--size: {}x{} is larger than {device} allows, {most} pixels a side",
+                size.x, size.y
+            )));
         }
         Ok(picker)
     }

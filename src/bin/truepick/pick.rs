@@ -57,19 +57,33 @@ pub struct Arguments {
 
 fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
     let mut text = String::new();
-    let read = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(file).read_to_string(&mut text);
+    let read = |file| {
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(file)
+            .read_to_string(&mut text)
+    };
     std::fs::File::open(path).and_then(read).map_err(|error| Failure::in_file(path, error))?;
     let text = text.replace("\r\n", "\n");
     let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, line)| (number, line.trim()));
     let parse = |(number, line): (usize, &str)| {
-        let pixel = pixel(line).map_err(|_| "expected two whole numbers, \"x y\" or \"x,y\"".into()).and_then(|pixel| inside(view, pixel));
+        let pixel = pixel(line)
+            .map_err(|_| "expected two whole numbers, \"x y\" or \"x,y\"".into())
+            .and_then(|pixel| inside(view, pixel));
         pixel.map_err(|cause: String| Failure::Input(format!("{}, line {number}: {cause}", path.display())))
     };
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
 }
 
 impl Arguments {
-    fn find(&self, picker: Option<&mut Picker>, scene: &Scene, view: &View, pixel: UVec2) -> truepick::Result<Option<Found>> {
+    fn find(
+        &self,
+        picker: Option<&mut Picker>,
+        scene: &Scene,
+        view: &View,
+        pixel: UVec2,
+    ) -> truepick::Result<Option<Found>> {
         let snap = self.snap.map(|target| if matches!(target, Target::Vertex) { Snap::Vertex } else { Snap::Edge });
         Ok(match (picker, snap, self.radius.or(snap.map(|_| 8.0))) {
             (Some(picker), _, None) => picker.pick(scene, view, pixel)?.map(Found::from),
@@ -84,16 +98,27 @@ impl Arguments {
 
 pub fn run(arguments: Arguments) -> Done {
     let (scene, view) = arguments.shot.open()?;
-    let given = || arguments.at.iter().map(|&pixel| inside(&view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}")))).collect();
+    let given = || {
+        arguments
+            .at
+            .iter()
+            .map(|&pixel| inside(&view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}"))))
+            .collect()
+    };
     let pixels = arguments.pixels.as_ref().map_or_else(given, |path| read_pixels(path, &view))?;
-    let mut picker = (arguments.method == Method::Id && !arguments.all).then(|| arguments.shot.setting.picker()).transpose()?;
+    let mut picker =
+        (arguments.method == Method::Id && !arguments.all).then(|| arguments.shot.setting.picker()).transpose()?;
     if let Some(picker) = picker.as_mut().filter(|_| pixels.len() >= MANY) {
         picker.capture(&scene, &view)?;
     }
     for pixel in pixels {
         let found: Vec<_> = match arguments.all {
             true => scene.cast_all(&view, pixel)?.into_iter().map(Found::from).collect(),
-            false => arguments.find(picker.as_mut(), &scene, &view, pixel).map_err(in_flag("--radius"))?.into_iter().collect(),
+            false => arguments
+                .find(picker.as_mut(), &scene, &view, pixel)
+                .map_err(in_flag("--radius"))?
+                .into_iter()
+                .collect(),
         };
         let mut records = found.iter().map(|found| found.json(&scene));
         let record = || match arguments.all {
@@ -102,7 +127,9 @@ pub fn run(arguments: Arguments) -> Done {
         };
         let lead = format!("{},{}: ", pixel.x, pixel.y);
         let miss = found.is_empty().then(|| format!("{lead}nothing"));
-        arguments.format.print(record, || found.iter().flat_map(|found| found.text(&scene, &lead)).chain(miss).collect())?;
+        arguments
+            .format
+            .print(record, || found.iter().flat_map(|found| found.text(&scene, &lead)).chain(miss).collect())?;
     }
     Ok(())
 }

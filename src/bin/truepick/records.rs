@@ -97,8 +97,13 @@ impl Found {
         ];
         if let Some(pick) = pick {
             let gap = pick.depth_point.distance(hit.point);
-            let why = self.reason().unwrap_or_else(|| format!("the points are {gap:.1e} apart, and may be {:.1e}", pick.depth_bound));
-            lines.extend([format!("  depth point  {}", point(pick.depth_point)), format!("  {:<12} {why}", pick.verdict)]);
+            let why = self
+                .reason()
+                .unwrap_or_else(|| format!("the points are {gap:.1e} apart, and may be {:.1e}", pick.depth_bound));
+            lines.extend([
+                format!("  depth point  {}", point(pick.depth_point)),
+                format!("  {:<12} {why}", pick.verdict),
+            ]);
         }
         lines
     }

@@ -42,5 +42,7 @@ pub fn run(arguments: Arguments) -> Done {
         true => scene.select_through(&view, &region, |_| true),
         false => arguments.shot.setting.picker()?.select(&scene, &view, &region, |_| true)?,
     };
-    area.objects().into_iter().try_for_each(|found| arguments.format.print(|| object(&scene, found), || vec![object_text(&scene, found)]))
+    area.objects()
+        .into_iter()
+        .try_for_each(|found| arguments.format.print(|| object(&scene, found), || vec![object_text(&scene, found)]))
 }

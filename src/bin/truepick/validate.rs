@@ -47,7 +47,10 @@ pub fn run(arguments: Arguments) -> Done {
             format!("agree        {}", audit.agree),
             format!("edge         {}", audit.edge),
             format!("disagree     {}", audit.disagree),
-            format!("depth error  median {:.1e}, largest {:.1e}, of the distance", audit.depth_error_median, audit.depth_error_max),
+            format!(
+                "depth error  median {:.1e}, largest {:.1e}, of the distance",
+                audit.depth_error_median, audit.depth_error_max
+            ),
         ]
     };
     let printed = arguments.format.print(record, text);

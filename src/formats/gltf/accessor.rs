@@ -56,18 +56,25 @@ pub(super) struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(root: &'a Root, buffers: &'a [Option<Vec<u8>>]) -> Self {
-        let (decompressed, values) = (root.buffer_views.iter().map(|_| OnceLock::new()), root.accessors.iter().map(|_| OnceLock::new()));
+        let (decompressed, values) =
+            (root.buffer_views.iter().map(|_| OnceLock::new()), root.accessors.iter().map(|_| OnceLock::new()));
         Self { root, buffers, decompressed: decompressed.collect(), values: values.collect() }
     }
 
     fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Parsed<&'a [u8]> {
-        let bytes = get(self.buffers, buffer, "buffer")?.as_ref().ok_or_else(|| format!("buffer {buffer} has no data"))?;
-        bytes.get(offset..).and_then(|bytes| bytes.get(..length)).ok_or_else(|| format!("a view reaches past the end of buffer {buffer}").into())
+        let bytes =
+            get(self.buffers, buffer, "buffer")?.as_ref().ok_or_else(|| format!("buffer {buffer} has no data"))?;
+        bytes
+            .get(offset..)
+            .and_then(|bytes| bytes.get(..length))
+            .ok_or_else(|| format!("a view reaches past the end of buffer {buffer}").into())
     }
 
     pub fn view(&self, index: usize) -> Parsed<&[u8]> {
         let view = get(&self.root.buffer_views, index, "bufferView")?;
-        let Some(packed) = &view.extensions.meshopt else { return self.bytes(view.buffer, view.byte_offset, view.byte_length) };
+        let Some(packed) = &view.extensions.meshopt else {
+            return self.bytes(view.buffer, view.byte_offset, view.byte_length);
+        };
         let unpack = || compressed::meshopt(self.bytes(packed.buffer, packed.byte_offset, packed.byte_length)?, packed);
         self.decompressed[index].get_or_init(unpack).as_deref().map_err(Clone::clone)
     }
@@ -97,8 +104,11 @@ impl<'a> Data<'a> {
     fn decode(&self, index: usize) -> Parsed<Values> {
         let it = &self.root.accessors[index];
         let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-        let Some(&(_, width)) = shapes.iter().find(|(name, _)| *name == it.shape) else { fail!("type {:?} is not read", it.shape) };
-        let part = |buffer_view, byte_offset| SparsePart { buffer_view, byte_offset, component_type: it.component_type };
+        let Some(&(_, width)) = shapes.iter().find(|(name, _)| *name == it.shape) else {
+            fail!("type {:?} is not read", it.shape)
+        };
+        let part =
+            |buffer_view, byte_offset| SparsePart { buffer_view, byte_offset, component_type: it.component_type };
         let mut numbers = match it.buffer_view {
             Some(view) => self.rows(&part(view, it.byte_offset), it.count, width)?,
             // All zeros. It goes with another accessor as long, which even compressed takes a bit a row.
@@ -108,7 +118,11 @@ impl<'a> Data<'a> {
         if let Some(sparse) = &it.sparse {
             let values = self.rows(&part(sparse.values.buffer_view, sparse.values.byte_offset), sparse.count, width)?;
             for (row, values) in self.rows(&sparse.indices, sparse.count, 1)?.into_iter().zip(values.chunks(width)) {
-                numbers.chunks_mut(width).nth(row as usize).ok_or("a sparse index is out of range")?.copy_from_slice(values);
+                numbers
+                    .chunks_mut(width)
+                    .nth(row as usize)
+                    .ok_or("a sparse index is out of range")?
+                    .copy_from_slice(values);
             }
         }
         self.finish(index, numbers, width)

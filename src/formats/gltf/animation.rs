@@ -14,7 +14,13 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
     for channel in &source.channels {
         let Some(node) = channel.target.node else { continue };
         let rest = parts_of(get(&data.root.nodes, node as usize, "node")?);
-        let track = animation.tracks.entry(node).or_insert(Track { rest, scale: None, rotation: None, translation: None, weights: None });
+        let track = animation.tracks.entry(node).or_insert(Track {
+            rest,
+            scale: None,
+            rotation: None,
+            translation: None,
+            weights: None,
+        });
         let (place, width) = match channel.target.path.as_str() {
             "translation" => (&mut track.translation, Some(3)),
             "rotation" => (&mut track.rotation, Some(4)),
@@ -28,9 +34,14 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
             "CUBICSPLINE" => (Interpolation::Cubic, 3),
             _ => (Interpolation::Linear, 1),
         };
-        let (times, values) = (data.accessor(keys.input, 1)?.numbers.clone(), data.accessor(keys.output, 1)?.numbers.clone());
+        let (times, values) =
+            (data.accessor(keys.input, 1)?.numbers.clone(), data.accessor(keys.output, 1)?.numbers.clone());
         let rows = rows * times.len();
-        if rows == 0 || !times.is_sorted() || values.len() != rows * width.unwrap_or(values.len() / rows) || !times.iter().all(|time| time.is_finite()) {
+        if rows == 0
+            || !times.is_sorted()
+            || values.len() != rows * width.unwrap_or(values.len() / rows)
+            || !times.iter().all(|time| time.is_finite())
+        {
             fail!("sampler {} has no keys, keys out of order, or the wrong number of values", channel.sampler);
         }
         animation.duration = animation.duration.max(times[times.len() - 1]);
@@ -47,7 +58,10 @@ pub(super) fn joints(skin: &schema::Skin, data: &Data) -> Parsed<Vec<(u32, DAffi
     }
     let joint = |(index, &node): (usize, &u32)| {
         get(&data.root.nodes, node as usize, "joint")?;
-        Ok((node, binds.map_or(DAffine3::IDENTITY, |binds| DAffine3::from_mat4(DMat4::from_cols_array(&binds.row(index))))))
+        Ok((
+            node,
+            binds.map_or(DAffine3::IDENTITY, |binds| DAffine3::from_mat4(DMat4::from_cols_array(&binds.row(index)))),
+        ))
     };
     skin.joints.iter().enumerate().map(joint).collect()
 }

@@ -36,9 +36,13 @@ pub(super) fn meshopt(bytes: &[u8], it: &Meshopt) -> Parsed<Vec<u8>> {
         fail!("a meshopt count of {count} is more than its {} bytes can hold", bytes.len());
     }
     let decode = || {
-        let narrow = |indices: Vec<u32>| indices.into_iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect();
+        let narrow = |indices: Vec<u32>| {
+            indices.into_iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect()
+        };
         match (it.mode.as_str(), stride) {
-            ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => return Ok(narrow(meshopt::decode_index_buffer(bytes, count)?)),
+            ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => {
+                return Ok(narrow(meshopt::decode_index_buffer(bytes, count)?));
+            }
             ("INDICES", 2 | 4) => return Ok(narrow(meshopt::decode_index_sequence(bytes, count)?)),
             ("ATTRIBUTES", _) => {}
             (mode, _) => fail!("mode {mode:?} with {count} rows of {stride} bytes is not valid"),
@@ -66,10 +70,14 @@ pub(super) fn draco<'a>(bytes: &[u8], it: &'a Draco) -> Parsed<Decoded<'a>> {
     let (mut mesh, mut limits, most) = (Mesh::new(), DecodeLimits::default(), (bytes.len() * EXPANSION) as u64);
     (limits.max_points, limits.max_faces) = (limits.max_points.min(most / 16), limits.max_faces.min(most / 16));
     limits.max_decoded_bytes = limits.max_decoded_bytes.min(most * 4);
-    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh).map_err(|error| format!("Draco: {error}"))?;
-    let indices = (0..mesh.num_faces() as u32).flat_map(|face| mesh.face(FaceIndex(face)).map(|corner| corner.0)).collect();
+    MeshDecoder::new()
+        .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
+        .map_err(|error| format!("Draco: {error}"))?;
+    let indices =
+        (0..mesh.num_faces() as u32).flat_map(|face| mesh.face(FaceIndex(face)).map(|corner| corner.0)).collect();
     let attribute = |(name, &id): (&'a String, &u32)| {
-        let attribute = mesh.attribute_by_unique_id(id).ok_or_else(|| format!("Draco: attribute {name:?} is missing"))?;
+        let attribute =
+            mesh.attribute_by_unique_id(id).ok_or_else(|| format!("Draco: attribute {name:?} is missing"))?;
         let width = usize::from(attribute.num_components()).min(4);
         Ok((name.as_str(), (attribute.read_f32s(mesh.num_points(), width).into_iter().map(f64::from).collect(), width)))
     };

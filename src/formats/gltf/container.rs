@@ -14,7 +14,13 @@ pub(super) fn unpack(bytes: &[u8]) -> Parsed<(Vec<u8>, Option<Vec<u8>>)> {
     if !bytes.starts_with(b"glTF") {
         return Ok((text::unmarked(bytes)?, None));
     }
-    let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word) as usize).ok_or("it is cut short");
+    let word = |at: usize| {
+        bytes
+            .get(at..)
+            .and_then(<[u8]>::first_chunk)
+            .map(|word| u32::from_le_bytes(*word) as usize)
+            .ok_or("it is cut short")
+    };
     let (version, length) = (word(4)?, word(8)?);
     if version != 2 {
         fail!("it is GLB version {version}, and only 2 is read");
@@ -49,8 +55,10 @@ pub(super) fn pack(mut json: Vec<u8>, mut binary: Vec<u8>) -> Parsed<Vec<u8>> {
 }
 
 pub(super) fn fetch(uri: &str, reader: &Reader) -> Parsed<Vec<u8>> {
-    const BASE64: GeneralPurpose =
-        GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent));
+    const BASE64: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+    );
     if let Some(data) = uri.strip_prefix("data:") {
         return Ok(BASE64.decode(data.split_once(";base64,").ok_or("its data URI is not base64")?.1)?);
     }

@@ -15,10 +15,20 @@ pub(super) struct Document {
 
 /// The scale and rotation that make a matrix, if any do. glTF has no shear.
 pub(super) fn decompose(matrix: DMat3) -> Option<(DVec3, DQuat)> {
-    let scale = DVec3::new(matrix.x_axis.length().copysign(matrix.determinant()), matrix.y_axis.length(), matrix.z_axis.length());
-    let rotation = if scale.abs().min_element() > 0.0 { DQuat::from_mat3(&(matrix * DMat3::from_diagonal(scale.recip()))).normalize() } else { DQuat::IDENTITY };
+    let scale = DVec3::new(
+        matrix.x_axis.length().copysign(matrix.determinant()),
+        matrix.y_axis.length(),
+        matrix.z_axis.length(),
+    );
+    let rotation = if scale.abs().min_element() > 0.0 {
+        DQuat::from_mat3(&(matrix * DMat3::from_diagonal(scale.recip()))).normalize()
+    } else {
+        DQuat::IDENTITY
+    };
     // The source's own numbers are often rounded to six digits.
-    let close = |axis: usize| (rotation * DVec3::AXES[axis] * scale[axis]).distance(matrix.col(axis)) <= 1e-5 * scale[axis].abs();
+    let close = |axis: usize| {
+        (rotation * DVec3::AXES[axis] * scale[axis]).distance(matrix.col(axis)) <= 1e-5 * scale[axis].abs()
+    };
     (0..3).all(close).then_some((scale, rotation))
 }
 
@@ -45,14 +55,18 @@ pub(super) fn set(object: &mut Value, key: &str, value: Option<Value>) {
 
 impl Document {
     pub fn new() -> Self {
-        Self { json: json!({"asset": {"version": "2.0", "generator": "truepick"}, "buffers": [{}]}), binary: Vec::new() }
+        Self {
+            json: json!({"asset": {"version": "2.0", "generator": "truepick"}, "buffers": [{}]}),
+            binary: Vec::new(),
+        }
     }
 
     /// A file as it was read, with all its buffers and images moved into the binary chunk.
     pub fn of(source: &GltfSource) -> Parsed<Self> {
         let mut document = Self { json: serde_json::from_slice(&source.json)?, binary: Vec::new() };
         let old = std::mem::take(document.list("buffers"));
-        let mut buffers = vec![source.buffers.iter().position(Option::is_some).map_or(json!({}), |first| old[first].clone())];
+        let mut buffers =
+            vec![source.buffers.iter().position(Option::is_some).map_or(json!({}), |first| old[first].clone())];
         let mut places = Vec::new();
         for (bytes, buffer) in source.buffers.iter().zip(old) {
             places.push(bytes.as_ref().map_or((buffers.len(), 0), |bytes| (0, document.append(bytes))));
@@ -63,14 +77,19 @@ impl Document {
         for view in document.json["bufferViews"].as_array_mut().into_iter().flatten() {
             for pointer in ["", "/extensions/EXT_meshopt_compression", "/extensions/KHR_meshopt_compression"] {
                 let Some(part) = view.pointer_mut(pointer) else { continue };
-                let Some(&(buffer, start)) = part["buffer"].as_u64().and_then(|buffer| places.get(buffer as usize)) else { continue };
+                let Some(&(buffer, start)) = part["buffer"].as_u64().and_then(|buffer| places.get(buffer as usize))
+                else {
+                    continue;
+                };
                 part["buffer"] = json!(buffer);
                 if start > 0 {
                     part["byteOffset"] = json!(part["byteOffset"].as_u64().unwrap_or(0).saturating_add(start as u64));
                 }
             }
         }
-        for (index, bytes) in source.images.iter().enumerate().filter_map(|(index, bytes)| Some((index, bytes.as_ref()?))) {
+        for (index, bytes) in
+            source.images.iter().enumerate().filter_map(|(index, bytes)| Some((index, bytes.as_ref()?)))
+        {
             let (view, image) = (document.view(bytes, None), &mut document.json["images"][index]);
             // KTX2 is the one kind that glTF has and `image` doesn't know.
             let kind = image::guess_format(bytes).map_or("image/ktx2", |format| format.to_mime_type());
@@ -111,7 +130,9 @@ impl Document {
 
     pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(rows.as_flattened()), target);
-        let extreme = |pick: fn(f32, f32) -> f32| (0..N).map(|column| rows.iter().map(|row| row[column]).reduce(pick).map(f64::from)).collect::<Vec<_>>();
+        let extreme = |pick: fn(f32, f32) -> f32| {
+            (0..N).map(|column| rows.iter().map(|row| row[column]).reduce(pick).map(f64::from)).collect::<Vec<_>>()
+        };
         let accessor = json!({"bufferView": view, "componentType": 5126, "count": rows.len(), "type": format!("VEC{N}"), "min": extreme(f32::min), "max": extreme(f32::max)});
         self.push("accessors", accessor)
     }
@@ -128,7 +149,12 @@ impl Document {
         let y = y.reject_from_normalized(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
         let inner = DMat3::from_cols(x, y, x.cross(y));
         let scale = DVec3::from([0, 1, 2].map(|axis| rows.col(axis).dot(inner.col(axis))));
-        set_parts(&mut self.json["nodes"][index], DVec3::ONE, DQuat::from_mat3(&inner.transpose()).normalize(), DVec3::ZERO);
+        set_parts(
+            &mut self.json["nodes"][index],
+            DVec3::ONE,
+            DQuat::from_mat3(&inner.transpose()).normalize(),
+            DVec3::ZERO,
+        );
         let mut outer = json!({"children": [index]});
         set_parts(&mut outer, scale, DQuat::from_mat3(&turn.transpose()).normalize(), local.translation);
         self.push("nodes", outer)
@@ -139,7 +165,9 @@ impl Document {
         set(&mut self.json["buffers"][0], "byteLength", Some(json!(length)));
         self.list("buffers").retain(|_| length > 0);
         // glTF allows no empty list.
-        self.json.as_object_mut().into_iter().for_each(|root| root.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty())));
+        self.json.as_object_mut().into_iter().for_each(|root| {
+            root.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()))
+        });
         container::pack(serde_json::to_vec(&self.json)?, self.binary)
     }
 }

@@ -26,7 +26,8 @@ pub(super) struct Exporter {
 
 fn indices(document: &mut Document, indices: &[u32]) -> usize {
     let view = document.view(bytemuck::cast_slice(indices), Some(34963));
-    document.push("accessors", json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"}))
+    document
+        .push("accessors", json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"}))
 }
 
 fn unit_sphere(document: &mut Document) -> Value {
@@ -34,7 +35,8 @@ fn unit_sphere(document: &mut Document) -> Value {
     let at = |ring: u32, step: u32| ring * 2 * RINGS + step % (2 * RINGS);
     let grid = |rings| (0..rings).flat_map(|ring| (0..2 * RINGS).map(move |step| (ring, step)));
     let point = |(ring, step)| {
-        let ((across, y), (z, x)) = ((ring as f32 * PI / RINGS as f32).sin_cos(), (step as f32 * PI / RINGS as f32).sin_cos());
+        let ((across, y), (z, x)) =
+            ((ring as f32 * PI / RINGS as f32).sin_cos(), (step as f32 * PI / RINGS as f32).sin_cos());
         [across * x, y, across * z]
     };
     let quad = |(ring, step)| {
@@ -48,16 +50,27 @@ fn unit_sphere(document: &mut Document) -> Value {
 /// A primitive without its material, with its positions measured from `origin`.
 fn geometry(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
     let vertices = &set.vertices;
-    let finite = |point: DVec3| Some((point - origin).as_vec3()).filter(|point| point.is_finite()).unwrap_or_default().to_array();
-    let mut attributes = json!({"POSITION": document.floats(&vertices.positions.iter().map(finite).collect::<Vec<_>>(), VERTICES)});
-    if let Some(normals) = vertices.normals.iter().map(|normal| normal.try_normalize().map(Into::into)).collect::<Option<Vec<[f32; 3]>>>().filter(|all| !all.is_empty()) {
+    let finite = |point: DVec3| {
+        Some((point - origin).as_vec3()).filter(|point| point.is_finite()).unwrap_or_default().to_array()
+    };
+    let mut attributes =
+        json!({"POSITION": document.floats(&vertices.positions.iter().map(finite).collect::<Vec<_>>(), VERTICES)});
+    if let Some(normals) = vertices
+        .normals
+        .iter()
+        .map(|normal| normal.try_normalize().map(Into::into))
+        .collect::<Option<Vec<[f32; 3]>>>()
+        .filter(|all| !all.is_empty())
+    {
         attributes["NORMAL"] = document.floats(&normals, VERTICES).into();
     }
     if !vertices.uvs.is_empty() && vertices.uvs.iter().all(|uv| uv.is_finite()) {
         attributes["TEXCOORD_0"] = document.floats::<2>(bytemuck::cast_slice(&vertices.uvs), VERTICES).into();
     }
     if !vertices.colors.is_empty() {
-        attributes["COLOR_0"] = document.floats(&vertices.colors.iter().map(|&color| linear(color).to_array()).collect::<Vec<_>>(), VERTICES).into();
+        attributes["COLOR_0"] = document
+            .floats(&vertices.colors.iter().map(|&color| linear(color).to_array()).collect::<Vec<_>>(), VERTICES)
+            .into();
     }
     let (mode, corners) = match set.topology {
         Topology::Triangles(_) => (4, 3),
@@ -86,7 +99,14 @@ impl Exporter {
             let (bitmap, key) = (&texture.bitmap, Arc::as_ptr(&texture.bitmap) as usize);
             if let std::collections::hash_map::Entry::Vacant(entry) = self.images.entry(key) {
                 let mut png = std::io::Cursor::new(Vec::new());
-                image::write_buffer_with_format(&mut png, &bitmap.texels, bitmap.size.x, bitmap.size.y, image::ColorType::Rgba8, image::ImageFormat::Png)?;
+                image::write_buffer_with_format(
+                    &mut png,
+                    &bitmap.texels,
+                    bitmap.size.x,
+                    bitmap.size.y,
+                    image::ColorType::Rgba8,
+                    image::ImageFormat::Png,
+                )?;
                 let view = document.view(png.get_ref(), None);
                 entry.insert(document.push("images", json!({"bufferView": view, "mimeType": "image/png"})));
             }
@@ -95,7 +115,11 @@ impl Exporter {
                 Wrap::Clamp => 33071,
                 Wrap::Mirror => 33648,
             });
-            let sampler = self.once(document, "samplers", json!({"wrapS": s, "wrapT": t, "magFilter": if texture.nearest { 9728 } else { 9729 }}));
+            let sampler = self.once(
+                document,
+                "samplers",
+                json!({"wrapS": s, "wrapT": t, "magFilter": if texture.nearest { 9728 } else { 9729 }}),
+            );
             base["baseColorTexture"] = json!({"index": self.once(document, "textures", json!({"source": self.images[&key], "sampler": sampler}))});
             if texture.transform != glam::DAffine2::IDENTITY && texture.transform.matrix2.determinant() != 0.0 {
                 let (scale, angle, offset) = texture.transform.to_scale_angle_translation();
@@ -119,18 +143,27 @@ impl Exporter {
         let (mut meshes, mut primitives, mut balls) = (Vec::new(), Vec::new(), FxHashMap::default());
         // f32 would round survey coordinates, so a mesh far from its origin is moved there, under a node that moves it back.
         let bounds = shape.parts[0].primitives.bvh.bounds();
-        let origin = if bounds.center().length() > 16.0 * bounds.size().length() { bounds.center().round() } else { DVec3::ZERO };
+        let origin = if bounds.center().length() > 16.0 * bounds.size().length() {
+            bounds.center().round()
+        } else {
+            DVec3::ZERO
+        };
         for (part, set_of) in shape.parts.iter().map(|part| (part, &part.primitives)).filter(|(_, set)| set.slots > 0) {
             let material = entry.node.paint.over(&part.material);
             if !matches!(set_of.topology, Topology::Spheres(_)) {
-                let mut primitive = self.geometry.entry(set_of.id).or_insert_with(|| geometry(document, set_of, origin)).clone();
-                primitive["material"] = self.material(document, &material, !primitive["attributes"]["TEXCOORD_0"].is_null())?.into();
+                let mut primitive =
+                    self.geometry.entry(set_of.id).or_insert_with(|| geometry(document, set_of, origin)).clone();
+                primitive["material"] =
+                    self.material(document, &material, !primitive["attributes"]["TEXCOORD_0"].is_null())?.into();
                 primitives.push(primitive);
                 continue;
             }
             let mut slots: Vec<_> = (0..set_of.slots).map(|slot| (set_of.index_of_slot[slot as usize], slot)).collect();
             slots.sort_unstable();
-            for (atom, slot) in slots.into_iter().filter(|(atom, _)| entry.detached.as_ref().is_none_or(|left| !left.nodes.contains_key(atom))) {
+            for (atom, slot) in slots
+                .into_iter()
+                .filter(|(atom, _)| entry.detached.as_ref().is_none_or(|left| !left.nodes.contains_key(atom)))
+            {
                 let Primitive::Sphere(center, radius) = set_of.get(slot) else { continue };
                 let tint = set_of.vertices.colors.get(atom as usize).copied().unwrap_or([255; 4]);
                 if let std::collections::hash_map::Entry::Vacant(ball) = balls.entry(tint) {
@@ -140,11 +173,19 @@ impl Exporter {
                     ball.insert(self.once(document, "meshes", json!({"primitives": [primitive]})));
                 }
                 let name = if let Kind::Atoms(names) = &shape.kind { Some(names.label(atom)) } else { None };
-                meshes.push((name, balls[&tint], DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(radius))));
+                meshes.push((
+                    name,
+                    balls[&tint],
+                    DAffine3::from_translation(center) * DAffine3::from_scale(DVec3::splat(radius)),
+                ));
             }
         }
         if !primitives.is_empty() {
-            meshes.push((None, self.once(document, "meshes", json!({"primitives": primitives})), DAffine3::from_translation(origin)));
+            meshes.push((
+                None,
+                self.once(document, "meshes", json!({"primitives": primitives})),
+                DAffine3::from_translation(origin),
+            ));
         }
         Ok(meshes)
     }

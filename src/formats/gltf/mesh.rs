@@ -20,10 +20,18 @@ fn topology(mode: u32, indices: &[u32]) -> Parsed<Topology> {
     Ok(match mode {
         0 => Topology::Points,
         1 => Topology::Segments(indices.as_chunks().0.to_vec()),
-        2 => Topology::Segments(strip().chain(indices.last().filter(|_| indices.len() > 2).map(|&last| [last, indices[0]])).collect()),
+        2 => Topology::Segments(
+            strip().chain(indices.last().filter(|_| indices.len() > 2).map(|&last| [last, indices[0]])).collect(),
+        ),
         3 => Topology::Segments(strip().collect()),
         4 => Topology::Triangles(indices.as_chunks().0.to_vec()),
-        5 => Topology::Triangles(indices.array_windows().enumerate().map(|(place, &[a, b, c])| if place % 2 == 0 { [a, b, c] } else { [a, c, b] }).collect()),
+        5 => Topology::Triangles(
+            indices
+                .array_windows()
+                .enumerate()
+                .map(|(place, &[a, b, c])| if place % 2 == 0 { [a, b, c] } else { [a, c, b] })
+                .collect(),
+        ),
         6 => Topology::Triangles(strip().skip(1).map(|[a, b]| [a, b, indices[0]]).collect()),
         other => fail!("mode {other} is unknown"),
     })
@@ -52,7 +60,13 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
     if let Some(draco) = &it.extensions.draco {
         let (decoded, attributes) = compressed::draco(data.view(draco.buffer_view)?, draco)?;
         for (name, (numbers, width)) in attributes {
-            unpacked.extend(it.attributes.get(name).map(|&accessor| data.finish(accessor, numbers, width)).transpose()?.map(|values| (name, values)));
+            unpacked.extend(
+                it.attributes
+                    .get(name)
+                    .map(|&accessor| data.finish(accessor, numbers, width))
+                    .transpose()?
+                    .map(|values| (name, values)),
+            );
         }
         (indices, mode) = (Some(decoded), 4);
     } else if let Some(accessor) = it.indices {
@@ -86,7 +100,13 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
 
     let vector = |row: [f64; 3]| DVec3::from(row).as_vec3();
     let (material, set) = materials.get(it.material)?;
-    let encode = |[r, g, b, a]: [f64; 4]| Vec3::new(r as f32, g as f32, b as f32).map(srgb_from_linear).extend(a as f32).to_array().map(|part| (part * 255.0).round() as u8);
+    let encode = |[r, g, b, a]: [f64; 4]| {
+        Vec3::new(r as f32, g as f32, b as f32)
+            .map(srgb_from_linear)
+            .extend(a as f32)
+            .to_array()
+            .map(|part| (part * 255.0).round() as u8)
+    };
     let vertices = Vertices {
         positions: match positions.single {
             true => Positions::Single(rows.take(Some(positions), vector)?),
@@ -98,12 +118,20 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
     };
     let mut bending = Bending::default();
     for target in &it.targets {
-        let offsets = |name| rows.take(target.get(name).map(|&accessor| data.accessor(accessor, 3)).transpose()?, vector);
+        let offsets =
+            |name| rows.take(target.get(name).map(|&accessor| data.accessor(accessor, 3)).transpose()?, vector);
         bending.targets.push([offsets("POSITION")?, offsets("NORMAL")?]);
     }
     for set in 0.. {
-        let (joints @ Some(_), weights @ Some(_)) = (attribute(&format!("JOINTS_{set}"), 4)?, attribute(&format!("WEIGHTS_{set}"), 4)?) else { break };
-        let (joints, weights) = (rows.take(joints, |row| row.map(|joint| joint as u16))?, rows.take(weights, |row| row.map(|weight| weight as f32))?);
+        let (joints @ Some(_), weights @ Some(_)) =
+            (attribute(&format!("JOINTS_{set}"), 4)?, attribute(&format!("WEIGHTS_{set}"), 4)?)
+        else {
+            break;
+        };
+        let (joints, weights) = (
+            rows.take(joints, |row| row.map(|joint| joint as u16))?,
+            rows.take(weights, |row| row.map(|weight| weight as f32))?,
+        );
         bending.influences.push(joints.into_iter().zip(weights).collect());
     }
     let topology = topology(mode, &indices)?;

@@ -27,7 +27,10 @@ impl Writer<'_> {
 
     fn report_flags(&mut self, key: Key) {
         let Flags { visible, pickable, locked } = self.scene.entries[&key].node.flags;
-        for (_, what) in [(!visible, "hidden"), (!pickable, "unpickable"), (locked, "locked")].into_iter().filter(|(holds, _)| *holds) {
+        for (_, what) in [(!visible, "hidden"), (!pickable, "unpickable"), (locked, "locked")]
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+        {
             self.report(key, &format!("is {what}, which GLB can't say"));
         }
     }
@@ -43,9 +46,13 @@ impl Writer<'_> {
             let entry = &self.scene.entries[&key];
             match (&entry.origin, self.base) {
                 (&Origin::Model { holder, address }, Some((base, model))) if holder == base => {
-                    indices.extend(address.instance.is_none().then(|| self.patch(key, address, model, depth)).transpose()?);
+                    indices.extend(
+                        address.instance.is_none().then(|| self.patch(key, address, model, depth)).transpose()?,
+                    );
                 }
-                (Origin::Holder(_), _) if entry.node.name.is_none() && entry.node.local == DAffine3::IDENTITY => indices.extend(self.nodes(&entry.children, depth + 1)?),
+                (Origin::Holder(_), _) if entry.node.name.is_none() && entry.node.local == DAffine3::IDENTITY => {
+                    indices.extend(self.nodes(&entry.children, depth + 1)?)
+                }
                 _ => indices.push(self.add(key, depth)?),
             }
         }
@@ -53,9 +60,11 @@ impl Writer<'_> {
     }
 
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
-        let (entry, index, source) = (&self.scene.entries[&key], address.node as usize, &model.nodes[address.node as usize]);
+        let (entry, index, source) =
+            (&self.scene.entries[&key], address.node as usize, &model.nodes[address.node as usize]);
         let mut children = self.nodes(&entry.children, depth + 1)?;
-        for joint in source.children.iter().filter(|child| model.skeleton.contains(child)).map(|&child| child as usize) {
+        for joint in source.children.iter().filter(|child| model.skeleton.contains(child)).map(|&child| child as usize)
+        {
             if !entry.children.iter().any(|child| matches!(self.scene.entries[child].origin, Origin::Model { address, .. } if address.node as usize == joint)) {
                 self.report(key, "has lost a joint that a skin needs, so that stays");
                 children.push(joint);
@@ -70,7 +79,9 @@ impl Writer<'_> {
             return Ok(index);
         }
         let animations = self.document.json["animations"].as_array().into_iter().flatten();
-        let mut targets = animations.flat_map(|animation| animation["channels"].as_array().into_iter().flatten()).map(|channel| &channel["target"]);
+        let mut targets = animations
+            .flat_map(|animation| animation["channels"].as_array().into_iter().flatten())
+            .map(|channel| &channel["target"]);
         if targets.any(|target| target["node"] == index && target["path"] != "weights") {
             self.report(key, "was moved, but its animation will override that when it plays");
         }
@@ -106,11 +117,20 @@ impl Writer<'_> {
                 (DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())), DQuat::IDENTITY)
             })
         };
-        let (scales, rotations): (Vec<_>, Vec<_>) = locals.iter().map(&mut parts).map(|(scale, rotation)| (scale.as_vec3().to_array(), rotation.as_quat().to_array())).unzip();
+        let (scales, rotations): (Vec<_>, Vec<_>) = locals
+            .iter()
+            .map(&mut parts)
+            .map(|(scale, rotation)| (scale.as_vec3().to_array(), rotation.as_quat().to_array()))
+            .unzip();
         let translations: Vec<_> = locals.iter().map(|local| local.translation.as_vec3().to_array()).collect();
         let document = &mut self.document;
-        for (name, accessor) in [("TRANSLATION", document.floats(&translations, None)), ("ROTATION", document.floats(&rotations, None)), ("SCALE", document.floats(&scales, None))] {
-            let attributes = document.json["nodes"][address.node as usize].pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
+        for (name, accessor) in [
+            ("TRANSLATION", document.floats(&translations, None)),
+            ("ROTATION", document.floats(&rotations, None)),
+            ("SCALE", document.floats(&scales, None)),
+        ] {
+            let attributes = document.json["nodes"][address.node as usize]
+                .pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
             attributes.into_iter().for_each(|attributes| set(attributes, name, Some(accessor.into())));
         }
     }
@@ -123,8 +143,13 @@ impl Writer<'_> {
         let mut children = Vec::new();
         let meshes = match (&entry.origin, self.base) {
             // The copy of a part of the patched file shares its mesh.
-            (Origin::Model { address, .. }, Some((_, base))) if model.is_some_and(|model| std::ptr::eq(model, &**base)) && base.nodes[address.node as usize].deformer.is_none() => {
-                let mesh = self.document.json["nodes"][address.node as usize]["mesh"].as_u64().filter(|_| entry.node.shape.is_some());
+            (Origin::Model { address, .. }, Some((_, base)))
+                if model.is_some_and(|model| std::ptr::eq(model, &**base))
+                    && base.nodes[address.node as usize].deformer.is_none() =>
+            {
+                let mesh = self.document.json["nodes"][address.node as usize]["mesh"]
+                    .as_u64()
+                    .filter(|_| entry.node.shape.is_some());
                 mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY)).into_iter().collect()
             }
             _ => {
@@ -136,7 +161,9 @@ impl Writer<'_> {
         };
         let mut local = entry.node.local;
         match &meshes[..] {
-            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || entry.children.is_empty() => (node["mesh"], local) = (json!(mesh), local * *inner),
+            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || entry.children.is_empty() => {
+                (node["mesh"], local) = (json!(mesh), local * *inner)
+            }
             _ => {
                 for (name, mesh, inner) in meshes {
                     let mut child = json!({"mesh": mesh});

@@ -41,10 +41,18 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
         let (scale, rotation, translation) = parts_of(node);
         let matrix = node.matrix.as_deref().map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
         let rest = matrix.unwrap_or_else(|| DAffine3::from_scale_rotation_translation(scale, rotation, translation));
-        ModelNode { name: node.name.as_deref().map(Into::into), rest, children: node.children.clone(), ..ModelNode::default() }
+        ModelNode {
+            name: node.name.as_deref().map(Into::into),
+            rest,
+            children: node.children.clone(),
+            ..ModelNode::default()
+        }
     };
     let mut nodes: Vec<_> = root.nodes.iter().map(node).collect();
-    for (parent, child) in (0..).zip(&root.nodes).flat_map(|(parent, node)| node.children.iter().map(move |&child| (parent, child as usize))) {
+    for (parent, child) in (0..)
+        .zip(&root.nodes)
+        .flat_map(|(parent, node)| node.children.iter().map(move |&child| (parent, child as usize)))
+    {
         get(&nodes, child, "node")?;
         if nodes[child].parent.replace(parent).is_some() {
             fail!("node {child} has more than one parent");
@@ -56,18 +64,27 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
             all.extend_from_slice(&level);
             level = level.iter().flat_map(|&node| &nodes[node as usize].children).copied().collect();
         }
-        if level.is_empty() { Ok(all) } else { Err(format!("its nodes are nested deeper than the limit of {MAX_DEPTH}")) }
+        if level.is_empty() {
+            Ok(all)
+        } else {
+            Err(format!("its nodes are nested deeper than the limit of {MAX_DEPTH}"))
+        }
     };
     let tops: Vec<u32> = (0..nodes.len() as u32).filter(|&node| nodes[node as usize].parent.is_none()).collect();
     if descend(&tops)?.len() != nodes.len() {
         fail!("its nodes form a cycle");
     }
-    let mut roots = if root.scenes.is_empty() { tops } else { get(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone() };
+    let mut roots =
+        if root.scenes.is_empty() { tops } else { get(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone() };
     roots.iter().try_for_each(|&node| get(&nodes, node as usize, "node").map(drop))?;
     // Some writers list a scene's descendants beside its roots, or a root twice.
     let listed: rustc_hash::FxHashSet<u32> = roots.iter().copied().collect();
     let mut seen = rustc_hash::FxHashSet::default();
-    roots.retain(|&node| seen.insert(node) && !std::iter::successors(nodes[node as usize].parent, |&up| nodes[up as usize].parent).any(|up| listed.contains(&up)));
+    roots.retain(|&node| {
+        seen.insert(node)
+            && !std::iter::successors(nodes[node as usize].parent, |&up| nodes[up as usize].parent)
+                .any(|up| listed.contains(&up))
+    });
     let shown = descend(&roots)?;
     Ok((nodes, roots, shown))
 }
@@ -75,13 +92,15 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
 fn instances(attributes: &schema::Attributes, data: &Data) -> Parsed<Vec<DAffine3>> {
     let column = |name, width| attributes.get(name).map(|&accessor| data.accessor(accessor, width)).transpose();
     let (scales, rotations, translations) = (column("SCALE", 3)?, column("ROTATION", 4)?, column("TRANSLATION", 3)?);
-    let count = attributes.values().next().map_or(Ok(0), |&accessor| data.accessor(accessor, 1).map(|values| values.len()))?;
+    let count =
+        attributes.values().next().map_or(Ok(0), |&accessor| data.accessor(accessor, 1).map(|values| values.len()))?;
     if count > MAX_NODES || [scales, rotations, translations].iter().flatten().any(|values| values.len() != count) {
         fail!("its instance attributes differ in length, or exceed the limit of {MAX_NODES}");
     }
     let instance = |index| {
         let rotation = rotations.map_or(DQuat::IDENTITY, |values| unit_quaternion(&values.row::<4>(index)));
-        let [scale, translation] = [(scales, DVec3::ONE), (translations, DVec3::ZERO)].map(|(values, plain)| values.map_or(plain, |values| values.row(index).into()));
+        let [scale, translation] = [(scales, DVec3::ONE), (translations, DVec3::ZERO)]
+            .map(|(values, plain)| values.map_or(plain, |values| values.row(index).into()));
         DAffine3::from_scale_rotation_translation(scale, rotation, translation)
     };
     Ok((0..count).map(instance).collect())
@@ -92,25 +111,43 @@ type Mesh = (Shape, Arc<[Bending]>);
 fn meshes(shown: &[u32], materials: &Materials) -> Parsed<Vec<Option<Mesh>>> {
     let root = materials.data.root;
     let (mut used, mut elements, mut copies) = (vec![false; root.meshes.len()], 0usize, 0usize);
-    let count = |accessor: Option<usize>| accessor.and_then(|accessor| root.accessors.get(accessor)).map_or(0, |accessor| accessor.count);
+    let count = |accessor: Option<usize>| {
+        accessor.and_then(|accessor| root.accessors.get(accessor)).map_or(0, |accessor| accessor.count)
+    };
     for node in shown.iter().map(|&node| &root.nodes[node as usize]) {
         let Some(index) = node.mesh else { continue };
         let primitives = &get(&root.meshes, index, "mesh")?.primitives;
-        let instances = count(node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next().copied()));
+        let instances = count(
+            node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next().copied()),
+        );
         copies = copies.saturating_add(instances.max(1).saturating_mul(primitives.len()));
         // A small file can name one accessor again and again. A bent mesh is copied for each node.
-        if !std::mem::replace(&mut used[index], true) || node.skin.is_some() || primitives.iter().any(|it| !it.targets.is_empty()) {
-            let size = |it: &schema::Primitive| count(it.indices.or(it.attributes.get("POSITION").copied())).saturating_mul(1 + it.targets.len() / 8);
+        if !std::mem::replace(&mut used[index], true)
+            || node.skin.is_some()
+            || primitives.iter().any(|it| !it.targets.is_empty())
+        {
+            let size = |it: &schema::Primitive| {
+                count(it.indices.or(it.attributes.get("POSITION").copied())).saturating_mul(1 + it.targets.len() / 8)
+            };
             elements = primitives.iter().map(size).fold(elements, usize::saturating_add);
         }
         if elements / 3 > MAX_PRIMITIVES || copies > 4 * MAX_NODES {
-            fail!("its counts exceed the limit of {MAX_PRIMITIVES} triangles, or of {} placed primitives", 4 * MAX_NODES);
+            fail!(
+                "its counts exceed the limit of {MAX_PRIMITIVES} triangles, or of {} placed primitives",
+                4 * MAX_NODES
+            );
         }
     }
     let (done, all) = (AtomicUsize::new(0), used.iter().filter(|&&used| used).count());
     let mesh = |(index, mesh): (usize, &schema::Mesh)| {
-        let parts = mesh.primitives.par_iter().filter(|_| used[index]).map(|it| mesh::part(it, materials)).collect::<Parsed<Vec<_>>>();
-        let (parts, bendings): (Vec<_>, Vec<_>) = parts.map_err(|fault| fault.within(format!("mesh {index}")))?.into_iter().flatten().unzip();
+        let parts = mesh
+            .primitives
+            .par_iter()
+            .filter(|_| used[index])
+            .map(|it| mesh::part(it, materials))
+            .collect::<Parsed<Vec<_>>>();
+        let (parts, bendings): (Vec<_>, Vec<_>) =
+            parts.map_err(|fault| fault.within(format!("mesh {index}")))?.into_iter().flatten().unzip();
         materials.reader.parsed(done.fetch_add(used[index].into(), Ordering::Relaxed), all);
         Ok((!parts.is_empty()).then(|| (Shape { kind: Kind::Mesh, parts: parts.into() }, bendings.into())))
     };
@@ -121,21 +158,38 @@ fn model(materials: &Materials) -> Parsed<Model> {
     let (data, root) = (materials.data, materials.data.root);
     let (nodes, roots, shown) = tree(root)?;
     let meshes = meshes(&shown, materials)?;
-    let animation = animation::first(data).inspect_err(|fault| materials.reader.warn(format!("the animation is left out: {}", fault.cause)));
+    let animation = animation::first(data)
+        .inspect_err(|fault| materials.reader.warn(format!("the animation is left out: {}", fault.cause)));
     let mut model = Model { nodes, roots, animation: animation.unwrap_or_default(), ..Model::default() };
     let mut dress = |index: usize| -> Parsed<()> {
         let it = &root.nodes[index];
-        let Some((mesh, (shape, bendings))) = it.mesh.and_then(|mesh| Some((&root.meshes[mesh], meshes[mesh].as_ref()?))) else { return Ok(()) };
-        let joints = it.skin.map(|skin| animation::joints(get(&root.skins, skin, "skin")?, data)).transpose()?.unwrap_or_default();
+        let Some((mesh, (shape, bendings))) =
+            it.mesh.and_then(|mesh| Some((&root.meshes[mesh], meshes[mesh].as_ref()?)))
+        else {
+            return Ok(());
+        };
+        let joints = it
+            .skin
+            .map(|skin| animation::joints(get(&root.skins, skin, "skin")?, data))
+            .transpose()?
+            .unwrap_or_default();
         for &(joint, _) in &joints {
             let lineage = std::iter::successors(Some(joint), |&node| model.nodes[node as usize].parent);
             lineage.take_while(|&node| model.skeleton.insert(node)).for_each(drop);
         }
         let node = &mut model.nodes[index];
         (node.shape, node.mesh_name) = (Some(shape.clone()), mesh.name.as_deref().map(Into::into));
-        node.instances = it.extensions.instancing.as_ref().map_or(Ok(Vec::new()), |instancing| instances(&instancing.attributes, data))?;
+        node.instances = it
+            .extensions
+            .instancing
+            .as_ref()
+            .map_or(Ok(Vec::new()), |instancing| instances(&instancing.attributes, data))?;
         if !joints.is_empty() || bendings.iter().any(|bending| !bending.targets.is_empty()) {
-            node.deformer = Some(Box::new(Deformer { parts: bendings.clone(), weights: it.weights.as_ref().unwrap_or(&mesh.weights).clone(), joints }));
+            node.deformer = Some(Box::new(Deformer {
+                parts: bendings.clone(),
+                weights: it.weights.as_ref().unwrap_or(&mesh.weights).clone(),
+                joints,
+            }));
         }
         Ok(())
     };
@@ -162,12 +216,16 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
             None => binary.take(),
         };
         match bytes {
-            Some(bytes) if bytes.len() < buffer.byte_length => fail!("buffer {index} is cut short: it has {} of {} bytes", bytes.len(), buffer.byte_length),
+            Some(bytes) if bytes.len() < buffer.byte_length => {
+                fail!("buffer {index} is cut short: it has {} of {} bytes", bytes.len(), buffer.byte_length)
+            }
             bytes => Ok(bytes),
         }
     };
     let buffers = root.buffers.iter().enumerate().map(buffer).collect::<Parsed<Vec<_>>>()?;
-    let file = |image: &schema::Image| image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map(|uri| container::fetch(uri, reader));
+    let file = |image: &schema::Image| {
+        image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map(|uri| container::fetch(uri, reader))
+    };
     let files: Vec<_> = root.images.iter().map(file).collect();
     let bitmaps = files.iter().map(|_| OnceLock::new()).collect();
     let model = model(&Materials { data: &Data::new(&root, &buffers), reader, files: &files, bitmaps })?;

@@ -52,14 +52,18 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
         parser.disable_recursion_limit();
         let file = File::deserialize(&mut parser).map_err(Fault::json)?;
         let mut builder = Builder { scene: Scene::new(), reader, models: FxHashMap::default() };
-        builder.scene.camera = file.camera.map(|camera| camera.camera()).transpose().map_err(|fault| fault.within("camera"))?;
-        let mut waiting: Vec<_> = needed(file.nodes, "nodes")?.into_iter().rev().map(|entry| (None, 1, entry)).collect();
+        builder.scene.camera =
+            file.camera.map(|camera| camera.camera()).transpose().map_err(|fault| fault.within("camera"))?;
+        let mut waiting: Vec<_> =
+            needed(file.nodes, "nodes")?.into_iter().rev().map(|entry| (None, 1, entry)).collect();
         while let Some((parent, depth, mut entry)) = waiting.pop() {
             if depth > MAX_DEPTH {
                 fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
             }
             let (children, name) = (entry.children.take(), entry.name.clone());
-            let key = builder.node(parent, entry).map_err(|fault| fault.within(name.map_or("an unnamed node".into(), |name| format!("node {name:?}"))))?;
+            let key = builder.node(parent, entry).map_err(|fault| {
+                fault.within(name.map_or("an unnamed node".into(), |name| format!("node {name:?}")))
+            })?;
             waiting.extend(children.into_iter().flatten().rev().map(|child| (Some(key), depth + 1, child)));
         }
         Ok(builder.scene)
@@ -70,22 +74,37 @@ fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
     value.ok_or_else(|| format!("{key:?} is missing").into())
 }
 
-fn transform(translation: Option<[f64; 3]>, rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>, matrix: Option<&[f64; 16]>) -> Parsed<Option<DAffine3>> {
+fn transform(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+    matrix: Option<&[f64; 16]>,
+) -> Parsed<Option<DAffine3>> {
     let has_parts = translation.is_some() || rotation.is_some() || scale.is_some();
     match matrix.map(DMat4::from_cols_array) {
         Some(_) if has_parts => fail!("it has a matrix, and so no translation, rotation or scale"),
-        Some(matrix) if matrix.row(3) != DVec4::W => fail!("a matrix is column-major, and its last row must be 0, 0, 0, 1"),
+        Some(matrix) if matrix.row(3) != DVec4::W => {
+            fail!("a matrix is column-major, and its last row must be 0, 0, 0, 1")
+        }
         Some(matrix) => Ok(Some(DAffine3::from_mat4(matrix))),
         None if rotation == Some([0.0; 4]) => fail!("a rotation is a quaternion, and can't be zero"),
         None => Ok(has_parts.then(|| {
             let rotation = unit_quaternion(&rotation.unwrap_or_default());
-            DAffine3::from_scale_rotation_translation(scale.map_or(DVec3::ONE, Into::into), rotation, translation.unwrap_or_default().into())
+            DAffine3::from_scale_rotation_translation(
+                scale.map_or(DVec3::ONE, Into::into),
+                rotation,
+                translation.unwrap_or_default().into(),
+            )
         })),
     }
 }
 
 fn flags([visible, pickable, locked]: [Option<bool>; 3], old: Flags) -> Flags {
-    Flags { visible: visible.unwrap_or(old.visible), pickable: pickable.unwrap_or(old.pickable), locked: locked.unwrap_or(old.locked) }
+    Flags {
+        visible: visible.unwrap_or(old.visible),
+        pickable: pickable.unwrap_or(old.pickable),
+        locked: locked.unwrap_or(old.locked),
+    }
 }
 
 struct Builder<'a> {
@@ -99,9 +118,17 @@ impl Builder<'_> {
         let shapes = [
             it.sphere.map(|sphere| Ok(Shape::sphere(needed(sphere.radius, "radius")?)?)),
             it.cuboid.map(|cuboid| Ok(Shape::cuboid(needed(cuboid.size, "size")?)?)),
-            it.mesh.map(|mesh| Ok(Shape::smooth_mesh(needed(mesh.positions, "positions")?, mesh.normals.unwrap_or_default(), needed(mesh.triangles, "triangles")?)?)),
+            it.mesh.map(|mesh| {
+                Ok(Shape::smooth_mesh(
+                    needed(mesh.positions, "positions")?,
+                    mesh.normals.unwrap_or_default(),
+                    needed(mesh.triangles, "triangles")?,
+                )?)
+            }),
             it.polyline.map(|line| Ok(Shape::polyline(needed(line.points, "points")?, line.width.unwrap_or(1.0))?)),
-            it.points.map(|dots| Ok(Shape::points(needed(dots.positions, "positions")?, dots.width.unwrap_or(Material::POINT_WIDTH))?)),
+            it.points.map(|dots| {
+                Ok(Shape::points(needed(dots.positions, "positions")?, dots.width.unwrap_or(Material::POINT_WIDTH))?)
+            }),
         ];
         let mut shapes = shapes.into_iter().flatten().collect::<Parsed<Vec<Shape>>>()?;
         if shapes.len() + usize::from(it.model.is_some()) > 1 {
@@ -115,7 +142,11 @@ impl Builder<'_> {
             local: transform(it.translation, it.rotation, it.scale, it.matrix.as_deref())?.unwrap_or_default(),
             flags: flags([it.visible, it.pickable, it.locked], Flags::default()),
             shape: shapes.pop(),
-            paint: Paint { color: it.color, opacity: it.opacity.unwrap_or(1.0), double_sided: it.double_sided.unwrap_or(true) },
+            paint: Paint {
+                color: it.color,
+                opacity: it.opacity.unwrap_or(1.0),
+                double_sided: it.double_sided.unwrap_or(true),
+            },
         };
         self.scene.admit(&node)?;
         let Some(name) = it.model else {
@@ -125,7 +156,10 @@ impl Builder<'_> {
             return Ok(self.scene.link(parent, node, crate::scene::Origin::Own));
         };
         let model = self.model(&name)?;
-        let branch = it.branch.map(|branch| needed(branch.node, "node").map(|node| Address { node, instance: branch.instance })).transpose()?;
+        let branch = it
+            .branch
+            .map(|branch| needed(branch.node, "node").map(|node| Address { node, instance: branch.instance }))
+            .transpose()?;
         if branch.is_some_and(|branch| !model.has(branch)) {
             fail!("its branch is not in {name:?}");
         }
@@ -134,8 +168,10 @@ impl Builder<'_> {
             let nodes = self.scene.model_nodes(holder).into_iter().collect();
             for edit in &edits {
                 let named = [("node", edit.node), ("instance", edit.instance), ("atom", edit.atom)];
-                let named: Vec<_> = named.iter().filter_map(|(key, value)| Some(format!("{key} {}", (*value)?))).collect();
-                self.edit(&nodes, edit).map_err(|fault| fault.within(format!("the edit of {} in {name:?}", named.join(", "))))?;
+                let named: Vec<_> =
+                    named.iter().filter_map(|(key, value)| Some(format!("{key} {}", (*value)?))).collect();
+                self.edit(&nodes, edit)
+                    .map_err(|fault| fault.within(format!("the edit of {} in {name:?}", named.join(", "))))?;
             }
         }
         Ok(holder)
@@ -155,9 +191,12 @@ impl Builder<'_> {
 
     fn edit(&mut self, nodes: &FxHashMap<Address, Key>, edit: &Edit) -> Parsed<()> {
         let node = edit.node.or(edit.atom.map(|_| 0)).ok_or("an edit names a node or an atom")?;
-        let object = nodes.get(&Address { node, instance: edit.instance }).map(|&key| ObjectId { key, atom: edit.atom });
-        let (key, node) = object.and_then(|object| self.scene.node_mut(object).ok()).ok_or("the model has no such part")?;
-        node.local = transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?.unwrap_or(node.local);
+        let object =
+            nodes.get(&Address { node, instance: edit.instance }).map(|&key| ObjectId { key, atom: edit.atom });
+        let (key, node) =
+            object.and_then(|object| self.scene.node_mut(object).ok()).ok_or("the model has no such part")?;
+        node.local =
+            transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?.unwrap_or(node.local);
         node.flags = flags([edit.visible, edit.pickable, edit.locked], node.flags);
         if edit.removed == Some(true) {
             self.scene.unlink(key);

@@ -61,18 +61,11 @@ optional_keys!(Edit {
     removed: bool,
 });
 
-optional_keys!(Branch {
-    node: u32,
-    instance: u32,
-});
+optional_keys!(Branch { node: u32, instance: u32 });
 
-optional_keys!(Sphere {
-    radius: f64,
-});
+optional_keys!(Sphere { radius: f64 });
 
-optional_keys!(Cuboid {
-    size: [f64; 3],
-});
+optional_keys!(Cuboid { size: [f64; 3] });
 
 optional_keys!(Mesh {
     positions: Vec<[f64; 3]>,

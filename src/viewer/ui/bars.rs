@@ -14,7 +14,8 @@ pub(super) fn keys(ui: &Ui, command: &Command) -> String {
 }
 
 fn entry(ui: &mut Ui, editor: &Editor, command: &Command, actions: &mut Vec<Action>) {
-    let button = Button::new(command.name).shortcut_text(keys(ui, command)).selected(command.action.is_on(editor) == Some(true));
+    let button =
+        Button::new(command.name).shortcut_text(keys(ui, command)).selected(command.action.is_on(editor) == Some(true));
     actions.extend(ui.add_enabled(command.action.is_possible(editor), button).clicked().then_some(command.action));
 }
 
@@ -48,16 +49,27 @@ fn tool_options(ui: &mut Ui, editor: &mut Editor, actions: &mut Vec<Action>) {
         Tool::Box | Tool::Lasso => _ = ui.checkbox(&mut editor.choices.through, "Through to what is hidden"),
         Tool::Measure => {
             ui.weak("Snap to");
-            let kinds: [(&[Snap], _); 4] = [(&[Snap::Vertex, Snap::Edge], "Anything"), (&[Snap::Vertex], "Vertices"), (&[Snap::Edge], "Edges"), (&[], "Faces")];
+            let kinds: [(&[Snap], _); 4] = [
+                (&[Snap::Vertex, Snap::Edge], "Anything"),
+                (&[Snap::Vertex], "Vertices"),
+                (&[Snap::Edge], "Edges"),
+                (&[], "Faces"),
+            ];
             kinds.into_iter().for_each(|(snaps, name)| _ = ui.selectable_value(&mut editor.choices.snaps, snaps, name));
         }
         Tool::Select | Tool::Handles(_) => {
             ui.weak("Drag");
             let mode = MODES.iter().find(|mode| mode.action.is_on(editor) == Some(true)).map_or("", |mode| mode.name);
-            egui::ComboBox::from_id_salt("mode").width(140.0).selected_text(mode).show_ui(ui, |ui| MODES.iter().for_each(|mode| entry(ui, editor, mode, actions)));
+            egui::ComboBox::from_id_salt("mode")
+                .width(140.0)
+                .selected_text(mode)
+                .show_ui(ui, |ui| MODES.iter().for_each(|mode| entry(ui, editor, mode, actions)));
             ui.checkbox(&mut editor.choices.on_grid, "Grid");
             let speed = 0.02 * editor.grid_step;
-            ui.add_enabled(editor.choices.on_grid, DragValue::new(&mut editor.grid_step).range(1e-15..=1e15).speed(speed));
+            ui.add_enabled(
+                editor.choices.on_grid,
+                DragValue::new(&mut editor.grid_step).range(1e-15..=1e15).speed(speed),
+            );
         }
     }
 }
@@ -71,13 +83,23 @@ pub(super) fn status(ui: &mut Ui, editor: &Editor, mouse: &Mouse, device: &Devic
         Tool::Measure => "Click two points or two faces",
     };
     let text = match (&mouse.gesture, mouse.hover.pick) {
-        (Some(Gesture::Drag { drag, .. }), _) => format!("Moved by  {}     X, Y or Z keeps to an axis. Esc cancels", look::vector(drag.point() - drag.grab())),
+        (Some(Gesture::Drag { drag, .. }), _) => format!(
+            "Moved by  {}     X, Y or Z keeps to an axis. Esc cancels",
+            look::vector(drag.point() - drag.grab())
+        ),
         (Some(Gesture::Pull { .. }), _) => "Esc cancels".into(),
-        (_, Some(pick)) => format!("{}     {}     {}", look::caption(&editor.scene, pick.hit.object), look::vector(pick.hit.point), pick.verdict),
+        (_, Some(pick)) => format!(
+            "{}     {}     {}",
+            look::caption(&editor.scene, pick.hit.object),
+            look::vector(pick.hit.point),
+            pick.verdict
+        ),
         _ => hint.into(),
     };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.label(RichText::new(device.to_string()).small().color(FAINT));
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(egui::Label::new(RichText::new(text).size(12.5).color(FAINT)).truncate()));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(egui::Label::new(RichText::new(text).size(12.5).color(FAINT)).truncate())
+        });
     });
 }

@@ -35,7 +35,11 @@ fn help(ui: &mut Ui) {
     };
     let menus = |ui: &mut Ui, which: &[usize]| {
         for (name, groups) in which.iter().map(|&index| MENUS[index]) {
-            table(ui, name, groups.iter().flat_map(|group| *group).map(|command| (keys(ui, command), command.name)).collect());
+            table(
+                ui,
+                name,
+                groups.iter().flat_map(|group| *group).map(|command| (keys(ui, command), command.name)).collect(),
+            );
         }
     };
     ui.heading("Keys and mouse");
@@ -57,7 +61,9 @@ pub(super) fn show(ui: &Ui, editor: &mut Editor, files: &mut Files, actions: &mu
         let shown = modal(ui, "notice", |ui| {
             ui.set_width(460.0);
             ui.heading(heading);
-            egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| sentences.iter().take(200).for_each(|sentence| _ = ui.label(sentence)));
+            egui::ScrollArea::vertical()
+                .max_height(300.0)
+                .show(ui, |ui| sentences.iter().take(200).for_each(|sentence| _ = ui.label(sentence)));
             (sentences.len() > 200).then(|| ui.weak(format!("and {} more", sentences.len() - 200)));
             ui.add_space(8.0);
             ui.button("OK").clicked() || ui.input(|input| input.key_pressed(egui::Key::Enter))
@@ -68,7 +74,11 @@ pub(super) fn show(ui: &Ui, editor: &mut Editor, files: &mut Files, actions: &mu
             ui.heading(format!("Save the changes to {}?", files.name()));
             ui.weak("They are lost if you don't.");
             ui.add_space(8.0);
-            ui.horizontal(|ui| [ui.add(egui::Button::new("Save").selected(true)), ui.button("Don't save"), ui.button("Cancel")].map(|button| button.clicked())).inner
+            ui.horizontal(|ui| {
+                [ui.add(egui::Button::new("Save").selected(true)), ui.button("Don't save"), ui.button("Cancel")]
+                    .map(|button| button.clicked())
+            })
+            .inner
         });
         match shown.inner {
             [true, ..] => actions.push(Action::File(FileAction::Save)),

@@ -25,9 +25,14 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     }
     if let count @ 1.. = editor.selection.objects().len() {
         heading(ui, "Selection");
-        let name = if count == 1 { caption(&editor.scene, editor.selection.objects()[0]) } else { format!("{count} objects") };
+        let name =
+            if count == 1 { caption(&editor.scene, editor.selection.objects()[0]) } else { format!("{count} objects") };
         ui.add(egui::Label::new(name).truncate());
-        figures(ui, "Size", vector(editor.selection.bounds(&editor.scene, mouse.is_held() || editor.unsettled.is_some()).size()));
+        figures(
+            ui,
+            "Size",
+            vector(editor.selection.bounds(&editor.scene, mouse.is_held() || editor.unsettled.is_some()).size()),
+        );
         let changed = typed.show(ui, editor);
         editor.report(changed);
     }
@@ -48,7 +53,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
 fn pick(ui: &mut Ui, editor: &Editor, pick: &Pick) {
     let (scene, hit, color) = (&editor.scene, &pick.hit, look::verdict_color(pick.verdict));
     ui.horizontal(|ui| {
-        let badge = egui::Frame::new().fill(color.gamma_multiply(0.16)).corner_radius(9).inner_margin(egui::Margin::symmetric(9, 2));
+        let badge = egui::Frame::new()
+            .fill(color.gamma_multiply(0.16))
+            .corner_radius(9)
+            .inner_margin(egui::Margin::symmetric(9, 2));
         badge.show(ui, |ui| ui.label(RichText::new(pick.verdict.to_string()).color(color)));
         ui.add(egui::Label::new(RichText::new(caption(scene, hit.object)).size(15.0)).truncate());
     });
@@ -57,7 +65,12 @@ fn pick(ui: &mut Ui, editor: &Editor, pick: &Pick) {
         Verdict::Edge => _ = ui.weak("The ray misses it by less than the rasteriser can tell."),
         _ => {}
     }
-    let mut path: Vec<_> = [hit.object].into_iter().chain(scene.ancestors(hit.object)).take(LISTED).map(|above| caption(scene, above)).collect();
+    let mut path: Vec<_> = [hit.object]
+        .into_iter()
+        .chain(scene.ancestors(hit.object))
+        .take(LISTED)
+        .map(|above| caption(scene, above))
+        .collect();
     path.reverse();
     path.dedup();
     look::row(ui, "Path", |ui| _ = ui.add(egui::Label::new(RichText::new(path.join(" / ")).size(12.5)).wrap()));
@@ -74,7 +87,15 @@ fn drilled(ui: &mut Ui, editor: &mut Editor) {
     heading(ui, "Behind the click (C)");
     for hit in editor.drilled.iter().take(LISTED) {
         let button = Button::selectable(editor.selection.contains(hit.object), caption(&editor.scene, hit.object));
-        if ui.add(button.shortcut_text(number(hit.distance, hit.distance)).truncate().min_size(egui::vec2(ui.available_width(), 0.0))).clicked() {
+        if ui
+            .add(
+                button
+                    .shortcut_text(number(hit.distance, hit.distance))
+                    .truncate()
+                    .min_size(egui::vec2(ui.available_width(), 0.0)),
+            )
+            .clicked()
+        {
             editor.selection.click(Some(hit.object), ui.input(|input| input.modifiers));
         }
     }
@@ -89,7 +110,11 @@ fn measurement(ui: &mut Ui, editor: &mut Editor) {
     };
     let Measurement { offset, distance, angle_degrees, gap } = Measurement::between(&from, &to);
     let mut rows = vec![("Distance", number(distance, distance)), ("X  Y  Z", vector(offset))];
-    rows.extend(gap.map(|gap| ("Face gap", number(gap, gap.max(1e-6 * distance)))).into_iter().chain(angle_degrees.map(|angle| ("Angle", format!("{angle:.3}°")))));
+    rows.extend(
+        gap.map(|gap| ("Face gap", number(gap, gap.max(1e-6 * distance))))
+            .into_iter()
+            .chain(angle_degrees.map(|angle| ("Angle", format!("{angle:.3}°")))),
+    );
     for (name, end) in [("From", from), ("To", to)] {
         let place = match end.snap {
             Some(_) if editor.scene.is_sphere(end.object) => "centre",
@@ -102,8 +127,16 @@ fn measurement(ui: &mut Ui, editor: &mut Editor) {
     rows.iter().for_each(|(name, value)| figures(ui, name, value.clone()));
     ui.horizontal(|ui| {
         if ui.button("Copy").clicked() {
-            let extras = [("gap", gap), ("angle", angle_degrees)].into_iter().filter_map(|(name, value)| Some(format!("\n{name}\t{}", value?)));
-            ui.ctx().copy_text(format!("distance\t{distance}\nx\t{}\ny\t{}\nz\t{}{}", offset.x, offset.y, offset.z, extras.collect::<String>()));
+            let extras = [("gap", gap), ("angle", angle_degrees)]
+                .into_iter()
+                .filter_map(|(name, value)| Some(format!("\n{name}\t{}", value?)));
+            ui.ctx().copy_text(format!(
+                "distance\t{distance}\nx\t{}\ny\t{}\nz\t{}{}",
+                offset.x,
+                offset.y,
+                offset.z,
+                extras.collect::<String>()
+            ));
             editor.say("Copied");
         }
         ui.button("Clear").clicked().then(|| editor.ends.clear());
@@ -115,7 +148,14 @@ fn time(ui: &mut Ui, editor: &mut Editor) {
     let mut seconds = editor.scene.time().unwrap_or(0.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 130.0).max(40.0);
-        let slid = ui.add(egui::Slider::new(&mut seconds, 0.0..=editor.duration).clamping(egui::SliderClamping::Edits).suffix(" s").max_decimals(2)).changed();
+        let slid = ui
+            .add(
+                egui::Slider::new(&mut seconds, 0.0..=editor.duration)
+                    .clamping(egui::SliderClamping::Edits)
+                    .suffix(" s")
+                    .max_decimals(2),
+            )
+            .changed();
         if ui.add_enabled(editor.scene.time().is_some(), Button::new("Rest")).clicked() || slid {
             let posed = editor.scene.set_time(slid.then_some(seconds));
             editor.report(posed);

@@ -13,27 +13,42 @@ pub(super) const INK: Color32 = Color32::from_rgb(226, 230, 238);
 pub(super) const FAINT: Color32 = Color32::from_rgb(140, 148, 163);
 pub(super) const MEASURE: Color32 = Color32::from_rgb(92, 214, 255);
 pub(super) const TROUBLE: Color32 = Color32::from_rgb(255, 110, 110);
-pub(super) const AXES: [(&str, Color32); 3] = [("X", Color32::from_rgb(244, 86, 96)), ("Y", Color32::from_rgb(128, 212, 74)), ("Z", Color32::from_rgb(74, 150, 255))];
+pub(super) const AXES: [(&str, Color32); 3] = [
+    ("X", Color32::from_rgb(244, 86, 96)),
+    ("Y", Color32::from_rgb(128, 212, 74)),
+    ("Z", Color32::from_rgb(74, 150, 255)),
+];
 
 pub(super) fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        for (kind, size) in [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 17.0)] {
+        for (kind, size) in
+            [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 17.0)]
+        {
             style.text_styles.insert(kind, FontId::proportional(size));
         }
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(11.5));
         (style.spacing.item_spacing, style.spacing.button_padding) = (egui::vec2(6.0, 5.0), egui::vec2(8.0, 3.0));
         (style.interaction.selectable_labels, style.animation_time) = (false, 0.0);
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, Color32::from_rgb(34, 37, 44), Color32::from_rgb(18, 19, 23));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (Color32::from_rgb(92, 66, 26), Stroke::new(1.0, ACCENT));
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+            (PANEL, Color32::from_rgb(34, 37, 44), Color32::from_rgb(18, 19, 23));
+        (visuals.selection.bg_fill, visuals.selection.stroke) =
+            (Color32::from_rgb(92, 66, 26), Stroke::new(1.0, ACCENT));
         // A blinking cursor would keep an idle viewer drawing.
         (visuals.text_cursor.blink, visuals.weak_text_color) = (false, Some(FAINT));
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke.color = Color32::from_rgb(48, 52, 62);
-        for (state, grey) in [(&mut widgets.noninteractive, 27), (&mut widgets.inactive, 45), (&mut widgets.hovered, 60), (&mut widgets.active, 72), (&mut widgets.open, 52)] {
+        for (state, grey) in [
+            (&mut widgets.noninteractive, 27),
+            (&mut widgets.inactive, 45),
+            (&mut widgets.hovered, 60),
+            (&mut widgets.active, 72),
+            (&mut widgets.open, 52),
+        ] {
             let fill = Color32::from_rgb(grey, grey + 4, grey + 13);
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color, state.corner_radius) = (fill, fill, INK, CornerRadius::same(4));
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color, state.corner_radius) =
+                (fill, fill, INK, CornerRadius::same(4));
         }
     });
 }
@@ -52,7 +67,11 @@ pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
     match (scene.entries.get(&object.key).map(|entry| &entry.origin), object.atom) {
         (Some(Origin::Model { address, .. }), None) => match (address.instance, scene.model_of(object.key)) {
             (Some(instance), _) => format!("{label} [{instance}]"),
-            (None, Some(model)) if model.gltf.is_some() && model.path.file_name().is_some_and(|file| *file == *label) => format!("node {}", address.node),
+            (None, Some(model))
+                if model.gltf.is_some() && model.path.file_name().is_some_and(|file| *file == *label) =>
+            {
+                format!("node {}", address.node)
+            }
             _ => label,
         },
         _ => label,

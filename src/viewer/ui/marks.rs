@@ -52,7 +52,12 @@ impl Marks<'_> {
     fn marker(&self, point: DVec3, snap: Option<Snap>, color: Color32) {
         let Some(at) = self.project(point) else { return };
         for stroke in [Stroke::new(4.0, SHADE), Stroke::new(2.0, color)] {
-            let corners = |first: egui::Vec2| Shape::closed_line([first, first.rot90(), -first, -first.rot90()].map(|corner| at + corner).into(), stroke);
+            let corners = |first: egui::Vec2| {
+                Shape::closed_line(
+                    [first, first.rot90(), -first, -first.rot90()].map(|corner| at + corner).into(),
+                    stroke,
+                )
+            };
             self.painter.add(match snap {
                 Some(Snap::Vertex) => corners(vec2(5.0, 5.0)),
                 Some(Snap::Edge) => corners(vec2(7.0, 0.0)),
@@ -68,24 +73,40 @@ impl Marks<'_> {
         for (axis, (_, color)) in DVec3::AXES.into_iter().zip(AXES) {
             let start = corner;
             corner += offset * axis;
-            self.segment([start, corner]).into_iter().for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, color), 5.0, 4.0)));
+            self.segment([start, corner])
+                .into_iter()
+                .for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, color), 5.0, 4.0)));
         }
         let Some(ends) = self.segment([from.point, to.point]) else { return };
         self.line(ends, 2.0, MEASURE);
-        let faces = gap.map(|gap| format!("   gap {}", look::number(gap, distance))).or(angle_degrees.map(|angle| format!("   {angle:.2}°")));
+        let faces = gap
+            .map(|gap| format!("   gap {}", look::number(gap, distance)))
+            .or(angle_degrees.map(|angle| format!("   {angle:.2}°")));
         let text = look::number(distance, distance) + &faces.unwrap_or_default();
         plate(self.painter, ends[0].lerp(ends[1], 0.5) - vec2(0.0, 16.0), Align2::CENTER_BOTTOM, text, MEASURE);
     }
 
     fn handles(&self, handles: &Handles, active: Option<Axis>) {
         for (axis, points) in handles.outlines() {
-            let color = if active == Some(axis) { Color32::from_rgb(255, 236, 150) } else { axis.map_or(INK, |axis| AXES[axis].1) };
-            let Some(way) = points.iter().map(|&point| self.project(point)).collect::<Option<Vec<_>>>() else { continue };
+            let color = if active == Some(axis) {
+                Color32::from_rgb(255, 236, 150)
+            } else {
+                axis.map_or(INK, |axis| AXES[axis].1)
+            };
+            let Some(way) = points.iter().map(|&point| self.project(point)).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
             let (tip, along) = (way[way.len() - 1], (way[way.len() - 1] - way[0]).normalized());
-            self.painter.extend([Stroke::new(5.0, SHADE), Stroke::new(3.0, color)].map(|stroke| Shape::line(way.clone(), stroke)));
-            let outline = |corners: &[egui::Vec2]| Shape::convex_polygon(corners.iter().map(|&corner| tip + corner).collect(), color, (1.0, SHADE));
+            self.painter.extend(
+                [Stroke::new(5.0, SHADE), Stroke::new(3.0, color)].map(|stroke| Shape::line(way.clone(), stroke)),
+            );
+            let outline = |corners: &[egui::Vec2]| {
+                Shape::convex_polygon(corners.iter().map(|&corner| tip + corner).collect(), color, (1.0, SHADE))
+            };
             self.painter.add(match handles.motion {
-                Motion::Move if axis.is_some() => outline(&[along * 7.0, -along * 9.0 - along.rot90() * 6.5, -along * 9.0 + along.rot90() * 6.5]),
+                Motion::Move if axis.is_some() => {
+                    outline(&[along * 7.0, -along * 9.0 - along.rot90() * 6.5, -along * 9.0 + along.rot90() * 6.5])
+                }
                 Motion::Move => Shape::circle_filled(tip, 6.0, color),
                 Motion::Scale => outline(&[vec2(-5.5, -5.5), vec2(5.5, -5.5), vec2(5.5, 5.5), vec2(-5.5, 5.5)]),
                 Motion::Rotate => Shape::Noop,
@@ -107,13 +128,22 @@ impl Marks<'_> {
     fn gesture(&self, gesture: &Gesture, editor: &Editor, cursor: DVec2) {
         match gesture {
             Gesture::Drag { drag, pick, .. } => {
-                self.segment([drag.grab(), drag.point()]).into_iter().for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, INK), 5.0, 4.0)));
+                self.segment([drag.grab(), drag.point()])
+                    .into_iter()
+                    .for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, INK), 5.0, 4.0)));
                 self.marker(drag.point(), None, look::verdict_color(pick.verdict));
             }
-            Gesture::Pull { handles, axis, pulled, .. } => self.handles(&Handles { center: pulled.transform_point3(handles.center), ..*handles }, Some(*axis)),
-            Gesture::Orbit { .. } => self.project(editor.navigation.pivot()).into_iter().for_each(|at| _ = self.painter.circle(at, 3.5, INK, (1.0, SHADE))),
+            Gesture::Pull { handles, axis, pulled, .. } => {
+                self.handles(&Handles { center: pulled.transform_point3(handles.center), ..*handles }, Some(*axis))
+            }
+            Gesture::Orbit { .. } => self
+                .project(editor.navigation.pivot())
+                .into_iter()
+                .for_each(|at| _ = self.painter.circle(at, 3.5, INK, (1.0, SHADE))),
             Gesture::Pan { .. } => {}
-            Gesture::Enclose { way, lasso: true } => _ = self.painter.add(Shape::closed_line(way.iter().map(|&at| self.place(at)).collect(), (1.5, ACCENT))),
+            Gesture::Enclose { way, lasso: true } => {
+                _ = self.painter.add(Shape::closed_line(way.iter().map(|&at| self.place(at)).collect(), (1.5, ACCENT)))
+            }
             Gesture::Enclose { way, .. } => {
                 let rect = Rect::from_two_pos(self.place(way[0]), self.place(cursor));
                 self.painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.1), (1.5, ACCENT), egui::StrokeKind::Inside);
@@ -149,9 +179,16 @@ pub(super) fn show(ui: &Ui, editor: &Editor, mouse: &Mouse, files: &Files) {
         painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * share), 3.0, ACCENT);
     }
     if let Some(message) = &editor.message
-        && let Some(left) = Duration::from_secs(if message.is_warning { 10 } else { 3 }).checked_sub(message.since.elapsed())
+        && let Some(left) =
+            Duration::from_secs(if message.is_warning { 10 } else { 3 }).checked_sub(message.since.elapsed())
     {
-        plate(painter, area.center_bottom() - vec2(0.0, 20.0), Align2::CENTER_BOTTOM, message.text.clone(), if message.is_warning { look::TROUBLE } else { INK });
+        plate(
+            painter,
+            area.center_bottom() - vec2(0.0, 20.0),
+            Align2::CENTER_BOTTOM,
+            message.text.clone(),
+            if message.is_warning { look::TROUBLE } else { INK },
+        );
         ui.ctx().request_repaint_after(left + Duration::from_millis(50));
     }
 }
@@ -163,17 +200,34 @@ pub(super) struct Difference(Option<((u64, View), egui::TextureHandle, String)>)
 impl Difference {
     pub fn show(&mut self, ui: &Ui, editor: &Editor, picker: &mut Picker) {
         let (scene, area) = (&editor.scene, ui.max_rect());
-        let Some(view) = editor.navigation.view().ok().filter(|_| editor.choices.shown == Shown::Difference) else { return self.0 = None };
+        let Some(view) = editor.navigation.view().ok().filter(|_| editor.choices.shown == Shown::Difference) else {
+            return self.0 = None;
+        };
         self.0.take_if(|(made_for, ..)| *made_for != (scene.revision(), view));
         // The audit casts a ray a pixel, so it waits until the view is still.
         if let Some(ids) = picker.retained(scene, &view).filter(|_| self.0.is_none()) {
             let audit = crate::query::audit::audit(scene, &ids);
-            let image = egui::ColorImage::from_rgba_premultiplied(audit.rect.size().to_array().map(|side| side as usize), &audit.picture());
-            let caption = format!("{} pixels agree, {} are edge (amber), {} disagree (red)", audit.agree, audit.edge, audit.disagree);
-            self.0 = Some(((scene.revision(), view), ui.ctx().load_texture("difference", image, egui::TextureOptions::NEAREST), caption));
+            let image = egui::ColorImage::from_rgba_premultiplied(
+                audit.rect.size().to_array().map(|side| side as usize),
+                &audit.picture(),
+            );
+            let caption = format!(
+                "{} pixels agree, {} are edge (amber), {} disagree (red)",
+                audit.agree, audit.edge, audit.disagree
+            );
+            self.0 = Some((
+                (scene.revision(), view),
+                ui.ctx().load_texture("difference", image, egui::TextureOptions::NEAREST),
+                caption,
+            ));
         }
         if let Some((_, texture, _)) = &self.0 {
-            ui.painter().image(texture.id(), area, Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
+            ui.painter().image(
+                texture.id(),
+                area,
+                Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)),
+                Color32::WHITE,
+            );
         }
         let caption = self.0.as_ref().map_or("Comparing once the view is still", |(.., caption)| caption);
         plate(ui.painter(), area.center_top() + vec2(0.0, 16.0), Align2::CENTER_TOP, caption.into(), INK);

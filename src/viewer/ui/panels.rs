@@ -44,7 +44,10 @@ impl Panels {
     pub fn shows_scene_at(&self, place: DVec2) -> bool {
         let point = egui::pos2(place.x as f32, place.y as f32) / self.context.pixels_per_point();
         let is_covered = self.context.layer_id_at(point).is_some_and(|layer| layer.order != Order::Background);
-        self.image.contains(place.as_uvec2()) && self.pressable.contains(point) && !is_covered && !egui::Popup::is_any_open(&self.context)
+        self.image.contains(place.as_uvec2())
+            && self.pressable.contains(point)
+            && !is_covered
+            && !egui::Popup::is_any_open(&self.context)
     }
 
     pub fn run(&mut self, input: egui::RawInput, mut parts: Parts) -> (egui::FullOutput, Vec<Action>) {
@@ -59,11 +62,23 @@ impl Panels {
             let frame = |x, y| Frame::new().fill(look::PANEL).inner_margin(egui::Margin::symmetric(x, y));
             let widest = (ui.available_width() * 0.35).max(1.0);
             Panel::top("tools").frame(frame(8, 5)).show(ui, |ui| bars::top(ui, editor, actions));
-            Panel::bottom("status").frame(frame(10, 3)).show(ui, |ui| bars::status(ui, editor, mouse, screen.picker.device()));
-            Panel::left("outliner").frame(frame(8, 2)).default_size(215.0).size_range(widest.min(140.0)..=widest).show(ui, |ui| self.outliner.show(ui, editor, actions));
-            Panel::right("inspector").frame(frame(12, 2)).default_size(295.0).size_range(widest.min(240.0)..=widest).show(ui, |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| inspector::show(ui, editor, mouse, &mut self.typed));
-            });
+            Panel::bottom("status")
+                .frame(frame(10, 3))
+                .show(ui, |ui| bars::status(ui, editor, mouse, screen.picker.device()));
+            Panel::left("outliner")
+                .frame(frame(8, 2))
+                .default_size(215.0)
+                .size_range(widest.min(140.0)..=widest)
+                .show(ui, |ui| self.outliner.show(ui, editor, actions));
+            Panel::right("inspector")
+                .frame(frame(12, 2))
+                .default_size(295.0)
+                .size_range(widest.min(240.0)..=widest)
+                .show(ui, |ui| {
+                    egui::ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| inspector::show(ui, editor, mouse, &mut self.typed));
+                });
         }
         CentralPanel::no_frame().show(ui, |ui| {
             let (area, scale) = (ui.max_rect(), ui.pixels_per_point());

@@ -19,10 +19,20 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
             ui.colored_label(color, egui::RichText::new(name).monospace());
             // Along an axis the slider shows the coordinate, whichever side is kept.
             let along = if axis.is_some() { normal.abs() } else { normal };
-            let (middle, reach, sign) = (along.dot(bounds.center()), along.abs().dot(bounds.size()) / 2.0, along.dot(normal));
+            let (middle, reach, sign) =
+                (along.dot(bounds.center()), along.abs().dot(bounds.size()) / 2.0, along.dot(normal));
             let mut place = -plane.offset / length * sign;
             ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(30.0);
-            if ui.add(Slider::new(&mut place, middle - reach..=middle + reach).clamping(egui::SliderClamping::Never).smart_aim(false).custom_formatter(|value, _| look::number(value, reach)).update_while_editing(false)).changed() {
+            if ui
+                .add(
+                    Slider::new(&mut place, middle - reach..=middle + reach)
+                        .clamping(egui::SliderClamping::Never)
+                        .smart_aim(false)
+                        .custom_formatter(|value, _| look::number(value, reach))
+                        .update_while_editing(false),
+                )
+                .changed()
+            {
                 plane.offset = -place * length * sign;
             }
             ui.spacing_mut().button_padding.x = 4.0;

@@ -20,11 +20,19 @@ pub(super) struct Typed {
 fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
     let mut changed = false;
     look::row(ui, name, |ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x, ui.spacing_mut().button_padding.y) = (3.0, 2.0, 1.0);
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x, ui.spacing_mut().button_padding.y) =
+            (3.0, 2.0, 1.0);
         let size = egui::vec2((ui.available_width() - 8.0) / 3.0, 19.0);
         for value in values.as_mut() {
-            let format = |value: f64, editing: std::ops::RangeInclusive<usize>| egui::emath::format_with_decimals_in_range(value + 0.0, 0..=*editing.start() + 1);
-            changed |= ui.add_sized(size, DragValue::new(value).speed(speed).custom_formatter(format).update_while_editing(false)).changed();
+            let format = |value: f64, editing: std::ops::RangeInclusive<usize>| {
+                egui::emath::format_with_decimals_in_range(value + 0.0, 0..=*editing.start() + 1)
+            };
+            changed |= ui
+                .add_sized(
+                    size,
+                    DragValue::new(value).speed(speed).custom_formatter(format).update_while_editing(false),
+                )
+                .changed();
         }
     });
     changed
@@ -52,7 +60,11 @@ impl Typed {
         let speed = editor.grid_step / 20.0;
         let &[object] = editor.selection.objects() else {
             self.offset *= f64::from(u8::from(editor.unsettled.is_some()));
-            return if fields(ui, "Move by", &mut self.offset, speed) { grip(editor)?.translate(&mut editor.scene, self.offset) } else { Ok(()) };
+            return if fields(ui, "Move by", &mut self.offset, speed) {
+                grip(editor)?.translate(&mut editor.scene, self.offset)
+            } else {
+                Ok(())
+            };
         };
         let Some(mut local) = editor.scene.parent_from_local(object) else { return Ok(()) };
         let size = local.matrix3.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
