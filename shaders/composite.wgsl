@@ -69,7 +69,10 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     if settings.has_selection != 0u {
         let around = vec4(textureLoad(selection, inside(pixel + step), 0), textureLoad(selection, inside(pixel - step), 0),
             textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
-        let weight = select(min(dot(vec4f(around > vec4(0.0)), vec4(0.7)), 1.0), 0.1, textureLoad(selection, pixel, 0) > 0.0);
+        // The outline shows through whatever hides the selection, and the tint does not.
+        let depth = textureLoad(selection, pixel, 0);
+        let tint = select(0.0, 0.1, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
+        let weight = select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0);
         out = mix(out, vec3(1.0, 0.42, 0.04), weight);
     }
     return vec4(select(1.055 * pow(out, vec3(1.0 / 2.4)) - 0.055, out * 12.92, out <= vec3(0.0031308)), 1.0);

@@ -8,7 +8,7 @@ pub(super) const VERSION: u64 = 1;
 
 /// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
 macro_rules! optional_keys {
-    ($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty,)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty),* $(,)? }) => {
         #[derive(Default, Deserialize, Serialize)]
         #[serde(deny_unknown_fields)]
         pub(super) struct $name {
