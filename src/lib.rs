@@ -48,6 +48,12 @@ mod scene;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+#[cfg(test)]
+extern crate self as truepick;
+#[cfg(test)]
+#[path = "../tests/support/mod.rs"]
+mod support;
+
 pub use {ash, glam};
 
 pub use error::{Error, Result};

@@ -111,10 +111,8 @@ impl Instance {
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let mut extensions = extensions.to_vec();
         // SAFETY: no layer is named.
-        if has_extension(
-            &unsafe { entry.enumerate_instance_extension_properties(None) }?,
-            khr::portability_enumeration::NAME,
-        ) {
+        let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
+        if has_extension(&offered, khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }

@@ -73,7 +73,7 @@ impl Picker {
         let first_ids: FxHashMap<_, _> = scene.objects().map(number).collect();
         let image = self.capture(scene, view)?;
         let mut legend = BTreeMap::new();
-        let describe = |texel: &crate::Texel| match scene
+        let describe = |texel: &crate::query::Texel| match scene
             .index
             .get(texel.object.wrapping_sub(1))
             .filter(|item| texel.primitive < item.primitives.slots)

@@ -6,6 +6,8 @@ mod readback;
 mod requests;
 mod ring;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use export::{Maps, Picture};
 pub use picker::Picker;

@@ -201,7 +201,7 @@ impl Picker {
             self.retain(scene, view, serial);
         }
         self.finish_capture()?;
-        self.retained(scene, view).ok_or(crate::Error::DeviceLost)
+        self.retained(scene, view).ok_or(crate::error::Error::DeviceLost)
     }
 
     /// Compares the ID buffer with the ray cast at every pixel.

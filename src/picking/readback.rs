@@ -130,8 +130,9 @@ impl<P> Readback<P> {
         slots: usize,
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
+        let device = unsafe { Device::borrowed(instance, physical, device) }?;
         Ok(Self {
-            device: unsafe { Device::borrowed(instance, physical, device) }?,
+            device,
             ring: Ring::new(slots),
             finished: None,
             marks: 0,

@@ -23,6 +23,13 @@ pub enum Outcome<O = ObjectId> {
     Cancelled,
 }
 
+impl<O> Outcome<O> {
+    /// The pick, if it ended as a hit.
+    pub fn hit(self) -> Option<Pick<O>> {
+        if let Self::Hit(pick) = self { Some(pick) } else { None }
+    }
+}
+
 impl<O> From<Option<Pick<O>>> for Outcome<O> {
     fn from(pick: Option<Pick<O>>) -> Self {
         pick.map_or(Self::Miss, Self::Hit)

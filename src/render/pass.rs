@@ -22,7 +22,16 @@ pub(crate) fn depth_view(scene: &Scene, view: &View) -> View {
     if view.perspective {
         return view.with_reversed_depth(view.near, view.far);
     }
-    let deepest = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &scene.bounds()).far;
+    // Depth is linear here, so its precision follows the range. Only the part of the scene's box that is in sight
+    // counts, which for a vast floor is little of it. On each axis, a corner's ray is the last to leave the box.
+    let (bounds, low, high) = (scene.bounds(), view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
+    let exits = [low, high, low.with_x(high.x), high.with_x(low.x)].map(|corner| {
+        let ray = view.ray(corner);
+        let exits = ((bounds.min - ray.origin) / ray.direction).max((bounds.max - ray.origin) / ray.direction);
+        DVec3::select(ray.direction.cmpeq(DVec3::ZERO), DVec3::INFINITY, exits)
+    });
+    let deepest = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &bounds).far;
+    let deepest = deepest.min(exits.into_iter().fold(DVec3::MIN, DVec3::max).min_element());
     let range = (deepest - view.near).max(view.pixel_pitch).max(1e-6 * view.near.abs());
     view.with_reversed_depth(view.near, view.far.min(view.near + 1.01 * range))
 }

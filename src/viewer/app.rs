@@ -249,7 +249,7 @@ impl App<'_> {
         let (mouse, pixels_per_point) = (&self.mouse, output.pixels_per_point);
         let retained = screen.draw_scene(&self.editor, mouse.gesture.is_none())?;
         let is_free =
-            |pick: &crate::Pick| self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked);
+            |pick: &crate::query::Pick| self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked);
         let hover = mouse.hover.pick.filter(is_free).filter(|_| mouse.hover.axis.is_none()).map(|pick| pick.hit.pixel);
         let paint = Paint {
             shapes: panels.context.tessellate(output.shapes, pixels_per_point),

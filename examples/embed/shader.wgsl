@@ -1,0 +1,38 @@
+// The host's own shader. `truepick::TEXEL_WGSL` is put in front of it.
+
+struct Draw {
+    clip_from_local: mat4x4f,
+    color: vec3f,
+    bend: f32,
+    id: u32,
+}
+var<immediate> draw: Draw;
+
+struct Varying {
+    @builtin(position) position: vec4f,
+    @location(0) local: vec3f,
+    @location(1) @interpolate(flat) color: vec3f,
+    // The object, and the triangle if the mesh has three vertices for each.
+    @location(2) @interpolate(flat) ids: vec2u,
+}
+
+@vertex
+fn vertex(@location(0) rest: vec3f, @location(1) offset: vec3f, @builtin(vertex_index) index: u32) -> Varying {
+    let local = rest + offset * draw.bend;
+    return Varying(draw.clip_from_local * vec4(local, 1.0), local, draw.color, vec2(draw.id, index / 3u));
+}
+
+fn shade(in: Varying) -> vec4f {
+    let normal = normalize(cross(dpdx(in.local), dpdy(in.local)));
+    return vec4(in.color * (0.3 + 0.7 * abs(dot(normal, vec3(0.33, 0.8, 0.5)))), 1.0);
+}
+
+struct Output {
+    @location(0) color: vec4f,
+    @location(1) texel: vec4u,
+}
+
+@fragment
+fn fragment(in: Varying) -> Output {
+    return Output(shade(in), truepick_texel(in.ids.x, in.position.z));
+}

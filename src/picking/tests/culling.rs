@@ -1,0 +1,51 @@
+//! Culling, and redrawing only a pixel, change no bit of an id image.
+
+use glam::{DAffine3, DVec3};
+
+use crate::geometry::{Camera, View};
+use crate::query::Texel;
+use crate::render::Style;
+use crate::scene::{Node, Scene};
+use crate::support::{device, random};
+
+/// Random scenes, and a crowd in which much is hidden and every sheet has a twin at the same depth.
+fn scenes() -> impl Iterator<Item = (Scene, View)> {
+    let (rng, mut crowd) = (&mut fastrand::Rng::with_seed(5), Scene::new());
+    let sheet = random::sheet(rng, 24);
+    for _ in 0..150 {
+        let place = random::transform(rng, 5.0);
+        [random::node(rng), Node::default().shape(sheet.clone()).transform(place), Node::default().shape(sheet.clone()).transform(place)].into_iter().for_each(|node| _ = crowd.add(None, node));
+    }
+    crowd.add(None, Node::default().shape(random::sheet(rng, 200)).transform(DAffine3::from_scale(DVec3::splat(4.0)))).unwrap();
+    let crowds = [12.0, 2.0].map(|distance| (crowd.clone(), Camera::new([1.0, 2.0, distance], [0.0; 3])));
+    (1000..1012).map(random::scene).chain(crowds).map(|(scene, camera)| (scene, camera.view([240, 180]).unwrap()))
+}
+
+#[test]
+fn a_culled_frame_has_the_ids_of_an_unculled_one() {
+    let (mut picker, plain) = (device::picker(), Style { shadows: false, antialias: false, ..Style::default() });
+    for ((scene, view), heavy) in scenes().flat_map(|shot| [(shot.clone(), 0), (shot, u64::MAX)]) {
+        let mut frame = |culls, with_color: bool| {
+            picker.reset();
+            (picker.renderer.heavy, picker.renderer.culls) = (heavy, culls);
+            with_color.then(|| picker.render(&scene, &view, &plain).unwrap());
+            bytemuck::cast_slice::<Texel, u32>(picker.capture(&scene, &view).unwrap().texels).to_vec()
+        };
+        let unculled = frame(false, false);
+        assert!(frame(true, false) == unculled, "ids alone, heavy from {heavy}");
+        assert!(frame(true, true) == unculled, "ids with colour, heavy from {heavy}");
+    }
+}
+
+#[test]
+fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
+    let (mut whole, mut part) = (device::picker(), device::picker());
+    for ((scene, view), heavy) in scenes().zip([0, u64::MAX].into_iter().cycle()) {
+        (whole.renderer.heavy, part.renderer.heavy) = (heavy, heavy);
+        whole.capture(&scene, &view).unwrap();
+        for pixel in view.rect.pixels().step_by(293) {
+            assert_eq!(part.pick(&scene, &view, pixel).unwrap(), whole.pick(&scene, &view, pixel).unwrap());
+        }
+        assert!(!part.retains(&scene, &view));
+    }
+}
