@@ -47,7 +47,10 @@ fn compile(files: &[&str], variant: &[&str]) -> Result<String> {
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    let mut table = compile(&["composite"], &["composite", "", "", ""])?;
+    let mut table = String::new();
+    for name in ["composite", "flat"] {
+        table += &compile(&["srgb", name], &[name, "", "", ""])?;
+    }
     for (kind, file) in
         [("plain", "triangle"), ("rich", "triangle"), ("sphere", "sphere"), ("quadric", "quadric"), ("wide", "wide")]
     {

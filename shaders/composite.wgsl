@@ -75,5 +75,5 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let weight = select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0);
         out = mix(out, vec3(1.0, 0.42, 0.04), weight);
     }
-    return vec4(select(1.055 * pow(out, vec3(1.0 / 2.4)) - 0.055, out * 12.92, out <= vec3(0.0031308)), 1.0);
+    return vec4(srgb_from_linear(out), 1.0);
 }

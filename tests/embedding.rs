@@ -13,7 +13,10 @@ use naga::ShaderStage::{Fragment, Vertex};
 use truepick::ash::vk::{self, Format, SampleCountFlags as Samples};
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec3, Mat4, Vec3};
-use truepick::{DepthRange, IdTarget, Lent, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source, Surface, Ticket, Verdict, View};
+use truepick::{
+    DepthRange, IdTarget, Lent, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source, Surface,
+    Ticket, Verdict, View,
+};
 use vulkan::{Gpu, Pass, spirv};
 use world::{Mesh, Thing};
 
@@ -56,7 +59,12 @@ struct Conventions {
 }
 
 fn usual() -> Conventions {
-    Conventions { ids: Ids::Attachment, projection: proj::vulkan::perspective(0.7, 4.0 / 3.0, 0.5, 50.0), range: DepthRange::Standard, viewport: [0.0, 0.0, 160.0, 120.0] }
+    Conventions {
+        ids: Ids::Attachment,
+        projection: proj::vulkan::perspective(0.7, 4.0 / 3.0, 0.5, 50.0),
+        range: DepthRange::Standard,
+        viewport: [0.0, 0.0, 160.0, 120.0],
+    }
 }
 
 type Pose = Vec<(Thing, Vec<[f32; 3]>)>;
@@ -67,7 +75,14 @@ struct Silence(&'static Mutex<Vec<String>>);
 impl Drop for Silence {
     fn drop(&mut self) {
         // The one vertex stage feeds fragment stages that don't read all of it.
-        let heard: Vec<_> = self.0.lock().unwrap().iter().filter(|message| !message.contains("OutputNotConsumed") && !message.contains("no corresponding Input")).cloned().collect();
+        let heard: Vec<_> = self
+            .0
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|message| !message.contains("OutputNotConsumed") && !message.contains("no corresponding Input"))
+            .cloned()
+            .collect();
         assert!(heard.is_empty() || std::thread::panicking(), "{heard:#?}");
     }
 }
@@ -91,15 +106,27 @@ impl Host {
         let silence = Silence(Box::leak(Box::default()));
         let mut gpu = Gpu::new(&[], Some(silence.0)).unwrap();
         let readback = unsafe { Readback::new(&gpu.instance, gpu.physical, &gpu.device, 3) }.unwrap();
-        let module = naga::front::wgsl::parse_str(&[truepick::TEXEL_WGSL, include_str!("../examples/embed/shader.wgsl"), MORE_WGSL].concat()).unwrap();
-        let glsl = naga::front::glsl::Frontend::default().parse(&Fragment.into(), &["#version 450\n", truepick::TEXEL_GLSL, GLSL].concat()).unwrap();
-        let nearer = if conventions.range == DepthRange::Standard { vk::CompareOp::LESS } else { vk::CompareOp::GREATER };
+        let module = naga::front::wgsl::parse_str(
+            &[truepick::TEXEL_WGSL, include_str!("../examples/embed/shader.wgsl"), MORE_WGSL].concat(),
+        )
+        .unwrap();
+        let glsl = naga::front::glsl::Frontend::default()
+            .parse(&Fragment.into(), &["#version 450\n", truepick::TEXEL_GLSL, GLSL].concat())
+            .unwrap();
+        let nearer =
+            if conventions.range == DepthRange::Standard { vk::CompareOp::LESS } else { vk::CompareOp::GREATER };
         let pipeline = |gpu: &mut Gpu, pass, name: &str| {
-            let (vertex, fragment) = (spirv(&module, Vertex, "vertex").unwrap(), spirv(if name == "main" { &glsl } else { &module }, Fragment, name).unwrap());
-            gpu.pipeline(pass, [(&vertex, c"vertex"), (&fragment, &std::ffi::CString::new(name).unwrap())], nearer).unwrap()
+            let (vertex, fragment) = (
+                spirv(&module, Vertex, "vertex").unwrap(),
+                spirv(if name == "main" { &glsl } else { &module }, Fragment, name).unwrap(),
+            );
+            gpu.pipeline(pass, [(&vertex, c"vertex"), (&fragment, &std::ffi::CString::new(name).unwrap())], nearer)
+                .unwrap()
         };
         let (formats, samples, stage) = match conventions.ids {
-            Ids::Attachment => (vec![Format::R8G8B8A8_UNORM, IdTarget::FORMAT, Format::D32_SFLOAT], Samples::TYPE_1, "fragment"),
+            Ids::Attachment => {
+                (vec![Format::R8G8B8A8_UNORM, IdTarget::FORMAT, Format::D32_SFLOAT], Samples::TYPE_1, "fragment")
+            }
             Ids::Target(_) => (vec![Format::R8G8B8A8_UNORM, Format::D32_SFLOAT], Samples::TYPE_4, "color"),
             Ids::Split(depth) => (vec![Format::R32_UINT, depth], Samples::TYPE_1, "bare"),
         };
@@ -110,18 +137,35 @@ impl Host {
             Ids::Split(depth) => (Source::ids_and_depth(at(0), at(1), depth), None),
             Ids::Target(stage) => {
                 let target = IdTarget::new(&readback, SIZE).unwrap();
-                let pipeline = pipeline(&mut gpu, Pass { raw: target.render_pass(), colors: 1, samples: Samples::TYPE_1 }, stage);
+                let pipeline =
+                    pipeline(&mut gpu, Pass { raw: target.render_pass(), colors: 1, samples: Samples::TYPE_1 }, stage);
                 (target.source(), Some((target, pipeline)))
             }
         };
         let mesh = |(vertices, indices): (Vec<_>, Vec<u32>)| match conventions.ids {
-            Ids::Target("numbered" | "highest" | "main") => Mesh::new(&mut gpu, indices.iter().map(|&index| vertices[index as usize]).collect(), (0..indices.len() as u32).collect()),
+            Ids::Target("numbered" | "highest" | "main") => Mesh::new(
+                &mut gpu,
+                indices.iter().map(|&index| vertices[index as usize]).collect(),
+                (0..indices.len() as u32).collect(),
+            ),
             _ => Mesh::new(&mut gpu, vertices, indices),
         };
         let (meshes, mut things) = (world::shapes().map(mesh).map(Result::unwrap).into(), world::things());
         things[2].bend = 0.7;
         let pass = (pass, pipeline(&mut gpu, pass.0, stage));
-        Self { conventions, eye: Vec3::new(1.0, 4.0, 10.0), things, frame: 0, meshes, pass, source, target, readback, gpu, _silence: silence }
+        Self {
+            conventions,
+            eye: Vec3::new(1.0, 4.0, 10.0),
+            things,
+            frame: 0,
+            meshes,
+            pass,
+            source,
+            target,
+            readback,
+            gpu,
+            _silence: silence,
+        }
     }
 
     fn viewport(&self) -> vk::Viewport {
@@ -135,19 +179,25 @@ impl Host {
 
     fn view(&self) -> View {
         let Conventions { projection, range, .. } = self.conventions;
-        View::from_matrices(self.view_from_world().to_cols_array(), projection.to_cols_array(), self.viewport(), range).unwrap()
+        View::from_matrices(self.view_from_world().to_cols_array(), projection.to_cols_array(), self.viewport(), range)
+            .unwrap()
     }
 
     /// The pixel of a point by Vulkan's own formulas.
     fn pixel(&self, point: Vec3) -> [u32; 2] {
-        let (place, [x, y, width, height]) = ((self.conventions.projection * self.view_from_world()).project_point3(point), self.conventions.viewport);
+        let (place, [x, y, width, height]) =
+            ((self.conventions.projection * self.view_from_world()).project_point3(point), self.conventions.viewport);
         [(x + (place.x + 1.0) / 2.0 * width) as u32, (y + (place.y + 1.0) / 2.0 * height) as u32]
     }
 
     /// Records a frame with requests, and does not submit it.
     fn record<const N: usize>(&mut self, requests: [Request; N]) -> [Ticket; N] {
         self.frame += 1;
-        let (gpu, range, camera) = (&self.gpu, self.conventions.range, (self.viewport(), self.conventions.projection * self.view_from_world()));
+        let (gpu, range, camera) = (
+            &self.gpu,
+            self.conventions.range,
+            (self.viewport(), self.conventions.projection * self.view_from_world()),
+        );
         let draw = |pipeline| {
             world::draw(gpu, pipeline, camera, &self.meshes, &self.things);
             unsafe { gpu.device.cmd_end_render_pass(gpu.commands) };
@@ -160,7 +210,9 @@ impl Host {
             draw(*pipeline);
         }
         let pose: Pose = self.things.iter().map(|thing| (*thing, self.meshes[thing.mesh].bent(thing.bend))).collect();
-        requests.map(|request| unsafe { self.readback.record(gpu.commands, self.frame, &self.source, request, pose.clone()) }.unwrap())
+        requests.map(|request| {
+            unsafe { self.readback.record(gpu.commands, self.frame, &self.source, request, pose.clone()) }.unwrap()
+        })
     }
 
     fn finish(&mut self) {
@@ -180,14 +232,19 @@ impl Host {
     }
 
     fn poll(&self, ticket: &Ticket) -> Outcome<u32> {
-        self.readback.poll(ticket, |pose, texel| pose.iter().find(|(thing, _)| thing.id == texel.object).map(|posed| self.lend(posed)))
+        self.readback.poll(ticket, |pose, texel| {
+            pose.iter().find(|(thing, _)| thing.id == texel.object).map(|posed| self.lend(posed))
+        })
     }
 }
 
 #[track_caller]
 fn assert_on_ring(outcome: Outcome<u32>) -> Pick<u32> {
     let pick = outcome.hit().unwrap();
-    assert!(pick.hit.object == 2 && pick.verdict == Verdict::Confirmed && pick.hit.point.distance(RING.as_dvec3()) < 0.15, "{pick:?}");
+    assert!(
+        pick.hit.object == 2 && pick.verdict == Verdict::Confirmed && pick.hit.point.distance(RING.as_dvec3()) < 0.15,
+        "{pick:?}"
+    );
     pick
 }
 
@@ -197,7 +254,12 @@ fn check(conventions: Conventions) -> Pick<u32> {
     let ticket = host.ask(RING);
     let (ids, pose) = host.readback.image(&ticket).unwrap();
     let audit = ids.audit(&pose.iter().map(|posed| (posed.0.id, host.lend(posed))).collect::<Vec<_>>());
-    assert!(audit.disagree == 0 && audit.hits > audit.pixels / 4 && audit.edge < audit.pixels / 50, "{} disagree, {} edge", audit.disagree, audit.edge);
+    assert!(
+        audit.disagree == 0 && audit.hits > audit.pixels / 4 && audit.edge < audit.pixels / 50,
+        "{} disagree, {} edge",
+        audit.disagree,
+        audit.edge
+    );
     assert_eq!(ids.objects_in(&Region::rect([0, 0], [999, 999])), [1, 2, 3]);
     assert_on_ring(host.poll(&ticket))
 }
@@ -215,7 +277,15 @@ fn depth_may_be_standard_or_reversed_and_finite_or_infinite() {
 #[test]
 fn a_depth_range_that_contradicts_the_projection_is_refused() {
     let viewport = vk::Viewport { width: 8.0, height: 8.0, max_depth: 1.0, ..Default::default() };
-    assert!(View::from_matrices(Mat4::IDENTITY.to_cols_array(), usual().projection.to_cols_array(), viewport, DepthRange::Reversed).is_err());
+    assert!(
+        View::from_matrices(
+            Mat4::IDENTITY.to_cols_array(),
+            usual().projection.to_cols_array(),
+            viewport,
+            DepthRange::Reversed
+        )
+        .is_err()
+    );
 }
 
 #[test]
@@ -228,7 +298,10 @@ fn y_may_run_either_way_and_the_viewport_be_part_of_the_image() {
 
 #[test]
 fn the_projection_may_be_jittered() {
-    check(Conventions { projection: Mat4::from_translation(Vec3::new(0.7 / 160.0, -0.9 / 120.0, 0.0)) * usual().projection, ..usual() });
+    check(Conventions {
+        projection: Mat4::from_translation(Vec3::new(0.7 / 160.0, -0.9 / 120.0, 0.0)) * usual().projection,
+        ..usual()
+    });
 }
 
 #[test]
@@ -243,7 +316,9 @@ fn a_plain_id_image_goes_with_any_depth_format() {
     let features = |format| unsafe { gpu.instance.get_physical_device_format_properties(gpu.physical, format) }.optimal_tiling_features;
     // Vulkan promises one of the two with a stencil.
     let formats = [Format::D32_SFLOAT, Format::D16_UNORM, Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT];
-    let offered = formats.into_iter().filter(|&format| features(format).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT));
+    let offered = formats
+        .into_iter()
+        .filter(|&format| features(format).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT));
     let picks: Vec<_> = offered.map(|format| check(Conventions { ids: Ids::Split(format), ..usual() })).collect();
     assert!(picks.len() >= 3 && picks.iter().all(|pick| pick.hit == picks[0].hit));
 }
@@ -254,7 +329,10 @@ fn ids_and_primitives_have_all_their_bits() {
     host.things[0].id = u32::MAX;
     let ticket = host.ask(FLOOR);
     let pick = host.readback.poll(&ticket, |_, _| None).hit().unwrap();
-    assert_eq!((pick.hit.object, pick.hit.primitive, pick.verdict), (u32::MAX, Some(u32::MAX - 1), Verdict::Unconfirmed));
+    assert_eq!(
+        (pick.hit.object, pick.hit.primitive, pick.verdict),
+        (u32::MAX, Some(u32::MAX - 1), Verdict::Unconfirmed)
+    );
     assert!(pick.hit.point == pick.depth_point && pick.hit.point.distance(FLOOR.as_dvec3()) < 0.3);
 }
 
@@ -263,9 +341,13 @@ fn a_host_may_lend_a_triangle_a_sphere_or_its_own_routine() {
     let mut host = Host::new(usual());
     let ticket = host.ask(FLOOR);
     let judge = |lent| host.readback.poll(&ticket, |_, _| Some(lent)).hit().unwrap();
-    let plane = |height: f64| move |ray: &Ray| Some(Surface { t: (height - ray.origin.y) / ray.direction.y, normal: DVec3::Y });
+    let plane =
+        |height: f64| move |ray: &Ray| Some(Surface { t: (height - ray.origin.y) / ray.direction.y, normal: DVec3::Y });
     let (floor, shelf) = (plane(0.0), plane(0.2));
-    let (triangle, at) = (Lent::triangle([[-6.0, 0.0, -6.0], [6.0, 0.0, 6.0], [-6.0, 0.0, 6.0]]), judge(Lent::custom(&floor)).hit.point.as_vec3());
+    let (triangle, at) = (
+        Lent::triangle([[-6.0, 0.0, -6.0], [6.0, 0.0, 6.0], [-6.0, 0.0, 6.0]]),
+        judge(Lent::custom(&floor)).hit.point.as_vec3(),
+    );
     for lent in [Lent::custom(&floor), triangle, Lent::sphere((at - Vec3::Y).into(), 1.0)] {
         assert_eq!(judge(lent).verdict, Verdict::Confirmed);
     }
@@ -304,7 +386,10 @@ fn every_request_ends_and_a_dropped_ticket_frees_its_slot() {
         let [miss, widened, cancelled, busy] = host.record([sky, sky.radius(100.0), ring, ring]);
         host.readback.cancel(&cancelled);
         host.finish();
-        assert_eq!([&miss, &cancelled, &busy].map(|ticket| host.poll(ticket)), [Outcome::Miss, Outcome::Cancelled, Outcome::Busy]);
+        assert_eq!(
+            [&miss, &cancelled, &busy].map(|ticket| host.poll(ticket)),
+            [Outcome::Miss, Outcome::Cancelled, Outcome::Busy]
+        );
         assert!(host.poll(&widened).hit().is_some());
     }
     let [abandoned] = host.record([ring]);

@@ -3,13 +3,17 @@
 use truepick::ash::vk;
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec2, Mat4, Vec3};
-use truepick::{DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Source, Ticket, View};
+use truepick::{
+    DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Source,
+    Ticket, View,
+};
 
 use crate::vulkan::{Gpu, Image, Pass, Result, spirv};
 use crate::world::{self, Mesh, Thing};
 
 pub const SIZE: [u32; 2] = [960, 600];
-const VIEWPORT: vk::Viewport = vk::Viewport { x: 0.0, y: 0.0, width: SIZE[0] as f32, height: SIZE[1] as f32, min_depth: 0.0, max_depth: 1.0 };
+const VIEWPORT: vk::Viewport =
+    vk::Viewport { x: 0.0, y: 0.0, width: SIZE[0] as f32, height: SIZE[1] as f32, min_depth: 0.0, max_depth: 1.0 };
 
 /// Each thing with its vertices, as they were in the frame that a request read.
 type Pose = Vec<(Thing, Vec<[f32; 3]>)>;
@@ -38,7 +42,8 @@ pub struct App {
 impl App {
     pub fn new(mut gpu: Gpu) -> Result<Self> {
         let one = vk::SampleCountFlags::TYPE_1;
-        let (color, depth) = (gpu.image(SIZE, vk::Format::R8G8B8A8_SRGB, one)?, gpu.image(SIZE, vk::Format::D32_SFLOAT, one)?);
+        let (color, depth) =
+            (gpu.image(SIZE, vk::Format::R8G8B8A8_SRGB, one)?, gpu.image(SIZE, vk::Format::D32_SFLOAT, one)?);
         // 1. An id attachment in the host's own pass, the function that fills it, and a ring of readbacks.
         let ids = gpu.image(SIZE, IdTarget::FORMAT, one)?;
         let module = naga::front::wgsl::parse_str(&[truepick::TEXEL_WGSL, include_str!("shader.wgsl")].concat())?;
@@ -46,11 +51,33 @@ impl App {
         let readback = unsafe { Readback::new(&gpu.instance, gpu.physical, &gpu.device, 2) }?;
 
         let pass = gpu.pass(SIZE, &[color, ids, depth])?;
-        let (vertex, fragment) = (spirv(&module, naga::ShaderStage::Vertex, "vertex")?, spirv(&module, naga::ShaderStage::Fragment, "fragment")?);
-        let pipeline = gpu.pipeline(pass.0, [(&vertex, c"vertex"), (&fragment, c"fragment")], vk::CompareOp::GREATER)?;
-        let meshes = world::shapes().into_iter().map(|(vertices, indices)| Mesh::new(&mut gpu, vertices, indices)).collect::<Result<_>>()?;
+        let (vertex, fragment) = (
+            spirv(&module, naga::ShaderStage::Vertex, "vertex")?,
+            spirv(&module, naga::ShaderStage::Fragment, "fragment")?,
+        );
+        let pipeline =
+            gpu.pipeline(pass.0, [(&vertex, c"vertex"), (&fragment, c"fragment")], vk::CompareOp::GREATER)?;
+        let meshes = world::shapes()
+            .into_iter()
+            .map(|(vertices, indices)| Mesh::new(&mut gpu, vertices, indices))
+            .collect::<Result<_>>()?;
         let (pointer, things) = (Pointer::new(4.0), world::things());
-        Ok(Self { pointer, picks: Vec::new(), things, color, press: None, ticket: None, drag: None, frame: 0, meshes, ids, pass, pipeline, readback, gpu })
+        Ok(Self {
+            pointer,
+            picks: Vec::new(),
+            things,
+            color,
+            press: None,
+            ticket: None,
+            drag: None,
+            frame: 0,
+            meshes,
+            ids,
+            pass,
+            pipeline,
+            readback,
+            gpu,
+        })
     }
 
     pub fn matrices() -> [Mat4; 2] {
@@ -65,7 +92,12 @@ impl App {
         // SAFETY: the fence of the last frame has signalled.
         unsafe { self.readback.finish(self.frame) };
         let [view_from_world, projection] = Self::matrices();
-        let view = View::from_matrices(view_from_world.to_cols_array(), projection.to_cols_array(), VIEWPORT, DepthRange::Reversed)?;
+        let view = View::from_matrices(
+            view_from_world.to_cols_array(),
+            projection.to_cols_array(),
+            VIEWPORT,
+            DepthRange::Reversed,
+        )?;
         self.interact(&view)?;
 
         self.frame += 1;
@@ -92,7 +124,10 @@ impl App {
         let outcome = self.ticket.as_ref().map_or(Outcome::Pending, |ticket| {
             self.readback.poll(ticket, |pose, texel| {
                 let (thing, positions) = pose.iter().find(|(thing, _)| thing.id == texel.object)?;
-                Some(Lent::mesh(positions, &self.meshes[thing.mesh].indices).placed(thing.world_from_local.to_cols_array()))
+                Some(
+                    Lent::mesh(positions, &self.meshes[thing.mesh].indices)
+                        .placed(thing.world_from_local.to_cols_array()),
+                )
             })
         });
         if outcome != Outcome::Pending {
@@ -107,9 +142,12 @@ impl App {
                 (PointerEvent::Press(at), _) => self.press = Some(at),
                 (PointerEvent::DragStart(_, pick), _) => {
                     let index = pick.hit.object as usize - 1;
-                    self.drag = Some((Drag::begin(view, &pick, DragMode::Plane)?, index, self.things[index].world_from_local));
+                    self.drag =
+                        Some((Drag::begin(view, &pick, DragMode::Plane)?, index, self.things[index].world_from_local));
                 }
-                (PointerEvent::DragMove(to), Some((drag, index, start))) => self.things[*index].world_from_local = Mat4::from_translation(drag.to(to).as_vec3()) * *start,
+                (PointerEvent::DragMove(to), Some((drag, index, start))) => {
+                    self.things[*index].world_from_local = Mat4::from_translation(drag.to(to).as_vec3()) * *start
+                }
                 (PointerEvent::DragCancel, Some((_, index, start))) => self.things[*index].world_from_local = *start,
                 _ => {}
             }
@@ -118,7 +156,9 @@ impl App {
     }
 
     pub fn describe(&self, pick: Option<Pick<u32>>) -> String {
-        pick.map_or("nothing".into(), |pick| format!("{} at {:.3}, {}", self.things[pick.hit.object as usize - 1].name, pick.hit.point, pick.verdict))
+        pick.map_or("nothing".into(), |pick| {
+            format!("{} at {:.3}, {}", self.things[pick.hit.object as usize - 1].name, pick.hit.point, pick.verdict)
+        })
     }
 }
 

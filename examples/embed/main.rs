@@ -17,7 +17,10 @@ use vulkan::{Gpu, Result};
 /// The centre of the pixel that shows a point, by the host's own matrices.
 fn pixel_of(point: [f32; 3]) -> DVec2 {
     let [view, projection] = App::matrices();
-    (((projection * view).project_point3(point.into()).truncate().as_dvec2() + 1.0) / 2.0 * DVec2::from(SIZE.map(f64::from))).floor() + 0.5
+    (((projection * view).project_point3(point.into()).truncate().as_dvec2() + 1.0) / 2.0
+        * DVec2::from(SIZE.map(f64::from)))
+    .floor()
+        + 0.5
 }
 
 fn offscreen() -> Result<()> {
@@ -41,7 +44,9 @@ fn offscreen() -> Result<()> {
         }
         let pick = app.picks.pop().ok_or("a press got no answer")?;
         println!("{} {}: {}", if from == to { "click" } else { "drag " }, pixel_of(from).floor(), app.describe(pick));
-        let name = pick.filter(|pick| pick.verdict == Verdict::Confirmed).map(|pick| app.things[pick.hit.object as usize - 1].name);
+        let name = pick
+            .filter(|pick| pick.verdict == Verdict::Confirmed)
+            .map(|pick| app.things[pick.hit.object as usize - 1].name);
         if name != expected || pick.is_some() != expected.is_some() {
             return Err(format!("expected a confirmed pick of {expected:?}").into());
         }

@@ -177,7 +177,8 @@ impl Queue {
         if !fences.is_empty() {
             // SAFETY: each fence was submitted.
             let result = unsafe { self.device.raw.wait_for_fences(&fences, true, u64::MAX) };
-            self.check(result)?;
+            // The caller goes on to free what it waited for.
+            self.check(result).inspect_err(|_| self.device.drain())?;
         }
         self.retire()
     }

@@ -131,12 +131,7 @@ impl<P> Readback<P> {
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let device = unsafe { Device::borrowed(instance, physical, device) }?;
-        Ok(Self {
-            device,
-            ring: Ring::new(slots),
-            finished: None,
-            marks: 0,
-        })
+        Ok(Self { device, ring: Ring::new(slots), finished: None, marks: 0 })
     }
 
     /// Records the copy, with its barriers, after the pass that drew the ids. `frame` is any number of the host's that

@@ -4,6 +4,7 @@ use ash::vk::{self, ImageLayout as Layout};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
+use super::pipelines::Finish;
 use super::{Canvas, Renderer};
 use crate::error::Result;
 use crate::geometry::PixelRect;
@@ -76,7 +77,8 @@ impl Renderer {
             &batch.device,
             &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)),
         )?;
-        let (pipeline, layout) = (self.pipelines.composite(target.format)?, self.pipelines.composite_layout.raw);
+        let (pipeline, layout) =
+            (self.pipelines.finish(Finish::Composite, target.format)?, self.pipelines.composite_layout.raw);
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&[target], area, area, true, || unsafe {

@@ -181,7 +181,9 @@ impl<'a> Culler<'a> {
     fn path(&self, placed: &Placed, print: &Footprint, is_cluster: bool) -> Option<Path> {
         let (view, item) = (self.view, placed.item);
         let over_budget = |depth: f64, share: f64| placed.rounding > share * PIXEL_BUDGET * view.pixel_size(depth);
-        let seen = print.near.max(view.near);
+        // What reaches behind the eye is always over budget. Some rasterisers would take its depth from the unclipped
+        // corners, far outside which snapping has no bound.
+        let seen = print.near;
         let exact = match item.primitives.topology {
             Topology::Triangles(_) if item.primitives.slots <= SMALL || !view.perspective => {
                 return Some(if over_budget(seen, 1.0) { Path::Exact } else { Path::Stored });

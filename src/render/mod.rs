@@ -6,6 +6,8 @@ mod composite;
 mod cull;
 mod draws;
 mod exact;
+#[cfg(feature = "viewer")]
+mod flat;
 mod occlusion;
 mod pass;
 mod pipelines;
@@ -17,4 +19,6 @@ pub use canvas::Style;
 #[cfg(feature = "viewer")]
 pub(crate) use composite::{Channel, Overlay};
 pub(crate) use cull::{Culler, Run};
+#[cfg(feature = "viewer")]
+pub(crate) use flat::FlatMesh;
 pub(crate) use pass::{IdImages, Renderer, depth_view};

@@ -32,6 +32,8 @@ const QUADRIC: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, VEC4, 64), (5, VEC4, 80), (6, VEC4, 96), (7, IDS, 112), (8, VEC4, 128),
 ];
 
+const FLAT: &[(u32, Format, u32)] = &[(0, VEC2, 0), (1, VEC2, 8), (2, Format::R8G8B8A8_UNORM, 16)];
+
 /// How primitives reach the vertex stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Kind {
@@ -62,13 +64,21 @@ pub(super) struct Variant {
     pub cut: bool,
 }
 
+/// What draws into the final picture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Finish {
+    Composite,
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer has panels"))]
+    Flat,
+}
+
 pub(super) struct Pipelines {
     device: Arc<Device>,
     pub scene_layout: Owned<vk::PipelineLayout>,
     pub composite_layout: Owned<vk::PipelineLayout>,
     _sets: [Owned<vk::DescriptorSetLayout>; 3],
     scene: FxHashMap<Variant, Owned<vk::Pipeline>>,
-    composite: FxHashMap<Format, Owned<vk::Pipeline>>,
+    finish: FxHashMap<(Finish, Format), Owned<vk::Pipeline>>,
 }
 
 fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
@@ -93,7 +103,7 @@ impl Pipelines {
             composite_layout: layout(&[buffers.raw, images.raw])?,
             _sets: [buffers, texture, images],
             scene: FxHashMap::default(),
-            composite: FxHashMap::default(),
+            finish: FxHashMap::default(),
         })
     }
 
@@ -133,20 +143,28 @@ impl Pipelines {
         Ok(self.scene.entry(variant).or_insert(spec.build(&self.device)?).raw)
     }
 
-    pub fn composite(&mut self, format: Format) -> Result<vk::Pipeline> {
-        if let Some(pipeline) = self.composite.get(&format) {
+    pub fn finish(&mut self, finish: Finish, format: Format) -> Result<vk::Pipeline> {
+        if let Some(pipeline) = self.finish.get(&(finish, format)) {
             return Ok(pipeline.raw);
         }
-        let (layout, stages) = (self.composite_layout.raw, stages(["composite", "", "", ""]));
+        let (name, layout, buffers, blend): (_, _, &[_], _) = match finish {
+            Finish::Composite => ("composite", self.composite_layout.raw, &[], false),
+            Finish::Flat => (
+                "flat",
+                self.scene_layout.raw,
+                &[VertexBuffer { stride: 20, rate: Rate::VERTEX, attributes: FLAT }],
+                true,
+            ),
+        };
         let spec = PipelineSpec {
             layout,
-            stages,
-            buffers: &[],
+            stages: stages([name, "", "", ""]),
+            buffers,
             colors: &[format],
             depth: false,
-            blend: false,
+            blend,
             wireframe: false,
         };
-        Ok(self.composite.entry(format).or_insert(spec.build(&self.device)?).raw)
+        Ok(self.finish.entry((finish, format)).or_insert(spec.build(&self.device)?).raw)
     }
 }

@@ -13,7 +13,8 @@ use super::actions::{Action, FileAction};
 use super::editor::{Choices, Editor, Tool};
 use super::files::{Files, rescue};
 use super::gestures::Mouse;
-use super::screen::{Paint, Screen};
+use super::paint::Paint;
+use super::screen::Screen;
 use super::ui::{Panels, Parts};
 use super::{Event, Settings};
 use crate::error::{Error, Result};
@@ -29,8 +30,7 @@ struct Display {
     screen: Screen,
     input: egui_winit::State,
     panels: Panels,
-    /// Textures that the last frame was the last to use.
-    spent: Vec<egui::TextureId>,
+    paint: Paint,
 }
 
 struct App<'a> {
@@ -92,7 +92,7 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
 impl Display {
     fn new(window: &Arc<Window>, settings: &Settings) -> Result<Self> {
         let (screen, panels) = (Screen::new(window, &settings.options)?, Panels::new());
-        let (scale, largest) = (window.scale_factor() as f32, screen.picker.device().max_image_size as usize);
+        let (scale, largest) = (window.scale_factor() as f32, screen.picker.device().max_image_size.min(8192) as usize);
         let input = egui_winit::State::new(
             panels.context.clone(),
             egui::ViewportId::ROOT,
@@ -101,7 +101,7 @@ impl Display {
             None,
             Some(largest),
         );
-        Ok(Self { screen, input, panels, spent: Vec::new() })
+        Ok(Self { screen, input, panels, paint: Paint::default() })
     }
 }
 
@@ -239,28 +239,20 @@ impl App<'_> {
             return Ok(());
         }
         self.catch_up_with_cursor(display);
-        let mut output = self.run_panels(display, window);
-        let Display { screen, panels, spent, .. } = display;
-        let (set, free) =
-            (std::mem::take(&mut output.textures_delta.set), std::mem::take(&mut output.textures_delta.free));
-        std::mem::replace(spent, free.into_iter().collect()).into_iter().try_for_each(|id| screen.free_texture(id))?;
-        set.iter().try_for_each(|(&id, deltas)| deltas.iter().try_for_each(|delta| screen.set_texture(id, delta)))?;
+        let output = self.run_panels(display, window);
+        let (Display { screen, panels, paint, .. }, mouse) = (display, &self.mouse);
+        let wanted = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
+        paint.update(&panels.context, output);
 
-        let (mouse, pixels_per_point) = (&self.mouse, output.pixels_per_point);
         let retained = screen.draw_scene(&self.editor, mouse.gesture.is_none())?;
-        let is_free =
-            |pick: &crate::query::Pick| self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked);
-        let hover = mouse.hover.pick.filter(is_free).filter(|_| mouse.hover.axis.is_none()).map(|pick| pick.hit.pixel);
-        let paint = Paint {
-            shapes: panels.context.tessellate(output.shapes, pixels_per_point),
-            pixels_per_point,
-            origin: panels.image.min,
-            hover,
+        let is_free = |pick: &crate::query::Pick| {
+            self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked)
         };
-        let shown = screen.present(&self.editor, &paint, size)?;
+        let hover = mouse.hover.pick.filter(is_free).filter(|_| mouse.hover.axis.is_none()).map(|pick| pick.hit.pixel);
+        let shown = screen.present(&self.editor, paint, (panels.image.min, hover), size)?;
 
         let again = (!shown || retained || mouse.hover.is_waiting()).then_some(SOON);
-        let delays = output.viewport_output.values().map(|viewport| viewport.repaint_delay).chain(again);
+        let delays = wanted.into_iter().chain(again);
         let times = delays
             .filter_map(|delay| Instant::now().checked_add(delay))
             .chain(screen.refine_at().filter(|_| mouse.gesture.is_none()));

@@ -234,7 +234,14 @@ impl Mouse {
                 }
                 PointerEvent::Click(at, pick) => self.click(editor, picker, at, pick)?,
                 PointerEvent::DragStart(at, pick) => {
-                    let object = editor.selection.holder_of(&editor.scene, pick.hit.object).unwrap_or_else(|| {
+                    // A copy that still stands where its original does is as much under the cursor as that is.
+                    let tied = editor.scene.cast_all(&editor.navigation.view()?, pick.hit.pixel)?;
+                    let tied = tied.iter().filter(|hit| hit.point.distance(pick.hit.point) <= pick.depth_bound);
+                    let object = [&pick.hit]
+                        .into_iter()
+                        .chain(tied)
+                        .find_map(|hit| editor.selection.holder_of(&editor.scene, hit.object));
+                    let object = object.unwrap_or_else(|| {
                         editor.selection.click(Some(pick.hit.object), self.keys);
                         pick.hit.object
                     });

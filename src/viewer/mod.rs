@@ -16,6 +16,7 @@ mod files;
 mod gestures;
 mod hover;
 mod navigation;
+mod paint;
 mod screen;
 mod selection;
 mod settings;

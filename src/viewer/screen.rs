@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::{khr, vk};
-use egui_ash_renderer::{DynamicRendering, RenderMode, RendererError, allocator::DefaultAllocator};
+
 use glam::{DAffine3, UVec2};
 use winit::window::Window;
 
 use super::editor::{Editor, Shown};
-use crate::error::{Error, Result};
+use super::paint::Paint;
+use crate::error::Result;
 use crate::geometry::{PixelRect, View};
-use crate::gpu::{Device, Options, Owned, Surface, Swapchain};
+use crate::gpu::{Device, Options, Surface, Swapchain};
 use crate::picking::Picker;
 use crate::render::{Channel, Overlay, Style, depth_view};
 
@@ -27,31 +28,14 @@ struct Drawn {
     selection: Option<u64>,
 }
 
-/// One frame's user interface.
-pub(super) struct Paint {
-    pub shapes: Vec<egui::ClippedPrimitive>,
-    pub pixels_per_point: f32,
-    /// Where the scene's image begins in the window, and the hovered pixel in it.
-    pub origin: UVec2,
-    pub hover: Option<UVec2>,
-}
-
 pub(super) struct Screen {
     /// First, since dropping it waits for the GPU.
     pub picker: Picker,
-    panels: egui_ash_renderer::Renderer<DefaultAllocator>,
-    pool: Owned<vk::CommandPool>,
+
     swapchain: Swapchain,
     drawn: Option<Drawn>,
-    /// The last submission of a frame. The panels have one set of buffers, so the next frame follows its end.
+    /// The last submission of a frame. Input is merged until it has run, so frames never pile up.
     serial: u64,
-}
-
-fn panel_error(error: RendererError) -> Error {
-    match error {
-        RendererError::Vulkan(code) => code.into(),
-        other => Error::Unavailable(format!("the panels can't be drawn: {other}")),
-    }
 }
 
 impl Screen {
@@ -61,24 +45,7 @@ impl Screen {
         let (adapter, family) = instance.choose(|physical, family| surface.suits(physical, family))?;
         let device = Device::new(&instance, &adapter, family, &[khr::swapchain::NAME])?;
         let swapchain = Swapchain::new(surface, adapter.raw, &device)?;
-        let formats = DynamicRendering {
-            color_attachment_format: swapchain.format.format,
-            depth_attachment_format: None,
-            stencil_attachment_format: None,
-        };
-        let mode = RenderMode::DynamicRendering(formats);
-        let panels = egui_ash_renderer::Renderer::with_default_allocator(
-            &instance.raw,
-            adapter.raw,
-            device.raw.clone(),
-            mode,
-            Default::default(),
-        );
-        let (panels, pool) = (
-            panels.map_err(panel_error)?,
-            Owned::new(&device, &vk::CommandPoolCreateInfo::default().queue_family_index(family))?,
-        );
-        Ok(Self { picker: Picker::on(&device, family, adapter.info)?, panels, pool, swapchain, drawn: None, serial: 0 })
+        Ok(Self { picker: Picker::on(&device, family, adapter.info)?, swapchain, drawn: None, serial: 0 })
     }
 
     /// Whether the GPU is still at the last frame.
@@ -143,17 +110,15 @@ impl Screen {
         Ok(refines)
     }
 
-    pub fn set_texture(&mut self, id: egui::TextureId, delta: &egui::epaint::ImageDelta) -> Result<()> {
-        self.panels.set_texture(self.picker.renderer.queue.raw, self.pool.raw, id, delta).map_err(panel_error)
-    }
-
-    /// Frees a texture that no frame in flight uses.
-    pub fn free_texture(&mut self, id: egui::TextureId) -> Result<()> {
-        self.panels.free_texture(id).map_err(panel_error)
-    }
-
-    /// Shows the canvas and the panels. False if the frame should be drawn again.
-    pub fn present(&mut self, editor: &Editor, paint: &Paint, window: UVec2) -> Result<bool> {
+    /// Shows the canvas at `origin`, with the object at the pixel `hover` outlined, and the panels over it.
+    /// False if the frame should be drawn again.
+    pub fn present(
+        &mut self,
+        editor: &Editor,
+        paint: &Paint,
+        (origin, hover): (UVec2, Option<UVec2>),
+        window: UVec2,
+    ) -> Result<bool> {
         let Picker { renderer, canvas, .. } = &mut self.picker;
         let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
         let (whole, view) =
@@ -169,8 +134,8 @@ impl Screen {
                 )
             }
         };
-        let overlay = Overlay { channel, hover: paint.hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
-        let area = PixelRect { min: paint.origin, max: paint.origin + view.rect.max }.intersection(&whole);
+        let overlay = Overlay { channel, hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
+        let area = PixelRect { min: origin, max: origin + view.rect.max }.intersection(&whole);
         let mut batch = renderer.queue.begin()?;
         batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
         if area != whole {
@@ -178,15 +143,10 @@ impl Screen {
             batch.transition(&[], None, None);
         }
         if area.area() > 0 {
-            renderer.composite(&mut batch, canvas, &overlay, target, (paint.origin, area))?;
+            renderer.composite(&mut batch, canvas, &overlay, target, (origin, area))?;
             batch.transition(&[], None, None);
         }
-        let extent = vk::Extent2D { width: whole.max.x, height: whole.max.y };
-        batch
-            .pass(&[target], whole, whole, false, || {
-                self.panels.cmd_draw(batch.commands, extent, paint.pixels_per_point, &paint.shapes)
-            })
-            .map_err(panel_error)?;
+        renderer.draw_flat(&mut batch, (target, whole.max), paint.pixels_per_point, &paint.meshes())?;
         let shown = self.swapchain.present(&mut renderer.queue, batch, index, window)?;
         self.serial = renderer.queue.submitted;
         Ok(shown && self.swapchain.size == window)

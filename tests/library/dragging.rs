@@ -30,7 +30,12 @@ fn the_distance_keeps_its_fraction_and_the_origin_does_not_jump_to_the_cursor() 
 #[test]
 fn each_mode_goes_where_paper_says() {
     let (mut scene, _) = scene_of([ball("ball", 2.0, [0.0; 3]), square("wall", 20.0, [0.0, 0.0, -6.0])]);
-    for (mode, drop) in [(DragMode::Plane, [6.0, 0.0, 2.0]), (DragMode::X, [6.0, 0.0, 2.0]), (DragMode::Y, [0.0, 0.0, 2.0]), (DragMode::Surface, [12.0, 0.0, -6.0])] {
+    for (mode, drop) in [
+        (DragMode::Plane, [6.0, 0.0, 2.0]),
+        (DragMode::X, [6.0, 0.0, 2.0]),
+        (DragMode::Y, [0.0, 0.0, 2.0]),
+        (DragMode::Surface, [12.0, 0.0, -6.0]),
+    ] {
         let (mut drag, grip) = grab(&scene, mode);
         grip.follow(&mut scene, &mut drag, ASIDE).unwrap();
         assert_near(drag.point(), drop);
@@ -44,7 +49,8 @@ fn a_drag_holds_still_over_nothing_and_past_the_vanishing_point() {
     let (mut scene, _) = scene_of([square("tile", 4.0, [0.0; 3])]);
     let (mut drag, grip) = grab(&scene, DragMode::Surface);
     assert_eq!(grip.follow(&mut scene, &mut drag, [110.5, 100.5]).unwrap(), DVec3::ZERO, "it never lands on itself");
-    let mut drag = Drag::begin(&view(), &picker().pick(&scene, &view(), [120, 100]).unwrap().unwrap(), DragMode::Z).unwrap();
+    let mut drag =
+        Drag::begin(&view(), &picker().pick(&scene, &view(), [120, 100]).unwrap().unwrap(), DragMode::Z).unwrap();
     assert_near(drag.to([110.5, 100.5]), [0.0, 0.0, -10.0]);
     assert_near(drag.to([90.5, 100.5]), [0.0, 0.0, -10.0]);
 }
@@ -63,18 +69,24 @@ fn rotation_scale_and_the_parents_transform_survive_any_drag() {
     let (rng, mut picker, mut dragged) = (&mut fastrand::Rng::with_seed(4), picker(), 0);
     for _ in 0..200 {
         let (mut scene, [parent]) = scene_of([Node::new("parent").transform(random::transform(rng, 0.5))]);
-        let child = scene.add(Some(parent), ball("child", 1.0, [0.0; 3]).transform(random::transform(rng, 0.3))).unwrap();
+        let child =
+            scene.add(Some(parent), ball("child", 1.0, [0.0; 3]).transform(random::transform(rng, 0.3))).unwrap();
         let Some(pick) = picker.pick(&scene, &view(), CENTRE).unwrap() else { continue };
         let mode = [DragMode::Distance, DragMode::Plane][rng.usize(..2)];
         let (mut drag, grip) = (Drag::begin(&view(), &pick, mode).unwrap(), Grip::new(&scene, [child]).unwrap());
         let locals = |scene: &Scene| [parent, child].map(|object| scene.parent_from_local(object).unwrap());
-        let (before, grabbed) = (locals(&scene), scene.world_from_local(child).unwrap().inverse().transform_point3(pick.hit.point));
+        let (before, grabbed) =
+            (locals(&scene), scene.world_from_local(child).unwrap().inverse().transform_point3(pick.hit.point));
         for _ in 0..20 {
             let cursor = DVec2::new(rng.f64(), rng.f64()) * 600.0 - 200.0;
             grip.follow(&mut scene, &mut drag, cursor).unwrap();
             let now = scene.world_from_local(child).unwrap().transform_point3(grabbed);
             assert!(view().project(now).unwrap().distance(cursor) < 1e-8, "the grabbed point stays under the cursor");
-            let kept = if mode == DragMode::Plane { now.z - pick.hit.point.z } else { now.distance(DVec3::Z * 10.0) - pick.hit.distance };
+            let kept = if mode == DragMode::Plane {
+                now.z - pick.hit.point.z
+            } else {
+                now.distance(DVec3::Z * 10.0) - pick.hit.distance
+            };
             assert!(kept.abs() < 1e-10);
             assert_eq!((locals(&scene)[0], locals(&scene)[1].matrix3), (before[0], before[1].matrix3));
         }
@@ -89,6 +101,9 @@ fn rotation_scale_and_the_parents_transform_survive_any_drag() {
 fn a_selection_moves_once_though_it_holds_a_parent_and_its_child() {
     let (mut scene, [parent]) = scene_of([Node::new("parent")]);
     let child = scene.add(Some(parent), ball("child", 1.0, [1.0, 0.0, 0.0])).unwrap();
-    Grip::new(&scene, [child, parent]).unwrap().transform(&mut scene, DAffine3::from_rotation_z(std::f64::consts::FRAC_PI_2)).unwrap();
+    Grip::new(&scene, [child, parent])
+        .unwrap()
+        .transform(&mut scene, DAffine3::from_rotation_z(std::f64::consts::FRAC_PI_2))
+        .unwrap();
     assert_near(origin(&scene, child), [0.0, 1.0, 0.0]);
 }

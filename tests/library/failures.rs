@@ -28,7 +28,11 @@ fn whichever_allocation_fails_the_same_picker_then_gives_the_right_answer() {
                 break;
             }
             // The allocator may find room in another kind of memory.
-            assert!(first == Err(Error::OutOfMemory) || first.as_ref() == Ok(&right), "{function} {skip}: {:?}", first.err());
+            assert!(
+                first == Err(Error::OutOfMemory) || first.as_ref() == Ok(&right),
+                "{function} {skip}: {:?}",
+                first.err()
+            );
             assert!(work(&mut picker, &scene).unwrap() == right, "{function} {skip}");
         }
     }
@@ -38,7 +42,8 @@ fn whichever_allocation_fails_the_same_picker_then_gives_the_right_answer() {
 fn a_lost_device_answers_nothing_more_and_a_new_picker_works() {
     let Some(faults) = alone() else { return };
     let scene = Scene::demo();
-    for (function, skip) in [("vkQueueSubmit", 0), ("vkQueueSubmit", 1), ("vkWaitForFences", 0), ("vkWaitForFences", 1)] {
+    for (function, skip) in [("vkQueueSubmit", 0), ("vkQueueSubmit", 1), ("vkWaitForFences", 0), ("vkWaitForFences", 1)]
+    {
         let messages = Messages::default();
         let mut lost = Picker::new(messages.options()).unwrap();
         faults.arm(function, Code::ERROR_DEVICE_LOST, skip, 1);

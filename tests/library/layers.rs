@@ -14,7 +14,8 @@ const LAYERS: &[(&str, &[&str], &[&str])] = &[
 ];
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("tests"));
+    let paths =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("tests"));
     paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
@@ -26,9 +27,15 @@ fn imports_run_one_way() {
     for (layer, allowed, banned) in LAYERS {
         for file in files(&source.join(layer)) {
             let text = std::fs::read_to_string(&file).unwrap();
-            for line in text.lines().take_while(|line| *line != "mod tests {").filter(|line| !line.trim_start().starts_with("//")) {
+            for line in text
+                .lines()
+                .take_while(|line| *line != "mod tests {")
+                .filter(|line| !line.trim_start().starts_with("//"))
+            {
                 // What the crate's root re-exports would hide where it is from, so that is no module either.
-                for used in line.split("crate::").skip(1).map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next().unwrap()) {
+                for used in
+                    line.split("crate::").skip(1).map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next().unwrap())
+                {
                     assert!(used == "error" || used == *layer || allowed.contains(&used), "{}: {line}", file.display());
                 }
                 assert!(!banned.iter().any(|name| line.contains(&format!(" {name}::"))), "{}: {line}", file.display());

@@ -13,7 +13,9 @@ fn expect(scene: &Scene, view: &View, pixel: [u32; 2], answer: Option<(ObjectId,
         assert_eq!(hit.map(|hit| hit.object), answer.map(|answer| answer.0));
         hit.zip(answer).into_iter().for_each(|(hit, answer)| assert_near(hit.point, answer.1));
     }
-    assert!(pick.is_none_or(|pick| pick.verdict == Verdict::Confirmed && pick.depth_point.distance(pick.hit.point) <= pick.depth_bound));
+    assert!(pick.is_none_or(
+        |pick| pick.verdict == Verdict::Confirmed && pick.depth_point.distance(pick.hit.point) <= pick.depth_bound
+    ));
     assert_eq!(picker.validate(scene, view).unwrap().disagree, 0);
     pick.map(|pick| pick.hit)
 }
@@ -57,7 +59,8 @@ fn a_sphere_shows_its_inside_from_within_and_across_the_near_plane() {
 
 #[test]
 fn an_ellipsoid_takes_its_normal_by_the_inverse_transpose() {
-    let ((scene, [egg]), mut camera) = (scene_of([ball("egg", 1.0, [0.0; 3]).transform(DAffine3::from_scale([5.0, 1.0, 1.0].into()))]), camera());
+    let ((scene, [egg]), mut camera) =
+        (scene_of([ball("egg", 1.0, [0.0; 3]).transform(DAffine3::from_scale([5.0, 1.0, 1.0].into()))]), camera());
     camera.projection = Projection::Orthographic { height: 20.1 };
     let hit = expect(&scene, &camera.view(SIZE).unwrap(), [130, 100], Some((egg, [3.0, 0.0, 0.8]))).unwrap();
     assert_near(hit.normal, DVec3::new(0.12, 0.0, 0.8).normalize());
@@ -65,15 +68,22 @@ fn an_ellipsoid_takes_its_normal_by_the_inverse_transpose() {
 
 #[test]
 fn a_mirror_keeps_the_front_of_a_single_sided_surface() {
-    for (scale, shows) in [([1.0, 1.0, 1.0], true), ([-1.0, 1.0, 1.0], true), ([1.0, 1.0, -1.0], false), ([0.0, 1.0, 1.0], false)] {
-        let (scene, [tile]) = scene_of([square("tile", 4.0, [0.0; 3]).single_sided().transform(DAffine3::from_scale(scale.into()))]);
+    for (scale, shows) in
+        [([1.0, 1.0, 1.0], true), ([-1.0, 1.0, 1.0], true), ([1.0, 1.0, -1.0], false), ([0.0, 1.0, 1.0], false)]
+    {
+        let (scene, [tile]) =
+            scene_of([square("tile", 4.0, [0.0; 3]).single_sided().transform(DAffine3::from_scale(scale.into()))]);
         expect(&scene, &view(), [110, 100], shows.then_some((tile, [1.0, 0.0, 0.0])));
     }
 }
 
 #[test]
 fn flags_glass_and_sections_hide_things_from_both_methods() {
-    let (mut scene, [glass, group, wall]) = scene_of([square("glass", 1.0, [0.0, 0.0, 6.0]).opacity(0.4), Node::new("group"), square("wall", 9.0, [0.0, 0.0, -5.0])]);
+    let (mut scene, [glass, group, wall]) = scene_of([
+        square("glass", 1.0, [0.0, 0.0, 6.0]).opacity(0.4),
+        Node::new("group"),
+        square("wall", 9.0, [0.0, 0.0, -5.0]),
+    ]);
     let inner = scene.add(Some(group), ball("ball", 2.0, [0.0; 3])).unwrap();
     expect(&scene, &view(), CENTRE, Some((glass, [0.0, 0.0, 6.0])));
     scene.set_skip_transparent(true);
@@ -103,7 +113,10 @@ fn a_vast_floor_and_a_planet_are_whole_underfoot() {
     for ground in [square("floor", 1e7, [0.0; 3]), ball("planet", 6.4e6, [0.0, 0.0, -6.4e6])] {
         let (scene, [ground]) = scene_of([ground]);
         let pick = picker().pick(&scene, &camera.view(SIZE).unwrap(), CENTRE).unwrap().unwrap();
-        assert!(pick.hit.object == ground && pick.hit.point.length() < 1e-7 && pick.depth_point.length() < 1e-3, "{pick:?}");
+        assert!(
+            pick.hit.object == ground && pick.hit.point.length() < 1e-7 && pick.depth_point.length() < 1e-3,
+            "{pick:?}"
+        );
         let audit = picker().validate(&scene, &camera.view(SIZE).unwrap()).unwrap();
         assert_eq!((audit.hits, audit.disagree), (audit.pixels, 0));
     }
@@ -111,7 +124,8 @@ fn a_vast_floor_and_a_planet_are_whole_underfoot() {
 
 #[test]
 fn a_line_is_hit_within_half_its_width_at_its_nearest_point() {
-    let (scene, [wire]) = scene_of([Node::new("wire").shape(Shape::polyline([[0.0, -5.0, 0.0], [0.0, 5.0, 0.0]], 5.0).unwrap())]);
+    let (scene, [wire]) =
+        scene_of([Node::new("wire").shape(Shape::polyline([[0.0, -5.0, 0.0], [0.0, 5.0, 0.0]], 5.0).unwrap())]);
     expect(&scene, &view(), [102, 80], Some((wire, [0.0, 2.0, 0.0])));
     expect(&scene, &view(), [103, 80], None);
 }
@@ -131,13 +145,18 @@ fn bad_pixels_and_sizes_are_refused_by_name() {
     let (scene, mut picker) = (Scene::demo(), picker());
     assert!(matches!(picker.pick(&scene, &view(), [201, 0]), Err(Error::Invalid(why)) if why.contains("outside")));
     let vast = camera().view([picker.device().max_image_size + 1, 1]).unwrap();
-    assert!(matches!(picker.pick(&scene, &vast, [0, 0]), Err(Error::Invalid(why)) if why.contains("larger than the device allows")));
+    assert!(
+        matches!(picker.pick(&scene, &vast, [0, 0]), Err(Error::Invalid(why)) if why.contains("larger than the device allows"))
+    );
     assert!(picker.pick(&scene, &view(), CENTRE).is_ok());
 }
 
 #[test]
 fn the_picture_is_lit_and_shadowed_and_the_maps_match_paper() {
-    let (scene, [wall, near]) = scene_of([square("wall", 8.0, [0.0; 3]).color([0.0, 1.0, 0.0]), ball("ball", 1.0, [0.0, 3.0, 2.0]).color([1.0, 0.0, 0.0])]);
+    let (scene, [wall, near]) = scene_of([
+        square("wall", 8.0, [0.0; 3]).color([0.0, 1.0, 0.0]),
+        ball("ball", 1.0, [0.0, 3.0, 2.0]).color([1.0, 0.0, 0.0]),
+    ]);
     let mut picker = picker();
     let mut green = |change: fn(&mut Style), [x, y]: [usize; 2]| {
         let mut style = Style::default();
@@ -149,6 +168,9 @@ fn the_picture_is_lit_and_shadowed_and_the_maps_match_paper() {
     assert!(green(|_| {}, [100, 62]) < 100 && green(|_| {}, [60, 140]) > 180);
     assert!(green(|style| style.wireframe = true, [60, 140]) < green(|_| {}, [60, 140]), "the diagonal is drawn");
     let maps = picker.maps(&scene, &view()).unwrap();
-    assert_eq!([0, 100 * 201 + 100, 62 * 201 + 100].map(|at| maps.legend.get(&maps.ids[at]).copied()), [None, Some(wall), Some(near)]);
+    assert_eq!(
+        [0, 100 * 201 + 100, 62 * 201 + 100].map(|at| maps.legend.get(&maps.ids[at]).copied()),
+        [None, Some(wall), Some(near)]
+    );
     assert!(maps.depths[0] == f32::INFINITY && (maps.depths[140 * 201 + 60] - 10.0).abs() < 1e-4);
 }

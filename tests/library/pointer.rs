@@ -25,7 +25,10 @@ fn events(pick: Pick, movable: bool, input: impl Fn(&mut Pointer)) -> Vec<Event>
 fn a_press_is_a_click_below_the_threshold_and_a_drag_from_the_press_beyond_it() {
     let pick = pick();
     assert_eq!(events(pick, true, |pointer| pointer.release([3.9, 0.0])), [Event::Click(AT, Some(pick))]);
-    assert_eq!(events(pick, true, |pointer| pointer.release(FAR)), [Event::DragStart(AT, pick), Event::DragMove(FAR), Event::DragEnd(FAR)]);
+    assert_eq!(
+        events(pick, true, |pointer| pointer.release(FAR)),
+        [Event::DragStart(AT, pick), Event::DragMove(FAR), Event::DragEnd(FAR)]
+    );
     let cancelled = events(pick, true, |pointer| _ = (pointer.move_to(FAR), pointer.cancel(), pointer.release(FAR)));
     assert_eq!(cancelled, [Event::DragStart(AT, pick), Event::DragMove(FAR), Event::DragCancel]);
 }
@@ -43,5 +46,8 @@ fn a_fixed_or_refuted_pick_starts_no_drag() {
 fn hovering_enters_and_leaves_once() {
     let mut pointer = Pointer::new(4.0);
     [Some(1), Some(1), Some(2), None].into_iter().for_each(|object| pointer.hover(object));
-    assert_eq!(std::iter::from_fn(|| pointer.poll()).collect::<Vec<_>>(), [Event::Enter(1), Event::Leave(1), Event::Enter(2), Event::Leave(2)]);
+    assert_eq!(
+        std::iter::from_fn(|| pointer.poll()).collect::<Vec<_>>(),
+        [Event::Enter(1), Event::Leave(1), Event::Enter(2), Event::Leave(2)]
+    );
 }

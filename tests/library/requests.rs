@@ -11,7 +11,8 @@ fn end(picker: &mut Picker, ticket: &Ticket) -> Outcome {
 #[test]
 fn a_request_is_answered_for_the_scene_as_it_was() {
     let ((mut scene, [object]), mut picker) = (scene_of([ball("ball", 1.0, [0.0; 3])]), picker());
-    let (hit, miss) = (picker.request(&scene, &view(), CENTRE).unwrap(), picker.request(&scene, &view(), [0, 0]).unwrap());
+    let (hit, miss) =
+        (picker.request(&scene, &view(), CENTRE).unwrap(), picker.request(&scene, &view(), [0, 0]).unwrap());
     scene.translate(object, DVec3::ONE).unwrap();
     scene.remove(object).unwrap();
     scene.add(None, ball("usurper", 3.0, [0.0; 3])).unwrap();

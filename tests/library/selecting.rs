@@ -9,7 +9,10 @@ fn a_radius_takes_the_nearest_pixel_and_prefers_a_line_to_the_wall_behind_it() {
     let wire = Node::new("wire").shape(Shape::polyline([[0.0, -5.0, 0.0], [0.0, 5.0, 0.0]], 1.0).unwrap());
     let ((scene, [wire, wall]), mut picker) = (scene_of([wire, square("wall", 9.0, [0.0, 0.0, -1.0])]), picker());
     for (radius, object, pixel) in [(3.0, wall, [104, 100]), (4.0, wire, CENTRE)] {
-        let hits = [picker.pick_near(&scene, &view(), [104, 100], radius).unwrap().unwrap().hit, scene.cast_near(&view(), [104, 100], radius).unwrap().unwrap()];
+        let hits = [
+            picker.pick_near(&scene, &view(), [104, 100], radius).unwrap().unwrap().hit,
+            scene.cast_near(&view(), [104, 100], radius).unwrap().unwrap(),
+        ];
         assert_eq!(hits.map(|hit| (hit.object, hit.pixel.to_array())), [(object, pixel); 2]);
     }
 }
@@ -17,14 +20,26 @@ fn a_radius_takes_the_nearest_pixel_and_prefers_a_line_to_the_wall_behind_it() {
 #[test]
 fn drilling_lists_each_crossing_once_from_near_to_far() {
     let (scene, _) = scene_of([square("on the diagonal", 1.0, [0.0, 0.0, -4.0]), ball("ball", 1.0, [0.0; 3])]);
-    assert_eq!(scene.cast_all(&view(), CENTRE).unwrap().iter().map(|hit| hit.distance).collect::<Vec<_>>(), [9.0, 11.0, 14.0]);
+    assert_eq!(
+        scene.cast_all(&view(), CENTRE).unwrap().iter().map(|hit| hit.distance).collect::<Vec<_>>(),
+        [9.0, 11.0, 14.0]
+    );
 }
 
 #[test]
 fn snapping_finds_only_visible_vertices_and_true_edges() {
-    let ((scene, _), mut picker) = (scene_of([square("tile", 4.0, [0.0; 3]), ball("cover", 0.5, [-2.0, 2.0, 5.0])]), picker());
-    for (pixel, snap, point) in [([137, 63], Snap::Vertex, Some([4.0, 4.0, 0.0])), ([137, 90], Snap::Edge, Some([4.0, 1.0, 0.0])), ([102, 100], Snap::Edge, None), ([63, 63], Snap::Vertex, None)] {
-        for hit in [picker.snap(&scene, &view(), pixel, 8.0, snap).unwrap().unwrap().hit, scene.cast_snapped(&view(), pixel, 8.0, snap).unwrap().unwrap()] {
+    let ((scene, _), mut picker) =
+        (scene_of([square("tile", 4.0, [0.0; 3]), ball("cover", 0.5, [-2.0, 2.0, 5.0])]), picker());
+    for (pixel, snap, point) in [
+        ([137, 63], Snap::Vertex, Some([4.0, 4.0, 0.0])),
+        ([137, 90], Snap::Edge, Some([4.0, 1.0, 0.0])),
+        ([102, 100], Snap::Edge, None),
+        ([63, 63], Snap::Vertex, None),
+    ] {
+        for hit in [
+            picker.snap(&scene, &view(), pixel, 8.0, snap).unwrap().unwrap().hit,
+            scene.cast_snapped(&view(), pixel, 8.0, snap).unwrap().unwrap(),
+        ] {
             assert_eq!(hit.snap, point.map(|_| snap), "{pixel:?}");
             point.into_iter().for_each(|point| assert_near(hit.point, point));
         }
@@ -33,7 +48,14 @@ fn snapping_finds_only_visible_vertices_and_true_edges() {
 
 #[test]
 fn an_area_holds_what_is_visible_or_with_through_what_truly_reaches_into_it() {
-    let ((scene, [tile, hidden, aside]), mut picker) = (scene_of([square("tile", 2.0, [0.0; 3]), ball("hidden", 1.0, [0.0, 0.0, -3.0]), ball("aside", 1.0, [6.0, 0.0, 0.0])]), picker());
+    let ((scene, [tile, hidden, aside]), mut picker) = (
+        scene_of([
+            square("tile", 2.0, [0.0; 3]),
+            ball("hidden", 1.0, [0.0, 0.0, -3.0]),
+            ball("aside", 1.0, [6.0, 0.0, 0.0]),
+        ]),
+        picker(),
+    );
     let middle = Region::rect([95, 85], [98, 96]);
     let area = picker.select(&scene, &view(), &middle, |_| true).unwrap();
     assert_eq!((area.objects(), area.primitives(tile).collect()), (vec![tile], vec![1]));
@@ -41,7 +63,9 @@ fn an_area_holds_what_is_visible_or_with_through_what_truly_reaches_into_it() {
     assert_eq!(scene.select_through(&view(), &middle, |object| object != tile).objects(), [hidden]);
     // This corner is in the ball's bounding square, and not in its outline.
     assert_eq!(scene.select_through(&view(), &Region::rect([170, 85], [175, 91]), |_| true).objects(), []);
-    let around_the_tile = Region::lasso([[50.0, 50.0], [190.0, 50.0], [190.0, 150.0], [140.0, 150.0], [140.0, 60.0], [50.0, 60.0]]).unwrap();
+    let around_the_tile =
+        Region::lasso([[50.0, 50.0], [190.0, 50.0], [190.0, 150.0], [140.0, 150.0], [140.0, 60.0], [50.0, 60.0]])
+            .unwrap();
     assert_eq!(picker.select(&scene, &view(), &around_the_tile, |_| true).unwrap().objects(), [aside]);
     assert_eq!(scene.select_through(&view(), &around_the_tile, |_| true).objects(), [aside]);
 }
@@ -50,7 +74,8 @@ fn an_area_holds_what_is_visible_or_with_through_what_truly_reaches_into_it() {
 fn faces_give_their_gap_or_their_angle() {
     let block = Node::new("block").shape(Shape::cuboid([2.0; 3]).unwrap()).at([4.0, 0.0, 0.0]);
     let (scene, [block, _]) = scene_of([block, square("wall", 20.0, [0.0, 0.0, -2.0])]);
-    let [front, side, wall] = [[145, 100], [130, 100], CENTRE].map(|pixel| scene.cast(&view(), pixel).unwrap().unwrap());
+    let [front, side, wall] =
+        [[145, 100], [130, 100], CENTRE].map(|pixel| scene.cast(&view(), pixel).unwrap().unwrap());
     let (parallel, square) = (Measurement::between(&front, &wall), Measurement::between(&side, &wall));
     assert!((parallel.gap.unwrap() - 3.0).abs() < 1e-12 && parallel.angle_degrees.is_none());
     assert!((square.angle_degrees.unwrap() - 90.0).abs() < 1e-12 && (square.distance - 13f64.sqrt()).abs() < 1e-12);

@@ -18,7 +18,11 @@ impl Messages {
 impl Drop for Messages {
     fn drop(&mut self) {
         let heard = self.0.lock().unwrap();
-        assert!(heard.is_empty() || std::thread::panicking(), "the validation layer said: {:#?}", &heard[..heard.len().min(5)]);
+        assert!(
+            heard.is_empty() || std::thread::panicking(),
+            "the validation layer said: {:#?}",
+            &heard[..heard.len().min(5)]
+        );
     }
 }
 

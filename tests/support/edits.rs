@@ -6,7 +6,12 @@ use super::random;
 
 pub fn edit(rng: &mut fastrand::Rng, scene: &mut Scene, history: &mut History) {
     let mut objects: Vec<_> = scene.objects().collect();
-    objects.extend(scene.objects().flat_map(|node| (0..3).map(move |atom| (node, atom))).filter_map(|(node, atom)| scene.atom(node, atom)));
+    objects.extend(
+        scene
+            .objects()
+            .flat_map(|node| (0..3).map(move |atom| (node, atom)))
+            .filter_map(|(node, atom)| scene.atom(node, atom)),
+    );
     let Some(object) = rng.choice(objects) else { return };
     let mut flags = scene.flags(object).unwrap();
     match rng.u8(..8) {
@@ -18,7 +23,12 @@ pub fn edit(rng: &mut fastrand::Rng, scene: &mut Scene, history: &mut History) {
         }
         kind => {
             let Ok(grip) = Grip::new(scene, [object]) else { return };
-            if kind == 3 { grip.transform(scene, random::transform(rng, 1.0)) } else { grip.translate(scene, random::vector(rng)) }.unwrap();
+            if kind == 3 {
+                grip.transform(scene, random::transform(rng, 1.0))
+            } else {
+                grip.translate(scene, random::vector(rng))
+            }
+            .unwrap();
             history.commit(scene, grip);
         }
     }
@@ -27,7 +37,11 @@ pub fn edit(rng: &mut fastrand::Rng, scene: &mut Scene, history: &mut History) {
 /// Every node's name, flags and exact transform, and what a grid of rays meets.
 pub fn appearance(scene: &Scene) -> Vec<String> {
     let view = Camera::new([1.0, 2.0, 14.0], [0.0; 3]).view([60, 60]).unwrap();
-    let nodes = scene.objects().map(|object| format!("{:?}", (scene.name(object), scene.flags(object), scene.world_from_local(object))));
-    let hits = (0..3600).flat_map(|at| scene.cast(&view, [at % 60, at / 60]).unwrap()).map(|hit| format!("{:?} {:.9}", hit.pixel, hit.point + 100.0));
+    let nodes = scene
+        .objects()
+        .map(|object| format!("{:?}", (scene.name(object), scene.flags(object), scene.world_from_local(object))));
+    let hits = (0..3600)
+        .flat_map(|at| scene.cast(&view, [at % 60, at / 60]).unwrap())
+        .map(|hit| format!("{:?} {:.9}", hit.pixel, hit.point + 100.0));
     nodes.chain(hits).collect()
 }

@@ -11,13 +11,22 @@ pub fn inject(command: &mut Command, folder: &Path) -> Faults {
     std::fs::write(&source, include_str!("loader.rs")).unwrap();
     // It must stay loaded under that name, or a second picker would find the real one.
     let link = "-Clink-arg=-Wl,-soname,libvulkan.so.1,-z,nodelete";
-    let built = Command::new("rustc").args(["--edition=2024", "--crate-type=cdylib", link, "-o"]).args([&library, &source]).status();
+    let built = Command::new("rustc")
+        .args(["--edition=2024", "--crate-type=cdylib", link, "-o"])
+        .args([&library, &source])
+        .status();
     assert!(built.expect("these tests need rustc").success());
     let listed = String::from_utf8(Command::new("/sbin/ldconfig").arg("-p").output().unwrap().stdout).unwrap();
-    let real = listed.lines().find(|line| line.contains("libvulkan.so.1 ") && line.contains("64")).expect("install libvulkan1");
+    let real = listed
+        .lines()
+        .find(|line| line.contains("libvulkan.so.1 ") && line.contains("64"))
+        .expect("install libvulkan1");
     let others = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     let paths = std::env::join_paths([folder.into()].into_iter().chain(std::env::split_paths(&others))).unwrap();
-    command.env("LD_LIBRARY_PATH", paths).env("REAL_LOADER", real.rsplit(' ').next().unwrap()).env("FAULT_FILE", folder.join("fault"));
+    command
+        .env("LD_LIBRARY_PATH", paths)
+        .env("REAL_LOADER", real.rsplit(' ').next().unwrap())
+        .env("FAULT_FILE", folder.join("fault"));
     Faults(folder.join("fault"))
 }
 

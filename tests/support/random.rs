@@ -26,7 +26,8 @@ pub fn sheet(rng: &mut Rng, side: u32) -> Shape {
         DVec3::new(x, y, 0.3 * (waves.x * x).sin() * (waves.y * y).cos())
     };
     let cells = (0..side * side).map(|cell| (cell % side, cell / side));
-    let triangles = cells.flat_map(|(x, y)| [[at(x, y), at(x + 1, y), at(x + 1, y + 1)], [at(x, y), at(x + 1, y + 1), at(x, y + 1)]]);
+    let triangles = cells
+        .flat_map(|(x, y)| [[at(x, y), at(x + 1, y), at(x + 1, y + 1)], [at(x, y), at(x + 1, y + 1), at(x, y + 1)]]);
     Shape::mesh((0..(side + 1) * (side + 1)).map(point), triangles.collect::<Vec<_>>()).unwrap()
 }
 
@@ -38,13 +39,17 @@ pub fn node(rng: &mut Rng) -> Node {
             let side = rng.u32(1..40);
             Ok(sheet(rng, side))
         }
-        9 => Shape::mesh([(); 24].map(|()| vector(rng) * 2.0), (0..8).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect::<Vec<_>>()),
+        9 => Shape::mesh(
+            [(); 24].map(|()| vector(rng) * 2.0),
+            (0..8).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect::<Vec<_>>(),
+        ),
         10 => Shape::polyline([(); 6].map(|()| vector(rng) * 3.0), 1.0 + 4.0 * rng.f32()),
         _ => Shape::points([(); 40].map(|()| vector(rng) * 3.0), 1.0 + 6.0 * rng.f32()),
     };
     let mut flags = Flags::default();
     (flags.visible, flags.pickable) = (rng.u8(..30) > 0, rng.u8(..30) > 0);
-    let node = Node::new(&format!("node {}", rng.u16(..))).shape(shape.unwrap()).transform(transform(rng, 3.5)).flags(flags);
+    let node =
+        Node::new(&format!("node {}", rng.u16(..))).shape(shape.unwrap()).transform(transform(rng, 3.5)).flags(flags);
     let node = node.color([rng.f32(), rng.f32(), rng.f32()]).opacity(if rng.u8(..10) == 0 { 0.5 } else { 1.0 });
     if rng.u8(..4) == 0 { node.single_sided() } else { node }
 }
@@ -67,7 +72,11 @@ pub fn scene(seed: u64) -> (Scene, Camera) {
     let floor = match rng.u8(..4) {
         0 => None,
         1 => Some(super::paper::ball("planet", half, [0.0, -half - 4.0, 0.0])),
-        _ => Some(super::paper::square("floor", half, [0.0; 3]).transform(DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2)).at([0.0, -4.0, 0.0])),
+        _ => Some(
+            super::paper::square("floor", half, [0.0; 3])
+                .transform(DAffine3::from_rotation_x(-std::f64::consts::FRAC_PI_2))
+                .at([0.0, -4.0, 0.0]),
+        ),
     };
     floor.into_iter().for_each(|floor| _ = scene.add(Some(parents[0]), floor).unwrap());
     let (eye, target) = match rng.u8(..5) {

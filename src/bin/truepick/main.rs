@@ -34,7 +34,7 @@ Exit status: 0 done (a miss is a result), 1 a disagreement or nothing to drag, 2
 /// Vulkan ID-buffer picking in which every pick is confirmed analytically
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = MORE_HELP)]
-struct Arguments {
+struct Line {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -60,7 +60,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Line::parse();
     let done = match arguments.command.unwrap_or(Command::View(arguments.view)) {
         Command::View(arguments) => view::run(arguments),
         Command::Pick(arguments) => pick::run(arguments),

@@ -14,9 +14,17 @@ fn scenes() -> impl Iterator<Item = (Scene, View)> {
     let sheet = random::sheet(rng, 24);
     for _ in 0..150 {
         let place = random::transform(rng, 5.0);
-        [random::node(rng), Node::default().shape(sheet.clone()).transform(place), Node::default().shape(sheet.clone()).transform(place)].into_iter().for_each(|node| _ = crowd.add(None, node));
+        [
+            random::node(rng),
+            Node::default().shape(sheet.clone()).transform(place),
+            Node::default().shape(sheet.clone()).transform(place),
+        ]
+        .into_iter()
+        .for_each(|node| _ = crowd.add(None, node));
     }
-    crowd.add(None, Node::default().shape(random::sheet(rng, 200)).transform(DAffine3::from_scale(DVec3::splat(4.0)))).unwrap();
+    crowd
+        .add(None, Node::default().shape(random::sheet(rng, 200)).transform(DAffine3::from_scale(DVec3::splat(4.0))))
+        .unwrap();
     let crowds = [12.0, 2.0].map(|distance| (crowd.clone(), Camera::new([1.0, 2.0, distance], [0.0; 3])));
     (1000..1012).map(random::scene).chain(crowds).map(|(scene, camera)| (scene, camera.view([240, 180]).unwrap()))
 }

@@ -1,22 +1,59 @@
 //! Memory and Vulkan objects stay level, however long a picker is used.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::support::{faults, paper, random};
 use crate::{Drag, DragMode, Grip, Options, Picker, Scene, Style, Verdict};
 
-fn resident_mib() -> f64 {
+/// Counts the bytes of Rust's heap, which the driver's own is not part of.
+struct Counting(AtomicUsize);
+
+#[global_allocator]
+static HEAP: Counting = Counting(AtomicUsize::new(0));
+
+// SAFETY: it only counts what it passes on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        self.0.fetch_add(layout.size(), Relaxed);
+        // SAFETY: passed on to the caller.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        self.0.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: passed on to the caller.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+fn resident_kib() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 #[test]
 fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
     // Alone, so that no other test's memory is counted, and without the layer, which keeps records of its own.
     let Some(_) = faults::alone() else { return };
-    let (rng, mut picker, mut scene) = (&mut fastrand::Rng::with_seed(9), Picker::new(Options::default()).unwrap(), Scene::new());
-    let (mut view, mut objects, mut tickets, mut levels, mut dragged) = (paper::view(), Vec::new(), Vec::new(), Vec::new(), 0);
-    for step in 1..=100_000 {
+    let (rng, mut picker, mut scene) =
+        (&mut fastrand::Rng::with_seed(9), Picker::new(Options::default()).unwrap(), Scene::new());
+    let (mut view, mut objects, mut tickets, mut levels, mut dragged) =
+        (paper::view(), Vec::new(), Vec::new(), Vec::new(), 0);
+    for step in 0..110_000 {
+        if step % 10_000 == 9_999 {
+            // Each level is taken in the same state, with an empty scene.
+            (view, _) = (paper::view(), tickets.drain(..));
+            objects.drain(..).for_each(|object| _ = scene.remove(object).unwrap());
+            picker.capture(&scene, &view).unwrap();
+            // Each Vulkan object and each allocation holds the device once.
+            levels.push([
+                Arc::strong_count(&picker.renderer.queue.device),
+                HEAP.0.load(Relaxed) / 1024,
+                resident_kib(),
+            ]);
+        }
         let pixel = [rng.u32(..view.rect.max.x), rng.u32(..view.rect.max.y)];
         match rng.u16(..1000) {
             0..100 if objects.len() < 40 => objects.push(scene.add(None, random::node(rng)).unwrap()),
@@ -31,19 +68,21 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
                 assert!(!matches!(pick.verdict, Verdict::Refuted(_)), "step {step}: {pick:?}");
                 if kind % 3 == 0 {
                     let mut drag = Drag::begin(&view, &pick, DragMode::Plane).unwrap();
-                    Grip::new(&scene, [pick.hit.object]).unwrap().follow(&mut scene, &mut drag, view.rect.max.as_dvec2() * rng.f64()).unwrap();
+                    Grip::new(&scene, [pick.hit.object])
+                        .unwrap()
+                        .follow(&mut scene, &mut drag, view.rect.max.as_dvec2() * rng.f64())
+                        .unwrap();
                     dragged += 1;
                 }
             }
         }
-        if step / 10_000 > levels.len() {
-            // Each Vulkan object and each allocation holds the device once.
-            levels.push((Arc::strong_count(&picker.renderer.queue.device), resident_mib().round()));
-        }
     }
-    println!("Vulkan objects and resident MiB after each 10,000 steps: {levels:?}");
-    let most = |part: &[(usize, f64)]| part.iter().fold((0, 0.0), |most, level| (level.0.max(most.0), level.1.max(most.1)));
-    let (early, late) = (most(&levels[..4]), most(&levels[4..]));
-    // Batches in flight come and go, a few objects each. One leak in a thousand steps would add sixty.
-    assert!(dragged > 1000 && late.0 <= early.0 + 30 && late.1 <= early.1 * 1.1, "{levels:?}");
+    println!("Vulkan objects, heap KiB and resident KiB after each 10,000 steps: {levels:?}");
+    // Readback slots hold on to the last few shapes that they drew, so the least of five levels is taken.
+    let least = |part: &[[usize; 3]]| [0, 1, 2].map(|column| part.iter().map(|level| level[column]).min().unwrap());
+    let ([objects, heap, resident], last) = (least(&levels[..5]), least(&levels[6..]));
+    // There may be a few more batches and readback slots. One byte a step would be sixty KiB.
+    assert!(dragged > 1000 && last[0] <= objects + 30 && last[1] <= heap + 50, "{levels:?}");
+    // This also holds the driver's caches, and a software driver's device memory.
+    assert!(last[2] <= resident * 3 / 2, "{levels:?}");
 }

@@ -14,7 +14,8 @@ const PIXELS: [UVec2; 2] = [UVec2::new(60, 70), UVec2::new(140, 60)];
 
 /// The verdicts at both pixels, and the share of the covered pixels that disagree.
 fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Option<Verdict>; 2], f64) {
-    let (mut scene, objects) = paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
+    let (mut scene, objects) =
+        paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
     let mut picker = device::picker();
     let drawn = picker.capture(&scene, &paper::view()).unwrap();
     let mut texels = drawn.texels.to_vec();
@@ -40,7 +41,8 @@ fn with_nothing_planted_all_is_confirmed() {
 
 #[test]
 fn a_wrong_id_is_refuted() {
-    let swapped = judge(|texels, _, _| covered(texels).for_each(|texel| (texel.object, texel.primitive) = (3 - texel.object, 0)));
+    let swapped =
+        judge(|texels, _, _| covered(texels).for_each(|texel| (texel.object, texel.primitive) = (3 - texel.object, 0)));
     assert_eq!(swapped, ([Some(Verdict::Refuted(Reason::Missed)); 2], 1.0));
     let unknown = judge(|texels, _, _| covered(texels).for_each(|texel| texel.object = 77));
     assert_eq!(unknown, ([Some(Verdict::Refuted(Reason::UnknownId)); 2], 1.0));
@@ -48,7 +50,9 @@ fn a_wrong_id_is_refuted() {
 
 #[test]
 fn a_stale_transform_is_refuted() {
-    let (verdicts, share) = judge(|_, scene, objects| objects.into_iter().for_each(|object| scene.translate(object, DVec3::Z * 0.1).unwrap()));
+    let (verdicts, share) = judge(|_, scene, objects| {
+        objects.into_iter().for_each(|object| scene.translate(object, DVec3::Z * 0.1).unwrap())
+    });
     assert_eq!(verdicts, [Some(Verdict::Refuted(Reason::Depth)); 2]);
     assert!(share > 0.95);
 }
@@ -62,7 +66,8 @@ fn a_depth_offset_is_refuted() {
 
 #[test]
 fn a_flipped_y_disagrees() {
-    let (verdicts, share) = judge(|texels, _, _| *texels = texels.chunks(paper::SIZE[0] as usize).rev().flatten().copied().collect());
+    let (verdicts, share) =
+        judge(|texels, _, _| *texels = texels.chunks(paper::SIZE[0] as usize).rev().flatten().copied().collect());
     assert_eq!(verdicts, [None; 2]);
     assert!(share > 1.9, "where they are drawn and where they belong");
 }

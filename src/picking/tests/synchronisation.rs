@@ -1,26 +1,24 @@
 //! The control: the layer's synchronisation checks are on, and heard.
 
-use ash::vk::{Format, ImageLayout};
+use ash::vk::{self, Format, ImageLayout as Layout};
 use glam::UVec2;
 
 use crate::geometry::PixelRect;
 use crate::gpu::{Batch, Buffer, Image, Memory, Span};
 use crate::support::device;
 
-/// How many hazards the layer reports for two commands, without and with a barrier between them.
-fn hazards(command: impl Fn(&mut Batch, &Buffer, &Image)) -> [usize; 2] {
+/// How many hazards the layer reports for some commands, without and with their barrier.
+fn hazards(record: impl Fn(&mut Batch, &Buffer, &Image, bool)) -> [usize; 2] {
     [false, true].map(|barrier| {
         let mut picker = device::picker();
         let device = picker.renderer.queue.device.clone();
-        let (buffer, image) = (Buffer::new(&device, 64, Memory::Device).unwrap(), Image::target(&device, UVec2::splat(4), Format::R8G8B8A8_UNORM).unwrap());
-        // A layer may answer a hazard by failing the submit.
-        _ = picker.submit(|_, batch| {
-            batch.transition(&[image.raw], Some(ImageLayout::UNDEFINED), None);
-            command(batch, &buffer, &image);
-            barrier.then(|| batch.transition(&[], None, None));
-            command(batch, &buffer, &image);
+        let buffer = Buffer::new(&device, 64, Memory::Device).unwrap();
+        let image = Image::target(&device, UVec2::splat(4), Format::R8G8B8A8_UNORM).unwrap();
+        let submitted = picker.submit(|_, batch| {
+            record(batch, &buffer, &image, barrier);
             Ok(())
         });
+        submitted.unwrap();
         device.drain();
         let mut heard = picker.1.0.lock().unwrap();
         heard.extract_if(.., |message| message.to_lowercase().contains("hazard")).count()
@@ -28,15 +26,49 @@ fn hazards(command: impl Fn(&mut Batch, &Buffer, &Image)) -> [usize; 2] {
 }
 
 #[test]
-fn a_barrier_that_is_left_out_is_heard() {
-    let copy = |batch: &mut Batch, buffer: &Buffer, _: &Image| batch.upload(&[1; 64], Span { buffer: buffer.raw(), ..Span::default() }).unwrap();
-    assert!(matches!(hazards(copy), [(1..), 0]));
+fn a_barrier_that_is_left_out_between_copies_is_heard() {
+    let [without, with] = hazards(|batch, buffer, _, barrier| {
+        let span = Span { buffer: buffer.raw(), ..Span::default() };
+        batch.upload(&[1; 64], span).unwrap();
+        barrier.then(|| batch.transition(&[], None, None));
+        batch.upload(&[2; 64], span).unwrap();
+    });
+    assert!(without > 0 && with == 0);
+}
 
+#[test]
+fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
+    let [without, with] = hazards(|batch, buffer, image, barrier| {
+        let (whole, readable) = (PixelRect::of_size([4, 4]), Layout::TRANSFER_SRC_OPTIMAL);
+        batch.transition(&[image.raw], Some(Layout::UNDEFINED), None);
+        batch.pass(&[image.raw], whole, whole, true, || {});
+        if barrier {
+            batch.transition(&[image.raw], None, Some(readable));
+        } else {
+            let change = vk::ImageMemoryBarrier::default().image(image.raw.image).subresource_range(image.raw.whole());
+            let change = change
+                .old_layout(image.raw.drawing_layout())
+                .new_layout(readable)
+                .dst_access_mask(vk::AccessFlags::TRANSFER_READ);
+            let (nothing, copy) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+            // SAFETY: it changes the layout, but on purpose waits for nothing. The result is never read.
+            unsafe {
+                batch.device.raw.cmd_pipeline_barrier(
+                    batch.commands,
+                    nothing,
+                    copy,
+                    Default::default(),
+                    &[],
+                    &[],
+                    &[change],
+                )
+            };
+        }
+        batch.download(image.raw, whole, buffer);
+    });
     // SAFETY: the system's loader is trusted.
     let layers = unsafe { ash::Entry::load().unwrap().enumerate_instance_layer_properties() }.unwrap();
     let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation")).unwrap();
-    let whole = PixelRect::of_size([4, 4]);
-    let [without, with] = hazards(|batch, _, image| batch.pass(&[image.raw], whole, whole, true, || {}));
     // Older layers don't follow dynamic rendering, which is why scripts/drivers fetches a newer one.
-    assert!(with == 0 && (without > 0 || ash::vk::api_version_minor(layer.spec_version) < 4));
+    assert!(with == 0 && (without > 0 || vk::api_version_minor(layer.spec_version) < 4), "{without} and {with}");
 }

@@ -92,7 +92,7 @@ fn drilled(ui: &mut Ui, editor: &mut Editor) {
                 button
                     .shortcut_text(number(hit.distance, hit.distance))
                     .truncate()
-                    .min_size(egui::vec2(ui.available_width(), 0.0)),
+                    .min_size(egui::vec2(ui.available_width().max(0.0), 0.0)),
             )
             .clicked()
         {

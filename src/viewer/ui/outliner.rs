@@ -96,7 +96,7 @@ impl Outliner {
     }
 
     fn row(&mut self, ui: &mut Ui, editor: &mut Editor, (object, depth): (ObjectId, u16), actions: &mut Vec<Action>) {
-        let (place, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+        let (place, response) = ui.allocate_exact_size(vec2(ui.available_width().max(0.0), ROW), Sense::CLICK);
         let (Some(own), Some(effective)) = (editor.scene.flags(object), editor.scene.effective_flags(object)) else {
             return;
         };

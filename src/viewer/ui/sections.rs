@@ -53,7 +53,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
                 planes.extend(ui.button(name).clicked().then(|| through(axis * forward.dot(axis).signum(), point)));
             }
             let clicked = ui.add_enabled(editor.pick.is_some(), Button::new("At the face")).clicked();
-            let behind = |hit: crate::query::Hit| through(-hit.normal, hit.point - hit.normal * 1e-3 * bounds.size().length());
+            let behind =
+                |hit: crate::query::Hit| through(-hit.normal, hit.point - hit.normal * 1e-3 * bounds.size().length());
             planes.extend(editor.pick.filter(|_| clicked).map(|pick| behind(pick.hit)));
         });
     });

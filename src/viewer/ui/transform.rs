@@ -22,7 +22,7 @@ fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
     look::row(ui, name, |ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x, ui.spacing_mut().button_padding.y) =
             (3.0, 2.0, 1.0);
-        let size = egui::vec2((ui.available_width() - 8.0) / 3.0, 19.0);
+        let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / 3.0, 19.0);
         for value in values.as_mut() {
             let format = |value: f64, editing: std::ops::RangeInclusive<usize>| {
                 egui::emath::format_with_decimals_in_range(value + 0.0, 0..=*editing.start() + 1)

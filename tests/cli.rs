@@ -1,0 +1,172 @@
+//! The built binary, from outside.
+
+mod support;
+
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_truepick");
+
+struct Shell(tempfile::TempDir);
+
+impl Shell {
+    /// In a folder with a.json: a ball, a locked tile beside it, and the camera of `support::paper`.
+    fn new(name: &str) -> Self {
+        let camera =
+            json!({"eye": [0, 0, 10], "target": [0, 0, 0], "fov_y_degrees": 2.0 * 1.005f64.atan().to_degrees()});
+        let nodes = json!([{"name": "group", "children": [{"name": name, "sphere": {"radius": 1.25}}]},
+            {"name": "tile", "box": {"size": [2, 2, 2]}, "translation": [-6, 0, -1], "locked": true}]);
+        let shell = Self(tempfile::tempdir().unwrap());
+        std::fs::write(
+            shell.0.path().join("a.json"),
+            json!({"version": 1, "camera": camera, "nodes": nodes}).to_string(),
+        )
+        .unwrap();
+        shell
+    }
+
+    /// Runs a line in which `t` is the binary with the size on paper.
+    fn run(&self, line: &str) -> Output {
+        let line = format!("t() {{ \"$0\" \"$@\" --size 201x201; }}; {line}");
+        Command::new("sh")
+            .args(["-c", &line, BINARY])
+            .current_dir(self.0.path())
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .output()
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Vec<Value> {
+        let output = self.run(&format!("{line} --json --debug-vulkan"));
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[track_caller]
+    fn fails(&self, line: &str, status: i32, words: &str) {
+        let output = self.run(line);
+        assert!(
+            output.status.code() == Some(status) && String::from_utf8_lossy(&output.stderr).contains(words),
+            "{output:?}"
+        );
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn a_hit_has_every_field_by_both_methods() {
+    let shell = Shell::new("ball");
+    for (method, verdict) in [("id", json!("confirmed")), ("ray", Value::Null)] {
+        let lines = shell.json(&format!("printf '\\357\\273\\277100,100\\r\\n\\r\\n0\\t0\\r\\n' >p.txt; t pick a.json --pixels p.txt --method {method}"));
+        let mut hit = lines[0]["hit"].clone();
+        assert_eq!(["depth_point", "depth_bound"].map(|key| hit[key].take().is_null()), [method == "ray"; 2]);
+        let expected = json!({"name": "ball", "path": ["group", "ball"], "label": "ball", "node": null, "instance": null, "atom": null,
+            "triangle": null, "barycentric": null, "uv": null, "pixel": [100, 100], "point": [0.0, 0.0, 1.25], "distance": 8.75,
+            "normal": [0.0, 0.0, 1.0], "depth_point": null, "depth_bound": null, "verdict": verdict, "reason": null, "snap": null});
+        assert_eq!((hit, &lines[1]), (expected, &json!({"pixel": [0, 0], "hit": null})));
+    }
+    assert_eq!(shell.json("t pick a.json --at 100,100 --all --clip 0,0,-1,0")[0]["hits"][0]["distance"], 11.25);
+    assert_eq!(shell.json("t pick a.json --at 33,93 --snap vertex")[0]["hit"]["point"], json!([-7.0, 1.0, 0.0]));
+}
+
+#[test]
+fn a_drag_is_saved_and_then_selected_and_validated() {
+    let shell = Shell::new("ball");
+    let moved = shell.json("t drag a.json --from 100,100 --to 175,100 --mode x --grid 2 --node group --output b.json");
+    assert_eq!((&moved[0]["name"], &moved[0]["world_from_local"][12]), (&json!("group"), &json!(6.0)));
+    assert_eq!(shell.json("t select b.json --rect 140,90,200,110")[0]["name"], "ball");
+    assert_eq!(shell.json("t select b.json --lasso '0,0 100,100 0,200' --through")[0]["name"], "tile");
+    let report = &shell.json("t validate b.json --image d.png")[0];
+    assert!(report["pixels"] == 201 * 201 && report["disagree"] == 0 && shell.read("d.png").starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn render_writes_maps_with_their_legend() {
+    let shell = Shell::new("ball");
+    shell.json("t render a.json --color c.png --ids i.npy --depth d.npy --legend l.json");
+    let ids: Vec<u32> = npyz::NpyFile::new(&shell.read("i.npy")[..]).unwrap().into_vec().unwrap();
+    let depths: Vec<f32> = npyz::NpyFile::new(&shell.read("d.npy")[..]).unwrap().into_vec().unwrap();
+    let legend: Value = serde_json::from_slice(&shell.read("l.json")).unwrap();
+    assert_eq!(
+        (&legend[ids[ids.len() / 2].to_string()]["name"], ids[0], depths[0]),
+        (&json!("ball"), 0, f32::INFINITY)
+    );
+    assert!((depths[ids.len() / 2] - 8.75).abs() < 1e-4);
+}
+
+#[test]
+fn each_failure_has_its_status_and_names_its_cause() {
+    let shell = Shell::new("ball");
+    shell.fails("t drag a.json --from 0,0 --to 1,1", 1, "nothing to drag");
+    shell.fails("t drag a.json --from 40,100 --to 1,1", 1, "locked");
+    shell.fails("t pick a.json --at -1,0", 2, "outside");
+    shell.fails("t pick gone.glb --at 0,0", 2, "gone.glb");
+    shell.fails("echo 1 x >p.txt; t pick a.json --pixels p.txt", 2, "p.txt, line 1");
+    shell.fails("t pick a.json --at 0,0 --radius 999", 2, "--radius");
+    shell.fails("t pick a.json --at 0,0 --device nonesuch", 2, "--device");
+    shell.fails("\"$0\" validate a.json --size 99999x9", 2, "--size");
+    shell.fails("t view a.json", 3, "display");
+    let no_driver = "export VK_DRIVER_FILES=none VK_ICD_FILENAMES=none; t pick a.json --at 0,0";
+    shell.fails(no_driver, 3, "install");
+    assert!(shell.run(&format!("{no_driver} --method ray")).status.success());
+}
+
+#[test]
+fn a_lost_device_or_a_full_one_ends_a_command_with_status_3() {
+    use truepick::ash::vk::Result as Code;
+    for (function, code, words) in [
+        ("vkQueueSubmit", Code::ERROR_DEVICE_LOST, "lost"),
+        ("vkAllocateMemory", Code::ERROR_OUT_OF_DEVICE_MEMORY, "out of memory"),
+    ] {
+        let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(BINARY));
+        support::faults::inject(&mut command, folder.path()).arm(function, code, 0, 99);
+        let output = command.args(["validate", "demo"]).output().unwrap();
+        assert!(
+            output.status.code() == Some(3) && String::from_utf8_lossy(&output.stderr).contains(words),
+            "{output:?}"
+        );
+    }
+}
+
+#[test]
+fn a_name_cannot_act_on_the_terminal() {
+    let name = "\u{1b}]0;x\u{7}\n\u{9b}\"\u{202e}ö";
+    let shell = Shell::new(name);
+    assert_eq!(shell.json("t pick a.json --at 100,100")[0]["hit"]["name"], name);
+    let text = String::from_utf8(shell.run("t select a.json --rect 100,100,100,100").stdout).unwrap();
+    assert_eq!(text, "group / \\u001b]0;x\\u0007\\u000a\\u009b\"\\u202eö\n");
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Command::new(BINARY)
+        .args(["pick", "demo", "--at", "0,0", "--method", "ray"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+#[test]
+fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
+    let shell = Shell::new("ball");
+    // Past the limit on a file's size, a write fails as on a full disk if the signal is ignored, and kills if not.
+    let save = "export MESA_SHADER_CACHE_DISABLE=true; ulimit -c 0; ulimit -f 2; t drag a.json --from 100,100 --to 0,0 --output old.glb";
+    shell.fails(&format!("echo old >old.glb; trap '' XFSZ; {save}"), 2, "old.glb");
+    assert_eq!((shell.read("old.glb"), std::fs::read_dir(shell.0.path()).unwrap().count()), (b"old\n".into(), 2));
+    assert!(shell.run(save).status.code().is_none_or(|status| status > 128));
+    assert_eq!(
+        (shell.read("old.glb"), std::fs::read_dir(shell.0.path()).unwrap().count()),
+        (b"old\n".into(), 3),
+        "it was killed while writing"
+    );
+}

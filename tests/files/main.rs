@@ -1,0 +1,10 @@
+//! Reading and saving, with files that these tests write themselves.
+
+mod folder;
+mod gltf;
+mod meshes;
+mod molecules;
+mod saving;
+mod scenes;
+#[path = "../support/mod.rs"]
+mod support;

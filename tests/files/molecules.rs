@@ -1,0 +1,76 @@
+use truepick::Scene;
+use truepick::glam::DVec3;
+
+use crate::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
+
+/// Atom 1 is an oxygen at the origin. Its second location and the second model are left out.
+pub const PDB: &str = "\
+MODEL        1
+ATOM      1  CA  GLY A  27       5.000   0.000   0.000  1.00  0.00           C
+ATOM      2  O  AGLY A  27       0.000   0.000   0.000  0.50  0.00           O
+ATOM      3  O  BGLY A  27       0.000   0.000   3.000  0.50  0.00           O
+ENDMDL
+MODEL        2
+ATOM      1  CA  GLY A  27       0.000   0.000   5.000  1.00  0.00           C
+";
+const CIF: &str = "\
+data_x
+_struct.title
+;loop_ in a text
+;
+loop_
+_atom_site.type_symbol
+_atom_site.auth_atom_id
+_atom_site.label_alt_id
+_atom_site.auth_comp_id
+_atom_site.auth_asym_id
+_atom_site.auth_seq_id
+_atom_site.Cartn_x
+_atom_site.Cartn_y
+_atom_site.Cartn_z
+_atom_site.pdbx_PDB_model_num
+C \"C1'\" . GLY A 27 5 0 0 1
+O O A GLY A 27 0 0 0 1
+O O B GLY A 27 0 0 3 1
+C CA . GLY A 27 0 0 5 2
+#
+";
+
+#[test]
+fn each_format_gives_the_same_atom_at_its_van_der_waals_radius() {
+    let files = [
+        ("a.pdb", PDB, "A GLY 27 O"),
+        ("a.cif", CIF, "A GLY 27 O"),
+        ("a.xyz", "2\n\nC 5 0 0\nO 0 0 0\n", "O 1"),
+        ("a.xyzr", "5 0 0 1.7\n0 0 0 1.52\n", "atom 1"),
+    ];
+    for (name, text, label) in files {
+        for bytes in as_saved(text) {
+            let (_, it) = hit_at(&Folder::new().open(name, bytes), [0.0, 0.0, 1.52]);
+            assert_eq!((it.atom, it.label.as_str()), (Some(1), label));
+        }
+    }
+}
+
+#[test]
+fn one_atom_moves_alone_and_stays_moved_when_saved() {
+    let folder = Folder::new();
+    let mut scene = folder.open("a.pdb", PDB);
+    let (atom, nodes) = (hit_at(&scene, [0.0, 0.0, 1.52]).0.object, scene.objects().count());
+    scene.translate(atom, DVec3::Z * 2.0).unwrap();
+    assert_eq!((hit_at(&scene, [0.0, 0.0, 3.52]).0.object, scene.objects().count()), (atom, nodes));
+    scene.save(folder.path("a.json")).unwrap();
+    let mut scene = Scene::open(folder.path("a.json")).unwrap();
+    let (hit, it) = hit_at(&scene, [0.0, 0.0, 3.52]);
+    assert_eq!(it.label, "A GLY 27 O");
+    scene.remove(hit.object).unwrap();
+    assert_nothing_at(&scene, [0.0; 3]);
+}
+
+#[test]
+fn a_broken_molecule_is_refused_with_its_line() {
+    assert_refused("a.pdb", &PDB[..60], "columns 31 to 54", Some(2));
+    assert_refused("a.cif", CIF.replace("0 0 5 2", "0"), "cut short", Some(19));
+    assert_refused("a.xyz", "900000000000\nwater\nO 0 0 0\n", "cut short", Some(3));
+    assert_refused("a.xyzr", "0 0 0 1\n0 0 0 -1\n", "negative", Some(2));
+}
