@@ -64,7 +64,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let around = vec4(all(object_at(pixel + step) == hovered), all(object_at(pixel - step) == hovered),
             all(object_at(pixel + step.yx) == hovered), all(object_at(pixel - step.yx) == hovered));
         let weight = select(min(dot(vec4f(around), vec4(0.55)), 0.9), 0.035, all(object_at(pixel) == hovered));
-        out = mix(out, vec3(0.75, 0.9, 1.0), select(0.0, weight, hovered.x != 0u));
+        out = mix(out, vec3(0.3, 0.7, 1.0), select(0.0, weight, hovered.x != 0u));
     }
     if settings.has_selection != 0u {
         let around = vec4(textureLoad(selection, inside(pixel + step), 0), textureLoad(selection, inside(pixel - step), 0),

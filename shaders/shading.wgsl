@@ -34,7 +34,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     gloss *= gloss;
     gloss *= gloss * gloss;
     let rim = (1.0 - facing) * (1.0 - facing);
-    var light = albedo.rgb * (sky + vec3(0.82, 0.77, 0.68) * sun + 0.26 * facing) + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
+    var light = albedo.rgb * (sky + vec3(0.74, 0.7, 0.62) * sun + 0.2 * facing) + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
     // A soft shoulder in place of clipping.
     let over = max(light - 0.75, vec3(0.0));
     light = select(light - over + over / (1.0 + 4.0 * over), albedo.rgb, dot(n, n) < 0.5);

@@ -183,8 +183,8 @@ impl Bvh {
         let start = Vec4::splat((near * speed) as f32);
         let mut end = (far * speed) as f32;
 
-        let mut stack = [(0f32, self.root()); 52];
-        let mut height = 0;
+        // At most three siblings wait on each of at most sixteen levels.
+        let mut stack = arrayvec::ArrayVec::<(f32, Cell), 52>::new();
         let mut cell = self.root();
         loop {
             if cell.level == 0 {
@@ -197,29 +197,34 @@ impl Bvh {
                     enter = enter.max((rows[first] - early) * inverse);
                     leave = leave.min((rows[last] - late) * inverse);
                 }
-                let (mut met, floor) = (enter.cmple(leave).bitmask(), height);
-                let enter = enter.to_array();
-                while met != 0 {
-                    let lane = met.trailing_zeros() & 3;
+                let (mut met, floor, enter) = (enter.cmple(leave).bitmask(), stack.len(), enter.to_array());
+                if met != 0 {
+                    let child = |met: u32| {
+                        let lane = met.trailing_zeros() & 3;
+                        (enter[lane as usize], Cell { level: cell.level - 1, index: cell.index * 4 + lane })
+                    };
+                    // The nearest is entered at once, and the others wait with the nearer on top.
+                    let mut nearest = child(met);
                     met &= met - 1;
-                    let mut place = height;
-                    while place > floor && stack[place - 1].0 < enter[lane as usize] {
-                        stack[place] = stack[place - 1];
-                        place -= 1;
+                    while met != 0 {
+                        let other = child(met);
+                        met &= met - 1;
+                        let swaps = other.0 < nearest.0;
+                        stack.push(if swaps { nearest } else { other });
+                        nearest = if swaps { other } else { nearest };
+                        let mut place = stack.len() - 1;
+                        while place > floor && stack[place - 1].0 < stack[place].0 {
+                            stack.swap(place - 1, place);
+                            place -= 1;
+                        }
                     }
-                    stack[place] = (enter[lane as usize], Cell { level: cell.level - 1, index: cell.index * 4 + lane });
-                    height += 1;
+                    cell = nearest.1;
+                    continue;
                 }
             }
-            loop {
-                if height == 0 {
-                    return far;
-                }
-                height -= 1;
-                if stack[height].0 <= end {
-                    cell = stack[height].1;
-                    break;
-                }
+            match std::iter::from_fn(|| stack.pop()).find(|&(enter, _)| enter <= end) {
+                Some((_, next)) => cell = next,
+                None => return far,
             }
         }
     }

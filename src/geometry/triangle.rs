@@ -32,7 +32,7 @@ impl Tester {
     }
 
     /// The crossing, edges included, wherever it lies on the line.
-    #[inline]
+    #[inline(always)]
     pub fn intersect(&self, corners: &[DVec3; 3]) -> Option<Crossing> {
         let Ray { origin, direction } = self.ray;
         let (a, b, c) = (corners[0] - origin, corners[1] - origin, corners[2] - origin);

@@ -113,6 +113,12 @@ impl Picker {
         if let Some(ids) = self.retained(scene, view) {
             return Ok(confirm(scene, &ids, pixel));
         }
+        self.redraw_pixel(scene, view, pixel)
+    }
+
+    /// Apart, so that a pick from the retained image does not pay for this one's stack.
+    #[inline(never)]
+    fn redraw_pixel(&mut self, scene: &Scene, view: &View, pixel: UVec2) -> Result<Option<Pick>> {
         let (drawn, rect) = (depth_view(scene, view), PixelRect::around(pixel, 0));
         let (mut culler, mut runs) = (self.renderer.culler(scene, &drawn, rect), Vec::new());
         culler.nearest(&mut runs, FIRST_CLUSTERS, f64::INFINITY);

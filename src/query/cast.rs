@@ -42,7 +42,7 @@ impl Crossing<'_> {
 }
 
 /// A hit with no primitive.
-#[inline]
+#[inline(always)]
 pub(crate) fn bare_hit<O>(object: O, ray: &Ray, pixel: UVec2, point: DVec3, normal: DVec3) -> Hit<O> {
     let direction = ray.direction.normalize();
     let normal = normal.normalize_or(direction);
@@ -61,7 +61,7 @@ pub(crate) fn bare_hit<O>(object: O, ray: &Ray, pixel: UVec2, point: DVec3, norm
 }
 
 /// A bare hit, with what the scene knows of its primitive.
-#[inline]
+#[inline(always)]
 pub(crate) fn item_hit(item: &Item, slot: u32, weights: DVec3, bare: Hit<()>) -> Hit {
     let primitives = &item.primitives;
     let is_triangle = matches!(primitives.topology, crate::scene::Topology::Triangles(_));

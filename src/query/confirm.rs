@@ -38,7 +38,7 @@ impl Sight<'_> {
     }
 
     /// The contact with an item's primitive, alpha included.
-    #[inline]
+    #[inline(always)]
     pub fn item_contact(&self, item: &Item, slot: u32, depth: f64) -> Contact {
         let mut contact = self.contact(&target(item, slot), depth);
         if matches!(item.material.alpha, Alpha::Mask(_))
@@ -52,7 +52,7 @@ impl Sight<'_> {
     }
 
     /// The pick that a contact makes of the depth read.
-    #[inline]
+    #[inline(always)]
     pub fn pick<O>(&self, hit: Hit<O>, contact: &Contact, depth: f64) -> Pick<O> {
         let aside = contact.point.distance(self.ray.at(contact.depth));
         // The two points are themselves rounded to f64.
@@ -68,7 +68,7 @@ impl Sight<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn target(item: &Item, slot: u32) -> Target<'_> {
     Target {
         primitive: item.primitives.get(slot),

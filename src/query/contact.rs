@@ -74,7 +74,7 @@ impl<'a> Sight<'a> {
     }
 
     /// The ray's contact with a primitive. Of a sphere's two, the one nearer to `depth`.
-    #[inline]
+    #[inline(always)]
     pub fn contact(&self, target: &Target, depth: f64) -> Contact {
         let mut contact = match target.primitive {
             Primitive::Triangle(corners) => self.triangle(target, &corners),
@@ -129,7 +129,7 @@ impl<'a> Sight<'a> {
         [(depth - self.view.near, slack), (self.view.far - depth, slack)].into_iter().chain(sections)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cut(&self, contact: &mut Contact) {
         if contact.depth < self.view.near || contact.depth > self.view.far || !self.sections.is_empty() {
             for (margin, allowance) in self.cuts(&{ *contact }) {
@@ -179,7 +179,7 @@ impl<'a> Sight<'a> {
         if first_order < depth { first_order * depth / (depth - first_order) } else { f64::MAX }
     }
 
-    #[inline]
+    #[inline(always)]
     fn triangle(&self, target: &Target, corners: &[DVec3; 3]) -> Contact {
         let placement = target.placement;
         let crossing = Tester::new(placement.local_ray(&self.ray)).intersect(corners);
@@ -224,6 +224,7 @@ impl<'a> Sight<'a> {
     }
 
     /// The weights of the point on the triangle's edges that is nearest in the image, and its distance in pixels.
+    #[cold]
     fn nearest_on_outline(&self, target: &Target, corners: &[DVec3; 3]) -> Option<(DVec3, f64)> {
         let edge = |from: usize| {
             let to = (from + 1) % 3;
@@ -247,7 +248,7 @@ impl<'a> Sight<'a> {
         (passage.offset.length() - radius) / per_pixel
     }
 
-    #[inline]
+    #[inline(always)]
     fn sphere(&self, target: &Target, center: DVec3, radius: f64, hint: f64) -> Contact {
         let placement = target.placement;
         let local = placement.local_ray(&self.ray);

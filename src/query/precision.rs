@@ -65,7 +65,7 @@ impl Precision {
     }
 
     /// The error in `q` at `position` from interpolating over a triangle that is given in lens space.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn interpolation(&self, view: &View, lens: &[DVec3; 3], position: DVec2) -> f64 {
         let corners = lens.map(|corner| flatten(view, corner));
         let within = |margin: f64| {
@@ -86,6 +86,7 @@ impl Precision {
         whole.max(self.any_fan(view, lens, position, 0.0)).max(self.any_fan(view, lens, position, -CLIP_INSET))
     }
 
+    #[cold]
     fn any_fan(&self, view: &View, lens: &[DVec3; 3], position: DVec2, margin: f64) -> f64 {
         let polygon = clip::triangle(lens, &view.whole_frustum(margin));
         let corners: arrayvec::ArrayVec<_, 16> = polygon.iter().map(|corner| flatten(view, corner.point)).collect();
@@ -108,7 +109,7 @@ impl Precision {
     }
 
     /// For corners as `(x, y, q)`. A gradient is a difference of products over the area, so a sliver's loses digits.
-    #[inline]
+    #[inline(always)]
     fn plane_equation(&self, view: &View, [a, b, c]: [DVec3; 3]) -> f64 {
         let (first, second) = ((b - a).truncate(), (c - a).truncate());
         let longest_squared =

@@ -73,7 +73,7 @@ fn kind(run: &Run) -> Kind {
 }
 
 /// Sorts runs into drawing order, joins neighbours, and splits them at chunks and at atoms that have left.
-fn arrange<'a>(mut runs: Vec<Run<'a>>, pass: &Pass) -> Vec<Run<'a>> {
+pub(super) fn arrange<'a>(mut runs: Vec<Run<'a>>, pass: &Pass) -> Vec<Run<'a>> {
     runs.retain(|run| kind(run) != Kind::Plain || !is_uniformly_cut(run.item));
     runs.sort_by_cached_key(|run| {
         (
@@ -139,13 +139,12 @@ pub(super) struct Draws {
 }
 
 impl Renderer {
-    pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, runs: Vec<Run>) -> Result<Draws> {
-        let pieces = arrange(runs, pass);
+    pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, pieces: &[Run]) -> Result<Draws> {
         let stored =
             pieces.iter().filter(|piece| !piece.exact).map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
         self.store.require(batch, stored, pieces.iter().any(|piece| kind(piece) >= Kind::Sphere))?;
         let (mut records, mut calls, mut recorded) = (Vec::new(), Vec::<Draw>::new(), None);
-        for piece in &pieces {
+        for piece in pieces {
             if recorded.replace((piece.number, piece.exact)) != Some((piece.number, piece.exact)) {
                 records.push(Record::new(piece, pass));
             }

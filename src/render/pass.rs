@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DMat4, DVec3, UVec2, Vec2, Vec4};
 
 use super::cull::SLABS;
+use super::draws::arrange;
 use super::occlusion::Occluders;
 use super::pipelines::{DEPTH, IDS, Output, Pipelines};
 use super::store::Store;
@@ -157,6 +158,8 @@ pub(crate) struct Renderer {
     pub heavy: u64,
     /// False only to show that culling changes nothing.
     pub culls: bool,
+    /// A software driver keeps all that a render pass draws until that ends, so there a pass ends at this many.
+    pass_size: usize,
     depths: Option<Buffer>,
 }
 
@@ -169,6 +172,7 @@ impl Renderer {
             textures: Textures::default(),
             heavy: if software { 50_000 } else { 200_000_000 },
             culls: true,
+            pass_size: if software { 120_000 } else { usize::MAX },
             depths: None,
         })
     }
@@ -204,16 +208,25 @@ impl Renderer {
         Ok(targets[0].image)
     }
 
-    pub(super) fn draw_runs(&mut self, batch: &mut Batch, pass: &Pass, runs: Vec<Run>, clear: bool) -> Result<()> {
-        if runs.is_empty() && !clear {
-            return Ok(());
-        }
-        let (draws, frame) = (self.prepare(batch, pass, runs)?, batch.write(&[pass.frame()])?);
-        if !clear {
-            batch.transition(&[], None, None);
-        }
+    pub(super) fn draw_runs(&mut self, batch: &mut Batch, pass: &Pass, runs: Vec<Run>, mut clear: bool) -> Result<()> {
+        let (pieces, frame) = (arrange(runs, pass), batch.write(&[pass.frame()])?);
         let (layout, shadow) = (self.pipelines.scene_layout.raw, pass.light.shadow.map(|(set, _)| set));
-        batch.pass(pass.targets, pass.view.rect, pass.area, clear, || draws.record(batch, layout, frame, shadow));
+        let mut rest = &pieces[..];
+        while clear || !rest.is_empty() {
+            let mut primitives = 0;
+            let fills = |piece: &Run| {
+                primitives += piece.slots.len();
+                primitives >= self.pass_size
+            };
+            let count = rest.iter().position(fills).map_or(rest.len(), |last| last + 1);
+            let draws = self.prepare(batch, pass, rest.split_off(..count).unwrap_or_default())?;
+            if !clear {
+                batch.transition(&[], None, None);
+            }
+            batch.pass(pass.targets, pass.view.rect, pass.area, std::mem::take(&mut clear), || {
+                draws.record(batch, layout, frame, shadow)
+            });
+        }
         Ok(())
     }
 

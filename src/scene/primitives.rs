@@ -22,7 +22,7 @@ pub(crate) enum Positions {
 }
 
 impl Positions {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: u32) -> DVec3 {
         match self {
             Self::Single(points) => points[index as usize].as_dvec3(),
@@ -172,7 +172,7 @@ impl Primitives {
         self.index_of_slot.len() as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, slot: u32) -> Primitive {
         let at = if matches!(self.topology, Topology::Triangles(_)) { slot } else { self.index_of_slot[slot as usize] };
         fetch(&self.vertices.positions, &self.topology, at)

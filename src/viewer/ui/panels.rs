@@ -61,7 +61,7 @@ impl Panels {
         if !bare {
             let frame = |x, y| Frame::new().fill(look::PANEL).inner_margin(egui::Margin::symmetric(x, y));
             let widest = (ui.available_width() * 0.35).max(1.0);
-            Panel::top("tools").frame(frame(8, 5)).show(ui, |ui| bars::top(ui, editor, actions));
+            Panel::top("tools").exact_size(62.0).frame(frame(8, 5)).show(ui, |ui| bars::top(ui, editor, actions));
             Panel::bottom("status")
                 .frame(frame(10, 3))
                 .show(ui, |ui| bars::status(ui, editor, mouse, screen.picker.device()));

@@ -25,7 +25,10 @@ fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
         let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / 3.0, 19.0);
         for value in values.as_mut() {
             let format = |value: f64, editing: std::ops::RangeInclusive<usize>| {
-                egui::emath::format_with_decimals_in_range(value + 0.0, 0..=*editing.start() + 1)
+                egui::emath::format_with_decimals_in_range(
+                    if value.abs() < 1e-3 * speed { 0.0 } else { value },
+                    0..=*editing.start() + 1,
+                )
             };
             changed |= ui
                 .add_sized(
