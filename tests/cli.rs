@@ -63,7 +63,7 @@ impl Shell {
 fn a_hit_has_every_field_by_both_methods() {
     let shell = Shell::new("ball");
     for (method, verdict) in [("id", json!("confirmed")), ("ray", Value::Null)] {
-        let lines = shell.json(&format!("printf '\\357\\273\\277100,100\\r\\n\\r\\n0\\t0\\r\\n' >p.txt; t pick a.json --pixels p.txt --method {method}"));
+        let lines = shell.json(&format!("printf '\\357\\273\\277X;Y\\r\\n1e2,100.0\\r\\n\\r\\n0\\t0\\r\\n' >p.txt; t pick a.json --pixels p.txt --method {method}"));
         let mut hit = lines[0]["hit"].clone();
         assert_eq!(["depth_point", "depth_bound"].map(|key| hit[key].take().is_null()), [method == "ray"; 2]);
         let expected = json!({"name": "ball", "path": ["group", "ball"], "label": "ball", "node": null, "instance": null, "atom": null,

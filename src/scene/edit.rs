@@ -155,6 +155,7 @@ impl Scene {
         let outermost = self.lineage(key).find(|key| !in_model(key)).unwrap_or(key);
         let above = self.lineage(key).skip(1).take(self.lineage(key).take_while(in_model).count());
         let outer_from_parent = above.fold(DAffine3::IDENTITY, |inner, key| self.entries[&key].node.local * inner);
+        ensure!((outer_from_parent * copy[0].1.node.local).is_finite(), "the copy's transform would not be finite");
         let (mut parent, mut top) = (self.entries[&outermost].parent, None);
         match (copy[0].1.origin.clone(), self.entries[&outermost].origin.clone()) {
             (Origin::Model { address, .. }, Origin::Holder(holder)) => {

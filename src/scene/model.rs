@@ -61,13 +61,14 @@ impl Model {
         }
     }
 
-    /// The transform that the file gives a node or instance at a time.
+    /// The transform that the file gives a node or instance at a time. One that is not finite hides it.
     pub fn local(&self, address: Address, time: Option<f64>) -> DAffine3 {
         let node = &self.nodes[address.node as usize];
-        match address.instance {
+        let local = match address.instance {
             Some(instance) => node.instances[instance as usize],
             None => time.and_then(|time| self.animation.transform(address.node, time)).unwrap_or(node.rest),
-        }
+        };
+        if local.is_finite() { local } else { DAffine3::ZERO }
     }
 
     /// What stands directly under a node, or under the holder for `None`.

@@ -150,7 +150,11 @@ impl App<'_> {
         let in_scene = display.panels.shows_scene_at(self.cursor.0) && !self.files.is_modal();
         let (editor, picker, mouse) = (&mut self.editor, &mut display.screen.picker, &mut self.mouse);
         match event {
-            WindowEvent::CloseRequested => self.perform(Action::File(FileAction::Quit))?,
+            WindowEvent::CloseRequested => {
+                self.perform(Action::File(FileAction::Quit))?;
+                // The question about unsaved edits must be seen.
+                window.set_minimized(false);
+            }
             WindowEvent::DroppedFile(path) => self.files.drop_in(editor, path),
             WindowEvent::Focused(false) => mouse.cancel(editor),
             WindowEvent::CursorLeft { .. } => self.is_inside = false,

@@ -102,7 +102,11 @@ impl Files {
             dialog
         };
         let dialog = match (action, self.target.clone()) {
-            (FileAction::Quit, _) => return self.leaving = Some(Leaving::Quit),
+            (FileAction::Quit, _) => {
+                // At once, since a minimised window draws no frame.
+                self.quits = editor.history.is_saved();
+                return self.leaving = Some(Leaving::Quit);
+            }
             (FileAction::Save, Some(path)) => return self.save(editor, path),
             (FileAction::Save | FileAction::SaveAs, _) => save_as(dialog, &[("Scene file", "json"), ("GLB", "glb")]),
             (FileAction::Screenshot, _) => save_as(dialog, &[("PNG", "png")]),
@@ -228,5 +232,29 @@ pub(super) fn rescue(editor: &Editor) -> String {
     match editor.scene.save(&path) {
         Ok(_) => format!("your unsaved edits are in {}", path.display()),
         Err(error) => format!("your edits could not be saved: {error}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::viewer::editor::Choices;
+
+    #[test]
+    fn dropped_files_replace_the_demo_then_join_and_a_broken_one_changes_nothing() {
+        let (folder, mut files) = (tempfile::tempdir().unwrap(), Files::default());
+        let mut editor = Editor::new(Scene::demo(), None, glam::UVec2::ONE, Choices::new(false));
+        let mut drop_in = |name: &str, text: &str| {
+            std::fs::write(folder.path().join(name), text).unwrap();
+            files.drop_in(&editor, folder.path().join(name));
+            while !files.waiting.is_empty() || files.load.is_some() {
+                files.advance(&mut editor);
+            }
+            let roots: Vec<_> = editor.scene.children(None).filter_map(|root| editor.scene.label(root)).collect();
+            (roots.join(" "), files.notice.take().is_some(), editor.history.is_saved())
+        };
+        assert_eq!(drop_in("a.xyzr", "0 0 0 1"), ("a.xyzr".into(), false, true));
+        assert_eq!(drop_in("b.xyzr", "0 0 zero 1"), ("a.xyzr".into(), true, true));
+        assert_eq!(drop_in("c.xyzr", "3 0 0 1"), ("a.xyzr c.xyzr".into(), false, false));
     }
 }

@@ -242,6 +242,15 @@ fn vertex_alpha_cuts_out_too() {
 }
 
 #[test]
+fn an_instance_that_is_not_finite_is_hidden_and_the_scene_still_saves() {
+    let (folder, mut gltf) = (Folder::new(), Gltf::tile().instanced());
+    gltf.json["nodes"][1]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] =
+        gltf.floats("VEC3", &[f32::NAN, 0.0, 0.0, 5.0, 0.0, 0.0]).into();
+    folder.open("a.glb", gltf.glb()).save(folder.path("a.json")).unwrap();
+    assert_eq!(hit_at(&Scene::open(folder.path("a.json")).unwrap(), [6.0, 2.0, 0.0]).1.instance, Some(1));
+}
+
+#[test]
 fn a_bad_texture_or_an_appearance_extension_is_only_a_warning() {
     let mut gltf = leaf("OPAQUE", 0.0, 9728);
     (gltf.json["images"][0]["bufferView"], gltf.json["extensionsRequired"]) =

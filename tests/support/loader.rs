@@ -64,6 +64,7 @@ fn wrap(name: *const c_char, real: usize) -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn vkGetInstanceProcAddr(instance: usize, name: *const c_char) -> usize {
     let path = CString::new(std::env::var("REAL_LOADER").unwrap()).unwrap();
-    let real: Lookup = unsafe { std::mem::transmute(dlsym(dlopen(path.as_ptr(), 2), c"vkGetInstanceProcAddr".as_ptr())) };
+    let real: Lookup =
+        unsafe { std::mem::transmute(dlsym(dlopen(path.as_ptr(), 2), c"vkGetInstanceProcAddr".as_ptr())) };
     wrap(name, real(instance, name))
 }

@@ -8,7 +8,7 @@ use truepick::glam::{IVec2, UVec2};
 use truepick::{Picker, Scene, Snap, View};
 
 use crate::failure::{Done, Failure, in_flag};
-use crate::flags::{Shot, inside, pixel};
+use crate::flags::{Shot, inside, numbers, pixel};
 use crate::output::Format;
 use crate::records::Found;
 
@@ -66,14 +66,21 @@ fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
     };
     std::fs::File::open(path).and_then(read).map_err(|error| Failure::in_file(path, error))?;
     let text = text.replace("\r\n", "\n");
-    let lines = (1..).zip(text.split(['\n', '\r'])).map(|(number, line)| (number, line.trim()));
-    let parse = |(number, line): (usize, &str)| {
-        let pixel = pixel(line)
-            .map_err(|_| "expected two whole numbers, \"x y\" or \"x,y\"".into())
-            .and_then(|pixel| inside(view, pixel));
-        pixel.map_err(|cause: String| Failure::Input(format!("{}, line {number}: {cause}", path.display())))
-    };
-    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
+    let (mut pixels, whole) = (Vec::new(), |pair: [f64; 2]| pair.iter().all(|part| part.fract() == 0.0));
+    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
+        // Spreadsheets add quotes, semicolons and a header, and numpy writes 640 as 6.4e+02.
+        let line = line.replace(['"', ';', ','], " ").to_lowercase();
+        if matches!(line.split_whitespace().collect::<Vec<_>>()[..], [] | ["#", ..] | ["x", "y"]) {
+            continue;
+        }
+        let pair = numbers(&line)
+            .ok()
+            .filter(|&pair| whole(pair))
+            .ok_or_else(|| r#"expected two whole numbers, "x y" or "x,y""#.into());
+        let pixel = pair.and_then(|pair| inside(view, pair.map(|part| part as i32).into()));
+        pixels.push(pixel.map_err(|cause| Failure::Input(format!("{}, line {number}: {cause}", path.display())))?);
+    }
+    if pixels.is_empty() { Err(Failure::in_file(path, "it lists no pixel")) } else { Ok(pixels) }
 }
 
 impl Arguments {
