@@ -48,6 +48,11 @@ mod scene;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+/// The manual's examples are compiled with the tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+struct Manual;
+
 #[cfg(test)]
 extern crate self as truepick;
 #[cfg(test)]

@@ -89,7 +89,13 @@ impl Files {
             .as_ref()
             .and_then(|path| path.file_stem())
             .map_or("scene".into(), |stem| stem.to_string_lossy().into_owned());
-        let mut dialog = FileDialog::new().anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
+        let title = match action {
+            FileAction::Add => "Add to the scene",
+            FileAction::Screenshot => "Save a screenshot",
+            FileAction::Save | FileAction::SaveAs => "Save the scene",
+            FileAction::Open | FileAction::Quit => "Open",
+        };
+        let mut dialog = FileDialog::new().title(title).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
         if let Some(path) = beside {
             dialog = dialog.initial_directory(path.with_file_name(""));
         }

@@ -255,6 +255,7 @@ impl Mouse {
                         shift,
                     });
                     editor.forget_points();
+                    editor.grabbed = Some(pick);
                     editor.events.push(Event::DragStart(at.as_uvec2(), pick));
                 }
                 PointerEvent::DragRefused(at, pick) => {
@@ -287,6 +288,7 @@ impl Mouse {
             editor.say("The view now orbits about this point");
             return Ok(());
         }
+        editor.grabbed = None;
         let (view, mut seen) = (editor.navigation.view()?, FxHashSet::default());
         (editor.pick, editor.drilled) =
             (pick, editor.scene.cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?);

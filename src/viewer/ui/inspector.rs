@@ -7,7 +7,7 @@ use super::sections;
 use super::transform::Typed;
 use crate::query::{Measurement, Pick, Verdict};
 use crate::viewer::editor::{Editor, Tool};
-use crate::viewer::gestures::{Gesture, Mouse};
+use crate::viewer::gestures::Mouse;
 
 /// How many of the things on a ray are listed.
 const LISTED: usize = 12;
@@ -17,9 +17,8 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     if editor.choices.tool == Tool::Measure || !editor.ends.is_empty() {
         measurement(ui, editor);
     }
-    heading(ui, "Pick");
-    let dragged = if let Some(Gesture::Drag { pick, .. }) = &mouse.gesture { Some(**pick) } else { None };
-    match dragged.or(editor.pick) {
+    heading(ui, if editor.pick.is_none() && editor.grabbed.is_some() { "Pick that began the drag" } else { "Pick" });
+    match editor.pick.or(editor.grabbed) {
         Some(shown) => pick(ui, editor, &shown),
         None => _ = ui.weak("Click something to see how it is confirmed."),
     }
