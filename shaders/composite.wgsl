@@ -71,7 +71,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
             textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
         // The outline shows through whatever hides the selection, and the tint does not.
         let depth = textureLoad(selection, pixel, 0);
-        let tint = select(0.0, 0.1, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
+        let tint = select(0.0, 0.05, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
         let weight = select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0);
         out = mix(out, vec3(1.0, 0.42, 0.04), weight);
     }

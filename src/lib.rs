@@ -4,7 +4,7 @@
 //! depth, tests the pixel's ray against that very sphere or triangle in f64, and gives a [`Verdict`].
 //!
 //! ```
-//! use truepick::{Camera, Drag, DragMode, Node, Options, Picker, Scene, Shape, Verdict};
+//! use truepick::{Camera, Drag, DragMode, Grip, Node, Options, Picker, Scene, Shape, Verdict};
 //!
 //! let mut scene = Scene::new();
 //! let ball = scene.add(None, Node::new("ball").shape(Shape::sphere(1.0)?))?;
@@ -15,8 +15,8 @@
 //! assert_eq!((pick.hit.object, pick.verdict), (ball, Verdict::Confirmed));
 //! assert_eq!(pick.hit.point.to_array(), [0.0, 0.0, 1.0]);
 //!
-//! let mut drag = Drag::begin(&view, &pick, DragMode::Plane)?;
-//! scene.translate(ball, drag.to([500.5, 300.5]))?;
+//! let (mut drag, grip) = (Drag::begin(&view, &pick, DragMode::Plane)?, Grip::new(&scene, [ball])?);
+//! grip.follow(&mut scene, &mut drag, [500.5, 300.5])?;
 //! # Ok::<(), truepick::Error>(())
 //! ```
 //!
@@ -32,6 +32,7 @@
 //! through its centre.
 //!
 //! The feature `formats` reads and saves files, `viewer` adds the window, and `cli` the binary. All are on by default.
+//! The re-exported `ash` and `glam` are part of the API.
 
 #![deny(missing_docs)]
 

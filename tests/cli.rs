@@ -73,6 +73,7 @@ fn a_hit_has_every_field_by_both_methods() {
     }
     assert_eq!(shell.json("t pick a.json --at 100,100 --all --clip 0,0,-1,0")[0]["hits"][0]["distance"], 11.25);
     assert_eq!(shell.json("t pick a.json --at 33,93 --snap vertex")[0]["hit"]["point"], json!([-7.0, 1.0, 0.0]));
+    assert_eq!(shell.json("t pick a.json --at 116,100 --snap vertex")[0]["hit"], Value::Null, "nothing snaps");
 }
 
 #[test]

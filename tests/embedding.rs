@@ -341,8 +341,7 @@ fn a_host_may_lend_a_triangle_a_sphere_or_its_own_routine() {
     let mut host = Host::new(usual());
     let ticket = host.ask(FLOOR);
     let judge = |lent| host.readback.poll(&ticket, |_, _| Some(lent)).hit().unwrap();
-    let plane =
-        |height: f64| move |ray: &Ray| Some(Surface { t: (height - ray.origin.y) / ray.direction.y, normal: DVec3::Y });
+    let plane = |height: f64| move |ray: &Ray| Some(Surface::new((height - ray.origin.y) / ray.direction.y, DVec3::Y));
     let (floor, shelf) = (plane(0.0), plane(0.2));
     let (triangle, at) = (
         Lent::triangle([[-6.0, 0.0, -6.0], [6.0, 0.0, 6.0], [-6.0, 0.0, 6.0]]),

@@ -89,7 +89,7 @@ impl Obj {
                 .split(|&byte| byte == b'/')
                 .enumerate()
                 .take(3)
-                .filter(|(which, index)| *which == 0 || !index.is_empty())
+                .filter(|(which, index)| *which == 0 || !matches!(*index, b"" | b"0"))
             {
                 let written: i32 = text::integer(index)?;
                 let from_one = if written < 0 { counts[which] as i64 + 1 + i64::from(written) } else { written.into() };

@@ -27,6 +27,7 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
         "cif" | "mmcif" => mmcif::read,
         "xyz" => xyz::read,
         "xyzr" => xyz::read_spheres,
+        "" if !reader.path.exists() => fail!("there is no such file"),
         "json" => fail!("a scene file can't be the model of another"),
         other => fail!("the extension {other:?} is unknown; the known ones are {}", Scene::EXTENSIONS.join(", ")),
     };
@@ -49,7 +50,7 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
         fail!("it has no geometry{}", if skipped > 0 { " but what is degenerate or not finite" } else { "" });
     }
     if skipped > 0 {
-        reader.warn(format!("skipped {skipped} degenerate or non-finite triangles or points"));
+        reader.warn(format!("skipped {skipped} degenerate or non-finite triangles, points or spheres"));
     }
     Ok(Arc::new(Model { path: absolute(reader.path)?, ..model }))
 }

@@ -35,10 +35,10 @@ impl Fault {
 
     pub fn json(error: serde_json::Error) -> Self {
         let (text, line) = (error.to_string(), error.line());
-        let cause = text.trim_end_matches(&format!(" at line {line} column {}", error.column()));
+        let cause = text.replace(&format!(" at line {line} column "), " at column ");
         Self {
             line: (line > 0).then_some(line),
-            cause: if error.is_data() { cause.into() } else { format!("not valid JSON: {cause}") },
+            cause: if error.is_data() { cause } else { format!("not valid JSON: {cause}") },
         }
     }
 }

@@ -8,6 +8,9 @@ use crate::scene::{Model, Positions, Topology};
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     // A binary file's header may begin with "solid" too, so its length decides first.
     let count = bytes.get(80..84).map(|count| u64::from(u32::from_le_bytes(bytemuck::pod_read_unaligned(count))));
+    // Some writers never go back to fill the count in.
+    let rows = (bytes.len() as u64).saturating_sub(84);
+    let count = count.map(|count| if count == 0 && rows.is_multiple_of(50) { rows / 50 } else { count });
     let positions = match count.filter(|count| 84 + 50 * count <= bytes.len() as u64) {
         Some(count) if count > 0 => {
             let corners = bytes[84..].as_chunks::<50>().0[..count as usize]
@@ -18,6 +21,7 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             Positions::Single(corners.map(corner).collect())
         }
         _ => match (text::unmarked(&bytes)?, count) {
+            (text, Some(0)) if text.contains(&0) => fail!("its header counts no triangles"),
             (text, Some(count)) if text.contains(&0) => {
                 fail!("it is cut short: {count} triangles need {} bytes, and it has {}", 84 + 50 * count, bytes.len())
             }
@@ -49,6 +53,8 @@ fn facets(text: &[u8], reader: &Reader) -> Parsed<Vec<DVec3>> {
     };
     lines.try_for_each(|(number, line)| read(line).map_err(|fault| fault.at(number)))?;
     let last = text
+        .strip_suffix(b"\x1a")
+        .unwrap_or(text)
         .trim_ascii_end()
         .rsplit(|&byte| byte == b'\n' || byte == b'\r')
         .next()

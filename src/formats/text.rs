@@ -72,6 +72,8 @@ pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
     let Some(word) = word else { fail!("a number is missing") };
     match fast_float2::parse(word) {
         Ok(number) => Ok(number),
+        // As Microsoft's C library prints it.
+        Err(_) if matches!(word, b"-nan(ind)" | b"nan(ind)" | b"nan(snan)") => Ok(f64::NAN),
         Err(_) if word.contains(&b',') => {
             fail!("{} is not a number: write it with a decimal point and no commas", quoted(word))
         }

@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 
 /// How much of the world a camera sees from top to bottom.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Projection {
     /// Rays fan out from the eye.
     Perspective {

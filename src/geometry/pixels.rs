@@ -36,7 +36,8 @@ impl PixelRect {
 
     /// Whether the pixel is inside.
     #[inline]
-    pub fn contains(&self, pixel: UVec2) -> bool {
+    pub fn contains(&self, pixel: impl Into<UVec2>) -> bool {
+        let pixel = pixel.into();
         pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
     }
 

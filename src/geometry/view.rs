@@ -149,7 +149,8 @@ impl View {
 
     /// The ray through a position in the image, which may lie outside it. Its parameter is the view depth.
     #[inline]
-    pub fn ray(&self, position: DVec2) -> Ray {
+    pub fn ray(&self, position: impl Into<DVec2>) -> Ray {
+        let position = position.into();
         let DMat3 { x_axis, y_axis, z_axis } = self.offset_from_lens;
         let aside = x_axis * (position.x - self.principal.x) + y_axis * (position.y - self.principal.y);
         if self.perspective {
@@ -166,8 +167,8 @@ impl View {
     }
 
     /// Where a world point lies in the image, or `None` if it is nearer than the near plane.
-    pub fn project(&self, point: DVec3) -> Option<DVec2> {
-        let lens = self.lens(point);
+    pub fn project(&self, point: impl Into<DVec3>) -> Option<DVec2> {
+        let lens = self.lens(point.into());
         (lens.z >= self.near).then(|| self.position(lens))
     }
 

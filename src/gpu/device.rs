@@ -39,11 +39,19 @@ impl Device {
         // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
         let features = vk::PhysicalDeviceFeatures::default().fill_mode_non_solid(draws_wireframe);
         let mut newer = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
-        let info = vk::DeviceCreateInfo::default()
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut newer);
+        if portability.is_some() {
+            // All that it has is turned on, since shadows need comparison samplers in descriptor sets.
+            let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            // SAFETY: the device offers the extension.
+            unsafe { instance.raw.get_physical_device_features2(adapter.raw, &mut query) };
+            info = info.push_next(&mut subset);
+        }
         // SAFETY: everything that `info` points to outlives the call.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
         Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()), draws_wireframe)

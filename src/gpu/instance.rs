@@ -214,7 +214,7 @@ impl Instance {
                 .parse()
                 .ok()
                 .filter(|&index| index < adapters.len())
-                .or_else(|| named().filter(|_| wanted.len() > 2))
+                .or_else(|| named().filter(|_| !matches!(wanted.parse::<u8>(), Ok(..100))))
             else {
                 let known: Vec<_> =
                     (0..).zip(&adapters).map(|(index, adapter)| format!("{index} ({})", adapter.info.name)).collect();

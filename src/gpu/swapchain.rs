@@ -14,7 +14,7 @@ pub(crate) struct Surface {
     raw: vk::SurfaceKHR,
     functions: khr::surface::Instance,
     pub instance: Arc<Instance>,
-    _window: Arc<Window>,
+    window: Arc<Window>,
 }
 
 impl Surface {
@@ -29,7 +29,7 @@ impl Surface {
             raw,
             functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
             instance,
-            _window: window.clone(),
+            window: window.clone(),
         })
     }
 
@@ -178,6 +178,8 @@ impl Swapchain {
         frame.serial = queue.submit(batch, Some([frame.acquired.raw, frame.drawn.raw]))?;
         let (drawn, chains, indices) = ([frame.drawn.raw], [self.raw], [index]);
         let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
+        // Wayland then sends a hidden window no redraw, in which a present would block.
+        self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the batch signals the semaphore.
         match unsafe { self.functions.queue_present(queue.raw, &info) } {
             Ok(suboptimal) => {

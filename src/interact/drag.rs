@@ -28,15 +28,19 @@ pub enum DragMode {
 /// A drag in progress.
 ///
 /// ```
-/// use truepick::{Drag, DragMode, Options, Picker, Scene};
+/// use truepick::{Drag, DragMode, Grip, Options, Picker, Scene};
 ///
 /// let mut scene = Scene::demo();
 /// let view = scene.default_camera([640, 360]).view([640, 360])?;
 /// let pick = Picker::new(Options::default())?.pick(&scene, &view, [160, 200])?.expect("the red sphere");
 /// let mut drag = Drag::begin(&view, &pick, DragMode::X)?;
-/// let offset = drag.to([200.5, 200.5]);
-/// assert!(offset.x > 0.0 && offset.y == 0.0);
-/// scene.translate(pick.hit.object, offset)?;
+/// let grip = Grip::new(&scene, [pick.hit.object])?;
+/// for cursor in [[180.5, 200.5], [200.5, 190.5]] {
+///     // Each offset is the whole move since the start, which is how a grip applies it.
+///     let offset = drag.to(cursor);
+///     assert!(offset.x > 0.0 && offset.y == 0.0);
+///     grip.translate(&mut scene, offset)?;
+/// }
 /// # Ok::<(), truepick::Error>(())
 /// ```
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -97,7 +101,7 @@ impl Drag {
     /// dragged. The ray starts on the near plane.
     pub fn onto(&mut self, cursor: impl Into<DVec2>, surface: impl FnOnce(&Ray) -> Option<DVec3>) -> DVec3 {
         let (view, grab) = (&self.view, self.grab);
-        let ray = view.ray(cursor.into());
+        let ray = view.ray(cursor);
         let along = |direction: DVec3| {
             let (depth, shift) = ray.closest_approach(&Ray { origin: grab, direction })?;
             // Past the vanishing point the two come nearest behind the eye.

@@ -49,7 +49,8 @@ impl Grip {
     ///
     /// # Errors
     /// If an object has left the scene, or its parent's scale is zero.
-    pub fn translate(&self, scene: &mut Scene, offset: DVec3) -> Result<()> {
+    pub fn translate(&self, scene: &mut Scene, offset: impl Into<DVec3>) -> Result<()> {
+        let offset = offset.into();
         self.starts.iter().try_for_each(|&(object, start)| {
             let translation = start.translation + scene.parent_from_world(object)?.transform_vector3(offset);
             scene.set_parent_from_local(object, DAffine3 { translation, ..start })

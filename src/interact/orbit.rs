@@ -8,8 +8,9 @@ impl Camera {
     /// Turned about a pivot like a turntable: `turn.x` radians about `up`, and `turn.y` towards looking down on it.
     /// It stops short of the poles, so the horizon stays level.
     #[must_use]
-    pub fn orbited(self, pivot: DVec3, turn: DVec2) -> Self {
+    pub fn orbited(self, pivot: impl Into<DVec3>, turn: impl Into<DVec2>) -> Self {
         const POLE: f64 = 1e-4;
+        let (pivot, turn) = (pivot.into(), turn.into());
         let ([right, _, forward], up) = (self.axes(), self.up.normalize_or(DVec3::Y));
         let from_nadir = forward.dot(-up).clamp(-1.0, 1.0).acos();
         let pitch = (from_nadir - turn.y).clamp(POLE, std::f64::consts::PI - POLE) - from_nadir;
@@ -19,7 +20,8 @@ impl Camera {
 
     /// Moved sideways, so that what is as deep as `anchor` shifts by so many pixels in this camera's `view`.
     #[must_use]
-    pub fn panned(self, view: &View, anchor: DVec3, pixels: DVec2) -> Self {
+    pub fn panned(self, view: &View, anchor: impl Into<DVec3>, pixels: impl Into<DVec2>) -> Self {
+        let (anchor, pixels) = (anchor.into(), pixels.into());
         let shift = view.offset_from_lens * (pixels * view.w(view.lens(anchor).z)).extend(0.0);
         Self { eye: self.eye - shift, target: self.target - shift, ..self }
     }
@@ -27,7 +29,8 @@ impl Camera {
     /// With everything about `anchor` looking `factor` times as large, while that point keeps its place in the image.
     /// It stops where f64 could no longer tell the eye from the target.
     #[must_use]
-    pub fn zoomed(self, anchor: DVec3, factor: f64) -> Self {
+    pub fn zoomed(self, anchor: impl Into<DVec3>, factor: f64) -> Self {
+        let anchor = anchor.into();
         let (eye, target) = (anchor + (self.eye - anchor) / factor, anchor + (self.target - anchor) / factor);
         let zoomed = match self.projection {
             Projection::Perspective { .. } => Self { eye, target, ..self },

@@ -71,7 +71,7 @@ impl Picker {
                 (object.key, first)
             };
         let first_ids: FxHashMap<_, _> = scene.objects().map(number).collect();
-        let image = self.capture(scene, view)?;
+        let image = self.captured(scene, view)?;
         let mut legend = BTreeMap::new();
         let describe = |texel: &crate::query::Texel| match scene
             .index

@@ -198,7 +198,12 @@ impl Picker {
     ///
     /// # Errors
     /// If the view is larger than the device allows, or Vulkan fails.
-    pub fn capture(&mut self, scene: &Scene, view: &View) -> Result<IdImage<'_>> {
+    pub fn capture(&mut self, scene: &Scene, view: &View) -> Result<()> {
+        self.captured(scene, view).map(drop)
+    }
+
+    /// The same, giving the image. Its texels hold item numbers and slots, which mean nothing outside this crate.
+    pub(crate) fn captured(&mut self, scene: &Scene, view: &View) -> Result<IdImage<'_>> {
         if !self.retains(scene, view) {
             let serial = self.submit(|picker, batch| {
                 picker.renderer.draw_ids(batch, &mut picker.canvas, scene, &depth_view(scene, view))?;
@@ -215,7 +220,7 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn validate(&mut self, scene: &Scene, view: &View) -> Result<Audit> {
-        Ok(audit::audit(scene, &self.capture(scene, view)?))
+        Ok(audit::audit(scene, &self.captured(scene, view)?))
     }
 
     pub(crate) fn retains(&self, scene: &Scene, view: &View) -> bool {
@@ -305,7 +310,7 @@ impl Picker {
     /// Calls `ask` with an id image that holds a rectangle.
     fn read<T>(&mut self, scene: &Scene, view: &View, rect: PixelRect, ask: impl FnOnce(&IdImage) -> T) -> Result<T> {
         if self.retains(scene, view) || rect.area() > view.rect.area() / 4 {
-            return Ok(ask(&self.capture(scene, view)?));
+            return Ok(ask(&self.captured(scene, view)?));
         }
         let drawn = depth_view(scene, view);
         let runs = self.renderer.culler(scene, &drawn, rect).rest();

@@ -92,7 +92,9 @@ impl IdTarget {
     /// # Safety
     /// `commands` is recording, outside a render pass, and this target is not dropped while it is pending.
     pub unsafe fn begin(&self, commands: vk::CommandBuffer, area: PixelRect, range: DepthRange) {
-        let area = scissor(area.intersection(&PixelRect::of_size(self.images[0].size)));
+        // Vulkan allows no empty render area.
+        let min = area.min.min(self.images[0].size - 1);
+        let area = scissor(PixelRect { min, max: area.max.clamp(min + 1, self.images[0].size) });
         let far =
             vk::ClearDepthStencilValue { depth: if range == DepthRange::Standard { 1.0 } else { 0.0 }, stencil: 0 };
         let clears = [vk::ClearValue::default(), vk::ClearValue { depth_stencil: far }];

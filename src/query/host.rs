@@ -12,11 +12,19 @@ use crate::scene::{Placement, Primitive};
 
 /// Where a host's own routine found a world ray to meet its shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Surface {
     /// The ray parameter.
     pub t: f64,
     /// The normal in world space, of any length.
     pub normal: DVec3,
+}
+
+impl Surface {
+    /// At the ray parameter `t`, with this normal.
+    pub fn new(t: f64, normal: impl Into<DVec3>) -> Self {
+        Self { t, normal: normal.into() }
+    }
 }
 
 #[derive(Clone, Copy)]

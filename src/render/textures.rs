@@ -12,7 +12,7 @@ use crate::gpu::{Batch, Binding, Bindings, Image, Owned};
 use crate::scene::material::{Bitmap, Texture, Wrap};
 
 struct Resident {
-    sets: FxHashMap<([Wrap; 2], bool), (Bindings, Owned<vk::Sampler>)>,
+    sets: FxHashMap<([Wrap; 2], bool), Bindings>,
     image: Image,
     /// It also keeps the bitmap's address, which is the key, from being used again.
     owner: Weak<Bitmap>,
@@ -20,6 +20,8 @@ struct Resident {
 
 pub(super) struct Textures {
     resident: FxHashMap<usize, Resident>,
+    /// Shared, since a device may allow only 4,000.
+    samplers: FxHashMap<([Wrap; 2], bool), Owned<vk::Sampler>>,
     white: Texture,
 }
 
@@ -28,6 +30,7 @@ impl Default for Textures {
         let bitmap = Arc::new(Bitmap { size: UVec2::ONE, texels: vec![255; 4] });
         Self {
             resident: FxHashMap::default(),
+            samplers: FxHashMap::default(),
             white: Texture { bitmap, wrap: [Wrap::Clamp; 2], nearest: true, transform: DAffine2::IDENTITY },
         }
     }
@@ -49,7 +52,7 @@ impl Textures {
                 entry.insert(Resident { sets: FxHashMap::default(), image, owner: Arc::downgrade(&bitmap) })
             }
         };
-        if let Some((bindings, _)) = resident.sets.get(&(wrap, nearest)) {
+        if let Some(bindings) = resident.sets.get(&(wrap, nearest)) {
             return Ok(bindings.raw);
         }
         let [u, v] = wrap.map(|wrap| match wrap {
@@ -60,11 +63,14 @@ impl Textures {
         let filter = if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
         let info =
             vk::SamplerCreateInfo::default().address_mode_u(u).address_mode_v(v).mag_filter(filter).min_filter(filter);
-        let sampler =
-            Owned::new(&batch.device, &info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE))?;
+        let info = info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE);
+        let sampler = match self.samplers.entry((wrap, nearest)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Owned::new(&batch.device, &info)?),
+        };
         let bindings =
             Bindings::new(&batch.device, &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)])?;
-        Ok(resident.sets.entry((wrap, nearest)).or_insert((bindings, sampler)).0.raw)
+        Ok(resident.sets.entry((wrap, nearest)).or_insert(bindings).raw)
     }
 
     pub fn sweep(&mut self, batch: &mut Batch) {

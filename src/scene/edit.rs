@@ -75,9 +75,9 @@ impl Scene {
     ///
     /// # Errors
     /// If the object is missing, or its parent's scale is zero.
-    pub fn translate(&mut self, object: ObjectId, offset: DVec3) -> Result<()> {
+    pub fn translate(&mut self, object: ObjectId, offset: impl Into<DVec3>) -> Result<()> {
         let mut local = self.parent_from_local(object).ok_or_else(gone)?;
-        local.translation += self.parent_from_world(object)?.transform_vector3(offset);
+        local.translation += self.parent_from_world(object)?.transform_vector3(offset.into());
         self.set_parent_from_local(object, local)
     }
 

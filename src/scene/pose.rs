@@ -211,8 +211,10 @@ impl Scene {
             return;
         }
         let live = self.model_nodes(holder);
+        // Only a change to a joint, or above one, bends a skin. Any other moves the bent mesh as a whole.
+        let bones = live.iter().filter(|(address, _)| model.skeleton.contains(&address.node));
         let locals: FxHashMap<Address, DAffine3> =
-            live.iter().map(|&(address, key)| (address, self.entries[&key].node.local)).collect();
+            bones.map(|&(address, key)| (address, self.entries[&key].node.local)).collect();
         let time = self.time;
         let whole = |node| Address { node, instance: None };
         let model_from = |node: Option<u32>| {
@@ -226,7 +228,7 @@ impl Scene {
             let (Some(deformer), Some(rest)) = (&source.deformer, &source.shape) else { continue };
             let Some(shape) = self.entries.get_mut(&key).and_then(|entry| entry.node.shape.as_mut()) else { continue };
             // A skin ignores its node's transform, so the file's is undone here; a user's change to it then still shows.
-            let unedited = model_from(source.parent) * model.local(whole(address.node), time);
+            let unedited = model_from(Some(address.node));
             let local_from_model =
                 if unedited.matrix3.determinant().is_normal() { unedited.inverse() } else { DAffine3::IDENTITY };
             let joints: Vec<_> = deformer

@@ -247,7 +247,7 @@ impl Editor {
                 };
                 self.restructured();
                 let object = touched?.and_then(|objects| objects.first().copied());
-                self.events.push(if action == Action::Undo { Event::Undo(object) } else { Event::Redo(object) });
+                self.events.push(if action == Action::Undo { Event::Undo { object } } else { Event::Redo { object } });
             }
             Action::Duplicate => {
                 let copies = self.history.duplicate(&mut self.scene, selected)?;
@@ -324,6 +324,7 @@ impl Editor {
             .chain([None]);
         let shown = |object| Some((object, Flags { visible: way.contains(&object), ..scene.flags(object)? }));
         let flags: Vec<_> = forks.flat_map(|fork| scene.children(fork)).filter_map(shown).collect();
+        self.forget_points();
         self.say("Isolated: Shift+H shows all");
         self.history.set_flags(&mut self.scene, flags)
     }

@@ -48,7 +48,11 @@ struct App<'a> {
     announced: Option<UVec2>,
     wake: Option<Instant>,
     failures: u32,
+    /// When the Vulkan side may be made anew.
+    retry: Instant,
     error: Option<Error>,
+    /// Where unsaved edits went, if the viewer ended unasked.
+    rescued: Option<String>,
 }
 
 /// Opens the viewer on a scene, and returns when its window is closed. `listener` hears each event, with the scene as
@@ -78,12 +82,18 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
         announced: None,
         wake: None,
         failures: 0,
+        retry: Instant::now(),
         error: None,
+        rescued: None,
     };
-    let ended = EventLoop::new().map_err(no_display)?.run_app(&mut app);
+    let mut events = EventLoop::builder();
+    // That menu's Quit would end the process without asking about unsaved edits.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut events, false);
+    let ended = events.build().map_err(no_display)?.run_app(&mut app);
     match app.error.or(ended.err().map(|error| Error::Unavailable(format!("the display was lost: {error}")))) {
         Some(error) if !app.editor.history.is_saved() => {
-            Err(Error::Unavailable(format!("{error}; {}", rescue(&app.editor))))
+            Err(Error::Unavailable(format!("{error}; {}", app.rescued.unwrap_or_else(|| rescue(&app.editor)))))
         }
         error => error.map_or(Ok(()), Err),
     }
@@ -268,7 +278,7 @@ impl App<'_> {
             self.title = title;
         }
         if shown && self.announced.replace(self.editor.navigation.size) != Some(self.editor.navigation.size) {
-            self.editor.events.push(Event::Ready(self.editor.navigation.size));
+            self.editor.events.push(Event::Ready { size: self.editor.navigation.size });
         }
         self.failures = 0;
         Ok(())
@@ -278,7 +288,8 @@ impl App<'_> {
         self.mouse.cancel(&mut self.editor);
         (self.mouse.hover, self.announced, self.failures) = (Default::default(), None, self.failures + 1);
         self.editor.warn(format!("Drawing was restarted, and your edits are kept. Cause: {error}"));
-        self.wake_at(Instant::now() + Duration::from_millis(100) * (self.failures - 1));
+        self.retry = Instant::now() + Duration::from_millis(400) * (self.failures - 1);
+        self.wake_at(self.retry);
         self.error = Some(error).filter(|_| self.failures >= PATIENCE);
     }
 }
@@ -302,6 +313,13 @@ impl ApplicationHandler for App<'_> {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(window) = self.window.clone().filter(|_| self.error.is_none()) else { return };
+        if cfg!(target_os = "macos") && matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
+            // A surface's layer keeps the scale that it was made with.
+            (self.display, self.mouse.hover) = Default::default();
+        }
+        if self.display.is_none() && Instant::now() < self.retry {
+            return self.wake_at(self.retry);
+        }
         let display = self.display.take().map_or_else(|| Display::new(&window, &self.settings), Ok);
         let survived = display.and_then(|mut display| {
             match event {
@@ -335,6 +353,10 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        if !self.files.quits && !self.editor.history.is_saved() {
+            // Here and not after the loop, from which macOS does not return when the system ends it.
+            self.rescued = Some(rescue(&self.editor));
+        }
         // The surface must go before the connection to the display does.
         (self.display, self.window) = (None, None);
     }

@@ -88,8 +88,8 @@ pub(super) struct Editor {
     /// The last press's pick, and everything on its ray.
     pub pick: Option<Pick>,
     pub drilled: Vec<Hit>,
-    /// The pick that the last drag began with.
-    pub grabbed: Option<Pick>,
+    /// The last pick, once what it lay on may have moved.
+    pub earlier: Option<Pick>,
     /// The ends of the measurement, of which there are up to two.
     pub ends: Vec<Hit>,
     pub unsettled: Option<Unsettled>,
@@ -114,7 +114,7 @@ impl Editor {
             grid_step: 10f64.powf((scene.bounds().size().length().max(1e-12) / 20.0).log10().floor()),
             pick: None,
             drilled: Vec::new(),
-            grabbed: None,
+            earlier: None,
             ends: Vec::new(),
             unsettled: None,
             structure: scene.revision(),
@@ -144,7 +144,8 @@ impl Editor {
 
     /// Drops the points that were picked, since what they lay on has moved.
     pub fn forget_points(&mut self) {
-        (self.pick, self.drilled, self.grabbed, self.ends) = Default::default();
+        self.earlier = self.pick.take().or(self.earlier).filter(|pick| self.scene.contains(pick.hit.object));
+        (self.drilled, self.ends) = Default::default();
     }
 
     /// Catches up with an edit that may have added or removed nodes.

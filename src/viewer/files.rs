@@ -32,7 +32,7 @@ pub(super) enum Leaving {
 #[derive(Default)]
 pub(super) struct Files {
     sources: Vec<PathBuf>,
-    /// What Save writes. Never a model that was opened, which only Save as may replace.
+    /// What Save writes. Never a model that was opened.
     target: Option<PathBuf>,
     dialog: Option<(FileAction, FileDialog)>,
     /// Each path, and whether it replaces the scene.
@@ -128,6 +128,17 @@ impl Files {
     }
 
     fn save(&mut self, editor: &mut Editor, path: PathBuf) {
+        let (scene, file) = (&editor.scene, path.canonicalize().ok());
+        if file.is_some()
+            && scene
+                .holders()
+                .filter_map(|holder| scene.model_of(holder))
+                .any(|model| model.path.canonicalize().ok() == file)
+        {
+            let why = format!("The scene's edits refer to {} as it is now. Choose another name.", file_name(&path));
+            self.notice = Some(("Nothing was saved".into(), vec![why]));
+            return;
+        }
         editor.scene.set_camera(Some(editor.navigation.camera));
         match editor.scene.save(&path) {
             Ok(lost) if lost.is_empty() => {
@@ -174,7 +185,7 @@ impl Files {
                     self.notice = Some((format!("{} was not opened", file_name(&path)), vec![error.to_string()]))
                 }
                 Ok(scene) => {
-                    scene.warnings().first().into_iter().for_each(|warning| editor.warn(warning));
+                    scene.warnings().first().into_iter().for_each(|warning| editor.say(warning));
                     if replaces {
                         self.leaving = Some(Leaving::Replace(Box::new(scene), path));
                     } else {
@@ -262,5 +273,16 @@ mod tests {
         assert_eq!(drop_in("a.xyzr", "0 0 0 1"), ("a.xyzr".into(), false, true));
         assert_eq!(drop_in("b.xyzr", "0 0 zero 1"), ("a.xyzr".into(), true, true));
         assert_eq!(drop_in("c.xyzr", "3 0 0 1"), ("a.xyzr c.xyzr".into(), false, false));
+    }
+
+    #[test]
+    fn a_model_that_the_scene_holds_is_not_overwritten() {
+        let (folder, mut files) = (tempfile::tempdir().unwrap(), Files::default());
+        let path = folder.path().join("a.glb");
+        Scene::demo().save(&path).unwrap();
+        let mut editor = Editor::new(Scene::open(&path).unwrap(), None, glam::UVec2::ONE, Choices::new(false));
+        editor.scene.remove(editor.scene.find("knot").unwrap()).unwrap();
+        files.save(&mut editor, path.clone());
+        assert!(files.notice.is_some() && Scene::open(path).unwrap().find("knot").is_some());
     }
 }

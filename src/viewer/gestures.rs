@@ -134,7 +134,7 @@ impl Mouse {
         match self.gesture.take() {
             Some(Gesture::Drag { grip, object, .. }) => {
                 editor.history.commit(&editor.scene, grip);
-                editor.events.push(Event::DragEnd(object));
+                editor.events.push(Event::DragEnd { object });
             }
             Some(Gesture::Pull { grip, .. }) => editor.history.commit(&editor.scene, grip),
             Some(Gesture::Enclose { way, lasso }) if !lasso || way.len() >= 3 => {
@@ -161,7 +161,7 @@ impl Mouse {
         match self.gesture.take() {
             Some(Gesture::Drag { grip, object, .. }) => {
                 grip.cancel(&mut editor.scene);
-                editor.events.push(Event::DragCancel(object));
+                editor.events.push(Event::DragCancel { object });
             }
             Some(Gesture::Pull { grip, .. }) => grip.cancel(&mut editor.scene),
             _ => {}
@@ -255,8 +255,8 @@ impl Mouse {
                         shift,
                     });
                     editor.forget_points();
-                    editor.grabbed = Some(pick);
-                    editor.events.push(Event::DragStart(at.as_uvec2(), pick));
+                    editor.earlier = Some(pick);
+                    editor.events.push(Event::DragStart { pixel: at.as_uvec2(), pick });
                 }
                 PointerEvent::DragRefused(at, pick) => {
                     self.gesture = Some(match editor.choices.tool {
@@ -277,7 +277,7 @@ impl Mouse {
     }
 
     fn click(&mut self, editor: &mut Editor, picker: &mut Picker, at: DVec2, pick: Option<Pick>) -> Result<()> {
-        editor.events.push(Event::Click(at.as_uvec2(), pick));
+        editor.events.push(Event::Click { pixel: at.as_uvec2(), pick });
         let earlier = self.last_click.replace((Instant::now(), at));
         if let Some(pick) = pick.filter(|_| {
             earlier.is_some_and(|(time, place)| {
@@ -288,7 +288,7 @@ impl Mouse {
             editor.say("The view now orbits about this point");
             return Ok(());
         }
-        editor.grabbed = None;
+        editor.earlier = None;
         let (view, mut seen) = (editor.navigation.view()?, FxHashSet::default());
         (editor.pick, editor.drilled) =
             (pick, editor.scene.cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?);

@@ -149,6 +149,6 @@ impl Screen {
         renderer.draw_flat(&mut batch, (target, whole.max), paint.pixels_per_point, &paint.meshes())?;
         let shown = self.swapchain.present(&mut renderer.queue, batch, index, window)?;
         self.serial = renderer.queue.submitted;
-        Ok(shown && self.swapchain.size == window)
+        Ok(shown)
     }
 }

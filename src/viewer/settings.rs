@@ -36,17 +36,49 @@ impl Default for Settings {
 #[non_exhaustive]
 pub enum Event {
     /// The first frame, or the first with an image of this size, was presented.
-    Ready(UVec2),
+    #[non_exhaustive]
+    Ready {
+        /// The image's size.
+        size: UVec2,
+    },
     /// A press and release with no drag.
-    Click(UVec2, Option<Pick>),
-    /// A drag began from the press at this pixel.
-    DragStart(UVec2, Pick),
-    /// The dragged object was let go.
-    DragEnd(ObjectId),
-    /// The dragged object went back.
-    DragCancel(ObjectId),
-    /// An edit was undone, with one of the objects that it touched.
-    Undo(Option<ObjectId>),
-    /// An edit was redone, with one of the objects that it touched.
-    Redo(Option<ObjectId>),
+    #[non_exhaustive]
+    Click {
+        /// Where the button went down.
+        pixel: UVec2,
+        /// What was there.
+        pick: Option<Pick>,
+    },
+    /// A drag began.
+    #[non_exhaustive]
+    DragStart {
+        /// Where the button went down.
+        pixel: UVec2,
+        /// What was grabbed.
+        pick: Pick,
+    },
+    /// A drag was let go.
+    #[non_exhaustive]
+    DragEnd {
+        /// What was dragged.
+        object: ObjectId,
+    },
+    /// A drag was cancelled.
+    #[non_exhaustive]
+    DragCancel {
+        /// What went back.
+        object: ObjectId,
+    },
+    /// An edit was undone.
+    #[non_exhaustive]
+    Undo {
+        /// One of the objects that it touched.
+        object: Option<ObjectId>,
+    },
+    /// An edit was redone.
+    #[non_exhaustive]
+    Redo {
+        /// One of the objects that it touched.
+        object: Option<ObjectId>,
+    },
 }

@@ -72,7 +72,7 @@ pub fn as_saved(text: &str) -> Vec<Vec<u8>> {
 /// Both methods must hit this point at its pixel on paper, and agree everywhere else.
 #[track_caller]
 pub fn hit_at(scene: &Scene, point: [f64; 3]) -> (Hit, Description) {
-    let (mut picker, pixel) = (picker(), view().project(point.into()).unwrap().as_uvec2());
+    let (mut picker, pixel) = (picker(), view().project(point).unwrap().as_uvec2());
     let (pick, hit) = (
         picker.pick(scene, &view(), pixel).unwrap().expect("a hit"),
         scene.cast(&view(), pixel).unwrap().expect("a hit"),
@@ -85,6 +85,6 @@ pub fn hit_at(scene: &Scene, point: [f64; 3]) -> (Hit, Description) {
 
 #[track_caller]
 pub fn assert_nothing_at(scene: &Scene, point: [f64; 3]) {
-    let pixel = view().project(point.into()).unwrap().as_uvec2();
+    let pixel = view().project(point).unwrap().as_uvec2();
     assert_eq!((picker().pick(scene, &view(), pixel).unwrap(), scene.cast(&view(), pixel).unwrap()), (None, None));
 }

@@ -57,6 +57,14 @@ impl Gltf {
         self
     }
 
+    /// Binds the tile to node 2, its sibling.
+    pub fn skin(&mut self) {
+        self.primitive()["attributes"]["JOINTS_0"] = self.accessor("VEC4", 5121, 4, &[0; 16]).into();
+        self.primitive()["attributes"]["WEIGHTS_0"] = self.floats("VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(4)).into();
+        self.json["nodes"] = json!([{"name": "root", "children": [1, 2]}, {"mesh": 0, "skin": 0, "translation": [0, 0, -7]}, {"name": "joint"}]);
+        self.json["skins"] = json!([{"joints": [2]}]);
+    }
+
     /// With the buffer at a URI, or else in a data URI.
     pub fn text(&self, uri: Option<&str>) -> String {
         let (mut json, data) = (
@@ -251,6 +259,13 @@ fn an_instance_that_is_not_finite_is_hidden_and_the_scene_still_saves() {
 }
 
 #[test]
+fn an_integer_may_be_written_as_a_float() {
+    let gltf =
+        changed(|gltf| (gltf.json["accessors"][0]["count"], gltf.json["nodes"][1]["mesh"]) = (json!(4.0), json!(0.0)));
+    hit_at(&gltf.open(), [2.0, 1.0, 0.0]);
+}
+
+#[test]
 fn a_bad_texture_or_an_appearance_extension_is_only_a_warning() {
     let mut gltf = leaf("OPAQUE", 0.0, 9728);
     (gltf.json["images"][0]["bufferView"], gltf.json["extensionsRequired"]) =
@@ -281,20 +296,14 @@ fn nodes_morphs_and_skins_are_picked_in_their_pose() {
     let morph = |gltf: &mut Gltf| {
         gltf.primitive()["targets"] = json!([{"POSITION": gltf.floats("VEC3", &[0.0, 0.0, 4.0].repeat(4))}])
     };
-    let skin = |gltf: &mut Gltf| {
-        gltf.primitive()["attributes"]["JOINTS_0"] = gltf.accessor("VEC4", 5121, 4, &[0; 16]).into();
-        gltf.primitive()["attributes"]["WEIGHTS_0"] = gltf.floats("VEC4", &[1.0, 0.0, 0.0, 0.0].repeat(4)).into();
-        gltf.json["nodes"] =
-            json!([{"children": [1, 2]}, {"mesh": 0, "skin": 0, "translation": [0, 0, -7]}, {"name": "joint"}]);
-        gltf.json["skins"] = json!([{"joints": [2]}]);
-    };
+
     const EASE: &[f32] = &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0];
     for (gltf, height) in [
         (animated(0, "translation", "LINEAR", RISE, |_| {}), 1.0),
         (animated(0, "translation", "STEP", RISE, |_| {}), 0.0),
         (animated(0, "translation", "CUBICSPLINE", EASE, |_| {}), 0.625),
         (animated(1, "weights", "LINEAR", &[0.0, 1.0], morph), 1.0),
-        (animated(2, "translation", "LINEAR", RISE, skin), 1.0),
+        (animated(2, "translation", "LINEAR", RISE, Gltf::skin), 1.0),
     ] {
         let mut scene = gltf.open();
         hit_at(&scene, [1.0, 0.0, 0.0]);
@@ -316,6 +325,7 @@ fn a_broken_or_oversized_gltf_is_refused_and_nothing_is_fetched() {
         ("/nodes", json!(chain), "nested deeper"),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), "past the end"),
         ("/asset/version", json!("1.0"), "only glTF 2"),
+        ("/asset", json!({"version": "2.9", "minVersion": "2.9"}), "at least"),
     ] {
         assert_refused("a.glb", changed(|gltf| *gltf.json.pointer_mut(pointer).unwrap() = value).glb(), words, None);
     }

@@ -114,3 +114,13 @@ fn a_broken_file_is_refused_with_its_cause_and_line() {
     assert_refused("a.ply", "", "empty", None);
     assert_refused("a.step", OBJ, "glb, gltf, obj", None);
 }
+
+#[test]
+fn what_exporters_get_harmlessly_wrong_is_read() {
+    let mut uncounted = binary_stl();
+    uncounted[80] = 0;
+    let obj = OBJ.replace("f 1 2 3 4", "vn -nan(ind) 0 0\nf 1/0/1 2/0/1 3/0/1 4/0/1");
+    for (name, bytes) in [("a.stl", uncounted), ("a.stl", format!("{STL}\u{1a}").into()), ("a.obj", obj.into())] {
+        assert_is_the_tile(&Folder::new().open(name, bytes));
+    }
+}

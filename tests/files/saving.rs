@@ -105,3 +105,29 @@ fn what_a_glb_cannot_hold_is_reported_and_a_failed_save_leaves_nothing_behind() 
     }
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
 }
+
+#[test]
+fn a_skin_stays_moved_by_a_parent_that_its_joints_do_not_share() {
+    let (folder, mut gltf) = (Folder::new(), Gltf::tile());
+    gltf.skin();
+    (gltf.json["nodes"][0]["children"], gltf.json["scenes"][0]["nodes"]) = (json!([1]), json!([0, 2]));
+    let mut scene = folder.open("a.glb", gltf.glb());
+    scene.translate(scene.find("root").unwrap(), [5.0, 0.0, 0.0]).unwrap();
+    scene.save(folder.path("a.json")).unwrap();
+    hit_at(&Scene::open(folder.path("a.json")).unwrap(), [8.0, 1.0, 0.0]);
+    scene.remove(scene.find("joint").unwrap()).unwrap();
+    let (json, _, lost) = through_glb(&scene);
+    assert!(lost[0].contains("lost a joint") && lost[1].contains("by its joints alone"), "{lost:?}");
+    assert_eq!(json["scenes"][0]["nodes"], json!([0, 2]));
+}
+
+#[test]
+fn a_root_that_gains_a_parent_leaves_the_other_scenes() {
+    let mut gltf = Gltf::tile();
+    gltf.json["scenes"] = json!([{"nodes": [0]}, {"nodes": [0]}]);
+    let mut scene = Folder::new().open("a.glb", gltf.glb());
+    let holder = scene.children(None).next().unwrap();
+    scene.translate(holder, DVec3::X).unwrap();
+    let (json, _, lost) = through_glb(&scene);
+    assert_eq!((&json["scenes"], lost.len()), (&json!([{"nodes": [2]}, {}]), 1));
+}

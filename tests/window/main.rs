@@ -117,6 +117,14 @@ fn a_boxed_selection_is_duplicated_and_dragged_as_one_and_a_part_is_deleted() {
 }
 
 #[test]
+fn a_position_is_typed_right_after_a_click() {
+    let viewer = Viewer::on_x11(&[], "1");
+    assert_eq!(viewer.click(370, 320)["name"], "ball");
+    viewer.send("sleep 1 to 630 310 sleep 0.5 click 1 sleep 1 key --delay 300 3 5 0 Return");
+    assert_eq!(saved(&viewer)[0].translation, DVec3::X * 350.0);
+}
+
+#[test]
 fn quitting_asks_only_about_unsaved_edits() {
     let mut viewer = dragged();
     viewer.send("key ctrl+q sleep 1 to 30 30 key Escape sleep 1 key ctrl+z");

@@ -7,7 +7,7 @@ use truepick::glam::IVec2;
 use truepick::{Drag, DragMode, Grip};
 
 use crate::failure::{Done, Failure, in_flag};
-use crate::flags::{Shot, inside, pixel};
+use crate::flags::{Shot, inside, output, pixel};
 use crate::output::{Format, note, point};
 use crate::records::{matrix, object_text};
 
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// Save the result as a scene file (.json) or as .glb
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output(&["json", "glb"]))]
     output: Option<PathBuf>,
     #[command(flatten)]
     format: Format,

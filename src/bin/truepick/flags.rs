@@ -37,6 +37,16 @@ fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| "expected a width and a height above 0, such as 1280x720".into())
 }
 
+/// A path to write, which must have one of these extensions.
+pub fn output(known: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String> + Clone {
+    move |text| {
+        let fits = Path::new(text)
+            .extension()
+            .is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
+        if fits { Ok(text.into()) } else { Err(format!("expected a file that ends in .{}", known.join(" or ."))) }
+    }
+}
+
 fn plane(text: &str) -> Result<Plane, String> {
     numbers(text).map(|[a, b, c, offset]| Plane { normal: DVec3::new(a, b, c), offset })
 }
@@ -138,8 +148,10 @@ pub struct Shot {
 impl Shot {
     pub fn open(&self) -> Done<(Scene, View)> {
         let (camera, size) = (self.setting.camera()?, self.setting.size);
-        let scene = self.setting.scene(std::slice::from_ref(&self.scene))?;
-        let view = camera.unwrap_or_else(|| scene.default_camera(size)).view(size)?;
-        Ok((scene, view))
+        let mut scene = self.setting.scene(std::slice::from_ref(&self.scene))?;
+        let camera = camera.unwrap_or_else(|| scene.default_camera(size));
+        // A scene that is saved would otherwise be framed anew around what was moved.
+        scene.set_camera(scene.camera().or(Some(camera)));
+        Ok((scene, camera.view(size)?))
     }
 }

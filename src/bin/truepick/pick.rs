@@ -86,20 +86,31 @@ fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
 impl Arguments {
     fn find(
         &self,
-        picker: Option<&mut Picker>,
+        mut picker: Option<&mut Picker>,
         scene: &Scene,
         view: &View,
         pixel: UVec2,
     ) -> truepick::Result<Option<Found>> {
         let snap = self.snap.map(|target| if matches!(target, Target::Vertex) { Snap::Vertex } else { Snap::Edge });
-        Ok(match (picker, snap, self.radius.or(snap.map(|_| 8.0))) {
-            (Some(picker), _, None) => picker.pick(scene, view, pixel)?.map(Found::from),
-            (Some(picker), None, Some(radius)) => picker.pick_near(scene, view, pixel, radius)?.map(Found::from),
-            (Some(picker), Some(snap), Some(radius)) => picker.snap(scene, view, pixel, radius, snap)?.map(Found::from),
-            (None, _, None) => scene.cast(view, pixel)?.map(Found::from),
-            (None, None, Some(radius)) => scene.cast_near(view, pixel, radius)?.map(Found::from),
-            (None, Some(snap), Some(radius)) => scene.cast_snapped(view, pixel, radius, snap)?.map(Found::from),
-        })
+        let mut find = |snap: Option<Snap>, radius: Option<f64>| {
+            Ok(match (picker.as_deref_mut(), snap, radius) {
+                (Some(picker), _, None) => picker.pick(scene, view, pixel)?.map(Found::from),
+                (Some(picker), None, Some(radius)) => picker.pick_near(scene, view, pixel, radius)?.map(Found::from),
+                (Some(picker), Some(snap), Some(radius)) => {
+                    picker.snap(scene, view, pixel, radius, snap)?.map(Found::from)
+                }
+                (None, _, None) => scene.cast(view, pixel)?.map(Found::from),
+                (None, None, Some(radius)) => scene.cast_near(view, pixel, radius)?.map(Found::from),
+                (None, Some(snap), Some(radius)) => scene.cast_snapped(view, pixel, radius, snap)?.map(Found::from),
+            })
+        };
+        match find(snap, self.radius.or(snap.map(|_| 8.0)))? {
+            // The default radius is for snapping alone.
+            Some(Found(hit, _)) if hit.snap.is_none() && hit.pixel != pixel && self.radius.is_none() => {
+                find(None, None)
+            }
+            found => Ok(found),
+        }
     }
 }
 

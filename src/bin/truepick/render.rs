@@ -8,7 +8,7 @@ use truepick::Style;
 use truepick::glam::UVec2;
 
 use crate::failure::{Done, Failure};
-use crate::flags::Shot;
+use crate::flags::{Shot, output};
 use crate::output::{Format, write_file, write_png};
 use crate::records::object;
 
@@ -16,7 +16,7 @@ use crate::records::object;
 #[command(group = clap::ArgGroup::new("files").required(true).multiple(true))]
 pub struct Arguments {
     /// The lit picture
-    #[arg(long, value_name = "FILE.png", group = "files")]
+    #[arg(long, value_name = "FILE.png", value_parser = output(&["png"]), group = "files")]
     color: Option<PathBuf>,
     /// Each pixel's id as uint32, height x width; 0 is the background
     #[arg(long, value_name = "FILE.npy", group = "files")]

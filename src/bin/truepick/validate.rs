@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::failure::{Done, Failure};
-use crate::flags::Shot;
+use crate::flags::{Shot, output};
 use crate::output::{Format, write_png};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Write the difference image: grey agrees, amber is edge, red disagrees
-    #[arg(long, value_name = "FILE.png")]
+    #[arg(long, value_name = "FILE.png", value_parser = output(&["png"]))]
     image: Option<PathBuf>,
     #[command(flatten)]
     format: Format,

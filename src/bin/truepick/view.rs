@@ -34,13 +34,13 @@ fn record(scene: &Scene, event: Event) -> Option<Value> {
         json!({"event": event, "name": name, "world_from_local": matrix(world)})
     };
     Some(match event {
-        Event::Ready(size) => json!({"event": "ready", "size": size.to_array()}),
-        Event::Click(pixel, pick) => picked("click", pixel, pick.map(Found::from)),
-        Event::DragStart(pixel, pick) => picked("drag_start", pixel, Some(pick.into())),
-        Event::DragEnd(object) => moved("drag_end", Some(object)),
-        Event::DragCancel(object) => moved("drag_cancel", Some(object)),
-        Event::Undo(object) => moved("undo", object),
-        Event::Redo(object) => moved("redo", object),
+        Event::Ready { size, .. } => json!({"event": "ready", "size": size.to_array()}),
+        Event::Click { pixel, pick, .. } => picked("click", pixel, pick.map(Found::from)),
+        Event::DragStart { pixel, pick, .. } => picked("drag_start", pixel, Some(pick.into())),
+        Event::DragEnd { object, .. } => moved("drag_end", Some(object)),
+        Event::DragCancel { object, .. } => moved("drag_cancel", Some(object)),
+        Event::Undo { object, .. } => moved("undo", object),
+        Event::Redo { object, .. } => moved("redo", object),
         _ => return None,
     })
 }

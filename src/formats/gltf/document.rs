@@ -72,6 +72,12 @@ impl Document {
             places.push(bytes.as_ref().map_or((buffers.len(), 0), |bytes| (0, document.append(bytes))));
             buffers.extend(bytes.is_none().then_some(buffer));
         }
+        // An uncompressed fallback is not carried along, so its extension is no longer optional.
+        for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
+            if buffers.iter().any(|buffer| buffer["extensions"][name]["fallback"] == true) {
+                document.declare("extensionsRequired", name);
+            }
+        }
         buffers.iter_mut().for_each(|buffer| set(buffer, "uri", None));
         *document.list("buffers") = buffers;
         for view in document.json["bufferViews"].as_array_mut().into_iter().flatten() {
@@ -107,6 +113,13 @@ impl Document {
                 *other = json!([]);
                 other.as_array_mut().expect("it was just made a list")
             }
+        }
+    }
+
+    /// Names an extension in one of the two lists of them, once.
+    pub fn declare(&mut self, list: &str, extension: &str) {
+        if !self.list(list).iter().any(|name| name == extension) {
+            self.push(list, extension.into());
         }
     }
 

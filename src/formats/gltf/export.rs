@@ -124,8 +124,7 @@ impl Exporter {
             if texture.transform != glam::DAffine2::IDENTITY && texture.transform.matrix2.determinant() != 0.0 {
                 let (scale, angle, offset) = texture.transform.to_scale_angle_translation();
                 base["baseColorTexture"]["extensions"] = json!({"KHR_texture_transform": {"offset": offset.to_array(), "rotation": -angle, "scale": scale.to_array()}});
-                let (used, name) = (document.list("extensionsUsed"), json!("KHR_texture_transform"));
-                used.extend((!used.contains(&name)).then_some(name));
+                document.declare("extensionsUsed", "KHR_texture_transform");
             }
         }
         let mut material = json!({"pbrMetallicRoughness": base, "doubleSided": it.double_sided});

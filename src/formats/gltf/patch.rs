@@ -51,7 +51,7 @@ impl Writer<'_> {
                     );
                 }
                 (Origin::Holder(_), _) if entry.node.name.is_none() && entry.node.local == DAffine3::IDENTITY => {
-                    indices.extend(self.nodes(&entry.children, depth + 1)?)
+                    indices.extend(self.children(key, depth)?)
                 }
                 _ => indices.push(self.add(key, depth)?),
             }
@@ -59,17 +59,20 @@ impl Writer<'_> {
         Ok(indices)
     }
 
+    /// Writes the children of a node that is not the patched file's own.
+    fn children(&mut self, key: Key, depth: usize) -> Parsed<Vec<usize>> {
+        let mut children = self.nodes(&self.scene.entries[&key].children, depth + 1)?;
+        if let Some((_, model)) = self.base.filter(|&(holder, _)| holder == key) {
+            children.extend(self.lost_joints(key, &model.roots, model));
+        }
+        Ok(children)
+    }
+
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
         let (entry, index, source) =
             (&self.scene.entries[&key], address.node as usize, &model.nodes[address.node as usize]);
         let mut children = self.nodes(&entry.children, depth + 1)?;
-        for joint in source.children.iter().filter(|child| model.skeleton.contains(child)).map(|&child| child as usize)
-        {
-            if !entry.children.iter().any(|child| matches!(self.scene.entries[child].origin, Origin::Model { address, .. } if address.node as usize == joint)) {
-                self.report(key, "has lost a joint that a skin needs, so that stays");
-                children.push(joint);
-            }
-        }
+        children.extend(self.lost_joints(key, &source.children, model));
         if !children.iter().copied().eq(source.children.iter().map(|&child| child as usize)) {
             set(&mut self.document.json["nodes"][index], "children", (!children.is_empty()).then(|| json!(children)));
         }
@@ -85,7 +88,16 @@ impl Writer<'_> {
         if targets.any(|target| target["node"] == index && target["path"] != "weights") {
             self.report(key, "was moved, but its animation will override that when it plays");
         }
-        if source.deformer.as_ref().is_some_and(|deformer| !deformer.joints.is_empty()) {
+        let is_skinned = |key: &Key| match self.scene.entries[key].origin {
+            Origin::Model { address, .. } => {
+                model.nodes[address.node as usize].deformer.as_ref().is_some_and(|deformer| !deformer.joints.is_empty())
+            }
+            _ => false,
+        };
+        if !model.skeleton.is_empty()
+            && !model.skeleton.contains(&address.node)
+            && self.scene.branch(key).iter().any(is_skinned)
+        {
             self.report(key, "was moved, but glTF places a skin by its joints alone: move those, or a node above both");
         }
         let node = &mut self.document.json["nodes"][index];
@@ -97,6 +109,41 @@ impl Writer<'_> {
             None => set(node, "translation", Some(json!(local.translation.to_array()))),
         }
         Ok(index)
+    }
+
+    /// Those of a node's children in the file that were removed, but that a skin needs.
+    fn lost_joints(&mut self, key: Key, children: &[u32], model: &Model) -> Vec<usize> {
+        let scene = self.scene;
+        let is_there = |joint: u32| {
+            scene.entries[&key].children.iter().any(
+                |child| matches!(scene.entries[child].origin, Origin::Model { address, .. } if address.node == joint),
+            )
+        };
+        let lost: Vec<_> = children
+            .iter()
+            .filter(|&&child| model.skeleton.contains(&child) && !is_there(child))
+            .map(|&joint| joint as usize)
+            .collect();
+        if !lost.is_empty() {
+            self.report(key, "has lost a joint that a skin needs, so that stays");
+        }
+        lost
+    }
+
+    /// A scene may list only roots, so the file's other scenes lose those that now have a parent.
+    fn prune_other_scenes(&mut self, model: &Model) {
+        let children = self.document.list("nodes").iter().filter_map(|node| node["children"].as_array()).flatten();
+        let is_new = |child: &u64| model.nodes.get(*child as usize).is_some_and(|node| node.parent.is_none());
+        let adopted: BTreeSet<_> = children.filter_map(Value::as_u64).filter(is_new).collect();
+        for (index, scene) in self.document.list("scenes").iter_mut().enumerate() {
+            let Some(mut roots) = scene["nodes"].as_array().cloned() else { continue };
+            if roots.extract_if(.., |root| root.as_u64().is_some_and(|root| adopted.contains(&root))).count() > 0 {
+                self.lost.insert(format!(
+                    "the glTF's scene {index} loses the nodes that it shared with the one that was edited"
+                ));
+                set(scene, "nodes", (!roots.is_empty()).then(|| roots.into()));
+            }
+        }
     }
 
     fn patch_instances(&mut self, key: Key, address: Address, model: &Model) {
@@ -173,7 +220,7 @@ impl Writer<'_> {
                 }
             }
         }
-        children.extend(self.nodes(&entry.children, depth + 1)?);
+        children.extend(self.children(key, depth)?);
         set(&mut node, "children", (!children.is_empty()).then(|| json!(children)));
         let index = self.document.push("nodes", node);
         Ok(self.document.place(index, local))
@@ -196,5 +243,6 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<(Vec<u8>, Vec<String>)>
     }
     let shown = document.json.get("scene").and_then(Value::as_u64).unwrap_or(0) as usize;
     set(&mut document.json["scenes"][shown], "nodes", (!roots.is_empty()).then(|| json!(roots)));
+    base.into_iter().for_each(|(_, model)| writer.prune_other_scenes(model));
     Ok((writer.document.finish()?, writer.lost.into_iter().collect()))
 }

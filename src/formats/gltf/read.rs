@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::accessor::{Data, get};
 use super::material::Materials;
@@ -197,9 +198,35 @@ fn model(materials: &Materials) -> Parsed<Model> {
     Ok(model)
 }
 
+/// glTF allows an integer to be written as 100.0 or 1e2. A file that does is rewritten with plain ones.
+fn parse(json: &mut Vec<u8>) -> Parsed<Root> {
+    fn mend(value: &mut Value) {
+        match value {
+            Value::Array(list) => list.iter_mut().for_each(mend),
+            Value::Object(object) => object.values_mut().for_each(mend),
+            _ => value
+                .as_f64()
+                .filter(|&number| f64::from(number as u32) == number)
+                .into_iter()
+                .for_each(|whole| *value = (whole as u32).into()),
+        }
+    }
+    serde_json::from_slice(json).or_else(|error| {
+        let mended = serde_json::from_slice(json).and_then(|mut value| {
+            mend(&mut value);
+            *json = serde_json::to_vec(&value)?;
+            serde_json::from_value(value)
+        });
+        mended.map_err(|_| Fault::json(error))
+    })
+}
+
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    let (json, mut binary) = container::unpack(&{ bytes })?;
-    let root: Root = serde_json::from_slice(&json).map_err(Fault::json)?;
+    let (mut json, mut binary) = container::unpack(&{ bytes })?;
+    let root = parse(&mut json)?;
+    if let Some(least) = root.asset.min_version.as_ref().filter(|least| *least != "2.0") {
+        fail!("it needs glTF {least:?} at least, and only 2.0 is read");
+    }
     if !root.asset.version.starts_with('2') {
         fail!("its asset version is {:?}, and only glTF 2 is read", root.asset.version);
     }

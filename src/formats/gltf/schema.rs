@@ -35,7 +35,7 @@ objects! {
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
     }
-    Asset { version: String, }
+    Asset { version: String, min_version: Option<String>, }
     Scene { nodes: Vec<u32>, }
     Node {
         name: Option<String>,

@@ -37,7 +37,7 @@ fn a_culled_frame_has_the_ids_of_an_unculled_one() {
             picker.reset();
             (picker.renderer.heavy, picker.renderer.culls) = (heavy, culls);
             with_color.then(|| picker.render(&scene, &view, &plain).unwrap());
-            bytemuck::cast_slice::<Texel, u32>(picker.capture(&scene, &view).unwrap().texels).to_vec()
+            bytemuck::cast_slice::<Texel, u32>(picker.captured(&scene, &view).unwrap().texels).to_vec()
         };
         let unculled = frame(false, false);
         assert!(frame(true, false) == unculled, "ids alone, heavy from {heavy}");

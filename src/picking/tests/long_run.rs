@@ -59,7 +59,7 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
             0..100 if objects.len() < 40 => objects.push(scene.add(None, random::node(rng)).unwrap()),
             0..150 if objects.len() > 20 => _ = scene.remove(objects.swap_remove(rng.usize(..objects.len()))).unwrap(),
             150..160 => view = paper::camera().view([rng.u32(1..200), rng.u32(1..200)]).unwrap(),
-            160..165 => _ = picker.capture(&scene, &view).unwrap(),
+            160..165 => picker.capture(&scene, &view).unwrap(),
             165 => _ = picker.render(&scene, &view, &Style { shadows: false, ..Style::default() }).unwrap(),
             200..300 => tickets.push(picker.request(&scene, &view, pixel).unwrap()),
             300..330 => tickets.drain(..).for_each(|ticket| _ = picker.poll(&ticket).unwrap()),

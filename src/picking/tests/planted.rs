@@ -17,7 +17,7 @@ fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Op
     let (mut scene, objects) =
         paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
     let mut picker = device::picker();
-    let drawn = picker.capture(&scene, &paper::view()).unwrap();
+    let drawn = picker.captured(&scene, &paper::view()).unwrap();
     let mut texels = drawn.texels.to_vec();
     plant(&mut texels, &mut scene, objects);
     let ids = IdImage { texels: &texels, ..drawn };

@@ -75,7 +75,7 @@ fn no_pixel_of_a_random_scene_disagrees_or_leaves_its_bound() {
         let (scene, camera) = random::scene(seed);
         let view = camera.view(SIZE).unwrap();
         let audit = picker.validate(&scene, &view).unwrap();
-        let ids = picker.capture(&scene, &view).unwrap();
+        let ids = picker.captured(&scene, &view).unwrap();
         // A depth point outside its bound is refuted, and so a disagreement.
         if let Some((pixel, _)) =
             view.rect.pixels().zip(&audit.map).find(|(_, agreement)| **agreement == Agreement::Disagree)

@@ -5,6 +5,7 @@ use egui::{Button, RichText, Ui};
 use super::look::{self, caption, figures, heading, number, vector};
 use super::sections;
 use super::transform::Typed;
+use crate::error::Result;
 use crate::query::{Measurement, Pick, Verdict};
 use crate::viewer::editor::{Editor, Tool};
 use crate::viewer::gestures::Mouse;
@@ -17,31 +18,21 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     if editor.choices.tool == Tool::Measure || !editor.ends.is_empty() {
         measurement(ui, editor);
     }
-    heading(ui, if editor.pick.is_none() && editor.grabbed.is_some() { "Pick that began the drag" } else { "Pick" });
-    match editor.pick.or(editor.grabbed) {
+    heading(ui, if editor.pick.is_none() && editor.earlier.is_some() { "Earlier pick" } else { "Pick" });
+    match editor.pick.or(editor.earlier) {
         Some(shown) => pick(ui, editor, &shown),
         None => _ = ui.weak("Click something to see how it is confirmed."),
     }
-    if let count @ 1.. = editor.selection.objects().len() {
-        heading(ui, "Selection");
-        let name =
-            if count == 1 { caption(&editor.scene, editor.selection.objects()[0]) } else { format!("{count} objects") };
-        ui.add(egui::Label::new(name).truncate());
-        figures(
-            ui,
-            "Size",
-            vector(editor.selection.bounds(&editor.scene, mouse.is_held() || editor.unsettled.is_some()).size()),
-        );
-        let changed = typed.show(ui, editor);
+    // Each has an id of its own, so that a field keeps the keyboard and a slider the mouse when rows come or go above it.
+    let mut controls = |name: &str, show: &mut dyn FnMut(&mut Ui, &mut Editor) -> Result<()>| {
+        let changed = ui.scope_builder(egui::UiBuilder::new().id(egui::Id::new(name)), |ui| show(ui, editor)).inner;
         editor.report(changed);
-    }
+    };
+    controls("selection", &mut |ui, editor| selection(ui, editor, mouse, typed));
+    controls("time", &mut time);
+    controls("sections", &mut sections::show);
     if editor.drilled.len() > 1 {
         drilled(ui, editor);
-    }
-    let changed = sections::show(ui, editor);
-    editor.report(changed);
-    if editor.duration > 0.0 {
-        time(ui, editor);
     }
     if !editor.scene.warnings().is_empty() {
         heading(ui, "Warnings");
@@ -80,6 +71,19 @@ fn pick(ui: &mut Ui, editor: &Editor, pick: &Pick) {
     let triangle = hit.barycentric.and(hit.primitive).map(|triangle| format!(", triangle {triangle}"));
     figures(ui, "Pixel", format!("{},{}{}", hit.pixel.x, hit.pixel.y, triangle.unwrap_or_default()));
     hit.uv.into_iter().for_each(|uv| figures(ui, "UV", format!("{:.4}  {:.4}", uv.x, uv.y)));
+}
+
+fn selection(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut Typed) -> Result<()> {
+    let name = match editor.selection.objects() {
+        [] => return Ok(()),
+        &[object] => caption(&editor.scene, object),
+        objects => format!("{} objects", objects.len()),
+    };
+    heading(ui, "Selection");
+    ui.add(egui::Label::new(name).truncate());
+    let in_motion = mouse.is_held() || editor.unsettled.is_some();
+    figures(ui, "Size", vector(editor.selection.bounds(&editor.scene, in_motion).size()));
+    typed.show(ui, editor)
 }
 
 fn drilled(ui: &mut Ui, editor: &mut Editor) {
@@ -142,7 +146,10 @@ fn measurement(ui: &mut Ui, editor: &mut Editor) {
     });
 }
 
-fn time(ui: &mut Ui, editor: &mut Editor) {
+fn time(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
+    if editor.duration <= 0.0 {
+        return Ok(());
+    }
     heading(ui, "Animation");
     let mut seconds = editor.scene.time().unwrap_or(0.0);
     ui.horizontal(|ui| {
@@ -156,9 +163,10 @@ fn time(ui: &mut Ui, editor: &mut Editor) {
             )
             .changed();
         if ui.add_enabled(editor.scene.time().is_some(), Button::new("Rest")).clicked() || slid {
-            let posed = editor.scene.set_time(slid.then_some(seconds));
-            editor.report(posed);
             editor.forget_points();
+            editor.scene.set_time(slid.then_some(seconds))?;
         }
-    });
+        Ok(())
+    })
+    .inner
 }

@@ -83,7 +83,7 @@ impl Marks<'_> {
             .map(|gap| format!("   gap {}", look::number(gap, distance)))
             .or(angle_degrees.map(|angle| format!("   {angle:.2}°")));
         let text = look::number(distance, distance) + &faces.unwrap_or_default();
-        plate(self.painter, ends[0].lerp(ends[1], 0.5) - vec2(0.0, 16.0), Align2::CENTER_BOTTOM, text, MEASURE);
+        plate(self.painter, ends[0].lerp(ends[1], 0.5) - vec2(0.0, 22.0), Align2::CENTER_BOTTOM, text, MEASURE);
     }
 
     fn handles(&self, handles: &Handles, active: Option<Axis>) {
@@ -157,10 +157,11 @@ pub(super) fn show(ui: &Ui, editor: &Editor, mouse: &Mouse, files: &Files) {
     let Ok(view) = editor.navigation.view() else { return };
     let marks = Marks { painter, area, view };
     let ends: Vec<_> = editor.ends.iter().chain(&mouse.hover.snapped).collect();
+    ends.iter().for_each(|end| marks.marker(end.point, end.snap, MEASURE));
     if let [from, to, ..] = ends[..] {
         marks.measurement(from, to);
     }
-    ends.iter().for_each(|end| marks.marker(end.point, end.snap, MEASURE));
+
     if let Some(pick) = editor.pick.filter(|_| editor.ends.is_empty()) {
         marks.marker(pick.hit.point, None, look::verdict_color(pick.verdict));
     }

@@ -65,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
         editor.settle()?;
         editor.unsettled = Some(Unsettled::Sections(editor.scene.sections().to_vec()));
     }
-    (editor.pick, editor.drilled) = Default::default();
+    editor.forget_points();
     ui.ctx().request_repaint();
     editor.scene.set_sections(&planes)
 }

@@ -18,7 +18,7 @@ pub(super) struct Typed {
 }
 
 fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
-    let mut changed = false;
+    let before = *values;
     look::row(ui, name, |ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x, ui.spacing_mut().button_padding.y) =
             (3.0, 2.0, 1.0);
@@ -30,15 +30,10 @@ fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
                     0..=*editing.start() + 1,
                 )
             };
-            changed |= ui
-                .add_sized(
-                    size,
-                    DragValue::new(value).speed(speed).custom_formatter(format).update_while_editing(false),
-                )
-                .changed();
+            ui.add_sized(size, DragValue::new(value).speed(speed).custom_formatter(format).update_while_editing(false));
         }
     });
-    changed
+    *values != before
 }
 
 /// The grip of the edit in progress, which begins now if there is none.
