@@ -199,6 +199,18 @@ fn an_instance_is_an_object_and_a_back_face_shows_only_if_the_material_says_so()
     hit_at(&turned.open(), [1.0, 2.0, 0.0]);
 }
 
+#[test]
+fn a_rounded_rotation_is_used_as_written_and_a_long_one_is_shortened() {
+    let cosine = |half: f64| {
+        let scene = changed(|gltf| gltf.json["nodes"][0]["rotation"] = json!([0, 0, half, half])).open();
+        let (hit, _) = hit_at(&scene, [1.0, 2.0, 0.0]);
+        scene.world_from_local(hit.object).unwrap().matrix3.x_axis.x
+    };
+    let rounded = 0.7071068;
+    assert!((cosine(rounded) - (1.0 - 2.0 * rounded * rounded)).abs() < 1e-15);
+    assert!(cosine(3.0).abs() < 1e-15);
+}
+
 /// The texture's left half is clear, and its right half solid.
 fn leaf(mode: &str, offset: f64, filter: u32) -> Gltf {
     changed(|gltf| {

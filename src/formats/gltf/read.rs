@@ -30,7 +30,11 @@ const APPEARANCE: &[&str] = &["_materials_", "_texture_", "_lights_", "_techniqu
 
 /// A node's scale, rotation and translation.
 pub(super) fn parts_of(node: &schema::Node) -> (DVec3, DQuat, DVec3) {
-    (node.scale.map_or(DVec3::ONE, Into::into), unit_quaternion(&node.rotation), node.translation.into())
+    // One that is a unit as far as f32 can tell stays as written, which puts the node where other programs put it.
+    let written = DQuat::from_slice(&node.rotation);
+    let rotation =
+        if (written.length_squared() - 1.0).abs() < 1e-6 { written } else { unit_quaternion(&node.rotation) };
+    (node.scale.map_or(DVec3::ONE, Into::into), rotation, node.translation.into())
 }
 
 /// The tree without shapes, once it is known to be one: its nodes, the default scene's roots, and the nodes under those.
