@@ -47,9 +47,11 @@ fn compile(files: &[&str], variant: &[&str]) -> Result<String> {
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    let mut table = String::new();
-    for name in ["composite", "flat"] {
-        table += &compile(&["srgb", name], &[name, "", "", ""])?;
+    let mut table = compile(&["srgb", "flat"], &["flat", "", "", ""])?;
+    for source in ["single", "fourfold", "channel"] {
+        for (hover, selection) in [("", ""), ("hover", ""), ("", "selection"), ("hover", "selection")] {
+            table += &compile(&["srgb", "composite"], &["composite", source, hover, selection])?;
+        }
     }
     for (kind, file) in
         [("plain", "triangle"), ("rich", "triangle"), ("sphere", "sphere"), ("quadric", "quadric"), ("wide", "wide")]

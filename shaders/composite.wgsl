@@ -1,15 +1,13 @@
 // The final picture: the background, the resolved colour or a view of the id image, and the outlines.
+// Each choice is a variant and no branch, since a software driver runs both sides of a branch.
 
 struct Composite {
     // Where the scene's pixel (0, 0) lies in the target.
     origin: vec2i,
-    // The pixel whose object is outlined, or −1.
+    // The pixel whose object is outlined.
     hover: vec2i,
-    // 0 for colour, 1 for ids, 2 for depth.
-    channel: u32,
-    // Colour samples a pixel on each axis.
-    samples: i32,
-    has_selection: u32,
+    // Whether the channel is depth, and not ids.
+    is_depth: u32,
     outline: i32,
     // The stored depths that are shown as white and as black.
     depths: vec2f,
@@ -46,34 +44,34 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let place = vec2f(pixel) / vec2f(textureDimensions(ids));
     let glow = 1.0 - saturate(distance(place, vec2(0.5, 0.3)) * 1.1);
     var out = mix(vec3(0.011, 0.013, 0.019), vec3(0.05, 0.06, 0.085), glow);
-    if settings.channel == 0u {
-        let first = pixel * settings.samples;
-        var scene = textureLoad(color, first, 0);
-        if settings.samples > 1 {
-            scene = 0.25 * (scene + textureLoad(color, first + vec2(1, 0), 0) + textureLoad(color, first + vec2(0, 1), 0) + textureLoad(color, first + 1, 0));
-        }
-        out = out * (1.0 - scene.a) + scene.rgb;
-    } else {
-        let texel = textureLoad(ids, pixel, 0);
-        let grey = 0.15 + 0.85 * saturate((bitcast<f32>(texel.z) - settings.depths.y) / (settings.depths.x - settings.depths.y));
-        out = select(select(vec3(grey * grey), false_color(object_at(pixel)), settings.channel == 1u), vec3(0.0), texel.x == 0u);
-    }
+#if single
+    let scene = textureLoad(color, pixel, 0);
+#endif
+#if fourfold
+    let first = 2 * pixel;
+    let scene = 0.25 * (textureLoad(color, first, 0) + textureLoad(color, first + vec2(1, 0), 0) + textureLoad(color, first + vec2(0, 1), 0) + textureLoad(color, first + 1, 0));
+#endif
+#if channel
+    let texel = textureLoad(ids, pixel, 0);
+    let grey = 0.15 + 0.85 * saturate((bitcast<f32>(texel.z) - settings.depths.y) / (settings.depths.x - settings.depths.y));
+    let scene = vec4(select(select(false_color(object_at(pixel)), vec3(grey * grey), settings.is_depth != 0u), vec3(0.0), texel.x == 0u), 1.0);
+#endif
+    out = out * (1.0 - scene.a) + scene.rgb;
     let step = vec2(settings.outline, 0);
-    if settings.hover.x >= 0 {
-        let hovered = object_at(settings.hover);
-        let around = vec4(all(object_at(pixel + step) == hovered), all(object_at(pixel - step) == hovered),
-            all(object_at(pixel + step.yx) == hovered), all(object_at(pixel - step.yx) == hovered));
-        let weight = select(min(dot(vec4f(around), vec4(0.55)), 0.9), 0.035, all(object_at(pixel) == hovered));
-        out = mix(out, vec3(0.3, 0.7, 1.0), select(0.0, weight, hovered.x != 0u));
-    }
-    if settings.has_selection != 0u {
-        let around = vec4(textureLoad(selection, inside(pixel + step), 0), textureLoad(selection, inside(pixel - step), 0),
-            textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
-        // The outline shows through whatever hides the selection, and the tint does not.
-        let depth = textureLoad(selection, pixel, 0);
-        let tint = select(0.0, 0.05, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
-        let weight = select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0);
-        out = mix(out, vec3(1.0, 0.42, 0.04), weight);
-    }
+#if hover
+    let hovered = object_at(settings.hover);
+    let beside = vec4(all(object_at(pixel + step) == hovered), all(object_at(pixel - step) == hovered),
+        all(object_at(pixel + step.yx) == hovered), all(object_at(pixel - step.yx) == hovered));
+    let weight = select(min(dot(vec4f(beside), vec4(0.55)), 0.9), 0.035, all(object_at(pixel) == hovered));
+    out = mix(out, vec3(0.3, 0.7, 1.0), select(0.0, weight, hovered.x != 0u));
+#endif
+#if selection
+    let around = vec4(textureLoad(selection, inside(pixel + step), 0), textureLoad(selection, inside(pixel - step), 0),
+        textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
+    // The outline shows through whatever hides the selection, and the tint does not.
+    let depth = textureLoad(selection, pixel, 0);
+    let tint = select(0.0, 0.05, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
+    out = mix(out, vec3(1.0, 0.42, 0.04), select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0));
+#endif
     return vec4(srgb_from_linear(out), 1.0);
 }

@@ -36,9 +36,7 @@ pub(crate) struct Overlay {
 struct Settings {
     origin: IVec2,
     hover: IVec2,
-    channel: u32,
-    samples: u32,
-    has_selection: u32,
+    is_depth: u32,
     outline: u32,
     depths: [f32; 2],
 }
@@ -59,26 +57,24 @@ impl Renderer {
             return Ok(());
         };
         let selection = canvas.selection.0.as_ref().filter(|_| canvas.has_selection && overlay.outline > 0);
-        let (channel, depths) = match overlay.channel {
-            Channel::Color => (0, [0.0; 2]),
-            Channel::Ids => (1, [0.0; 2]),
-            Channel::Depth(depths) => (2, depths),
+        let (source, depths) = match overlay.channel {
+            Channel::Color => (if color.size == ids.size { "single" } else { "fourfold" }, None),
+            Channel::Ids => ("channel", None),
+            Channel::Depth(depths) => ("channel", Some(depths)),
         };
+        let finish = Finish::Composite { source, hover: overlay.hover.is_some(), selection: selection.is_some() };
         let settings = batch.write(&[Settings {
             origin: origin.as_ivec2(),
-            hover: overlay.hover.map_or(IVec2::NEG_ONE, |pixel| pixel.as_ivec2()),
-            channel,
-            samples: color.size.x / ids.size.x,
-            has_selection: selection.is_some().into(),
+            hover: overlay.hover.unwrap_or_default().as_ivec2(),
+            is_depth: depths.is_some().into(),
             outline: overlay.outline,
-            depths,
+            depths: depths.unwrap_or_default(),
         }])?;
         let images = Bindings::new(
             &batch.device,
             &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)),
         )?;
-        let (pipeline, layout) =
-            (self.pipelines.finish(Finish::Composite, target.format)?, self.pipelines.composite_layout.raw);
+        let (pipeline, layout) = (self.pipelines.finish(finish, target.format)?, self.pipelines.composite_layout.raw);
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&[target], area, area, true, || unsafe {

@@ -67,7 +67,8 @@ pub(super) struct Variant {
 /// What draws into the final picture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Finish {
-    Composite,
+    /// With a word of composite.wgsl for what is shown, and the outlines.
+    Composite { source: &'static str, hover: bool, selection: bool },
     #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer has panels"))]
     Flat,
 }
@@ -79,6 +80,10 @@ pub(super) struct Pipelines {
     _sets: [Owned<vk::DescriptorSetLayout>; 3],
     scene: FxHashMap<Variant, Owned<vk::Pipeline>>,
     finish: FxHashMap<(Finish, Format), Owned<vk::Pipeline>>,
+}
+
+fn word(word: &str, holds: bool) -> &str {
+    if holds { word } else { "" }
 }
 
 fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
@@ -128,12 +133,7 @@ impl Pipelines {
         };
         let spec = PipelineSpec {
             layout: self.scene_layout.raw,
-            stages: stages([
-                kind,
-                output,
-                if variant.shadow { "shadow" } else { "" },
-                if variant.cut { "cut" } else { "" },
-            ]),
+            stages: stages([kind, output, word("shadow", variant.shadow), word("cut", variant.cut)]),
             buffers: &buffers,
             colors,
             depth: true,
@@ -147,10 +147,13 @@ impl Pipelines {
         if let Some(pipeline) = self.finish.get(&(finish, format)) {
             return Ok(pipeline.raw);
         }
-        let (name, layout, buffers, blend): (_, _, &[_], _) = match finish {
-            Finish::Composite => ("composite", self.composite_layout.raw, &[], false),
+        let (words, layout, buffers, blend): (_, _, &[_], _) = match finish {
+            Finish::Composite { source, hover, selection } => {
+                let words = ["composite", source, word("hover", hover), word("selection", selection)];
+                (words, self.composite_layout.raw, &[], false)
+            }
             Finish::Flat => (
-                "flat",
+                ["flat", "", "", ""],
                 self.scene_layout.raw,
                 &[VertexBuffer { stride: 20, rate: Rate::VERTEX, attributes: FLAT }],
                 true,
@@ -158,7 +161,7 @@ impl Pipelines {
         };
         let spec = PipelineSpec {
             layout,
-            stages: stages([name, "", "", ""]),
+            stages: stages(words),
             buffers,
             colors: &[format],
             depth: false,
