@@ -121,13 +121,13 @@ impl Picker {
     fn redraw_pixel(&mut self, scene: &Scene, view: &View, pixel: UVec2) -> Result<Option<Pick>> {
         let (drawn, rect) = (depth_view(scene, view), PixelRect::around(pixel, 0));
         let (mut culler, mut runs) = (self.renderer.culler(scene, &drawn, rect), Vec::new());
-        culler.nearest(&mut runs, FIRST_CLUSTERS, f64::INFINITY);
+        culler.nearest(&mut runs, FIRST_CLUSTERS, f64::INFINITY, |run| self.renderer.is_ready(run));
         loop {
             // Even with nothing to draw, the answer is the GPU's.
             let ids = self.redraw(scene, &drawn, rect, runs.clone())?;
             let depth = ids.covered(pixel).map_or(f64::INFINITY, |texel| drawn.depth_from_stored(texel.depth.into()));
             let count = 8 * runs.len();
-            if !culler.nearest(&mut runs, count, depth) {
+            if !culler.nearest(&mut runs, count, depth, |_| true) {
                 return Ok(confirm(scene, &ids, pixel));
             }
         }

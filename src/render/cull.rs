@@ -261,11 +261,19 @@ impl<'a> Culler<'a> {
         self.up_to(SLABS, None)
     }
 
-    /// Adds runs, nearest first, until there are `count` or the next lies beyond a view depth. True if it added any.
-    pub fn nearest(&mut self, runs: &mut Vec<Run<'a>>, count: usize, depth: f64) -> bool {
+    /// Adds runs, nearest first, until there are `count` or the next lies beyond a view depth. After the first, it also
+    /// stops before one that is not `ready`, which may yet turn out hidden. True if it added any.
+    pub fn nearest(&mut self, runs: &mut Vec<Run<'a>>, count: usize, depth: f64, ready: impl Fn(&Run) -> bool) -> bool {
         let (before, mut heap) = (runs.len(), BinaryHeap::from(std::mem::take(&mut self.waiting)));
-        while runs.len() < count && heap.peek().is_some_and(|cell| cell.nearest <= depth) {
-            heap.pop().into_iter().for_each(|cell| self.step(cell, runs, |child| heap.push(child)));
+        while let Some(&cell) = heap.peek().filter(|cell| runs.len() < count && cell.nearest <= depth) {
+            let had = runs.len();
+            heap.pop();
+            self.step(cell, runs, |child| heap.push(child));
+            if had > before && !runs[had..].iter().all(&ready) {
+                runs.truncate(had);
+                heap.push(cell);
+                break;
+            }
         }
         self.waiting = heap.into_vec();
         runs.len() > before

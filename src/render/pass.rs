@@ -6,6 +6,7 @@ use ash::vk::{self, ImageLayout as Layout};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DMat4, DVec3, UVec2, Vec2, Vec4};
 
+use super::chunk::CHUNK;
 use super::cull::SLABS;
 use super::draws::arrange;
 use super::occlusion::Occluders;
@@ -190,6 +191,11 @@ impl Renderer {
     /// The walk for a region of the id image.
     pub fn culler<'a>(&self, scene: &'a Scene, view: &'a View, area: PixelRect) -> Culler<'a> {
         Culler::new(scene, view, Some(area), self.is_heavy(scene), 1).of_scene(|item| item.pickable)
+    }
+
+    /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
+    pub fn is_ready(&self, run: &Run) -> bool {
+        run.exact || self.store.has(&run.item.primitives, run.slots.start / CHUNK)
     }
 
     /// Draws runs into a region of the id image, which is left ready to be copied. It never waits.

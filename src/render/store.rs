@@ -86,8 +86,7 @@ impl Store {
         chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>,
         quads: bool,
     ) -> Result<()> {
-        let mut missing: Vec<_> =
-            chunks.filter(|(primitives, chunk)| !self.chunks.contains_key(&(primitives.id, *chunk))).collect();
+        let mut missing: Vec<_> = chunks.filter(|(primitives, chunk)| !self.has(primitives, *chunk)).collect();
         let quads = quads && self.quads.is_none();
         if missing.is_empty() && !quads {
             return Ok(());
@@ -114,6 +113,10 @@ impl Store {
         }
         batch.transition(&[], None, None);
         Ok(())
+    }
+
+    pub fn has(&self, primitives: &Primitives, chunk: u32) -> bool {
+        self.chunks.contains_key(&(primitives.id, chunk))
     }
 
     pub fn chunk(&self, primitives: &Primitives, chunk: u32) -> Chunk {
