@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use crate::geometry::{Camera, View};
 use crate::query::Texel;
 use crate::render::Style;
-use crate::scene::{Node, Scene};
+use crate::scene::{Node, Scene, Shape};
 use crate::support::{device, random};
 
 /// Random scenes, and a crowd in which much is hidden and every sheet has a twin at the same depth.
@@ -56,4 +56,18 @@ fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
         }
         assert!(!part.retains(&scene, &view));
     }
+}
+
+#[test]
+fn a_pick_uploads_nothing_that_lies_behind_its_hit() {
+    let (mut picker, mut scene) = (device::picker(), Scene::new());
+    let [front, _] = [0.0, -3.0].map(|z| {
+        let shape = Shape::mesh([[-1.0, -1.0, z], [1.0, -1.0, z], [0.0, 1.0, z]], [[0, 1, 2]]).unwrap();
+        scene.add(None, Node::default().shape(shape)).unwrap()
+    });
+    let view = Camera::new([0.0, 0.0, 5.0], [0.0; 3]).view([64, 64]).unwrap();
+    assert_eq!(picker.pick(&scene, &view, [32, 32]).unwrap().unwrap().hit.object, front);
+    let runs = picker.renderer.culler(&scene, &view, view.rect).rest();
+    let uploaded: Vec<_> = runs.iter().filter(|run| picker.renderer.is_ready(run)).map(|run| run.item.node).collect();
+    assert_eq!((runs.len(), uploaded), (2, vec![front.key]));
 }
