@@ -1,4 +1,4 @@
-"""report.py RESULTS.jsonl PLOT.svg: the targets' table and the plot, from a run of peers/compare.py.
+"""report.py RESULTS.jsonl PLOT.svg: the tables and the plot of docs/performance.md, from a run of peers/compare.py.
 
 Needs matplotlib.
 """
@@ -23,7 +23,32 @@ PEERS = (*ID_PEERS, "vtk-cell", "osg", "three", "embree")
 STILL, MOVED = "pick_us_median", "moved_pick_us_median"
 
 
-def print_targets(rows: Rows) -> None:
+def figure_of(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1e-3 else f"{value:.0e}" if value else "0"
+
+
+def print_side_by_side(rows: Rows) -> None:
+    columns = {
+        "First pick, ms": "first_pick_ms",
+        "Still, µs": STILL,
+        "Moved, µs": MOVED,
+        "Frame, ms": "frame_ms",
+        "Peak MiB": "peak_rss_mb",
+        "Wrong object": "wrong_object_share",
+        "Point error": "point_error_median",
+    }
+    for _, name, _ in KINDS.values():
+        print(f"| {name} |", " | ".join(columns), "|\n| --- |" + " --: |" * len(columns))
+        for peer in ("ours", "ours-ray", *PEERS):
+            row = rows.get((name, peer), {})
+            if STILL in row:
+                print(f"| {peer} |", " | ".join(figure_of(row.get(key)) for key in columns.values()), "|")
+        print()
+
+
+def print_ratios(rows: Rows) -> None:
     def lead(key: str, peers: Sequence[str], own: str = "ours") -> Callable[[str, str], float]:
         def ratio(name: str, _: str) -> float:
             theirs = (rows.get((name, peer), {}).get(key) for peer in peers)
@@ -46,8 +71,7 @@ def print_targets(rows: Rows) -> None:
     pairs = [list(sizes)[1:] for sizes in KINDS.values()]
     print("| Ratio |", " | ".join(name for name, _ in pairs), "|\n| --- | --: | --: | --: |")
     for title, measure in measures.items():
-        values = [measure(*pair) for pair in pairs]
-        print(f"| {title} |", " | ".join(f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in values), "|")
+        print(f"| {title} |", " | ".join(figure_of(measure(*pair)) for pair in pairs), "|")
 
 
 def plot(rows: Rows, path: Path) -> None:
@@ -73,7 +97,8 @@ def main() -> None:
     results, picture = map(Path, sys.argv[1:])
     lines = map(json.loads, results.read_text().splitlines())
     rows = {(row["workload"], row["peer"]): row for row in lines}
-    print_targets(rows)
+    print_side_by_side(rows)
+    print_ratios(rows)
     plot(rows, picture)
 
 
