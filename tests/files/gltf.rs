@@ -206,7 +206,7 @@ fn a_rounded_rotation_is_used_as_written_and_a_long_one_is_shortened() {
         let (hit, _) = hit_at(&scene, [1.0, 2.0, 0.0]);
         scene.world_from_local(hit.object).unwrap().matrix3.x_axis.x
     };
-    let rounded = 0.7071068;
+    let rounded = (0.5f64.sqrt() * 1e7).round() / 1e7;
     assert!((cosine(rounded) - (1.0 - 2.0 * rounded * rounded)).abs() < 1e-15);
     assert!(cosine(3.0).abs() < 1e-15);
 }
