@@ -28,12 +28,12 @@ fn offscreen() -> Result<()> {
     // From where to where, and what must be picked. The flag bends on between the press and its answer.
     let gestures = [
         ([-1.2, 1.5, 0.4], [-1.2, 1.5, 0.4], Some("ring")),
-        ([-2.2, 1.5, 0.0], [-2.2, 1.5, 0.0], Some("floor")),
-        ([2.0, 1.6, 0.0], [2.0, 1.6, 0.0], Some("flag")),
+        ([-2.2, 1.2, 0.0], [-2.2, 1.2, 0.0], Some("floor")),
+        ([2.0, 1.2, 0.0], [2.0, 1.2, 0.0], Some("flag")),
         ([0.0, 4.5, 0.0], [0.0, 4.5, 0.0], None),
-        ([2.0, 1.6, 0.0], [1.0, 3.6, 0.0], Some("flag")),
-        ([1.0, 3.6, 0.0], [1.0, 3.6, 0.0], Some("flag")),
-        ([2.0, 1.6, 0.0], [2.0, 1.6, 0.0], Some("floor")),
+        ([2.0, 1.2, 0.0], [1.0, 3.2, 0.0], Some("flag")),
+        ([1.0, 3.2, 0.0], [1.0, 3.2, 0.0], Some("flag")),
+        ([2.0, 1.2, 0.0], [2.0, 1.2, 0.0], Some("floor")),
     ];
     for (from, to, expected) in gestures {
         app.pointer.press(pixel_of(from));
