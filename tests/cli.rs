@@ -159,10 +159,17 @@ fn a_closed_pipe_ends_a_command_quietly() {
 
 #[test]
 fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
+    if let Some(path) = std::env::var_os("SAVE_DEMO_AS") {
+        truepick::Scene::demo().save(path).unwrap();
+        return;
+    }
     let shell = Shell::new("ball");
+    shell.fails("t drag a.json --from 100,100 --to 0,0 --output nowhere/new.glb", 2, "new.glb");
     // Past the limit on a file's size, a write fails as on a full disk if the signal is ignored, and kills if not.
-    let save = "export MESA_SHADER_CACHE_DISABLE=true; ulimit -c 0; ulimit -f 2; t drag a.json --from 100,100 --to 0,0 --output old.glb";
-    shell.fails(&format!("echo old >old.glb; trap '' XFSZ; {save}"), 2, "old.glb");
+    // This test saves in a second run of itself, with no driver: some keep their memory in a file too.
+    let this = std::env::current_exe().unwrap();
+    let save = &format!("ulimit -c 0; ulimit -f 2; SAVE_DEMO_AS=old.glb '{}' a_full_disk --nocapture", this.display());
+    shell.fails(&format!("echo old >old.glb; trap '' XFSZ; {save}"), 101, "old.glb");
     assert_eq!((shell.read("old.glb"), std::fs::read_dir(shell.0.path()).unwrap().count()), (b"old\n".into(), 2));
     assert!(shell.run(save).status.code().is_none_or(|status| status > 128));
     assert_eq!(
