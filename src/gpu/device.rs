@@ -7,7 +7,7 @@ use ash::{khr, vk};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
-use super::instance::{Adapter, Instance, has_extension};
+use super::instance::{Adapter, Instance, has_extension, one_at_a_time};
 use crate::error::{Error, Result, ensure};
 
 /// Larger allocations get memory of their own, which goes back to the system when they are freed.
@@ -25,6 +25,7 @@ pub(crate) struct Device {
 
 impl Device {
     pub fn new(instance: &Arc<Instance>, adapter: &Adapter, family: u32, extensions: &[&CStr]) -> Result<Arc<Self>> {
+        let turn = one_at_a_time();
         // SAFETY: the adapter is this instance's.
         let (offered, features) = unsafe {
             (
@@ -54,6 +55,7 @@ impl Device {
         }
         // SAFETY: everything that `info` points to outlives the call.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
+        drop(turn);
         Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()), draws_wireframe)
     }
 
@@ -144,6 +146,7 @@ impl Drop for Device {
     fn drop(&mut self) {
         self.allocator = Mutex::new(None);
         if self.owner.is_some() {
+            let _turn = one_at_a_time();
             // SAFETY: every child holds the device, and the queue waited for its work when it was dropped.
             unsafe { self.raw.destroy_device(None) };
         }

@@ -1,7 +1,7 @@
 //! The Vulkan instance, its validation layer, and the choice of a device.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 
@@ -9,6 +9,17 @@ use crate::error::{Error, Result};
 
 const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 const INSTALL: &str = "install a Vulkan 1.3 driver (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+
+/// Never unloaded, since another thread may be in it.
+// SAFETY: the system's Vulkan loader is trusted.
+static LOADER: LazyLock<Option<ash::Entry>> = LazyLock::new(|| unsafe { ash::Entry::load() }.ok());
+
+/// Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, as parallel tests do,
+/// but the loader and NVIDIA's driver then crash.
+pub(super) fn one_at_a_time() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 type Listener = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -104,9 +115,9 @@ pub(crate) fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) ->
 
 impl Instance {
     pub fn new(options: &Options, extensions: &[*const c_char]) -> Result<Arc<Self>> {
-        // SAFETY: the system's Vulkan loader is trusted.
-        let entry = unsafe { ash::Entry::load() };
-        let entry = entry.map_err(|_| Error::Unavailable(format!("there is no Vulkan loader: {INSTALL}")))?;
+        let turn = one_at_a_time();
+        let entry =
+            LOADER.clone().ok_or_else(|| Error::Unavailable(format!("there is no Vulkan loader: {INSTALL}")))?;
         let application = vk::ApplicationInfo::default().engine_name(c"truepick").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let mut extensions = extensions.to_vec();
@@ -131,6 +142,7 @@ impl Instance {
             ),
             _ => Error::Unavailable(format!("Vulkan did not start ({code:?}): {INSTALL}")),
         })?;
+        drop(turn);
         let mut instance =
             Self { raw, entry, messenger: vk::DebugUtilsMessengerEXT::null(), options: Box::new(options.clone()) };
         if options.listener.is_some() {
@@ -193,6 +205,7 @@ impl Instance {
     }
 
     fn adapters(&self) -> Result<Vec<Adapter>> {
+        let _turn = one_at_a_time();
         // SAFETY: the instance is alive.
         let found = unsafe { self.raw.enumerate_physical_devices() }.unwrap_or_default();
         let mut ranked: Vec<_> = found.into_iter().filter_map(|raw| self.describe(raw)).collect();
@@ -237,6 +250,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _turn = one_at_a_time();
         // SAFETY: every child holds the instance, so none is left.
         unsafe {
             if self.messenger != vk::DebugUtilsMessengerEXT::null() {

@@ -35,7 +35,7 @@ pub(super) struct Retained {
 ///
 /// One picker serves any number of scenes and views. All methods block but [`request`](Self::request) and
 /// [`poll`](Self::poll). After [`Error::DeviceLost`](crate::Error::DeviceLost) it must be made anew; after any other
-/// error it may be used again.
+/// error it may be used again. Each thread may have a picker of its own.
 pub struct Picker {
     /// First, since dropping it waits for the GPU.
     pub(crate) renderer: Renderer,

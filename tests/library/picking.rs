@@ -21,6 +21,20 @@ fn expect(scene: &Scene, view: &View, pixel: [u32; 2], answer: Option<(ObjectId,
 }
 
 #[test]
+fn threads_may_make_use_and_drop_pickers_at_once() {
+    let (scene, ids) = scene_of([ball("ball", 1.0, [0.0; 3])]);
+    std::thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| {
+                for _ in 0..3 {
+                    assert_eq!(picker().pick(&scene, &view(), CENTRE).unwrap().unwrap().hit.object, ids[0]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
 fn a_sphere_behind_the_eye_is_not_hit() {
     expect(&scene_of([ball("behind", 1.0, [0.0, 0.0, 15.0])]).0, &view(), CENTRE, None);
 }
