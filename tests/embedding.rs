@@ -7,7 +7,7 @@ mod vulkan;
 #[path = "../examples/embed/world.rs"]
 mod world;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use naga::ShaderStage::{Fragment, Vertex};
 use truepick::ash::vk::{self, Format, SampleCountFlags as Samples};
@@ -87,12 +87,6 @@ impl Drop for Silence {
     }
 }
 
-/// One host at a time, since some drivers crash when threads make and destroy devices at once.
-fn turn() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 struct Host {
     conventions: Conventions,
     eye: Vec3,
@@ -105,12 +99,11 @@ struct Host {
     readback: Readback<Pose>,
     gpu: Gpu,
     _silence: Silence,
-    _turn: MutexGuard<'static, ()>,
 }
 
 impl Host {
     fn new(conventions: Conventions) -> Self {
-        let (turn, silence) = (turn(), Silence(Box::leak(Box::default())));
+        let silence = Silence(Box::leak(Box::default()));
         let mut gpu = Gpu::new(&[], Some(silence.0)).unwrap();
         let readback = unsafe { Readback::new(&gpu.instance, gpu.physical, &gpu.device, 3) }.unwrap();
         let module = naga::front::wgsl::parse_str(
@@ -172,7 +165,6 @@ impl Host {
             readback,
             gpu,
             _silence: silence,
-            _turn: turn,
         }
     }
 
@@ -320,17 +312,14 @@ fn multisampled_colour_goes_with_our_target_in_wgsl_and_glsl() {
 
 #[test]
 fn a_plain_id_image_goes_with_any_depth_format() {
-    let (turn, gpu) = (turn(), Gpu::new(&[], None).unwrap());
+    let gpu = Gpu::new(&[], None).unwrap();
     let features = |format| unsafe { gpu.instance.get_physical_device_format_properties(gpu.physical, format) }.optimal_tiling_features;
     // Vulkan promises one of the two with a stencil.
     let formats = [Format::D32_SFLOAT, Format::D16_UNORM, Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT];
-    let offered: Vec<_> = formats
+    let offered = formats
         .into_iter()
-        .filter(|&format| features(format).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT))
-        .collect();
-    drop((gpu, turn));
-    let picks: Vec<_> =
-        offered.into_iter().map(|format| check(Conventions { ids: Ids::Split(format), ..usual() })).collect();
+        .filter(|&format| features(format).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT));
+    let picks: Vec<_> = offered.map(|format| check(Conventions { ids: Ids::Split(format), ..usual() })).collect();
     assert!(picks.len() >= 3 && picks.iter().all(|pick| pick.hit == picks[0].hit));
 }
 

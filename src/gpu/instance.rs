@@ -15,7 +15,7 @@ const INSTALL: &str = "install a Vulkan 1.3 driver (Debian and Ubuntu: apt insta
 static LOADER: LazyLock<Option<ash::Entry>> = LazyLock::new(|| unsafe { ash::Entry::load() }.ok());
 
 /// Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, as parallel tests do,
-/// but the loader and NVIDIA's driver then crash.
+/// but some loaders and drivers then crash.
 pub(super) fn one_at_a_time() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -44,7 +44,7 @@ impl Options {
     }
 
     /// Turns on the Khronos validation layer, with its synchronisation checks, and hands each message to `listener`,
-    /// which must not panic.
+    /// which must not panic. Older layers, such as Debian 12's, can crash if several threads have a picker each.
     pub fn validation(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self { listener: Some(Arc::new(listener)), ..self }
     }

@@ -1,5 +1,7 @@
 use truepick::glam::{DAffine3, DVec3};
-use truepick::{Camera, Error, Flags, Hit, Node, ObjectId, Plane, Projection, Scene, Shape, Style, Verdict, View};
+use truepick::{
+    Camera, Error, Flags, Hit, Node, ObjectId, Options, Picker, Plane, Projection, Scene, Shape, Style, Verdict, View,
+};
 
 use crate::support::device::picker;
 use crate::support::paper::{CENTRE, SIZE, assert_near, ball, camera, scene_of, square, view};
@@ -20,6 +22,7 @@ fn expect(scene: &Scene, view: &View, pixel: [u32; 2], answer: Option<(ObjectId,
     pick.map(|pick| pick.hit)
 }
 
+/// Without the validation layer, whose older versions do not allow it.
 #[test]
 fn threads_may_make_use_and_drop_pickers_at_once() {
     let (scene, ids) = scene_of([ball("ball", 1.0, [0.0; 3])]);
@@ -27,7 +30,8 @@ fn threads_may_make_use_and_drop_pickers_at_once() {
         for _ in 0..6 {
             scope.spawn(|| {
                 for _ in 0..3 {
-                    assert_eq!(picker().pick(&scene, &view(), CENTRE).unwrap().unwrap().hit.object, ids[0]);
+                    let mut picker = Picker::new(Options::default()).unwrap();
+                    assert_eq!(picker.pick(&scene, &view(), CENTRE).unwrap().unwrap().hit.object, ids[0]);
                 }
             });
         }
