@@ -1,4 +1,4 @@
-"""report.py RESULTS.jsonl PLOT.svg: the tables and the plot of docs/performance.md, from a run of peers/compare.py.
+"""report.py RESULTS.jsonl PLOT.svg: the tables and the plot of docs/performance.md, from a run of compare.py.
 
 Needs matplotlib.
 """
@@ -7,11 +7,13 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import matplotlib.pyplot as plt
 
-Rows = dict[tuple[str, str], dict[str, Any]]
+sys.dont_write_bytecode = True
+from compare import COSTS, ERRORS, Row, cell, print_table
+
+Rows = dict[tuple[str, str], Row]
 
 KINDS = {
     "Triangles in one mesh": {"mesh-100k": 1e5, "mesh-1m": 1e6, "mesh-10m": 1e7},
@@ -23,29 +25,12 @@ PEERS = (*ID_PEERS, "vtk-cell", "osg", "three", "embree")
 STILL, MOVED = "pick_us_median", "moved_pick_us_median"
 
 
-def figure_of(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1e-3 else f"{value:.0e}" if value else "0"
-
-
 def print_side_by_side(rows: Rows) -> None:
-    columns = {
-        "First pick, ms": "first_pick_ms",
-        "Still, µs": STILL,
-        "Moved, µs": MOVED,
-        "Frame, ms": "frame_ms",
-        "Peak MiB": "peak_rss_mb",
-        "Wrong object": "wrong_object_share",
-        "Point error": "point_error_median",
-    }
+    columns = {key: title for key, title in COSTS.items() if key != "pick_us_p99"}
+    columns |= {key: ERRORS[key] for key in ("wrong_object_share", "point_error_median")}
     for _, name, _ in KINDS.values():
-        print(f"| {name} |", " | ".join(columns), "|\n| --- |" + " --: |" * len(columns))
-        for peer in ("ours", "ours-ray", *PEERS):
-            row = rows.get((name, peer), {})
-            if STILL in row:
-                print(f"| {peer} |", " | ".join(figure_of(row.get(key)) for key in columns.values()), "|")
-        print()
+        picked = (rows.get((name, peer), {}) for peer in ("ours", "ours-ray", *PEERS))
+        print_table(columns, [row for row in picked if STILL in row])
 
 
 def print_ratios(rows: Rows) -> None:
@@ -71,7 +56,7 @@ def print_ratios(rows: Rows) -> None:
     pairs = [list(sizes)[1:] for sizes in KINDS.values()]
     print("| Ratio |", " | ".join(name for name, _ in pairs), "|\n| --- | --: | --: | --: |")
     for title, measure in measures.items():
-        print(f"| {title} |", " | ".join(figure_of(measure(*pair)) for pair in pairs), "|")
+        print(f"| {title} |", " | ".join(cell("ratio", measure(*pair)) for pair in pairs), "|")
 
 
 def plot(rows: Rows, path: Path) -> None:
