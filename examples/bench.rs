@@ -1,4 +1,4 @@
-//! `bench [--method id|ray] SCENE CAMERA PIXELS`: this crate's runner for the benchmark in benches/peers/.
+//! `bench [--method id|quick|ray] SCENE CAMERA PIXELS`: this crate's runner for the benchmark in benches/peers/.
 //!
 //! It uses only the public API, and prints one JSON line. docs/performance.md explains the figures.
 
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use truepick::glam::{DVec3, UVec2};
-use truepick::{Camera, Grip, Hit, Options, Picker, Scene, Style, Verdict, View};
+use truepick::{Camera, Grip, Hit, Options, Picker, Query, Scene, Style, Verdict, View};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -33,10 +33,16 @@ fn median(sorted: &[f64]) -> f64 {
     (sorted[sorted.len() / 2] + sorted[(sorted.len() - 1) / 2]) / 2.0
 }
 
-/// A confirmed pick through the picker, or without one the ray cast.
-fn pick(picker: &mut Option<Picker>, scene: &Scene, view: &View, pixel: UVec2) -> Result<Option<Hit>> {
+/// A pick through the picker, or without one the ray cast.
+fn pick(
+    picker: &mut Option<Picker>,
+    scene: &Scene,
+    view: &View,
+    pixel: UVec2,
+    query: fn(UVec2) -> Query,
+) -> Result<Option<Hit>> {
     let Some(picker) = picker else { return Ok(scene.cast(view, pixel)?) };
-    match picker.pick(scene, view, pixel)? {
+    match picker.query(scene, view, query(pixel))? {
         Some(pick) if matches!(pick.verdict, Verdict::Refuted(_)) => Err(format!("refuted: {pick:?}").into()),
         pick => Ok(pick.map(|pick| pick.hit)),
     }
@@ -61,9 +67,10 @@ fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let (method, path, camera, pixels) = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [scene, camera, pixels] => ("id", scene, camera, pixels),
-        ["--method", method @ ("id" | "ray"), scene, camera, pixels] => (method, scene, camera, pixels),
-        _ => return Err("usage: bench [--method id|ray] SCENE CAMERA PIXELS".into()),
+        ["--method", method @ ("id" | "quick" | "ray"), scene, camera, pixels] => (method, scene, camera, pixels),
+        _ => return Err("usage: bench [--method id|quick|ray] SCENE CAMERA PIXELS".into()),
     };
+    let query: fn(UVec2) -> Query = if method == "quick" { |pixel| Query::at(pixel).quick() } else { Query::at };
     let camera = Camera::open(camera)?;
     let numbers: Vec<u32> =
         std::fs::read_to_string(pixels)?.split_whitespace().map(str::parse).collect::<std::result::Result<_, _>>()?;
@@ -72,18 +79,19 @@ fn main() -> Result<()> {
 
     let start = Instant::now();
     let (mut scene, mut picker) = std::thread::scope(|scope| -> Result<_> {
-        let device = scope.spawn(|| (method == "id").then(|| Picker::new(Options::default())).transpose());
+        let device = scope.spawn(|| (method != "ray").then(|| Picker::new(Options::default())).transpose());
         Ok((Scene::open(path)?, device.join().expect("opening a device does not panic")?))
     })?;
     let view = camera.view(SIZE)?;
-    pick(&mut picker, &scene, &view, first_pixel)?;
+    pick(&mut picker, &scene, &view, first_pixel, query)?;
     let first_pick_ms = start.elapsed().as_secs_f64() * 1e3;
 
     // As a viewer's frame does. Each pick below still reads its texel and confirms it.
     let start = Instant::now();
     picker.as_mut().map(|picker| picker.capture(&scene, &view)).transpose()?;
     let capture_ms = start.elapsed().as_secs_f64() * 1e3;
-    let (still, hits) = sample(5 * pixels.len(), |step| pick(&mut picker, &scene, &view, pixels[step % pixels.len()]))?;
+    let (still, hits) =
+        sample(5 * pixels.len(), |step| pick(&mut picker, &scene, &view, pixels[step % pixels.len()], query))?;
 
     let last = scene.objects().last().ok_or("the scene is empty")?;
     let grip = Grip::new(&scene, [scene.find("part-0").or(scene.atom(last, 0)).unwrap_or(last)])?;
@@ -91,7 +99,7 @@ fn main() -> Result<()> {
         let (amount, mut camera) = (camera.eye.distance(camera.target) * (1 + step % 8) as f64, camera);
         camera.eye.x += 0.001 * amount;
         grip.translate(&mut scene, DVec3::Y * 0.0005 * amount)?;
-        pick(&mut picker, &scene, &camera.view(SIZE)?, pixels[step % pixels.len()])
+        pick(&mut picker, &scene, &camera.view(SIZE)?, pixels[step % pixels.len()], query)
     })?;
 
     let mut style = Style::default();

@@ -1,7 +1,7 @@
-// What every scene shader shares. `#if` lines are read by build.rs. Lens space is explained in src/geometry/view.rs.
+// What every scene shader shares. `#if` lines are read by build.rs. view space is explained in src/geometry/view.rs.
 
 struct Frame {
-    // Clip x and y are `lens.xy * clip.xy + w * clip.zw`.
+    // Clip x and y are `in_view.xy * clip.xy + w * clip.zw`.
     clip: vec4f,
     principal: vec2f,
     // The depth buffer holds `depth.x + depth.y * q`.
@@ -11,10 +11,10 @@ struct Frame {
     perspective: u32,
     // 1 for the lines of a wireframe.
     ink: f32,
-    offset_from_lens: mat3x3f,
-    lens_from_offset: mat3x3f,
+    offset_from_view: mat3x3f,
+    view_from_offset: mat3x3f,
     sections: array<vec4f, 6>,
-    shadow_from_lens: mat3x4f,
+    shadow_from_view: mat3x4f,
     // Towards the sun, and the world size of a shadow texel.
     sun: vec4f,
     up: vec4f,
@@ -69,13 +69,19 @@ fn stored_at(t: f32) -> f32 {
     return frame.depth.x + select(frame.depth.y * t, frame.depth.y / t, frame.perspective != 0u);
 }
 
-fn lens_at(position: vec2f, stored: f32) -> vec3f {
+// Compares two stored depths. They fall with distance in perspective, and mostly rise otherwise.
+fn is_nearer(stored: f32, other: f32) -> bool {
+    let is_reversed = (frame.depth.y > 0.0) == (frame.perspective != 0u);
+    return select((stored < other), (stored > other), is_reversed);
+}
+
+fn view_point_at(position: vec2f, stored: f32) -> vec3f {
     let above = stored - frame.depth.x;
     let t = select(above / frame.depth.y, frame.depth.y / above, frame.perspective != 0u);
     return vec3((position - frame.principal) * w_at(t), t);
 }
 
-// The lens direction of a pixel's ray.
+// The in_view direction of a pixel's ray.
 fn ray_at(position: vec2f) -> vec3f {
     return vec3(select(vec2(0.0), position - frame.principal, frame.perspective != 0u), 1.0);
 }
@@ -89,10 +95,10 @@ fn corner_of(vertex: u32) -> vec2<bool> {
     return vec2((vertex & 1u) != 0u, (vertex & 2u) != 0u);
 }
 
-fn kept(lens: vec3f) -> bool {
+fn kept(in_view: vec3f) -> bool {
     var least = 0.0;
 #if cut
-    let point = vec4(lens, 1.0);
+    let point = vec4(in_view, 1.0);
     least = min(min(dot(frame.sections[0], point), dot(frame.sections[1], point)), dot(frame.sections[2], point));
     least = min(min(dot(frame.sections[3], point), dot(frame.sections[4], point)), min(least, dot(frame.sections[5], point)));
 #endif

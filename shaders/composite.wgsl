@@ -11,6 +11,8 @@ struct Composite {
     outline: i32,
     // The stored depths that are shown as white and as black.
     depths: vec2f,
+    // Whether greater stored depths are nearer.
+    is_reversed: u32,
 }
 @group(0) @binding(0) var<uniform> settings: Composite;
 @group(1) @binding(0) var color: texture_2d<f32>;
@@ -70,8 +72,12 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
         textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
     // The outline shows through whatever hides the selection, and the tint does not.
     let depth = textureLoad(selection, pixel, 0);
-    let tint = select(0.0, 0.05, depth * 1.00001 >= bitcast<f32>(textureLoad(ids, pixel, 0).z));
-    out = mix(out, vec3(1.0, 0.42, 0.04), select(min(dot(vec4f(around > vec4(0.0)), vec4(0.6)), 1.0), tint, depth > 0.0));
+    let shown = bitcast<f32>(textureLoad(ids, pixel, 0).z);
+    let is_reversed = settings.is_reversed != 0u;
+    let is_unhidden = select(depth <= shown * 1.00001, depth * 1.00001 >= shown, is_reversed);
+    let background = select(1.0, 0.0, is_reversed);
+    let outline = min(dot(vec4f(around != vec4(background)), vec4(0.6)), 1.0);
+    out = mix(out, vec3(1.0, 0.42, 0.04), select(outline, select(0.0, 0.05, is_unhidden), depth != background));
 #endif
     return vec4(srgb_from_linear(out), 1.0);
 }

@@ -62,6 +62,6 @@ fn fragment(in: Varying) -> Output {
     }
     let spoke = start + select(roots.y, roots.x, front) * direction;
     let across = vec2(dot(in.per_x.xyz, spoke), dot(in.per_y.xyz, spoke));
-    let normal = vec3(across, dot(in.direction.xyz, spoke) - dot(across, ray_at(anchor).xy)) * frame.lens_from_offset;
+    let normal = vec3(across, dot(in.direction.xyz, spoke) - dot(across, ray_at(anchor).xy)) * frame.view_from_offset;
     return emit(in.ids.xyz, in.position.xy, stored_at(select(depths.y, depths.x, front)), in.color, unit(normal));
 }

@@ -6,11 +6,11 @@
 #endif
 
 // How much of the sun reaches a point.
-fn sunlight(lens: vec3f, normal: vec3f) -> f32 {
+fn sunlight(in_view: vec3f, normal: vec3f) -> f32 {
     var lit = 1.0;
 #if shadow
     // Lifted off the surface by a few texels, so that it does not shade itself.
-    let at = vec4(lens + frame.lens_from_offset * ((normal * 2.5 + frame.sun.xyz) * frame.sun.w), 1.0) * frame.shadow_from_lens;
+    let at = vec4(in_view + frame.view_from_offset * ((normal * 2.5 + frame.sun.xyz) * frame.sun.w), 1.0) * frame.shadow_from_view;
     let step = vec2(1.3, 0.45) / f32(textureDimensions(shadow_map).x);
     let depth = max(at.z, 0.0);
     lit = 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, depth)
@@ -23,10 +23,10 @@ fn sunlight(lens: vec3f, normal: vec3f) -> f32 {
 
 // `normal` is a unit vector in world axes, on either side; zero leaves the colour unlit.
 fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
-    let to_eye = -normalize(frame.offset_from_lens * ray_at(position));
+    let to_eye = -normalize(frame.offset_from_view * ray_at(position));
     let n = select(normal, -normal, dot(normal, to_eye) < 0.0);
     let facing = dot(n, to_eye);
-    let sun = max(dot(n, frame.sun.xyz), 0.0) * sunlight(lens_at(position, stored), n);
+    let sun = max(dot(n, frame.sun.xyz), 0.0) * sunlight(view_point_at(position, stored), n);
     let sky = mix(vec3(0.13, 0.12, 0.115), vec3(0.25, 0.28, 0.35), dot(n, frame.up.xyz) * 0.5 + 0.5);
     var gloss = max(dot(n, unit(to_eye + frame.sun.xyz)), 0.0);
     gloss *= gloss;

@@ -6,7 +6,7 @@
 struct Varying {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) ids: vec4u,
-    // The centre in lens space, and one over the radius.
+    // The centre in view space, and one over the radius.
     @location(1) @interpolate(flat) ball: vec4f,
 #if color both
     @location(2) @interpolate(flat) color: vec4f,
@@ -21,9 +21,9 @@ fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
     let radius = ball.w * record.traits.x;
     let middle = center.xy / w_at(center.z);
     let slant = ray_at(frame.principal + middle);
-    let lens = transpose(frame.lens_from_offset);
-    let spread = vec2(length(lens[0] - slant.x * lens[2]), length(lens[1] - slant.y * lens[2]));
-    let reach = radius * spread / w_at(max(center.z - radius * length(lens[2]), 1e-6 * center.z)) + 0.2;
+    let in_view = transpose(frame.view_from_offset);
+    let spread = vec2(length(in_view[0] - slant.x * in_view[2]), length(in_view[1] - slant.y * in_view[2]));
+    let reach = radius * spread / w_at(max(center.z - radius * length(in_view[2]), 1e-6 * center.z)) + 0.2;
     let corner = frame.principal + middle + select(-reach, reach, corner_of(index));
     var out: Varying;
     out.position = clip_from_position(clamp(corner, frame.rect.xy, frame.rect.zw));
@@ -39,8 +39,8 @@ fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
 fn fragment(in: Varying) -> Output {
     // In radii, from the centre to the ray at the centre's depth. It is small, so nothing cancels later.
     let aside = (in.position.xy - frame.principal) * w_at(in.ball.z) - in.ball.xy;
-    let start = frame.offset_from_lens * vec3(aside, 0.0) * in.ball.w;
-    let direction = frame.offset_from_lens * ray_at(in.position.xy);
+    let start = frame.offset_from_view * vec3(aside, 0.0) * in.ball.w;
+    let direction = frame.offset_from_view * ray_at(in.position.xy);
     let slowness = 1.0 / dot(direction, direction);
     let closest = -dot(start, direction) * slowness;
     let offset = start + closest * direction;

@@ -36,11 +36,11 @@ var<immediate> texture_from_uv: mat2x4f;
 
 @vertex
 fn vertex(record: Record, in: Vertex) -> Varying {
-    let lens = place(record, in.position);
-    let w = w_at(lens.z);
-    let z = frame.depth.x * w + frame.depth.y * select(lens.z, 1.0, frame.perspective != 0u);
+    let in_view = place(record, in.position);
+    let w = w_at(in_view.z);
+    let z = frame.depth.x * w + frame.depth.y * select(in_view.z, 1.0, frame.perspective != 0u);
     var out: Varying;
-    out.position = vec4(lens.xy * frame.clip.xy + w * frame.clip.zw, z, w);
+    out.position = vec4(in_view.xy * frame.clip.xy + w * frame.clip.zw, z, w);
     out.ids = vec3(record.ids.x, in.slot, record.ids.y);
 #if plain
 #if color both
@@ -65,11 +65,11 @@ fn fragment(in: Varying) {
 #if ids color both
 fn fragment(in: Varying) -> Output {
 #endif
-    let lens = lens_at(in.position.xy, in.position.z);
+    let in_view = view_point_at(in.position.xy, in.position.z);
     var albedo = vec4(1.0);
     var normal = vec3(0.0);
 #if color both
-    normal = unit(cross(unit(frame.offset_from_lens * dpdx(lens)), unit(frame.offset_from_lens * dpdy(lens))));
+    normal = unit(cross(unit(frame.offset_from_view * dpdx(in_view)), unit(frame.offset_from_view * dpdy(in_view))));
     albedo = in.color;
 #if rich
     normal = select(normal, unit(in.normal), any(in.normal != vec3(0.0)));
@@ -79,7 +79,7 @@ fn fragment(in: Varying) -> Output {
 #endif
 #endif
 #if cut
-    var solid = kept(lens);
+    var solid = kept(in_view);
 #if rich
     // The finest level at any distance, which is what the ray cast reads.
     solid = solid && in.color.a * textureSampleLevel(base, base_sampler, in.uv, 0.0).a >= in.cutoff;

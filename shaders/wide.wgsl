@@ -33,10 +33,10 @@ fn fragment(in: Varying) -> Output {
     let span = in.ends.zw - in.ends.xy;
     let reach = dot(span, span);
     // Seen end-on, the nearer end.
-    let share = select(f32(in.depths.y > in.depths.x), saturate(dot(in.position.xy - in.ends.xy, span) / reach), reach > 0.0);
+    let share = select(f32(is_nearer(in.depths.y, in.depths.x)), saturate(dot(in.position.xy - in.ends.xy, span) / reach), reach > 0.0);
     let nearest = in.ends.xy + span * share;
     let stored = saturate(in.depths.x * (1.0 - share) + in.depths.y * share);
-    if distance(in.position.xy, nearest) > in.depths.z || !kept(lens_at(nearest, stored)) {
+    if distance(in.position.xy, nearest) > in.depths.z || !kept(view_point_at(nearest, stored)) {
         discard;
     }
     return emit(in.ids, in.position.xy, stored, in.color, vec3(0.0));

@@ -63,14 +63,14 @@ mod support;
 pub use {ash, glam};
 
 pub use error::{Error, Result};
-pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Projection, Ray, View, Viewport};
+pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Precision, Projection, Ray, Region, View, Viewport};
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
 pub use picking::{
     IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket,
 };
 pub use query::{
-    Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Pick, Precision, Reason, Region, Snap, Surface, Texel,
+    Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Nearest, Pick, Query, Reason, Snap, Surface, Texel,
     Verdict,
 };
 pub use render::Style;

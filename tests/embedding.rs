@@ -14,8 +14,8 @@ use truepick::ash::vk::{self, Format, SampleCountFlags as Samples};
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec3, Mat4, Vec3};
 use truepick::{
-    DepthRange, IdTarget, Lent, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source, Surface,
-    Ticket, Verdict, View,
+    DepthRange, IdTarget, Lent, Nearest, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source,
+    Surface, Ticket, Verdict, View,
 };
 use vulkan::{Gpu, Pass, spirv};
 use world::{Mesh, Thing};
@@ -353,6 +353,27 @@ fn a_host_may_lend_a_triangle_a_sphere_or_its_own_routine() {
     assert_eq!(judge(Lent::custom(&shelf)).verdict, Verdict::Refuted(Reason::Depth));
     assert_eq!(judge(triangle.single_sided()).verdict, Verdict::Refuted(Reason::BackFace));
     assert_eq!(judge(Lent::sphere([9.0; 3], 1.0)).verdict, Verdict::Refuted(Reason::Missed));
+}
+
+#[test]
+fn a_host_that_lends_its_nearest_gets_the_same_proof() {
+    let mut host = Host::new(usual());
+    let ticket = host.ask(FLOOR);
+    let plane = |height: f64| move |ray: &Ray| Some(Surface::new((height - ray.origin.y) / ray.direction.y, DVec3::Y));
+    let [floor, decal, shelf] = [0.0, 1e-8, 0.2].map(plane);
+    let prove = |object, nearest| {
+        let lend = |_: &_, _: &_| Some(Lent::custom(&floor));
+        host.readback.poll_proved(&ticket, lend, |_, _| Some(Nearest::new(object, nearest))).hit().unwrap()
+    };
+    let summary = |pick: Pick<u32>| (pick.hit.object, pick.verdict, pick.nearest, pick.nearer.map(|hit| hit.object));
+    assert_eq!(summary(host.poll(&ticket).hit().unwrap()), (1, Verdict::Confirmed, None, None));
+    let on_floor = prove(1, Lent::custom(&floor));
+    assert_eq!(summary(on_floor), (1, Verdict::Confirmed, Some(true), None));
+    assert_eq!(summary(prove(7, Lent::custom(&decal))), (7, Verdict::Confirmed, Some(true), None));
+    assert_eq!(summary(prove(8, Lent::custom(&shelf))), (1, Verdict::Refuted(Reason::Occluded), Some(false), Some(8)));
+    let midway = on_floor.hit.point.as_vec3().midpoint(host.eye);
+    let speck = Lent::sphere(midway.into(), 2e-5);
+    assert_eq!(summary(prove(9, speck)), (1, Verdict::Edge, Some(false), Some(9)));
 }
 
 #[test]

@@ -130,11 +130,19 @@ impl App {
                 )
             })
         });
-        if outcome != Outcome::Pending {
-            let pick = outcome.hit();
-            self.pointer.answer(pick, pick.is_some_and(|pick| pick.hit.object != 1));
-            self.picks.push(pick);
-            self.ticket = None;
+        match outcome {
+            Outcome::Pending => {}
+            Outcome::Hit(_) | Outcome::Miss => {
+                let pick = outcome.hit();
+                self.pointer.answer(pick, pick.is_some_and(|pick| pick.hit.object != 1));
+                self.picks.push(pick);
+                self.ticket = None;
+            }
+            // Busy or cancelled, which says nothing about the pixel.
+            _ => {
+                self.pointer.abandon();
+                self.ticket = None;
+            }
         }
         // 5. Turn the pointer's events into moves of the host's own transforms.
         while let Some(event) = self.pointer.poll() {

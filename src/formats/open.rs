@@ -47,7 +47,10 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     sets.dedup_by_key(|set| set.id);
     let skipped: u64 = sets.iter().map(|set| u64::from(set.len() - set.slots)).sum();
     if sets.iter().all(|set| set.slots == 0) {
-        fail!("it has no geometry{}", if skipped > 0 { " but what is degenerate or not finite" } else { "" });
+        fail!(
+            "it has no geometry{}",
+            if skipped > 0 { " but what is degenerate, not finite or beyond the coordinate limit of 1e18" } else { "" }
+        );
     }
     if skipped > 0 {
         reader.warn(format!("skipped {skipped} degenerate or non-finite triangles, points or spheres"));
@@ -88,8 +91,8 @@ impl Scene {
         for root in scene.roots.clone() {
             scene.repose(root, None);
         }
-        scene.index.commit();
-        scene.warnings = reader.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        scene.world.commit();
+        scene.warnings.extend(reader.warnings.into_inner().unwrap_or_else(PoisonError::into_inner));
         // Parts are read in parallel, so their warnings come in any order.
         scene.warnings.sort();
         scene.warnings.dedup();

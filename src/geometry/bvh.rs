@@ -271,7 +271,7 @@ fn split(records: &mut [(Vec3, u32)], leaf_size: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::sphere::Passage;
+    use crate::geometry::Sphere;
 
     #[test]
     fn the_cast_finds_what_brute_force_finds_also_after_refits() {
@@ -293,8 +293,9 @@ mod tests {
                 let from = if round % 3 == 0 { moved + DVec3::Z * scale } else { point() };
                 let side = (moved - from).any_orthogonal_vector().normalize() * radius * 0.999;
                 let ray = Ray { origin: from + side, direction: moved - from };
-                let entry =
-                    |center| Passage::new(&ray, center, radius).roots().map(|roots| roots[0]).filter(|t| *t >= 0.0);
+                let entry = |center| {
+                    Sphere { center, radius }.passage(&ray).roots().map(|roots| roots[0]).filter(|t| *t >= 0.0)
+                };
                 let expected = centers.iter().filter_map(|&center| entry(center)).fold(f64::INFINITY, f64::min);
                 let found = bvh.cast(&ray, 0.0, f64::INFINITY, |slots, far| {
                     entry(centers[order[slots.start as usize] as usize]).map_or(far, |t| t.min(far))

@@ -104,8 +104,8 @@ impl Camera {
         ensure!(far > near, "far must be beyond near");
         let [right, up, forward] = self.axes();
         let pitch = height / f64::from(size.y);
-        let offset_from_lens = DMat3::from_cols(right * pitch, -up * pitch, forward);
-        let view = View::new(self.eye, offset_from_lens, size.as_dvec2() * 0.5, perspective, PixelRect::of_size(size))?;
+        let offset_from_view = DMat3::from_cols(right * pitch, -up * pitch, forward);
+        let view = View::new(self.eye, offset_from_view, size.as_dvec2() * 0.5, perspective, PixelRect::of_size(size))?;
         Ok(View { near, far, ..view })
     }
 }

@@ -13,7 +13,9 @@ pub(crate) struct Corner {
 }
 
 /// A triangle gains at most one corner a plane: six of the view, and six sections.
-pub(crate) type Polygon = arrayvec::ArrayVec<Corner, 16>;
+pub(crate) const MAX_CORNERS: usize = 16;
+
+pub(crate) type Polygon = arrayvec::ArrayVec<Corner, MAX_CORNERS>;
 
 /// Where the edge crosses the plane. Always measured from the kept end, so that both of its triangles agree.
 fn cut(kept: Corner, kept_height: f64, lost: Corner, lost_height: f64) -> Corner {

@@ -49,6 +49,20 @@ impl PixelRect {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    /// Its part of one row.
+    pub(crate) fn row(&self, y: u32) -> Self {
+        Self { min: self.min.with_y(y), max: self.max.with_y(y + 1) }
+    }
+
+    /// Its pixels that lie within a radius of one, nearest first.
+    pub(crate) fn disc(&self, center: UVec2, radius: f64) -> Vec<UVec2> {
+        let distance = |pixel: &UVec2| pixel.as_dvec2().distance(center.as_dvec2());
+        let square = Self::around(center, radius as u32).intersection(self);
+        let mut pixels: Vec<_> = square.pixels().filter(|pixel| distance(pixel) <= radius).collect();
+        pixels.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        pixels
+    }
+
     /// Every pixel, row by row.
     pub(crate) fn pixels(self) -> impl Iterator<Item = UVec2> {
         (self.min.y..self.max.y).flat_map(move |y| (self.min.x..self.max.x).map(move |x| UVec2::new(x, y)))

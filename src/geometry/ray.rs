@@ -1,6 +1,6 @@
 //! Rays and planes.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 /// The points `origin + t · direction`. The direction need not have unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,6 +32,27 @@ impl Ray {
         let along = |direction: DVec3| offset.cross(direction).dot(across) / across.length_squared();
         // Below this the sine is rounding noise of the directions, and so is the answer.
         (sine_squared > 1e-24).then(|| (along(other.direction), along(self.direction)))
+    }
+}
+
+/// A ray with two directions across it, for testing many triangles.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct PreparedRay {
+    pub ray: Ray,
+    across: [DVec3; 2],
+}
+
+impl PreparedRay {
+    #[inline]
+    pub fn new(ray: Ray) -> Self {
+        let first = ray.direction.any_orthogonal_vector();
+        Self { ray, across: [first, ray.direction.cross(first)] }
+    }
+
+    /// An offset from the ray's origin, projected along the ray.
+    #[inline(always)]
+    pub fn flatten(&self, offset: DVec3) -> DVec2 {
+        DVec2::new(offset.dot(self.across[0]), offset.dot(self.across[1]))
     }
 }
 

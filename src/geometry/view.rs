@@ -1,6 +1,6 @@
 //! A view: the view-projection and its inverse, factored so that both stay exact far from the origin.
 //!
-//! *Lens space* is `(X, Y, t)`: a linear function of `point − eye`, where `t` is the view depth. A point's place in the
+//! *view space* is `(X, Y, t)`: a linear function of `point − eye`, where `t` is the view depth. A point's place in the
 //! image is `principal + (X, Y) / w`, with `w = t` in perspective and 1 otherwise. The depth buffer holds
 //! `offset + scale · q`, with `q = 1 / t` in perspective and `t` otherwise, so `q` is linear across the image.
 
@@ -36,8 +36,8 @@ pub struct Viewport {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct View {
     pub(crate) eye: DVec3,
-    pub(crate) lens_from_offset: DMat3,
-    pub(crate) offset_from_lens: DMat3,
+    pub(crate) view_from_offset: DMat3,
+    pub(crate) offset_from_view: DMat3,
     pub(crate) principal: DVec2,
     pub(crate) perspective: bool,
     pub(crate) near: f64,
@@ -94,11 +94,11 @@ impl View {
             (rows, DVec2::new(x.w, y.w) / w.w, z.w / w.w, z.z / w.w * ahead)
         };
         ensure!(!perspective || scale * rising < 0.0, "the projection's depth does not run the {range:?} way");
-        let lens_from_view = DMat3::from_cols(rows[0] * half.x, rows[1] * half.y, rows[2]).transpose();
+        let scaled_from_view = DMat3::from_cols(rows[0] * half.x, rows[1] * half.y, rows[2]).transpose();
         let corners = [origin.min(origin + size), origin.max(origin + size)];
         let mut view = Self::new(
             view_from_world.inverse().translation,
-            (lens_from_view * view_from_world.matrix3).inverse(),
+            (scaled_from_view * view_from_world.matrix3).inverse(),
             origin + half + shift * half,
             perspective,
             PixelRect { min: corners[0].round().as_uvec2(), max: corners[1].round().as_uvec2() },
@@ -118,19 +118,19 @@ impl View {
     /// A view whose depth range is still to be set.
     pub(crate) fn new(
         eye: DVec3,
-        offset_from_lens: DMat3,
+        offset_from_view: DMat3,
         principal: DVec2,
         perspective: bool,
         rect: PixelRect,
     ) -> Result<Self> {
         ensure!(rect.area() > 0, "the image has no pixels");
-        let lens_from_offset = offset_from_lens.inverse();
-        let finite = super::in_range(eye) && lens_from_offset.is_finite() && principal.is_finite();
+        let view_from_offset = offset_from_view.inverse();
+        let finite = super::in_range(eye) && view_from_offset.is_finite() && principal.is_finite();
         ensure!(finite, "the view is not finite, or can't be inverted");
         Ok(Self {
             eye,
-            lens_from_offset,
-            offset_from_lens,
+            view_from_offset,
+            offset_from_view,
             principal,
             perspective,
             near: 0.0,
@@ -138,7 +138,7 @@ impl View {
             depth_offset: 0.0,
             depth_scale: 1.0,
             rect,
-            pixel_pitch: lens_from_offset.row(0).length().max(lens_from_offset.row(1).length()).recip(),
+            pixel_pitch: view_from_offset.row(0).length().max(view_from_offset.row(1).length()).recip(),
         })
     }
 
@@ -151,7 +151,7 @@ impl View {
     #[inline]
     pub fn ray(&self, position: impl Into<DVec2>) -> Ray {
         let position = position.into();
-        let DMat3 { x_axis, y_axis, z_axis } = self.offset_from_lens;
+        let DMat3 { x_axis, y_axis, z_axis } = self.offset_from_view;
         let aside = x_axis * (position.x - self.principal.x) + y_axis * (position.y - self.principal.y);
         if self.perspective {
             Ray { origin: self.eye, direction: z_axis + aside }
@@ -168,8 +168,8 @@ impl View {
 
     /// Where a world point lies in the image, or `None` if it is nearer than the near plane.
     pub fn project(&self, point: impl Into<DVec3>) -> Option<DVec2> {
-        let lens = self.lens(point.into());
-        (lens.z >= self.near).then(|| self.position(lens))
+        let in_view = self.in_view_space(point.into());
+        (in_view.z >= self.near).then(|| self.position(in_view))
     }
 
     pub(crate) fn require(&self, pixel: UVec2) -> Result<()> {
@@ -179,21 +179,21 @@ impl View {
     }
 
     #[inline]
-    pub(crate) fn lens(&self, point: DVec3) -> DVec3 {
-        self.lens_from_offset * (point - self.eye)
+    pub(crate) fn in_view_space(&self, point: DVec3) -> DVec3 {
+        self.view_from_offset * (point - self.eye)
     }
 
     #[inline]
-    pub(crate) fn lens_from(&self, world_from_local: &DAffine3) -> DAffine3 {
+    pub(crate) fn view_from(&self, world_from_local: &DAffine3) -> DAffine3 {
         DAffine3 {
-            matrix3: self.lens_from_offset * world_from_local.matrix3,
-            translation: self.lens(world_from_local.translation),
+            matrix3: self.view_from_offset * world_from_local.matrix3,
+            translation: self.in_view_space(world_from_local.translation),
         }
     }
 
-    /// A world plane in lens space.
-    pub(crate) fn lens_plane(&self, plane: &Plane) -> Plane {
-        Plane { normal: self.offset_from_lens.transpose() * plane.normal, offset: plane.height(self.eye) }
+    /// A world plane in view space.
+    pub(crate) fn plane_in_view_space(&self, plane: &Plane) -> Plane {
+        Plane { normal: self.offset_from_view.transpose() * plane.normal, offset: plane.height(self.eye) }
     }
 
     #[inline]
@@ -208,8 +208,8 @@ impl View {
     }
 
     #[inline]
-    pub(crate) fn position(&self, lens: DVec3) -> DVec2 {
-        self.principal + lens.truncate() / self.w(lens.z)
+    pub(crate) fn position(&self, in_view: DVec3) -> DVec2 {
+        self.principal + in_view.truncate() / self.w(in_view.z)
     }
 
     /// The world length of one pixel at a view depth.
@@ -235,26 +235,42 @@ impl View {
         }
     }
 
-    /// The same view with reversed depth: 1 at `near`, and 0 at `far`, which must be finite if it is orthographic.
-    pub(crate) fn with_reversed_depth(mut self, near: f64, far: f64) -> Self {
-        (self.near, self.far) = (near, far);
-        self.depth_scale = (self.q(near) - self.q(far)).recip();
-        self.depth_offset = -self.q(far) * self.depth_scale;
+    /// What the depth buffer holds for a view depth.
+    pub(crate) fn stored_from_depth(&self, depth: f64) -> f64 {
+        self.depth_offset + self.depth_scale * self.q(depth)
+    }
+
+    /// Which end of the depth buffer is near.
+    pub(crate) fn depth_range(&self) -> DepthRange {
+        // In perspective `q` falls with depth, and otherwise it rises.
+        if (self.depth_scale > 0.0) == self.perspective { DepthRange::Reversed } else { DepthRange::Standard }
+    }
+
+    /// The same view with the depth buffer spread from `near` to `far`, which must be finite if it is orthographic.
+    pub(crate) fn with_depth(mut self, range: DepthRange, near: f64, far: f64) -> Self {
+        let [at_zero, at_one] = match range {
+            DepthRange::Standard => [self.q(near), self.q(far)],
+            DepthRange::Reversed => [self.q(far), self.q(near)],
+        };
+        self.near = near;
+        self.far = far;
+        self.depth_scale = (at_one - at_zero).recip();
+        self.depth_offset = -at_zero * self.depth_scale;
         self
     }
 
     /// The same view of an image with `factor` times as many pixels on each side.
     pub(crate) fn magnified(mut self, factor: u32) -> Self {
         let zoom = DVec3::new(factor.into(), factor.into(), 1.0);
-        self.lens_from_offset = DMat3::from_diagonal(zoom) * self.lens_from_offset;
-        self.offset_from_lens *= DMat3::from_diagonal(zoom.recip());
+        self.view_from_offset = DMat3::from_diagonal(zoom) * self.view_from_offset;
+        self.offset_from_view *= DMat3::from_diagonal(zoom.recip());
         self.principal *= zoom.x;
         self.pixel_pitch /= zoom.x;
         self.rect = PixelRect { min: self.rect.min * factor, max: self.rect.max * factor };
         self
     }
 
-    /// In lens space, the near and far planes and the four sides of what lies between two positions.
+    /// In view space, the near and far planes and the four sides of what lies between two positions.
     pub(crate) fn frustum(&self, low: DVec2, high: DVec2) -> [Plane; 6] {
         let side = |axis: DVec3, edge: f64| match self.perspective {
             true => Plane { normal: axis - DVec3::Z * edge, offset: 0.0 },
@@ -278,10 +294,10 @@ impl View {
 
     /// A rectangle and a depth range that hold the box. The rectangle is endless if the box reaches behind the eye.
     #[inline]
-    pub(crate) fn footprint(&self, lens_from_local: &DAffine3, bounds: &Bounds) -> Footprint {
-        let center = lens_from_local.transform_point3((bounds.min + bounds.max) * 0.5);
+    pub(crate) fn footprint(&self, view_from_local: &DAffine3, bounds: &Bounds) -> Footprint {
+        let center = view_from_local.transform_point3((bounds.min + bounds.max) * 0.5);
         let half = (bounds.max - bounds.min) * 0.5;
-        let DMat3 { x_axis, y_axis, z_axis } = lens_from_local.matrix3;
+        let DMat3 { x_axis, y_axis, z_axis } = view_from_local.matrix3;
         let spans = [x_axis * half.x, y_axis * half.y, z_axis * half.z];
         let deep = spans[0].z.abs() + spans[1].z.abs() + spans[2].z.abs();
         let (near, far) = (center.z - deep, center.z + deep);
@@ -298,34 +314,26 @@ impl View {
     #[inline]
     pub(crate) fn sees(
         &self,
-        lens_from_local: &DAffine3,
+        view_from_local: &DAffine3,
         bounds: &Bounds,
         low: DVec2,
         high: DVec2,
     ) -> Option<Footprint> {
-        let print = self.footprint(lens_from_local, bounds);
-        if print.far < self.near || print.near > self.far || print.low.cmpgt(high).any() || print.high.cmplt(low).any()
+        let footprint = self.footprint(view_from_local, bounds);
+        if footprint.far < self.near
+            || footprint.near > self.far
+            || footprint.low.cmpgt(high).any()
+            || footprint.high.cmplt(low).any()
         {
             return None;
         }
         // The rectangle is loose for a box that is deep for its distance, so that one meets the planes too.
-        let loose = self.perspective && print.far > 2.0 * print.near;
+        let loose = self.perspective && footprint.far > 2.0 * footprint.near;
         let outside = |plane: &Plane| {
-            let normal = lens_from_local.matrix3.transpose() * plane.normal;
+            let normal = view_from_local.matrix3.transpose() * plane.normal;
             let best = DVec3::select(normal.cmpge(DVec3::ZERO), bounds.max, bounds.min);
-            plane.height(lens_from_local.transform_point3(best)) < 0.0
+            plane.height(view_from_local.transform_point3(best)) < 0.0
         };
-        (!loose || !self.frustum(low, high)[2..].iter().any(outside)).then_some(print)
-    }
-
-    /// The share of the way from `a` to `b`, in lens space, whose image is nearest to `position`, and how near that is.
-    /// Both ends must be in front of the eye. A segment seen end-on gives its nearer end.
-    #[inline]
-    pub(crate) fn nearest_on_segment(&self, [a, b]: [DVec3; 2], position: DVec2) -> (f64, f64) {
-        let (from, along) = (self.position(a), self.position(b) - self.position(a));
-        let share = (position - from).dot(along) / along.length_squared();
-        let share = if share.is_nan() { f64::from(u8::from(b.z < a.z)) } else { share.clamp(0.0, 1.0) };
-        let (near_weight, far_weight) = ((1.0 - share) / self.w(a.z), share / self.w(b.z));
-        (far_weight / (near_weight + far_weight), position.distance(from + along * share))
+        (!loose || !self.frustum(low, high)[2..].iter().any(outside)).then_some(footprint)
     }
 }

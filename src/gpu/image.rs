@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use ash::vk::{self, ImageLayout as Layout, ImageUsageFlags as Usage};
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use gpu_allocator::MemoryLocation;
 
 use super::device::Block;
 use super::{Batch, Device, Owned};
 use crate::error::Result;
-use crate::geometry::PixelRect;
+use crate::geometry::{DepthRange, PixelRect};
 
 /// An image that is drawn into, our own or a swapchain's.
 #[derive(Debug, Clone, Copy)]
@@ -42,6 +42,41 @@ impl Attachment {
     pub fn make_view(&self, device: &Arc<Device>) -> Result<Owned<vk::ImageView>> {
         let info = vk::ImageViewCreateInfo::default().image(self.image).view_type(vk::ImageViewType::TYPE_2D);
         Owned::new(device, &info.format(self.format).subresource_range(self.whole()))
+    }
+}
+
+/// What a render pass does with what its attachments hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Load {
+    /// Colours to zero, and depth to the far end of its range.
+    Clear,
+    Keep,
+}
+
+/// Where a render pass draws.
+pub(crate) struct RenderPass<'a> {
+    pub attachments: &'a [Attachment],
+    /// The only pixels that it touches.
+    pub area: PixelRect,
+    /// The viewport may reach outside the attachments.
+    pub viewport_origin: IVec2,
+    pub viewport_size: UVec2,
+    pub load: Load,
+    /// Of two equal depths, the first that was drawn stays.
+    pub depth_range: DepthRange,
+}
+
+impl<'a> RenderPass<'a> {
+    /// A pass whose viewport is its area.
+    pub fn over(attachments: &'a [Attachment], area: PixelRect, load: Load) -> Self {
+        Self {
+            attachments,
+            area,
+            viewport_origin: area.min.as_ivec2(),
+            viewport_size: area.size(),
+            load,
+            depth_range: DepthRange::Reversed,
+        }
     }
 }
 
@@ -175,39 +210,54 @@ impl Batch {
         unsafe { self.device.download(self.commands, (image.image, image.aspect()), rect, buffer.raw(), 0) }
     }
 
-    /// Runs `draw` inside a render pass that touches only `area`, which is first cleared to zero if `clear`.
-    pub fn pass<T>(
-        &self,
-        attachments: &[Attachment],
-        viewport: PixelRect,
-        area: PixelRect,
-        clear: bool,
-        draw: impl FnOnce() -> T,
-    ) -> T {
-        let describe = |it: &Attachment| {
-            let load = if clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD };
-            vk::RenderingAttachmentInfo::default().image_view(it.view).image_layout(it.drawing_layout()).load_op(load)
+    /// Runs `draw` inside a render pass.
+    pub fn pass<T>(&self, pass: &RenderPass, draw: impl FnOnce() -> T) -> T {
+        let (farthest, nearer) = match pass.depth_range {
+            DepthRange::Standard => (1.0, vk::CompareOp::LESS),
+            DepthRange::Reversed => (0.0, vk::CompareOp::GREATER),
         };
-        let is_depth = |it: &&Attachment| it.aspect() == vk::ImageAspectFlags::DEPTH;
-        let colors: arrayvec::ArrayVec<_, 2> = attachments.iter().filter(|it| !is_depth(it)).map(describe).collect();
-        let depth = attachments.iter().find(is_depth).map(describe);
-        let mut info =
-            vk::RenderingInfo::default().render_area(scissor(area)).layer_count(1).color_attachments(&colors);
+        let load = match pass.load {
+            Load::Clear => vk::AttachmentLoadOp::CLEAR,
+            Load::Keep => vk::AttachmentLoadOp::LOAD,
+        };
+        let mut colors = arrayvec::ArrayVec::<_, 2>::new();
+        let mut depth = None;
+        for attachment in pass.attachments {
+            let info = vk::RenderingAttachmentInfo::default()
+                .image_view(attachment.view)
+                .image_layout(attachment.drawing_layout())
+                .load_op(load);
+            if attachment.aspect() == vk::ImageAspectFlags::DEPTH {
+                let depth_stencil = vk::ClearDepthStencilValue { depth: farthest, stencil: 0 };
+                depth = Some(info.clear_value(vk::ClearValue { depth_stencil }));
+            } else {
+                colors.push(info);
+            }
+        }
+        let area = scissor(pass.area);
+        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
-        let (origin, size) = (viewport.min.as_vec2(), viewport.size().as_vec2());
-        let viewport =
-            vk::Viewport { x: origin.x, y: origin.y, width: size.x, height: size.y, min_depth: 0.0, max_depth: 1.0 };
+        let viewport = vk::Viewport {
+            x: pass.viewport_origin.x as f32,
+            y: pass.viewport_origin.y as f32,
+            width: pass.viewport_size.x as f32,
+            height: pass.viewport_size.y as f32,
+            min_depth: 0.0,
+            max_depth: 1.0,
+        };
         // SAFETY: a batch is recording, and the attachments are in their drawing layouts and hold the area.
         unsafe {
             self.device.raw.cmd_begin_rendering(self.commands, &info);
             self.device.raw.cmd_set_viewport(self.commands, 0, &[viewport]);
-            self.device.raw.cmd_set_scissor(self.commands, 0, &[scissor(area)]);
-            let result = draw();
-            self.device.raw.cmd_end_rendering(self.commands);
-            result
+            self.device.raw.cmd_set_scissor(self.commands, 0, &[area]);
+            self.device.raw.cmd_set_depth_compare_op(self.commands, nearer);
         }
+        let result = draw();
+        // SAFETY: the pass was begun above.
+        unsafe { self.device.raw.cmd_end_rendering(self.commands) };
+        result
     }
 
     /// Fills a texture's finest level, derives the others, and leaves it ready for sampling.

@@ -13,7 +13,7 @@ mod swapchain;
 pub(crate) use buffer::{Buffer, Memory};
 pub(crate) use device::Device;
 pub(crate) use handle::{Binding, Bindings, Owned};
-pub(crate) use image::{Attachment, Image, scissor};
+pub(crate) use image::{Attachment, Image, Load, RenderPass, scissor};
 pub(crate) use instance::Instance;
 pub use instance::{DeviceInfo, Options, devices};
 pub(crate) use pipeline::{PipelineSpec, VertexBuffer};

@@ -1,4 +1,4 @@
-//! Graphics pipelines for dynamic rendering. The viewport, scissor and cull mode are dynamic.
+//! Graphics pipelines for dynamic rendering. The viewport, scissor, cull mode and depth comparison are dynamic.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub(crate) struct PipelineSpec<'a> {
     pub stages: [&'a [u32]; 2],
     pub buffers: &'a [VertexBuffer],
     pub colors: &'a [vk::Format],
-    /// Reversed, so that greater is nearer, and the first of two equals stays.
+    /// Whether depth is tested.
     pub depth: bool,
     /// Premultiplied, and without writing depth.
     pub blend: bool,
@@ -61,8 +61,7 @@ impl PipelineSpec<'_> {
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth)
-            .depth_write_enable(self.depth && !self.blend)
-            .depth_compare_op(vk::CompareOp::GREATER);
+            .depth_write_enable(self.depth && !self.blend);
         let blend = vk::PipelineColorBlendAttachmentState::default()
             .blend_enable(self.blend)
             .src_color_blend_factor(vk::BlendFactor::ONE)
@@ -72,7 +71,12 @@ impl PipelineSpec<'_> {
             .color_write_mask(vk::ColorComponentFlags::RGBA);
         let blends = vec![blend; self.colors.len()];
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-        let states = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE];
+        let states = [
+            vk::DynamicState::VIEWPORT,
+            vk::DynamicState::SCISSOR,
+            vk::DynamicState::CULL_MODE,
+            vk::DynamicState::DEPTH_COMPARE_OP,
+        ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&states);
         let depth_format = if self.depth { vk::Format::D32_SFLOAT } else { vk::Format::UNDEFINED };
         let mut formats = vk::PipelineRenderingCreateInfo::default()

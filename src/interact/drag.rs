@@ -48,13 +48,17 @@ pub struct Drag {
     view: View,
     mode: DragMode,
     grab: DVec3,
+    /// From the cursor to the grabbed point, in pixels. A line or point is grabbed from beside it.
+    aside: DVec2,
     distance: f64,
     grid: Option<f64>,
     offset: DVec3,
 }
 
 impl Drag {
-    /// Grabs a pick's point. An unconfirmed pick is accepted: whether to trust it is the caller's choice.
+    /// Grabs a pick's point. If that lies beside the pixel that was asked for, it stays as far beside the cursor.
+    ///
+    /// An unconfirmed pick is accepted: whether to trust it is the caller's choice.
     ///
     /// # Errors
     /// [`Error::Refused`] if the pick was refuted. The message says why it was.
@@ -62,11 +66,17 @@ impl Drag {
         if let Verdict::Refuted(reason) = pick.verdict {
             return Err(Error::Refused(format!("the pick was refuted: {reason}")));
         }
+        let hit = &pick.hit;
+        let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide();
+        let in_view = view.in_view_space(hit.point);
+        let position = if is_on_ray { hit.pixel.as_dvec2() + 0.5 } else { view.position(in_view) };
+        let ray = view.ray(position);
         Ok(Self {
             view: *view,
             mode,
-            grab: pick.hit.point,
-            distance: pick.hit.distance,
+            grab: hit.point,
+            aside: position - (pick.cursor.as_dvec2() + 0.5),
+            distance: (hit.point - ray.origin).dot(ray.direction.normalize()),
             grid: None,
             offset: DVec3::ZERO,
         })
@@ -98,10 +108,21 @@ impl Drag {
     }
 
     /// The same, where in [`DragMode::Surface`] `surface` gives the point at which a ray meets everything but what is
-    /// dragged. The ray starts on the near plane.
+    /// dragged. The ray starts on the near plane, and a point beyond the far plane counts as none.
     pub fn onto(&mut self, cursor: impl Into<DVec2>, surface: impl FnOnce(&Ray) -> Option<DVec3>) -> DVec3 {
-        let (view, grab) = (&self.view, self.grab);
-        let ray = view.ray(cursor);
+        self.follow(cursor.into(), |view, position| {
+            let ray = view.ray(position);
+            let point = surface(&Ray { origin: ray.at(view.near), ..ray })?;
+            (view.in_view_space(point).z <= view.far).then_some(point)
+        })
+    }
+
+    /// The same, where `surface` gives the point that a view shows at a position in the image.
+    pub(super) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
+        let view = &self.view;
+        let grab = self.grab;
+        let position = cursor + self.aside;
+        let ray = view.ray(position);
         let along = |direction: DVec3| {
             let (depth, shift) = ray.closest_approach(&Ray { origin: grab, direction })?;
             // Past the vanishing point the two come nearest behind the eye.
@@ -109,11 +130,11 @@ impl Drag {
         };
         let offset = match self.mode {
             DragMode::Distance => Some(ray.origin - grab + ray.direction.normalize() * self.distance),
-            DragMode::Plane => Some(ray.origin - grab + ray.direction * view.lens(grab).z),
+            DragMode::Plane => Some(ray.origin - grab + ray.direction * view.in_view_space(grab).z),
             DragMode::X => along(DVec3::X),
             DragMode::Y => along(DVec3::Y),
             DragMode::Z => along(DVec3::Z),
-            DragMode::Surface => surface(&Ray { origin: ray.at(view.near), ..ray }).map(|point| point - grab),
+            DragMode::Surface => surface(view, position).map(|point| point - grab),
         };
         let rounded = offset.map(|offset| self.grid.map_or(offset, |step| (offset / step).round() * step) + 0.0);
         self.offset = rounded.filter(|&offset| in_range(offset)).unwrap_or(self.offset);

@@ -69,14 +69,15 @@ impl Grip {
     }
 
     /// Moves the objects with a drag to the cursor, and returns the offset. In surface mode the rest of the scene is
-    /// what they land on.
+    /// what they land on, lines and points included.
     ///
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn follow(&self, scene: &mut Scene, drag: &mut Drag, cursor: impl Into<DVec2>) -> Result<DVec3> {
         let is_other =
             |object| !self.held.contains(&object) && !scene.ancestors(object).any(|above| self.held.contains(&above));
-        let offset = drag.onto(cursor, |ray| scene.cast_ray_where(ray, is_other).map(|hit| hit.point));
+        let offset =
+            drag.follow(cursor.into(), |view, position| Some(scene.cast_where(view, position, is_other)?.point));
         self.translate(scene, offset).map(|()| offset)
     }
 

@@ -73,7 +73,7 @@ impl Handles {
         let stretch = |ratio: f64| Some(round(ratio, 0.1)).filter(|ratio| (1e-3..1e6).contains(ratio));
         match (self.motion, direction) {
             (Motion::Move, direction) => {
-                let in_plane = |position| view.ray(position).at(view.lens(self.center).z);
+                let in_plane = |position| view.ray(position).at(view.in_view_space(self.center).z);
                 let offset = match direction {
                     Some(direction) => direction * (along(direction, to)? - along(direction, from)?),
                     None => in_plane(to) - in_plane(from),

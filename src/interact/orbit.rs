@@ -22,7 +22,7 @@ impl Camera {
     #[must_use]
     pub fn panned(self, view: &View, anchor: impl Into<DVec3>, pixels: impl Into<DVec2>) -> Self {
         let (anchor, pixels) = (anchor.into(), pixels.into());
-        let shift = view.offset_from_lens * (pixels * view.w(view.lens(anchor).z)).extend(0.0);
+        let shift = view.offset_from_view * (pixels * view.w(view.in_view_space(anchor).z)).extend(0.0);
         Self { eye: self.eye - shift, target: self.target - shift, ..self }
     }
 

@@ -101,7 +101,18 @@ impl<O: Copy + PartialEq> Pointer<O> {
 
     /// Ends the press or drag without effect, as Escape or a loss of focus should.
     pub fn cancel(&mut self) {
+        // A press that was answered with nothing and then cancelled is no click, even if its release came first.
+        if matches!(self.state, State::Down { pick: None, .. }) {
+            self.state = State::Up;
+        }
         self.inputs.push_back(Input::Cancel);
+    }
+
+    /// Ends the last [`PointerEvent::Press`] without an answer, as when its pick was cancelled. Nothing comes of it.
+    pub fn abandon(&mut self) {
+        if matches!(self.state, State::Asking(_)) {
+            self.state = State::Up;
+        }
     }
 
     /// Says what is under the cursor now.
@@ -114,7 +125,7 @@ impl<O: Copy + PartialEq> Pointer<O> {
     }
 
     /// Answers the last [`PointerEvent::Press`], and says whether its object may be moved. A refuted pick never is.
-    /// If the pick ended as busy or cancelled, ask again, or answer `None` and [`cancel`](Self::cancel).
+    /// If the pick ended as busy or cancelled, ask again or [`abandon`](Self::abandon) the press: `None` is a miss.
     pub fn answer(&mut self, pick: Option<Pick<O>>, movable: bool) {
         if let State::Asking(at) = self.state {
             self.state = State::Down {

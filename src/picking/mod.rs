@@ -1,7 +1,17 @@
-//! Reading ids back: the picker that owns a device, and the readback that works inside another renderer.
+//! Getting texels from the GPU, for a scene or inside another renderer.
+//!
+//! Every question takes the same three steps:
+//!
+//! 1. **Plan** which rectangle of the id image it needs.
+//! 2. **Draw** that, or find it in the retained image (`id_buffer`), or copy it from a host (`readback`).
+//! 3. **Resolve** the texels to an answer (`query::resolve`).
+//!
+//! A blocking call waits between the last two, and a request hands out a ticket instead.
 
-mod export;
+mod id_buffer;
+mod maps;
 mod picker;
+mod presenter;
 mod readback;
 mod requests;
 mod ring;
@@ -9,8 +19,11 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-pub use export::{Maps, Picture};
+pub use maps::Maps;
 pub use picker::Picker;
+pub use presenter::Picture;
+#[cfg(feature = "viewer")]
+pub(crate) use presenter::{Drawing, Ids, Presenter};
 pub use readback::{Readback, Request, Source};
 pub use ring::{Outcome, Ticket};
 pub use target::IdTarget;

@@ -8,9 +8,9 @@ use glam::UVec2;
 use super::ring::{Claim, Ring};
 use super::{Outcome, Ticket};
 use crate::error::{Error, Result, ensure};
-use crate::geometry::{PixelRect, View, Viewport};
+use crate::geometry::{PixelRect, Precision, Ray, View, Viewport};
 use crate::gpu::Device;
-use crate::query::{IdImage, Lent, Precision, Texel, radius};
+use crate::query::{IdImage, Lent, Nearest, Pick, Query, Texel};
 
 /// Bytes before the texels, where the GPU marks that the commands ran.
 const HEADER: usize = size_of::<Texel>();
@@ -153,7 +153,8 @@ impl<P> Readback<P> {
         pose: P,
     ) -> Result<Ticket> {
         ensure!(Some(frame) > self.finished, "frame {frame} has finished already");
-        let square = radius::square(&request.view, request.pixel, request.radius)?;
+        Query::at(request.pixel).radius(request.radius).check(&request.view)?;
+        let square = PixelRect::around(request.pixel, request.radius as u32);
         let rect = request
             .region
             .map_or(square, |region| PixelRect { min: region.min.min(square.min), max: region.max.max(square.max) });
@@ -227,12 +228,35 @@ impl<P> Readback<P> {
 
     /// Where a request stands. On a covered pixel, `lend` gets the request's pose and the texel, and gives the shape
     /// behind that id as it was drawn; without one the pick is [unconfirmed](crate::Verdict::Unconfirmed).
+    ///
+    /// This does not show that nothing is nearer; [`poll_proved`](Self::poll_proved) does.
     pub fn poll<'a>(&'a self, ticket: &Ticket, lend: impl FnOnce(&'a P, &Texel) -> Option<Lent<'a>>) -> Outcome<u32> {
+        self.outcome(ticket, |ids, pose, pixel| ids.confirm(pixel, |texel| lend(pose, texel)))
+    }
+
+    /// Like [`poll`](Self::poll), with the proof that nothing is nearer. `nearest` gets the request's pose and the
+    /// pixel's ray in world space, starting on the near plane. It gives the first thing on that ray that the id pass
+    /// should have drawn.
+    pub fn poll_proved<'a>(
+        &'a self,
+        ticket: &Ticket,
+        lend: impl FnOnce(&'a P, &Texel) -> Option<Lent<'a>>,
+        nearest: impl FnOnce(&'a P, &Ray) -> Option<Nearest<'a>>,
+    ) -> Outcome<u32> {
+        self.outcome(ticket, |ids, pose, pixel| ids.prove(pixel, |texel| lend(pose, texel), |ray| nearest(pose, ray)))
+    }
+
+    fn outcome<'a>(
+        &'a self,
+        ticket: &Ticket,
+        resolve: impl FnOnce(&IdImage, &'a P, UVec2) -> Option<Pick<u32>>,
+    ) -> Outcome<u32> {
         match (self.ring.get(ticket), self.image(ticket)) {
-            (Some((_, out)), Some((ids, pose))) => ids
-                .nearest(out.request.pixel, out.request.radius)
-                .and_then(|pixel| ids.confirm(pixel, |texel| lend(pose, texel)))
-                .into(),
+            (Some((_, out)), Some((ids, pose))) => {
+                let covered = ids.nearest(out.request.pixel, out.request.radius);
+                let pick = covered.and_then(|pixel| resolve(&ids, pose, pixel));
+                pick.map(|pick| Pick { cursor: out.request.pixel, ..pick }).into()
+            }
             (Some(_), None) => Outcome::Pending,
             (None, _) if matches!(ticket.0, Claim::Busy) => Outcome::Busy,
             (None, _) => Outcome::Cancelled,

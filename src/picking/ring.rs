@@ -10,6 +10,7 @@ use crate::scene::ObjectId;
 /// Where a request stands. Every request ends, and keeps giving the same end.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a pick is plain data, so that an outcome can be copied")]
 pub enum Outcome<O = ObjectId> {
     /// The GPU has not got there yet.
     Pending,

@@ -1,13 +1,14 @@
 //! Comparing a whole id image with the ray cast, pixel by pixel.
+//!
+//! A covered pixel is judged by its proved pick, so the audit excuses exactly what a pick does. An empty pixel is
+//! judged by whether something should have been drawn there.
 
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::confirm::{confirm, target};
-use super::contact::{Contact, Sight};
-use super::{IdImage, Pick, Verdict, cutout};
-use crate::geometry::PixelRect;
-use crate::scene::Scene;
+use super::resolve::{First, Resolved, Surfaces, resolve_for_audit};
+use super::{IdImage, Pick, Proof, Verdict};
+use crate::geometry::{PixelRect, Sample, View};
 
 /// How the ID buffer and the ray cast compare at one pixel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,7 +16,7 @@ use crate::scene::Scene;
 pub enum Agreement {
     /// Both see nothing.
     Background,
-    /// Both see the same object.
+    /// Both see the same place: the same primitive, or one that shares an edge with it there, at the same depth.
     Object,
     /// They differ within the sub-pixel precision, at a tie in depth, or within the filter's precision of a cut-out.
     Edge,
@@ -35,9 +36,12 @@ pub struct Audit {
     pub agree: usize,
     /// [`Agreement::Edge`].
     pub edge: usize,
+    /// How many of the `edge` pixels are ties: the ray meets another surface first, too close in depth for the buffer
+    /// to tell. A pick there names that one.
+    pub ties: usize,
     /// [`Agreement::Disagree`].
     pub disagree: usize,
-    /// The median gap between depth point and analytic point over the hit distance, among confirmed pixels.
+    /// The median gap between depth point and analytic point over the hit distance, where both see the same place.
     pub depth_error_median: f64,
     /// The largest such gap.
     pub depth_error_max: f64,
@@ -64,95 +68,89 @@ impl Audit {
     }
 }
 
-/// What the audit needs to know of the shapes behind an image.
-pub(crate) trait Witness: Sync {
-    type Object: PartialEq;
-    fn confirm(&self, ids: &IdImage, pixel: UVec2) -> Option<Pick<Self::Object>>;
-    /// The nearest object on the pixel's ray, and its view depth.
-    fn nearest(&self, ids: &IdImage, pixel: UVec2) -> Option<(Self::Object, f64)>;
-    /// Each contact that the ray hits before a view depth, and whether the rasteriser may have left it out.
-    fn before(&self, ids: &IdImage, pixel: UVec2, depth: f64) -> Vec<(Contact, bool)>;
+/// The result at one pixel.
+struct Finding {
+    agreement: Agreement,
+    is_tie: bool,
+    gap: Option<Gap>,
 }
 
-impl Witness for Scene {
-    type Object = crate::scene::ObjectId;
-
-    fn confirm(&self, ids: &IdImage, pixel: UVec2) -> Option<Pick> {
-        confirm(self, ids, pixel)
-    }
-
-    fn nearest(&self, ids: &IdImage, pixel: UVec2) -> Option<(Self::Object, f64)> {
-        Scene::nearest(self, ids.view, pixel).map(|crossing| (crossing.object(), crossing.t))
-    }
-
-    fn before(&self, ids: &IdImage, pixel: UVec2, depth: f64) -> Vec<(Contact, bool)> {
-        let sight = Sight::new(ids.view, &ids.precision, &self.sections, pixel);
-        let weigh = |crossing: &super::cast::Crossing| {
-            let (item, slot) = (crossing.item, crossing.slot);
-            let contact = sight.item_contact(item, slot, crossing.t);
-            (
-                contact,
-                sight.is_marginal(&target(item, slot), &contact)
-                    || cutout::possibilities(&sight, item, slot, &contact).1,
-            )
-        };
-        self.crossings_before(ids.view, pixel, depth).iter().map(weigh).collect()
-    }
+/// From the depth point to the analytic point.
+#[derive(Clone, Copy)]
+struct Gap {
+    over_distance: f32,
+    over_bound: f32,
 }
 
-fn compare<W: Witness>(witness: &W, ids: &IdImage, pixel: UVec2, pick: Option<&Pick<W::Object>>) -> Agreement {
-    let depth = ids.covered(pixel).map_or(f64::INFINITY, |texel| ids.view.depth_from_stored(texel.depth.into()));
-    // Whatever lies before the drawn surface must be something that the rasteriser could miss, or find behind it.
-    let excused = |(contact, marginal): &(Contact, bool)| *marginal || contact.depth + contact.slack >= depth;
-    let explained = || witness.before(ids, pixel, depth).iter().all(excused);
-    match (pick, witness.nearest(ids, pixel)) {
-        (None, None) => Agreement::Background,
-        (Some(pick), _) if !matches!(pick.verdict, Verdict::Confirmed | Verdict::Edge) => Agreement::Disagree,
-        (Some(pick), Some((object, nearest))) if object == pick.hit.object => {
-            let same_surface = ids.view.lens(pick.hit.point).z <= nearest + 1e-9 * nearest.abs();
-            if same_surface || explained() { Agreement::Object } else { Agreement::Disagree }
-        }
-        _ if explained() => Agreement::Edge,
-        _ => Agreement::Disagree,
-    }
-}
-
-pub(crate) fn audit(witness: &impl Witness, ids: &IdImage) -> Audit {
-    let rect = ids.rect.intersection(&ids.view.rect);
-    let row = |y| {
-        (rect.min.x..rect.max.x).map(move |x| {
-            let pixel = UVec2::new(x, y);
-            let pick = witness.confirm(ids, pixel);
-            // On a line or point the gap is mostly sideways, and no error of depth.
-            let on_surface = |pick: &&Pick<_>| pick.hit.barycentric.is_some() || pick.hit.primitive.is_none();
-            let errors =
-                pick.as_ref().filter(|pick| pick.verdict == Verdict::Confirmed).filter(on_surface).map(|pick| {
-                    let gap = pick.depth_point.distance(pick.hit.point);
-                    [gap / pick.hit.distance.abs().max(ids.view.pixel_pitch), gap / pick.depth_bound]
-                        .map(|share| share as f32)
-                });
-            (compare(witness, ids, pixel, pick.as_ref()), errors)
+impl Gap {
+    /// `None` on a line or point, where the gap is mostly sideways, and no error of depth.
+    fn of<O>(pick: &Pick<O>, view: &View) -> Option<Self> {
+        let gap = pick.depth_point.distance(pick.hit.point);
+        (!pick.hit.is_wide()).then(|| Self {
+            over_distance: (gap / pick.hit.distance.abs().max(view.pixel_pitch)) as f32,
+            over_bound: (gap / pick.depth_bound) as f32,
         })
+    }
+}
+
+fn compare(surfaces: &impl Surfaces, ids: &IdImage, pixel: UVec2) -> Finding {
+    let Some(Resolved { pick, is_tie }) = resolve_for_audit(surfaces, ids, pixel, Proof::Full) else {
+        let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
+        let agreement = match surfaces.first(&sample, None, f64::MAX) {
+            First::Nothing => Agreement::Background,
+            _ if surfaces.must_be_drawn(&sample, f64::MAX) => Agreement::Disagree,
+            _ => Agreement::Edge,
+        };
+        return Finding { agreement, is_tie: false, gap: None };
     };
-    let (map, errors): (Vec<_>, Vec<_>) = (rect.min.y..rect.max.y).into_par_iter().flat_map_iter(row).unzip();
-    let [[depth_error_median, depth_error_max], [bound_used_median, bound_used_max]] = [0, 1].map(|column| {
-        let mut values: Vec<_> = errors.iter().flatten().map(|errors| errors[column]).collect();
-        let (middle, most) = (values.len() / 2, values.iter().copied().fold(0.0, f32::max));
-        let median = if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f32::total_cmp).1 };
-        [median.into(), most.into()]
-    });
-    let count = |kind| map.iter().filter(|&&agreement| agreement == kind).count();
+    let agreement = match pick.verdict {
+        Verdict::Confirmed if !is_tie => Agreement::Object,
+        Verdict::Confirmed | Verdict::Edge => Agreement::Edge,
+        Verdict::Refuted(_) | Verdict::Unconfirmed => Agreement::Disagree,
+    };
+    let gap = if agreement == Agreement::Object { Gap::of(&pick, ids.view) } else { None };
+    Finding { agreement, is_tie: is_tie && agreement == Agreement::Edge, gap }
+}
+
+pub(crate) fn audit(surfaces: &(impl Surfaces + Sync), ids: &IdImage) -> Audit {
+    let rect = ids.rect.intersection(&ids.view.rect);
+    let compare_row = |y| rect.row(y).pixels().map(|pixel| compare(surfaces, ids, pixel));
+    let findings: Vec<Finding> = (rect.min.y..rect.max.y).into_par_iter().flat_map_iter(compare_row).collect();
+    let count = |agreement| findings.iter().filter(|finding| finding.agreement == agreement).count();
+    let gaps = || findings.iter().filter_map(|finding| finding.gap);
+    let depth_error = Spread::of(gaps().map(|gap| gap.over_distance).collect());
+    let bound_used = Spread::of(gaps().map(|gap| gap.over_bound).collect());
     Audit {
-        pixels: map.len(),
+        pixels: findings.len(),
         hits: rect.pixels().filter_map(|pixel| ids.covered(pixel)).count(),
         agree: count(Agreement::Background) + count(Agreement::Object),
         edge: count(Agreement::Edge),
+        ties: findings.iter().filter(|finding| finding.is_tie).count(),
         disagree: count(Agreement::Disagree),
-        depth_error_median,
-        depth_error_max,
-        bound_used_median,
-        bound_used_max,
+        depth_error_median: depth_error.median,
+        depth_error_max: depth_error.max,
+        bound_used_median: bound_used.median,
+        bound_used_max: bound_used.max,
         rect,
-        map,
+        map: findings.iter().map(|finding| finding.agreement).collect(),
+    }
+}
+
+/// Both are 0 if there are no values.
+#[derive(Default)]
+struct Spread {
+    median: f64,
+    max: f64,
+}
+
+impl Spread {
+    fn of(mut values: Vec<f32>) -> Self {
+        if values.is_empty() {
+            return Self::default();
+        }
+        let max = values.iter().copied().fold(0.0, f32::max);
+        let middle = values.len() / 2;
+        let (_, &mut median, _) = values.select_nth_unstable_by(middle, f32::total_cmp);
+        Self { median: median.into(), max: max.into() }
     }
 }

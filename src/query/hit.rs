@@ -4,8 +4,22 @@ use std::fmt;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::Snap;
-use crate::scene::ObjectId;
+use crate::geometry::{Ray, SurfacePoint, View};
+use crate::scene::{Item, ObjectId, Slot};
+
+/// A line that lies on a slope is deeper than the slope is beside it. Up to this much depth for each step aside,
+/// which is about 75°, it still counts as on top.
+pub(super) const STEEPEST_SLOPE: f64 = 4.0;
+
+/// What to snap to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Snap {
+    /// A corner of a triangle, an end of a line, or a point.
+    Vertex,
+    /// A line, or a triangle's side beyond which its object's surface does not go on flat.
+    Edge,
+}
 
 /// A place on an object. `O` names the object: an [`ObjectId`] in a scene, or a host renderer's own `u32`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,11 +45,66 @@ pub struct Hit<O = ObjectId> {
     pub snap: Option<Snap>,
 }
 
+impl<O> Hit<O> {
+    /// A hit with no primitive.
+    #[inline(always)]
+    pub(super) fn new(object: O, place: SurfacePoint, ray: &Ray, pixel: UVec2) -> Self {
+        let direction = ray.direction.normalize();
+        let normal = place.normal.normalize_or(direction);
+        let facing = if normal.dot(direction) > 0.0 { -normal } else { normal };
+        Self {
+            object,
+            primitive: None,
+            barycentric: None,
+            uv: None,
+            pixel,
+            point: place.point,
+            distance: (place.point - ray.origin).dot(direction),
+            // Adding zero turns −0 into 0.
+            normal: facing + 0.0,
+            snap: None,
+        }
+    }
+
+    /// Whether it is on a line or point.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.primitive.is_some() && self.barycentric.is_none()
+    }
+
+    /// Whether it is in front of another pixel's surface, or lies on it.
+    pub(super) fn lies_on_top_of(&self, surface: &Self, view: &View) -> bool {
+        let depth = view.in_view_space(self.point).z;
+        let aside = self.pixel.as_dvec2().distance(surface.pixel.as_dvec2()) * view.pixel_size(depth);
+        depth <= view.in_view_space(surface.point).z + STEEPEST_SLOPE * aside
+    }
+}
+
+impl Hit {
+    /// A hit on an item's primitive, with these weights of its vertices.
+    #[inline(always)]
+    pub(super) fn on_item(
+        item: &Item,
+        slot: Slot,
+        weights: DVec3,
+        place: SurfacePoint,
+        ray: &Ray,
+        pixel: UVec2,
+    ) -> Self {
+        Self {
+            primitive: item.primitive_number(slot),
+            barycentric: item.primitives.are_triangles().then_some(weights),
+            uv: item.primitives.uv(slot, weights),
+            ..Self::new(item.object_at(slot), place, ray, pixel)
+        }
+    }
+}
+
 /// What the ID buffer showed at a pixel, and whether analysis bears it out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Pick<O = ObjectId> {
     /// The object that the GPU named, and the analytic point on it. Where there is none, it has the depth point.
+    /// If the ray meets another first that the depth buffer can't tell from it, a proved pick has that one.
     pub hit: Hit<O>,
     /// The point rebuilt from the depth buffer by the inverse view-projection.
     pub depth_point: DVec3,
@@ -43,15 +112,75 @@ pub struct Pick<O = ObjectId> {
     pub depth_bound: f64,
     /// Whether it does.
     pub verdict: Verdict,
+    /// Whether the ray meets nothing before the point. `None` if that was not looked at: in a
+    /// [quick](crate::Query::quick) pick, or when a host lent only the drawn shape.
+    pub nearest: Option<bool>,
+    /// What the ray meets first, if `nearest` is false.
+    pub nearer: Option<Hit<O>>,
+    /// The pixel that was asked for. Within a radius, the hit may be at another.
+    pub(crate) cursor: UVec2,
+}
+
+impl<O> Pick<O> {
+    pub(super) fn set_nearer(&mut self, nearer: Hit<O>) {
+        self.nearest = Some(false);
+        self.nearer = Some(nearer);
+    }
+}
+
+/// What either method gives at a pixel: a [`Pick`], or the ray cast's [`Hit`].
+pub(super) trait Answer: Copy {
+    fn hit(&self) -> &Hit;
+
+    fn is_edge(&self) -> bool;
+
+    /// The same answer for a snapped place beside it, which is known to be visible.
+    fn moved_to(self, snapped: Hit) -> Self;
+}
+
+impl Answer for Hit {
+    fn hit(&self) -> &Hit {
+        self
+    }
+
+    fn is_edge(&self) -> bool {
+        false
+    }
+
+    fn moved_to(self, snapped: Hit) -> Self {
+        snapped
+    }
+}
+
+impl Answer for Pick {
+    fn hit(&self) -> &Hit {
+        &self.hit
+    }
+
+    fn is_edge(&self) -> bool {
+        self.verdict == Verdict::Edge
+    }
+
+    fn moved_to(mut self, snapped: Hit) -> Self {
+        self.depth_bound += snapped.point.distance(self.hit.point);
+        self.hit = snapped;
+        if !matches!(self.verdict, Verdict::Refuted(_)) && self.nearest.is_some() {
+            self.nearest = Some(true);
+            self.nearer = None;
+        }
+        self
+    }
 }
 
 /// How a pick knows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The ray meets the named object within the bound of the depth point. This does not show that nothing is nearer.
+    /// The ray meets the named object within the bound of the depth point. Unless [`Pick::nearest`] is `None`, that is
+    /// exactly what the ray meets first.
     Confirmed,
-    /// The ray misses it by less than the rasteriser can tell. The point is the nearest one on it.
+    /// The rasteriser can't tell. Either the ray just misses the object, and the point is the nearest one on it, or it
+    /// first grazes [something](Pick::nearer) that was too fine to be drawn.
     Edge,
     /// Neither. It may not be dragged.
     Refuted(Reason),
@@ -73,6 +202,8 @@ pub enum Reason {
     CutAway,
     /// The id names nothing that was drawn.
     UnknownId,
+    /// The ray first meets [something](Pick::nearer) that should have been drawn.
+    Occluded,
 }
 
 impl fmt::Display for Verdict {
@@ -94,6 +225,7 @@ impl fmt::Display for Reason {
             Self::BackFace => "the ray meets the back of a single-sided surface",
             Self::CutAway => "that part of the object is cut away",
             Self::UnknownId => "the id names nothing that was drawn",
+            Self::Occluded => "the ray first meets something that the GPU did not draw",
         })
     }
 }

@@ -1,285 +1,251 @@
-//! Confirming another renderer's id image against shapes that it lends.
+//! The surfaces behind another renderer's id image: the shapes that it lends.
 
-use glam::{DAffine3, DVec3, Mat4, UVec2, Vec3};
+use glam::{DVec2, UVec2};
 
-use super::audit::{Witness, audit};
-use super::cast::bare_hit;
-use super::confirm::verdict;
-use super::contact::{Contact, Fit, Sight, Target};
-use super::{Audit, Hit, IdImage, Pick, Reason, Texel, Verdict};
-use crate::geometry::{Bounds, Bvh, Ray};
-use crate::scene::{Placement, Primitive};
+use super::lent::{Hierarchy, Routine};
+use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
+use super::{Audit, Hit, IdImage, Lent, Pick, Proof, Reason, Texel, Verdict, audit, resolve};
+use crate::geometry::{Bounds, Contact, Fit, Geometry, Plane, PreparedRay, Ray, Sample, SurfacePoint, mesh_covers};
 
-/// Where a host's own routine found a world ray to meet its shape.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Surface {
-    /// The ray parameter.
-    pub t: f64,
-    /// The normal in world space, of any length.
-    pub normal: DVec3,
-}
-
-impl Surface {
-    /// At the ray parameter `t`, with this normal.
-    pub fn new(t: f64, normal: impl Into<DVec3>) -> Self {
-        Self { t, normal: normal.into() }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Geometry<'a> {
-    Triangle([[f32; 3]; 3]),
-    Mesh(&'a [[f32; 3]], &'a [u32]),
-    Sphere([f32; 3], f32),
-    Custom(&'a (dyn Fn(&Ray) -> Option<Surface> + Sync)),
-}
-
-/// The shape behind one id, borrowed from the host, in the pose that was drawn.
-#[derive(Clone, Copy)]
+/// What a host found first along a ray, by whatever means it has.
+#[derive(Debug, Clone, Copy)]
 #[must_use]
-pub struct Lent<'a> {
-    geometry: Geometry<'a>,
-    placement: Option<Placement>,
-    double_sided: bool,
+pub struct Nearest<'a> {
+    object: u32,
+    shape: Lent<'a>,
+    primitive: Option<u32>,
 }
 
-impl std::fmt::Debug for Lent<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Lent").field("placement", &self.placement).finish_non_exhaustive()
+impl<'a> Nearest<'a> {
+    /// The object with this id, and its shape in the pose that was drawn.
+    pub fn new(object: u32, shape: Lent<'a>) -> Self {
+        Self { object, shape, primitive: None }
+    }
+
+    /// Says which triangle it was, so that the rest of a mesh need not be read.
+    pub fn primitive(self, index: u32) -> Self {
+        Self { primitive: Some(index), ..self }
     }
 }
 
-impl<'a> Lent<'a> {
-    fn new(geometry: Geometry<'a>) -> Self {
-        Self { geometry, placement: Placement::new(DAffine3::IDENTITY), double_sided: true }
+/// One object's shape.
+struct Loan<'a> {
+    object: u32,
+    shape: Lent<'a>,
+    /// The primitive to try first.
+    primitive: Option<u32>,
+    hierarchy: Option<Hierarchy>,
+}
+
+impl<'a> Loan<'a> {
+    fn new(object: u32, shape: Lent<'a>) -> Self {
+        Self { object, shape, primitive: None, hierarchy: None }
     }
 
-    /// The one triangle that the texel's primitive id names.
-    pub fn triangle(corners: [[f32; 3]; 3]) -> Self {
-        Self::new(Geometry::Triangle(corners))
+    fn indices_near(&self, sample: &Sample) -> Vec<u32> {
+        self.shape.indices_near(sample, self.hierarchy.as_ref())
     }
 
-    /// An indexed triangle list. With a primitive id only that triangle is read, unless the ray just misses it;
-    /// without one, all are. Triangles with an index out of range are ignored.
-    pub fn mesh(positions: &'a [[f32; 3]], indices: &'a [u32]) -> Self {
-        Self::new(Geometry::Mesh(positions, indices))
+    /// The contact with one primitive, as a place that a pick may name.
+    fn candidate(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
+        let primitive = self.shape.primitive(index.unwrap_or(0))?;
+        let contact = primitive.contact(sample, &self.shape.instance(&primitive.bounds())?, depth);
+        let mut candidate = self.place(sample, index, contact);
+        candidate.hit.barycentric = primitive.triangle().map(|_| contact.weights);
+        Some(candidate)
     }
 
-    /// An exact sphere, as an impostor draws it. For a tessellated one, lend its mesh.
-    pub fn sphere(center: [f32; 3], radius: f32) -> Self {
-        Self::new(Geometry::Sphere(center, radius))
+    fn place(&self, sample: &Sample, primitive: Option<u32>, contact: Contact) -> Candidate<u32> {
+        let place = SurfacePoint { point: contact.point, normal: contact.normal };
+        Candidate { hit: Hit { primitive, ..Hit::new(self.object, place, &sample.ray, sample.pixel) }, contact }
     }
 
-    /// The host's own intersection routine. It gets rays in world space, and [`placed`](Self::placed) doesn't apply.
-    pub fn custom(intersect: &'a (dyn Fn(&Ray) -> Option<Surface> + Sync)) -> Self {
-        Self::new(Geometry::Custom(intersect))
-    }
-
-    /// Sets its column-major model matrix.
-    pub fn placed(self, world_from_local: [f32; 16]) -> Self {
-        Self {
-            placement: Placement::new(DAffine3::from_mat4(Mat4::from_cols_array(&world_from_local).as_dmat4())),
-            ..self
+    /// The place that best bears out a texel.
+    fn named(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
+        if let Some(routine) = self.shape.routine() {
+            return Some(self.place(sample, index, routine_contact(routine, sample, depth)?));
         }
+        if !self.shape.is_mesh() {
+            return self.candidate(sample, index, depth);
+        }
+        let nearby = || self.indices_near(sample).into_iter().filter_map(|it| self.candidate(sample, Some(it), depth));
+        let named = match index {
+            Some(_) => self.candidate(sample, index, depth)?,
+            None => likeliest(nearby(), depth)?,
+        };
+        if verdict(&named.contact, depth) != Verdict::Edge {
+            return Some(named);
+        }
+        let neighbours = nearby()
+            .filter(|other| other.contact.adjoins(&named.contact))
+            .map(|other| Candidate { contact: other.contact.in_place_of(&named.contact), ..other })
+            .filter(|other| verdict(&other.contact, depth) == Verdict::Confirmed);
+        likeliest(neighbours, depth).or(Some(named))
     }
 
-    /// Says that the host culls faces that run clockwise in the shape's own right-handed space.
-    pub fn single_sided(self) -> Self {
-        Self { double_sided: false, ..self }
-    }
-
-    fn len(&self) -> u32 {
-        if let Geometry::Mesh(_, indices) = self.geometry { (indices.len() / 3) as u32 } else { 1 }
-    }
-
-    fn target(&self, index: u32) -> Option<Target<'_>> {
-        let widen = |point: [f32; 3]| Vec3::from(point).as_dvec3();
-        let primitive = match self.geometry {
-            Geometry::Triangle(corners) => Primitive::Triangle(corners.map(widen)),
-            Geometry::Mesh(positions, indices) => {
-                let corner =
-                    |corner: usize| Some(widen(*positions.get(*indices.get(index as usize * 3 + corner)? as usize)?));
-                Primitive::Triangle([corner(0)?, corner(1)?, corner(2)?])
+    /// Each place where the pixel's ray hits it.
+    fn obstacles(&self, sample: &Sample) -> Vec<Obstacle<u32>> {
+        if let Some(routine) = self.shape.routine() {
+            let contact = routine(&sample.ray).map(|surface| sample.surface(surface.t, surface.normal));
+            let Some(contact) = contact.filter(|contact| contact.fit == Fit::On) else { return Vec::new() };
+            let is_at_outline = rays_around(sample, contact.tolerance).any(|ray| routine(&ray).is_none());
+            let is_marginal = is_at_outline || sample.may_be_cut(&contact);
+            return vec![Obstacle { candidate: self.place(sample, self.primitive, contact), is_marginal }];
+        }
+        let mut obstacles = Vec::new();
+        if self.primitive.is_some() || !self.shape.is_mesh() {
+            self.add_obstacles(sample, self.primitive, &mut obstacles);
+        }
+        if obstacles.is_empty() && self.shape.is_mesh() {
+            for index in self.indices_near(sample) {
+                self.add_obstacles(sample, Some(index), &mut obstacles);
             }
-            Geometry::Sphere(center, radius) => Primitive::Sphere(widen(center), radius.into()),
-            Geometry::Custom(_) => return None,
-        };
-        let (placement, bounds) = (self.placement.as_ref().filter(|_| primitive.is_sound())?, primitive.bounds());
-        let reach = (placement.world_from_local.matrix3.abs() * bounds.min.abs().max(bounds.max.abs())).length();
-        let origin = placement.world_from_local.translation;
-        Some(Target { primitive, placement, origin, reach, double_sided: self.double_sided, half_width: 0.0 })
+        }
+        obstacles
     }
 
-    /// Its primitives that lie within a pixel of the ray.
-    fn candidates(&self, sight: &Sight, tree: Option<&Tree>) -> Vec<u32> {
-        let Some(placement) = &self.placement else { return Vec::new() };
-        let lens_from_local = sight.view.lens_from(&placement.world_from_local);
-        let near = |bounds: &Bounds| {
-            sight.view.sees(&lens_from_local, bounds, sight.position - 1.0, sight.position + 1.0).is_some()
-        };
-        let Some((bvh, order)) = tree else {
-            return (0..self.len())
-                .filter(|&index| self.target(index).is_some_and(|target| near(&target.primitive.bounds())))
-                .collect();
-        };
-        let mut found = Vec::new();
-        bvh.search(&near, &mut |slots| found.push(order[slots.start as usize]));
-        found
-    }
-
-    fn tree(&self) -> Tree {
-        let bounds = |index| self.target(index).map_or(Bounds::EMPTY, |target| target.primitive.bounds());
-        let mut order: Vec<_> = (0..self.len()).collect();
-        Bvh::sort(&mut order, 1, |index| bounds(index).center());
-        (Bvh::new(self.len(), 1, bounds(0).center(), |slots| bounds(order[slots.start as usize])), order)
-    }
-
-    /// The contact that best bears out the texel, and its primitive.
-    fn best(&self, sight: &Sight, texel: &Texel, tree: Option<&Tree>) -> Option<(Option<u32>, Contact)> {
-        let depth = sight.depth_of(texel);
-        let named = (texel.has_primitive != 0).then_some(texel.primitive);
-        let contact = |index| self.target(index).map(|target| sight.contact(&target, depth));
-        match self.geometry {
-            Geometry::Custom(intersect) => {
-                return custom_contact(sight, intersect, depth).map(|contact| (named, contact));
+    fn add_obstacles(&self, sample: &Sample, index: Option<u32>, obstacles: &mut Vec<Obstacle<u32>>) {
+        let Some(primitive) = self.shape.primitive(index.unwrap_or(0)) else { return };
+        let Some(instance) = self.shape.instance(&primitive.bounds()) else { return };
+        primitive.intersect(&PreparedRay::new(instance.placement.local_ray(&sample.ray)), |at| {
+            if let Some(candidate) = self.candidate(sample, index, at.t).filter(|it| it.contact.fit == Fit::On) {
+                let is_marginal = primitive.is_marginal(sample, &instance, &candidate.contact);
+                obstacles.push(Obstacle { candidate, is_marginal });
             }
-            Geometry::Triangle(_) | Geometry::Sphere(..) => return contact(0).map(|contact| (named, contact)),
-            Geometry::Mesh(..) => {}
-        }
-        let rank = |contact: &Contact| match verdict(contact, depth) {
-            Verdict::Confirmed => 0,
-            Verdict::Edge => 1,
-            Verdict::Refuted(Reason::Missed) => 3,
-            _ => 2,
-        };
-        let best_of = |extra_slack: f64, indices: &[u32]| {
-            let contacts = indices.iter().filter_map(|&index| Some((Some(index), contact(index)?)));
-            let widened = contacts.map(|(index, contact)| {
-                (index, Contact { slack: (contact.slack + extra_slack).min(f64::MAX), ..contact })
-            });
-            widened.min_by(|a, b| rank(&a.1).cmp(&rank(&b.1)).then(a.1.depth.total_cmp(&b.1.depth)))
-        };
-        let first = best_of(0.0, &named.map_or_else(|| self.candidates(sight, tree), |index| vec![index]))?;
-        // The ray just misses it, so a neighbour may be hit, as in a scene.
-        let neighbour = (rank(&first.1) == 1).then(|| best_of(first.1.slack, &self.candidates(sight, tree)));
-        Some(neighbour.flatten().filter(|(_, contact)| rank(contact) == 0).unwrap_or(first))
+        });
     }
 
-    fn pick(&self, sight: &Sight, texel: &Texel, tree: Option<&Tree>) -> Pick<u32> {
-        let depth = sight.depth_of(texel);
-        let Some((primitive, contact)) = self.best(sight, texel, tree) else {
-            return sight.unchecked(texel.object, depth, Verdict::Refuted(Reason::Missed));
-        };
-        let barycentric =
-            matches!(self.geometry, Geometry::Triangle(_) | Geometry::Mesh(..)).then_some(contact.weights);
-        let hit = Hit {
-            primitive,
-            barycentric,
-            ..bare_hit(texel.object, &sight.ray, sight.pixel, contact.point, contact.normal)
-        };
-        sight.pick(hit, &contact, depth)
-    }
-
-    /// Each contact that the ray hits, and whether the rasteriser may have left it out.
-    fn hits(&self, sight: &Sight, tree: &Tree) -> Vec<(Contact, bool)> {
-        if let Geometry::Custom(intersect) = self.geometry {
-            let hit = intersect(&sight.ray)
-                .map(|surface| sight.surface(surface.t, surface.normal))
-                .filter(|hit| hit.fit == Fit::On);
-            return hit
-                .map(|hit| (hit, around(sight, hit.tolerance).any(|ray| intersect(&ray).is_none())))
-                .into_iter()
-                .collect();
+    fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool {
+        let mut obstacles = self.obstacles(sample);
+        obstacles.retain(|obstacle| obstacle.candidate.contact.is_surely_before(depth));
+        if obstacles.iter().any(|obstacle| !obstacle.is_marginal) {
+            return true;
         }
-        let targets = self.candidates(sight, Some(tree)).into_iter().filter_map(|index| self.target(index));
-        let nearest = |target: Target| {
-            let first = sight.contact(&target, sight.view.near);
-            // A sphere that the near plane cuts shows its far side.
-            let behind = || Some(sight.contact(&target, first.depth + 2.0 * target.reach + sight.view.near.abs()));
-            let hit =
-                Some(first).filter(|hit| hit.fit == Fit::On).or_else(|| behind().filter(|hit| hit.fit == Fit::On))?;
-            Some((hit, sight.is_marginal(&target, &hit)))
-        };
-        targets.filter_map(nearest).collect()
+        if obstacles.is_empty() || !self.shape.is_mesh() {
+            return false;
+        }
+        let nearby = self.indices_near(sample).into_iter().filter_map(|index| self.shape.primitive(index)?.triangle());
+        let triangles: Vec<_> = nearby.collect();
+        let bounds = triangles.iter().map(Geometry::bounds).fold(Bounds::EMPTY, Bounds::union);
+        self.shape.instance(&bounds).is_some_and(|instance| mesh_covers(sample, &instance, triangles, depth))
     }
 }
 
-/// A hierarchy over a lent mesh, and the triangle in each of its slots.
-type Tree = (Bvh, Vec<u32>);
+/// The candidate with the best verdict, and of those the nearest.
+fn likeliest(candidates: impl Iterator<Item = Candidate<u32>>, depth: f64) -> Option<Candidate<u32>> {
+    let rank = |candidate: &Candidate<u32>| match verdict(&candidate.contact, depth) {
+        Verdict::Confirmed => 0,
+        Verdict::Edge => 1,
+        Verdict::Refuted(Reason::Missed) => 3,
+        Verdict::Refuted(_) | Verdict::Unconfirmed => 2,
+    };
+    candidates.min_by(|a, b| rank(a).cmp(&rank(b)).then(a.contact.depth.total_cmp(&b.contact.depth)))
+}
 
-/// The rays at the corners and sides of the square within which the rasteriser may have sampled.
-fn around(sight: &Sight, tolerance: f64) -> impl Iterator<Item = Ray> {
-    (0..9).map(move |k| {
-        sight.view.ray(sight.position + (glam::DVec2::new(f64::from(k % 3), f64::from(k / 3)) - 1.0) * tolerance)
+/// The rays at the corners, sides and middle of the square within which the rasteriser may have sampled.
+fn rays_around(sample: &Sample, tolerance: f64) -> impl Iterator<Item = Ray> {
+    const STEPS: [f64; 3] = [-1.0, 0.0, 1.0];
+    let offsets = STEPS.into_iter().flat_map(|y| STEPS.map(|x| DVec2::new(x, y)));
+    offsets.map(move |offset| sample.view.ray(sample.position + offset * tolerance))
+}
+
+fn routine_contact(routine: Routine, sample: &Sample, depth: f64) -> Option<Contact> {
+    if let Some(surface) = routine(&sample.ray) {
+        return Some(sample.surface(surface.t, surface.normal));
+    }
+    let tolerance = sample.surface(depth, sample.ray.direction).tolerance;
+    rays_around(sample, tolerance).find_map(|ray| {
+        let surface = routine(&ray)?;
+        Some(Contact { fit: Fit::Near, point: ray.at(surface.t), ..sample.surface(surface.t, surface.normal) })
     })
 }
 
-fn custom_contact(sight: &Sight, intersect: &dyn Fn(&Ray) -> Option<Surface>, depth: f64) -> Option<Contact> {
-    if let Some(surface) = intersect(&sight.ray) {
-        return Some(sight.surface(surface.t, surface.normal));
-    }
-    let tolerance = sight.surface(depth, sight.ray.direction).tolerance;
-    let (ray, surface) = around(sight, tolerance).find_map(|ray| Some((ray, intersect(&ray)?)))?;
-    Some(Contact { fit: Fit::Near, point: ray.at(surface.t), ..sight.surface(surface.t, surface.normal) })
+struct Loans<'a> {
+    /// The shapes that a texel may name.
+    drawn: &'a [Loan<'a>],
+    /// The shapes that the ray may meet first.
+    on_ray: &'a [Loan<'a>],
+    /// What a texel earns whose shape is not among them.
+    if_missing: Verdict,
 }
 
-struct Shapes<'a>(Vec<(u32, &'a Lent<'a>, Tree)>);
-
-impl Shapes<'_> {
-    fn hits(&self, ids: &IdImage, pixel: UVec2) -> impl Iterator<Item = (u32, Contact, bool)> {
-        let sight = Sight::new(ids.view, &ids.precision, &[], pixel);
-        self.0.iter().flat_map(move |(id, lent, tree)| {
-            lent.hits(&sight, tree).into_iter().map(|(hit, marginal)| (*id, hit, marginal))
-        })
-    }
-}
-
-impl Witness for Shapes<'_> {
+impl Surfaces for Loans<'_> {
     type Object = u32;
 
-    fn confirm(&self, ids: &IdImage, pixel: UVec2) -> Option<Pick<u32>> {
-        let (texel, sight) = (ids.covered(pixel)?, Sight::new(ids.view, &ids.precision, &[], pixel));
-        Some(match self.0.iter().find(|(id, ..)| *id == texel.object) {
-            Some((_, lent, tree)) => lent.pick(&sight, &texel, Some(tree)),
-            None => sight.unchecked(texel.object, sight.depth_of(&texel), Verdict::Refuted(Reason::UnknownId)),
-        })
+    fn sections(&self) -> &[Plane] {
+        &[]
     }
 
-    fn nearest(&self, ids: &IdImage, pixel: UVec2) -> Option<(u32, f64)> {
-        self.hits(ids, pixel).map(|(id, hit, _)| (id, hit.depth)).min_by(|a, b| a.1.total_cmp(&b.1))
+    fn named(&self, sample: &Sample, texel: &Texel, depth: f64) -> Result<Candidate<u32>, Untested<u32>> {
+        let object = texel.object;
+        let primitive = (texel.has_primitive != 0).then_some(texel.primitive);
+        let loan = self.drawn.iter().find(|loan| loan.object == object);
+        let loan = loan.ok_or(Untested { object, primitive, verdict: self.if_missing })?;
+        let missed = Untested { object, primitive: None, verdict: Verdict::Refuted(Reason::Missed) };
+        loan.named(sample, primitive, depth).ok_or(missed)
     }
 
-    fn before(&self, ids: &IdImage, pixel: UVec2, depth: f64) -> Vec<(Contact, bool)> {
-        self.hits(ids, pixel)
-            .filter(|(_, hit, _)| hit.depth <= depth)
-            .map(|(_, hit, marginal)| (hit, marginal))
-            .collect()
+    fn first(&self, sample: &Sample, drawn: Option<&Candidate<u32>>, limit: f64) -> First<u32> {
+        /// A share of the depth that is well above f64's rounding. Within it, the drawn surface stands.
+        const TIE: f64 = 1e-12;
+        let depth_of = |obstacle: &Obstacle<u32>| obstacle.candidate.contact.depth;
+        let obstacles = self.on_ray.iter().flat_map(|loan| loan.obstacles(sample));
+        let first = obstacles.filter(|it| depth_of(it) <= limit).min_by(|a, b| depth_of(a).total_cmp(&depth_of(b)));
+        if let Some(Candidate { contact, .. }) = drawn
+            && contact.fit == Fit::On
+            && first.as_ref().is_none_or(|first| depth_of(first) >= contact.depth - TIE * contact.depth.abs())
+        {
+            return First::Drawn;
+        }
+        first.map_or(First::Nothing, First::Other)
+    }
+
+    fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool {
+        self.on_ray.iter().any(|loan| loan.must_be_drawn(sample, depth))
     }
 }
 
 impl IdImage<'_> {
     /// The pick at a pixel, or `None` on the background or outside the region. `lend` gets the pixel's texel and gives
     /// the shape behind its id, posed as it was drawn. If it gives none, the pick is [`Verdict::Unconfirmed`].
+    ///
+    /// This does not show that nothing is nearer; [`prove`](Self::prove) does.
     pub fn confirm<'s>(
         &self,
         pixel: impl Into<UVec2>,
         lend: impl FnOnce(&Texel) -> Option<Lent<'s>>,
     ) -> Option<Pick<u32>> {
         let pixel = pixel.into();
-        let (texel, sight) = (self.covered(pixel)?, Sight::new(self.view, &self.precision, &[], pixel));
-        Some(lend(&texel).map_or_else(
-            || {
-                let mut pick = sight.unchecked(texel.object, sight.depth_of(&texel), Verdict::Unconfirmed);
-                pick.hit.primitive = (texel.has_primitive != 0).then_some(texel.primitive);
-                pick
-            },
-            |lent| lent.pick(&sight, &texel, None),
-        ))
+        let texel = self.covered(pixel)?;
+        let drawn = lend(&texel).map(|shape| Loan::new(texel.object, shape));
+        let loans = Loans { drawn: drawn.as_slice(), on_ray: &[], if_missing: Verdict::Unconfirmed };
+        resolve(&loans, self, pixel, Proof::Skipped)
+    }
+
+    /// Like [`confirm`](Self::confirm), with the proof that nothing is nearer. `nearest` gets the pixel's ray in world
+    /// space, starting on the near plane, and gives the first thing on it that the id pass should have drawn.
+    pub fn prove<'s>(
+        &self,
+        pixel: impl Into<UVec2>,
+        lend: impl FnOnce(&Texel) -> Option<Lent<'s>>,
+        nearest: impl FnOnce(&Ray) -> Option<Nearest<'s>>,
+    ) -> Option<Pick<u32>> {
+        let pixel = pixel.into();
+        let texel = self.covered(pixel)?;
+        let drawn = lend(&texel).map(|shape| Loan::new(texel.object, shape));
+        let ray = self.view.pixel_ray(pixel);
+        let found = nearest(&Ray { origin: ray.at(self.view.near), ..ray });
+        let on_ray = found.map(|found| Loan { primitive: found.primitive, ..Loan::new(found.object, found.shape) });
+        let loans = Loans { drawn: drawn.as_slice(), on_ray: on_ray.as_slice(), if_missing: Verdict::Unconfirmed };
+        resolve(&loans, self, pixel, Proof::Full)
     }
 
     /// Compares every pixel with a ray cast over all the shapes that were drawn, each with its id. Meant for tests.
     pub fn audit(&self, shapes: &[(u32, Lent)]) -> Audit {
-        audit(&Shapes(shapes.iter().map(|(id, lent)| (*id, lent, lent.tree())).collect()), self)
+        let loans: Vec<_> = shapes
+            .iter()
+            .map(|&(object, shape)| Loan { hierarchy: Some(shape.hierarchy()), ..Loan::new(object, shape) })
+            .collect();
+        audit(&Loans { drawn: &loans, on_ray: &loans, if_missing: Verdict::Refuted(Reason::UnknownId) }, self)
     }
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use glam::UVec2;
 
-use super::{Precision, Region, radius};
 use crate::error::{Result, ensure};
-use crate::geometry::{PixelRect, View};
+use crate::geometry::{PixelRect, Precision, Region, View};
 
 /// One pixel of an `R32G32B32A32_UINT` id attachment. All zero is the background.
 #[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -68,21 +67,18 @@ impl<'a> IdImage<'a> {
 
     /// The covered pixel that is nearest to `pixel`, within `radius` pixels.
     pub fn nearest(&self, pixel: impl Into<UVec2>, radius: f64) -> Option<UVec2> {
-        radius::disc(pixel.into(), radius, &self.rect).into_iter().find(|&pixel| self.covered(pixel).is_some())
+        self.rect.disc(pixel.into(), radius).into_iter().find(|&pixel| self.covered(pixel).is_some())
     }
 
     /// The ids that have a pixel in a region, in order.
     pub fn objects_in(&self, region: &Region) -> Vec<u32> {
-        let objects: BTreeSet<_> = self.texels_in(region).map(|texel| texel.object).collect();
+        let texels = region.pixels(&self.rect).filter_map(|pixel| self.covered(pixel));
+        let objects: BTreeSet<_> = texels.map(|texel| texel.object).collect();
         objects.into_iter().collect()
     }
 
     #[inline]
     pub(crate) fn covered(&self, pixel: UVec2) -> Option<Texel> {
         self.texel(pixel).filter(|texel| texel.object != 0)
-    }
-
-    pub(crate) fn texels_in(&self, region: &Region) -> impl Iterator<Item = Texel> {
-        region.pixels(&self.rect).filter_map(|pixel| self.covered(pixel))
     }
 }

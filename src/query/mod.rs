@@ -1,26 +1,37 @@
-//! Questions about a view: the ray cast, id images, confirmation, snapping, areas and the audit.
+//! Questions about a view, answered on the CPU.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `crossing`, `cast` | The ray cast, and the rule for ties |
+//! | `resolve` | From a texel to a verdict and its proof |
+//! | `world_surfaces`, `host` | The surfaces behind the texels of a scene, and of another renderer |
+//! | `lookup`, `snap` | From the answers around a pixel to one answer |
+//! | `area`, `audit` | The same over many pixels |
 
 #![forbid(unsafe_code)]
 
 mod area;
-pub(crate) mod audit;
+mod audit;
 mod cast;
-pub(crate) mod confirm;
-mod contact;
+mod crossing;
 mod cutout;
 mod hit;
 mod host;
 mod ids;
+mod lent;
+mod lookup;
 mod measure;
-mod precision;
-pub(crate) mod radius;
+mod resolve;
 mod snap;
+mod world_surfaces;
 
-pub use area::{Area, Region};
+pub use area::Area;
+pub(crate) use audit::audit;
 pub use audit::{Agreement, Audit};
-pub use hit::{Hit, Pick, Reason, Verdict};
-pub use host::{Lent, Surface};
+pub use hit::{Hit, Pick, Reason, Snap, Verdict};
+pub use host::Nearest;
 pub use ids::{IdImage, Texel};
+pub use lent::{Lent, Surface};
+pub use lookup::Query;
 pub use measure::Measurement;
-pub use precision::Precision;
-pub use snap::Snap;
+pub(crate) use resolve::{Proof, resolve};

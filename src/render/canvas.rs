@@ -5,11 +5,11 @@ use glam::{DVec3, UVec2};
 
 use super::pass::{Light, Pass, Target};
 use super::pipelines::{COLOR, DEPTH, Output};
-use super::{Culler, IdImages, Renderer, depth_view};
+use super::{Culler, IdImages, Renderer};
 use crate::error::Result;
-use crate::geometry::{Bounds, Camera, Projection, View};
-use crate::gpu::{Batch, Binding, Bindings, Owned};
-use crate::scene::{Alpha, Item, Scene, Topology};
+use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
+use crate::gpu::{Attachment, Batch, Binding, Bindings, Load, Owned};
+use crate::scene::{Alpha, Item, ItemId, Topology, World};
 
 const SHADOW_SIZE: u32 = 2048;
 const READABLE: Option<Layout> = Some(Layout::SHADER_READ_ONLY_OPTIMAL);
@@ -49,7 +49,8 @@ pub(crate) struct Canvas {
     pub(super) color: Target,
     color_depth: Target,
     pub(super) selection: Target,
-    pub(super) has_selection: bool,
+    /// Which way the selection's depths run; `None` if nothing is selected.
+    pub(super) selection_range: Option<DepthRange>,
     shadow: Option<Shadow>,
     shadow_map: Target,
     pub(super) picture: Target,
@@ -65,22 +66,19 @@ impl Canvas {
         self.color.0.is_some()
     }
 
-    /// Runs `copy` on the id image while that can be copied from.
-    pub fn copy_ids(&self, batch: &Batch, copy: impl FnOnce(vk::Image)) {
-        let Some(ids) = &self.images.ids.0 else { return };
-        batch.transition(&[ids.raw], READABLE, Some(Layout::TRANSFER_SRC_OPTIMAL));
-        copy(ids.raw.image);
-        batch.transition(&[ids.raw], Some(Layout::TRANSFER_SRC_OPTIMAL), READABLE);
+    /// The id image, if one was drawn.
+    pub fn ids(&self) -> Option<Attachment> {
+        self.images.ids()
     }
 }
 
 impl Renderer {
-    /// Draws the whole id image. `view` comes from [`depth_view`].
-    pub fn draw_ids(&mut self, batch: &mut Batch, canvas: &mut Canvas, scene: &Scene, view: &View) -> Result<()> {
+    /// Draws the whole id image. `view` comes from [`depth_view`](super::depth_view).
+    pub fn draw_ids(&mut self, batch: &mut Batch, images: &mut IdImages, world: &World, view: &View) -> Result<()> {
         self.store.sweep(batch);
         self.textures.sweep(batch);
-        let targets = canvas.images.sized(batch, view)?;
-        self.draw_scene(batch, scene, &Pass::new(scene, view, Output::Ids, &targets), |item| item.pickable)?;
+        let targets = images.sized(batch, view.rect.max)?;
+        self.draw_scene(batch, world, &Pass::new(world, view, Output::Ids, &targets), |item| item.pickable)?;
         batch.transition(&targets, None, READABLE);
         Ok(())
     }
@@ -90,33 +88,34 @@ impl Renderer {
         &mut self,
         batch: &mut Batch,
         canvas: &mut Canvas,
-        (scene, view): (&Scene, &View),
+        world: &World,
+        view: &View,
         style: &Style,
         has_ids: bool,
     ) -> Result<()> {
-        let light = self.light(batch, canvas, scene, style)?;
+        let light = self.light(batch, canvas, world, style)?;
         let fits_twice = view.rect.max.max_element() <= batch.device.max_image_size().min(8192) / 2;
         let zoom = if style.antialias && fits_twice { 2 } else { 1 };
         let wireframe = style.wireframe && batch.device.draws_wireframe;
         let color = canvas.color.sized(batch, view.rect.max * zoom, COLOR)?;
-        if !has_ids && zoom == 1 && !wireframe && scene.index.iter().all(|(_, item)| item.pickable && is_solid(item)) {
+        if !has_ids && zoom == 1 && !wireframe && world.iter().all(|(_, item)| item.pickable && is_solid(item)) {
             self.store.sweep(batch);
-            let [ids, depth] = canvas.images.sized(batch, view)?;
+            let [ids, depth] = canvas.images.sized(batch, view.rect.max)?;
             let targets = [ids, color, depth];
-            self.draw_scene(batch, scene, &Pass { light, ..Pass::new(scene, view, Output::Both, &targets) }, |_| true)?;
+            self.draw_scene(batch, world, &Pass { light, ..Pass::new(world, view, Output::Both, &targets) }, |_| true)?;
             batch.transition(&targets, None, READABLE);
             return Ok(());
         }
         if !has_ids {
-            self.draw_ids(batch, canvas, scene, view)?;
+            self.draw_ids(batch, &mut canvas.images, world, view)?;
         }
         let (view, targets) =
             (&view.magnified(zoom), [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?]);
-        let pass = Pass { light, zoom, ..Pass::new(scene, view, Output::Color, &targets) };
-        self.draw_scene(batch, scene, &pass, is_solid)?;
+        let pass = Pass { light, zoom, ..Pass::new(world, view, Output::Color, &targets) };
+        self.draw_scene(batch, world, &pass, is_solid)?;
         let mut overlay = |output, wanted| {
-            let runs = Culler::new(scene, view, Some(view.rect), false, zoom).of_scene(wanted).rest();
-            self.draw_runs(batch, &Pass { output, ..pass }, runs, false)
+            let clusters = Culler::new(world, view, Some(view.rect), false, zoom).of_scene(wanted).rest();
+            self.draw_clusters(batch, &Pass { output, ..pass }, clusters, Load::Keep)
         };
         overlay(Output::Glass, |item| !is_solid(item))?;
         if wireframe {
@@ -127,46 +126,43 @@ impl Renderer {
     }
 
     /// Marks where these items lie, hidden or not.
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer selects"))]
     pub fn draw_selection(
         &mut self,
         batch: &mut Batch,
         canvas: &mut Canvas,
-        (scene, view): (&Scene, &View),
-        items: &[Item],
+        world: &World,
+        view: &View,
+        items: &[(ItemId, Item)],
     ) -> Result<()> {
-        canvas.has_selection = !items.is_empty();
-        if canvas.has_selection {
+        canvas.selection_range = None;
+        if !items.is_empty() {
+            canvas.selection_range = Some(view.depth_range());
             let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
-            let runs = Culler::new(scene, view, Some(view.rect), false, 1).of_items(items).rest();
+            let clusters = Culler::new(world, view, Some(view.rect), false, 1).of_items(items).rest();
             batch.transition(&targets, Some(Layout::UNDEFINED), None);
-            self.draw_runs(batch, &Pass::new(scene, view, Output::Depth, &targets), runs, true)?;
+            self.draw_clusters(batch, &Pass::new(world, view, Output::Depth, &targets), clusters, Load::Clear)?;
             batch.transition(&targets, None, READABLE);
         }
         Ok(())
     }
 
-    fn light(&mut self, batch: &mut Batch, canvas: &mut Canvas, scene: &Scene, style: &Style) -> Result<Light> {
+    fn light(&mut self, batch: &mut Batch, canvas: &mut Canvas, world: &World, style: &Style) -> Result<Light> {
         let up = style.up.normalize_or(DVec3::Y);
         let sun = glam::DQuat::from_rotation_arc(DVec3::Y, up) * DVec3::new(-0.5, 0.78, 0.42).normalize();
-        let made_for = (scene.revision(), sun);
+        let made_for = (world.revision(), sun);
         if style.shadows && canvas.shadow.as_ref().is_none_or(|shadow| shadow.made_for != made_for) {
             // A ground is usually locked, and far larger than what stands on it.
-            let movable =
-                scene.index.iter().filter(|(_, item)| !item.locked).map(|(number, _)| scene.index.bounds_of(number));
+            let movable = world.iter().filter(|(_, item)| !item.locked).map(|(number, _)| world.bounds_of(number));
             let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union))
                 .filter(|bounds| !bounds.is_empty())
-                .unwrap_or(scene.bounds());
+                .unwrap_or(world.bvh().bounds());
             let camera =
                 Camera { projection: Projection::Orthographic { height: 1.0 }, ..Camera::new(sun, DVec3::ZERO) };
             let camera = camera.framing(&bounds, UVec2::ONE);
-            let view = depth_view(
-                scene,
-                &Camera { far: Some(2.0 * camera.eye.distance(camera.target)), ..camera }
-                    .view(UVec2::splat(SHADOW_SIZE))?,
-            );
+            let view = camera.view(UVec2::splat(SHADOW_SIZE))?;
+            let view = view.with_depth(DepthRange::Reversed, view.near, 2.0 * camera.eye.distance(camera.target));
             let targets = [canvas.shadow_map.sized(batch, view.rect.max, DEPTH)?];
-            self.draw_scene(batch, scene, &Pass::new(scene, &view, Output::Depth, &targets), |item| {
+            self.draw_scene(batch, world, &Pass::new(world, &view, Output::Depth, &targets), |item| {
                 is_solid(item) && !item.primitives.is_wide()
             })?;
             batch.transition(&targets, None, READABLE);

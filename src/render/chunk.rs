@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::scene::{Primitive, Primitives, Topology, Vertices};
+use crate::geometry::{Geometry, Primitive, Sphere};
+use crate::scene::{Primitives, Slot, Topology, Vertices};
 
 /// Slots in a chunk. Its vertices are then few enough for 16-bit indices.
 pub(super) const CHUNK: u32 = 16_384;
@@ -42,19 +43,16 @@ pub(super) fn has_attributes(vertices: &Vertices) -> bool {
 }
 
 /// The two rows that sphere.wgsl or wide.wgsl pulls.
-pub(super) fn rows(primitives: &Primitives, slot: u32, primitive: Primitive, origin: DVec3) -> [u32; 8] {
+pub(super) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, origin: DVec3) -> [u32; 8] {
     let color = u32::from_le_bytes(attributes(&primitives.vertices, primitives.corners(slot)[0]).2);
     let bits = |point: DVec3| (point - origin).as_vec3().to_array().map(f32::to_bits);
-    match primitive {
-        Primitive::Sphere(center, radius) => {
-            let [x, y, z] = bits(center);
-            [x, y, z, (radius as f32).to_bits(), slot, color, 0, 0]
-        }
-        Primitive::Segment([a, b]) | Primitive::Triangle([a, b, _]) => {
-            let (a, b) = (bits(a), bits(b));
-            [a[0], a[1], a[2], slot, b[0], b[1], b[2], color]
-        }
+    if let Primitive::Sphere(Sphere { center, radius }) = primitive {
+        let [x, y, z] = bits(center);
+        return [x, y, z, (radius as f32).to_bits(), slot.0, color, 0, 0];
     }
+    let ends = primitive.vertices();
+    let [a, b] = [ends[0], ends[ends.len() - 1]].map(bits);
+    [a[0], a[1], a[2], slot.0, b[0], b[1], b[2], color]
 }
 
 /// A chunk's bytes, and where its indices begin among them.
@@ -62,7 +60,7 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> (Vec<u8>, usize) {
     let slots = chunk * CHUNK..primitives.slots.min((chunk + 1) * CHUNK);
     let center = primitives.bvh.center();
     let Topology::Triangles(triangles) = &primitives.topology else {
-        let rows: Vec<_> = slots.map(|slot| rows(primitives, slot, primitives.get(slot), center)).collect();
+        let rows: Vec<_> = slots.map(Slot).map(|slot| rows(primitives, slot, primitives.get(slot), center)).collect();
         return (bytemuck::cast_slice(&rows).to_vec(), 0);
     };
     // A triangle is turned so that its first vertex is one that no other has first; if there is none, it gets a copy.

@@ -7,8 +7,8 @@ use glam::{IVec2, UVec2};
 use super::pipelines::Finish;
 use super::{Canvas, Renderer};
 use crate::error::Result;
-use crate::geometry::PixelRect;
-use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer};
+use crate::geometry::{DepthRange, PixelRect};
+use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer, Load, RenderPass};
 
 /// What a picture shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -39,6 +39,7 @@ struct Settings {
     is_depth: u32,
     outline: u32,
     depths: [f32; 2],
+    is_reversed: u32,
 }
 
 impl Renderer {
@@ -56,7 +57,7 @@ impl Renderer {
         else {
             return Ok(());
         };
-        let selection = canvas.selection.0.as_ref().filter(|_| canvas.has_selection && overlay.outline > 0);
+        let selection = canvas.selection.0.as_ref().filter(|_| canvas.selection_range.is_some() && overlay.outline > 0);
         let (source, depths) = match overlay.channel {
             Channel::Color => (if color.size == ids.size { "single" } else { "fourfold" }, None),
             Channel::Ids => ("channel", None),
@@ -69,6 +70,7 @@ impl Renderer {
             is_depth: depths.is_some().into(),
             outline: overlay.outline,
             depths: depths.unwrap_or_default(),
+            is_reversed: (canvas.selection_range == Some(DepthRange::Reversed)).into(),
         }])?;
         let images = Bindings::new(
             &batch.device,
@@ -77,7 +79,7 @@ impl Renderer {
         let (pipeline, layout) = (self.pipelines.finish(finish, target.format)?, self.pipelines.composite_layout.raw);
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
-        batch.pass(&[target], area, area, true, || unsafe {
+        batch.pass(&RenderPass::over(&[target], area, Load::Clear), || unsafe {
             device.cmd_bind_pipeline(commands, graphics, pipeline);
             device.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
             device.cmd_bind_descriptor_sets(

@@ -1,8 +1,9 @@
-//! From runs to draw calls.
+//! From clusters to draw calls.
 //!
 //! Each item that is drawn gets a record, composed with the view in f64. Culling has already done that sum, and a pick
 //! writes only the few records that it draws, so there is no table of transforms on the device to keep up to date.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use ash::vk;
@@ -13,16 +14,16 @@ use super::chunk::{CHUNK, has_attributes};
 use super::pass::Pass;
 use super::pipelines::{Kind, Output, Variant};
 use super::store::UNIT;
-use super::{Renderer, Run, exact};
+use super::{Cluster, Renderer, exact};
 use crate::error::Result;
 use crate::gpu::{Batch, Span};
-use crate::scene::{Alpha, Item, Topology};
+use crate::scene::{Alpha, Item, Slot, Topology};
 
 /// `Record` in common.wgsl.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Record {
-    lens_from_stored: [Vec4; 3],
+    view_from_stored: [Vec4; 3],
     color: Vec4,
     ids: [u32; 2],
     traits: [f32; 2],
@@ -30,10 +31,10 @@ struct Record {
 }
 
 impl Record {
-    fn new(run: &Run, pass: &Pass) -> Self {
-        let (item, view, material) = (run.item, pass.view, &run.item.material);
+    fn new(cluster: &Cluster, pass: &Pass) -> Self {
+        let (item, view, material) = (cluster.item, pass.view, &cluster.item.material);
         let placed = DAffine3 { translation: item.origin, ..item.placement.world_from_local };
-        let rows = DMat4::from(if run.exact { DAffine3::IDENTITY } else { view.lens_from(&placed) }).transpose();
+        let rows = DMat4::from(if cluster.exact { DAffine3::IDENTITY } else { view.view_from(&placed) }).transpose();
         let normals = item.placement.local_from_world.transpose();
         let size = normals.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
         let measure = match (&item.primitives.topology, material.alpha) {
@@ -44,12 +45,12 @@ impl Record {
             (Topology::Segments(_) | Topology::Points, _) => (item.half_width() * f64::from(pass.zoom)) as f32,
         };
         let has_alpha =
-            material.alpha == Alpha::Blend || (matches!(material.alpha, Alpha::Mask(_)) && kind(run) == Kind::Rich);
+            material.alpha == Alpha::Blend || (matches!(material.alpha, Alpha::Mask(_)) && kind(cluster) == Kind::Rich);
         Self {
-            lens_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
+            view_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
             color: if has_alpha { material.color } else { material.color.with_w(1.0) },
             // The last word tells the outline shader which texels are one object.
-            ids: [run.number + 1, (item.node.get() as u32) << 2 | u32::from(item.atoms) << 1 | 1],
+            ids: [cluster.id.to_texel(), (item.node.get() as u32) << 2 | u32::from(item.atoms) << 1 | 1],
             traits: [measure, u8::from(material.double_sided).into()],
             normals: [0, 1, 2].map(|column| (normals.col(column) / size).as_vec3().extend(0.0)),
         }
@@ -62,50 +63,49 @@ fn is_uniformly_cut(item: &Item) -> bool {
     matches!(item.material.alpha, Alpha::Mask(cutoff) if f64::from(item.material.color.w) * alpha < cutoff.into())
 }
 
-fn kind(run: &Run) -> Kind {
-    match run.item.primitives.topology {
-        Topology::Triangles(_) if run.exact || has_attributes(&run.item.primitives.vertices) => Kind::Rich,
+fn kind(cluster: &Cluster) -> Kind {
+    match cluster.item.primitives.topology {
+        Topology::Triangles(_) if cluster.exact || has_attributes(&cluster.item.primitives.vertices) => Kind::Rich,
         Topology::Triangles(_) => Kind::Plain,
-        Topology::Spheres(_) if run.exact => Kind::Quadric,
+        Topology::Spheres(_) if cluster.exact => Kind::Quadric,
         Topology::Spheres(_) => Kind::Sphere,
         Topology::Segments(_) | Topology::Points => Kind::Wide,
     }
 }
 
-/// Sorts runs into drawing order, joins neighbours, and splits them at chunks and at atoms that have left.
-pub(super) fn arrange<'a>(mut runs: Vec<Run<'a>>, pass: &Pass) -> Vec<Run<'a>> {
-    runs.retain(|run| kind(run) != Kind::Plain || !is_uniformly_cut(run.item));
-    runs.sort_by_cached_key(|run| {
-        (
-            run.slab,
-            kind(run),
-            run.exact,
-            run.item.primitives.id,
-            run.item.placement.mirrored,
-            run.number,
-            run.slots.start,
-        )
+/// Sorts clusters into drawing order, joins neighbours, and splits them at chunks and at atoms that have left.
+pub(super) fn arrange<'a>(mut clusters: Vec<Cluster<'a>>, pass: &Pass) -> Vec<Cluster<'a>> {
+    clusters.retain(|cluster| kind(cluster) != Kind::Plain || !is_uniformly_cut(cluster.item));
+    // At a tie in depth the first stays, and the ray cast takes the later node. So the picture mostly agrees with it.
+    clusters.sort_by_cached_key(|cluster| {
+        let item = cluster.item;
+        let batch = (kind(cluster), cluster.exact, Reverse(item.primitives.id), item.placement.mirrored);
+        (cluster.slab, batch, Reverse(item.node), item.first_primitive, cluster.slots.start)
     });
     if pass.output == Output::Glass {
-        runs.sort_by(|a, b| pass.view.lens(b.item.origin).z.total_cmp(&pass.view.lens(a.item.origin).z));
+        clusters.sort_by(|a, b| {
+            pass.view.in_view_space(b.item.origin).z.total_cmp(&pass.view.in_view_space(a.item.origin).z)
+        });
     }
-    let mut pieces: Vec<Run> = Vec::with_capacity(runs.len());
-    let mut add = |run: &Run<'a>, slots: Range<u32>| match pieces.last_mut() {
+    let mut pieces: Vec<Cluster> = Vec::with_capacity(clusters.len());
+    let mut add = |cluster: &Cluster<'a>, slots: Range<u32>| match pieces.last_mut() {
         Some(last)
-            if (last.number, last.exact, last.slots.end) == (run.number, run.exact, slots.start)
+            if (last.id, last.exact, last.slots.end) == (cluster.id, cluster.exact, slots.start)
                 && !slots.start.is_multiple_of(CHUNK) =>
         {
             last.slots.end = slots.end
         }
-        _ => pieces.push(Run { slots, ..*run }),
+        _ => pieces.push(Cluster { slots, ..*cluster }),
     };
-    for run in &runs {
-        let Range { start, end } = run.slots;
-        if run.item.mask.is_some() {
-            (start..end).filter(|&slot| !run.item.is_masked(slot)).for_each(|slot| add(run, slot..slot + 1));
+    for cluster in &clusters {
+        let Range { start, end } = cluster.slots;
+        if cluster.item.mask.is_some() {
+            (start..end)
+                .filter(|&slot| !cluster.item.is_masked(Slot(slot)))
+                .for_each(|slot| add(cluster, slot..slot + 1));
         } else {
             (start / CHUNK..end.div_ceil(CHUNK))
-                .for_each(|chunk| add(run, start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK)));
+                .for_each(|chunk| add(cluster, start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK)));
         }
     }
     pieces
@@ -139,13 +139,13 @@ pub(super) struct Draws {
 }
 
 impl Renderer {
-    pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, pieces: &[Run]) -> Result<Draws> {
+    pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, pieces: &[Cluster]) -> Result<Draws> {
         let stored =
             pieces.iter().filter(|piece| !piece.exact).map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
         self.store.require(batch, stored, pieces.iter().any(|piece| kind(piece) >= Kind::Sphere))?;
         let (mut records, mut calls, mut recorded) = (Vec::new(), Vec::<Draw>::new(), None);
         for piece in pieces {
-            if recorded.replace((piece.number, piece.exact)) != Some((piece.number, piece.exact)) {
+            if recorded.replace((piece.id, piece.exact)) != Some((piece.id, piece.exact)) {
                 records.push(Record::new(piece, pass));
             }
             let draw = self.draw(batch, pass, piece, &records)?;
@@ -164,13 +164,13 @@ impl Renderer {
     }
 
     /// The call for a piece whose record is the last one.
-    fn draw(&mut self, batch: &mut Batch, pass: &Pass, piece: &Run, records: &[Record]) -> Result<Draw> {
+    fn draw(&mut self, batch: &mut Batch, pass: &Pass, piece: &Cluster, records: &[Record]) -> Result<Draw> {
         let (item, view, kind, slots) = (piece.item, pass.view, kind(piece), piece.slots.clone());
         let cut = !pass.sections.is_empty() || (kind == Kind::Rich && matches!(item.material.alpha, Alpha::Mask(_)));
         let variant = Variant { kind, output: pass.output, shadow: pass.light.shadow.is_some(), cut };
         let mut state = State { pipeline: self.pipelines.scene(variant)?, ..State::default() };
         if kind <= Kind::Rich && !item.material.double_sided {
-            let flipped = item.placement.mirrored != (view.lens_from_offset.determinant() < 0.0);
+            let flipped = item.placement.mirrored != (view.view_from_offset.determinant() < 0.0);
             state.cull = if flipped { vk::CullModeFlags::FRONT } else { vk::CullModeFlags::BACK };
         }
         if kind == Kind::Rich {
@@ -205,7 +205,7 @@ impl Renderer {
             }
             (Kind::Quadric, _) => {
                 let record = &records[last as usize];
-                let quadrics = exact::quadrics(view, item, slots, record.color, record.ids);
+                let quadrics = exact::quadrics(pass, item, slots, record.color, record.ids);
                 (state.quadrics, state.indices, instances) =
                     (Some(batch.write(&quadrics)?), Some(self.store.quads()), 0..quadrics.len() as u32);
                 (0..6, 0)

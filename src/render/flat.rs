@@ -7,7 +7,7 @@ use super::Renderer;
 use super::pipelines::Finish;
 use crate::error::Result;
 use crate::geometry::PixelRect;
-use crate::gpu::{Attachment, Batch, scissor};
+use crate::gpu::{Attachment, Batch, Load, RenderPass, scissor};
 use crate::scene::material::Texture;
 
 pub(crate) struct FlatMesh<'a> {
@@ -39,7 +39,7 @@ impl Renderer {
         let (pipeline, layout) = (self.pipelines.finish(Finish::Flat, target.format)?, self.pipelines.scene_layout.raw);
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices are those of its own.
-        batch.pass(&[target], whole, whole, false, || unsafe {
+        batch.pass(&RenderPass::over(&[target], whole, Load::Keep), || unsafe {
             device.cmd_bind_pipeline(commands, graphics, pipeline);
             device.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
             device.cmd_push_constants(

@@ -18,7 +18,7 @@ pub(crate) use canvas::Canvas;
 pub use canvas::Style;
 #[cfg(feature = "viewer")]
 pub(crate) use composite::{Channel, Overlay};
-pub(crate) use cull::{Culler, Run};
+pub(crate) use cull::{Cluster, Culler};
 #[cfg(feature = "viewer")]
 pub(crate) use flat::FlatMesh;
 pub(crate) use pass::{IdImages, Renderer, depth_view};

@@ -13,29 +13,27 @@ use super::occlusion::Occluders;
 use super::pipelines::{DEPTH, IDS, Output, Pipelines};
 use super::store::Store;
 use super::textures::Textures;
-use super::{Culler, Run};
+use super::{Cluster, Culler};
 use crate::error::Result;
-use crate::geometry::{PixelRect, Plane, View};
-use crate::gpu::{Attachment, Batch, Buffer, Device, Image, Memory, Queue};
-use crate::scene::{Item, Scene};
+use crate::geometry::{DepthRange, PixelRect, Plane, View};
+use crate::gpu::{Attachment, Batch, Buffer, Device, Image, Load, Memory, Queue, RenderPass};
+use crate::scene::{Item, World};
 
-/// The view that a scene is drawn with: reversed depth, which for parallel rays needs a far plane.
-pub(crate) fn depth_view(scene: &Scene, view: &View) -> View {
+/// The view that a scene is drawn with.
+///
+/// An f32 is finest near 0, and either range is laid so that this spends the precision in proportion to the distance.
+/// A surface's depth is then resolved to about a ten-millionth of itself, however far away anything else is. In
+/// perspective the buffer holds 1/depth, so 0 is far. For parallel rays it holds depth itself, so 0 is near.
+pub(crate) fn depth_view(world: &World, view: &View) -> View {
     if view.perspective {
-        return view.with_reversed_depth(view.near, view.far);
+        return view.with_depth(DepthRange::Reversed, view.near, view.far);
     }
-    // Depth is linear here, so its precision follows the range. Only the part of the scene's box that is in sight
-    // counts, which for a vast floor is little of it. On each axis, a corner's ray is the last to leave the box.
-    let (bounds, low, high) = (scene.bounds(), view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
-    let exits = [low, high, low.with_x(high.x), high.with_x(low.x)].map(|corner| {
-        let ray = view.ray(corner);
-        let exits = ((bounds.min - ray.origin) / ray.direction).max((bounds.max - ray.origin) / ray.direction);
-        DVec3::select(ray.direction.cmpeq(DVec3::ZERO), DVec3::INFINITY, exits)
-    });
-    let deepest = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &bounds).far;
-    let deepest = deepest.min(exits.into_iter().fold(DVec3::MIN, DVec3::max).min_element());
-    let range = (deepest - view.near).max(view.pixel_pitch).max(1e-6 * view.near.abs());
-    view.with_reversed_depth(view.near, view.far.min(view.near + 1.01 * range))
+    let everything = view.footprint(&view.view_from(&DAffine3::IDENTITY), &world.bvh().bounds());
+    // A near plane far behind the eye would take the fine end with it.
+    let near = view.near.max(2.0 * everything.near.min(-view.pixel_pitch));
+    let length = (everything.far - near).max(near.abs()).max(view.pixel_pitch);
+    let far = view.far.min(near + 2.0 * length);
+    view.with_depth(DepthRange::Standard, if near < far { near } else { view.near }, far)
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -54,6 +52,8 @@ pub(super) struct Pass<'a> {
     /// The colour attachments, then depth.
     pub targets: &'a [Attachment],
     pub area: PixelRect,
+    /// The pixel of the view that lands on the targets' first. A small region needs only small targets.
+    pub origin: UVec2,
     /// How many of its pixels make one of the picture's, on each axis.
     pub zoom: u32,
     pub light: Light,
@@ -69,32 +69,53 @@ struct Frame {
     rect: Vec4,
     perspective: u32,
     ink: [f32; 3],
-    offset_from_lens: [Vec4; 3],
-    lens_from_offset: [Vec4; 3],
+    offset_from_view: [Vec4; 3],
+    view_from_offset: [Vec4; 3],
     sections: [Vec4; 6],
-    shadow_from_lens: [Vec4; 3],
+    shadow_from_view: [Vec4; 3],
     sun: Vec4,
     up: Vec4,
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(scene: &'a Scene, view: &'a View, output: Output, targets: &'a [Attachment]) -> Self {
-        Self { view, sections: scene.sections(), output, targets, area: view.rect, zoom: 1, light: Light::default() }
+    pub fn new(world: &'a World, view: &'a View, output: Output, targets: &'a [Attachment]) -> Self {
+        Self {
+            view,
+            sections: world.sections(),
+            output,
+            targets,
+            area: view.rect,
+            origin: UVec2::ZERO,
+            zoom: 1,
+            light: Light::default(),
+        }
+    }
+
+    fn render_pass(&self, load: Load) -> RenderPass<'_> {
+        RenderPass {
+            attachments: self.targets,
+            area: PixelRect { min: self.area.min - self.origin, max: self.area.max - self.origin },
+            viewport_origin: self.view.rect.min.as_ivec2() - self.origin.as_ivec2(),
+            viewport_size: self.view.rect.size(),
+            load,
+            depth_range: self.view.depth_range(),
+        }
     }
 
     fn frame(&self) -> Frame {
+        let origin = self.origin.as_dvec2();
         let (view, low, high) = (self.view, self.view.rect.min.as_dvec2(), self.view.rect.max.as_dvec2());
         let (scale, shift) = (2.0 / (high - low), (2.0 * view.principal - low - high) / (high - low));
         let columns = |matrix: DMat3| [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0));
         let section = |plane: &Plane| {
-            (view.lens_plane(plane).normal.extend(plane.height(view.eye)) / plane.normal.length()).as_vec4()
+            (view.plane_in_view_space(plane).normal.extend(plane.height(view.eye)) / plane.normal.length()).as_vec4()
         };
-        let shadow_from_lens = self.light.shadow.map_or(DMat4::ZERO, |(_, sun)| {
+        let shadow_from_view = self.light.shadow.map_or(DMat4::ZERO, |(_, sun)| {
             let stretch = sun.rect.size().as_dvec2().recip().extend(sun.depth_scale);
-            let map_from_lens =
+            let map_from_view =
                 DAffine3::from_mat3_translation(DMat3::from_diagonal(stretch), DVec3::new(0.5, 0.5, sun.depth_offset));
             DMat4::from(
-                map_from_lens * sun.lens_from(&DAffine3::from_mat3_translation(view.offset_from_lens, view.eye)),
+                map_from_view * sun.view_from(&DAffine3::from_mat3_translation(view.offset_from_view, view.eye)),
             )
         });
         // A wireframe is drawn about two pixels nearer, so that its own surface does not hide it.
@@ -107,15 +128,15 @@ impl<'a> Pass<'a> {
         };
         Frame {
             clip: glam::dvec4(scale.x, scale.y, shift.x, shift.y).as_vec4(),
-            principal: view.principal.as_vec2(),
+            principal: (view.principal - origin).as_vec2(),
             depth: glam::DVec2::from(depth).as_vec2(),
-            rect: glam::dvec4(low.x, low.y, high.x, high.y).as_vec4(),
+            rect: glam::DVec4::from((low - origin, high - origin)).as_vec4(),
             perspective: view.perspective.into(),
             ink: [u8::from(is_wire).into(); 3],
-            offset_from_lens: columns(view.offset_from_lens),
-            lens_from_offset: columns(view.lens_from_offset),
+            offset_from_view: columns(view.offset_from_view),
+            view_from_offset: columns(view.view_from_offset),
             sections: std::array::from_fn(|index| self.sections.get(index).map_or(Vec4::W, section)),
-            shadow_from_lens: [0, 1, 2].map(|row| shadow_from_lens.row(row).as_vec4()),
+            shadow_from_view: [0, 1, 2].map(|row| shadow_from_view.row(row).as_vec4()),
             sun: self.light.sun.extend(self.light.shadow.map_or(0.0, |(_, sun)| sun.pixel_pitch)).as_vec4(),
             up: self.light.up.as_vec3().extend(0.0),
         }
@@ -145,8 +166,19 @@ pub(crate) struct IdImages {
 }
 
 impl IdImages {
-    pub(super) fn sized(&mut self, batch: &mut Batch, view: &View) -> Result<[Attachment; 2]> {
-        Ok([self.ids.sized(batch, view.rect.max, IDS)?, self.depth.sized(batch, view.rect.max, DEPTH)?])
+    pub(super) fn sized(&mut self, batch: &mut Batch, size: UVec2) -> Result<[Attachment; 2]> {
+        Ok([self.ids.sized(batch, size, IDS)?, self.depth.sized(batch, size, DEPTH)?])
+    }
+
+    /// The same with at least this size, so that regions of several sizes share one pair of images.
+    fn with_room_for(&mut self, batch: &mut Batch, size: UVec2) -> Result<[Attachment; 2]> {
+        let size_so_far = self.ids.0.as_ref().map_or(UVec2::ZERO, |image| image.size);
+        self.sized(batch, size.max(size_so_far))
+    }
+
+    /// The id image, if one was drawn.
+    pub fn ids(&self) -> Option<Attachment> {
+        self.ids.0.as_ref().map(|image| image.raw)
     }
 }
 
@@ -184,54 +216,64 @@ impl Renderer {
         (self.store, self.textures, self.depths) = Default::default();
     }
 
-    fn is_heavy(&self, scene: &Scene) -> bool {
-        scene.index.primitives >= self.heavy
+    fn is_heavy(&self, world: &World) -> bool {
+        world.primitive_count() >= self.heavy
     }
 
     /// The walk for a region of the id image.
-    pub fn culler<'a>(&self, scene: &'a Scene, view: &'a View, area: PixelRect) -> Culler<'a> {
-        Culler::new(scene, view, Some(area), self.is_heavy(scene), 1).of_scene(|item| item.pickable)
+    pub fn culler<'a>(&self, world: &'a World, view: &'a View, area: PixelRect) -> Culler<'a> {
+        Culler::new(world, view, Some(area), self.is_heavy(world), 1).of_scene(|item| item.pickable)
     }
 
     /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
-    pub fn is_ready(&self, run: &Run) -> bool {
-        run.exact || self.store.has(&run.item.primitives, run.slots.start / CHUNK)
+    pub fn is_ready(&self, cluster: &Cluster) -> bool {
+        cluster.exact || self.store.has(&cluster.item.primitives, cluster.slots.start / CHUNK)
     }
 
-    /// Draws runs into a region of the id image, which is left ready to be copied. It never waits.
+    /// Draws clusters into the corner of the id image, as a region of the view shows them, and leaves that ready to be
+    /// copied. It never waits.
     pub fn draw_region(
         &mut self,
         batch: &mut Batch,
         images: &mut IdImages,
-        (scene, view): (&Scene, &View),
+        world: &World,
+        view: &View,
         area: PixelRect,
-        runs: Vec<Run>,
-    ) -> Result<vk::Image> {
-        let targets = images.sized(batch, view)?;
+        clusters: Vec<Cluster>,
+    ) -> Result<Attachment> {
+        // The viewport is as large as the view, though the images are not.
+        batch.device.require_size(view.rect.max)?;
+        let targets @ [ids, _] = images.with_room_for(batch, area.size())?;
         batch.transition(&targets, Some(Layout::UNDEFINED), None);
-        self.draw_runs(batch, &Pass { area, ..Pass::new(scene, view, Output::Ids, &targets) }, runs, true)?;
-        batch.transition(&targets[..1], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
-        Ok(targets[0].image)
+        let pass = Pass { area, origin: area.min, ..Pass::new(world, view, Output::Ids, &targets) };
+        self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
+        batch.transition(&[ids], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
+        Ok(ids)
     }
 
-    pub(super) fn draw_runs(&mut self, batch: &mut Batch, pass: &Pass, runs: Vec<Run>, mut clear: bool) -> Result<()> {
-        let (pieces, frame) = (arrange(runs, pass), batch.write(&[pass.frame()])?);
+    pub(super) fn draw_clusters(
+        &mut self,
+        batch: &mut Batch,
+        pass: &Pass,
+        clusters: Vec<Cluster>,
+        mut load: Load,
+    ) -> Result<()> {
+        let (pieces, frame) = (arrange(clusters, pass), batch.write(&[pass.frame()])?);
         let (layout, shadow) = (self.pipelines.scene_layout.raw, pass.light.shadow.map(|(set, _)| set));
         let mut rest = &pieces[..];
-        while clear || !rest.is_empty() {
+        while load == Load::Clear || !rest.is_empty() {
             let mut primitives = 0;
-            let fills = |piece: &Run| {
+            let fills = |piece: &Cluster| {
                 primitives += piece.slots.len();
                 primitives >= self.pass_size
             };
             let count = rest.iter().position(fills).map_or(rest.len(), |last| last + 1);
             let draws = self.prepare(batch, pass, rest.split_off(..count).unwrap_or_default())?;
-            if !clear {
+            if load == Load::Keep {
                 batch.transition(&[], None, None);
             }
-            batch.pass(pass.targets, pass.view.rect, pass.area, std::mem::take(&mut clear), || {
-                draws.record(batch, layout, frame, shadow)
-            });
+            batch.pass(&pass.render_pass(load), || draws.record(batch, layout, frame, shadow));
+            load = Load::Keep;
         }
         Ok(())
     }
@@ -241,26 +283,29 @@ impl Renderer {
     pub(super) fn draw_scene(
         &mut self,
         batch: &mut Batch,
-        scene: &Scene,
+        world: &World,
         pass: &Pass,
         wanted: fn(&Item) -> bool,
     ) -> Result<()> {
         /// Reading depth back costs about as much as one primitive for so many pixels.
         const PIXELS_A_PRIMITIVE: usize = 64;
-        let heavy = self.is_heavy(scene);
+        let heavy = self.is_heavy(world);
         let mut culler =
-            Culler::new(scene, pass.view, self.culls.then_some(pass.area), heavy, pass.zoom).of_scene(wanted);
+            Culler::new(world, pass.view, self.culls.then_some(pass.area), heavy, pass.zoom).of_scene(wanted);
         batch.transition(pass.targets, Some(Layout::UNDEFINED), None);
-        let (mut occluders, mut runs, mut clear) = (None, Vec::new(), true);
+        let (mut occluders, mut clusters, mut load) = (None, Vec::new(), Load::Clear);
         for slab in (0..SLABS - 1).filter(|_| heavy && self.culls).collect::<Vec<_>>() {
-            runs.append(&mut culler.up_to(slab, occluders.as_ref()));
-            if runs.iter().map(|run| run.slots.len()).sum::<usize>() * PIXELS_A_PRIMITIVE >= pass.area.area() {
-                self.draw_runs(batch, pass, std::mem::take(&mut runs), std::mem::take(&mut clear))?;
+            clusters.append(&mut culler.up_to(slab, occluders.as_ref()));
+            if clusters.iter().map(|cluster| cluster.slots.len()).sum::<usize>() * PIXELS_A_PRIMITIVE
+                >= pass.area.area()
+            {
+                self.draw_clusters(batch, pass, std::mem::take(&mut clusters), load)?;
+                load = Load::Keep;
                 occluders = Some(self.read_depth(batch, pass)?);
             }
         }
-        runs.append(&mut culler.up_to(SLABS, occluders.as_ref()));
-        self.draw_runs(batch, pass, runs, clear)
+        clusters.append(&mut culler.up_to(SLABS, occluders.as_ref()));
+        self.draw_clusters(batch, pass, clusters, load)
     }
 
     fn read_depth(&mut self, batch: &mut Batch, pass: &Pass) -> Result<Occluders> {
@@ -276,6 +321,6 @@ impl Renderer {
         let finished = std::mem::replace(batch, self.queue.begin()?);
         let serial = self.queue.submit(finished, None)?;
         self.queue.wait(serial)?;
-        Ok(Occluders::new(pass.area, buffer.read(count)))
+        Ok(Occluders::new(pass.area, buffer.read(count), pass.view.depth_range()))
     }
 }

@@ -2,8 +2,8 @@
 
 use glam::DAffine3;
 
-use super::{Flags, Item, Key, Kind, Model, ObjectId, Origin, Scene};
-use crate::geometry::Bounds;
+use super::{Flags, Item, ItemId, Key, Kind, Model, ObjectId, Origin, Scene};
+use crate::geometry::{Bounds, Geometry, Sphere};
 
 /// What an object is called, and where it stands in its file. Names are the file's own, and may hold any character.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -171,11 +171,11 @@ impl Scene {
     }
 
     /// The visible items of an object and its descendants. An atom that is still in its set has none of its own.
-    pub(crate) fn items_under(&self, object: ObjectId) -> impl Iterator<Item = (u32, &Item)> {
+    pub(crate) fn items_under(&self, object: ObjectId) -> impl Iterator<Item = (ItemId, &Item)> {
         let keys = self.key_of(object).map(|key| self.branch(key)).unwrap_or_default();
         keys.into_iter()
             .flat_map(|key| &self.entries[&key].items)
-            .filter_map(|&number| Some((number, self.index.get(number)?)))
+            .filter_map(|&number| Some((number, self.world.get(number)?)))
     }
 
     /// The smallest world box that holds the visible parts of these objects and their descendants.
@@ -183,10 +183,13 @@ impl Scene {
     pub fn bounds_of(&self, objects: impl IntoIterator<Item = ObjectId>) -> Bounds {
         let of_object = |object| {
             if let Some((center, radius)) = self.attached_atom(object) {
-                return super::item::sphere_bounds(&self.world_from_parent(object), center, radius);
+                return Sphere { center, radius }.world_bounds(&self.world_from_parent(object));
             }
             let slots = self.items_under(object).flat_map(|(_, item)| {
-                (0..item.primitives.slots).filter(|&slot| !item.is_masked(slot)).map(|slot| item.primitive_bounds(slot))
+                item.primitives
+                    .all_slots()
+                    .filter(|&slot| !item.is_masked(slot))
+                    .map(|slot| item.primitives.get(slot).world_bounds(&item.placement.world_from_local))
             });
             slots.fold(Bounds::EMPTY, Bounds::union)
         };

@@ -54,7 +54,7 @@ impl Scene {
         for &root in &roots {
             self.repose(root, other.time);
         }
-        self.index.commit();
+        self.world.commit();
         roots.into_iter().map(ObjectId::node).collect()
     }
 
@@ -105,7 +105,7 @@ impl Scene {
     pub fn remove(&mut self, object: ObjectId) -> Result<Removed> {
         let (key, _) = self.node_mut(object)?;
         let removed = self.unlink(key);
-        self.index.commit();
+        self.world.commit();
         Ok(removed)
     }
 
@@ -115,7 +115,7 @@ impl Scene {
         siblings.remove(place);
         let mut entries: Vec<_> = self.branch(key).iter().filter_map(|key| self.entries.remove_entry(key)).collect();
         for item in entries.iter_mut().flat_map(|(_, entry)| entry.items.drain(..)) {
-            self.index.release(item);
+            self.world.release(item);
         }
         Removed { place, entries }
     }
@@ -182,7 +182,7 @@ impl Scene {
 
     fn changed(&mut self, key: Key) {
         self.refresh(key);
-        self.index.commit();
+        self.world.commit();
     }
 
     /// A branch under new keys, parents first.
@@ -229,7 +229,7 @@ impl Scene {
             let key = self.link(Some(object.key), node, Origin::Atom(atom));
             let entry = self.entries.get_mut(&object.key).ok_or_else(gone)?;
             // Without the item's share of the mask, it is changed in place.
-            entry.items.iter().for_each(|&item| self.index.set(item, None));
+            entry.items.iter().for_each(|&item| self.world.set(item, None));
             let detached = entry.detached.get_or_insert_default();
             detached.nodes.insert(atom, key);
             let mask = Arc::make_mut(&mut detached.mask);

@@ -2,48 +2,25 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::DVec3;
 
-use super::{Key, Material, ObjectId, Primitive, Primitives};
-use crate::geometry::{Bounds, ROUNDOFF, Ray, in_range};
+use super::{Key, Material, ObjectId, Primitives, Slot};
+use crate::geometry::{Bounds, Instance, Placement, in_range};
 
-/// A transform with its inverse.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Placement {
-    pub world_from_local: DAffine3,
-    pub local_from_world: DMat3,
-    /// Whether it flips the winding.
-    pub mirrored: bool,
-}
+/// An item's place in its [`World`](super::World).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct ItemId(pub(super) u32);
 
-impl Placement {
-    /// `None` if it flattens space, as a zero scale does.
-    pub fn new(world_from_local: DAffine3) -> Option<Self> {
-        let determinant = world_from_local.matrix3.determinant();
-        let local_from_world = world_from_local.matrix3.try_inverse().filter(|inverse| inverse.is_finite())?;
-        world_from_local.is_finite().then_some(Self { world_from_local, local_from_world, mirrored: determinant < 0.0 })
-    }
-
-    /// The ray in the object's own space. The origin is subtracted first, which keeps it exact far from the world's.
+impl ItemId {
+    /// The item that a texel's first word names; `None` for the background.
     #[inline]
-    pub fn local_ray(&self, ray: &Ray) -> Ray {
-        Ray {
-            origin: self.local_from_world * (ray.origin - self.world_from_local.translation),
-            direction: self.local_from_world * ray.direction,
-        }
+    pub fn from_texel(object: u32) -> Option<Self> {
+        object.checked_sub(1).map(Self)
     }
 
-    /// Its scale if it keeps a sphere round, to within f32's rounding.
-    pub fn uniform_scale(&self) -> Option<f64> {
-        let matrix = self.world_from_local.matrix3;
-        let (products, square) = (matrix.transpose() * matrix, matrix.x_axis.length_squared());
-        products.abs_diff_eq(DMat3::IDENTITY * square, ROUNDOFF * square).then(|| square.sqrt())
-    }
-
-    /// A normal in world space, by the inverse transpose. It is not normalised.
-    #[inline]
-    pub fn normal(&self, local: DVec3) -> DVec3 {
-        self.local_from_world.transpose_mul_vec3(local)
+    /// The first word of its texels.
+    pub fn to_texel(self) -> u32 {
+        self.0 + 1
     }
 }
 
@@ -62,31 +39,47 @@ pub(crate) struct Item {
     pub mask: Option<Arc<Vec<u64>>>,
     /// The number, within the object, of this part's first primitive.
     pub first_primitive: u32,
-    /// Whether the object has other items.
-    pub has_siblings: bool,
     pub pickable: bool,
     pub locked: bool,
     /// The world point that its f32 coordinates on the GPU are measured from, and their size in world units.
     pub origin: DVec3,
-    pub reach: f64,
+    pub extent: f64,
 }
 
 impl Item {
+    /// The object that one of its primitives belongs to.
     #[inline]
-    pub fn object_at(&self, slot: u32) -> ObjectId {
-        if self.atoms {
-            ObjectId { atom: Some(self.primitives.index_of_slot[slot as usize]), ..self.object }
-        } else {
-            self.object
-        }
+    pub fn object_at(&self, slot: Slot) -> ObjectId {
+        if self.atoms { ObjectId { atom: Some(self.primitives.index(slot)), ..self.object } } else { self.object }
     }
 
+    /// The number of a triangle, segment or point within its object; `None` for a sphere.
     #[inline]
-    pub fn is_masked(&self, slot: u32) -> bool {
-        self.mask.as_ref().is_some_and(|mask| {
-            let index = self.primitives.index_of_slot[slot as usize] as usize;
-            mask[index / 64] >> (index % 64) & 1 == 1
-        })
+    pub fn primitive_number(&self, slot: Slot) -> Option<u32> {
+        if self.primitives.are_spheres() {
+            return None;
+        }
+        Some(self.first_primitive.saturating_add(self.primitives.index(slot)))
+    }
+
+    /// Whether the primitive is an atom that is left out.
+    #[inline]
+    pub fn is_masked(&self, slot: Slot) -> bool {
+        let Some(mask) = &self.mask else { return false };
+        let index = self.primitives.index(slot) as usize;
+        (mask[index / 64] >> (index % 64)) & 1 == 1
+    }
+
+    /// How its primitives are drawn.
+    #[inline(always)]
+    pub fn instance(&self) -> Instance<'_> {
+        Instance {
+            placement: &self.placement,
+            origin: self.origin,
+            extent: self.extent,
+            double_sided: self.material.double_sided,
+            half_width: self.half_width(),
+        }
     }
 
     /// How far from the ray, in pixels, its lines or points are still hit.
@@ -102,20 +95,4 @@ impl Item {
         let bounds = bvh.children(bvh.root()).map(place).fold(Bounds::EMPTY, Bounds::union);
         (in_range(bounds.min) && in_range(bounds.max)).then_some(bounds)
     }
-
-    /// The smallest world box that holds one of its primitives.
-    pub fn primitive_bounds(&self, slot: u32) -> Bounds {
-        let world = &self.placement.world_from_local;
-        match self.primitives.get(slot) {
-            Primitive::Sphere(center, radius) => sphere_bounds(world, center, radius),
-            Primitive::Triangle(corners) => Bounds::of(corners.map(|corner| world.transform_point3(corner))),
-            Primitive::Segment(ends) => Bounds::of(ends.map(|end| world.transform_point3(end))),
-        }
-    }
-}
-
-/// The smallest world box that holds a sphere under a transform.
-pub(crate) fn sphere_bounds(world_from_local: &DAffine3, center: DVec3, radius: f64) -> Bounds {
-    let stretch = DVec3::from([0, 1, 2].map(|axis| world_from_local.matrix3.row(axis).length()));
-    Bounds::around(world_from_local.transform_point3(center), stretch * radius)
 }

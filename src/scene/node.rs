@@ -210,6 +210,6 @@ pub(crate) struct Entry {
     /// Its flags together with its ancestors'.
     pub effective: super::Flags,
     /// One a part of its shape.
-    pub items: Vec<u32>,
+    pub items: Vec<super::ItemId>,
     pub detached: Option<Box<Detached>>,
 }

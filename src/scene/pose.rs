@@ -171,7 +171,7 @@ impl Scene {
         for root in self.roots.clone() {
             self.repose(root, before);
         }
-        self.index.commit();
+        self.world.commit();
         Ok(())
     }
 

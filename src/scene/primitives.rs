@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
 use crate::error::{Result, ensure};
-use crate::geometry::{Bounds, Bvh, in_range, triangle};
+use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
 
 /// The most vertices or primitives in one set.
 pub(crate) const MAX_PRIMITIVES: usize = 500_000_000;
@@ -74,35 +74,9 @@ pub(crate) enum Topology {
     Spheres(Vec<f64>),
 }
 
-/// One primitive, in its object's own space.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Primitive {
-    Triangle([DVec3; 3]),
-    Sphere(DVec3, f64),
-    /// A point is a segment of no length.
-    Segment([DVec3; 2]),
-}
-
-impl Primitive {
-    #[inline]
-    pub fn bounds(&self) -> Bounds {
-        match *self {
-            Self::Triangle(corners) => Bounds::of(corners),
-            Self::Sphere(center, radius) => Bounds::around(center, DVec3::splat(radius)),
-            Self::Segment(ends) => Bounds::of(ends),
-        }
-    }
-
-    pub fn is_sound(&self) -> bool {
-        match self {
-            Self::Triangle(corners) => {
-                corners.iter().all(|&corner| in_range(corner)) && triangle::normal(corners) != DVec3::ZERO
-            }
-            Self::Sphere(center, radius) => *radius > 0.0 && in_range(center.abs() + *radius),
-            Self::Segment(ends) => ends.iter().all(|&end| in_range(end)),
-        }
-    }
-}
+/// A primitive's place in its set's hierarchy, and on the GPU.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Slot(pub u32);
 
 /// A primitive has an *index*, its place in the source, and a *slot*, its place in the hierarchy and on the GPU.
 /// Degenerate and non-finite ones keep their index, and take slots past the hierarchy's end.
@@ -115,6 +89,8 @@ pub(crate) struct Primitives {
     pub topology: Topology,
     pub index_of_slot: Vec<u32>,
     pub slots: u32,
+    /// Whether some were left out for a coordinate that is finite, but beyond the limit.
+    pub exceeds_limit: bool,
     pub bvh: Bvh,
 }
 
@@ -160,11 +136,23 @@ impl Primitives {
         let bvh = Bvh::new(slots, LEAF_SIZE, center, |range: Range<u32>| {
             bounds_of(&mut index_of_slot[range.start as usize..range.end as usize].iter())
         });
+        let exceeds_limit = unsound.iter().any(|&index| {
+            let bounds = at(index).bounds();
+            [bounds.min, bounds.max].iter().any(|&corner| corner.is_finite() && !in_range(corner))
+        });
         index_of_slot.extend(unsound);
         if let Topology::Triangles(triangles) = &mut topology {
             *triangles = index_of_slot.par_iter().with_min_len(8192).map(|&index| triangles[index as usize]).collect();
         }
-        Ok(Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), vertices, topology, index_of_slot, slots, bvh })
+        Ok(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            vertices,
+            topology,
+            index_of_slot,
+            slots,
+            exceeds_limit,
+            bvh,
+        })
     }
 
     /// How many primitives the source has, skipped ones included.
@@ -173,9 +161,30 @@ impl Primitives {
     }
 
     #[inline(always)]
-    pub fn get(&self, slot: u32) -> Primitive {
-        let at = if matches!(self.topology, Topology::Triangles(_)) { slot } else { self.index_of_slot[slot as usize] };
+    pub fn get(&self, slot: Slot) -> Primitive {
+        let at = if self.are_triangles() { slot.0 } else { self.index(slot) };
         fetch(&self.vertices.positions, &self.topology, at)
+    }
+
+    /// A primitive's place in the source.
+    #[inline(always)]
+    pub fn index(&self, slot: Slot) -> u32 {
+        self.index_of_slot[slot.0 as usize]
+    }
+
+    /// The slots of all that are drawn.
+    pub fn all_slots(&self) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.slots).map(Slot)
+    }
+
+    #[inline(always)]
+    pub fn are_triangles(&self) -> bool {
+        matches!(self.topology, Topology::Triangles(_))
+    }
+
+    #[inline(always)]
+    pub fn are_spheres(&self) -> bool {
+        matches!(self.topology, Topology::Spheres(_))
     }
 
     /// Whether these are lines or points, which have a width in pixels and none in the world.
@@ -186,17 +195,17 @@ impl Primitives {
 
     /// The vertices of a primitive; the last is repeated if it has fewer than three.
     #[inline]
-    pub fn corners(&self, slot: u32) -> [u32; 3] {
-        let index = || self.index_of_slot[slot as usize];
+    pub fn corners(&self, slot: Slot) -> [u32; 3] {
+        let index = || self.index(slot);
         match &self.topology {
-            Topology::Triangles(triangles) => triangles[slot as usize],
+            Topology::Triangles(triangles) => triangles[slot.0 as usize],
             Topology::Segments(segments) => [0, 1, 1].map(|end| segments[index() as usize][end]),
             Topology::Points | Topology::Spheres(_) => [index(); 3],
         }
     }
 
     #[inline]
-    pub fn uv(&self, slot: u32, weights: DVec3) -> Option<DVec2> {
+    pub fn uv(&self, slot: Slot, weights: DVec3) -> Option<DVec2> {
         (!self.vertices.uvs.is_empty()).then(|| {
             let [a, b, c] = self.corners(slot).map(|vertex| self.vertices.uvs[vertex as usize].as_dvec2());
             a * weights.x + b * weights.y + c * weights.z
@@ -219,10 +228,12 @@ fn fetch(positions: &Positions, topology: &Topology, at: u32) -> Primitive {
     match topology {
         Topology::Triangles(triangles) => {
             let [a, b, c] = triangles[at as usize];
-            Primitive::Triangle([positions.get(a), positions.get(b), positions.get(c)])
+            Primitive::Triangle(Triangle { corners: [positions.get(a), positions.get(b), positions.get(c)] })
         }
-        Topology::Segments(segments) => Primitive::Segment(segments[at as usize].map(|vertex| positions.get(vertex))),
-        Topology::Points => Primitive::Segment([positions.get(at); 2]),
-        Topology::Spheres(radii) => Primitive::Sphere(positions.get(at), radii[at as usize]),
+        Topology::Segments(segments) => {
+            Primitive::Segment(Segment { ends: segments[at as usize].map(|vertex| positions.get(vertex)) })
+        }
+        Topology::Points => Primitive::Point(Point { position: positions.get(at) }),
+        Topology::Spheres(radii) => Primitive::Sphere(Sphere { center: positions.get(at), radius: radii[at as usize] }),
     }
 }

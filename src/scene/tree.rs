@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Alpha, Entry, Flags, Index, Item, Key, Kind, Node, ObjectId, Origin, Placement, Topology, unique};
+use super::{Alpha, Entry, Flags, Item, Key, Kind, Node, ObjectId, Origin, Topology, World, unique};
 use crate::error::{Result, ensure};
-use crate::geometry::{Bounds, Camera, Plane};
+use crate::geometry::{Bounds, Camera, MAX_COORDINATE, MAX_SECTIONS, Placement, Plane, in_range};
 
 /// The deepest nesting of nodes in a model.
 pub(crate) const MAX_DEPTH: usize = 1000;
 /// The most nodes and instances in a scene.
 pub(crate) const MAX_NODES: usize = 5_000_000;
-const MAX_SECTIONS: usize = 6;
 
 /// A tree of transforms and shapes, in f64.
 ///
@@ -23,12 +22,13 @@ const MAX_SECTIONS: usize = 6;
 pub struct Scene {
     pub(crate) entries: FxHashMap<Key, Box<Entry>>,
     pub(crate) roots: Vec<Key>,
-    pub(crate) index: Index,
-    pub(crate) sections: Vec<Plane>,
+    pub(crate) world: World,
     pub(crate) skip_transparent: bool,
     pub(crate) time: Option<f64>,
     pub(crate) camera: Option<Camera>,
     pub(crate) warnings: Vec<String>,
+    /// The nodes that were reported as beyond the coordinate limit.
+    beyond_limit: FxHashSet<Key>,
 }
 
 impl Scene {
@@ -39,7 +39,7 @@ impl Scene {
 
     /// A number that changes with every edit, and that no other state of any scene in this process has.
     pub fn revision(&self) -> u64 {
-        self.index.revision
+        self.world.revision()
     }
 
     /// The camera that is saved with the scene, if any.
@@ -57,19 +57,19 @@ impl Scene {
         self.camera.unwrap_or_else(|| Camera::new([0.45, 0.4, 0.8], DVec3::ZERO).framing(&self.bounds(), size))
     }
 
-    /// What was skipped or replaced while its files were read.
+    /// What was skipped or replaced while its files were read, and what has been placed beyond the coordinate limit.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
     /// A world box that holds everything visible. It may be a little larger than it need be.
     pub fn bounds(&self) -> Bounds {
-        self.index.bvh.bounds()
+        self.world.bvh().bounds()
     }
 
     /// The section planes.
     pub fn sections(&self) -> &[Plane] {
-        &self.sections
+        self.world.sections()
     }
 
     /// Cuts away whatever any of these planes does not keep.
@@ -80,8 +80,8 @@ impl Scene {
         ensure!(planes.len() <= MAX_SECTIONS, "there may be at most {MAX_SECTIONS} section planes");
         let sound = |plane: &Plane| plane.normal.length().is_normal() && plane.offset.is_finite();
         ensure!(planes.iter().all(sound), "a section plane must be finite, and its normal not zero");
-        self.sections = planes.to_vec();
-        self.index.commit();
+        self.world.set_sections(planes);
+        self.world.commit();
         Ok(())
     }
 
@@ -158,7 +158,7 @@ impl Scene {
         for root in self.roots.clone() {
             self.refresh(root);
         }
-        self.index.commit();
+        self.world.commit();
     }
 
     /// Brings the world transforms, flags and items of a branch up to date. The caller commits the index.
@@ -178,11 +178,12 @@ impl Scene {
         entry.effective = entry.node.flags.under(inherited);
         let Some(shape) = &entry.node.shape else { return };
         if entry.items.is_empty() {
-            entry.items = shape.parts.iter().map(|_| self.index.reserve()).collect();
+            entry.items = shape.parts.iter().map(|_| self.world.reserve()).collect();
         }
         let placement = Placement::new(entry.world).filter(|_| entry.effective.visible);
         // Triangles are numbered through the parts, and so, apart from them, are lines and points.
         let mut counts = [0u32; 2];
+        let mut exceeds_limit = false;
         for (part, &number) in shape.parts.iter().zip(&entry.items) {
             let count = &mut counts[usize::from(part.primitives.is_wide())];
             let material = entry.node.paint.over(&part.material);
@@ -198,13 +199,39 @@ impl Scene {
                 atoms: matches!(shape.kind, Kind::Atoms(_)),
                 mask: entry.detached.as_ref().map(|detached| detached.mask.clone()),
                 first_primitive: *count,
-                has_siblings: shape.parts.len() > 1,
                 locked: entry.effective.locked,
                 origin: entry.world.transform_point3(bvh.center()),
-                reach: (entry.world.matrix3.abs() * extent).length(),
+                extent: (entry.world.matrix3.abs() * extent).length(),
             });
-            self.index.set(number, item);
+            self.world.set(number, item);
             *count = count.saturating_add(part.primitives.len());
+            if entry.effective.visible {
+                exceeds_limit |= part.primitives.exceeds_limit;
+                if self.world.get(number).is_none() && part.primitives.slots > 0 {
+                    let bounds = bvh.bounds().transformed(&entry.world);
+                    exceeds_limit |= !in_range(bounds.min) || !in_range(bounds.max);
+                }
+            }
         }
+        if exceeds_limit {
+            self.warn_of_limit(key);
+        }
+    }
+
+    /// Says once for a node that some or all of its shape is left out.
+    fn warn_of_limit(&mut self, key: Key) {
+        /// After so many nodes, one more warning stands for all the rest.
+        const NAMED: usize = 20;
+        if self.beyond_limit.len() > NAMED || !self.beyond_limit.insert(key) {
+            return;
+        }
+        let what = if self.beyond_limit.len() > NAMED {
+            "more shapes are".to_owned()
+        } else {
+            format!("{:?} is", self.label(self.object_of(key)).unwrap_or_default())
+        };
+        self.warnings.push(format!(
+            "{what} left out, in whole or in part: a coordinate is beyond the limit of {MAX_COORDINATE:e}"
+        ));
     }
 }

@@ -304,7 +304,7 @@ impl ApplicationHandler for App<'_> {
         let opened = window.map_err(|error| Error::Unavailable(format!("no window can be opened: {error}"))).and_then(
             |window| {
                 let display = Display::new(self.window.insert(Arc::new(window)), &self.settings)?;
-                display.screen.picker.renderer.queue.device.require_size(self.settings.size)?;
+                display.screen.picker.ids.renderer.queue.device.require_size(self.settings.size)?;
                 Ok(display)
             },
         );

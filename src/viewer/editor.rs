@@ -195,7 +195,7 @@ impl Editor {
             motion,
             center,
             axes,
-            size: pixels * view.pixel_size(view.lens(center).z),
+            size: pixels * view.pixel_size(view.in_view_space(center).z),
         })
     }
 }

@@ -154,11 +154,11 @@ impl Files {
         }
     }
 
-    /// Shows the open dialog, and acts on what was chosen. True if that drew into the picker's canvas.
-    pub fn show_dialog(&mut self, context: &egui::Context, editor: &mut Editor, picker: &mut Picker) -> bool {
+    /// Shows the open dialog, and acts on what was chosen.
+    pub fn show_dialog(&mut self, context: &egui::Context, editor: &mut Editor, picker: &mut Picker) {
         self.dialog.iter_mut().for_each(|(_, dialog)| _ = dialog.update(context));
         let Some((action, mut dialog)) = self.dialog.take_if(|(_, dialog)| *dialog.state() != DialogState::Open) else {
-            return false;
+            return;
         };
         match (action, dialog.picked().map(PathBuf::from)) {
             (FileAction::Screenshot, Some(path)) => match screenshot(editor, picker, &path) {
@@ -172,7 +172,6 @@ impl Files {
                     .extend(paths.enumerate().map(|(index, path)| (path, index == 0 && action == FileAction::Open)));
             }
         }
-        action == FileAction::Screenshot
     }
 
     /// Takes in a file that has been read, starts on the next, and leaves the scene once nothing would be lost.

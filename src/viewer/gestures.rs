@@ -9,27 +9,26 @@ use winit::event::MouseButton;
 
 use super::Event;
 use super::editor::{Editor, Tool};
-use super::hover::{Hover, measured};
+use super::hover::{Hover, measured, under_cursor};
 use crate::error::{Error, Result};
+use crate::geometry::Region;
 use crate::interact::handles::{Axis, Handles, Motion};
 use crate::interact::{Drag, Grip, Pointer, PointerEvent};
 use crate::picking::Picker;
-use crate::query::{Pick, Region, Verdict};
+use crate::query::{Pick, Verdict};
 use crate::scene::ObjectId;
 
-/// In logical pixels: how far a press goes to become a drag, and how near a line or point it must be.
+/// How far a press goes to become a drag, in logical pixels.
 const THRESHOLD: f64 = 4.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 const RADIANS_A_PIXEL: f64 = 0.007;
 
 pub(super) enum Gesture {
-    /// `shift` leads from the cursor to the pixel that was picked.
     Drag {
         drag: Drag,
         grip: Grip,
         pick: Box<Pick>,
         object: ObjectId,
-        shift: DVec2,
     },
     Pull {
         handles: Handles,
@@ -148,6 +147,9 @@ impl Mouse {
                 } else {
                     picker.select(scene, &view, &region, free)?
                 };
+                if area.refuted() > 0 {
+                    editor.warn(format!("{} pixels were left out, as their picks were refuted", area.refuted()));
+                }
                 editor.selection.combine(area.objects(), self.keys);
             }
             _ => {}
@@ -188,9 +190,7 @@ impl Mouse {
     fn follow(&mut self, editor: &mut Editor) -> Result<()> {
         let (cursor, grid, navigation) = (self.cursor, editor.grid(), &mut editor.navigation);
         match &mut self.gesture {
-            Some(Gesture::Drag { drag, grip, shift, .. }) => {
-                _ = grip.follow(&mut editor.scene, drag, cursor + *shift)?
-            }
+            Some(Gesture::Drag { drag, grip, .. }) => _ = grip.follow(&mut editor.scene, drag, cursor)?,
             Some(Gesture::Pull { handles, axis, from, grip, pulled }) => {
                 *pulled = handles.pulled(&navigation.view()?, *axis, [*from, cursor], grid).unwrap_or(*pulled);
                 if handles.motion == Motion::Move {
@@ -219,12 +219,7 @@ impl Mouse {
             match event {
                 PointerEvent::Press(at) => {
                     let (scene, view) = (&editor.scene, editor.navigation.view()?);
-                    let has_thin_things = scene.index.half_width > 0.0;
-                    let pick = if has_thin_things {
-                        picker.pick_near(scene, &view, at.as_uvec2(), THRESHOLD * self.scale)
-                    } else {
-                        picker.pick(scene, &view, at.as_uvec2())
-                    };
+                    let pick = picker.query(scene, &view, under_cursor(at.as_uvec2(), self.scale));
                     let pick = pick.inspect_err(|_| self.cancel(editor))?;
                     let is_free = pick
                         .and_then(|pick| editor.scene.effective_flags(pick.hit.object))
@@ -234,26 +229,14 @@ impl Mouse {
                 }
                 PointerEvent::Click(at, pick) => self.click(editor, picker, at, pick)?,
                 PointerEvent::DragStart(at, pick) => {
-                    // A copy that still stands where its original does is as much under the cursor as that is.
-                    let tied = editor.scene.cast_all(&editor.navigation.view()?, pick.hit.pixel)?;
-                    let tied = tied.iter().filter(|hit| hit.point.distance(pick.hit.point) <= pick.depth_bound);
-                    let object = [&pick.hit]
-                        .into_iter()
-                        .chain(tied)
-                        .find_map(|hit| editor.selection.holder_of(&editor.scene, hit.object));
+                    let object = editor.selection.holder_of(&editor.scene, pick.hit.object);
                     let object = object.unwrap_or_else(|| {
                         editor.selection.click(Some(pick.hit.object), self.keys);
                         pick.hit.object
                     });
                     let grip = Grip::new(&editor.scene, editor.selection.objects().iter().copied())?;
-                    let shift = pick.hit.pixel.as_dvec2() + 0.5 - at;
-                    self.gesture = Some(Gesture::Drag {
-                        drag: begin_drag(editor, &pick)?,
-                        grip,
-                        pick: Box::new(pick),
-                        object,
-                        shift,
-                    });
+                    self.gesture =
+                        Some(Gesture::Drag { drag: begin_drag(editor, &pick)?, grip, pick: Box::new(pick), object });
                     editor.forget_points();
                     editor.earlier = Some(pick);
                     editor.events.push(Event::DragStart { pixel: at.as_uvec2(), pick });

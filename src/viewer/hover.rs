@@ -7,13 +7,20 @@ use crate::error::Result;
 use crate::geometry::View;
 use crate::interact::handles::{Axis, Handles};
 use crate::picking::{Outcome, Picker, Ticket};
-use crate::query::{Hit, Pick, Snap, Verdict};
+use crate::query::{Hit, Pick, Query, Snap, Verdict};
 use crate::scene::{ObjectId, Scene};
 
 /// In logical pixels: a handle's length, how wide it is to the cursor, and how far a snap reaches.
 const HANDLE_LENGTH: f64 = 90.0;
 const HANDLE_WIDTH: f64 = 14.0;
 const SNAP_RADIUS: f64 = 8.0;
+/// How near a line or point the cursor must be, in logical pixels.
+const THIN_RADIUS: f64 = 4.0;
+
+/// What the cursor is on. A press and the hover both ask this, so a click takes what was lit up.
+pub(super) fn under_cursor(pixel: UVec2, scale: f64) -> Query {
+    Query::at(pixel).thin_radius(THIN_RADIUS * scale)
+}
 
 struct HandleScene {
     handles: Handles,
@@ -58,7 +65,7 @@ pub(super) fn measured(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale
             return Ok(Some(pick));
         }
     }
-    let mut pick = picker.pick(scene, &view, pixel)?;
+    let mut pick = picker.query(scene, &view, under_cursor(pixel, scale))?;
     if let Some(hit) = pick
         .as_mut()
         .map(|pick| &mut pick.hit)
@@ -106,13 +113,13 @@ impl Hover {
         self.collect(picker)?;
         // Snapping reads many pixels, which is free only in the retained image.
         let snaps = Some(editor.choices.snaps)
-            .filter(|_| editor.choices.tool == Tool::Measure && picker.retained(scene, &view).is_some());
+            .filter(|_| editor.choices.tool == Tool::Measure && picker.ids.retained(&scene.world, &view).is_some());
         let scenes = [Some(scene), self.handles.as_ref().map(|it| &it.scene)];
         let question = Some(Question { pixel, view, revisions: scenes.map(|scene| scene.map(Scene::revision)), snaps });
         if question != self.asked && !self.is_waiting() {
-            for (ticket, scene) in self.tickets.iter_mut().zip(scenes) {
-                *ticket = scene.map(|scene| picker.request(scene, &view, pixel)).transpose()?;
-            }
+            let on_scene = picker.request_query(scene, &view, under_cursor(pixel, scale).quick())?;
+            let on_handles = self.handles.as_ref().map(|it| picker.request(&it.scene, &view, pixel)).transpose()?;
+            self.tickets = [Some(on_scene), on_handles];
             self.snapped = snaps.map_or(Ok(None), |_| measured(editor, picker, pixel, scale))?.map(|pick| pick.hit);
             self.asked = question;
         }

@@ -42,7 +42,7 @@ impl Navigation {
     pub fn anchor(&self, scene: &Scene, cursor: DVec2) -> Result<DVec3> {
         let view = self.view()?;
         let surface = scene.cast(&view, cursor.as_uvec2()).ok().flatten().map(|hit| hit.point);
-        Ok(surface.unwrap_or_else(|| view.ray(cursor).at(view.lens(self.camera.target).z)))
+        Ok(surface.unwrap_or_else(|| view.ray(cursor).at(view.in_view_space(self.camera.target).z)))
     }
 
     pub fn frame(&mut self, bounds: &Bounds) {

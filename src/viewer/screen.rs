@@ -1,4 +1,4 @@
-//! The window's Vulkan side: a picker whose canvas is composited, under the panels, into a swapchain.
+//! The window's Vulkan side: a picker, and a presenter whose canvas is composited, under the panels, into a swapchain.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -12,8 +12,8 @@ use super::editor::{Editor, Shown};
 use super::paint::Paint;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
-use crate::gpu::{Device, Options, Surface, Swapchain};
-use crate::picking::Picker;
+use crate::gpu::{Device, Load, Options, RenderPass, Surface, Swapchain};
+use crate::picking::{Drawing, Ids, Picker, Presenter};
 use crate::render::{Channel, Overlay, Style, depth_view};
 
 /// How long the scene and the view stay still before a draft is refined and its id image retained.
@@ -31,7 +31,7 @@ struct Drawn {
 pub(super) struct Screen {
     /// First, since dropping it waits for the GPU.
     pub picker: Picker,
-
+    presenter: Presenter,
     swapchain: Swapchain,
     drawn: Option<Drawn>,
     /// The last submission of a frame. Input is merged until it has run, so frames never pile up.
@@ -45,13 +45,18 @@ impl Screen {
         let (adapter, family) = instance.choose(|physical, family| surface.suits(physical, family))?;
         let device = Device::new(&instance, &adapter, family, &[khr::swapchain::NAME])?;
         let swapchain = Swapchain::new(surface, adapter.raw, &device)?;
-        Ok(Self { picker: Picker::on(&device, family, adapter.info)?, swapchain, drawn: None, serial: 0 })
+        Ok(Self {
+            picker: Picker::on(&device, family, adapter.info)?,
+            presenter: Presenter::default(),
+            swapchain,
+            drawn: None,
+            serial: 0,
+        })
     }
 
     /// Whether the GPU is still at the last frame.
     pub fn is_busy(&mut self) -> Result<bool> {
-        self.picker.notice_capture()?;
-        Ok(self.picker.renderer.queue.done()? < self.serial)
+        Ok(self.picker.ids.catch_up()? < self.serial)
     }
 
     /// When the draft that is shown is due to be refined.
@@ -59,19 +64,14 @@ impl Screen {
         self.drawn.as_ref().filter(|drawn| !drawn.refined).map(|drawn| drawn.since + STILL)
     }
 
-    /// Says that something else drew into the canvas.
-    pub fn invalidate(&mut self) {
-        self.drawn = None;
-    }
-
     /// Brings the canvas up to date. A frame that only hovers draws nothing here. True if it retained an id image.
     pub fn draw_scene(&mut self, editor: &Editor, may_refine: bool) -> Result<bool> {
         let (scene, asked, software) = (&editor.scene, editor.navigation.view()?, self.picker.device().software);
-        let (view, wanted) = (depth_view(scene, &asked), Style { up: editor.navigation.sky(), ..editor.choices.style });
+        let wanted = Style { up: editor.navigation.sky(), ..editor.choices.style };
         let of = (scene.revision(), asked, wanted);
-        let old = self.drawn.take().filter(|drawn| drawn.of == of && self.picker.canvas.has_color());
+        let old = self.drawn.take().filter(|drawn| drawn.of == of && self.presenter.canvas().has_color());
         let refines = may_refine && old.as_ref().is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
-        let affords = |most: u64| !software || scene.index.primitives < most;
+        let affords = |most: u64| !software || scene.world.primitive_count() < most;
         let style = match refines {
             true => Style {
                 shadows: wanted.shadows && affords(TOO_MANY),
@@ -79,7 +79,7 @@ impl Screen {
                 ..wanted
             },
             false => Style {
-                shadows: wanted.shadows && affords(self.picker.renderer.heavy),
+                shadows: wanted.shadows && affords(self.picker.ids.renderer.heavy),
                 antialias: wanted.antialias && !software,
                 ..wanted
             },
@@ -87,23 +87,15 @@ impl Screen {
         let selection = Some(editor.selection.version);
         let outlines = old.as_ref().is_none_or(|drawn| drawn.selection != selection);
         if outlines || refines {
-            self.serial = self.picker.submit(|picker, batch| {
-                if old.is_none() || (refines && software) {
-                    picker.renderer.draw_color(batch, &mut picker.canvas, (scene, &view), &style, old.is_some())?;
-                }
-                if outlines {
-                    picker.renderer.draw_selection(
-                        batch,
-                        &mut picker.canvas,
-                        (scene, &view),
-                        &editor.selection.items(scene),
-                    )?;
-                }
-                if refines { picker.copy_canvas(batch, &asked) } else { Ok(()) }
-            })?;
-        }
-        if refines {
-            self.picker.retain(scene, &asked, self.serial);
+            let outlined = outlines.then(|| editor.selection.items(scene));
+            let drawing = Drawing {
+                color: (old.is_none() || (refines && software)).then_some(style),
+                ids: if old.is_some() { Ids::Drawn } else { Ids::Stale },
+                outlined: outlined.as_deref(),
+                hands_over_ids: refines,
+                download: None,
+            };
+            self.serial = self.presenter.draw(&mut self.picker.ids, &scene.world, &asked, &drawing)?;
         }
         let (since, refined) = old.map_or((Instant::now(), false), |drawn| (drawn.since, drawn.refined || refines));
         self.drawn = Some(Drawn { of, since, refined, selection });
@@ -119,19 +111,19 @@ impl Screen {
         (origin, hover): (UVec2, Option<UVec2>),
         window: UVec2,
     ) -> Result<bool> {
-        let Picker { renderer, canvas, .. } = &mut self.picker;
+        let renderer = &mut self.picker.ids.renderer;
+        let canvas = self.presenter.canvas();
         let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
         let (whole, view) =
-            (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene, &editor.navigation.view()?));
+            (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene.world, &editor.navigation.view()?));
         let channel = match editor.choices.shown {
             Shown::Color | Shown::Difference => Channel::Color,
             Shown::Ids => Channel::Ids,
             Shown::Depth => {
-                let print = view.footprint(&view.lens_from(&DAffine3::IDENTITY), &editor.scene.bounds());
-                let near = print.near.max(view.near).max(if view.perspective { 0.1 * print.far } else { f64::MIN });
-                Channel::Depth(
-                    [near, print.far].map(|depth| (view.depth_offset + view.depth_scale * view.q(depth)) as f32),
-                )
+                let footprint = view.footprint(&view.view_from(&DAffine3::IDENTITY), &editor.scene.bounds());
+                let near =
+                    footprint.near.max(view.near).max(if view.perspective { 0.1 * footprint.far } else { f64::MIN });
+                Channel::Depth([near, footprint.far].map(|depth| view.stored_from_depth(depth) as f32))
             }
         };
         let overlay = Overlay { channel, hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
@@ -139,7 +131,7 @@ impl Screen {
         let mut batch = renderer.queue.begin()?;
         batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
         if area != whole {
-            batch.pass(&[target], whole, whole, true, || {});
+            batch.pass(&RenderPass::over(&[target], whole, Load::Clear), || {});
             batch.transition(&[], None, None);
         }
         if area.area() > 0 {

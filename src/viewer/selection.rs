@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::Bounds;
-use crate::scene::{Item, ObjectId, Scene, unique};
+use crate::scene::{Item, ItemId, ObjectId, Scene, unique};
 
 #[derive(Default)]
 pub(super) struct Selection {
@@ -76,21 +76,20 @@ impl Selection {
     }
 
     /// What to outline. Atoms that are still in their set are that set with all the others left out.
-    pub fn items(&self, scene: &Scene) -> Vec<Item> {
+    pub fn items(&self, scene: &Scene) -> Vec<(ItemId, Item)> {
         let (mut items, mut sets) = (Vec::new(), FxHashMap::<_, Vec<u32>>::default());
         for &object in &self.objects {
             match object.atom.filter(|_| scene.attached_atom(object).is_some()) {
                 Some(atom) => sets.entry(object.key).or_default().push(atom),
-                None => items.extend(scene.items_under(object).map(|(_, item)| item.clone())),
+                None => items.extend(scene.items_under(object).map(|(id, item)| (id, item.clone()))),
             }
         }
         for (key, atoms) in sets {
-            let Some(set) = scene.entries[&key].items.first().and_then(|&number| scene.index.get(number)) else {
-                continue;
-            };
+            let Some(&id) = scene.entries[&key].items.first() else { continue };
+            let Some(set) = scene.world.get(id) else { continue };
             let mut mask = vec![u64::MAX; set.primitives.len().div_ceil(64) as usize];
             atoms.into_iter().for_each(|atom| mask[atom as usize / 64] &= !(1 << (atom % 64)));
-            items.push(Item { mask: Some(Arc::new(mask)), ..set.clone() });
+            items.push((id, Item { mask: Some(Arc::new(mask)), ..set.clone() }));
         }
         items
     }

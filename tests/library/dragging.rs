@@ -107,3 +107,31 @@ fn a_selection_moves_once_though_it_holds_a_parent_and_its_child() {
         .unwrap();
     assert_near(origin(&scene, child), [0.0, 1.0, 0.0]);
 }
+
+#[test]
+fn a_point_that_is_grabbed_from_beside_it_does_not_jump() {
+    let (scene, _) = scene_of([Node::default().shape(truepick::Shape::points([[0.33, 0.02, 0.0]], 3.0).unwrap())]);
+    let pick = picker().pick_near(&scene, &view(), CENTRE, 4.0).unwrap().unwrap();
+    for mode in [DragMode::Distance, DragMode::Plane, DragMode::X, DragMode::Y, DragMode::Z] {
+        assert_near(Drag::begin(&view(), &pick, mode).unwrap().to([100.5, 100.5]), DVec3::ZERO);
+    }
+    assert_near(Drag::begin(&view(), &pick, DragMode::Plane).unwrap().to([110.5, 100.5]), DVec3::X);
+}
+
+#[test]
+fn a_surface_drag_lands_on_points_and_on_nothing_beyond_the_far_plane() {
+    let dot = Node::default().shape(truepick::Shape::points([[3.0, 0.0, -5.0]], 3.0).unwrap());
+    let (mut scene, _) = scene_of([ball("ball", 1.0, [0.0; 3]), dot, square("wall", 90.0, [0.0, 0.0, -20.0])]);
+    let mut camera = crate::support::paper::camera();
+    camera.far = Some(20.0);
+    let view = camera.view(crate::support::paper::SIZE).unwrap();
+    let pick = picker().pick(&scene, &view, CENTRE).unwrap().unwrap();
+    let mut drag = Drag::begin(&view, &pick, DragMode::Surface).unwrap();
+    let grip = Grip::new(&scene, [pick.hit.object]).unwrap();
+    for cursor in [[120.5, 100.5], ASIDE] {
+        grip.follow(&mut scene, &mut drag, cursor).unwrap();
+        assert_near(drag.point(), [3.0, 0.0, -5.0]);
+    }
+    drag.onto(ASIDE, |ray| Some(ray.at(25.0)));
+    assert_near(drag.point(), [3.0, 0.0, -5.0]);
+}

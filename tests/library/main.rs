@@ -4,9 +4,11 @@ mod dragging;
 mod editing;
 mod failures;
 mod layers;
+mod nearest;
 mod picking;
 mod pointer;
 mod requests;
 mod selecting;
+mod snapping;
 #[path = "../support/mod.rs"]
 mod support;

@@ -51,3 +51,19 @@ fn hovering_enters_and_leaves_once() {
         [Event::Enter(1), Event::Leave(1), Event::Enter(2), Event::Leave(2)]
     );
 }
+
+#[test]
+fn a_press_whose_pick_was_cancelled_is_no_click() {
+    let endings: [fn(&mut Pointer); 2] = [Pointer::abandon, |pointer| {
+        pointer.answer(None, false);
+        pointer.cancel();
+    }];
+    for end in endings {
+        let mut pointer = Pointer::new(4.0);
+        pointer.press(AT);
+        pointer.release(AT);
+        assert_eq!(pointer.poll(), Some(Event::Press(AT)));
+        end(&mut pointer);
+        assert_eq!(pointer.poll(), None);
+    }
+}

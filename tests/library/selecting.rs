@@ -82,3 +82,41 @@ fn faces_give_their_gap_or_their_angle() {
     assert_near(square.offset, [-3.0, 0.0, -2.0]);
     assert_eq!(scene.bounds_of([block]).size(), DVec3::splat(2.0));
 }
+
+#[test]
+fn through_holds_all_that_is_visible() {
+    let mut picker = picker();
+    // Its centre is outside the image, and its radius 4.5 pixels.
+    let dot = Node::new("dot").shape(Shape::points([[-10.2, 0.0, 0.0]], 9.0).unwrap());
+    let (scene, [dot]) = scene_of([dot]);
+    assert_eq!(scene.select_through(&view(), &Region::rect([0, 0], [50, 200]), |_| true).objects(), [dot]);
+
+    let mut seen = 0;
+    for seed in 0..30 {
+        let (scene, camera) = crate::support::random::scene(seed);
+        let view = camera.view([160, 120]).unwrap();
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let region = Region::lasso([(); 4].map(|()| [rng.f64() * 200.0 - 20.0, rng.f64() * 160.0 - 20.0])).unwrap();
+        let visible = picker.select(&scene, &view, &region, |_| true).unwrap();
+        let through = scene.select_through(&view, &region, |_| true);
+        for object in visible.objects() {
+            let primitives: Vec<_> = through.primitives(object).collect();
+            assert!(through.objects().contains(&object), "seed {seed}");
+            assert!(visible.primitives(object).all(|primitive| primitives.contains(&primitive)), "seed {seed}");
+            seen += 1;
+        }
+    }
+    assert!(seen > 50);
+}
+
+#[test]
+fn a_thin_radius_reaches_a_line_and_no_surface() {
+    let wire = Node::new("wire").shape(Shape::polyline([[-5.0, -5.0, 0.0], [-5.0, 5.0, 0.0]], 1.0).unwrap());
+    let (scene, [wire, tile]) = scene_of([wire, square("tile", 2.05, [0.0; 3])]);
+    let mut picker = picker();
+    for (x, found) in [(53, Some(wire)), (120, Some(tile)), (122, None)] {
+        let query = truepick::Query::at([x, 100]).thin_radius(4.0);
+        assert_eq!(picker.query(&scene, &view(), query).unwrap().map(|pick| pick.hit.object), found);
+        assert_eq!(scene.cast_query(&view(), query).unwrap().map(|hit| hit.object), found);
+    }
+}

@@ -65,3 +65,10 @@ pub fn write_png(path: &Path, size: UVec2, rgba: &[u8]) -> Done {
     image::save_buffer_with_format(path, rgba, size.x, size.y, image::ColorType::Rgba8, image::ImageFormat::Png)
         .map_err(|error| Failure::in_file(path, error))
 }
+
+/// Says what became of the pixels whose picks were refuted, if there are any.
+pub fn warn_of_refuted(pixels: usize, fate: &str) {
+    if pixels > 0 {
+        note(&format!("warning: the picks of {pixels} pixels were refuted, and they {fate}; `validate` shows where"));
+    }
+}

@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use truepick::glam::{IVec2, UVec2};
-use truepick::{Picker, Scene, Snap, View};
+use truepick::{Picker, Query, Scene, Snap, View};
 
 use crate::failure::{Done, Failure, in_flag};
 use crate::flags::{Shot, inside, numbers, pixel};
 use crate::output::Format;
-use crate::records::Found;
+use crate::records::{Found, nearer_json};
 
 /// From this many pixels on, one whole id image costs less than redrawing each.
 const MANY: usize = 2000;
+/// How far `--snap` reaches without `--radius`, in pixels.
+const SNAP_RADIUS: f64 = 8.0;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {
-    /// Through the Vulkan ID buffer, then confirmed
+    /// Through the Vulkan ID buffer, then confirmed and proved nearest
     Id,
     /// By the analytic ray cast alone; needs no Vulkan
     Ray,
@@ -46,6 +48,9 @@ pub struct Arguments {
     /// Move the point to the nearest visible vertex or edge within the radius
     #[arg(long, value_enum)]
     snap: Option<Target>,
+    /// Confirm what was drawn, and skip the proof that nothing is nearer
+    #[arg(long)]
+    quick: bool,
     /// List every surface that the ray crosses, near to far; always analytic
     #[arg(long, conflicts_with_all = ["radius", "snap"])]
     all: bool,
@@ -84,6 +89,21 @@ fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
 }
 
 impl Arguments {
+    fn query(&self, pixel: UVec2) -> Query {
+        let mut query = Query::at(pixel);
+        if let Some(target) = self.snap {
+            query = query.thin_radius(SNAP_RADIUS).snap(match target {
+                Target::Vertex => Snap::Vertex,
+                Target::Edge => Snap::Edge,
+            });
+        }
+        if let Some(radius) = self.radius {
+            query = query.radius(radius);
+        }
+        if self.quick { query.quick() } else { query }
+    }
+
+    /// The answer through the picker, or without one by the ray cast.
     fn find(
         &self,
         mut picker: Option<&mut Picker>,
@@ -91,23 +111,14 @@ impl Arguments {
         view: &View,
         pixel: UVec2,
     ) -> truepick::Result<Option<Found>> {
-        let snap = self.snap.map(|target| if matches!(target, Target::Vertex) { Snap::Vertex } else { Snap::Edge });
-        let mut find = |snap: Option<Snap>, radius: Option<f64>| {
-            Ok(match (picker.as_deref_mut(), snap, radius) {
-                (Some(picker), _, None) => picker.pick(scene, view, pixel)?.map(Found::from),
-                (Some(picker), None, Some(radius)) => picker.pick_near(scene, view, pixel, radius)?.map(Found::from),
-                (Some(picker), Some(snap), Some(radius)) => {
-                    picker.snap(scene, view, pixel, radius, snap)?.map(Found::from)
-                }
-                (None, _, None) => scene.cast(view, pixel)?.map(Found::from),
-                (None, None, Some(radius)) => scene.cast_near(view, pixel, radius)?.map(Found::from),
-                (None, Some(snap), Some(radius)) => scene.cast_snapped(view, pixel, radius, snap)?.map(Found::from),
-            })
+        let mut ask = |query| match picker.as_deref_mut() {
+            Some(picker) => picker.query(scene, view, query).map(|pick| pick.map(Found::from)),
+            None => scene.cast_query(view, query).map(|hit| hit.map(Found::from)),
         };
-        match find(snap, self.radius.or(snap.map(|_| 8.0)))? {
+        match ask(self.query(pixel))? {
             // The default radius is for snapping alone.
             Some(Found(hit, _)) if hit.snap.is_none() && hit.pixel != pixel && self.radius.is_none() => {
-                find(None, None)
+                ask(if self.quick { Query::at(pixel).quick() } else { Query::at(pixel) })
             }
             found => Ok(found),
         }
@@ -138,7 +149,14 @@ pub fn run(arguments: Arguments) -> Done {
                 .into_iter()
                 .collect(),
         };
-        let mut records = found.iter().map(|found| found.json(&scene));
+        let mut records = found.iter().enumerate().map(|(place, hit)| {
+            let mut record = hit.json(&scene);
+            if place > 0 {
+                record["nearest"] = false.into();
+                record["nearer"] = nearer_json(&scene, found[0].0);
+            }
+            record
+        });
         let record = || match arguments.all {
             true => json!({"pixel": pixel.to_array(), "hits": records.collect::<Vec<_>>()}),
             false => json!({"pixel": pixel.to_array(), "hit": records.next()}),

@@ -50,6 +50,14 @@ pub fn object_text(scene: &Scene, object: ObjectId) -> String {
     text
 }
 
+pub fn nearer_json(scene: &Scene, hit: Hit) -> Value {
+    let mut record = object(scene, hit.object);
+    record["triangle"] = json!(Found::from(hit).triangle());
+    record["point"] = json!(hit.point.to_array());
+    record["distance"] = json!(hit.distance);
+    record
+}
+
 impl Found {
     fn triangle(&self) -> Option<u32> {
         self.0.barycentric.and(self.0.primitive)
@@ -79,6 +87,8 @@ impl Found {
             ("verdict", json!(pick.map(|pick| pick.verdict.to_string()))),
             ("reason", json!(self.reason())),
             ("snap", json!(self.snap())),
+            ("nearest", json!(self.1.map_or(Some(true), |pick| pick.nearest))),
+            ("nearer", json!(pick.and_then(|pick| pick.nearer).map(|nearer| nearer_json(scene, nearer)))),
         ] {
             record[key] = value;
         }
@@ -104,6 +114,12 @@ impl Found {
                 format!("  depth point  {}", point(pick.depth_point)),
                 format!("  {:<12} {why}", pick.verdict),
             ]);
+            let nearer = match (pick.nearest, pick.nearer) {
+                (_, Some(nearer)) => format!("{} at {}", object_text(scene, nearer.object), point(nearer.point)),
+                (Some(_), None) => "nothing".into(),
+                (None, None) => "not looked at".into(),
+            };
+            lines.push(format!("  nearer       {nearer}"));
         }
         lines
     }

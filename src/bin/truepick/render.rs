@@ -9,7 +9,7 @@ use truepick::glam::UVec2;
 
 use crate::failure::{Done, Failure};
 use crate::flags::{Shot, output};
-use crate::output::{Format, write_file, write_png};
+use crate::output::{Format, warn_of_refuted, write_file, write_png};
 use crate::records::object;
 
 #[derive(clap::Args)]
@@ -51,6 +51,7 @@ pub fn run(Arguments { color, ids, depth, legend, format, shot }: Arguments) -> 
         write_png(path, picture.size, &picture.rgba)?;
     }
     let maps = picker.maps(&scene, &view)?;
+    warn_of_refuted(maps.refuted, "hold what the GPU wrote");
     ids.map_or(Ok(()), |path| write_npy(&path, maps.size, &maps.ids))?;
     depth.map_or(Ok(()), |path| write_npy(&path, maps.size, &maps.depths))?;
     if let Some(path) = &legend {

@@ -5,7 +5,7 @@ use truepick::glam::DVec2;
 
 use crate::failure::Done;
 use crate::flags::{Shot, numbers};
-use crate::output::Format;
+use crate::output::{Format, warn_of_refuted};
 use crate::records::{object, object_text};
 
 fn rect(text: &str) -> Result<Region, String> {
@@ -42,6 +42,7 @@ pub fn run(arguments: Arguments) -> Done {
         true => scene.select_through(&view, &region, |_| true),
         false => arguments.shot.setting.picker()?.select(&scene, &view, &region, |_| true)?,
     };
+    warn_of_refuted(area.refuted(), "were left out");
     area.objects()
         .into_iter()
         .try_for_each(|found| arguments.format.print(|| object(&scene, found), || vec![object_text(&scene, found)]))

@@ -33,6 +33,7 @@ pub fn run(arguments: Arguments) -> Done {
             "hits": audit.hits,
             "agree": audit.agree,
             "edge": audit.edge,
+            "ties": audit.ties,
             "disagree": audit.disagree,
             "depth_error_median": audit.depth_error_median,
             "depth_error_max": audit.depth_error_max,
@@ -45,7 +46,7 @@ pub fn run(arguments: Arguments) -> Done {
             format!("device       {}", picker.device()),
             format!("pixels       {}, of which {} are covered", audit.pixels, audit.hits),
             format!("agree        {}", audit.agree),
-            format!("edge         {}", audit.edge),
+            format!("edge         {}, of which {} are ties in depth", audit.edge, audit.ties),
             format!("disagree     {}", audit.disagree),
             format!(
                 "depth error  median {:.1e}, largest {:.1e}, of the distance",

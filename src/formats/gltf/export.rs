@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::document::{Document, set};
 use crate::formats::Parsed;
+use crate::geometry::{Primitive, Sphere};
 use crate::scene::material::{Wrap, linear_from_srgb};
-use crate::scene::{Alpha, Entry, Kind, Material, Primitive, Primitives, Topology};
+use crate::scene::{Alpha, Entry, Kind, Material, Primitives, Topology};
 
 const VERTICES: Option<u32> = Some(34962);
 
@@ -77,8 +78,8 @@ fn geometry(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
         Topology::Segments(_) => (1, 2),
         Topology::Points | Topology::Spheres(_) => (0, 1),
     };
-    let mut slots: Vec<u32> = (0..set.slots).collect();
-    slots.sort_unstable_by_key(|&slot| set.index_of_slot[slot as usize]);
+    let mut slots: Vec<_> = set.all_slots().collect();
+    slots.sort_unstable_by_key(|&slot| set.index(slot));
     let list: Vec<_> = slots.into_iter().flat_map(|slot| set.corners(slot).into_iter().take(corners)).collect();
     json!({"attributes": attributes, "indices": indices(document, &list), "mode": mode})
 }
@@ -157,13 +158,13 @@ impl Exporter {
                 primitives.push(primitive);
                 continue;
             }
-            let mut slots: Vec<_> = (0..set_of.slots).map(|slot| (set_of.index_of_slot[slot as usize], slot)).collect();
-            slots.sort_unstable();
+            let mut slots: Vec<_> = set_of.all_slots().map(|slot| (set_of.index(slot), slot)).collect();
+            slots.sort_unstable_by_key(|&(atom, _)| atom);
             for (atom, slot) in slots
                 .into_iter()
                 .filter(|(atom, _)| entry.detached.as_ref().is_none_or(|left| !left.nodes.contains_key(atom)))
             {
-                let Primitive::Sphere(center, radius) = set_of.get(slot) else { continue };
+                let Primitive::Sphere(Sphere { center, radius }) = set_of.get(slot) else { continue };
                 let tint = set_of.vertices.colors.get(atom as usize).copied().unwrap_or([255; 4]);
                 if let std::collections::hash_map::Entry::Vacant(ball) = balls.entry(tint) {
                     let mut primitive = self.sphere.get_or_insert_with(|| unit_sphere(document)).clone();

@@ -1,9 +1,9 @@
-//! Culling, and redrawing only a pixel, change no bit of an id image.
+//! Culling, and redrawing only a pixel, change no pick.
 
 use glam::{DAffine3, DVec3};
 
 use crate::geometry::{Camera, View};
-use crate::query::Texel;
+use crate::query::{Texel, Verdict};
 use crate::render::Style;
 use crate::scene::{Node, Scene, Shape};
 use crate::support::{device, random};
@@ -34,10 +34,10 @@ fn a_culled_frame_has_the_ids_of_an_unculled_one() {
     let (mut picker, plain) = (device::picker(), Style { shadows: false, antialias: false, ..Style::default() });
     for ((scene, view), heavy) in scenes().flat_map(|shot| [(shot.clone(), 0), (shot, u64::MAX)]) {
         let mut frame = |culls, with_color: bool| {
-            picker.reset();
-            (picker.renderer.heavy, picker.renderer.culls) = (heavy, culls);
+            picker.ids.reset();
+            (picker.ids.renderer.heavy, picker.ids.renderer.culls) = (heavy, culls);
             with_color.then(|| picker.render(&scene, &view, &plain).unwrap());
-            bytemuck::cast_slice::<Texel, u32>(picker.captured(&scene, &view).unwrap().texels).to_vec()
+            bytemuck::cast_slice::<Texel, u32>(picker.ids.read(&scene.world, &view, view.rect).unwrap().texels).to_vec()
         };
         let unculled = frame(false, false);
         assert!(frame(true, false) == unculled, "ids alone, heavy from {heavy}");
@@ -49,12 +49,18 @@ fn a_culled_frame_has_the_ids_of_an_unculled_one() {
 fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
     let (mut whole, mut part) = (device::picker(), device::picker());
     for ((scene, view), heavy) in scenes().zip([0, u64::MAX].into_iter().cycle()) {
-        (whole.renderer.heavy, part.renderer.heavy) = (heavy, heavy);
+        (whole.ids.renderer.heavy, part.ids.renderer.heavy) = (heavy, heavy);
         whole.capture(&scene, &view).unwrap();
         for pixel in view.rect.pixels().step_by(293) {
-            assert_eq!(part.pick(&scene, &view, pixel).unwrap(), whole.pick(&scene, &view, pixel).unwrap());
+            let picks = [&mut part, &mut whole].map(|picker| picker.pick(&scene, &view, pixel).unwrap());
+            // The two viewports lie at different places, so a vertex may snap another way, and an outline differ.
+            if picks.iter().flatten().all(|pick| pick.verdict == Verdict::Confirmed) {
+                assert_eq!(picks[0].map(|pick| pick.hit), picks[1].map(|pick| pick.hit));
+            } else {
+                assert!(picks.iter().flatten().all(|pick| !matches!(pick.verdict, Verdict::Refuted(_))), "{picks:?}");
+            }
         }
-        assert!(!part.retains(&scene, &view));
+        assert!(!part.ids.retains(&scene.world, &view));
     }
 }
 
@@ -67,7 +73,11 @@ fn a_pick_uploads_nothing_that_lies_behind_its_hit() {
     });
     let view = Camera::new([0.0, 0.0, 5.0], [0.0; 3]).view([64, 64]).unwrap();
     assert_eq!(picker.pick(&scene, &view, [32, 32]).unwrap().unwrap().hit.object, front);
-    let runs = picker.renderer.culler(&scene, &view, view.rect).rest();
-    let uploaded: Vec<_> = runs.iter().filter(|run| picker.renderer.is_ready(run)).map(|run| run.item.node).collect();
-    assert_eq!((runs.len(), uploaded), (2, vec![front.key]));
+    let clusters = picker.ids.renderer.culler(&scene.world, &view, view.rect).rest();
+    let uploaded: Vec<_> = clusters
+        .iter()
+        .filter(|cluster| picker.ids.renderer.is_ready(cluster))
+        .map(|cluster| cluster.item.node)
+        .collect();
+    assert_eq!((clusters.len(), uploaded), (2, vec![front.key]));
 }

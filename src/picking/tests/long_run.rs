@@ -49,7 +49,7 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
             picker.capture(&scene, &view).unwrap();
             // Each Vulkan object and each allocation holds the device once.
             levels.push([
-                Arc::strong_count(&picker.renderer.queue.device),
+                Arc::strong_count(&picker.ids.renderer.queue.device),
                 HEAP.0.load(Relaxed) / 1024,
                 resident_kib(),
             ]);

@@ -1,7 +1,10 @@
 //! Tests that reach inside the picker. The rest are in tests/.
 
 mod culling;
+mod hard_scenes;
 mod long_run;
+mod oracle;
 mod planted;
+mod sensitivity;
 mod sweep;
 mod synchronisation;

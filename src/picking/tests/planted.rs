@@ -2,12 +2,10 @@
 
 use glam::{DVec3, UVec2};
 
-use crate::query::audit::audit;
-use crate::query::confirm::confirm;
-use crate::query::{IdImage, Reason, Texel, Verdict};
+use crate::query::{IdImage, Proof, Reason, Texel, Verdict, audit, resolve};
 use crate::scene::{ObjectId, Scene};
 use crate::support::{device, paper};
-use crate::{Drag, DragMode, Error};
+use crate::{Drag, DragMode, Error, Node, PixelRect, Query, Shape, Snap};
 
 /// On the ball, and on the tile.
 const PIXELS: [UVec2; 2] = [UVec2::new(60, 70), UVec2::new(140, 60)];
@@ -17,16 +15,16 @@ fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Op
     let (mut scene, objects) =
         paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
     let mut picker = device::picker();
-    let drawn = picker.captured(&scene, &paper::view()).unwrap();
+    let drawn = picker.ids.read(&scene.world, &paper::view(), paper::view().rect).unwrap();
     let mut texels = drawn.texels.to_vec();
     plant(&mut texels, &mut scene, objects);
     let ids = IdImage { texels: &texels, ..drawn };
-    let picks = PIXELS.map(|pixel| confirm(&scene, &ids, pixel));
+    let picks = PIXELS.map(|pixel| resolve(&scene.world, &ids, pixel, Proof::Full));
     for pick in picks.iter().flatten() {
         let refused = matches!(Drag::begin(ids.view, pick, DragMode::Distance), Err(Error::Refused(why)) if why.contains("refuted"));
         assert_eq!(refused, matches!(pick.verdict, Verdict::Refuted(_)));
     }
-    let audit = audit(&scene, &ids);
+    let audit = audit(&scene.world, &ids);
     (picks.map(|pick| pick.map(|pick| pick.verdict)), audit.disagree as f64 / audit.hits as f64)
 }
 
@@ -73,8 +71,54 @@ fn a_flipped_y_disagrees() {
 }
 
 #[test]
-fn a_nearer_object_that_was_not_drawn_disagrees_though_the_pick_is_confirmed() {
+fn a_nearer_object_that_was_not_drawn_refutes_the_pick() {
+    // The tile's pixel lies on the lid's diagonal, where neither of its triangles alone is sure to be drawn.
     let (verdicts, share) = judge(|_, scene, _| _ = scene.add(None, paper::square("lid", 1.0, [2.0, 2.0, 5.0])));
-    assert_eq!(verdicts, [Some(Verdict::Confirmed); 2]);
+    assert_eq!(verdicts, [Some(Verdict::Confirmed), Some(Verdict::Refuted(Reason::Occluded))]);
     assert!(share > 0.4);
+}
+
+#[test]
+fn a_mesh_that_was_not_drawn_disagrees_though_its_triangles_are_finer_than_the_rasteriser() {
+    let (verdicts, _) = judge(|_, scene, _| {
+        // A strip of triangles that are a five-hundredth of a pixel wide.
+        let corners = (0..2000).map(|k| DVec3::new(1.95 + f64::from(k) * 5e-5, 1.5 + f64::from(k % 2), 5.0));
+        let strip = Shape::mesh(corners, (0..1998).map(|k| [k, k + 1, k + 2]).collect::<Vec<_>>()).unwrap();
+        scene.add(None, Node::new("strip").shape(strip)).unwrap();
+    });
+    assert_eq!(verdicts[1], Some(Verdict::Refuted(Reason::Occluded)));
+}
+
+#[test]
+fn the_wrong_layer_of_the_right_object_disagrees() {
+    let layers = [0.0, 1.0].into_iter().flat_map(|z| [[-9.0, -9.0, z], [9.0, -9.0, z], [0.0, 9.0, z]]);
+    let mesh = |triangles: &[[u32; 3]]| Node::default().shape(Shape::mesh(layers.clone(), triangles).unwrap());
+    let (back_only, _) = paper::scene_of([mesh(&[[0, 1, 2]])]);
+    let (both, _) = paper::scene_of([mesh(&[[0, 1, 2], [3, 4, 5]])]);
+    let mut picker = device::picker();
+    let ids = picker.ids.read(&back_only.world, &paper::view(), paper::view().rect).unwrap();
+    let pick = resolve(&both.world, &ids, paper::CENTRE.into(), Proof::Full).unwrap();
+    assert_eq!((pick.verdict, pick.nearest), (Verdict::Refuted(Reason::Occluded), Some(false)));
+    assert_eq!((pick.hit.primitive, pick.nearer.unwrap().primitive), (Some(0), Some(1)));
+    let audit = audit(&both.world, &ids);
+    assert!(audit.disagree >= audit.hits);
+}
+
+#[test]
+fn a_snap_does_not_borrow_a_verdict_from_a_sound_pixel() {
+    let (scene, _) = paper::scene_of([paper::square("tile", 2.0, [0.0; 3])]);
+    let mut picker = device::picker();
+    let drawn = picker.ids.read(&scene.world, &paper::view(), paper::view().rect).unwrap();
+    let snap = |texels: &[Texel]| {
+        let query = Query::at([116, 84]).radius(8.0).snap(Snap::Vertex);
+        query.resolve(&scene.world, &IdImage { texels, ..drawn }).unwrap()
+    };
+    let mut texels = drawn.texels.to_vec();
+    assert_eq!(snap(&texels).verdict, Verdict::Confirmed);
+    // The corner is at (120, 80). The cursor's own pixel stays sound.
+    for pixel in PixelRect::around([120, 80], 2).pixels() {
+        texels[(pixel.y * paper::SIZE[0] + pixel.x) as usize].depth *= 1.05;
+    }
+    let pick = snap(&texels);
+    assert_eq!((pick.hit.snap, pick.verdict), (Some(Snap::Vertex), Verdict::Refuted(Reason::Depth)));
 }

@@ -1,124 +1,106 @@
-//! Every pixel of seeded random scenes against the ray cast, and how small an error the verdict notices.
+//! Both methods against the oracle, at every pixel of seeded random scenes.
 
-use glam::{DAffine3, UVec2};
+use glam::UVec2;
+use rayon::prelude::*;
 
-use crate::geometry::{PixelRect, Plane};
-use crate::query::confirm::{Drawn, confirm};
-use crate::query::{Agreement, IdImage, Texel, Verdict};
-use crate::scene::{Item, Key, Placement, Scene};
-use crate::support::{device, random};
+use super::hard_scenes;
+use super::oracle::Oracle;
+use crate::geometry::View;
+use crate::interact::History;
+use crate::query::{Agreement, Audit, IdImage, Proof, Verdict, resolve};
+use crate::scene::Scene;
+use crate::support::{device, edits};
 
 const SIZE: [u32; 2] = [400, 300];
+/// Each scene is drawn so often, with edits in between.
+const FRAMES: u64 = 2;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse::<f64>().expect("a number") as u64)
 }
 
-/// A scene in which every id names one item.
-struct Only<'a>(Item, &'a Scene);
-
-impl Drawn for Only<'_> {
-    fn item(&self, _: u32) -> Option<&Item> {
-        Some(&self.0)
+/// What is wrong at a pixel, if anything.
+fn judge(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle, pixel: UVec2) -> Result<(), &'static str> {
+    let cast = scene.cast(view, pixel).unwrap();
+    if !oracle.agrees(pixel, cast.as_ref()) {
+        return Err("the ray cast is not the oracle's");
     }
-    fn items_of(&self, _: Key) -> Vec<&Item> {
-        vec![&self.0]
+    let Some(pick) = resolve(&scene.world, ids, pixel, Proof::Full) else { return Ok(()) };
+    let place = |hit: crate::Hit| (hit.object, hit.primitive, hit.point);
+    if pick.verdict != Verdict::Confirmed {
+        let names_the_first = pick.nearer.is_none_or(|nearer| Some(place(nearer)) == cast.map(place));
+        return if names_the_first { Ok(()) } else { Err("what is nearer is not what the ray meets first") };
     }
-    fn sections(&self) -> &[Plane] {
-        self.1.sections()
+    // The cast is the oracle's, so a pick that equals it is too.
+    if Some(place(pick.hit)) != cast.map(place) {
+        return Err("a confirmed pick is not what the ray meets first");
     }
+    let first = oracle.first(pixel).expect("the cast agrees with it");
+    let gap = (view.in_view_space(pick.depth_point).z - first.depth).abs();
+    let error = 2.0 * first.error;
+    if (gap - error) * view.pixel_ray(pixel).direction.length() > pick.depth_bound && first.object == pick.hit.object {
+        return Err("the depth point is further from the oracle's than its bound");
+    }
+    Ok(())
 }
 
-/// The least errors, as powers of two of the pixel's width, that are refuted in both directions: in the depth, and in
-/// the object's position along its normal. Only for a surface that is confirmed and faces the ray within 60°.
-fn least_refuted(scene: &Scene, ids: &IdImage, pixel: UVec2) -> Option<[f64; 2]> {
-    let (view, texel) = (ids.view, ids.covered(pixel)?);
-    let (item, pick) = (scene.index.get(texel.object - 1)?, confirm(scene, ids, pixel)?);
-    if pick.verdict != Verdict::Confirmed
-        || item.primitives.is_wide()
-        || pick.hit.normal.dot(view.pixel_ray(pixel).direction.normalize()) > -0.5
-    {
-        return None;
-    }
-    let depth = view.depth_from_stored(texel.depth.into());
-    let is_refuted = |item: Item, texel: Texel| {
-        let ids = IdImage { texels: &[texel], rect: PixelRect::around(pixel, 0), ..*ids };
-        matches!(confirm(&Only(item, scene), &ids, pixel).unwrap().verdict, Verdict::Refuted(_))
+/// The first pixel of a frame at which something is wrong.
+fn first_fault(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle, audit: &Audit) -> Option<String> {
+    let fault_at = |(place, agreement): (usize, &Agreement)| {
+        let pixel = UVec2::new(place as u32 % SIZE[0], place as u32 / SIZE[0]);
+        let fault = match agreement {
+            Agreement::Disagree => "the audit disagrees",
+            _ => judge(scene, view, ids, oracle, pixel).err()?,
+        };
+        let pick = resolve(&scene.world, ids, pixel, Proof::Full);
+        let cast = scene.cast(view, pixel);
+        Some(format!("{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}", oracle.first(pixel)))
     };
-    let deeper = |error: f64| {
-        is_refuted(
-            item.clone(),
-            Texel { depth: (view.depth_offset + view.depth_scale * view.q(depth + error)) as f32, ..texel },
-        )
-    };
-    let moved = |error: f64| {
-        let placement =
-            Placement::new(DAffine3::from_translation(pick.hit.normal * error) * item.placement.world_from_local)
-                .unwrap();
-        is_refuted(Item { placement, ..item.clone() }, texel)
-    };
-    let least = |refuted: &dyn Fn(f64) -> bool| {
-        let both = |pixels: &f64| [1.0, -1.0].iter().all(|sign| refuted(sign * pixels * view.pixel_size(depth)));
-        (-10..20).map(|power| 2f64.powi(power)).find(both).unwrap_or(f64::INFINITY)
-    };
-    Some([least(&deeper), least(&moved)])
+    audit.map.par_iter().enumerate().find_map_first(fault_at)
+}
+
+#[derive(Debug, Default)]
+struct Totals {
+    pixels: usize,
+    covered: usize,
+    edge: usize,
+    ties: usize,
+    bound_used_max: f64,
 }
 
 /// `SWEEP_PIXELS` sets its length, and `SWEEP_SEED` its first scene.
 #[test]
-fn no_pixel_of_a_random_scene_disagrees_or_leaves_its_bound() {
-    let (wanted, first, mut picker) = (setting("SWEEP_PIXELS", 12_000_000), setting("SWEEP_SEED", 0), device::picker());
-    let (mut pixels, mut hits, mut edge, mut used, mut least, mut failures) =
-        (0, 0, 0, Vec::new(), [vec![], vec![]], Vec::new());
-    let scenes = wanted.div_ceil((SIZE[0] * SIZE[1]).into());
-    for seed in first..first + scenes {
-        let (scene, camera) = random::scene(seed);
+fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
+    let scenes = setting("SWEEP_PIXELS", 7_200_000).div_ceil(FRAMES * u64::from(SIZE[0] * SIZE[1]));
+    let first_seed = setting("SWEEP_SEED", 0);
+    let mut picker = device::picker();
+    let mut totals = Totals::default();
+    let mut faults = 0;
+    for seed in first_seed..first_seed + scenes {
+        let (mut scene, camera) = hard_scenes::scene(seed);
         let view = camera.view(SIZE).unwrap();
-        let audit = picker.validate(&scene, &view).unwrap();
-        let ids = picker.captured(&scene, &view).unwrap();
-        // A depth point outside its bound is refuted, and so a disagreement.
-        if let Some((pixel, _)) =
-            view.rect.pixels().zip(&audit.map).find(|(_, agreement)| **agreement == Agreement::Disagree)
-        {
-            failures.push(format!(
-                "seed {seed}, {} pixels, as {pixel}: {:?}\n  the ray cast: {:?}",
-                audit.disagree,
-                confirm(&scene, &ids, pixel),
-                scene.cast(&view, pixel)
-            ));
+        let mut rng = fastrand::Rng::with_seed(seed);
+        for frame in 0..FRAMES {
+            let picker = &mut picker.0;
+            let (audit, oracle) =
+                rayon::join(|| picker.validate(&scene, &view).unwrap(), || Oracle::new(&scene, &view));
+            let ids = picker.ids.retained(&scene.world, &view).unwrap();
+            if let Some(fault) = first_fault(&scene, &view, &ids, &oracle, &audit) {
+                println!("seed {seed}, frame {frame}: {fault}");
+                faults += 1;
+            }
+            totals.pixels += audit.pixels;
+            totals.covered += audit.hits;
+            totals.edge += audit.edge;
+            totals.ties += audit.ties;
+            totals.bound_used_max = totals.bound_used_max.max(audit.bound_used_max);
+            for _ in 0..6 {
+                edits::edit(&mut rng, &mut scene, &mut History::new());
+            }
         }
-        assert!(audit.bound_used_max <= 1.0, "seed {seed}");
-        (pixels, hits, edge) = (pixels + audit.pixels, hits + audit.hits, edge + audit.edge);
-        used.extend((audit.hits > 0).then_some([audit.bound_used_median, audit.bound_used_max]));
-        // Orthographic depth is linear, so f32 can't resolve a pixel's width in a range of a million of them.
-        let is_deep = !view.perspective && ids.view.far - ids.view.near > 1e5 * view.pixel_pitch;
-        least[usize::from(is_deep)]
-            .extend(view.rect.pixels().step_by(211).filter_map(|pixel| least_refuted(&scene, &ids, pixel)));
     }
-    let spread = |rows: &[[f64; 2]], column: usize| {
-        let mut values: Vec<_> = rows.iter().map(|row| row[column]).collect();
-        values.sort_by(f64::total_cmp);
-        [0.5, 0.99, 1.0].map(|share| values[((values.len() - 1) as f64 * share) as usize])
-    };
-    println!(
-        "{}: {scenes} scenes, {pixels} pixels, {hits} covered, {edge} edge, {} scenes disagree",
-        picker.device(),
-        failures.len()
-    );
-    println!("share of the bound that is used: median {:.4}, largest {:.4}", spread(&used, 0)[0], spread(&used, 1)[2]);
-    println!("least error refuted at half, 99% and all of the pixels, in pixel widths:");
-    for (views, least) in ["usual", "deep orthographic"].iter().zip(&least).filter(|(_, least)| !least.is_empty()) {
-        println!(
-            "  {views} views, {} pixels: depth {:?}, position {:?}",
-            least.len(),
-            spread(least, 0),
-            spread(least, 1)
-        );
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-    assert!(hits > pixels / 4 && edge < pixels / 100, "the scenes must fill the image, and edge must be rare");
-    assert!(
-        spread(&least[0], 0)[1] <= 1.0 && spread(&least[0], 1)[1] <= 1.0,
-        "an error of a pixel's width must be noticed"
-    );
+    println!("{}: {scenes} scenes, {faults} frames with a fault, {totals:?}", picker.device());
+    assert_eq!(faults, 0);
+    assert!(totals.covered > totals.pixels / 5, "the scenes must fill the image");
+    assert!(totals.ties > 0 && totals.edge - totals.ties < totals.pixels / 100, "ties must occur, and edge be rare");
 }

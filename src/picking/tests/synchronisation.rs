@@ -4,17 +4,17 @@ use ash::vk::{self, Format, ImageLayout as Layout};
 use glam::UVec2;
 
 use crate::geometry::PixelRect;
-use crate::gpu::{Batch, Buffer, Image, Memory, Span};
+use crate::gpu::{Batch, Buffer, Image, Load, Memory, RenderPass, Span};
 use crate::support::device;
 
 /// How many hazards the layer reports for some commands, without and with their barrier.
 fn hazards(record: impl Fn(&mut Batch, &Buffer, &Image, bool)) -> [usize; 2] {
     [false, true].map(|barrier| {
         let mut picker = device::picker();
-        let device = picker.renderer.queue.device.clone();
+        let device = picker.ids.renderer.queue.device.clone();
         let buffer = Buffer::new(&device, 64, Memory::Device).unwrap();
         let image = Image::target(&device, UVec2::splat(4), Format::R8G8B8A8_UNORM).unwrap();
-        let submitted = picker.submit(|_, batch| {
+        let submitted = picker.ids.submit(|_, batch| {
             record(batch, &buffer, &image, barrier);
             Ok(())
         });
@@ -41,7 +41,7 @@ fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
     let [without, with] = hazards(|batch, buffer, image, barrier| {
         let (whole, readable) = (PixelRect::of_size([4, 4]), Layout::TRANSFER_SRC_OPTIMAL);
         batch.transition(&[image.raw], Some(Layout::UNDEFINED), None);
-        batch.pass(&[image.raw], whole, whole, true, || {});
+        batch.pass(&RenderPass::over(&[image.raw], whole, Load::Clear), || {});
         if barrier {
             batch.transition(&[image.raw], None, Some(readable));
         } else {

@@ -40,7 +40,7 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     }
 }
 
-fn pick(ui: &mut Ui, editor: &Editor, pick: &Pick) {
+fn pick(ui: &mut Ui, editor: &mut Editor, pick: &Pick) {
     let (scene, hit, color) = (&editor.scene, &pick.hit, look::verdict_color(pick.verdict));
     ui.horizontal(|ui| {
         let badge = egui::Frame::new()
@@ -52,8 +52,20 @@ fn pick(ui: &mut Ui, editor: &Editor, pick: &Pick) {
     });
     match pick.verdict {
         Verdict::Refuted(reason) => _ = ui.colored_label(color, format!("It can't be dragged: {reason}.")),
+        Verdict::Edge if pick.nearer.is_some() => _ = ui.weak("The ray first grazes something too fine to be drawn."),
         Verdict::Edge => _ = ui.weak("The ray misses it by less than the rasteriser can tell."),
         _ => {}
+    }
+    if let Some(nearer) = &pick.nearer {
+        look::row(ui, "Nearer", |ui| {
+            let button = Button::new(caption(scene, nearer.object)).truncate();
+            if ui.add(button).on_hover_text("Select what the ray meets first").clicked() {
+                editor.selection.click(Some(nearer.object), ui.input(|input| input.modifiers));
+            }
+        });
+        figures(ui, "At", vector(nearer.point));
+    } else if pick.nearest == Some(true) {
+        figures(ui, "Nearer", "nothing".into());
     }
     let mut path: Vec<_> = [hit.object]
         .into_iter()

@@ -40,7 +40,7 @@ impl Marks<'_> {
 
     /// The part of a segment that is in the image.
     fn segment(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let clipped = clip::segment(ends.map(|end| self.view.lens(end)), &self.view.whole_frustum(0.0))?;
+        let clipped = clip::segment(ends.map(|end| self.view.in_view_space(end)), &self.view.whole_frustum(0.0))?;
         Some(clipped.map(|end| self.place(self.view.position(end.point))))
     }
 
@@ -206,15 +206,15 @@ impl Difference {
         };
         self.0.take_if(|(made_for, ..)| *made_for != (scene.revision(), view));
         // The audit casts a ray a pixel, so it waits until the view is still.
-        if let Some(ids) = picker.retained(scene, &view).filter(|_| self.0.is_none()) {
-            let audit = crate::query::audit::audit(scene, &ids);
+        if let Some(ids) = picker.ids.retained(&scene.world, &view).filter(|_| self.0.is_none()) {
+            let audit = crate::query::audit(&scene.world, &ids);
             let image = egui::ColorImage::from_rgba_premultiplied(
                 audit.rect.size().to_array().map(|side| side as usize),
                 &audit.picture(),
             );
             let caption = format!(
-                "{} pixels agree, {} are edge (amber), {} disagree (red)",
-                audit.agree, audit.edge, audit.disagree
+                "{} pixels agree, {} are edge (amber), of which {} are ties, and {} disagree (red)",
+                audit.agree, audit.edge, audit.ties, audit.disagree
             );
             self.0 = Some((
                 (scene.revision(), view),

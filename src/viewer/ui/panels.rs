@@ -90,9 +90,7 @@ impl Panels {
             marks::show(ui, editor, mouse, files);
         });
         dialogs::show(ui, editor, files, actions);
-        if files.show_dialog(ui.ctx(), editor, &mut screen.picker) {
-            screen.invalidate();
-        }
+        files.show_dialog(ui.ctx(), editor, &mut screen.picker);
         if !ui.input(|input| input.pointer.any_down()) {
             let settled = editor.settle();
             editor.report(settled);

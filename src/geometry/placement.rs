@@ -1,0 +1,70 @@
+//! Where a shape stands in the world, and how it is drawn there.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::{ROUNDOFF, Ray};
+
+/// A transform with its inverse.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Placement {
+    pub world_from_local: DAffine3,
+    pub local_from_world: DMat3,
+    /// Whether it flips the winding.
+    pub mirrored: bool,
+}
+
+impl Placement {
+    /// `None` if it flattens space, as a zero scale does.
+    pub fn new(world_from_local: DAffine3) -> Option<Self> {
+        let local_from_world = world_from_local.matrix3.try_inverse()?;
+        if !world_from_local.is_finite() || !local_from_world.is_finite() {
+            return None;
+        }
+        let mirrored = world_from_local.matrix3.determinant() < 0.0;
+        Some(Self { world_from_local, local_from_world, mirrored })
+    }
+
+    /// The ray in the object's own space, with the same parameter.
+    #[inline]
+    pub fn local_ray(&self, ray: &Ray) -> Ray {
+        // The translation is subtracted first, which keeps the origin exact far from the world's.
+        Ray {
+            origin: self.local_from_world * (ray.origin - self.world_from_local.translation),
+            direction: self.local_from_world * ray.direction,
+        }
+    }
+
+    /// A point of the object's own space in the world.
+    #[inline]
+    pub fn point(&self, local: DVec3) -> DVec3 {
+        self.world_from_local.transform_point3(local)
+    }
+
+    /// A normal in world space, by the inverse transpose. It is not normalised.
+    #[inline]
+    pub fn normal(&self, local: DVec3) -> DVec3 {
+        self.local_from_world.transpose_mul_vec3(local)
+    }
+
+    /// Its scale if it keeps a sphere round, to within f32's rounding.
+    pub fn uniform_scale(&self) -> Option<f64> {
+        let matrix = self.world_from_local.matrix3;
+        let products = matrix.transpose() * matrix;
+        let square = matrix.x_axis.length_squared();
+        let is_uniform = products.abs_diff_eq(DMat3::IDENTITY * square, ROUNDOFF * square);
+        is_uniform.then(|| square.sqrt())
+    }
+}
+
+/// All that decides how a primitive is drawn, apart from its own coordinates.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Instance<'a> {
+    pub placement: &'a Placement,
+    /// The world point that the GPU's f32 coordinates are measured from.
+    pub origin: DVec3,
+    /// How large those coordinates get, in world units.
+    pub extent: f64,
+    pub double_sided: bool,
+    /// Of a line or point, in pixels.
+    pub half_width: f64,
+}

@@ -1,0 +1,135 @@
+//! Regions of the image, as a box or a lasso selects them, and whether an outline reaches into one.
+
+use arrayvec::ArrayVec;
+use glam::{DVec2, IVec2, UVec2};
+
+use super::{MAX_MOVE, MAX_SECTIONS, Overlap, PixelRect, Plane, View};
+use crate::error::{Result, ensure};
+
+/// A polygon in the image. It may be concave, cross itself (even-odd), and reach outside the image.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Region {
+    corners: Vec<DVec2>,
+    pub(crate) low: DVec2,
+    pub(crate) high: DVec2,
+}
+
+impl Region {
+    /// The pixels from one corner pixel to the opposite one, both included.
+    pub fn rect(corner: impl Into<IVec2>, opposite: impl Into<IVec2>) -> Self {
+        let corner = corner.into().as_dvec2();
+        let opposite = opposite.into().as_dvec2();
+        let low = corner.min(opposite);
+        let high = corner.max(opposite) + 1.0;
+        Self { corners: vec![low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)], low, high }
+    }
+
+    /// The polygon through these positions, closed by itself. A pixel is in it if its centre is.
+    ///
+    /// # Errors
+    /// With fewer than three positions, or one that is not finite.
+    pub fn lasso(positions: impl IntoIterator<Item = impl Into<DVec2>>) -> Result<Self> {
+        let corners: Vec<DVec2> = positions.into_iter().map(Into::into).collect();
+        let is_polygon = corners.len() >= 3 && corners.iter().all(|corner| corner.is_finite());
+        ensure!(is_polygon, "a lasso needs three finite points or more");
+        let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min);
+        let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max);
+        Ok(Self { corners, low, high })
+    }
+
+    /// The part of a rectangle that may hold its pixels.
+    pub(crate) fn bounds(&self, within: &PixelRect) -> PixelRect {
+        PixelRect::covering(self.low, self.high).intersection(within)
+    }
+
+    /// Its pixels within a rectangle, row by row.
+    pub(crate) fn pixels(&self, within: &PixelRect) -> impl Iterator<Item = UVec2> + use<'_> {
+        let rect = self.bounds(within);
+        (rect.min.y..rect.max.y).flat_map(move |y| {
+            let mut borders: Vec<_> = crossings(&self.corners, f64::from(y) + 0.5).collect();
+            borders.sort_by(f64::total_cmp);
+            let is_inside = move |x: &u32| borders.partition_point(|&border| border <= f64::from(*x) + 0.5) % 2 == 1;
+            (rect.min.x..rect.max.x).filter(is_inside).map(move |x| UVec2::new(x, y))
+        })
+    }
+
+    pub(super) fn contains(&self, position: DVec2) -> bool {
+        encloses(&self.corners, position)
+    }
+
+    pub(super) fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> + '_ {
+        sides(&self.corners)
+    }
+
+    /// Whether a convex polygon, a segment or a point reaches into it, or within `margin` of it.
+    fn touches(&self, outline: &[DVec2], margin: f64) -> bool {
+        let is_near = |point: DVec2, [a, b]: [DVec2; 2]| {
+            let share = clamp_share((point - a).dot(b - a) / (b - a).length_squared());
+            point.distance(a.lerp(b, share)) < margin
+        };
+        let meet = |side: [DVec2; 2], own: [DVec2; 2]| {
+            let crossed = separates(side, own) && separates(own, side);
+            crossed || (margin > 0.0 && (is_near(side[0], own) || is_near(own[0], side)))
+        };
+        outline.iter().any(|&corner| self.contains(corner))
+            || self.corners.iter().any(|&corner| encloses(outline, corner))
+            || sides(outline).any(|side| self.sides().any(|own| meet(side, own)))
+    }
+}
+
+/// A region, with the view that it was drawn on and the section planes.
+#[derive(Debug, Clone)]
+pub(crate) struct Selector<'a> {
+    pub view: &'a View,
+    pub region: &'a Region,
+    /// In view space.
+    sections: Vec<Plane>,
+}
+
+impl<'a> Selector<'a> {
+    pub fn new(view: &'a View, region: &'a Region, sections: &[Plane]) -> Self {
+        let sections = sections.iter().map(|plane| view.plane_in_view_space(plane)).collect();
+        Self { view, region, sections }
+    }
+
+    /// In view space, all the planes that cut a shape, with the image grown by `margin` pixels.
+    pub(super) fn planes(&self, margin: f64) -> ArrayVec<Plane, { 6 + MAX_SECTIONS }> {
+        self.view.whole_frustum(margin).into_iter().chain(self.sections.iter().copied()).collect()
+    }
+
+    /// For a convex polygon, a segment or a point in the image, drawn `half_width` pixels to each side.
+    pub(super) fn overlap(&self, outline: &[DVec2], half_width: f64) -> Overlap {
+        if self.region.touches(outline, half_width) {
+            Overlap::Yes
+        } else if self.region.touches(outline, half_width + MAX_MOVE) {
+            Overlap::Unsure
+        } else {
+            Overlap::No
+        }
+    }
+}
+
+/// A share of the way along a side, kept on it. A side of no length gives NaN, and then its start.
+pub(super) fn clamp_share(share: f64) -> f64 {
+    if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// Whether the two points lie on opposite sides of the line through `a` and `b`.
+fn separates([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
+    (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+}
+
+fn sides(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
+    (0..polygon.len()).map(|index| [polygon[index], polygon[(index + 1) % polygon.len()]])
+}
+
+/// Where the polygon's sides cross a horizontal line.
+fn crossings(polygon: &[DVec2], y: f64) -> impl Iterator<Item = f64> + '_ {
+    sides(polygon)
+        .filter(move |[a, b]| (a.y <= y) != (b.y <= y))
+        .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
+}
+
+fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
+    crossings(polygon, position.y).filter(|&x| x <= position.x).count() % 2 == 1
+}

@@ -1,0 +1,48 @@
+//! Points, drawn as round dots whose width is in pixels. A point behaves as a segment of no length.
+
+use glam::{DVec2, DVec3};
+
+use super::{Geometry, Intersection, Overlap, Segment, SurfacePoint};
+use crate::geometry::{Contact, Instance, Placement, Ray, Sample, Selector, View, in_range};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Point {
+    pub position: DVec3,
+}
+
+impl Point {
+    pub fn as_segment(&self) -> Segment {
+        Segment { ends: [self.position; 2] }
+    }
+}
+
+impl Geometry for Point {
+    fn is_sound(&self) -> bool {
+        in_range(self.position)
+    }
+
+    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
+        self.as_segment().intersect_in_image(view, instance, position)
+    }
+
+    fn surface_point(&self, placement: &Placement, ray: &Ray, _at: &Intersection) -> SurfacePoint {
+        SurfacePoint { point: placement.point(self.position), normal: ray.direction }
+    }
+
+    fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
+        self.as_segment().uncut_contact(sample, instance, depth)
+    }
+
+    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
+        self.as_segment().clearance(sample, instance)
+    }
+
+    #[inline]
+    fn vertices(&self) -> &[DVec3] {
+        std::slice::from_ref(&self.position)
+    }
+
+    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
+        self.as_segment().overlap(selector, instance)
+    }
+}

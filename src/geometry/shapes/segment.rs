@@ -1,0 +1,153 @@
+//! Line segments, whose width is in pixels.
+//!
+//! A segment covers every pixel whose centre is within half its width in the image, at the depth of its nearest
+//! point. It is therefore tested in the image, and a ray that has no view never meets it.
+
+use glam::{DVec2, DVec3};
+
+use super::{Geometry, Intersection, Overlap, SurfacePoint};
+use crate::geometry::{Contact, Fit, Instance, Margin, Misfit, Placement, Ray, Sample, Selector, View, clip, in_range};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Segment {
+    pub ends: [DVec3; 2],
+}
+
+/// The point of a segment that is nearest to a position in the image.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct NearestOnSegment {
+    /// Of the way from the first end to the second, in space.
+    pub share: f64,
+    /// In pixels.
+    pub distance: f64,
+}
+
+impl Segment {
+    /// The point at a share of the way along it.
+    pub fn at(&self, share: f64) -> DVec3 {
+        self.ends[0].lerp(self.ends[1], share)
+    }
+
+    /// The part of it, in view space, that can cover a pixel if it is drawn `half_width` pixels to each side.
+    pub fn clipped(&self, view: &View, placement: &Placement, half_width: f64) -> Option<[clip::Corner; 2]> {
+        clip::segment(self.in_view(view, placement), &view.whole_frustum(half_width + 1.0))
+    }
+
+    /// The point of that part which is nearest to `position`. Of a segment seen end-on, the nearer end.
+    pub fn nearest_in_image(
+        &self,
+        view: &View,
+        placement: &Placement,
+        half_width: f64,
+        position: DVec2,
+    ) -> Option<NearestOnSegment> {
+        let [first, last] = self.clipped(view, placement, half_width)?;
+        let start = view.position(first.point);
+        let span = view.position(last.point) - start;
+        let unclamped = (position - start).dot(span) / span.length_squared();
+        let in_image = if !unclamped.is_nan() {
+            unclamped.clamp(0.0, 1.0)
+        } else if last.point.z < first.point.z {
+            1.0
+        } else {
+            0.0
+        };
+        // Undoes the perspective divide.
+        let first_weight = (1.0 - in_image) / view.w(first.point.z);
+        let last_weight = in_image / view.w(last.point.z);
+        let in_space = last_weight / (first_weight + last_weight);
+        Some(NearestOnSegment {
+            share: first.weights.y + (last.weights.y - first.weights.y) * in_space,
+            distance: position.distance(start + span * in_image),
+        })
+    }
+
+    fn in_view(&self, view: &View, placement: &Placement) -> [DVec3; 2] {
+        let view_from_local = view.view_from(&placement.world_from_local);
+        self.ends.map(|end| view_from_local.transform_point3(end))
+    }
+
+    fn nearest_to_sample(&self, sample: &Sample, instance: &Instance) -> NearestOnSegment {
+        self.nearest_in_image(sample.view, instance.placement, instance.half_width, sample.position)
+            .unwrap_or(NearestOnSegment { share: 0.0, distance: f64::INFINITY })
+    }
+}
+
+fn weights(share: f64) -> DVec3 {
+    DVec3::new(1.0 - share, share, 0.0)
+}
+
+impl Geometry for Segment {
+    fn is_sound(&self) -> bool {
+        self.ends.iter().all(|&end| in_range(end))
+    }
+
+    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
+        let nearest = self.nearest_in_image(view, instance.placement, instance.half_width, position)?;
+        (nearest.distance <= instance.half_width).then(|| Intersection {
+            t: view.in_view_space(instance.placement.point(self.at(nearest.share))).z,
+            weights: weights(nearest.share),
+            front: true,
+            aside: nearest.distance,
+        })
+    }
+
+    fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint {
+        SurfacePoint { point: placement.point(self.at(at.weights.y)), normal: ray.direction }
+    }
+
+    fn uncut_contact(&self, sample: &Sample, instance: &Instance, _depth: f64) -> Contact {
+        let view = sample.view;
+        let nearest = self.nearest_to_sample(sample, instance);
+        let point = instance.placement.point(self.at(nearest.share));
+        let depth = view.in_view_space(point).z;
+        let displacement = sample.displacement(instance, depth);
+        let tolerance = sample.tolerance(displacement, depth);
+
+        let [first, last] = match self.clipped(view, instance.placement, instance.half_width) {
+            Some(ends) => ends.map(|end| end.point),
+            None => self.in_view(view, instance.placement),
+        };
+        // Moving the ends slides the nearest point along the segment, and turns the segment under the pixel.
+        let length = view.position(first).distance(view.position(last));
+        let slide = (2.0 * tolerance * (1.0 + 2.0 * instance.half_width / length) / length).min(1.0);
+        let first_q = view.q(first.z);
+        let last_q = view.q(last.z);
+        let in_q = slide * (first_q - last_q).abs() + sample.precision.storage(view, first_q.abs().max(last_q.abs()));
+
+        let mut contact = Contact {
+            fit: Fit::On,
+            point,
+            depth,
+            slack: sample.slack(depth, displacement, in_q),
+            normal: sample.ray.direction,
+            weights: weights(nearest.share),
+            tolerance,
+        };
+        contact.require(Margin { inside: instance.half_width - nearest.distance, unsure: tolerance }, Misfit::Missed);
+        contact
+    }
+
+    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
+        instance.half_width - self.nearest_to_sample(sample, instance).distance
+    }
+
+    #[inline]
+    fn vertices(&self) -> &[DVec3] {
+        &self.ends
+    }
+
+    fn edges(&self) -> &'static [[usize; 2]] {
+        &[[0, 1]]
+    }
+
+    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
+        let view = selector.view;
+        // What lies just outside the image still reaches into it by its width.
+        let planes = selector.planes(instance.half_width + 1.0);
+        match clip::segment(self.in_view(view, instance.placement), &planes) {
+            Some(ends) => selector.overlap(&ends.map(|end| view.position(end.point)), instance.half_width),
+            None => Overlap::No,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Pictures for people. A presenter draws them, and hands the picker the id image that it drew with them.
+
+use glam::UVec2;
+
+use super::id_buffer::IdBuffer;
+use crate::error::Result;
+use crate::geometry::View;
+use crate::gpu::{Batch, Buffer, Memory};
+use crate::render::{Canvas, Renderer, Style, depth_view};
+use crate::scene::{Item, ItemId, World};
+
+/// A shaded image.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Width and height.
+    pub size: UVec2,
+    /// sRGB with four bytes a pixel, row by row from the top.
+    pub rgba: Vec<u8>,
+}
+
+/// Whether the canvas's id image already shows the world and the view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ids {
+    Drawn,
+    Stale,
+}
+
+/// Which parts of the canvas to draw, and what to do with it then.
+pub(crate) struct Drawing<'a> {
+    /// The colour, and with it the id image if that is stale.
+    pub color: Option<Style>,
+    pub ids: Ids,
+    /// The selection's mask.
+    pub outlined: Option<&'a [(ItemId, Item)]>,
+    /// Whether the picker retains the id image.
+    pub hands_over_ids: bool,
+    /// Where to copy the finished picture.
+    pub download: Option<&'a Buffer>,
+}
+
+/// It must be dropped after the [`IdBuffer`] that it draws with, which waits for the GPU.
+#[derive(Default)]
+pub(crate) struct Presenter {
+    canvas: Canvas,
+}
+
+impl Presenter {
+    #[cfg(feature = "viewer")]
+    pub fn canvas(&self) -> &Canvas {
+        &self.canvas
+    }
+
+    /// Submits a drawing, and returns its serial.
+    pub fn draw(&mut self, ids: &mut IdBuffer, world: &World, view: &View, drawing: &Drawing) -> Result<u64> {
+        let submitted = if drawing.hands_over_ids {
+            ids.submit_and_retain(world, view, |renderer, batch, drawn| {
+                self.record(renderer, batch, world, drawn, drawing)?;
+                Ok(self.canvas.ids())
+            })
+        } else {
+            ids.submit(|ids, batch| self.record(&mut ids.renderer, batch, world, &depth_view(world, view), drawing))
+        };
+        // The batch that failed may have been meant to write any of the images.
+        submitted.inspect_err(|_| self.canvas = Canvas::default())
+    }
+
+    /// Draws a whole picture and waits for it.
+    pub fn picture(&mut self, ids: &mut IdBuffer, world: &World, view: &View, style: &Style) -> Result<Picture> {
+        let device = &ids.renderer.queue.device;
+        device.require_size(view.rect.max)?;
+        let bytes = 4 * view.rect.area();
+        let buffer = Buffer::new(device, bytes as u64, Memory::Download)?;
+        let drawing = Drawing {
+            color: Some(*style),
+            ids: Ids::Stale,
+            outlined: None,
+            hands_over_ids: true,
+            download: Some(&buffer),
+        };
+        self.draw(ids, world, view, &drawing)?;
+        ids.capture(world, view)?;
+        Ok(Picture { size: view.rect.size(), rgba: buffer.read(bytes).to_vec() })
+    }
+
+    fn record(
+        &mut self,
+        renderer: &mut Renderer,
+        batch: &mut Batch,
+        world: &World,
+        view: &View,
+        drawing: &Drawing,
+    ) -> Result<()> {
+        let canvas = &mut self.canvas;
+        if let Some(style) = &drawing.color {
+            renderer.draw_color(batch, canvas, world, view, style, drawing.ids == Ids::Drawn)?;
+        }
+        if let Some(items) = drawing.outlined {
+            renderer.draw_selection(batch, canvas, world, view, items)?;
+        }
+        if let Some(buffer) = drawing.download {
+            renderer.download_picture(batch, canvas, view.rect, buffer)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,265 @@
+//! Following a ray through a world, and the rule for what it meets first.
+//!
+//! Crossings whose depths f64 can't tell apart are a tie. A line or point then wins over a surface, the nearer to the
+//! pixel of two such, and otherwise the later in the scene. The order in which they are found never matters, so a cast
+//! and the proof of a pick always name the same one.
+
+use std::cmp::Ordering;
+
+use glam::{DAffine3, DVec2, DVec3, UVec2};
+
+use super::{Hit, cutout};
+use crate::geometry::{Geometry, Intersection, PreparedRay, Primitive, Ray, View};
+use crate::scene::{Item, ObjectId, Slot, World};
+
+/// A margin for f64's roundings in a ray test, as a share of the coordinates that go into it.
+const TIE: f64 = 8.0 * f64::EPSILON;
+/// More than f64 can misplace a box's outline in the image, in pixels.
+const SEARCH_MARGIN: f64 = 0.01;
+
+/// A ray with the range of its parameter.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Probe<'a> {
+    pub ray: Ray,
+    near: f64,
+    far: f64,
+    /// The view and the position that it passes through. Without them it meets no line or point.
+    image: Option<(&'a View, DVec2)>,
+}
+
+impl<'a> Probe<'a> {
+    /// All that lies ahead of a ray's origin.
+    pub fn along(ray: Ray) -> Self {
+        Self { ray, near: 0.0, far: f64::MAX, image: None }
+    }
+
+    /// What a view shows at a position in the image. Its parameter is the view depth.
+    #[inline]
+    pub fn through(view: &'a View, position: DVec2) -> Self {
+        Self { ray: view.ray(position), near: view.near, far: view.far.min(f64::MAX), image: Some((view, position)) }
+    }
+
+    #[inline]
+    pub fn through_pixel(view: &'a View, pixel: UVec2) -> Self {
+        Self::through(view, pixel.as_dvec2() + 0.5)
+    }
+}
+
+/// Where a ray meets one of an item's primitives.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Crossing<'a> {
+    pub item: &'a Item,
+    pub slot: Slot,
+    pub at: Intersection,
+    /// How far rounding may have moved `at.t`.
+    pub rounding: f64,
+}
+
+impl Crossing<'_> {
+    pub fn object(&self) -> ObjectId {
+        self.item.object_at(self.slot)
+    }
+
+    #[inline]
+    pub fn hit(&self, ray: &Ray, pixel: UVec2) -> Hit {
+        let place = self.item.primitives.get(self.slot).surface_point(&self.item.placement, ray, &self.at);
+        Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
+    }
+
+    /// The greater of two wins a tie.
+    fn precedence(&self, other: &Self) -> Ordering {
+        let is_wide = |crossing: &Self| crossing.item.primitives.is_wide();
+        let place_in_scene = |crossing: &Self| {
+            let Self { item, slot, .. } = *crossing;
+            (item.object_at(slot), item.primitive_number(slot), crossing.at.front)
+        };
+        is_wide(self)
+            .cmp(&is_wide(other))
+            .then(other.at.aside.total_cmp(&self.at.aside))
+            .then(place_in_scene(self).cmp(&place_in_scene(other)))
+    }
+}
+
+impl World {
+    /// What a probe meets first, up to the parameter `limit`.
+    #[inline]
+    pub(crate) fn first(&self, probe: &Probe, limit: f64) -> Option<Crossing<'_>> {
+        self.first_where(probe, limit, |_| true)
+    }
+
+    /// The same among the crossings that `accept` takes.
+    #[inline]
+    pub(crate) fn first_where(
+        &self,
+        probe: &Probe,
+        mut limit: f64,
+        accept: impl Fn(&Crossing) -> bool,
+    ) -> Option<Crossing<'_>> {
+        let mut latest: Option<Crossing> = None;
+        let mut tied = Vec::new();
+        self.trace(probe, limit, &mut |crossing| {
+            if accept(&crossing) {
+                limit = limit.min(crossing.at.t + crossing.rounding);
+                if let Some(earlier) = latest.replace(crossing)
+                    && earlier.at.t - earlier.rounding <= limit
+                {
+                    tied.push(earlier);
+                }
+            }
+            limit
+        });
+        if tied.is_empty() {
+            return latest;
+        }
+        tied.extend(latest);
+        tied.retain(|crossing| crossing.at.t - crossing.rounding <= limit);
+        tied.into_iter().max_by(Crossing::precedence)
+    }
+
+    /// All that a probe meets up to the parameter `limit`, near to far. The first is [`first`](Self::first)'s.
+    pub(crate) fn crossings(&self, probe: &Probe, limit: f64) -> Vec<Crossing<'_>> {
+        let mut all = Vec::new();
+        self.trace(probe, limit, &mut |crossing| {
+            all.push(crossing);
+            limit
+        });
+        all.sort_by(|a, b| a.at.t.total_cmp(&b.at.t));
+        let mut rest = &mut all[..];
+        while let Some(nearest) = rest.first() {
+            let end = nearest.at.t + nearest.rounding;
+            let count = rest.iter().take_while(|crossing| crossing.at.t - crossing.rounding <= end).count();
+            let (tied, later) = rest.split_at_mut(count.max(1));
+            tied.sort_by(|a, b| b.precedence(a));
+            rest = later;
+        }
+        all
+    }
+
+    /// Reports the visible crossings up to `limit`, in no set order. `found` returns the limit to go on with.
+    #[inline]
+    fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
+        let limit = self.bvh().cast(&probe.ray, probe.near, limit.min(probe.far), |leaves, limit| {
+            match self.in_leaf(leaves.start) {
+                Some((_, item)) if item.pickable && !item.primitives.is_wide() => {
+                    self.trace_surfaces(item, probe, limit, found)
+                }
+                _ => limit,
+            }
+        });
+        if self.half_width() > 0.0 {
+            self.trace_lines_and_points(probe, limit, found);
+        }
+    }
+
+    #[inline]
+    fn trace_surfaces<'w>(
+        &self,
+        item: &'w Item,
+        probe: &Probe,
+        limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let local = PreparedRay::new(item.placement.local_ray(&probe.ray));
+        item.primitives.bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
+            for slot in slots.map(Slot) {
+                let primitive = item.primitives.get(slot);
+                primitive.intersect(&local, |at| {
+                    if !at.front && !item.material.double_sided {
+                        return;
+                    }
+                    let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
+                    let crossing = Crossing { item, slot, at, rounding };
+                    if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                        limit = found(crossing);
+                    }
+                });
+            }
+            limit
+        })
+    }
+
+    fn trace_lines_and_points<'w>(
+        &'w self,
+        probe: &Probe,
+        mut limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) {
+        let Some((view, position)) = probe.image else { return };
+        let before_limit = View { far: limit + SEARCH_MARGIN * view.pixel_size(limit).abs(), ..*view };
+        let margin = |item: &Item| item.primitives.is_wide().then(|| item.half_width());
+        self.primitives_between(&before_limit, [position; 2], margin, &mut |item, slot| {
+            let primitive = item.primitives.get(slot);
+            let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else { return };
+            let rounding = rounding(item, &primitive, &probe.ray, &item.placement.local_ray(&probe.ray), at.t);
+            let crossing = Crossing { item, slot, at, rounding };
+            let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
+            if self.shows(probe, &crossing, point, limit) {
+                limit = found(crossing);
+            }
+        });
+    }
+
+    /// Whether a crossing at a point is in range, and not left out by a mask, a section plane or alpha.
+    #[inline]
+    fn shows(&self, probe: &Probe, crossing: &Crossing, point: DVec3, limit: f64) -> bool {
+        let Crossing { item, slot, at, rounding } = *crossing;
+        at.t >= probe.near
+            && at.t <= probe.far
+            && at.t - rounding <= limit
+            && !item.is_masked(slot)
+            && self.keeps(point)
+            && cutout::is_solid(item, slot, at.weights)
+    }
+
+    /// Whether no section plane cuts a point away.
+    #[inline]
+    pub(super) fn keeps(&self, point: DVec3) -> bool {
+        self.sections().iter().all(|plane| plane.height(point) >= 0.0)
+    }
+
+    /// Visits the pickable primitives whose boxes reach between two positions in the image.
+    /// `margin` gives, for each item, how many pixels further it reaches, or `None` to leave it out.
+    pub(super) fn primitives_between<'w>(
+        &'w self,
+        view: &View,
+        [low, high]: [DVec2; 2],
+        margin: impl Fn(&Item) -> Option<f64>,
+        visit: &mut impl FnMut(&'w Item, Slot),
+    ) {
+        let view_from_world = view.view_from(&DAffine3::IDENTITY);
+        let widest = self.half_width() + crate::geometry::MAX_MOVE;
+        let may_hold_any = |bounds: &_| view.sees(&view_from_world, bounds, low - widest, high + widest).is_some();
+        self.bvh().search(&may_hold_any, &mut |leaves| {
+            if let Some((_, item)) = self.in_leaf(leaves.start)
+                && item.pickable
+                && let Some(margin) = margin(item)
+            {
+                slots_between(item, view, [low - margin, high + margin], &mut |slot| visit(item, slot));
+            }
+        });
+    }
+}
+
+/// Visits the primitives of an item whose boxes reach between two positions in the image.
+pub(super) fn slots_between(item: &Item, view: &View, [low, high]: [DVec2; 2], visit: &mut impl FnMut(Slot)) {
+    let view_from_local = view.view_from(&item.placement.world_from_local);
+    let reaches = |bounds: &_| view.sees(&view_from_local, bounds, low - SEARCH_MARGIN, high + SEARCH_MARGIN).is_some();
+    item.primitives.bvh.search(&reaches, &mut |slots| {
+        for slot in slots.map(Slot) {
+            if !item.is_masked(slot) {
+                visit(slot);
+            }
+        }
+    });
+}
+
+/// How far f64 may misplace the parameter `t` at which a ray, given in the world and in the item's space, meets a
+/// primitive.
+#[inline]
+fn rounding(item: &Item, primitive: &Primitive, ray: &Ray, local: &Ray, t: f64) -> f64 {
+    let size = |vector: DVec3| vector.abs().max_element();
+    let bounds = primitive.bounds();
+    let in_item = size(bounds.min).max(size(bounds.max)) / size(local.direction);
+    let in_world = size(item.placement.world_from_local.translation) / size(ray.direction);
+    TIE * (t.abs() + in_item + in_world)
+}

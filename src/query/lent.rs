@@ -1,0 +1,167 @@
+//! The shapes that another renderer lends, so that its id image can be confirmed.
+
+use glam::{DAffine3, DVec3, Mat4, Vec3};
+
+use crate::geometry::{Bounds, Bvh, Geometry, Instance, Placement, Primitive, Ray, Sample, Sphere, Triangle};
+
+/// Where a host's own routine found a world ray to meet its shape.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// The ray parameter.
+    pub t: f64,
+    /// The normal in world space, of any length.
+    pub normal: DVec3,
+}
+
+impl Surface {
+    /// At the ray parameter `t`, with this normal.
+    pub fn new(t: f64, normal: impl Into<DVec3>) -> Self {
+        Self { t, normal: normal.into() }
+    }
+}
+
+/// A host's own intersection routine.
+pub(super) type Routine<'a> = &'a (dyn Fn(&Ray) -> Option<Surface> + Sync);
+
+#[derive(Clone, Copy)]
+enum Loaned<'a> {
+    Triangle([[f32; 3]; 3]),
+    Mesh { positions: &'a [[f32; 3]], indices: &'a [u32] },
+    Sphere { center: [f32; 3], radius: f32 },
+    Custom(Routine<'a>),
+}
+
+/// The shape behind one id, borrowed from the host, in the pose that was drawn.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Lent<'a> {
+    shape: Loaned<'a>,
+    placement: Option<Placement>,
+    double_sided: bool,
+}
+
+impl std::fmt::Debug for Lent<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Lent").field("placement", &self.placement).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Lent<'a> {
+    fn new(shape: Loaned<'a>) -> Self {
+        Self { shape, placement: Placement::new(DAffine3::IDENTITY), double_sided: true }
+    }
+
+    /// The one triangle that the texel's primitive id names.
+    pub fn triangle(corners: [[f32; 3]; 3]) -> Self {
+        Self::new(Loaned::Triangle(corners))
+    }
+
+    /// An indexed triangle list. With a primitive id only that triangle is read, unless the ray just misses it;
+    /// without one, all are. Triangles with an index out of range are ignored.
+    pub fn mesh(positions: &'a [[f32; 3]], indices: &'a [u32]) -> Self {
+        Self::new(Loaned::Mesh { positions, indices })
+    }
+
+    /// An exact sphere, as an impostor draws it. For a tessellated one, lend its mesh.
+    pub fn sphere(center: [f32; 3], radius: f32) -> Self {
+        Self::new(Loaned::Sphere { center, radius })
+    }
+
+    /// The host's own intersection routine. It gets rays in world space, and [`placed`](Self::placed) doesn't apply.
+    pub fn custom(intersect: &'a (dyn Fn(&Ray) -> Option<Surface> + Sync)) -> Self {
+        Self::new(Loaned::Custom(intersect))
+    }
+
+    /// Sets its column-major model matrix.
+    pub fn placed(self, world_from_local: [f32; 16]) -> Self {
+        Self {
+            placement: Placement::new(DAffine3::from_mat4(Mat4::from_cols_array(&world_from_local).as_dmat4())),
+            ..self
+        }
+    }
+
+    /// Says that the host culls faces that run clockwise in the shape's own right-handed space.
+    pub fn single_sided(self) -> Self {
+        Self { double_sided: false, ..self }
+    }
+
+    pub(super) fn routine(&self) -> Option<Routine<'a>> {
+        if let Loaned::Custom(routine) = self.shape { Some(routine) } else { None }
+    }
+
+    pub(super) fn is_mesh(&self) -> bool {
+        matches!(self.shape, Loaned::Mesh { .. })
+    }
+
+    /// How many primitives it has.
+    fn len(&self) -> u32 {
+        match self.shape {
+            Loaned::Mesh { indices, .. } => (indices.len() / 3) as u32,
+            Loaned::Triangle(_) | Loaned::Sphere { .. } => 1,
+            Loaned::Custom(_) => 0,
+        }
+    }
+
+    /// One of its primitives, unless that is degenerate or not there. A lone one has any index.
+    pub(super) fn primitive(&self, index: u32) -> Option<Primitive> {
+        let widen = |point: [f32; 3]| Vec3::from(point).as_dvec3();
+        let primitive = match self.shape {
+            Loaned::Triangle(corners) => Primitive::Triangle(Triangle { corners: corners.map(widen) }),
+            Loaned::Mesh { positions, indices } => {
+                let (triangles, _) = indices.as_chunks::<3>();
+                let [a, b, c] = triangles.get(index as usize)?.map(|vertex| positions.get(vertex as usize));
+                Primitive::Triangle(Triangle { corners: [*a?, *b?, *c?].map(widen) })
+            }
+            Loaned::Sphere { center, radius } => {
+                Primitive::Sphere(Sphere { center: widen(center), radius: radius.into() })
+            }
+            Loaned::Custom(_) => return None,
+        };
+        primitive.is_sound().then_some(primitive)
+    }
+
+    /// How the primitives within a box are drawn; `None` if its matrix flattens them.
+    pub(super) fn instance(&self, bounds: &Bounds) -> Option<Instance<'_>> {
+        let placement = self.placement.as_ref()?;
+        let largest = bounds.min.abs().max(bounds.max.abs());
+        Some(Instance {
+            placement,
+            origin: placement.world_from_local.translation,
+            extent: (placement.world_from_local.matrix3.abs() * largest).length(),
+            double_sided: self.double_sided,
+            half_width: 0.0,
+        })
+    }
+
+    /// The indices of its primitives that lie within a pixel of the ray. Without a hierarchy, all are read.
+    pub(super) fn indices_near(&self, sample: &Sample, hierarchy: Option<&Hierarchy>) -> Vec<u32> {
+        let Some(placement) = &self.placement else { return Vec::new() };
+        let view_from_local = sample.view.view_from(&placement.world_from_local);
+        let is_near = |bounds: &Bounds| {
+            sample.view.sees(&view_from_local, bounds, sample.position - 1.0, sample.position + 1.0).is_some()
+        };
+        let Some(Hierarchy { bvh, index_of_leaf }) = hierarchy else {
+            return (0..self.len())
+                .filter(|&index| self.primitive(index).is_some_and(|it| is_near(&it.bounds())))
+                .collect();
+        };
+        let mut found = Vec::new();
+        bvh.search(&is_near, &mut |leaves| found.push(index_of_leaf[leaves.start as usize]));
+        found
+    }
+
+    pub(super) fn hierarchy(&self) -> Hierarchy {
+        let bounds = |index| self.primitive(index).map_or(Bounds::EMPTY, |primitive| primitive.bounds());
+        let mut index_of_leaf: Vec<_> = (0..self.len()).collect();
+        Bvh::sort(&mut index_of_leaf, 1, |index| bounds(index).center());
+        let bvh = Bvh::new(self.len(), 1, bounds(0).center(), |leaves| bounds(index_of_leaf[leaves.start as usize]));
+        Hierarchy { bvh, index_of_leaf }
+    }
+}
+
+/// A hierarchy over a lent shape, for when many pixels are asked.
+pub(super) struct Hierarchy {
+    bvh: Bvh,
+    index_of_leaf: Vec<u32>,
+}

@@ -1,0 +1,192 @@
+//! The scene as it is drawn and picked: a table of items, the hierarchy over them, and the section planes.
+//!
+//! The GPU and the ray cast both read this and nothing else of a scene, so they obey one rule of what is visible.
+//!
+//! A move refits one path of the hierarchy. New items take spare leaves at its end, and it is sorted anew once those
+//! run out or a quarter of the items have changed, so an edit's cost is constant on average.
+
+use glam::DVec3;
+
+use super::{Item, ItemId, unique};
+use crate::geometry::{Bounds, Bvh, Plane};
+
+/// In place of a leaf, for an item that has none yet.
+const NO_LEAF: u32 = u32::MAX;
+/// So many items may always change before the hierarchy is sorted anew.
+const FREE_CHANGES: usize = 16;
+/// The hierarchy's boxes are f32 about its centre, so it is rebuilt once the scene is this many sizes away from that.
+const MAX_DRIFT: f64 = 64.0;
+
+#[derive(Debug, Clone)]
+pub(crate) struct World {
+    /// `None` where the item is hidden or gone.
+    items: Vec<Option<Item>>,
+    free: Vec<ItemId>,
+    bounds: Vec<Bounds>,
+    sections: Vec<Plane>,
+    /// It has one item a leaf.
+    bvh: Bvh,
+    leaf_of_item: Vec<u32>,
+    item_of_leaf: Vec<ItemId>,
+    leaf_capacity: usize,
+    /// Which items changed since the last sort.
+    changed: Vec<bool>,
+    changed_count: usize,
+    needs_sort: bool,
+    half_width: f64,
+    primitive_count: u64,
+    revision: u64,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            items: Vec::new(),
+            free: Vec::new(),
+            bounds: Vec::new(),
+            sections: Vec::new(),
+            bvh: Bvh::new(0, 1, DVec3::ZERO, |_| Bounds::EMPTY),
+            leaf_of_item: Vec::new(),
+            item_of_leaf: Vec::new(),
+            leaf_capacity: 0,
+            changed: Vec::new(),
+            changed_count: 0,
+            needs_sort: false,
+            half_width: 0.0,
+            primitive_count: 0,
+            revision: unique().get(),
+        }
+    }
+}
+
+impl World {
+    #[inline]
+    pub fn get(&self, id: ItemId) -> Option<&Item> {
+        self.items.get(id.0 as usize)?.as_ref()
+    }
+
+    /// The item in a leaf of the hierarchy.
+    #[inline]
+    pub fn in_leaf(&self, leaf: u32) -> Option<(ItemId, &Item)> {
+        let id = *self.item_of_leaf.get(leaf as usize)?;
+        Some((id, self.get(id)?))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ItemId, &Item)> {
+        (0..).zip(&self.items).filter_map(|(number, item)| Some((ItemId(number), item.as_ref()?)))
+    }
+
+    #[inline]
+    pub fn bvh(&self) -> &Bvh {
+        &self.bvh
+    }
+
+    pub fn bounds_of(&self, id: ItemId) -> Bounds {
+        self.bounds[id.0 as usize]
+    }
+
+    #[inline]
+    pub fn sections(&self) -> &[Plane] {
+        &self.sections
+    }
+
+    /// At least the half width of every line and point, in pixels; 0 only if there are none.
+    #[inline]
+    pub fn half_width(&self) -> f64 {
+        self.half_width
+    }
+
+    /// How many primitives its items have together.
+    pub fn primitive_count(&self) -> u64 {
+        self.primitive_count
+    }
+
+    /// A number that no other state of any world in this process has.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn set_sections(&mut self, planes: &[Plane]) {
+        self.sections = planes.to_vec();
+    }
+
+    /// An id for a new item.
+    pub fn reserve(&mut self) -> ItemId {
+        if let Some(id) = self.free.pop() {
+            return id;
+        }
+        self.items.push(None);
+        self.bounds.push(Bounds::EMPTY);
+        self.leaf_of_item.push(NO_LEAF);
+        self.changed.push(false);
+        ItemId(self.items.len() as u32 - 1)
+    }
+
+    pub fn release(&mut self, id: ItemId) {
+        self.set(id, None);
+        self.free.push(id);
+    }
+
+    /// Changes an item; one beyond the coordinate limit is left out. The hierarchy is right again after
+    /// [`commit`](Self::commit).
+    pub fn set(&mut self, id: ItemId, item: Option<Item>) {
+        let at = id.0 as usize;
+        if let Some(old) = self.items[at].take() {
+            self.primitive_count -= u64::from(old.primitives.slots);
+        }
+        self.bounds[at] = Bounds::EMPTY;
+        if let Some(item) = item
+            && let Some(bounds) = item.loose_bounds()
+        {
+            self.primitive_count += u64::from(item.primitives.slots);
+            self.half_width = self.half_width.max(item.half_width());
+            self.bounds[at] = bounds;
+            self.items[at] = Some(item);
+        }
+
+        if !self.changed[at] {
+            self.changed[at] = true;
+            self.changed_count += 1;
+        }
+        if self.leaf_of_item[at] == NO_LEAF {
+            self.leaf_of_item[at] = self.item_of_leaf.len() as u32;
+            self.item_of_leaf.push(id);
+        }
+        self.needs_sort |= self.item_of_leaf.len() > self.leaf_capacity;
+        self.needs_sort |= self.changed_count > FREE_CHANGES + self.items.len() / 4;
+        if !self.needs_sort {
+            self.bvh.refit(self.leaf_of_item[at], self.bounds[at]);
+        }
+    }
+
+    /// Ends a change, and begins a new revision.
+    pub fn commit(&mut self) {
+        self.revision = unique().get();
+        let whole = self.bvh.bounds();
+        let drift = whole.center().distance(self.bvh.center());
+        if self.needs_sort || (!whole.is_empty() && drift > MAX_DRIFT * whole.size().length()) {
+            self.sort();
+        }
+    }
+
+    fn sort(&mut self) {
+        let mut order: Vec<u32> = self.iter().map(|(id, _)| id.0).collect();
+        Bvh::sort(&mut order, 1, |item| self.bounds[item as usize].center());
+        self.leaf_of_item.fill(NO_LEAF);
+        for (leaf, &item) in (0..).zip(&order) {
+            self.leaf_of_item[item as usize] = leaf;
+        }
+        self.item_of_leaf = order.into_iter().map(ItemId).collect();
+        let spare_leaves = self.item_of_leaf.len() / 8 + 3;
+        self.leaf_capacity = self.item_of_leaf.len() + spare_leaves;
+        let center = self.bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union).center();
+        self.bvh = Bvh::new(self.leaf_capacity as u32, 1, center, |leaves| {
+            self.item_of_leaf.get(leaves.start as usize).map_or(Bounds::EMPTY, |&id| self.bounds_of(id))
+        });
+        self.changed.fill(false);
+        self.changed_count = 0;
+        self.needs_sort = false;
+        self.half_width = self.iter().map(|(_, item)| item.half_width()).fold(0.0, f64::max);
+    }
+}
