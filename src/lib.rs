@@ -1,7 +1,8 @@
 //! Vulkan ID-buffer picking, also called color picking, in which every pick is confirmed analytically.
 //!
 //! A pass writes each pixel's object, primitive and depth. A pick reads one back, rebuilds the world point from the
-//! depth, tests the pixel's ray against that very sphere or triangle in f64, and gives a [`Verdict`].
+//! depth, tests the pixel's ray against that very sphere or triangle in f64, shows that nothing is nearer, and gives a
+//! [`Verdict`]. A confirmed pick is exactly what the ray meets first.
 //!
 //! ```
 //! use truepick::{Camera, Drag, DragMode, Grip, Node, Options, Picker, Scene, Shape, Verdict};
@@ -23,7 +24,7 @@
 //! | To | Start at |
 //! | --- | --- |
 //! | Build or open a scene | [`Scene`], [`Node`], [`Shape`] |
-//! | Pick through Vulkan, with no window | [`Picker`] |
+//! | Pick through Vulkan, with no window | [`Picker`], [`Query`] |
 //! | Pick by the ray cast alone | [`Scene::cast`] |
 //! | Pick inside your own ash renderer | [`Readback`], [`View::from_matrices`], [`Lent`] |
 //! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |

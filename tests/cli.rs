@@ -68,12 +68,32 @@ fn a_hit_has_every_field_by_both_methods() {
         assert_eq!(["depth_point", "depth_bound"].map(|key| hit[key].take().is_null()), [method == "ray"; 2]);
         let expected = json!({"name": "ball", "path": ["group", "ball"], "label": "ball", "node": null, "instance": null, "atom": null,
             "triangle": null, "barycentric": null, "uv": null, "pixel": [100, 100], "point": [0.0, 0.0, 1.25], "distance": 8.75,
-            "normal": [0.0, 0.0, 1.0], "depth_point": null, "depth_bound": null, "verdict": verdict, "reason": null, "snap": null});
+            "normal": [0.0, 0.0, 1.0], "depth_point": null, "depth_bound": null, "verdict": verdict, "reason": null, "snap": null,
+            "nearest": true, "nearer": null});
         assert_eq!((hit, &lines[1]), (expected, &json!({"pixel": [0, 0], "hit": null})));
     }
     assert_eq!(shell.json("t pick a.json --at 100,100 --all --clip 0,0,-1,0")[0]["hits"][0]["distance"], 11.25);
     assert_eq!(shell.json("t pick a.json --at 33,93 --snap vertex")[0]["hit"]["point"], json!([-7.0, 1.0, 0.0]));
     assert_eq!(shell.json("t pick a.json --at 116,100 --snap vertex")[0]["hit"], Value::Null, "nothing snaps");
+}
+
+#[test]
+fn a_tie_goes_to_the_ray_unless_the_pick_is_quick() {
+    let shell = Shell::new("ball");
+    let plate = |name: &str, z: f64| json!({"name": name, "box": {"size": [4, 4, 2]}, "translation": [0, 0, z]});
+    let camera = json!({"eye": [0, 0, 10], "target": [0, 0, 0]});
+    // The plates are too close for f32, and the GPU keeps the later one.
+    let scene = json!({"version": 1, "camera": camera, "nodes": [plate("front", 1e-9), plate("back", 0.0)]});
+    std::fs::write(shell.0.path().join("b.json"), scene.to_string()).unwrap();
+
+    let proved = &shell.json("t pick b.json --at 110,95")[0]["hit"];
+    assert_eq!((&proved["name"], &proved["nearest"]), (&json!("front"), &json!(true)));
+    let quick = &shell.json("t pick b.json --at 110,95 --quick")[0]["hit"];
+    assert_eq!((&quick["verdict"], &quick["nearest"]), (&json!("confirmed"), &Value::Null));
+    let behind = &shell.json("t pick b.json --at 110,95 --all")[0]["hits"][1];
+    assert_eq!((&behind["nearest"], &behind["nearer"]["name"]), (&json!(false), &json!("front")));
+    let report = &shell.json("t validate b.json")[0];
+    assert!(report["ties"].as_u64() > Some(1000) && report["disagree"] == 0, "{report}");
 }
 
 #[test]

@@ -20,6 +20,8 @@ KINDS = {
     "Parts of 520 triangles": {"parts-1k": 1e3, "parts-10k": 1e4, "parts-100k": 1e5},
     "Spheres": {"spheres-10k": 1e4, "spheres-100k": 1e5, "spheres-1m": 1e6},
 }
+OURS = {"ours": "truepick, proved", "ours-quick": "truepick, quick", "ours-ray": "truepick, ray cast"}
+LINE_STYLES = {"ours-quick": "o:", "ours-ray": "o--"}
 ID_PEERS = ("vtk-select", "vtk-captured", "pygfx")
 PEERS = (*ID_PEERS, "vtk-cell", "osg", "three", "embree")
 STILL, MOVED = "pick_us_median", "moved_pick_us_median"
@@ -29,7 +31,7 @@ def print_side_by_side(rows: Rows) -> None:
     columns = {key: title for key, title in COSTS.items() if key != "pick_us_p99"}
     columns |= {key: ERRORS[key] for key in ("wrong_object_share", "point_error_median")}
     for _, name, _ in KINDS.values():
-        picked = (rows.get((name, peer), {}) for peer in ("ours", "ours-ray", *PEERS))
+        picked = (rows.get((name, peer), {}) for peer in (*OURS, *PEERS))
         print_table(columns, [row for row in picked if STILL in row])
 
 
@@ -42,7 +44,8 @@ def print_ratios(rows: Rows) -> None:
         return ratio
 
     measures: dict[str, Callable[[str, str], float]] = {
-        "Still pick: best peer ÷ ours": lead(STILL, PEERS),
+        "Still pick, proved: best peer ÷ ours": lead(STILL, PEERS),
+        "Still pick, quick: best peer ÷ ours": lead(STILL, PEERS, "ours-quick"),
         "Moved pick: best ID-buffer peer ÷ ours": lead(MOVED, ID_PEERS),
         "Moved pick: ours at ten times the scene ÷ ours": lambda name, larger: (
             rows[larger, "ours"][MOVED] / rows[name, "ours"][MOVED]
@@ -65,11 +68,11 @@ def plot(rows: Rows, path: Path) -> None:
     for axes_row, key, title in zip(grid, (STILL, MOVED), ("Still pick, µs", "Pick after a move, µs")):
         axes_row[0].set_ylabel(title)
         for axes, (kind, sizes) in zip(axes_row, KINDS.items()):
-            for index, peer in enumerate((*PEERS, "ours-ray", "ours")):
+            for index, peer in enumerate((*PEERS, *OURS)):
                 times = [rows.get((name, peer), {}).get(key, float("nan")) for name in sizes]
-                own = peer.startswith("ours")
-                label = {"ours": "truepick, confirmed", "ours-ray": "truepick, ray cast"}.get(peer, peer)
-                style = "o--" if peer == "ours-ray" else "o-"
+                own = peer in OURS
+                label = OURS.get(peer, peer)
+                style = LINE_STYLES.get(peer, "o-")
                 color = "black" if own else f"C{index}"
                 axes.loglog(list(sizes.values()), times, style, c=color, lw=2.2 if own else 1.1, ms=3.5, label=label)
             axes.set_xlabel(kind if key == MOVED else "")

@@ -117,6 +117,18 @@ fn a_boxed_selection_is_duplicated_and_dragged_as_one_and_a_part_is_deleted() {
 }
 
 #[test]
+fn a_press_drags_what_is_under_it_and_not_the_selection_hidden_there() {
+    let viewer = Viewer::bare();
+    viewer.click(400, 300);
+    // The copy lies over its original, which C then selects.
+    viewer.send("key ctrl+d sleep 1 click 1 key c y mousedown 1 to 400 180 mouseup 1");
+    viewer.skip_to("drag_end");
+    let roots = saved(&viewer);
+    assert_near(roots[0].translation, [0.0; 3]);
+    assert_near(roots[2].translation, [0.0, 3.5, 0.0]);
+}
+
+#[test]
 fn a_position_is_typed_right_after_a_click() {
     let viewer = Viewer::on_x11(&[], "1");
     assert_eq!(viewer.click(370, 320)["name"], "ball");
