@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use npyz::WriterBuilder;
 use serde_json::{Value, json};
 use truepick::Style;
 use truepick::glam::UVec2;
 
-use crate::failure::{Done, Failure};
+use crate::failure::Done;
 use crate::flags::{Shot, output};
 use crate::output::{Format, warn_of_refuted, write_file, write_png};
 use crate::records::object;
@@ -33,14 +32,16 @@ pub struct Arguments {
     shot: Shot,
 }
 
-fn write_npy<T: npyz::AutoSerialize>(path: &Path, size: UVec2, values: &[T]) -> Done {
-    let write = |file| {
-        let options = npyz::WriteOptions::<T>::new().default_dtype().shape(&[size.y.into(), size.x.into()]);
-        let mut writer = options.writer(std::io::BufWriter::new(file)).begin_nd()?;
-        values.iter().try_for_each(|value| writer.push(value))?;
-        writer.finish()
-    };
-    std::fs::File::create(path).and_then(write).map_err(|error| Failure::in_file(path, error))
+/// Writes an image of little-endian four-byte values in NumPy's format, version 1.0.
+fn write_npy(path: &Path, size: UVec2, dtype: &str, values: impl Iterator<Item = [u8; 4]>) -> Done {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    /// With the magic and this length itself, it puts the values at a multiple of 64 bytes.
+    const HEADER_LENGTH: u16 = 118;
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({}, {}), }}", size.y, size.x);
+    let padded = format!("{header:<width$}\n", width = usize::from(HEADER_LENGTH) - 1);
+    let mut bytes = [MAGIC, &HEADER_LENGTH.to_le_bytes(), padded.as_bytes()].concat();
+    bytes.extend(values.flatten());
+    write_file(path, &bytes)
 }
 
 pub fn run(Arguments { color, ids, depth, legend, format, shot }: Arguments) -> Done {
@@ -52,8 +53,12 @@ pub fn run(Arguments { color, ids, depth, legend, format, shot }: Arguments) -> 
     }
     let maps = picker.maps(&scene, &view)?;
     warn_of_refuted(maps.refuted, "hold what the GPU wrote");
-    ids.map_or(Ok(()), |path| write_npy(&path, maps.size, &maps.ids))?;
-    depth.map_or(Ok(()), |path| write_npy(&path, maps.size, &maps.depths))?;
+    if let Some(path) = &ids {
+        write_npy(path, maps.size, "<u4", maps.ids.iter().map(|id| id.to_le_bytes()))?;
+    }
+    if let Some(path) = &depth {
+        write_npy(path, maps.size, "<f4", maps.depths.iter().map(|depth| depth.to_le_bytes()))?;
+    }
     if let Some(path) = &legend {
         let entries: Value = maps.legend.iter().map(|(id, &found)| (id.to_string(), object(&scene, found))).collect();
         write_file(path, format!("{entries:#}\n").as_bytes())?;
