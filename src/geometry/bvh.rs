@@ -14,6 +14,9 @@ use super::{Bounds, ROUNDOFF, Ray};
 /// Work on fewer slots than this stays on one thread.
 const SERIAL: usize = 8192;
 
+/// A slab test rounds each of its two parameters five times, each time by a share of that parameter.
+const SLAB_ROUNDING: f32 = 12.0 * ROUNDOFF as f32;
+
 /// Four sibling boxes: their minima on each axis, then their maxima.
 #[derive(Debug, Clone, Copy)]
 struct Group([Vec4; 6]);
@@ -63,14 +66,25 @@ pub(crate) struct Bvh {
 impl Bvh {
     /// Orders the primitives so that neighbours get neighbouring slots. `leaf_size` is a power of two.
     pub fn sort(primitives: &mut [u32], leaf_size: u32, center_of: impl Fn(u32) -> DVec3 + Sync) {
-        let Some(&first) = primitives.first() else { return };
-        let anchor = center_of(first);
+        let anchor = Self::middle(primitives, &center_of);
         let record = |&primitive: &u32| ((center_of(primitive) - anchor).as_vec3(), primitive);
         let mut records: Vec<_> = primitives.par_iter().with_min_len(SERIAL).map(record).collect();
         split(&mut records, leaf_size as usize);
         for (slot, record) in primitives.iter_mut().zip(records) {
             *slot = record.1;
         }
+    }
+
+    /// A point among most of the primitives, however far away a few of them are.
+    pub fn middle(primitives: &[u32], center_of: impl Fn(u32) -> DVec3) -> DVec3 {
+        const SAMPLES: usize = 16;
+        let sample = primitives.iter().step_by(primitives.len() / SAMPLES + 1);
+        let mut centers: Vec<DVec3> = sample.map(|&primitive| center_of(primitive)).collect();
+        let median = |axis: usize| {
+            centers.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+            centers.get(centers.len() / 2).map_or(0.0, |center| center[axis])
+        };
+        DVec3::from_array([0, 1, 2].map(median))
     }
 
     /// The tree over sorted slots, given the box of each leaf's range. `center` should lie among them.
@@ -166,8 +180,8 @@ impl Bvh {
         let speed = ray.direction.abs().max_element();
         let direction = (ray.direction * speed.recip()).as_vec3();
         let reach = self.whole.iter().fold(0f32, |most, value| most.max(value.abs()));
-        // Each rounding below moves a box's face by at most one roundoff of its distance from the ray's origin.
-        let pad = 8.0 * ROUNDOFF * (origin.abs().max_element() + f64::from(reach));
+        // Rounding the origin moves every face alike. The second term keeps a ray that lies in a face inside it.
+        let pad = 4.0 * ROUNDOFF * origin.abs().max_element() + 64.0 * f64::EPSILON * f64::from(reach);
         let axes: [_; 3] = std::array::from_fn(|axis| {
             let step = direction[axis].abs().max(1e-18).copysign(direction[axis]);
             let (pad, backwards) = (pad.copysign(step.into()), usize::from(step < 0.0) * 3);
@@ -181,7 +195,7 @@ impl Bvh {
             )
         });
         let start = Vec4::splat((near * speed) as f32);
-        let mut end = (far * speed) as f32;
+        let mut end = padded((far * speed) as f32);
 
         // At most three siblings wait on each of at most sixteen levels.
         let mut stack = arrayvec::ArrayVec::<(f32, Cell), 52>::new();
@@ -189,7 +203,7 @@ impl Bvh {
         loop {
             if cell.level == 0 {
                 far = visit(self.slots(cell), far);
-                end = (far * speed) as f32;
+                end = padded((far * speed) as f32);
             } else {
                 let rows = &self.groups[(self.levels[cell.level as usize - 1] + cell.index) as usize].0;
                 let (mut enter, mut leave) = (start, Vec4::splat(end));
@@ -197,6 +211,7 @@ impl Bvh {
                     enter = enter.max((rows[first] - early) * inverse);
                     leave = leave.min((rows[last] - late) * inverse);
                 }
+                leave += leave.abs() * SLAB_ROUNDING;
                 let (mut met, floor, enter) = (enter.cmple(leave).bitmask(), stack.len(), enter.to_array());
                 if met != 0 {
                     let child = |met: u32| {
@@ -234,6 +249,11 @@ impl Bvh {
         let corner = |at: usize| Vec3::from_slice(&corners[at..]).as_dvec3() + self.center;
         Bounds { min: corner(0), max: corner(3) }
     }
+}
+
+#[inline]
+fn padded(parameter: f32) -> f32 {
+    parameter + parameter.abs() * SLAB_ROUNDING
 }
 
 #[inline]

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod axes;
+mod beam;
 mod bounds;
 mod bvh;
 mod camera;
@@ -17,6 +18,7 @@ mod shapes;
 mod view;
 
 pub(crate) use axes::principal_axes;
+pub(crate) use beam::Beam;
 pub use bounds::Bounds;
 pub(crate) use bvh::{Bvh, Cell};
 pub use camera::{Camera, Projection};

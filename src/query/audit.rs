@@ -93,8 +93,15 @@ impl Gap {
     }
 }
 
-fn compare(surfaces: &impl Surfaces, ids: &IdImage, pixel: UVec2) -> Finding {
-    let Some(Resolved { pick, is_tie }) = resolve_for_audit(surfaces, ids, pixel, Proof::Full) else {
+fn compare<S: Surfaces>(
+    surfaces: &S,
+    ids: &IdImage,
+    pixel: UVec2,
+    observe: impl Fn(Option<&Pick<S::Object>>),
+) -> Finding {
+    let resolved = resolve_for_audit(surfaces, ids, pixel, Proof::Full);
+    observe(resolved.as_ref().map(|resolved| &resolved.pick));
+    let Some(Resolved { pick, is_tie }) = resolved else {
         let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
         let agreement = match surfaces.first(&sample, None, f64::MAX) {
             First::Nothing => Agreement::Background,
@@ -113,8 +120,17 @@ fn compare(surfaces: &impl Surfaces, ids: &IdImage, pixel: UVec2) -> Finding {
 }
 
 pub(crate) fn audit(surfaces: &(impl Surfaces + Sync), ids: &IdImage) -> Audit {
+    audit_observed(surfaces, ids, |_, _| {})
+}
+
+/// The same, showing each pixel's pick to `observe`.
+pub(crate) fn audit_observed<S: Surfaces + Sync>(
+    surfaces: &S,
+    ids: &IdImage,
+    observe: impl Fn(UVec2, Option<&Pick<S::Object>>) + Sync,
+) -> Audit {
     let rect = ids.rect.intersection(&ids.view.rect);
-    let compare_row = |y| rect.row(y).pixels().map(|pixel| compare(surfaces, ids, pixel));
+    let compare_row = |y| rect.row(y).pixels().map(|pixel| compare(surfaces, ids, pixel, |pick| observe(pixel, pick)));
     let findings: Vec<Finding> = (rect.min.y..rect.max.y).into_par_iter().flat_map_iter(compare_row).collect();
     let count = |agreement| findings.iter().filter(|finding| finding.agreement == agreement).count();
     let gaps = || findings.iter().filter_map(|finding| finding.gap);

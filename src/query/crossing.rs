@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
 use super::{Hit, cutout};
-use crate::geometry::{Geometry, Intersection, PreparedRay, Primitive, Ray, View};
+use crate::geometry::{Beam, Geometry, Intersection, PreparedRay, Primitive, Ray, View};
 use crate::scene::{Item, ObjectId, Slot, World};
 
 /// A margin for f64's roundings in a ray test, as a share of the coordinates that go into it.
@@ -185,17 +185,33 @@ impl World {
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) {
         let Some((view, position)) = probe.image else { return };
-        let before_limit = View { far: limit + SEARCH_MARGIN * view.pixel_size(limit).abs(), ..*view };
-        let margin = |item: &Item| item.primitives.is_wide().then(|| item.half_width());
-        self.primitives_between(&before_limit, [position; 2], margin, &mut |item, slot| {
-            let primitive = item.primitives.get(slot);
-            let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else { return };
-            let rounding = rounding(item, &primitive, &probe.ray, &item.placement.local_ray(&probe.ray), at.t);
-            let crossing = Crossing { item, slot, at, rounding };
-            let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
-            if self.shows(probe, &crossing, point, limit) {
-                limit = found(crossing);
+        let depth_margin = |depth: f64| SEARCH_MARGIN * view.pixel_size(depth).abs();
+        let near = probe.near - depth_margin(probe.near);
+        let far = limit.min(probe.far) + depth_margin(limit.min(probe.far));
+        let beam = |half_width: f64| Beam::new(view, probe.ray, half_width + SEARCH_MARGIN);
+
+        let in_world = beam(self.half_width()).between(near, far);
+        self.bvh().search(&|bounds| in_world.may_meet(bounds), &mut |leaves| {
+            let Some((_, item)) = self.in_leaf(leaves.start) else { return };
+            if !item.pickable || !item.primitives.is_wide() {
+                return;
             }
+            let in_item = beam(item.half_width()).local(&item.placement).between(near, far);
+            item.primitives.bvh.search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
+                for slot in slots.map(Slot) {
+                    let primitive = item.primitives.get(slot);
+                    if !in_item.may_meet(&primitive.bounds()) {
+                        continue;
+                    }
+                    let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else { continue };
+                    let rounding = rounding(item, &primitive, &probe.ray, &item.placement.local_ray(&probe.ray), at.t);
+                    let crossing = Crossing { item, slot, at, rounding };
+                    let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
+                    if self.shows(probe, &crossing, point, limit) {
+                        limit = found(crossing);
+                    }
+                }
+            });
         });
     }
 

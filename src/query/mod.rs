@@ -27,6 +27,8 @@ mod world_surfaces;
 
 pub use area::Area;
 pub(crate) use audit::audit;
+#[cfg(test)]
+pub(crate) use audit::audit_observed;
 pub use audit::{Agreement, Audit};
 pub use hit::{Hit, Pick, Reason, Snap, Verdict};
 pub use host::Nearest;

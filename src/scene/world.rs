@@ -172,7 +172,10 @@ impl World {
 
     fn sort(&mut self) {
         let mut order: Vec<u32> = self.iter().map(|(id, _)| id.0).collect();
-        Bvh::sort(&mut order, 1, |item| self.bounds[item as usize].center());
+        let center_of = |item: u32| self.bounds[item as usize].center();
+        Bvh::sort(&mut order, 1, center_of);
+        // Boxes are finest there, so one far item does not blur all the others'.
+        let center = Bvh::middle(&order, center_of);
         self.leaf_of_item.fill(NO_LEAF);
         for (leaf, &item) in (0..).zip(&order) {
             self.leaf_of_item[item as usize] = leaf;
@@ -180,7 +183,6 @@ impl World {
         self.item_of_leaf = order.into_iter().map(ItemId).collect();
         let spare_leaves = self.item_of_leaf.len() / 8 + 3;
         self.leaf_capacity = self.item_of_leaf.len() + spare_leaves;
-        let center = self.bounds.iter().copied().fold(Bounds::EMPTY, Bounds::union).center();
         self.bvh = Bvh::new(self.leaf_capacity as u32, 1, center, |leaves| {
             self.item_of_leaf.get(leaves.start as usize).map_or(Bounds::EMPTY, |&id| self.bounds_of(id))
         });

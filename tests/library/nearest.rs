@@ -124,3 +124,20 @@ fn a_shape_beyond_the_coordinate_limit_is_reported_once() {
         |scene: &Scene, name| scene.warnings().iter().filter(|it| it.contains(name) && it.contains("1e18")).count();
     assert_eq!([reports(&scene, "near"), reports(&scene, "vast")], [1, 1]);
 }
+
+#[test]
+fn a_line_that_the_near_plane_cuts_is_hit_at_its_cut_end() {
+    let mut picker = picker();
+    for step in 1..20 {
+        let near = 0.1 * f64::from(step) + 0.03;
+        let mut camera = camera();
+        camera.near = Some(near);
+        let view = camera.view(SIZE).unwrap();
+        let mut scene = Scene::new();
+        let line = Shape::polyline([[-0.037, 0.0, 10.7], [0.3, 0.0, 3.1]], 9.0).unwrap();
+        scene.add(None, Node::new("line").shape(line)).unwrap();
+        let audit = picker.validate(&scene, &view).unwrap();
+        // Every drawn pixel but a few on the outline is one that the ray hits.
+        assert!(audit.hits > 50 && audit.edge < 8 && audit.disagree == 0, "{near}: {} of {}", audit.edge, audit.hits);
+    }
+}

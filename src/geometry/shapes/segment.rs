@@ -73,6 +73,11 @@ impl Segment {
     }
 }
 
+/// The view depth of a point on a clipped segment. Rounding must not put an end past the plane that cut it.
+fn depth_within_range(view: &View, point: DVec3) -> f64 {
+    view.in_view_space(point).z.clamp(view.near, view.far)
+}
+
 fn weights(share: f64) -> DVec3 {
     DVec3::new(1.0 - share, share, 0.0)
 }
@@ -85,7 +90,7 @@ impl Geometry for Segment {
     fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
         let nearest = self.nearest_in_image(view, instance.placement, instance.half_width, position)?;
         (nearest.distance <= instance.half_width).then(|| Intersection {
-            t: view.in_view_space(instance.placement.point(self.at(nearest.share))).z,
+            t: depth_within_range(view, instance.placement.point(self.at(nearest.share))),
             weights: weights(nearest.share),
             front: true,
             aside: nearest.distance,
@@ -100,7 +105,7 @@ impl Geometry for Segment {
         let view = sample.view;
         let nearest = self.nearest_to_sample(sample, instance);
         let point = instance.placement.point(self.at(nearest.share));
-        let depth = view.in_view_space(point).z;
+        let depth = depth_within_range(view, point);
         let displacement = sample.displacement(instance, depth);
         let tolerance = sample.tolerance(displacement, depth);
 

@@ -1,13 +1,14 @@
 //! Both methods against the oracle, at every pixel of seeded random scenes.
 
+use std::sync::OnceLock;
+
 use glam::UVec2;
-use rayon::prelude::*;
 
 use super::hard_scenes;
 use super::oracle::Oracle;
 use crate::geometry::View;
 use crate::interact::History;
-use crate::query::{Agreement, Audit, IdImage, Proof, Verdict, resolve};
+use crate::query::{Agreement, Audit, IdImage, Pick, Proof, Verdict, audit_observed, resolve};
 use crate::scene::Scene;
 use crate::support::{device, edits};
 
@@ -20,12 +21,12 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// What is wrong at a pixel, if anything.
-fn judge(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle, pixel: UVec2) -> Result<(), &'static str> {
+fn judge(scene: &Scene, view: &View, oracle: &Oracle, pixel: UVec2, pick: Option<&Pick>) -> Result<(), &'static str> {
     let cast = scene.cast(view, pixel).unwrap();
     if !oracle.agrees(pixel, cast.as_ref()) {
         return Err("the ray cast is not the oracle's");
     }
-    let Some(pick) = resolve(&scene.world, ids, pixel, Proof::Full) else { return Ok(()) };
+    let Some(pick) = pick else { return Ok(()) };
     let place = |hit: crate::Hit| (hit.object, hit.primitive, hit.point);
     if pick.verdict != Verdict::Confirmed {
         let names_the_first = pick.nearer.is_none_or(|nearer| Some(place(nearer)) == cast.map(place));
@@ -44,19 +45,23 @@ fn judge(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle, pixel: UVec
     Ok(())
 }
 
-/// The first pixel of a frame at which something is wrong.
-fn first_fault(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle, audit: &Audit) -> Option<String> {
-    let fault_at = |(place, agreement): (usize, &Agreement)| {
-        let pixel = UVec2::new(place as u32 % SIZE[0], place as u32 / SIZE[0]);
-        let fault = match agreement {
-            Agreement::Disagree => "the audit disagrees",
-            _ => judge(scene, view, ids, oracle, pixel).err()?,
-        };
+/// A frame's audit, and what is wrong at one of its pixels, if anything.
+fn examine(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle) -> (Audit, Option<String>) {
+    let found = OnceLock::new();
+    let audit = audit_observed(&scene.world, ids, |pixel, pick| {
+        if let Err(fault) = judge(scene, view, oracle, pixel, pick) {
+            found.get_or_init(|| (pixel, fault));
+        }
+    });
+    if let Some((pixel, _)) = audit.rect.pixels().zip(&audit.map).find(|(_, it)| **it == Agreement::Disagree) {
+        found.get_or_init(|| (pixel, "the audit disagrees"));
+    }
+    let report = found.into_inner().map(|(pixel, fault)| {
         let pick = resolve(&scene.world, ids, pixel, Proof::Full);
         let cast = scene.cast(view, pixel);
-        Some(format!("{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}", oracle.first(pixel)))
-    };
-    audit.map.par_iter().enumerate().find_map_first(fault_at)
+        format!("{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}", oracle.first(pixel))
+    });
+    (audit, report)
 }
 
 #[derive(Debug, Default)]
@@ -82,10 +87,10 @@ fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
         let mut rng = fastrand::Rng::with_seed(seed);
         for frame in 0..FRAMES {
             let picker = &mut picker.0;
-            let (audit, oracle) =
-                rayon::join(|| picker.validate(&scene, &view).unwrap(), || Oracle::new(&scene, &view));
+            let ((), oracle) = rayon::join(|| picker.capture(&scene, &view).unwrap(), || Oracle::new(&scene, &view));
             let ids = picker.ids.retained(&scene.world, &view).unwrap();
-            if let Some(fault) = first_fault(&scene, &view, &ids, &oracle, &audit) {
+            let (audit, fault) = examine(&scene, &view, &ids, &oracle);
+            if let Some(fault) = fault {
                 println!("seed {seed}, frame {frame}: {fault}");
                 faults += 1;
             }
