@@ -167,7 +167,8 @@ impl<'a> Oracle<'a> {
                 let [first, second] = location.barycentric_coordinates();
                 let weights = DVec2::new(first / view.w(a.z), second / view.w(b.z));
                 let in_view = (a * weights.x + b * weights.y) / weights.element_sum();
-                let depth = in_view.z.clamp(a.z.min(b.z), a.z.max(b.z));
+                // An end that was clipped lies on its plane, whichever way that rounded.
+                let depth = in_view.z.clamp(view.near, view.far);
                 let length = start.distance(end) * view.pixel_size(a.z.min(b.z));
                 let slope = if a == b { 0.0 } else { (a.z - b.z).abs() / length };
                 meeting(depth, view.offset_from_view * in_view, (1.0 + slope) * ray.direction.length())
