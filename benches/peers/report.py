@@ -43,13 +43,16 @@ def print_ratios(rows: Rows) -> None:
 
         return ratio
 
-    measures: dict[str, Callable[[str, str], float]] = {
+    def growth(name: str, larger: str) -> float | None:
+        if (larger, "ours") not in rows:
+            return None
+        return float(rows[larger, "ours"][MOVED] / rows[name, "ours"][MOVED])
+
+    measures: dict[str, Callable[[str, str], float | None]] = {
         "Still pick, proved: best peer ÷ ours": lead(STILL, PEERS),
         "Still pick, quick: best peer ÷ ours": lead(STILL, PEERS, "ours-quick"),
         "Moved pick: best ID-buffer peer ÷ ours": lead(MOVED, ID_PEERS),
-        "Moved pick: ours at ten times the scene ÷ ours": lambda name, larger: (
-            rows[larger, "ours"][MOVED] / rows[name, "ours"][MOVED]
-        ),
+        "Moved pick: ours at ten times the scene ÷ ours": growth,
         "File to first pick: best ID-buffer peer ÷ ours": lead("first_pick_ms", ID_PEERS),
         "Frame: fastest peer ÷ ours": lead("frame_ms", PEERS),
         "Peak memory: least ID-buffer peer ÷ ours": lead("peak_rss_mb", ID_PEERS),

@@ -10,7 +10,6 @@ use crate::scene::ObjectId;
 /// What a [`Pointer`] reports. Positions are those that it was given.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "events are `Copy`, and few")]
 pub enum PointerEvent<O = ObjectId> {
     /// The button went down here. Pick once, and give the result to [`Pointer::answer`], now or later.
     Press(DVec2),
@@ -42,6 +41,7 @@ enum Input {
 }
 
 #[derive(Debug, Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "a pointer has one state")]
 enum State<O> {
     Up,
     Asking(DVec2),
