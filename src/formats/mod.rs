@@ -4,11 +4,14 @@
 
 mod atoms;
 mod camera_file;
+mod deep_stack;
 mod gltf;
 mod mmcif;
+mod model_file;
 mod mtl;
 mod obj;
 mod open;
+mod paths;
 mod pdb;
 mod ply;
 mod polygon;

@@ -70,10 +70,19 @@ pub(super) struct Reader<'a> {
     pub path: &'a Path,
     /// Takes the share that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
-    pub warnings: Mutex<Vec<String>>,
+    warnings: Mutex<Vec<String>>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(path: &'a Path, progress: &'a (dyn Fn(f32) + Sync)) -> Self {
+        Self { path, progress, warnings: Mutex::default() }
+    }
+
+    /// Each names the file.
+    pub fn take_warnings(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     pub fn warn(&self, warning: impl std::fmt::Display) {
         self.warnings
             .lock()

@@ -3,18 +3,11 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::open::{absolute, extension};
+use super::deep_stack::with_deep_stack;
+use super::paths::{absolute, extension};
 use super::{Parsed, fail, gltf, scene_file};
 use crate::error::Result;
-use crate::scene::{MAX_DEPTH, Scene};
-
-/// Runs something that recurses over up to [`MAX_DEPTH`] nodes, whatever stack the caller has.
-pub(super) fn with_deep_stack<T: Send>(work: impl FnOnce() -> Parsed<T> + Send) -> Parsed<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(MAX_DEPTH << 16).spawn_scoped(scope, work)?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
+use crate::scene::Scene;
 
 /// Writes beside the file and renames, so that a full disk or a kill leaves the old one.
 fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {

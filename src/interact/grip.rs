@@ -5,12 +5,20 @@ use rustc_hash::FxHashSet;
 
 use super::Drag;
 use crate::error::{Error, Result};
-use crate::scene::{ObjectId, Scene};
+use crate::scene::{ObjectId, Scene, TransformOverride};
+
+/// An object as it was when it was taken hold of.
+#[derive(Debug, Clone)]
+pub(super) struct Start {
+    pub object: ObjectId,
+    pub transform_override: TransformOverride,
+    parent_from_local: DAffine3,
+}
 
 /// Objects with the transforms that they had when they were taken hold of. Each move starts from those.
 #[derive(Debug, Clone)]
 pub struct Grip {
-    pub(super) starts: Vec<(ObjectId, DAffine3)>,
+    pub(super) starts: Vec<Start>,
     held: FxHashSet<ObjectId>,
 }
 
@@ -28,21 +36,18 @@ impl Grip {
     /// # Errors
     /// [`Error::Refused`] if one is locked, has something locked under it, or is not in the scene.
     pub fn new(scene: &Scene, objects: impl IntoIterator<Item = ObjectId>) -> Result<Self> {
-        let start = |object| {
-            let gone = || Error::Refused("the object is no longer in the scene".into());
-            let own = scene.effective_flags(object).ok_or_else(gone)?.locked.then_some(object);
-            if let Some(locked) =
-                own.or_else(|| scene.items_under(object).find(|(_, item)| item.locked).map(|(_, item)| item.object))
-            {
+        let objects = outermost(scene, objects);
+        let mut starts = Vec::with_capacity(objects.len());
+        for &object in &objects {
+            let Some(parent_from_local) = scene.parent_from_local(object) else {
+                return Err(Error::Refused("the object is no longer in the scene".into()));
+            };
+            if let Some(locked) = scene.first_locked(object) {
                 return Err(Error::Refused(format!("{:?} is locked", scene.label(locked).unwrap_or_default())));
             }
-            Ok((object, scene.parent_from_local(object).ok_or_else(gone)?))
-        };
-        let objects = outermost(scene, objects);
-        Ok(Self {
-            starts: objects.iter().copied().map(start).collect::<Result<_>>()?,
-            held: objects.into_iter().collect(),
-        })
+            starts.push(Start { object, transform_override: scene.transform_override(object), parent_from_local });
+        }
+        Ok(Self { starts, held: objects.into_iter().collect() })
     }
 
     /// Puts the objects at an offset in world space from where they started. Rotation, scale and shear stay exactly.
@@ -51,10 +56,12 @@ impl Grip {
     /// If an object has left the scene, or its parent's scale is zero.
     pub fn translate(&self, scene: &mut Scene, offset: impl Into<DVec3>) -> Result<()> {
         let offset = offset.into();
-        self.starts.iter().try_for_each(|&(object, start)| {
-            let translation = start.translation + scene.parent_from_world(object)?.transform_vector3(offset);
-            scene.set_parent_from_local(object, DAffine3 { translation, ..start })
-        })
+        for start in &self.starts {
+            let in_parent = scene.parent_from_world(start.object)?.transform_vector3(offset);
+            let translation = start.parent_from_local.translation + in_parent;
+            start.change(scene, start.transform_override.moved_to(translation))?;
+        }
+        Ok(())
     }
 
     /// Applies a transform of world space to the objects as they started, such as a turn about a pivot.
@@ -62,10 +69,12 @@ impl Grip {
     /// # Errors
     /// As [`translate`](Self::translate), or if the result is not finite.
     pub fn transform(&self, scene: &mut Scene, new_from_old: DAffine3) -> Result<()> {
-        self.starts.iter().try_for_each(|&(object, start)| {
-            let local = scene.parent_from_world(object)? * new_from_old * scene.world_from_parent(object) * start;
-            scene.set_parent_from_local(object, local)
-        })
+        for start in &self.starts {
+            let world_from_parent = scene.world_from_parent(start.object);
+            let in_parent = scene.parent_from_world(start.object)? * new_from_old * world_from_parent;
+            start.change(scene, TransformOverride::whole(in_parent * start.parent_from_local))?;
+        }
+        Ok(())
     }
 
     /// Moves the objects with a drag to the cursor, and returns the offset. In surface mode the rest of the scene is
@@ -74,18 +83,30 @@ impl Grip {
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn follow(&self, scene: &mut Scene, drag: &mut Drag, cursor: impl Into<DVec2>) -> Result<DVec3> {
-        let is_other =
-            |object| !self.held.contains(&object) && !scene.ancestors(object).any(|above| self.held.contains(&above));
+        let is_held = |object: ObjectId| self.held.contains(&object);
+        let is_other = |object| !is_held(object) && !scene.ancestors(object).any(is_held);
         let offset =
             drag.follow(cursor.into(), |view, position| Some(scene.cast_where(view, position, is_other)?.point));
-        self.translate(scene, offset).map(|()| offset)
+        self.translate(scene, offset)?;
+        Ok(offset)
     }
 
     /// Puts the objects back exactly where they started.
     pub fn cancel(self, scene: &mut Scene) {
-        for (object, start) in self.starts {
+        for start in self.starts {
             // One that has left the scene has no place to go back to.
-            _ = scene.set_parent_from_local(object, start);
+            _ = scene.set_transform_override(start.object, start.transform_override);
+        }
+    }
+}
+
+impl Start {
+    /// A move that ends where it began leaves the object exactly as it was.
+    fn change(&self, scene: &mut Scene, transform: TransformOverride) -> Result<()> {
+        if transform.over(self.parent_from_local) == self.parent_from_local {
+            scene.set_transform_override(self.object, self.transform_override.clone())
+        } else {
+            scene.change_transform(self.object, transform)
         }
     }
 }

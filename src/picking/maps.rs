@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::query::{IdImage, Proof, Verdict, resolve};
-use crate::scene::{Key, Kind, ObjectId, Scene};
+use crate::scene::{Key, ObjectId, Scene};
 
 /// Each pixel's object and depth, row by row from the top.
 #[derive(Debug, Clone, PartialEq)]
@@ -72,7 +72,7 @@ impl Maps {
 }
 
 fn see(scene: &Scene, image: &IdImage, pixel: UVec2) -> Option<Seen> {
-    let pick = resolve(&scene.world, image, pixel, Proof::Full)?;
+    let pick = resolve(scene.world(), image, pixel, Proof::Full)?;
     let is_refuted = matches!(pick.verdict, Verdict::Refuted(_));
     let point = if is_refuted { pick.depth_point } else { pick.hit.point };
     Some(Seen { object: pick.hit.object, depth: image.view.in_view_space(point).z as f32, is_refuted })
@@ -84,9 +84,8 @@ fn first_ids(scene: &Scene) -> FxHashMap<Key, u32> {
     let mut next = 1u32;
     for object in scene.objects() {
         first_ids.insert(object.key, next);
-        if let Some(shape) = &scene.entries[&object.key].node.shape {
-            let count = if matches!(shape.kind, Kind::Atoms(_)) { shape.parts[0].primitives.len() } else { 1 };
-            next = next.saturating_add(count);
+        if scene.tree()[object.key].unedited().shape.is_some() {
+            next = next.saturating_add(scene.atom_count(object).unwrap_or(1));
         }
     }
     first_ids

@@ -111,7 +111,7 @@ impl Picker {
     /// As [`pick_near`](Self::pick_near).
     pub fn query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Option<Pick>> {
         query.check(view)?;
-        let world = &scene.world;
+        let world = scene.world();
         if let Some(ids) = self.ids.retained(world, view) {
             return Ok(query.resolve(world, &ids));
         }
@@ -134,7 +134,7 @@ impl Picker {
     /// As [`pick_near`](Self::pick_near).
     pub fn request_query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Ticket> {
         query.check(view)?;
-        self.requests.start(&mut self.ids, &scene.world, view, query)
+        self.requests.start(&mut self.ids, scene.world(), view, query)
     }
 
     /// Where a request stands. It never waits. The object of a hit may have left the scene since.
@@ -166,8 +166,8 @@ impl Picker {
         if rect.area() == 0 {
             return Ok(Area::default());
         }
-        let ids = self.ids.read(&scene.world, view, rect)?;
-        Ok(Area::visible(&scene.world, &ids, region, filter))
+        let ids = self.ids.read(scene.world(), view, rect)?;
+        Ok(Area::visible(scene.world(), &ids, region, filter))
     }
 
     /// Draws the whole id image and keeps it, so that picks need no GPU work until the scene or the view changes.
@@ -175,7 +175,7 @@ impl Picker {
     /// # Errors
     /// If the view is larger than the device allows, or Vulkan fails.
     pub fn capture(&mut self, scene: &Scene, view: &View) -> Result<()> {
-        self.ids.capture(&scene.world, view)
+        self.ids.capture(scene.world(), view)
     }
 
     /// Compares the ID buffer with the ray cast at every pixel.
@@ -183,8 +183,8 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn validate(&mut self, scene: &Scene, view: &View) -> Result<Audit> {
-        let ids = self.ids.read(&scene.world, view, view.rect)?;
-        Ok(audit(&scene.world, &ids))
+        let ids = self.ids.read(scene.world(), view, view.rect)?;
+        Ok(audit(scene.world(), &ids))
     }
 
     /// The id and depth maps: what a pick gives at each pixel.
@@ -192,7 +192,7 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn maps(&mut self, scene: &Scene, view: &View) -> Result<Maps> {
-        let ids = self.ids.read(&scene.world, view, view.rect)?;
+        let ids = self.ids.read(scene.world(), view, view.rect)?;
         Ok(Maps::of(scene, &ids))
     }
 
@@ -201,6 +201,6 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn render(&mut self, scene: &Scene, view: &View, style: &Style) -> Result<Picture> {
-        self.presenter.picture(&mut self.ids, &scene.world, view, style)
+        self.presenter.picture(&mut self.ids, scene.world(), view, style)
     }
 }

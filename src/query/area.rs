@@ -79,9 +79,9 @@ impl Scene {
         }
         let selector = Selector::new(view, region, self.sections());
         let margin = |item: &Item| Some(item.half_width() + MAX_MOVE);
-        self.world.primitives_between(view, [low, high], margin, &mut |item, slot| {
+        self.world().primitives_between(view, [low, high], margin, &mut |item, slot| {
             let object = item.object_at(slot);
-            if filter(object) && self.world.reaches_into(&selector, item, slot) {
+            if filter(object) && self.world().reaches_into(&selector, item, slot) {
                 area.members.insert(Member { object, primitive: item.primitive_number(slot) });
             }
         });

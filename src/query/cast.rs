@@ -20,7 +20,7 @@ impl Scene {
         if !ray.origin.is_finite() || !ray.direction.length_squared().is_normal() {
             return None;
         }
-        let crossing = self.world.first_where(&Probe::along(*ray), f64::MAX, |crossing| filter(crossing.object()))?;
+        let crossing = self.world().first_where(&Probe::along(*ray), f64::MAX, |crossing| filter(crossing.object()))?;
         Some(crossing.hit(ray, UVec2::ZERO))
     }
 
@@ -58,7 +58,7 @@ impl Scene {
     /// If the pixel is outside the view, or the radius outside 0 to 256.
     pub fn cast_query(&self, view: &View, query: Query) -> Result<Option<Hit>> {
         query.check(view)?;
-        Ok(query.choose(&self.world, view, |pixel| self.cast_pixel(view, pixel)))
+        Ok(query.choose(self.world(), view, |pixel| self.cast_pixel(view, pixel)))
     }
 
     /// Everything that a pixel's ray crosses, near to far, each crossing once.
@@ -72,7 +72,7 @@ impl Scene {
         view.require(pixel)?;
         let probe = Probe::through_pixel(view, pixel);
         let mut kept: Vec<Crossing> = Vec::new();
-        for crossing in self.world.crossings(&probe, f64::MAX) {
+        for crossing in self.world().crossings(&probe, f64::MAX) {
             // Both triangles of a shared edge report it, and so do both segments of a joint.
             let t = crossing.at.t;
             let joint = 2.0 * crossing.item.half_width() * view.pixel_size(t);
@@ -88,13 +88,13 @@ impl Scene {
     /// The nearest thing that `filter` accepts at a position, which need not be a pixel's centre or in the image.
     pub(crate) fn cast_where(&self, view: &View, position: DVec2, filter: impl Fn(ObjectId) -> bool) -> Option<Hit> {
         let probe = Probe::through(view, position);
-        let crossing = self.world.first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
+        let crossing = self.world().first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
         Some(crossing.hit(&probe.ray, position.as_uvec2()))
     }
 
     #[inline]
     fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
         let probe = Probe::through_pixel(view, pixel);
-        Some(self.world.first(&probe, f64::MAX)?.hit(&probe.ray, pixel))
+        Some(self.world().first(&probe, f64::MAX)?.hit(&probe.ray, pixel))
     }
 }

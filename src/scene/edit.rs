@@ -1,21 +1,10 @@
-//! Changing the tree.
-
-use std::sync::Arc;
+//! Changing a scene. Each edit changes the tree or an override, and then flattens the branch that it touched.
 
 use glam::{DAffine3, DVec3};
-use rustc_hash::FxHashMap;
 
-use super::{Entry, Flags, Holder, Key, MAX_NODES, Node, ObjectId, Origin, Paint, Scene, Shape, unique};
+use super::tree::Branch;
+use super::{Flags, Holder, Key, Node, ObjectId, Origin, Removed, Scene, TransformOverride, atoms, pose};
 use crate::error::{Error, Result, ensure};
-
-/// A branch that was [removed](Scene::remove). It can be [restored](Scene::restore) with the same ids.
-#[derive(Debug, Clone)]
-pub struct Removed {
-    /// Its place among its siblings.
-    place: usize,
-    /// Parents first.
-    entries: Vec<(Key, Box<Entry>)>,
-}
 
 fn gone() -> Error {
     Error::invalid("the object is not in this scene")
@@ -27,35 +16,38 @@ impl Scene {
     /// # Errors
     /// If the parent is missing or belongs to a model file, or the node's transform or paint is out of range.
     pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
-        let parent = parent.map(|parent| self.key_of(parent).ok_or_else(gone)).transpose()?;
-        let in_model =
-            parent.is_some_and(|parent| matches!(self.entries[&parent].origin, Origin::Model { .. } | Origin::Atom(_)));
-        ensure!(!in_model, "a node can't be added inside a model file's nodes");
-        self.admit(&node)?;
-        let key = self.link(parent, node, Origin::Own);
-        self.changed(key);
+        let parent = parent.map(|parent| self.tree.key_of(parent).ok_or_else(gone)).transpose()?;
+        let is_in_model = parent.is_some_and(|parent| self.tree[parent].is_in_model());
+        ensure!(!is_in_model, "a node can't be added inside a model file's nodes");
+        self.tree.require_room(1)?;
+        node.check()?;
+        let key = self.tree.add(parent, node, Origin::Own);
+        self.update(key);
         Ok(ObjectId::node(key))
     }
 
-    pub(crate) fn admit(&self, node: &Node) -> Result<()> {
-        ensure!(self.entries.len() < MAX_NODES, "a scene may have at most {MAX_NODES} nodes");
-        ensure!(node.local.is_finite(), "a transform must be finite");
-        ensure!((0.0..=1.0).contains(&node.paint.opacity), "opacity must lie between 0 and 1");
-        let in_gamut = node.paint.color.iter().flatten().all(|channel| (0.0..=1.0).contains(channel));
-        ensure!(in_gamut, "each part of a color must lie between 0 and 1");
-        Ok(())
+    /// Moves all of another scene into this one, and returns its roots. Its objects get new ids.
+    ///
+    /// # Errors
+    /// If the two together have more nodes than a scene may.
+    pub fn try_merge(&mut self, mut other: Scene) -> Result<Vec<ObjectId>> {
+        self.tree.require_room(other.tree.len())?;
+        if self.tree.roots().is_empty() && self.camera().is_none() {
+            self.set_camera(other.camera());
+        }
+        self.warnings.append(&mut other.warnings);
+        let adopt = |&root: &Key| self.tree.adopt(other.tree.copy(root), None);
+        let roots: Vec<Key> = other.tree.roots().iter().map(adopt).collect();
+        self.pose(roots.iter().copied());
+        Ok(roots.into_iter().map(ObjectId::node).collect())
     }
 
-    /// Moves all of another scene into this one, and returns its roots. Its objects get new ids.
-    pub fn merge(&mut self, mut other: Scene) -> Vec<ObjectId> {
-        let roots: Vec<_> = other.roots.iter().map(|&root| self.adopt(other.copy_of(root), None)).collect();
-        self.warnings.append(&mut other.warnings);
-        self.camera = self.camera.or(other.camera.filter(|_| self.roots.len() == roots.len()));
-        for &root in &roots {
-            self.repose(root, other.time);
-        }
-        self.world.commit();
-        roots.into_iter().map(ObjectId::node).collect()
+    /// Like [`try_merge`](Self::try_merge). Where that fails, this adds nothing but a [warning](Self::warnings).
+    pub fn merge(&mut self, other: Scene) -> Vec<ObjectId> {
+        self.try_merge(other).unwrap_or_else(|error| {
+            self.warnings.push(format!("a scene was not merged in: {error}"));
+            Vec::new()
+        })
     }
 
     /// Replaces an object's own transform. Locks don't apply to this; they stop drags.
@@ -63,12 +55,7 @@ impl Scene {
     /// # Errors
     /// If the object is missing, or the transform is not finite.
     pub fn set_parent_from_local(&mut self, object: ObjectId, transform: DAffine3) -> Result<()> {
-        ensure!(transform.is_finite(), "a transform must be finite");
-        let (key, node) = self.node_mut(object)?;
-        node.local = transform;
-        self.follow_joint(key);
-        self.changed(key);
-        Ok(())
+        self.change_transform(object, TransformOverride::whole(transform))
     }
 
     /// Moves an object by an offset in world space. Its rotation, scale and shear stay exactly as they are.
@@ -76,15 +63,27 @@ impl Scene {
     /// # Errors
     /// If the object is missing, or its parent's scale is zero.
     pub fn translate(&mut self, object: ObjectId, offset: impl Into<DVec3>) -> Result<()> {
-        let mut local = self.parent_from_local(object).ok_or_else(gone)?;
-        local.translation += self.parent_from_world(object)?.transform_vector3(offset.into());
-        self.set_parent_from_local(object, local)
+        let start = self.parent_from_local(object).ok_or_else(gone)?.translation;
+        let translation = start + self.parent_from_world(object)?.transform_vector3(offset.into());
+        self.change_transform(object, self.transform_override(object).moved_to(translation))
     }
 
-    pub(crate) fn parent_from_world(&self, object: ObjectId) -> Result<DAffine3> {
-        let world = self.world_from_parent(object);
-        ensure!(world.matrix3.determinant().is_normal(), "the object's parent has a zero scale");
-        Ok(world.inverse())
+    /// Overrides an object's transform, unless that would come out as it is unedited. An object that is put back
+    /// where it belongs therefore follows its animation again.
+    pub(crate) fn change_transform(&mut self, object: ObjectId, transform: TransformOverride) -> Result<()> {
+        ensure!(transform.is_finite(), "a transform must be finite");
+        let key = self.node_for(object)?;
+        self.set_transform_override(object, transform.unless_same_as(self.tree[key].node.local))
+    }
+
+    /// Gives an object exactly an override that it had before.
+    pub(crate) fn set_transform_override(&mut self, object: ObjectId, transform: TransformOverride) -> Result<()> {
+        let key = self.node_for(object)?;
+        self.tree[key].overrides.transform = transform;
+        let time = self.time();
+        let bent_model = pose::follow_joint(&mut self.tree, key, time);
+        self.update(bent_model.unwrap_or(key));
+        Ok(())
     }
 
     /// Replaces an object's own flags.
@@ -92,10 +91,34 @@ impl Scene {
     /// # Errors
     /// If the object is missing.
     pub fn set_flags(&mut self, object: ObjectId, flags: Flags) -> Result<()> {
-        let (key, node) = self.node_mut(object)?;
-        node.flags = flags;
-        self.changed(key);
+        match self.override_flags(object, flags)? {
+            Some(key) => self.update(key),
+            None => {
+                self.flattener.update_node(&mut self.tree, object.key);
+                self.commit();
+            }
+        }
         Ok(())
+    }
+
+    /// Returns the node that changed, or `None` if only an atom's place in its set's mask did.
+    pub(super) fn override_flags(&mut self, object: ObjectId, flags: Flags) -> Result<Option<Key>> {
+        if let Some(atom) = object.atom
+            && self.attached_atom(object).is_some()
+            && flags == (Flags { visible: flags.visible, ..Flags::default() })
+        {
+            let edits = self.atom_edits_mut(object.key);
+            if flags.visible {
+                edits.show(atom);
+            } else {
+                edits.hide(atom);
+            }
+            return Ok(None);
+        }
+        let key = self.node_for(object)?;
+        let entry = &mut self.tree[key];
+        entry.overrides.flags = (flags != entry.node.flags).then_some(flags);
+        Ok(Some(key))
     }
 
     /// Takes an object and its descendants out of the scene.
@@ -103,42 +126,33 @@ impl Scene {
     /// # Errors
     /// If the object is missing.
     pub fn remove(&mut self, object: ObjectId) -> Result<Removed> {
-        let (key, _) = self.node_mut(object)?;
-        let removed = self.unlink(key);
-        self.world.commit();
+        let removed = self.take_out(object)?;
+        self.commit();
         Ok(removed)
     }
 
-    pub(crate) fn unlink(&mut self, key: Key) -> Removed {
-        let siblings = self.siblings_mut(self.entries[&key].parent);
-        let place = siblings.iter().rposition(|&sibling| sibling == key).unwrap_or_default();
-        siblings.remove(place);
-        let mut entries: Vec<_> = self.branch(key).iter().filter_map(|key| self.entries.remove_entry(key)).collect();
-        for item in entries.iter_mut().flat_map(|(_, entry)| entry.items.drain(..)) {
-            self.world.release(item);
+    pub(super) fn take_out(&mut self, object: ObjectId) -> Result<Removed> {
+        let key = self.node_for(object)?;
+        let mut removed = self.tree.remove(key);
+        for entry in removed.branch.entries_mut() {
+            self.flattener.release_items(entry);
         }
-        Removed { place, entries }
+        Ok(removed)
     }
 
     /// Puts a removed branch back where it was, and returns its top.
     ///
     /// # Errors
-    /// If its parent is missing, or it is there already.
+    /// If its parent is missing, it is there already, or the scene is full.
     pub fn restore(&mut self, removed: Removed) -> Result<ObjectId> {
-        let (key, parent) = (removed.entries[0].0, removed.entries[0].1.parent);
-        ensure!(
-            parent.is_none_or(|parent| self.entries.contains_key(&parent)),
-            "the removed object's parent is not in this scene"
-        );
-        ensure!(
-            removed.entries.iter().all(|(key, _)| !self.entries.contains_key(key)),
-            "the object is in the scene already"
-        );
-        self.entries.extend(removed.entries);
-        let siblings = self.siblings_mut(parent);
-        siblings.insert(removed.place.min(siblings.len()), key);
-        self.changed(key);
-        Ok(self.object_of(key))
+        let key = self.tree.restore(removed)?;
+        // The time may have changed while it was away, and a model is posed as a whole.
+        let top = match self.tree[key].origin {
+            Origin::Model { holder, .. } if self.tree.model_of(holder).is_some_and(|model| model.moves()) => holder,
+            _ => key,
+        };
+        self.pose([top]);
+        Ok(self.tree.object_of(key))
     }
 
     /// Copies an object and its descendants to the same place in the world, and returns the copy. Geometry is shared.
@@ -148,97 +162,74 @@ impl Scene {
     /// # Errors
     /// If the object is missing, or the scene is full.
     pub fn duplicate(&mut self, object: ObjectId) -> Result<ObjectId> {
-        let (key, _) = self.node_mut(object)?;
-        let mut copy = self.copy_of(key);
-        ensure!(self.entries.len() + copy.len() < MAX_NODES, "a scene may have at most {MAX_NODES} nodes");
-        let in_model = |key: &Key| matches!(self.entries[key].origin, Origin::Model { .. } | Origin::Atom(_));
-        let outermost = self.lineage(key).find(|key| !in_model(key)).unwrap_or(key);
-        let above = self.lineage(key).skip(1).take(self.lineage(key).take_while(in_model).count());
-        let outer_from_parent = above.fold(DAffine3::IDENTITY, |inner, key| self.entries[&key].node.local * inner);
-        ensure!((outer_from_parent * copy[0].1.node.local).is_finite(), "the copy's transform would not be finite");
-        let (mut parent, mut top) = (self.entries[&outermost].parent, None);
-        match (copy[0].1.origin.clone(), self.entries[&outermost].origin.clone()) {
-            (Origin::Model { address, .. }, Origin::Holder(holder)) => {
-                let origin = Origin::Holder(Holder { branch: Some(address), ..holder });
-                let new_holder = self.link(parent, Node::default().transform(outer_from_parent), origin);
-                for (_, entry) in &mut copy {
-                    if let Origin::Model { holder, .. } = &mut entry.origin {
-                        *holder = new_holder;
-                    }
-                }
-                (parent, top) = (Some(new_holder), Some(new_holder));
-            }
-            (Origin::Atom(_), _) => {
-                let atom = &mut copy[0].1;
-                (atom.origin, atom.node.local) = (Origin::Own, outer_from_parent * atom.node.local);
-                atom.node.name = self.label(object).map(Into::into);
-            }
-            _ => {}
+        let key = self.node_for(object)?;
+        let mut copy = self.tree.copy(key);
+        // The copy of a model's part needs a holder too.
+        self.tree.require_room(copy.len() + 1)?;
+
+        // The copy stands beside this node. What lies between the two goes into its transform.
+        let mut beside = key;
+        let mut outer_from_parent = DAffine3::IDENTITY;
+        while self.tree[beside].is_in_model()
+            && let Some(parent) = self.tree.parent(beside)
+        {
+            outer_from_parent = self.tree[parent].parent_from_local() * outer_from_parent;
+            beside = parent;
         }
-        let copy = self.adopt(copy, parent);
-        self.changed(top.unwrap_or(copy));
+        let outer_from_local = outer_from_parent * self.tree[key].parent_from_local();
+        ensure!(outer_from_local.is_finite(), "the copy's transform would not be finite");
+
+        let parent = self.tree.parent(beside);
+        if let (Some(address), Some(holder)) = (self.tree[key].address(), self.tree[beside].holder()) {
+            let holder = Holder { branch: Some(address), ..holder.clone() };
+            let node = Node::default().transform(outer_from_parent);
+            let holder = self.tree.add(parent, node, Origin::Holder(holder));
+            hand_over(&mut copy, holder);
+            let copy = self.tree.adopt(copy, Some(holder));
+            self.update(holder);
+            return Ok(ObjectId::node(copy));
+        }
+        if object.atom.is_some() {
+            let atom = copy.top_mut();
+            atom.origin = Origin::Own;
+            atom.node.name = self.label(object).map(Into::into);
+            atom.node.local = outer_from_local;
+            atom.overrides.transform = TransformOverride::None;
+        }
+        let copy = self.tree.adopt(copy, parent);
+        self.update(copy);
         Ok(ObjectId::node(copy))
     }
 
-    fn changed(&mut self, key: Key) {
-        self.refresh(key);
-        self.world.commit();
-    }
-
-    /// A branch under new keys, parents first.
-    fn copy_of(&self, top: Key) -> Vec<(Key, Box<Entry>)> {
-        let keys = self.branch(top);
-        let renamed: FxHashMap<Key, Key> = keys.iter().map(|&key| (key, unique())).collect();
-        let copy = |key: &Key| {
-            let mut entry = self.entries[key].clone();
-            entry.items.clear();
-            let Entry { parent, children, origin, detached, .. } = &mut *entry;
-            let holder = if let Origin::Model { holder, .. } = origin { Some(holder) } else { None };
-            for link in parent.iter_mut().chain(children).chain(holder) {
-                *link = renamed.get(link).copied().unwrap_or(*link);
-            }
-            for atom in detached.iter_mut().flat_map(|detached| detached.nodes.values_mut()) {
-                *atom = renamed.get(atom).copied().unwrap_or_else(unique);
-            }
-            (renamed[key], entry)
+    /// The node of an object. An atom that is still in its set is first detached.
+    pub(super) fn node_for(&mut self, object: ObjectId) -> Result<Key> {
+        let (Some(atom), Some(sphere)) = (object.atom, self.attached_atom(object)) else {
+            return self.tree.key_of(object).ok_or_else(gone);
         };
-        keys.iter().map(copy).collect()
+        let set = self.tree[object.key].atom_set().ok_or_else(gone)?;
+        let node = atoms::node_like(set, atom, sphere)?;
+        let flags = self.flags(object).filter(|&flags| flags != node.flags);
+        let key = self.tree.add(Some(object.key), node, Origin::Atom(atom));
+        self.tree[key].overrides.flags = flags;
+        self.atom_edits_mut(object.key).detach(atom, key);
+        self.flattener.update_node(&mut self.tree, object.key);
+        self.flattener.update_node(&mut self.tree, key);
+        Ok(key)
     }
 
-    fn adopt(&mut self, mut branch: Vec<(Key, Box<Entry>)>, parent: Option<Key>) -> Key {
-        let top = branch[0].0;
-        branch[0].1.parent = parent;
-        self.entries.extend(branch);
-        self.siblings_mut(parent).push(top);
-        top
+    /// The molecule must be updated afterwards.
+    fn atom_edits_mut(&mut self, molecule: Key) -> &mut atoms::AtomEdits {
+        // Without the item's share of the mask, that is changed in place.
+        self.flattener.clear_items(&self.tree[molecule]);
+        self.tree[molecule].atom_edits.get_or_insert_default()
     }
+}
 
-    /// The node of an object. An atom first leaves its set and becomes a node, so that every edit is a node's.
-    pub(crate) fn node_mut(&mut self, object: ObjectId) -> Result<(Key, &mut Node)> {
-        if let (Some(atom), Some((center, radius))) = (object.atom, self.attached_atom(object)) {
-            let set = self.entries[&object.key].node.shape.as_ref().ok_or_else(gone)?.parts[0].primitives.clone();
-            let color = set
-                .vertices
-                .colors
-                .get(atom as usize)
-                .map(|color| [0, 1, 2].map(|channel| f32::from(color[channel]) / 255.0));
-            let node = Node {
-                paint: Paint { color, ..Paint::default() },
-                ..Node::default().shape(Shape::sphere(radius)?).at(center)
-            };
-            let key = self.link(Some(object.key), node, Origin::Atom(atom));
-            let entry = self.entries.get_mut(&object.key).ok_or_else(gone)?;
-            // Without the item's share of the mask, it is changed in place.
-            entry.items.iter().for_each(|&item| self.world.set(item, None));
-            let detached = entry.detached.get_or_insert_default();
-            detached.nodes.insert(atom, key);
-            let mask = Arc::make_mut(&mut detached.mask);
-            mask.resize(set.len().div_ceil(64) as usize, 0);
-            mask[atom as usize / 64] |= 1 << (atom % 64);
-            self.refresh_node(object.key);
-            self.refresh_node(key);
+/// Makes a copy of a model's nodes belong to another holder.
+fn hand_over(copy: &mut Branch, new_holder: Key) {
+    for entry in copy.entries_mut() {
+        if let Origin::Model { holder, .. } = &mut entry.origin {
+            *holder = new_holder;
         }
-        let key = self.key_of(object).ok_or_else(gone)?;
-        Ok((key, &mut self.entries.get_mut(&key).ok_or_else(gone)?.node))
     }
 }

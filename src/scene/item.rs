@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Key, Material, ObjectId, Primitives, Slot};
+use super::{AtomMask, Key, Material, ObjectId, Primitives, Slot};
 use crate::geometry::{Bounds, Instance, Placement, in_range};
 
 /// An item's place in its [`World`](super::World).
@@ -35,8 +35,8 @@ pub(crate) struct Item {
     pub node: Key,
     /// Whether each primitive is an object.
     pub atoms: bool,
-    /// Atoms that are left out, one bit each.
-    pub mask: Option<Arc<Vec<u64>>>,
+    /// The atoms that are left out.
+    pub mask: Option<Arc<AtomMask>>,
     /// The number, within the object, of this part's first primitive.
     pub first_primitive: u32,
     pub pickable: bool,
@@ -65,9 +65,7 @@ impl Item {
     /// Whether the primitive is an atom that is left out.
     #[inline]
     pub fn is_masked(&self, slot: Slot) -> bool {
-        let Some(mask) = &self.mask else { return false };
-        let index = self.primitives.index(slot) as usize;
-        (mask[index / 64] >> (index % 64)) & 1 == 1
+        self.mask.as_ref().is_some_and(|mask| mask.has(self.primitives.index(slot)))
     }
 
     /// How its primitives are drawn.

@@ -1,32 +1,58 @@
 //! The scene: a tree of nodes, flattened into items that the GPU and the ray cast both read.
+//!
+//! [`Scene`] is a front for parts that each have one job. An edit changes the tree, and the branch that it touched is
+//! then flattened again.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `front`, `edit`, `inspect`, `builder` | `Scene`: its settings, its edits, its questions, and its making from files |
+//! | `tree`, `entry`, `node` | Which nodes there are, and where each came from |
+//! | `overrides`, `atoms` | What the user changed about a node, and about a molecule's atoms |
+//! | `model`, `animation`, `skin`, `pose` | What a model file brought, and how it moves with time |
+//! | `names` | What an object is called |
+//! | `flatten`, `world`, `item` | From the tree to what is drawn and picked |
+//! | `shape`, `primitives`, `material` | Geometry and its look, shared between nodes |
 
 #![forbid(unsafe_code)]
 // Models, and what they bring, are made only by the file readers.
 #![cfg_attr(not(feature = "formats"), allow(dead_code, unused_imports))]
 
+pub(crate) mod animation;
+mod atoms;
+mod builder;
 mod demo;
-mod describe;
 mod edit;
+mod entry;
+mod flatten;
+mod front;
+mod inspect;
 mod item;
 pub(crate) mod material;
 pub(crate) mod model;
+mod names;
 mod node;
-pub(crate) mod pose;
+mod overrides;
+mod pose;
 mod primitives;
 mod shape;
+pub(crate) mod skin;
 mod tree;
 mod world;
 
-pub use describe::Description;
-pub use edit::Removed;
+pub(crate) use atoms::AtomMask;
+pub(crate) use builder::SceneBuilder;
+pub(crate) use entry::{Entry, Holder, Origin};
+pub use front::Scene;
 pub(crate) use item::{Item, ItemId};
 pub(crate) use material::{Alpha, Material};
-pub(crate) use model::Model;
-pub(crate) use node::{Address, Entry, Holder, Key, Origin, Paint, unique};
+pub(crate) use model::{Address, Model};
+pub use names::Description;
 pub use node::{Flags, Node, ObjectId};
+pub(crate) use node::{Key, Paint, unique};
+pub(crate) use overrides::TransformOverride;
 pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitives, Slot, Topology, Vertices};
 pub use shape::Shape;
 pub(crate) use shape::{AtomNames, Kind, Part};
-pub use tree::Scene;
-pub(crate) use tree::{MAX_DEPTH, MAX_NODES};
+pub use tree::Removed;
+pub(crate) use tree::{MAX_DEPTH, MAX_NODES, Tree};
 pub(crate) use world::World;

@@ -1,18 +1,36 @@
-//! A model file's contents, and how they become a holder's children.
+//! A model file's contents: what every reader returns.
+//!
+//! A model never changes. A scene holds it under a *holder* node, with one node of its own for each of the model's.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::DAffine3;
 
-use super::pose::{Animation, Deformer};
-use super::{Address, Holder, Key, Kind, MAX_NODES, Material, Node, Origin, Scene, Shape, Topology, Vertices};
-use crate::error::{Result, ensure};
+use super::animation::{Animation, Track};
+use super::skin::Deformer;
+use super::{Kind, Material, Node, Shape, Topology, Vertices};
+use crate::error::Result;
+
+/// A place in a model: a node, and perhaps one of its instances.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Address {
+    pub node: u32,
+    pub instance: Option<u32>,
+}
+
+impl Address {
+    /// The node itself.
+    pub fn of_node(node: u32) -> Self {
+        Self { node, instance: None }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct ModelNode {
     pub name: Option<Arc<str>>,
     pub mesh_name: Option<Arc<str>>,
+    /// Its transform where no animation moves it.
     pub rest: DAffine3,
     pub parent: Option<u32>,
     pub children: Vec<u32>,
@@ -71,59 +89,45 @@ impl Model {
         if local.is_finite() { local } else { DAffine3::ZERO }
     }
 
-    /// What stands directly under a node, or under the holder for `None`.
-    pub fn below(&self, address: Option<Address>) -> Vec<Address> {
-        let whole = |&node: &u32| Address { node, instance: None };
-        match address {
-            None => self.roots.iter().map(whole).collect(),
-            Some(Address { instance: Some(_), .. }) => Vec::new(),
-            Some(Address { node, .. }) => {
-                let ModelNode { instances, children, .. } = &self.nodes[node as usize];
-                let instances = (0..instances.len() as u32).map(|instance| Address { node, instance: Some(instance) });
-                instances.chain(children.iter().map(whole)).collect()
-            }
+    /// The scene's node for an address, at rest.
+    pub fn node_at(&self, address: Address) -> Node {
+        let source = &self.nodes[address.node as usize];
+        let shows_shape = source.instances.is_empty() || address.instance.is_some();
+        Node {
+            name: source.name.clone(),
+            local: self.local(address, None),
+            shape: if shows_shape { source.shape.clone() } else { None },
+            ..Node::default()
         }
+    }
+
+    /// What stands directly under an address: a node's instances, and then its children.
+    pub fn below(&self, address: Address) -> Vec<Address> {
+        if address.instance.is_some() {
+            return Vec::new();
+        }
+        let node = &self.nodes[address.node as usize];
+        let instances = (0..node.instances.len() as u32).map(|index| Address { instance: Some(index), ..address });
+        instances.chain(node.children.iter().copied().map(Address::of_node)).collect()
     }
 
     pub fn has(&self, address: Address) -> bool {
         let node = self.nodes.get(address.node as usize);
         node.is_some_and(|node| address.instance.is_none_or(|instance| (instance as usize) < node.instances.len()))
     }
-}
 
-impl Holder {
-    /// What the holder's children are before any edit.
-    pub fn tops(&self) -> Vec<Address> {
-        self.branch.map_or_else(|| self.model.below(None), |branch| vec![branch])
-    }
-}
-
-impl Scene {
-    /// Links a holder and its model's nodes into the tree, at rest.
-    pub(crate) fn link_model(&mut self, parent: Option<Key>, node: Node, holder: Holder) -> Result<Key> {
-        let (model, tops) = (holder.model.clone(), holder.tops());
-        let size =
-            if holder.branch.is_some() { 1 } else { model.nodes.iter().map(|node| 1 + node.instances.len()).sum() };
-        ensure!(self.entries.len() + size <= MAX_NODES, "a scene may have at most {MAX_NODES} nodes and instances");
-        self.entries.reserve(size);
-        let holder = self.link(parent, node, Origin::Holder(holder));
-        let mut waiting: Vec<_> = tops.into_iter().rev().map(|address| (holder, address)).collect();
-        while let Some((parent, address)) = waiting.pop() {
-            let source = &model.nodes[address.node as usize];
-            let shape = source.shape.clone().filter(|_| source.instances.is_empty() || address.instance.is_some());
-            let node = Node { name: source.name.clone(), local: model.local(address, None), shape, ..Node::default() };
-            let key = self.link(Some(parent), node, Origin::Model { holder, address });
-            waiting.extend(model.below(Some(address)).into_iter().rev().map(|below| (key, below)));
-        }
-        Ok(holder)
+    /// Whether it looks different at different times.
+    pub fn moves(&self) -> bool {
+        !self.animation.tracks.is_empty()
     }
 
-    /// The nodes of a holder's model that are still in the scene, parents first.
-    pub(crate) fn model_nodes(&self, holder: Key) -> Vec<(Address, Key)> {
-        let own = |key| match self.entries[&key].origin {
-            Origin::Model { holder: its, address } if its == holder => Some((address, key)),
-            _ => None,
-        };
-        self.branch(holder).into_iter().filter_map(own).collect()
+    /// Whether the animation changes more of a node's transform than its translation.
+    pub fn turns_or_scales(&self, address: Address) -> bool {
+        address.instance.is_none() && self.animation.tracks.get(&address.node).is_some_and(Track::turns_or_scales)
+    }
+
+    /// How many nodes and instances it has.
+    pub fn size(&self) -> usize {
+        self.nodes.iter().map(|node| 1 + node.instances.len()).sum()
     }
 }

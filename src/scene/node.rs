@@ -1,6 +1,5 @@
-//! Nodes, their flags, and the ids of objects.
+//! Nodes as a user makes them, their flags, and the ids by which objects are known.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,7 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::material::linear_from_srgb;
-use super::{Material, Model, Shape};
+use super::{Material, Shape};
+use crate::error::{Result, ensure};
 
 /// A number that no other call in this process gets. Node keys and revisions come from here.
 pub(crate) fn unique() -> NonZeroU64 {
@@ -16,6 +16,7 @@ pub(crate) fn unique() -> NonZeroU64 {
     NonZeroU64::MIN.saturating_add(COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
+/// Names a node of a tree.
 pub(crate) type Key = NonZeroU64;
 
 /// Names an object: a node, one of a node's instances, or an atom.
@@ -52,6 +53,7 @@ impl Default for Flags {
 }
 
 impl Flags {
+    /// What holds for a node with these flags under a parent with those.
     pub(crate) fn under(self, parent: Self) -> Self {
         Self {
             visible: self.visible && parent.visible,
@@ -77,6 +79,7 @@ impl Default for Paint {
 }
 
 impl Paint {
+    /// The material that a shape with this one of its own is drawn with.
     pub fn over(&self, material: &Arc<Material>) -> Arc<Material> {
         if *self == Self::default() {
             return material.clone();
@@ -158,58 +161,12 @@ impl Node {
     pub fn flags(self, flags: Flags) -> Self {
         Self { flags, ..self }
     }
-}
 
-/// A place in a model: a node, and perhaps one of its instances or atoms.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Address {
-    pub node: u32,
-    pub instance: Option<u32>,
-}
-
-/// A node that holds a model file's nodes as its children.
-#[derive(Debug, Clone)]
-pub(crate) struct Holder {
-    pub model: Arc<Model>,
-    /// If it holds only one branch of the model, as the copy of a part does.
-    pub branch: Option<Address>,
-    /// Made by opening a model file directly. It is left out of paths.
-    pub implicit: bool,
-}
-
-/// Where a node came from.
-#[derive(Debug, Clone)]
-pub(crate) enum Origin {
-    Own,
-    Holder(Holder),
-    Model {
-        holder: Key,
-        address: Address,
-    },
-    /// An atom that was edited, and so taken out of its parent's sphere set.
-    Atom(u32),
-}
-
-/// The atoms that have left a sphere set.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Detached {
-    /// Their nodes. One that is not in the scene was removed.
-    pub nodes: BTreeMap<u32, Key>,
-    /// One bit an atom.
-    pub mask: Arc<Vec<u64>>,
-}
-
-/// A node in a scene.
-#[derive(Debug, Clone)]
-pub(crate) struct Entry {
-    pub node: Node,
-    pub origin: Origin,
-    pub parent: Option<Key>,
-    pub children: Vec<Key>,
-    pub world: DAffine3,
-    /// Its flags together with its ancestors'.
-    pub effective: super::Flags,
-    /// One a part of its shape.
-    pub items: Vec<super::ItemId>,
-    pub detached: Option<Box<Detached>>,
+    pub(super) fn check(&self) -> Result<()> {
+        let is_share = |value: &f32| (0.0..=1.0).contains(value);
+        ensure!(self.local.is_finite(), "a transform must be finite");
+        ensure!(is_share(&self.paint.opacity), "opacity must lie between 0 and 1");
+        ensure!(self.paint.color.iter().flatten().all(is_share), "each part of a color must lie between 0 and 1");
+        Ok(())
+    }
 }

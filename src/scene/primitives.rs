@@ -166,6 +166,13 @@ impl Primitives {
         fetch(&self.vertices.positions, &self.topology, at)
     }
 
+    /// A sphere by its place in the source; `None` if these are no spheres, or there is no such one.
+    pub fn sphere(&self, index: u32) -> Option<Sphere> {
+        let Topology::Spheres(radii) = &self.topology else { return None };
+        let radius = *radii.get(index as usize)?;
+        Some(Sphere { center: self.vertices.positions.get(index), radius })
+    }
+
     /// A primitive's place in the source.
     #[inline(always)]
     pub fn index(&self, slot: Slot) -> u32 {

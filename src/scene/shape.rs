@@ -28,6 +28,19 @@ pub(crate) enum Kind {
     Atoms(Arc<AtomNames>),
 }
 
+impl Kind {
+    /// What to call a shape that has no other name.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Sphere(_) => "sphere",
+            Self::Box(_) => "box",
+            Self::Mesh => "mesh",
+            Self::Polyline => "polyline",
+            Self::Points | Self::Atoms(_) => "points",
+        }
+    }
+}
+
 /// What a molecule's atoms are called. Either list may be empty.
 #[derive(Debug, Default)]
 pub(crate) struct AtomNames {

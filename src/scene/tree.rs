@@ -1,237 +1,252 @@
-//! The scene's state, and how a change to the tree reaches the items.
+//! Which nodes a scene has, and under which parents. It knows nothing of transforms or of drawing.
+//!
+//! Nodes are found by their keys. Indexing with a key that is not in the tree panics, so a key that comes from outside
+//! is first looked up with [`Tree::get`] or [`Tree::key_of`].
 
-use std::sync::Arc;
+use std::ops::{Index, IndexMut};
 
-use glam::{DAffine3, DVec3};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Alpha, Entry, Flags, Item, Key, Kind, Node, ObjectId, Origin, Topology, World, unique};
+use super::{Address, Entry, Holder, Key, Model, Node, ObjectId, Origin, unique};
 use crate::error::{Result, ensure};
-use crate::geometry::{Bounds, Camera, MAX_COORDINATE, MAX_SECTIONS, Placement, Plane, in_range};
 
 /// The deepest nesting of nodes in a model.
 pub(crate) const MAX_DEPTH: usize = 1000;
 /// The most nodes and instances in a scene.
 pub(crate) const MAX_NODES: usize = 5_000_000;
 
-/// A tree of transforms and shapes, in f64.
-///
-/// It also holds the one rule of what is visible, which the picture, the ID path and the ray cast all obey: flags,
-/// [section planes](Self::set_sections), [transparency](Self::set_skip_transparent) and [pose](Self::set_time).
-#[derive(Debug, Clone, Default)]
-pub struct Scene {
-    pub(crate) entries: FxHashMap<Key, Box<Entry>>,
-    pub(crate) roots: Vec<Key>,
-    pub(crate) world: World,
-    pub(crate) skip_transparent: bool,
-    pub(crate) time: Option<f64>,
-    pub(crate) camera: Option<Camera>,
-    pub(crate) warnings: Vec<String>,
-    /// The nodes that were reported as beyond the coordinate limit.
-    beyond_limit: FxHashSet<Key>,
+#[derive(Debug, Clone)]
+struct Linked {
+    entry: Entry,
+    parent: Option<Key>,
+    children: Vec<Key>,
 }
 
-impl Scene {
-    /// An empty scene.
-    pub fn new() -> Self {
-        Self::default()
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tree {
+    nodes: FxHashMap<Key, Box<Linked>>,
+    roots: Vec<Key>,
+}
+
+/// A node with its descendants, outside any tree.
+#[derive(Debug, Clone)]
+pub(super) struct Branch {
+    /// Parents first, so the first is the top.
+    nodes: Vec<(Key, Box<Linked>)>,
+}
+
+/// A branch that was [removed](crate::Scene::remove). It can be [restored](crate::Scene::restore) with the same ids.
+#[derive(Debug, Clone)]
+pub struct Removed {
+    pub(super) branch: Branch,
+    parent: Option<Key>,
+    /// Its place among its siblings.
+    place: usize,
+}
+
+impl Branch {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
     }
 
-    /// A number that changes with every edit, and that no other state of any scene in this process has.
-    pub fn revision(&self) -> u64 {
-        self.world.revision()
+    pub fn top_mut(&mut self) -> &mut Entry {
+        let (_, top) = &mut self.nodes[0];
+        &mut top.entry
     }
 
-    /// The camera that is saved with the scene, if any.
-    pub fn camera(&self) -> Option<Camera> {
-        self.camera
+    pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.nodes.iter_mut().map(|(_, node)| &mut node.entry)
+    }
+}
+
+impl Index<Key> for Tree {
+    type Output = Entry;
+
+    fn index(&self, key: Key) -> &Entry {
+        &self.nodes[&key].entry
+    }
+}
+
+impl IndexMut<Key> for Tree {
+    fn index_mut(&mut self, key: Key) -> &mut Entry {
+        &mut self.nodes.get_mut(&key).expect("the key is this tree's").entry
+    }
+}
+
+impl Tree {
+    pub fn len(&self) -> usize {
+        self.nodes.len()
     }
 
-    /// Sets the camera that is saved with the scene.
-    pub fn set_camera(&mut self, camera: Option<Camera>) {
-        self.camera = camera;
+    pub fn get(&self, key: Key) -> Option<&Entry> {
+        Some(&self.nodes.get(&key)?.entry)
     }
 
-    /// The scene's own camera, or else one that frames it in an image of this size.
-    pub fn default_camera(&self, size: impl Into<glam::UVec2>) -> Camera {
-        self.camera.unwrap_or_else(|| Camera::new([0.45, 0.4, 0.8], DVec3::ZERO).framing(&self.bounds(), size))
+    pub fn roots(&self) -> &[Key] {
+        &self.roots
     }
 
-    /// What was skipped or replaced while its files were read, and what has been placed beyond the coordinate limit.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
+    pub fn parent(&self, key: Key) -> Option<Key> {
+        self.nodes[&key].parent
     }
 
-    /// A world box that holds everything visible. It may be a little larger than it need be.
-    pub fn bounds(&self) -> Bounds {
-        self.world.bvh().bounds()
-    }
-
-    /// The section planes.
-    pub fn sections(&self) -> &[Plane] {
-        self.world.sections()
-    }
-
-    /// Cuts away whatever any of these planes does not keep.
-    ///
-    /// # Errors
-    /// With more than six planes, or one that has no direction.
-    pub fn set_sections(&mut self, planes: &[Plane]) -> Result<()> {
-        ensure!(planes.len() <= MAX_SECTIONS, "there may be at most {MAX_SECTIONS} section planes");
-        let sound = |plane: &Plane| plane.normal.length().is_normal() && plane.offset.is_finite();
-        ensure!(planes.iter().all(sound), "a section plane must be finite, and its normal not zero");
-        self.world.set_sections(planes);
-        self.world.commit();
-        Ok(())
-    }
-
-    /// Whether picks pass through transparent things.
-    pub fn skips_transparent(&self) -> bool {
-        self.skip_transparent
-    }
-
-    /// Lets picks pass through anything with an opacity below 1 or glTF's `BLEND` mode. At first they don't.
-    pub fn set_skip_transparent(&mut self, skip: bool) {
-        self.skip_transparent = skip;
-        self.refresh_all();
-    }
-
-    /// The node that stands for an object. An atom has one only once it was edited.
-    pub(crate) fn key_of(&self, object: ObjectId) -> Option<Key> {
-        let entry = self.entries.get(&object.key)?;
-        let Some(atom) = object.atom else { return Some(object.key) };
-        entry.detached.as_ref()?.nodes.get(&atom).copied().filter(|key| self.entries.contains_key(key))
-    }
-
-    pub(crate) fn object_of(&self, key: Key) -> ObjectId {
-        let entry = &self.entries[&key];
-        match (&entry.origin, entry.parent) {
-            (&Origin::Atom(atom), Some(set)) => ObjectId { key: set, atom: Some(atom) },
-            _ => ObjectId::node(key),
-        }
-    }
-
-    /// The centre and radius of an atom that is still in its set.
-    pub(crate) fn attached_atom(&self, object: ObjectId) -> Option<(DVec3, f64)> {
-        let (entry, atom) = (self.entries.get(&object.key)?, object.atom?);
-        let set = &entry.node.shape.as_ref().filter(|shape| matches!(shape.kind, Kind::Atoms(_)))?.parts[0].primitives;
-        let Topology::Spheres(radii) = &set.topology else { return None };
-        let radius = *radii.get(atom as usize)?;
-        let left = entry.detached.as_ref().is_some_and(|detached| detached.nodes.contains_key(&atom));
-        (!left).then(|| (set.vertices.positions.get(atom), radius))
-    }
-
-    pub(crate) fn siblings_mut(&mut self, parent: Option<Key>) -> &mut Vec<Key> {
-        match parent.and_then(|parent| self.entries.get_mut(&parent)) {
-            Some(parent) => &mut parent.children,
-            None => &mut self.roots,
-        }
-    }
-
-    /// Links a new node into the tree. It shows after a [`refresh`](Self::refresh).
-    pub(crate) fn link(&mut self, parent: Option<Key>, node: Node, origin: Origin) -> Key {
-        let key = unique();
-        let (world, effective) = (DAffine3::IDENTITY, Flags::default());
-        let entry =
-            Entry { node, origin, parent, children: Vec::new(), world, effective, items: Vec::new(), detached: None };
-        self.entries.insert(key, Box::new(entry));
-        self.siblings_mut(parent).push(key);
-        key
+    pub fn children(&self, key: Key) -> &[Key] {
+        &self.nodes[&key].children
     }
 
     /// A node and its descendants, parents first.
-    pub(crate) fn branch(&self, key: Key) -> Vec<Key> {
-        let (mut keys, mut waiting) = (Vec::new(), vec![key]);
+    pub fn branch(&self, top: Key) -> Vec<Key> {
+        let mut keys = Vec::new();
+        let mut waiting = vec![top];
         while let Some(key) = waiting.pop() {
             keys.push(key);
-            waiting.extend(self.entries[&key].children.iter().rev());
+            waiting.extend(self.children(key).iter().rev());
         }
         keys
     }
 
+    /// Every node, parents first.
+    pub fn keys(&self) -> impl Iterator<Item = Key> + '_ {
+        self.roots.iter().flat_map(|&root| self.branch(root))
+    }
+
     /// A node and its ancestors, upwards.
-    pub(crate) fn lineage(&self, key: Key) -> impl Iterator<Item = Key> + '_ {
-        std::iter::successors(Some(key), |key| self.entries[key].parent)
+    pub fn lineage(&self, key: Key) -> impl Iterator<Item = Key> + '_ {
+        std::iter::successors(Some(key), |&key| self.parent(key))
     }
 
-    pub(crate) fn refresh_all(&mut self) {
-        for root in self.roots.clone() {
-            self.refresh(root);
-        }
-        self.world.commit();
+    /// The node that stands for an object. An atom has one only once it is detached.
+    pub fn key_of(&self, object: ObjectId) -> Option<Key> {
+        let entry = self.get(object.key)?;
+        let Some(atom) = object.atom else { return Some(object.key) };
+        entry.atom_edits()?.node_of(atom).filter(|key| self.nodes.contains_key(key))
     }
 
-    /// Brings the world transforms, flags and items of a branch up to date. The caller commits the index.
-    pub(crate) fn refresh(&mut self, top: Key) {
-        for key in self.branch(top) {
-            self.refresh_node(key);
+    /// The object that a node stands for.
+    pub fn object_of(&self, key: Key) -> ObjectId {
+        match (&self[key].origin, self.parent(key)) {
+            (&Origin::Atom(atom), Some(molecule)) => ObjectId { key: molecule, atom: Some(atom) },
+            _ => ObjectId::node(key),
         }
     }
 
-    pub(crate) fn refresh_node(&mut self, key: Key) {
-        let object = self.object_of(key);
-        let parent = self.entries[&key].parent.map(|parent| &self.entries[&parent]);
-        let (above, inherited) =
-            parent.map_or((DAffine3::IDENTITY, Flags::default()), |parent| (parent.world, parent.effective));
-        let Some(entry) = self.entries.get_mut(&key) else { return };
-        entry.world = above * entry.node.local;
-        entry.effective = entry.node.flags.under(inherited);
-        let Some(shape) = &entry.node.shape else { return };
-        if entry.items.is_empty() {
-            entry.items = shape.parts.iter().map(|_| self.world.reserve()).collect();
+    /// The nodes that hold models, in order.
+    pub fn holders(&self) -> impl Iterator<Item = (Key, &Holder)> {
+        self.keys().filter_map(|key| Some((key, self[key].holder()?)))
+    }
+
+    /// The model that a node holds or came from.
+    pub fn model_of(&self, key: Key) -> Option<&Model> {
+        match &self[key].origin {
+            Origin::Holder(holder) => Some(&holder.model),
+            Origin::Model { holder, .. } => self.model_of(*holder),
+            Origin::Own | Origin::Atom(_) => None,
         }
-        let placement = Placement::new(entry.world).filter(|_| entry.effective.visible);
-        // Triangles are numbered through the parts, and so, apart from them, are lines and points.
-        let mut counts = [0u32; 2];
-        let mut exceeds_limit = false;
-        for (part, &number) in shape.parts.iter().zip(&entry.items) {
-            let count = &mut counts[usize::from(part.primitives.is_wide())];
-            let material = entry.node.paint.over(&part.material);
-            let bvh = &part.primitives.bvh;
-            let extent = (bvh.bounds().max - bvh.center()).max(bvh.center() - bvh.bounds().min);
-            let item = placement.map(|placement| Item {
-                placement,
-                primitives: Arc::clone(&part.primitives),
-                pickable: entry.effective.pickable && !(self.skip_transparent && material.alpha == Alpha::Blend),
-                material,
-                object,
-                node: key,
-                atoms: matches!(shape.kind, Kind::Atoms(_)),
-                mask: entry.detached.as_ref().map(|detached| detached.mask.clone()),
-                first_primitive: *count,
-                locked: entry.effective.locked,
-                origin: entry.world.transform_point3(bvh.center()),
-                extent: (entry.world.matrix3.abs() * extent).length(),
-            });
-            self.world.set(number, item);
-            *count = count.saturating_add(part.primitives.len());
-            if entry.effective.visible {
-                exceeds_limit |= part.primitives.exceeds_limit;
-                if self.world.get(number).is_none() && part.primitives.slots > 0 {
-                    let bounds = bvh.bounds().transformed(&entry.world);
-                    exceeds_limit |= !in_range(bounds.min) || !in_range(bounds.max);
+    }
+
+    /// The nodes of a holder's model that are still in the scene, parents first.
+    pub fn model_nodes(&self, holder: Key) -> Vec<(Address, Key)> {
+        let of_this_holder = |key| match self[key].origin {
+            Origin::Model { holder: its_holder, address } if its_holder == holder => Some((address, key)),
+            _ => None,
+        };
+        self.branch(holder).into_iter().filter_map(of_this_holder).collect()
+    }
+
+    /// Fails unless so many more nodes are within the limit.
+    pub(super) fn require_room(&self, count: usize) -> Result<()> {
+        ensure!(self.len() + count <= MAX_NODES, "a scene may have at most {MAX_NODES} nodes and instances");
+        Ok(())
+    }
+
+    /// Adds a node as the last child of a parent, or as the last root.
+    pub(super) fn add(&mut self, parent: Option<Key>, node: Node, origin: Origin) -> Key {
+        let key = unique();
+        self.nodes.insert(key, Box::new(Linked { entry: Entry::new(node, origin), parent, children: Vec::new() }));
+        self.siblings_mut(parent).push(key);
+        key
+    }
+
+    /// Adds a holder, with its model's nodes at rest under it.
+    pub(super) fn add_model(&mut self, parent: Option<Key>, node: Node, holder: Holder) -> Result<Key> {
+        let model = holder.model.clone();
+        let tops = holder.tops();
+        let size = if holder.branch.is_some() { 1 } else { model.size() };
+        self.require_room(size)?;
+        self.nodes.reserve(size);
+        let holder = self.add(parent, node, Origin::Holder(holder));
+        let mut waiting: Vec<_> = tops.into_iter().rev().map(|address| (holder, address)).collect();
+        while let Some((parent, address)) = waiting.pop() {
+            let key = self.add(Some(parent), model.node_at(address), Origin::Model { holder, address });
+            waiting.extend(model.below(address).into_iter().rev().map(|below| (key, below)));
+        }
+        Ok(holder)
+    }
+
+    pub(super) fn remove(&mut self, top: Key) -> Removed {
+        let parent = self.parent(top);
+        let siblings = self.siblings_mut(parent);
+        let place = siblings.iter().rposition(|&sibling| sibling == top).unwrap_or_default();
+        siblings.remove(place);
+        let nodes = self.branch(top).iter().filter_map(|key| self.nodes.remove_entry(key)).collect();
+        Removed { branch: Branch { nodes }, parent, place }
+    }
+
+    /// Puts a branch back where it was, and returns its top.
+    pub(super) fn restore(&mut self, removed: Removed) -> Result<Key> {
+        let Removed { branch, parent, place } = removed;
+        let has = |key: &Key| self.nodes.contains_key(key);
+        ensure!(parent.as_ref().is_none_or(has), "the removed object's parent is not in this scene");
+        ensure!(!branch.nodes.iter().any(|(key, _)| has(key)), "the object is in the scene already");
+        self.require_room(branch.len())?;
+        Ok(self.insert(branch, parent, place))
+    }
+
+    /// A copy of a branch, under new keys and not yet placed.
+    pub(super) fn copy(&self, top: Key) -> Branch {
+        let keys = self.branch(top);
+        let new_keys: FxHashMap<Key, Key> = keys.iter().map(|&key| (key, unique())).collect();
+        let rename = |link: &mut Key| *link = new_keys.get(link).copied().unwrap_or(*link);
+        let mut nodes = Vec::with_capacity(keys.len());
+        for key in keys {
+            let mut node = self.nodes[&key].clone();
+            node.entry.placed.items.clear();
+            for link in node.parent.iter_mut().chain(&mut node.children) {
+                rename(link);
+            }
+            if let Origin::Model { holder, .. } = &mut node.entry.origin {
+                rename(holder);
+            }
+            if let Some(edits) = &mut node.entry.atom_edits {
+                for atom in edits.nodes_mut() {
+                    // An atom that was removed stays so in the copy, even if the original's is restored.
+                    *atom = new_keys.get(atom).copied().unwrap_or_else(unique);
                 }
             }
+            nodes.push((new_keys[&key], node));
         }
-        if exceeds_limit {
-            self.warn_of_limit(key);
-        }
+        Branch { nodes }
     }
 
-    /// Says once for a node that some or all of its shape is left out.
-    fn warn_of_limit(&mut self, key: Key) {
-        /// After so many nodes, one more warning stands for all the rest.
-        const NAMED: usize = 20;
-        if self.beyond_limit.len() > NAMED || !self.beyond_limit.insert(key) {
-            return;
+    /// Adds a copy as the last child of a parent, or as the last root, and returns its top.
+    pub(super) fn adopt(&mut self, copy: Branch, parent: Option<Key>) -> Key {
+        self.insert(copy, parent, usize::MAX)
+    }
+
+    fn insert(&mut self, mut branch: Branch, parent: Option<Key>, place: usize) -> Key {
+        let (top, node) = &mut branch.nodes[0];
+        let top = *top;
+        node.parent = parent;
+        self.nodes.extend(branch.nodes);
+        let siblings = self.siblings_mut(parent);
+        siblings.insert(place.min(siblings.len()), top);
+        top
+    }
+
+    fn siblings_mut(&mut self, parent: Option<Key>) -> &mut Vec<Key> {
+        match parent.and_then(|parent| self.nodes.get_mut(&parent)) {
+            Some(parent) => &mut parent.children,
+            None => &mut self.roots,
         }
-        let what = if self.beyond_limit.len() > NAMED {
-            "more shapes are".to_owned()
-        } else {
-            format!("{:?} is", self.label(self.object_of(key)).unwrap_or_default())
-        };
-        self.warnings.push(format!(
-            "{what} left out, in whole or in part: a coordinate is beyond the limit of {MAX_COORDINATE:e}"
-        ));
     }
 }

@@ -2,14 +2,13 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 use glam::DVec3;
-use rustc_hash::FxHashSet;
 
 use super::Event;
 use super::editor::{Editor, Shown, Tool};
 use crate::error::Result;
 use crate::geometry::Projection;
-use crate::interact::DragMode;
 use crate::interact::handles::Motion;
+use crate::interact::{DragMode, isolating_flags};
 use crate::scene::Flags;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -268,8 +267,7 @@ impl Editor {
             }
             Action::Isolate => self.isolate()?,
             Action::ShowAll => {
-                let hidden = self.scene.entries.iter().filter(|(_, entry)| !entry.node.flags.visible);
-                let hidden: Vec<_> = hidden.map(|(&key, _)| self.scene.object_of(key)).collect();
+                let hidden = self.scene.hidden_objects();
                 self.change_flags(hidden, |flags| Flags { visible: true, ..flags })?;
             }
             Action::Lock => {
@@ -314,16 +312,7 @@ impl Editor {
 
     /// Hides every branch that holds nothing selected, and shows the way to what is.
     fn isolate(&mut self) -> Result<()> {
-        let (scene, selection) = (&self.scene, &self.selection);
-        let way: FxHashSet<_> =
-            selection.objects().iter().flat_map(|&object| scene.ancestors(object).chain([object])).collect();
-        let forks = way
-            .iter()
-            .filter(|&&fork| selection.holder_of(scene, fork).is_none())
-            .map(|&fork| Some(fork))
-            .chain([None]);
-        let shown = |object| Some((object, Flags { visible: way.contains(&object), ..scene.flags(object)? }));
-        let flags: Vec<_> = forks.flat_map(|fork| scene.children(fork)).filter_map(shown).collect();
+        let flags = isolating_flags(&self.scene, self.selection.objects());
         self.forget_points();
         self.say("Isolated: Shift+H shows all");
         self.history.set_flags(&mut self.scene, flags)

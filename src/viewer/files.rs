@@ -129,12 +129,7 @@ impl Files {
 
     fn save(&mut self, editor: &mut Editor, path: PathBuf) {
         let (scene, file) = (&editor.scene, path.canonicalize().ok());
-        if file.is_some()
-            && scene
-                .holders()
-                .filter_map(|holder| scene.model_of(holder))
-                .any(|model| model.path.canonicalize().ok() == file)
-        {
+        if file.is_some() && scene.tree().holders().any(|(_, holder)| holder.model.path.canonicalize().ok() == file) {
             let why = format!("The scene's edits refer to {} as it is now. Choose another name.", file_name(&path));
             self.notice = Some(("Nothing was saved".into(), vec![why]));
             return;
@@ -188,11 +183,18 @@ impl Files {
                     if replaces {
                         self.leaving = Some(Leaving::Replace(Box::new(scene), path));
                     } else {
-                        let roots = editor.history.merge(&mut editor.scene, scene);
-                        editor.selection.set(roots);
-                        editor.restructured();
-                        editor.navigation.frame(&editor.scene.bounds());
-                        self.sources.push(path);
+                        match editor.history.try_merge(&mut editor.scene, scene) {
+                            Ok(roots) => {
+                                editor.selection.set(roots);
+                                editor.restructured();
+                                editor.navigation.frame(&editor.scene.bounds());
+                                self.sources.push(path);
+                            }
+                            Err(error) => {
+                                self.notice =
+                                    Some((format!("{} was not added", file_name(&path)), vec![error.to_string()]));
+                            }
+                        }
                     }
                 }
             }

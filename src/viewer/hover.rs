@@ -113,7 +113,7 @@ impl Hover {
         self.collect(picker)?;
         // Snapping reads many pixels, which is free only in the retained image.
         let snaps = Some(editor.choices.snaps)
-            .filter(|_| editor.choices.tool == Tool::Measure && picker.ids.retained(&scene.world, &view).is_some());
+            .filter(|_| editor.choices.tool == Tool::Measure && picker.ids.retained(scene.world(), &view).is_some());
         let scenes = [Some(scene), self.handles.as_ref().map(|it| &it.scene)];
         let question = Some(Question { pixel, view, revisions: scenes.map(|scene| scene.map(Scene::revision)), snaps });
         if question != self.asked && !self.is_waiting() {

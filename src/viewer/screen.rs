@@ -71,7 +71,7 @@ impl Screen {
         let of = (scene.revision(), asked, wanted);
         let old = self.drawn.take().filter(|drawn| drawn.of == of && self.presenter.canvas().has_color());
         let refines = may_refine && old.as_ref().is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
-        let affords = |most: u64| !software || scene.world.primitive_count() < most;
+        let affords = |most: u64| !software || scene.world().primitive_count() < most;
         let style = match refines {
             true => Style {
                 shadows: wanted.shadows && affords(TOO_MANY),
@@ -95,7 +95,7 @@ impl Screen {
                 hands_over_ids: refines,
                 download: None,
             };
-            self.serial = self.presenter.draw(&mut self.picker.ids, &scene.world, &asked, &drawing)?;
+            self.serial = self.presenter.draw(&mut self.picker.ids, scene.world(), &asked, &drawing)?;
         }
         let (since, refined) = old.map_or((Instant::now(), false), |drawn| (drawn.since, drawn.refined || refines));
         self.drawn = Some(Drawn { of, since, refined, selection });
@@ -115,7 +115,7 @@ impl Screen {
         let canvas = self.presenter.canvas();
         let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
         let (whole, view) =
-            (PixelRect::of_size(self.swapchain.size), depth_view(&editor.scene.world, &editor.navigation.view()?));
+            (PixelRect::of_size(self.swapchain.size), depth_view(editor.scene.world(), &editor.navigation.view()?));
         let channel = match editor.choices.shown {
             Shown::Color | Shown::Difference => Channel::Color,
             Shown::Ids => Channel::Ids,

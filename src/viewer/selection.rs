@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::Bounds;
-use crate::scene::{Item, ItemId, ObjectId, Scene, unique};
+use crate::scene::{AtomMask, Item, ItemId, ObjectId, Scene, unique};
 
 #[derive(Default)]
 pub(super) struct Selection {
@@ -80,15 +80,14 @@ impl Selection {
         let (mut items, mut sets) = (Vec::new(), FxHashMap::<_, Vec<u32>>::default());
         for &object in &self.objects {
             match object.atom.filter(|_| scene.attached_atom(object).is_some()) {
+                Some(_) if scene.flags(object).is_some_and(|flags| !flags.visible) => {}
                 Some(atom) => sets.entry(object.key).or_default().push(atom),
                 None => items.extend(scene.items_under(object).map(|(id, item)| (id, item.clone()))),
             }
         }
         for (key, atoms) in sets {
-            let Some(&id) = scene.entries[&key].items.first() else { continue };
-            let Some(set) = scene.world.get(id) else { continue };
-            let mut mask = vec![u64::MAX; set.primitives.len().div_ceil(64) as usize];
-            atoms.into_iter().for_each(|atom| mask[atom as usize / 64] &= !(1 << (atom % 64)));
+            let Some((id, set)) = scene.set_item(ObjectId::node(key)) else { continue };
+            let mask = AtomMask::all_but(&atoms, set.primitives.len());
             items.push((id, Item { mask: Some(Arc::new(mask)), ..set.clone() }));
         }
         items

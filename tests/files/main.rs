@@ -1,9 +1,11 @@
 //! Reading and saving, with files that these tests write themselves.
 
+mod editing;
 mod folder;
 mod gltf;
 mod meshes;
 mod molecules;
+mod released;
 mod saving;
 mod scenes;
 #[path = "../support/mod.rs"]

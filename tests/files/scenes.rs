@@ -46,7 +46,7 @@ fn a_scene_file_of_version_1_opens_whole() {
 fn a_wrong_key_version_or_edit_is_named() {
     let file = |nodes: &str| format!("{{\"version\": 1,\n\"nodes\": [{nodes}]}}");
     assert_refused("a.json", file(r#"{"sphere": {"radius": 1}, "colour": [1, 0, 0]}"#), "colour", Some(2));
-    assert_refused("a.json", r#"{"version": 2, "wormholes": []}"#, "version 2", None);
+    assert_refused("a.json", r#"{"version": 99, "wormholes": []}"#, "version 99", None);
     assert_refused("a.json", file(r#"{"name": "flat", "sphere": {"radius": 0}}"#), "\"flat\"", None);
     assert_refused("a.json", file(r#"{"model": "gone.stl"}"#), "gone.stl", None);
     assert_refused(

@@ -99,7 +99,7 @@ impl Setting {
     pub fn scene(&self, paths: &[PathBuf]) -> Done<Scene> {
         let mut scene = paths.first().map_or_else(|| Ok(Scene::demo()), |path| open(path))?;
         for path in paths.iter().skip(1) {
-            scene.merge(open(path)?);
+            scene.try_merge(open(path)?).map_err(|error| Failure::in_file(path, error))?;
             scene.set_camera(None);
         }
         if self.time.is_some() {

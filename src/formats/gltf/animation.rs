@@ -6,14 +6,16 @@ use super::accessor::{Data, get};
 use super::read::parts_of;
 use super::schema;
 use crate::formats::{Parsed, fail};
-use crate::scene::pose::{Animation, Curve, Interpolation, Track};
+use crate::scene::animation::{Animation, Curve, Decomposed, Interpolation, Track};
+use crate::scene::skin::Joint;
 
 pub(super) fn first(data: &Data) -> Parsed<Animation> {
     let mut animation = Animation::default();
     let Some(source) = data.root.animations.first() else { return Ok(animation) };
     for channel in &source.channels {
         let Some(node) = channel.target.node else { continue };
-        let rest = parts_of(get(&data.root.nodes, node as usize, "node")?);
+        let (scale, rotation, translation) = parts_of(get(&data.root.nodes, node as usize, "node")?);
+        let rest = Decomposed { scale, rotation, translation };
         let track = animation.tracks.entry(node).or_insert(Track {
             rest,
             scale: None,
@@ -51,17 +53,18 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
 }
 
 /// Each joint's node and inverse bind matrix.
-pub(super) fn joints(skin: &schema::Skin, data: &Data) -> Parsed<Vec<(u32, DAffine3)>> {
+pub(super) fn joints(skin: &schema::Skin, data: &Data) -> Parsed<Vec<Joint>> {
     let binds = skin.inverse_bind_matrices.map(|accessor| data.accessor(accessor, 16)).transpose()?;
     if binds.is_some_and(|binds| binds.len() < skin.joints.len()) {
         fail!("its skin has fewer inverse bind matrices than joints");
     }
     let joint = |(index, &node): (usize, &u32)| {
         get(&data.root.nodes, node as usize, "joint")?;
-        Ok((
+        Ok(Joint {
             node,
-            binds.map_or(DAffine3::IDENTITY, |binds| DAffine3::from_mat4(DMat4::from_cols_array(&binds.row(index)))),
-        ))
+            inverse_bind: binds
+                .map_or(DAffine3::IDENTITY, |binds| DAffine3::from_mat4(DMat4::from_cols_array(&binds.row(index)))),
+        })
     };
     skin.joints.iter().enumerate().map(joint).collect()
 }

@@ -139,7 +139,7 @@ impl Exporter {
 
     /// The meshes that show a node's shape, each with a name and its transform under that node.
     pub fn meshes(&mut self, document: &mut Document, entry: &Entry) -> Parsed<Vec<(Option<String>, usize, DAffine3)>> {
-        let Some(shape) = &entry.node.shape else { return Ok(Vec::new()) };
+        let Some(shape) = &entry.unedited().shape else { return Ok(Vec::new()) };
         let (mut meshes, mut primitives, mut balls) = (Vec::new(), Vec::new(), FxHashMap::default());
         // f32 would round survey coordinates, so a mesh far from its origin is moved there, under a node that moves it back.
         let bounds = shape.parts[0].primitives.bvh.bounds();
@@ -149,7 +149,7 @@ impl Exporter {
             DVec3::ZERO
         };
         for (part, set_of) in shape.parts.iter().map(|part| (part, &part.primitives)).filter(|(_, set)| set.slots > 0) {
-            let material = entry.node.paint.over(&part.material);
+            let material = entry.unedited().paint.over(&part.material);
             if !matches!(set_of.topology, Topology::Spheres(_)) {
                 let mut primitive =
                     self.geometry.entry(set_of.id).or_insert_with(|| geometry(document, set_of, origin)).clone();
@@ -162,7 +162,7 @@ impl Exporter {
             slots.sort_unstable_by_key(|&(atom, _)| atom);
             for (atom, slot) in slots
                 .into_iter()
-                .filter(|(atom, _)| entry.detached.as_ref().is_none_or(|left| !left.nodes.contains_key(atom)))
+                .filter(|(atom, _)| entry.atom_edits().is_none_or(|edits| edits.node_of(*atom).is_none()))
             {
                 let Primitive::Sphere(Sphere { center, radius }) = set_of.get(slot) else { continue };
                 let tint = set_of.vertices.colors.get(atom as usize).copied().unwrap_or([255; 4]);

@@ -12,7 +12,7 @@ use super::material::Materials;
 use super::schema::Primitive;
 use crate::formats::{Parsed, fail};
 use crate::scene::material::srgb_from_linear;
-use crate::scene::pose::Bending;
+use crate::scene::skin::{Bending, Influence, MorphTarget};
 use crate::scene::{Material, Part, Positions, Primitives, Topology, Vertices};
 
 fn topology(mode: u32, indices: &[u32]) -> Parsed<Topology> {
@@ -120,7 +120,7 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
     for target in &it.targets {
         let offsets =
             |name| rows.take(target.get(name).map(|&accessor| data.accessor(accessor, 3)).transpose()?, vector);
-        bending.targets.push([offsets("POSITION")?, offsets("NORMAL")?]);
+        bending.targets.push(MorphTarget { positions: offsets("POSITION")?, normals: offsets("NORMAL")? });
     }
     for set in 0.. {
         let (joints @ Some(_), weights @ Some(_)) =
@@ -132,7 +132,9 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
             rows.take(joints, |row| row.map(|joint| joint as u16))?,
             rows.take(weights, |row| row.map(|weight| weight as f32))?,
         );
-        bending.influences.push(joints.into_iter().zip(weights).collect());
+        bending
+            .influences
+            .push(joints.into_iter().zip(weights).map(|(joints, weights)| Influence { joints, weights }).collect());
     }
     let topology = topology(mode, &indices)?;
     let color = if it.material.is_none() { Material::under(&vertices).color } else { material.color };

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::document::{Document, decompose, set};
 use super::export::Exporter;
 use crate::formats::{Parsed, fail};
-use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, Origin, Scene};
+use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride};
 
 struct Writer<'a> {
     scene: &'a Scene,
@@ -22,11 +22,20 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn report(&mut self, key: Key, what: &str) {
-        self.lost.insert(format!("{:?} {what}", self.scene.label(self.scene.object_of(key)).unwrap_or_default()));
+        self.report_object(self.scene.tree().object_of(key), what);
+    }
+
+    fn report_object(&mut self, object: ObjectId, what: &str) {
+        self.lost.insert(format!("{:?} {what}", self.scene.label(object).unwrap_or_default()));
     }
 
     fn report_flags(&mut self, key: Key) {
-        let Flags { visible, pickable, locked } = self.scene.entries[&key].node.flags;
+        let Flags { visible, pickable, locked } = self.scene.tree()[key].flags();
+        if let Some(edits) = self.scene.tree()[key].atom_edits() {
+            for atom in edits.edited().filter(|&atom| edits.is_hidden(atom)) {
+                self.report_object(ObjectId { key, atom: Some(atom) }, "is hidden, which GLB can't say");
+            }
+        }
         for (_, what) in [(!visible, "hidden"), (!pickable, "unpickable"), (locked, "locked")]
             .into_iter()
             .filter(|(holds, _)| *holds)
@@ -43,14 +52,16 @@ impl Writer<'_> {
         let mut indices = Vec::new();
         for &key in keys {
             self.report_flags(key);
-            let entry = &self.scene.entries[&key];
-            match (&entry.origin, self.base) {
+            let entry = &self.scene.tree()[key];
+            match (entry.origin(), self.base) {
                 (&Origin::Model { holder, address }, Some((base, model))) if holder == base => {
                     indices.extend(
                         address.instance.is_none().then(|| self.patch(key, address, model, depth)).transpose()?,
                     );
                 }
-                (Origin::Holder(_), _) if entry.node.name.is_none() && entry.node.local == DAffine3::IDENTITY => {
+                (Origin::Holder(_), _)
+                    if entry.unedited().name.is_none() && entry.parent_from_local() == DAffine3::IDENTITY =>
+                {
                     indices.extend(self.children(key, depth)?)
                 }
                 _ => indices.push(self.add(key, depth)?),
@@ -61,7 +72,7 @@ impl Writer<'_> {
 
     /// Writes the children of a node that is not the patched file's own.
     fn children(&mut self, key: Key, depth: usize) -> Parsed<Vec<usize>> {
-        let mut children = self.nodes(&self.scene.entries[&key].children, depth + 1)?;
+        let mut children = self.nodes(self.scene.tree().children(key), depth + 1)?;
         if let Some((_, model)) = self.base.filter(|&(holder, _)| holder == key) {
             children.extend(self.lost_joints(key, &model.roots, model));
         }
@@ -70,17 +81,17 @@ impl Writer<'_> {
 
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
         let (entry, index, source) =
-            (&self.scene.entries[&key], address.node as usize, &model.nodes[address.node as usize]);
-        let mut children = self.nodes(&entry.children, depth + 1)?;
+            (&self.scene.tree()[key], address.node as usize, &model.nodes[address.node as usize]);
+        let mut children = self.nodes(self.scene.tree().children(key), depth + 1)?;
         children.extend(self.lost_joints(key, &source.children, model));
         if !children.iter().copied().eq(source.children.iter().map(|&child| child as usize)) {
             set(&mut self.document.json["nodes"][index], "children", (!children.is_empty()).then(|| json!(children)));
         }
         self.patch_instances(key, address, model);
-        let local = entry.node.local;
-        if local == model.local(address, self.scene.time) {
+        if *entry.transform_override() == TransformOverride::None {
             return Ok(index);
         }
+        let local = entry.transform_override().over(model.local(address, None));
         let animations = self.document.json["animations"].as_array().into_iter().flatten();
         let mut targets = animations
             .flat_map(|animation| animation["channels"].as_array().into_iter().flatten())
@@ -88,7 +99,7 @@ impl Writer<'_> {
         if targets.any(|target| target["node"] == index && target["path"] != "weights") {
             self.report(key, "was moved, but its animation will override that when it plays");
         }
-        let is_skinned = |key: &Key| match self.scene.entries[key].origin {
+        let is_skinned = |key: &Key| match *self.scene.tree()[*key].origin() {
             Origin::Model { address, .. } => {
                 model.nodes[address.node as usize].deformer.as_ref().is_some_and(|deformer| !deformer.joints.is_empty())
             }
@@ -96,7 +107,7 @@ impl Writer<'_> {
         };
         if !model.skeleton.is_empty()
             && !model.skeleton.contains(&address.node)
-            && self.scene.branch(key).iter().any(is_skinned)
+            && self.scene.tree().branch(key).iter().any(is_skinned)
         {
             self.report(key, "was moved, but glTF places a skin by its joints alone: move those, or a node above both");
         }
@@ -115,8 +126,8 @@ impl Writer<'_> {
     fn lost_joints(&mut self, key: Key, children: &[u32], model: &Model) -> Vec<usize> {
         let scene = self.scene;
         let is_there = |joint: u32| {
-            scene.entries[&key].children.iter().any(
-                |child| matches!(scene.entries[child].origin, Origin::Model { address, .. } if address.node == joint),
+            scene.tree().children(key).iter().any(
+                |child| matches!(scene.tree()[*child].origin(), Origin::Model { address, .. } if address.node == joint),
             )
         };
         let lost: Vec<_> = children
@@ -150,9 +161,9 @@ impl Writer<'_> {
         let rests = &model.nodes[address.node as usize].instances;
         // A removed instance keeps its place, with no size, since other attributes may count on that.
         let mut locals = vec![DAffine3::ZERO; rests.len()];
-        for child in self.scene.entries[&key].children.iter().map(|child| &self.scene.entries[child]) {
-            if let Origin::Model { address: Address { instance: Some(instance), .. }, .. } = child.origin {
-                locals[instance as usize] = child.node.local;
+        for child in self.scene.tree().children(key).iter().map(|child| &self.scene.tree()[*child]) {
+            if let Origin::Model { address: Address { instance: Some(instance), .. }, .. } = *child.origin() {
+                locals[instance as usize] = child.parent_from_local();
             }
         }
         if locals == *rests {
@@ -183,12 +194,13 @@ impl Writer<'_> {
     }
 
     fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
-        let (entry, model) = (&self.scene.entries[&key], self.scene.model_of(key));
-        let atom = self.scene.label(self.scene.object_of(key)).filter(|_| matches!(entry.origin, Origin::Atom(_)));
+        let (entry, model) = (&self.scene.tree()[key], self.scene.tree().model_of(key));
+        let atom =
+            self.scene.label(self.scene.tree().object_of(key)).filter(|_| matches!(entry.origin(), Origin::Atom(_)));
         let mut node = json!({});
-        set(&mut node, "name", entry.node.name.as_deref().or(atom.as_deref()).map(Value::from));
+        set(&mut node, "name", entry.unedited().name.as_deref().or(atom.as_deref()).map(Value::from));
         let mut children = Vec::new();
-        let meshes = match (&entry.origin, self.base) {
+        let meshes = match (entry.origin(), self.base) {
             // The copy of a part of the patched file shares its mesh.
             (Origin::Model { address, .. }, Some((_, base)))
                 if model.is_some_and(|model| std::ptr::eq(model, &**base))
@@ -196,25 +208,25 @@ impl Writer<'_> {
             {
                 let mesh = self.document.json["nodes"][address.node as usize]["mesh"]
                     .as_u64()
-                    .filter(|_| entry.node.shape.is_some());
+                    .filter(|_| entry.unedited().shape.is_some());
                 mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY)).into_iter().collect()
             }
             _ => {
-                if let Some(model) = model.filter(|model| model.gltf.is_some() && entry.node.shape.is_some()) {
+                if let Some(model) = model.filter(|model| model.gltf.is_some() && entry.unedited().shape.is_some()) {
                     self.lost.insert(format!("a GLB keeps one glTF whole; of the other parts from {:?} it keeps the shapes as posed, and their base colours", model.path.file_name().unwrap_or_default()));
                 }
                 self.exporter.meshes(&mut self.document, entry)?
             }
         };
-        let mut local = entry.node.local;
+        let mut local = entry.parent_from_local();
         match &meshes[..] {
-            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || entry.children.is_empty() => {
+            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || self.scene.tree().children(key).is_empty() => {
                 (node["mesh"], local) = (json!(mesh), local * *inner)
             }
             _ => {
                 for (name, mesh, inner) in meshes {
                     let mut child = json!({"mesh": mesh});
-                    set(&mut child, "name", name.as_deref().or(entry.node.name.as_deref()).map(Value::from));
+                    set(&mut child, "name", name.as_deref().or(entry.unedited().name.as_deref()).map(Value::from));
                     let child = self.document.push("nodes", child);
                     children.push(self.document.place(child, inner));
                 }
@@ -229,14 +241,11 @@ impl Writer<'_> {
 
 /// The file, and what it could not hold.
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<(Vec<u8>, Vec<String>)> {
-    let whole_gltf = |key| match &scene.entries[&key].origin {
-        Origin::Holder(holder) if holder.branch.is_none() && holder.model.gltf.is_some() => Some((key, &holder.model)),
-        _ => None,
-    };
-    let base = scene.holders().find_map(whole_gltf);
+    let base = scene.tree().holders().find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some());
+    let base = base.map(|(key, holder)| (key, &holder.model));
     let document = base.and_then(|(_, model)| model.gltf.as_ref()).map_or_else(|| Ok(Document::new()), Document::of)?;
     let mut writer = Writer { scene, base, document, exporter: Exporter::default(), lost: BTreeSet::new() };
-    let roots = writer.nodes(&scene.roots, 0)?;
+    let roots = writer.nodes(scene.tree().roots(), 0)?;
     let document = &mut writer.document;
     if document.list("scenes").is_empty() {
         document.json["scene"] = document.push("scenes", json!({})).into();

@@ -12,8 +12,9 @@ use super::material::Materials;
 use super::schema::{self, Root};
 use super::{animation, container, mesh};
 use crate::formats::{Fault, Parsed, Reader, fail};
+use crate::scene::animation::unit_quaternion;
 use crate::scene::model::{GltfSource, ModelNode};
-use crate::scene::pose::{Bending, Deformer, unit_quaternion};
+use crate::scene::skin::{Bending, Deformer};
 use crate::scene::{Kind, MAX_DEPTH, MAX_NODES, MAX_PRIMITIVES, Model, Shape};
 
 const READ: &[&str] = &[
@@ -178,8 +179,8 @@ fn model(materials: &Materials) -> Parsed<Model> {
             .map(|skin| animation::joints(get(&root.skins, skin, "skin")?, data))
             .transpose()?
             .unwrap_or_default();
-        for &(joint, _) in &joints {
-            let lineage = std::iter::successors(Some(joint), |&node| model.nodes[node as usize].parent);
+        for joint in &joints {
+            let lineage = std::iter::successors(Some(joint.node), |&node| model.nodes[node as usize].parent);
             lineage.take_while(|&node| model.skeleton.insert(node)).for_each(drop);
         }
         let node = &mut model.nodes[index];

@@ -1,19 +1,22 @@
 //! Reading a scene file.
 
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::schema::{Edit, Entry, File, VERSION};
-use crate::formats::open::read_model;
+use super::schema::{Edit, File, FileNode, NEWEST_VERSION};
+use crate::formats::deep_stack::with_deep_stack;
+use crate::formats::model_file::read_model;
 use crate::formats::reader::read_file;
-use crate::formats::save::with_deep_stack;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
-use crate::scene::pose::unit_quaternion;
-use crate::scene::{Address, Flags, Holder, Key, MAX_DEPTH, Material, Model, Node, ObjectId, Paint, Scene, Shape};
+use crate::scene::animation::unit_quaternion;
+use crate::scene::{
+    Address, Flags, Holder, Key, MAX_DEPTH, Material, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape,
+    TransformOverride,
+};
 
 /// How deep the brackets go, which the parser's recursion follows.
 fn nesting(json: &[u8]) -> usize {
@@ -43,17 +46,21 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
     }
     // The version comes first, since a newer file may have keys that this one doesn't know.
     match serde_json::from_slice::<Head>(&json).map_err(Fault::json)?.version {
-        Some(VERSION) => {}
-        Some(other) => fail!("it has version {other}, and this program reads version {VERSION}"),
+        Some(1..=NEWEST_VERSION) => {}
+        Some(other) => fail!("it has version {other}, and this program reads versions 1 to {NEWEST_VERSION}"),
         None => fail!("it has no \"version\", so it is no scene file"),
     }
     with_deep_stack(|| {
         let mut parser = serde_json::Deserializer::from_slice(&json);
         parser.disable_recursion_limit();
         let file = File::deserialize(&mut parser).map_err(Fault::json)?;
-        let mut builder = Builder { scene: Scene::new(), reader, models: FxHashMap::default() };
-        builder.scene.camera =
-            file.camera.map(|camera| camera.camera()).transpose().map_err(|fault| fault.within("camera"))?;
+        let mut builder = Builder {
+            scene: SceneBuilder::default(),
+            reader,
+            models: FxHashMap::default(),
+            model_warnings: Vec::new(),
+        };
+        let camera = file.camera.map(|camera| camera.camera()).transpose().map_err(|fault| fault.within("camera"))?;
         let mut waiting: Vec<_> =
             needed(file.nodes, "nodes")?.into_iter().rev().map(|entry| (None, 1, entry)).collect();
         while let Some((parent, depth, mut entry)) = waiting.pop() {
@@ -66,7 +73,9 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
             })?;
             waiting.extend(children.into_iter().flatten().rev().map(|child| (Some(key), depth + 1, child)));
         }
-        Ok(builder.scene)
+        let mut scene = builder.scene.finish([builder.model_warnings, reader.take_warnings()].concat());
+        scene.set_camera(camera);
+        Ok(scene)
     })
 }
 
@@ -108,13 +117,14 @@ fn flags([visible, pickable, locked]: [Option<bool>; 3], old: Flags) -> Flags {
 }
 
 struct Builder<'a> {
-    scene: Scene,
+    scene: SceneBuilder,
     reader: &'a Reader<'a>,
     models: FxHashMap<PathBuf, Arc<Model>>,
+    model_warnings: Vec<String>,
 }
 
 impl Builder<'_> {
-    fn node(&mut self, parent: Option<Key>, it: Entry) -> Parsed<Key> {
+    fn node(&mut self, parent: Option<Key>, it: FileNode) -> Parsed<Key> {
         let shapes = [
             it.sphere.map(|sphere| Ok(Shape::sphere(needed(sphere.radius, "radius")?)?)),
             it.cuboid.map(|cuboid| Ok(Shape::cuboid(needed(cuboid.size, "size")?)?)),
@@ -148,12 +158,11 @@ impl Builder<'_> {
                 double_sided: it.double_sided.unwrap_or(true),
             },
         };
-        self.scene.admit(&node)?;
         let Some(name) = it.model else {
             if it.edits.is_some() || it.branch.is_some() {
                 fail!("only a node with a model has edits or a branch");
             }
-            return Ok(self.scene.link(parent, node, crate::scene::Origin::Own));
+            return Ok(self.scene.add(parent, node)?);
         };
         let model = self.model(&name)?;
         let branch = it
@@ -163,9 +172,9 @@ impl Builder<'_> {
         if branch.is_some_and(|branch| !model.has(branch)) {
             fail!("its branch is not in {name:?}");
         }
-        let holder = self.scene.link_model(parent, node, Holder { model, branch, implicit: false })?;
+        let holder = self.scene.add_model(parent, node, Holder { model, branch, implicit: false })?;
         if let Some(edits) = it.edits {
-            let nodes = self.scene.model_nodes(holder).into_iter().collect();
+            let nodes = self.scene.model_nodes(holder);
             for edit in &edits {
                 let named = [("node", edit.node), ("instance", edit.instance), ("atom", edit.atom)];
                 let named: Vec<_> =
@@ -180,10 +189,9 @@ impl Builder<'_> {
     fn model(&mut self, name: &str) -> Parsed<Arc<Model>> {
         let path = self.reader.beside(name);
         if !self.models.contains_key(&path) {
-            let reader = Reader { path: &path, progress: self.reader.progress, warnings: Default::default() };
+            let reader = Reader::new(&path, self.reader.progress);
             let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
-            let warnings = reader.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
-            self.reader.warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(warnings);
+            self.model_warnings.extend(reader.take_warnings());
             self.models.insert(path.clone(), model);
         }
         Ok(self.models[&path].clone())
@@ -193,13 +201,20 @@ impl Builder<'_> {
         let node = edit.node.or(edit.atom.map(|_| 0)).ok_or("an edit names a node or an atom")?;
         let object =
             nodes.get(&Address { node, instance: edit.instance }).map(|&key| ObjectId { key, atom: edit.atom });
-        let (key, node) =
-            object.and_then(|object| self.scene.node_mut(object).ok()).ok_or("the model has no such part")?;
-        node.local =
-            transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?.unwrap_or(node.local);
-        node.flags = flags([edit.visible, edit.pickable, edit.locked], node.flags);
+        let old_flags = object.and_then(|object| self.scene.flags(object));
+        let (Some(object), Some(old_flags)) = (object, old_flags) else { fail!("the model has no such part") };
+        let whole = transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?;
+        match (whole, edit.position) {
+            (Some(_), Some(_)) => fail!("it has a position, and so no other transform"),
+            (Some(whole), None) => self.scene.set_transform(object, TransformOverride::whole(whole))?,
+            (None, Some(position)) => {
+                self.scene.set_transform(object, TransformOverride::Translation(position.into()))?
+            }
+            (None, None) => {}
+        }
+        self.scene.set_flags(object, flags([edit.visible, edit.pickable, edit.locked], old_flags))?;
         if edit.removed == Some(true) {
-            self.scene.unlink(key);
+            self.scene.remove(object)?;
         }
         Ok(())
     }

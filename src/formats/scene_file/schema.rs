@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::camera_file::CameraFile;
 
-pub(super) const VERSION: u64 = 1;
+/// Version 2 adds an edit's `position`. A file has the lowest version that holds it.
+pub(super) const NEWEST_VERSION: u64 = 2;
 
 /// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
 macro_rules! optional_keys {
@@ -20,10 +21,10 @@ macro_rules! optional_keys {
 optional_keys!(File {
     version: u64,
     camera: CameraFile,
-    nodes: Vec<Entry>,
+    nodes: Vec<FileNode>,
 });
 
-optional_keys!(Entry {
+optional_keys!(FileNode {
     name: String,
     sphere: Sphere,
     #[serde(rename = "box")]
@@ -44,13 +45,14 @@ optional_keys!(Entry {
     pickable: bool,
     locked: bool,
     edits: Vec<Edit>,
-    children: Vec<Entry>,
+    children: Vec<FileNode>,
 });
 
 optional_keys!(Edit {
     node: u32,
     instance: u32,
     atom: u32,
+    position: [f64; 3],
     translation: [f64; 3],
     rotation: [f64; 4],
     scale: [f64; 3],
@@ -82,3 +84,12 @@ optional_keys!(Points {
     positions: Vec<[f64; 3]>,
     width: f32,
 });
+
+impl FileNode {
+    /// The lowest version that holds this node and those under it.
+    pub fn version_needed(&self) -> u64 {
+        let has_position = self.edits.iter().flatten().any(|edit| edit.position.is_some());
+        let own = if has_position { 2 } else { 1 };
+        self.children.iter().flatten().map(Self::version_needed).fold(own, u64::max)
+    }
+}

@@ -1,24 +1,143 @@
-//! Writing a scene file.
+//! Writing a scene file. A scene's own nodes are written whole. Of a model, only its path and the overrides are.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::schema::{Branch, Cuboid, Edit, Entry, File, Mesh, Points, Polyline, Sphere, VERSION};
+use super::schema::{Branch, Cuboid, Edit, File, FileNode, Mesh, Points, Polyline, Sphere};
 use crate::formats::camera_file::CameraFile;
 use crate::formats::{Parsed, fail};
-use crate::scene::{Flags, Holder, Key, Kind, MAX_DEPTH, Node, Origin, Scene, Shape, Topology};
+use crate::scene::{
+    Address, Entry, Flags, Holder, Key, Kind, MAX_DEPTH, Model, Scene, Shape, Topology, TransformOverride, Tree,
+};
 
-/// A transform and flags as an edit has them: a translation if that is all, and else the exact matrix.
-fn keys(local: Option<DAffine3>, flags: Flags) -> Edit {
-    let (moved, turned) = (
-        local.filter(|local| local.matrix3 == DMat3::IDENTITY),
-        local.filter(|local| local.matrix3 != DMat3::IDENTITY),
-    );
+/// The file for an absolute path, with one root a line.
+pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
+    let writer = Writer { tree: scene.tree(), folder: &path.with_file_name("") };
+    let roots = writer.nodes(scene.tree().roots(), 1)?;
+    let head = File {
+        version: Some(roots.iter().map(FileNode::version_needed).max().unwrap_or(1)),
+        camera: scene.camera().map(CameraFile::of).transpose()?,
+        nodes: None,
+    };
+    let head = serde_json::to_string(&head)?;
+    let open_head = head.strip_suffix('}').unwrap_or(&head);
+    let lines: Vec<String> = roots.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
+    Ok(format!("{open_head},\n \"nodes\": [\n  {}\n ]}}\n", lines.join(",\n  ")).into())
+}
+
+struct Writer<'a> {
+    tree: &'a Tree,
+    /// The one that the file goes into.
+    folder: &'a Path,
+}
+
+impl Writer<'_> {
+    fn nodes(&self, keys: &[Key], depth: usize) -> Parsed<Vec<FileNode>> {
+        let own = keys.iter().filter(|&&key| !self.tree[key].is_in_model());
+        own.map(|&key| self.node(key, depth)).collect()
+    }
+
+    fn node(&self, key: Key, depth: usize) -> Parsed<FileNode> {
+        if depth > MAX_DEPTH {
+            fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
+        }
+        let entry = &self.tree[key];
+        let node = entry.unedited();
+        let mut keys = flag_keys(entry.flags());
+        if entry.parent_from_local() != DAffine3::IDENTITY {
+            set_transform(&mut keys, entry.parent_from_local());
+        }
+        let mut written = FileNode {
+            name: node.name.as_deref().map(String::from),
+            translation: keys.translation,
+            matrix: keys.matrix,
+            visible: keys.visible,
+            pickable: keys.pickable,
+            locked: keys.locked,
+            color: node.paint.color,
+            opacity: (node.paint.opacity != 1.0).then_some(node.paint.opacity),
+            double_sided: (!node.paint.double_sided).then_some(false),
+            children: unless_empty(self.nodes(self.tree.children(key), depth + 1)?),
+            ..node.shape.as_ref().map(shape_keys).unwrap_or_default()
+        };
+        if let Some(holder) = entry.holder() {
+            written.model = Some(self.relative_path(&holder.model.path)?);
+            written.branch = holder.branch.map(|branch| Branch { node: Some(branch.node), instance: branch.instance });
+            written.edits = unless_empty(self.edits(key, holder));
+        }
+        Ok(written)
+    }
+
+    fn relative_path(&self, model: &Path) -> Parsed<String> {
+        let path = pathdiff::diff_paths(model, self.folder).unwrap_or_else(|| model.into());
+        let Some(text) = path.to_str() else { fail!("JSON can't hold the path {path:?}, which is not Unicode") };
+        Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    /// All that was changed inside a model, parents first.
+    fn edits(&self, key: Key, holder: &Holder) -> Vec<Edit> {
+        let model = &holder.model;
+        let present: FxHashMap<Address, Key> = self.tree.model_nodes(key).into_iter().collect();
+        let mut edits = Vec::new();
+        let mut waiting: VecDeque<Address> = holder.tops().into();
+        while let Some(address) = waiting.pop_front() {
+            let named = |edit| Edit { node: Some(address.node), instance: address.instance, ..edit };
+            let Some(&key) = present.get(&address) else {
+                edits.push(named(removal()));
+                continue;
+            };
+            let entry = &self.tree[key];
+            edits.extend(model_node_edit(entry, model, address).map(named));
+            edits.extend(self.atom_edits(entry));
+            waiting.extend(model.below(address));
+        }
+        edits
+    }
+
+    fn atom_edits(&self, molecule: &Entry) -> Vec<Edit> {
+        let Some(atoms) = molecule.atom_edits() else { return Vec::new() };
+        let edit_of = |atom: u32| {
+            let edit = match atoms.node_of(atom).map(|key| self.tree.get(key)) {
+                None => flag_keys(Flags { visible: false, ..Flags::default() }),
+                Some(None) => removal(),
+                Some(Some(detached)) => overrides(detached, detached.unedited().local)?,
+            };
+            Some(Edit { atom: Some(atom), ..edit })
+        };
+        atoms.edited().filter_map(edit_of).collect()
+    }
+}
+
+fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edit> {
+    if let TransformOverride::Translation(position) = entry.transform_override()
+        && model.turns_or_scales(address)
+    {
+        return Some(Edit { position: Some(position.to_array()), ..flag_keys(entry.flags()) });
+    }
+    overrides(entry, model.local(address, None))
+}
+
+/// A node's overrides as a whole transform and flags; `None` if it has none.
+fn overrides(entry: &Entry, rest: DAffine3) -> Option<Edit> {
+    let mut edit = flag_keys(entry.flags());
+    match entry.transform_override() {
+        TransformOverride::None if entry.flags() == Flags::default() => return None,
+        TransformOverride::None => {}
+        transform => set_transform(&mut edit, transform.over(rest)),
+    }
+    Some(edit)
+}
+
+fn removal() -> Edit {
+    Edit { removed: Some(true), ..Edit::default() }
+}
+
+/// The flags that differ from their defaults.
+fn flag_keys(flags: Flags) -> Edit {
     Edit {
-        translation: moved.map(|local| local.translation.into()),
-        matrix: turned.map(|local| Box::new(DMat4::from(local).to_cols_array())),
         visible: (!flags.visible).then_some(false),
         pickable: (!flags.pickable).then_some(false),
         locked: flags.locked.then_some(true),
@@ -26,108 +145,38 @@ fn keys(local: Option<DAffine3>, flags: Flags) -> Edit {
     }
 }
 
-fn edit(node: Option<&Node>, unedited: DAffine3) -> Option<Edit> {
-    let Some(node) = node else { return Some(Edit { removed: Some(true), ..Edit::default() }) };
-    (node.local != unedited || node.flags != Flags::default())
-        .then(|| keys(Some(node.local).filter(|&local| local != unedited), node.flags))
-}
-
-fn edits(scene: &Scene, key: Key, holder: &Holder) -> Vec<Edit> {
-    let (live, model, mut edits): (FxHashMap<_, _>, _, _) =
-        (scene.model_nodes(key).into_iter().collect(), &holder.model, Vec::new());
-    let mut waiting: std::collections::VecDeque<_> = holder.tops().into();
-    while let Some(address) = waiting.pop_front() {
-        let entry = live.get(&address).map(|key| &scene.entries[key]);
-        let own = edit(entry.map(|entry| &entry.node), model.local(address, scene.time));
-        edits.extend(own.map(|edit| Edit { node: Some(address.node), instance: address.instance, ..edit }));
-        let Some(entry) = entry else { continue };
-        waiting.extend(model.below(Some(address)));
-        if let (Some(detached), Some(set)) = (&entry.detached, &entry.node.shape) {
-            for (&atom, key) in &detached.nodes {
-                let place = DAffine3::from_translation(set.parts[0].primitives.vertices.positions.get(atom));
-                edits.extend(
-                    edit(scene.entries.get(key).map(|entry| &entry.node), place)
-                        .map(|edit| Edit { atom: Some(atom), ..edit }),
-                );
-            }
-        }
+/// As a translation if that is all, and else as the exact matrix.
+fn set_transform(edit: &mut Edit, transform: DAffine3) {
+    if transform.matrix3 == DMat3::IDENTITY {
+        edit.translation = Some(transform.translation.to_array());
+    } else {
+        edit.matrix = Some(Box::new(DMat4::from(transform).to_cols_array()));
     }
-    edits
 }
 
-fn shape(shape: &Shape) -> Entry {
-    let (set, width) = (&shape.parts[0].primitives, Some(shape.parts[0].material.width));
+fn shape_keys(shape: &Shape) -> FileNode {
+    let part = &shape.parts[0];
+    let vertices = &part.primitives.vertices;
+    let width = Some(part.material.width);
     // JSON has no NaN, and a point that is out of range is left out just as one is.
-    let positions = || {
-        Some(
-            set.vertices
-                .positions
-                .iter()
-                .map(|point| if point.is_finite() { point } else { DVec3::MAX }.into())
-                .collect(),
-        )
-    };
-    let normals = set.vertices.normals.iter().map(|&normal| if normal.is_finite() { normal.into() } else { [0.0; 3] });
-    match (&shape.kind, set.source_topology()) {
-        (&Kind::Sphere(radius), _) => Entry { sphere: Some(Sphere { radius: Some(radius) }), ..Entry::default() },
-        (&Kind::Box(size), _) => Entry { cuboid: Some(Cuboid { size: Some(size.into()) }), ..Entry::default() },
+    let finite = |point: DVec3| if point.is_finite() { point } else { DVec3::MAX };
+    let positions = Some(vertices.positions.iter().map(|point| finite(point).to_array()).collect());
+
+    let mut keys = FileNode::default();
+    match (&shape.kind, part.primitives.source_topology()) {
+        (&Kind::Sphere(radius), _) => keys.sphere = Some(Sphere { radius: Some(radius) }),
+        (&Kind::Box(size), _) => keys.cuboid = Some(Cuboid { size: Some(size.to_array()) }),
+        (Kind::Polyline, _) => keys.polyline = Some(Polyline { points: positions, width }),
         (_, Topology::Triangles(triangles)) => {
-            let normals = (normals.len() > 0).then(|| normals.collect());
-            Entry {
-                mesh: Some(Mesh { positions: positions(), normals, triangles: Some(triangles) }),
-                ..Entry::default()
-            }
+            let normals =
+                vertices.normals.iter().map(|normal| if normal.is_finite() { normal.to_array() } else { [0.0; 3] });
+            keys.mesh = Some(Mesh { positions, normals: unless_empty(normals.collect()), triangles: Some(triangles) });
         }
-        (Kind::Polyline, _) => Entry { polyline: Some(Polyline { points: positions(), width }), ..Entry::default() },
-        _ => Entry { points: Some(Points { positions: positions(), width }), ..Entry::default() },
+        _ => keys.points = Some(Points { positions, width }),
     }
+    keys
 }
 
-fn entries(scene: &Scene, keys_here: &[Key], folder: &Path, depth: usize) -> Parsed<Vec<Entry>> {
-    let own = keys_here.iter().filter(|key| matches!(scene.entries[key].origin, Origin::Own | Origin::Holder(_)));
-    let entry = |&key: &Key| {
-        if depth > MAX_DEPTH {
-            fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
-        }
-        let (source, node) = (&scene.entries[&key], &scene.entries[&key].node);
-        let Edit { translation, matrix, visible, pickable, locked, .. } =
-            keys(Some(node.local).filter(|&local| local != DAffine3::IDENTITY), node.flags);
-        let mut entry = Entry {
-            name: node.name.as_deref().map(String::from),
-            translation,
-            matrix,
-            visible,
-            pickable,
-            locked,
-            color: node.paint.color,
-            opacity: Some(node.paint.opacity).filter(|&opacity| opacity != 1.0),
-            double_sided: (!node.paint.double_sided).then_some(false),
-            children: Some(entries(scene, &source.children, folder, depth + 1)?)
-                .filter(|children| !children.is_empty()),
-            ..node.shape.as_ref().map(shape).unwrap_or_default()
-        };
-        if let Origin::Holder(holder) = &source.origin {
-            let path = pathdiff::diff_paths(&holder.model.path, folder).unwrap_or_else(|| holder.model.path.clone());
-            let Some(path) = path.to_str() else { fail!("JSON can't hold the path {path:?}, which is not Unicode") };
-            entry.model = Some(path.replace(std::path::MAIN_SEPARATOR, "/"));
-            entry.branch = holder.branch.map(|branch| Branch { node: Some(branch.node), instance: branch.instance });
-            entry.edits = Some(edits(scene, key, holder)).filter(|edits| !edits.is_empty());
-        }
-        Ok(entry)
-    };
-    own.map(entry).collect()
-}
-
-/// The file for an absolute path, with one root a line.
-pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
-    let head = serde_json::to_string(&File {
-        version: Some(VERSION),
-        camera: scene.camera.map(CameraFile::of).transpose()?,
-        nodes: None,
-    })?;
-    let roots: Vec<_> = entries(scene, &scene.roots, &path.with_file_name(""), 1)?
-        .iter()
-        .map(serde_json::to_string)
-        .collect::<Result<_, _>>()?;
-    Ok(format!("{},\n \"nodes\": [\n  {}\n ]}}\n", &head[..head.len() - 1], roots.join(",\n  ")).into())
+fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
+    if list.is_empty() { None } else { Some(list) }
 }

@@ -37,7 +37,8 @@ fn a_culled_frame_has_the_ids_of_an_unculled_one() {
             picker.ids.reset();
             (picker.ids.renderer.heavy, picker.ids.renderer.culls) = (heavy, culls);
             with_color.then(|| picker.render(&scene, &view, &plain).unwrap());
-            bytemuck::cast_slice::<Texel, u32>(picker.ids.read(&scene.world, &view, view.rect).unwrap().texels).to_vec()
+            bytemuck::cast_slice::<Texel, u32>(picker.ids.read(scene.world(), &view, view.rect).unwrap().texels)
+                .to_vec()
         };
         let unculled = frame(false, false);
         assert!(frame(true, false) == unculled, "ids alone, heavy from {heavy}");
@@ -60,7 +61,7 @@ fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
                 assert!(picks.iter().flatten().all(|pick| !matches!(pick.verdict, Verdict::Refuted(_))), "{picks:?}");
             }
         }
-        assert!(!part.ids.retains(&scene.world, &view));
+        assert!(!part.ids.retains(scene.world(), &view));
     }
 }
 
@@ -73,7 +74,7 @@ fn a_pick_uploads_nothing_that_lies_behind_its_hit() {
     });
     let view = Camera::new([0.0, 0.0, 5.0], [0.0; 3]).view([64, 64]).unwrap();
     assert_eq!(picker.pick(&scene, &view, [32, 32]).unwrap().unwrap().hit.object, front);
-    let clusters = picker.ids.renderer.culler(&scene.world, &view, view.rect).rest();
+    let clusters = picker.ids.renderer.culler(scene.world(), &view, view.rect).rest();
     let uploaded: Vec<_> = clusters
         .iter()
         .filter(|cluster| picker.ids.renderer.is_ready(cluster))

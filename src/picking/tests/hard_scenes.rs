@@ -8,8 +8,10 @@ use glam::{DAffine2, DAffine3, DVec3, UVec2, Vec2, Vec4};
 use crate::geometry::Camera;
 use crate::scene::material::{Bitmap, Texture, Wrap};
 use crate::scene::model::ModelNode;
-use crate::scene::pose::{Bending, Deformer};
-use crate::scene::{Alpha, Holder, Kind, Material, Model, Node, ObjectId, Scene, Shape, Topology, Vertices};
+use crate::scene::skin::{Bending, Deformer, Influence, Joint};
+use crate::scene::{
+    Alpha, Holder, Kind, Material, Model, Node, ObjectId, Scene, SceneBuilder, Shape, Topology, Vertices,
+};
 use crate::support::random;
 
 pub fn scene(seed: u64) -> (Scene, Camera) {
@@ -39,11 +41,13 @@ fn add(scene: &mut Scene, parent: ObjectId, node: Node) {
     scene.add(Some(parent), node).unwrap();
 }
 
+/// As a root, placed as if it were under `parent`.
 fn add_model(scene: &mut Scene, parent: ObjectId, node: Node, model: Model) -> ObjectId {
     let holder = Holder { model: Arc::new(model), branch: None, implicit: false };
-    let key = scene.link_model(Some(parent.key), node, holder).unwrap();
-    scene.set_time(None).unwrap();
-    ObjectId::node(key)
+    let in_world = node.clone().transform(scene.world_from_local(parent).unwrap() * node.local);
+    let mut builder = SceneBuilder::default();
+    builder.add_model(None, in_world, holder).unwrap();
+    scene.merge(builder.finish(Vec::new()))[0]
 }
 
 /// A square with a random pattern of holes.
@@ -89,13 +93,13 @@ fn add_skin(scene: &mut Scene, parent: ObjectId, node: Node, rng: &mut Rng) {
     let sheet = random::sheet(rng, 12);
     let influence = |position: DVec3| {
         let share = (position.x / 3.0 + 0.5) as f32;
-        ([0, 1, 0, 0], [1.0 - share, share, 0.0, 0.0])
+        Influence { joints: [0, 1, 0, 0], weights: [1.0 - share, share, 0.0, 0.0] }
     };
     let influences = vec![sheet.parts[0].primitives.vertices.positions.iter().map(influence).collect()];
     let deformer = Deformer {
         parts: Arc::new([Bending { targets: Vec::new(), influences }]),
         weights: Vec::new(),
-        joints: vec![(1, DAffine3::IDENTITY), (2, DAffine3::IDENTITY)],
+        joints: [1, 2].map(|node| Joint { node, inverse_bind: DAffine3::IDENTITY }).into(),
     };
     let skin = ModelNode { shape: Some(sheet), deformer: Some(Box::new(deformer)), ..ModelNode::default() };
     let model = Model {

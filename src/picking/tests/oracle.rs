@@ -71,7 +71,7 @@ impl<'a> Oracle<'a> {
             named: FxHashMap::default(),
             first: Vec::new(),
         };
-        for (_, item) in scene.world.iter().filter(|(_, item)| item.pickable) {
+        for (_, item) in scene.world().iter().filter(|(_, item)| item.pickable) {
             for slot in item.primitives.all_slots().filter(|&slot| !item.is_masked(slot)) {
                 if let Some(body) = Body::new(view, item, slot) {
                     oracle.named.insert((item.object_at(slot), item.primitive_number(slot)), oracle.bodies.len());

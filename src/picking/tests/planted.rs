@@ -15,16 +15,16 @@ fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Op
     let (mut scene, objects) =
         paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
     let mut picker = device::picker();
-    let drawn = picker.ids.read(&scene.world, &paper::view(), paper::view().rect).unwrap();
+    let drawn = picker.ids.read(scene.world(), &paper::view(), paper::view().rect).unwrap();
     let mut texels = drawn.texels.to_vec();
     plant(&mut texels, &mut scene, objects);
     let ids = IdImage { texels: &texels, ..drawn };
-    let picks = PIXELS.map(|pixel| resolve(&scene.world, &ids, pixel, Proof::Full));
+    let picks = PIXELS.map(|pixel| resolve(scene.world(), &ids, pixel, Proof::Full));
     for pick in picks.iter().flatten() {
         let refused = matches!(Drag::begin(ids.view, pick, DragMode::Distance), Err(Error::Refused(why)) if why.contains("refuted"));
         assert_eq!(refused, matches!(pick.verdict, Verdict::Refuted(_)));
     }
-    let audit = audit(&scene.world, &ids);
+    let audit = audit(scene.world(), &ids);
     (picks.map(|pick| pick.map(|pick| pick.verdict)), audit.disagree as f64 / audit.hits as f64)
 }
 
@@ -96,11 +96,11 @@ fn the_wrong_layer_of_the_right_object_disagrees() {
     let (back_only, _) = paper::scene_of([mesh(&[[0, 1, 2]])]);
     let (both, _) = paper::scene_of([mesh(&[[0, 1, 2], [3, 4, 5]])]);
     let mut picker = device::picker();
-    let ids = picker.ids.read(&back_only.world, &paper::view(), paper::view().rect).unwrap();
-    let pick = resolve(&both.world, &ids, paper::CENTRE.into(), Proof::Full).unwrap();
+    let ids = picker.ids.read(back_only.world(), &paper::view(), paper::view().rect).unwrap();
+    let pick = resolve(both.world(), &ids, paper::CENTRE.into(), Proof::Full).unwrap();
     assert_eq!((pick.verdict, pick.nearest), (Verdict::Refuted(Reason::Occluded), Some(false)));
     assert_eq!((pick.hit.primitive, pick.nearer.unwrap().primitive), (Some(0), Some(1)));
-    let audit = audit(&both.world, &ids);
+    let audit = audit(both.world(), &ids);
     assert!(audit.disagree >= audit.hits);
 }
 
@@ -108,10 +108,10 @@ fn the_wrong_layer_of_the_right_object_disagrees() {
 fn a_snap_does_not_borrow_a_verdict_from_a_sound_pixel() {
     let (scene, _) = paper::scene_of([paper::square("tile", 2.0, [0.0; 3])]);
     let mut picker = device::picker();
-    let drawn = picker.ids.read(&scene.world, &paper::view(), paper::view().rect).unwrap();
+    let drawn = picker.ids.read(scene.world(), &paper::view(), paper::view().rect).unwrap();
     let snap = |texels: &[Texel]| {
         let query = Query::at([116, 84]).radius(8.0).snap(Snap::Vertex);
-        query.resolve(&scene.world, &IdImage { texels, ..drawn }).unwrap()
+        query.resolve(scene.world(), &IdImage { texels, ..drawn }).unwrap()
     };
     let mut texels = drawn.texels.to_vec();
     assert_eq!(snap(&texels).verdict, Verdict::Confirmed);

@@ -66,8 +66,8 @@ fn an_error_of_a_pixels_width_is_refuted_nearly_everywhere() {
     for seed in 0..SCENES {
         let (scene, camera) = random::scene(seed);
         let view = camera.view([400, 300]).unwrap();
-        let ids = picker.ids.read(&scene.world, &view, view.rect).unwrap();
-        found.extend(view.rect.pixels().step_by(PIXEL_STEP).filter_map(|at| least_refuted(&scene.world, &ids, at)));
+        let ids = picker.ids.read(scene.world(), &view, view.rect).unwrap();
+        found.extend(view.rect.pixels().step_by(PIXEL_STEP).filter_map(|at| least_refuted(scene.world(), &ids, at)));
     }
     let depth = quantiles(found.iter().map(|least| least.depth).collect());
     let position = quantiles(found.iter().map(|least| least.position).collect());

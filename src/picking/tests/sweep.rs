@@ -48,7 +48,7 @@ fn judge(scene: &Scene, view: &View, oracle: &Oracle, pixel: UVec2, pick: Option
 /// A frame's audit, and what is wrong at one of its pixels, if anything.
 fn examine(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle) -> (Audit, Option<String>) {
     let found = OnceLock::new();
-    let audit = audit_observed(&scene.world, ids, |pixel, pick| {
+    let audit = audit_observed(scene.world(), ids, |pixel, pick| {
         if let Err(fault) = judge(scene, view, oracle, pixel, pick) {
             found.get_or_init(|| (pixel, fault));
         }
@@ -57,7 +57,7 @@ fn examine(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle) -> (Audit
         found.get_or_init(|| (pixel, "the audit disagrees"));
     }
     let report = found.into_inner().map(|(pixel, fault)| {
-        let pick = resolve(&scene.world, ids, pixel, Proof::Full);
+        let pick = resolve(scene.world(), ids, pixel, Proof::Full);
         let cast = scene.cast(view, pixel);
         format!("{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}", oracle.first(pixel))
     });
@@ -88,7 +88,7 @@ fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
         for frame in 0..FRAMES {
             let picker = &mut picker.0;
             let ((), oracle) = rayon::join(|| picker.capture(&scene, &view).unwrap(), || Oracle::new(&scene, &view));
-            let ids = picker.ids.retained(&scene.world, &view).unwrap();
+            let ids = picker.ids.retained(scene.world(), &view).unwrap();
             let (audit, fault) = examine(&scene, &view, &ids, &oracle);
             if let Some(fault) = fault {
                 println!("seed {seed}, frame {frame}: {fault}");

@@ -64,8 +64,8 @@ pub(super) fn verdict_color(verdict: Verdict) -> Color32 {
 /// An object's label, except that a model's unnamed nodes go by their numbers and not all by the file's name.
 pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
     let label = inert(&scene.label(object).unwrap_or_default());
-    match (scene.entries.get(&object.key).map(|entry| &entry.origin), object.atom) {
-        (Some(Origin::Model { address, .. }), None) => match (address.instance, scene.model_of(object.key)) {
+    match (scene.tree().get(object.key).map(|entry| entry.origin()), object.atom) {
+        (Some(Origin::Model { address, .. }), None) => match (address.instance, scene.tree().model_of(object.key)) {
             (Some(instance), _) => format!("{label} [{instance}]"),
             (None, Some(model))
                 if model.gltf.is_some() && model.path.file_name().is_some_and(|file| *file == *label) =>

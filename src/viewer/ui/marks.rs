@@ -206,8 +206,8 @@ impl Difference {
         };
         self.0.take_if(|(made_for, ..)| *made_for != (scene.revision(), view));
         // The audit casts a ray a pixel, so it waits until the view is still.
-        if let Some(ids) = picker.ids.retained(&scene.world, &view).filter(|_| self.0.is_none()) {
-            let audit = crate::query::audit(&scene.world, &ids);
+        if let Some(ids) = picker.ids.retained(scene.world(), &view).filter(|_| self.0.is_none()) {
+            let audit = crate::query::audit(scene.world(), &ids);
             let image = egui::ColorImage::from_rgba_premultiplied(
                 audit.rect.size().to_array().map(|side| side as usize),
                 &audit.picture(),

@@ -1,0 +1,116 @@
+//! The edits of a molecule's atoms.
+//!
+//! A molecule is one node with one set of spheres, however many atoms it has. Hiding an atom only masks it in that set.
+//! Any other edit *detaches* it: it is masked, and a node of its own takes its place.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::material::srgb_from_linear;
+use super::{Key, Node, Part, Shape};
+use crate::error::Result;
+use crate::geometry::Sphere;
+
+/// Which atoms of a set are left out.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct AtomMask {
+    words: Vec<u64>,
+}
+
+impl AtomMask {
+    /// For a set of `count` atoms.
+    #[cfg(feature = "viewer")]
+    pub fn all_but(shown: &[u32], count: u32) -> Self {
+        let mut mask = Self { words: vec![u64::MAX; count.div_ceil(u64::BITS) as usize] };
+        for &atom in shown {
+            mask.remove(atom);
+        }
+        mask
+    }
+
+    #[inline]
+    pub fn has(&self, atom: u32) -> bool {
+        self.words.get(word_of(atom)).is_some_and(|word| word & bit_of(atom) != 0)
+    }
+
+    fn insert(&mut self, atom: u32) {
+        if self.words.len() <= word_of(atom) {
+            self.words.resize(word_of(atom) + 1, 0);
+        }
+        self.words[word_of(atom)] |= bit_of(atom);
+    }
+
+    fn remove(&mut self, atom: u32) {
+        if let Some(word) = self.words.get_mut(word_of(atom)) {
+            *word &= !bit_of(atom);
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+        (0..self.words.len() as u32 * u64::BITS).filter(|&atom| self.has(atom))
+    }
+}
+
+#[inline]
+fn word_of(atom: u32) -> usize {
+    (atom / u64::BITS) as usize
+}
+
+#[inline]
+fn bit_of(atom: u32) -> u64 {
+    1 << (atom % u64::BITS)
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct AtomEdits {
+    /// Each detached atom's node. If that is not in the scene, the atom was removed.
+    detached: BTreeMap<u32, Key>,
+    /// The detached atoms and the hidden ones.
+    mask: Arc<AtomMask>,
+}
+
+impl AtomEdits {
+    pub fn node_of(&self, atom: u32) -> Option<Key> {
+        self.detached.get(&atom).copied()
+    }
+
+    /// Whether an atom is still in its set, and hidden there.
+    pub fn is_hidden(&self, atom: u32) -> bool {
+        self.mask.has(atom) && self.node_of(atom).is_none()
+    }
+
+    /// The atoms that are hidden or detached, in order.
+    pub fn edited(&self) -> impl Iterator<Item = u32> + '_ {
+        self.mask.iter()
+    }
+
+    pub(super) fn mask(&self) -> Arc<AtomMask> {
+        Arc::clone(&self.mask)
+    }
+
+    pub(super) fn hide(&mut self, atom: u32) {
+        Arc::make_mut(&mut self.mask).insert(atom);
+    }
+
+    pub(super) fn show(&mut self, atom: u32) {
+        Arc::make_mut(&mut self.mask).remove(atom);
+    }
+
+    pub(super) fn detach(&mut self, atom: u32, node: Key) {
+        self.hide(atom);
+        self.detached.insert(atom, node);
+    }
+
+    pub(super) fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Key> {
+        self.detached.values_mut()
+    }
+}
+
+/// A node that looks exactly like one atom of a set.
+pub(super) fn node_like(set: &Part, atom: u32, sphere: Sphere) -> Result<Node> {
+    let color = match set.primitives.vertices.colors.get(atom as usize) {
+        Some(&[red, green, blue, _]) => [red, green, blue].map(|channel| f32::from(channel) / f32::from(u8::MAX)),
+        None => set.material.color.truncate().to_array().map(srgb_from_linear),
+    };
+    Ok(Node::default().shape(Shape::sphere(sphere.radius)?).at(sphere.center).color(color))
+}

@@ -1,0 +1,65 @@
+//! Making a scene from files. Unlike [`Scene`]'s own edits, these show nothing until the end, so each is cheap.
+
+use rustc_hash::FxHashMap;
+
+use super::{Address, Flags, Holder, Key, Node, ObjectId, Origin, Scene, TransformOverride};
+use crate::error::{Result, ensure};
+
+#[derive(Default)]
+pub(crate) struct SceneBuilder {
+    scene: Scene,
+}
+
+impl SceneBuilder {
+    pub fn add(&mut self, parent: Option<Key>, node: Node) -> Result<Key> {
+        self.scene.tree.require_room(1)?;
+        node.check()?;
+        Ok(self.scene.tree.add(parent, node, Origin::Own))
+    }
+
+    /// Adds a node that holds a model.
+    pub fn add_model(&mut self, parent: Option<Key>, node: Node, holder: Holder) -> Result<Key> {
+        node.check()?;
+        self.scene.tree.add_model(parent, node, holder)
+    }
+
+    /// The nodes that a holder's model has brought.
+    pub fn model_nodes(&self, holder: Key) -> FxHashMap<Address, Key> {
+        self.scene.tree.model_nodes(holder).into_iter().collect()
+    }
+
+    /// `None` if there is no such object.
+    pub fn flags(&self, object: ObjectId) -> Option<Flags> {
+        self.scene.flags(object)
+    }
+
+    pub fn set_flags(&mut self, object: ObjectId, flags: Flags) -> Result<()> {
+        self.scene.override_flags(object, flags).map(drop)
+    }
+
+    pub fn set_transform(&mut self, object: ObjectId, transform: TransformOverride) -> Result<()> {
+        let key = self.scene.node_for(object)?;
+        let entry = &mut self.scene.tree[key];
+        ensure!(transform.is_finite(), "a transform must be finite");
+        entry.overrides.transform = match transform {
+            TransformOverride::Whole(_) => transform.unless_same_as(entry.node.local),
+            other => other,
+        };
+        Ok(())
+    }
+
+    pub fn remove(&mut self, object: ObjectId) -> Result<()> {
+        self.scene.take_out(object).map(drop)
+    }
+
+    /// The scene at rest, with what its readers warned of.
+    pub fn finish(self, warnings: Vec<String>) -> Scene {
+        let mut scene = self.scene;
+        scene.pose(scene.tree.roots().to_vec());
+        scene.warnings.extend(warnings);
+        // Parts are read in parallel, so their warnings come in any order.
+        scene.warnings.sort();
+        scene.warnings.dedup();
+        scene
+    }
+}

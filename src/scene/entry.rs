@@ -1,0 +1,130 @@
+//! A node once it is in a scene: where it came from, what was changed about it, and where it ended up.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use super::atoms::AtomEdits;
+use super::overrides::Overrides;
+use super::{Address, Flags, ItemId, Key, Kind, Model, Node, Part, TransformOverride};
+use crate::geometry::Sphere;
+
+/// A node that holds a model file's nodes as its children.
+#[derive(Debug, Clone)]
+pub(crate) struct Holder {
+    pub model: Arc<Model>,
+    /// If it holds only one branch of the model, as the copy of a part does.
+    pub branch: Option<Address>,
+    /// Made by opening a model file directly. It is left out of paths.
+    pub implicit: bool,
+}
+
+impl Holder {
+    /// What the holder's children are before any edit.
+    pub fn tops(&self) -> Vec<Address> {
+        match self.branch {
+            Some(branch) => vec![branch],
+            None => self.model.roots.iter().copied().map(Address::of_node).collect(),
+        }
+    }
+}
+
+/// Where a node came from.
+#[derive(Debug, Clone)]
+pub(crate) enum Origin {
+    /// From a program or a scene file.
+    Own,
+    Holder(Holder),
+    Model {
+        holder: Key,
+        address: Address,
+    },
+    /// An atom that was detached from its parent's set.
+    Atom(u32),
+}
+
+/// What follows for a node from its ancestors. Only flattening writes it.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Placed {
+    pub world_from_local: DAffine3,
+    /// Its flags together with its ancestors'.
+    pub flags: Flags,
+    /// One for each part of its shape.
+    pub items: Vec<ItemId>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    /// As it was added, or as its model poses it.
+    pub(super) node: Node,
+    pub(super) origin: Origin,
+    pub(super) overrides: Overrides,
+    pub(super) atom_edits: Option<Box<AtomEdits>>,
+    pub(super) placed: Placed,
+}
+
+impl Entry {
+    pub(super) fn new(node: Node, origin: Origin) -> Self {
+        Self { node, origin, overrides: Overrides::default(), atom_edits: None, placed: Placed::default() }
+    }
+
+    /// The node without the user's edits.
+    pub fn unedited(&self) -> &Node {
+        &self.node
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub fn transform_override(&self) -> &TransformOverride {
+        &self.overrides.transform
+    }
+
+    pub fn parent_from_local(&self) -> DAffine3 {
+        self.overrides.transform.over(self.node.local)
+    }
+
+    pub fn flags(&self) -> Flags {
+        self.overrides.flags.unwrap_or(self.node.flags)
+    }
+
+    /// `None` unless it is a molecule of which an atom was edited.
+    pub fn atom_edits(&self) -> Option<&AtomEdits> {
+        self.atom_edits.as_deref()
+    }
+
+    /// Its place in a model, if it is one of a model's nodes.
+    pub fn address(&self) -> Option<Address> {
+        match self.origin {
+            Origin::Model { address, .. } => Some(address),
+            _ => None,
+        }
+    }
+
+    pub fn holder(&self) -> Option<&Holder> {
+        match &self.origin {
+            Origin::Holder(holder) => Some(holder),
+            _ => None,
+        }
+    }
+
+    /// Whether a model file brought it.
+    pub fn is_in_model(&self) -> bool {
+        matches!(self.origin, Origin::Model { .. } | Origin::Atom(_))
+    }
+
+    /// Its set of spheres, if it is a molecule.
+    pub fn atom_set(&self) -> Option<&Part> {
+        let shape = self.node.shape.as_ref()?;
+        if matches!(shape.kind, Kind::Atoms(_)) { shape.parts.first() } else { None }
+    }
+
+    /// One of its atoms, if that is still in its set.
+    pub fn attached_atom(&self, atom: u32) -> Option<Sphere> {
+        if self.atom_edits().is_some_and(|edits| edits.node_of(atom).is_some()) {
+            return None;
+        }
+        self.atom_set()?.primitives.sphere(atom)
+    }
+}

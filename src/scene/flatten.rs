@@ -1,0 +1,158 @@
+//! From the tree to the [`World`]: each node's transform and flags are combined with its ancestors', and each part of
+//! its shape becomes an item. Only the branch that changed is done again.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::entry::Placed;
+use super::{Alpha, Entry, Item, Key, Part, Tree, World, names};
+use crate::geometry::{MAX_COORDINATE, Placement, Plane, in_range};
+
+/// After so many nodes beyond the coordinate limit, one more warning stands for all the rest.
+const NAMED_IN_WARNINGS: usize = 20;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Flattener {
+    world: World,
+    skip_transparent: bool,
+    /// The nodes that were found beyond the coordinate limit.
+    beyond_limit: FxHashSet<Key>,
+    /// About those that were found since the last commit.
+    warnings: Vec<String>,
+}
+
+impl Flattener {
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn skips_transparent(&self) -> bool {
+        self.skip_transparent
+    }
+
+    pub fn set_skip_transparent(&mut self, tree: &mut Tree, skip: bool) {
+        self.skip_transparent = skip;
+        for root in tree.roots().to_vec() {
+            self.update_branch(tree, root);
+        }
+    }
+
+    pub fn set_sections(&mut self, planes: &[Plane]) {
+        self.world.set_sections(planes);
+    }
+
+    /// Ends a change, and returns what it gave cause to warn of.
+    pub fn commit(&mut self) -> Vec<String> {
+        self.world.commit();
+        std::mem::take(&mut self.warnings)
+    }
+
+    pub fn update_branch(&mut self, tree: &mut Tree, top: Key) {
+        for key in tree.branch(top) {
+            self.update_node(tree, key);
+        }
+    }
+
+    /// For a node whose parent is up to date.
+    pub fn update_node(&mut self, tree: &mut Tree, key: Key) {
+        let at_root = Placed::default();
+        let above = tree.parent(key).map_or(&at_root, |parent| &tree[parent].placed);
+        let entry = &tree[key];
+        let world_from_local = above.world_from_local * entry.parent_from_local();
+        let flags = entry.flags().under(above.flags);
+
+        let entry = &mut tree[key];
+        entry.placed.world_from_local = world_from_local;
+        entry.placed.flags = flags;
+        if let Some(shape) = &entry.node.shape {
+            if entry.placed.items.is_empty() {
+                entry.placed.items = shape.parts.iter().map(|_| self.world.reserve()).collect();
+            }
+            self.update_items(tree, key);
+        }
+    }
+
+    /// Empties a node's items until it is next updated.
+    pub fn clear_items(&mut self, entry: &Entry) {
+        for &id in &entry.placed.items {
+            self.world.set(id, None);
+        }
+    }
+
+    /// Gives up the items of a node that has left the tree.
+    pub fn release_items(&mut self, entry: &mut Entry) {
+        for id in entry.placed.items.drain(..) {
+            self.world.release(id);
+        }
+    }
+
+    fn update_items(&mut self, tree: &Tree, key: Key) {
+        let entry = &tree[key];
+        let Some(shape) = &entry.node.shape else { return };
+        let Placed { world_from_local, flags, items } = &entry.placed;
+        if !flags.visible {
+            self.clear_items(entry);
+            return;
+        }
+        let placement = Placement::new(*world_from_local);
+        // Triangles are numbered through the parts, and so, apart from them, are lines and points.
+        let mut surfaces = 0u32;
+        let mut lines_and_points = 0u32;
+        let mut exceeds_limit = false;
+        for (part, &id) in shape.parts.iter().zip(items) {
+            let set = &part.primitives;
+            let count = if set.is_wide() { &mut lines_and_points } else { &mut surfaces };
+            self.world.set(id, placement.map(|placement| self.item(tree, key, part, placement, *count)));
+            *count = count.saturating_add(set.len());
+
+            exceeds_limit |= set.exceeds_limit;
+            if self.world.get(id).is_none() && set.slots > 0 {
+                let bounds = set.bvh.bounds().transformed(world_from_local);
+                exceeds_limit |= !in_range(bounds.min) || !in_range(bounds.max);
+            }
+        }
+        if exceeds_limit {
+            self.warn_of_limit(tree, key);
+        }
+    }
+
+    fn item(&self, tree: &Tree, key: Key, part: &Part, placement: Placement, first_primitive: u32) -> Item {
+        let entry = &tree[key];
+        let flags = entry.placed.flags;
+        let material = entry.node.paint.over(&part.material);
+        let is_skipped = self.skip_transparent && material.alpha == Alpha::Blend;
+        let bvh = &part.primitives.bvh;
+        let local_extent = (bvh.bounds().max - bvh.center()).max(bvh.center() - bvh.bounds().min);
+        Item {
+            placement,
+            primitives: Arc::clone(&part.primitives),
+            material,
+            object: tree.object_of(key),
+            node: key,
+            atoms: entry.atom_set().is_some(),
+            mask: entry.atom_edits().map(|edits| edits.mask()),
+            first_primitive,
+            pickable: flags.pickable && !is_skipped,
+            locked: flags.locked,
+            origin: placement.point(bvh.center()),
+            extent: (placement.world_from_local.matrix3.abs() * local_extent).length(),
+        }
+    }
+
+    /// Says once for a node that some or all of its shape is left out.
+    fn warn_of_limit(&mut self, tree: &Tree, key: Key) {
+        if self.beyond_limit.len() > NAMED_IN_WARNINGS || !self.beyond_limit.insert(key) {
+            return;
+        }
+        let what = if self.beyond_limit.len() > NAMED_IN_WARNINGS {
+            "more shapes are".to_owned()
+        } else {
+            format!("{:?} is", names::label(tree, tree.object_of(key)).unwrap_or_default())
+        };
+        self.warnings.push(format!(
+            "{what} left out, in whole or in part: a coordinate is beyond the limit of {MAX_COORDINATE:e}"
+        ));
+    }
+}

@@ -1,0 +1,41 @@
+//! What a release saved still opens whole. tests/released/README.md describes the files.
+
+use std::path::Path;
+
+use truepick::{Camera, Scene};
+
+/// A line for each object and for each ray that hits, at rest and in a pose.
+fn contents(mut scene: Scene) -> Vec<String> {
+    let view = Camera::new([0.3, 0.2, 30.0], [0.0; 3]).view([40, 30]).unwrap();
+    let mut lines = vec![format!("camera {:?}", scene.camera().map(|camera| (camera.eye, camera.target)))];
+    for time in [None, Some(1.0)] {
+        scene.set_time(time).unwrap();
+        for object in scene.objects() {
+            let flags = scene.flags(object).unwrap();
+            let flags = [flags.visible, flags.pickable, flags.locked];
+            let transform = scene.world_from_local(object).unwrap().to_cols_array();
+            // Adding 100 keeps the sign of a rounded zero out of the text.
+            lines.push(format!("{:?} {flags:?} {:.6?}", scene.name(object), transform.map(|number| number + 100.0)));
+        }
+        for pixel in (0..30).flat_map(|y| (0..40).map(move |x| [x, y])) {
+            if let Some(hit) = scene.cast(&view, pixel).unwrap() {
+                let label = scene.label(hit.object).unwrap();
+                lines.push(format!("{pixel:?} {label:?} {:?} {:.6}", hit.primitive, hit.distance));
+            }
+        }
+    }
+    lines
+}
+
+#[test]
+fn a_scene_file_and_a_glb_of_version_1_hold_what_their_release_saw() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
+    for name in ["version-1.json", "version-1.glb"] {
+        let expected = std::fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap();
+        let found = contents(Scene::open(folder.join(name)).unwrap());
+        for (found, expected) in found.iter().zip(expected.lines()) {
+            assert_eq!(found, expected, "{name}");
+        }
+        assert_eq!(found.len(), expected.lines().count(), "{name}");
+    }
+}
