@@ -41,7 +41,9 @@ fn pick(
     pixel: UVec2,
     query: fn(UVec2) -> Query,
 ) -> Result<Option<Hit>> {
-    let Some(picker) = picker else { return Ok(scene.cast(view, pixel)?) };
+    let Some(picker) = picker else {
+        return Ok(scene.cast(view, pixel)?);
+    };
     match picker.query(scene, view, query(pixel))? {
         Some(pick) if matches!(pick.verdict, Verdict::Refuted(_)) => Err(format!("refuted: {pick:?}").into()),
         pick => Ok(pick.map(|pick| pick.hit)),
@@ -53,14 +55,27 @@ fn answers(scene: &Scene, hits: &[Option<Hit>]) -> Value {
     let answer = |hit: Hit| {
         let it = scene.describe(hit.object)?;
         let part = it.name.and_then(|name| name.strip_prefix("part-")?.parse().ok());
-        Some(json!([it.atom.or(part).unwrap_or(0), hit.primitive, hit.point.to_array()]))
+        Some(json!([
+            it.atom.or(part).unwrap_or(0),
+            hit.primitive,
+            hit.point.to_array()
+        ]))
     };
     hits.iter().map(|hit| json!(hit.and_then(answer))).collect()
 }
 
 fn peak_rss_mb() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()? / 1024.0)
+    Some(
+        status
+            .split_once("VmHWM:")?
+            .1
+            .split_whitespace()
+            .next()?
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 fn main() -> Result<()> {
@@ -70,17 +85,26 @@ fn main() -> Result<()> {
         ["--method", method @ ("id" | "quick" | "ray"), scene, camera, pixels] => (method, scene, camera, pixels),
         _ => return Err("usage: bench [--method id|quick|ray] SCENE CAMERA PIXELS".into()),
     };
-    let query: fn(UVec2) -> Query = if method == "quick" { |pixel| Query::at(pixel).quick() } else { Query::at };
+    let query: fn(UVec2) -> Query = if method == "quick" {
+        |pixel| Query::at(pixel).quick()
+    } else {
+        Query::at
+    };
     let camera = Camera::open(camera)?;
-    let numbers: Vec<u32> =
-        std::fs::read_to_string(pixels)?.split_whitespace().map(str::parse).collect::<std::result::Result<_, _>>()?;
+    let numbers: Vec<u32> = std::fs::read_to_string(pixels)?
+        .split_whitespace()
+        .map(str::parse)
+        .collect::<std::result::Result<_, _>>()?;
     let pixels: Vec<_> = numbers.chunks_exact(2).map(UVec2::from_slice).collect();
     let first_pixel = *pixels.first().ok_or("there are no pixels")?;
 
     let start = Instant::now();
     let (mut scene, mut picker) = std::thread::scope(|scope| -> Result<_> {
         let device = scope.spawn(|| (method != "ray").then(|| Picker::new(Options::default())).transpose());
-        Ok((Scene::open(path)?, device.join().expect("opening a device does not panic")?))
+        Ok((
+            Scene::open(path)?,
+            device.join().expect("opening a device does not panic")?,
+        ))
     })?;
     let view = camera.view(SIZE)?;
     pick(&mut picker, &scene, &view, first_pixel, query)?;
@@ -88,10 +112,14 @@ fn main() -> Result<()> {
 
     // As a viewer's frame does. Each pick below still reads its texel and confirms it.
     let start = Instant::now();
-    picker.as_mut().map(|picker| picker.capture(&scene, &view)).transpose()?;
+    picker
+        .as_mut()
+        .map(|picker| picker.capture(&scene, &view))
+        .transpose()?;
     let capture_ms = start.elapsed().as_secs_f64() * 1e3;
-    let (still, hits) =
-        sample(5 * pixels.len(), |step| pick(&mut picker, &scene, &view, pixels[step % pixels.len()], query))?;
+    let (still, hits) = sample(5 * pixels.len(), |step| {
+        pick(&mut picker, &scene, &view, pixels[step % pixels.len()], query)
+    })?;
 
     let last = scene.objects().last().ok_or("the scene is empty")?;
     let grip = Grip::new(&scene, [scene.find("part-0").or(scene.atom(last, 0)).unwrap_or(last)])?;
@@ -99,15 +127,24 @@ fn main() -> Result<()> {
         let (amount, mut camera) = (camera.eye.distance(camera.target) * (1 + step % 8) as f64, camera);
         camera.eye.x += 0.001 * amount;
         grip.translate(&mut scene, DVec3::Y * 0.0005 * amount)?;
-        pick(&mut picker, &scene, &camera.view(SIZE)?, pixels[step % pixels.len()], query)
+        pick(
+            &mut picker,
+            &scene,
+            &camera.view(SIZE)?,
+            pixels[step % pixels.len()],
+            query,
+        )
     })?;
 
     let mut style = Style::default();
     (style.shadows, style.antialias) = (false, false);
-    let frames =
-        picker.as_mut().map(|picker| sample(5, |_| Ok(picker.render(&scene, &view, &style).map(drop)?))).transpose()?;
-    let device =
-        picker.as_ref().map_or("ray cast".into(), |picker| format!("{}, {}", picker.device(), picker.device().driver));
+    let frames = picker
+        .as_mut()
+        .map(|picker| sample(5, |_| Ok(picker.render(&scene, &view, &style).map(drop)?)))
+        .transpose()?;
+    let device = picker.as_ref().map_or("ray cast".into(), |picker| {
+        format!("{}, {}", picker.device(), picker.device().driver)
+    });
     let report = json!({
         "peer": "truepick",
         "version": format!("{} ({device})", env!("CARGO_PKG_VERSION")),

@@ -3,7 +3,9 @@
 use truepick::{Drag, DragMode, Grip, Options, Picker, Scene};
 
 fn main() -> truepick::Result<()> {
-    let mut scene = std::env::args_os().nth(1).map_or_else(|| Ok(Scene::demo()), Scene::open)?;
+    let mut scene = std::env::args_os()
+        .nth(1)
+        .map_or_else(|| Ok(Scene::demo()), Scene::open)?;
     let view = scene.default_camera([1280, 720]).view([1280, 720])?;
     let mut picker = Picker::new(Options::default())?;
     println!("drawing on {}", picker.device());
@@ -14,7 +16,11 @@ fn main() -> truepick::Result<()> {
         return Ok(());
     };
     let object = pick.hit.object;
-    println!("picked {:?} at {:.4}", scene.label(object).unwrap_or_default(), pick.hit.point);
+    println!(
+        "picked {:?} at {:.4}",
+        scene.label(object).unwrap_or_default(),
+        pick.hit.point
+    );
     println!(
         "{}: depth puts it {:.1e} away, and may by {:.1e}",
         pick.verdict,
@@ -28,7 +34,11 @@ fn main() -> truepick::Result<()> {
     println!("dragged it by {offset:.4}");
 
     if let Some(again) = picker.pick(&scene, &view, [900, 200])? {
-        println!("the cursor is now over {:?}, {}", scene.label(again.hit.object).unwrap_or_default(), again.verdict);
+        println!(
+            "the cursor is now over {:?}, {}",
+            scene.label(again.hit.object).unwrap_or_default(),
+            again.verdict
+        );
     }
     Ok(())
 }

@@ -9,13 +9,22 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let extension = std::env::var("FUZZ_EXTENSION").expect("scripts/fuzz sets it");
     let folder = std::env::temp_dir().join(format!("truepick-fuzz-{}", std::process::id()));
     let path = folder.join(format!("input.{extension}"));
-    std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, bytes)).expect("the folder is writable");
+    std::fs::create_dir_all(&folder)
+        .and_then(|()| std::fs::write(&path, bytes))
+        .expect("the folder is writable");
     let Ok(mut scene) = Scene::open(&path) else { return };
     scene.set_time(Some(0.5)).expect("the time is finite");
     if let Ok(view) = scene.default_camera([9, 9]).view([9, 9]) {
         scene.select_through(&view, &Region::rect([2, 2], [5, 5]), |_| true);
-        scene.cast_snapped(&view, [4, 4], 2.0, Snap::Edge).expect("the pixel is inside");
-        for hit in scene.cast_all(&view, [4, 4]).expect("the pixel is inside").into_iter().take(2) {
+        scene
+            .cast_snapped(&view, [4, 4], 2.0, Snap::Edge)
+            .expect("the pixel is inside");
+        for hit in scene
+            .cast_all(&view, [4, 4])
+            .expect("the pixel is inside")
+            .into_iter()
+            .take(2)
+        {
             assert!(scene.describe(hit.object).is_some());
             _ = (scene.translate(hit.object, DVec3::ONE), scene.duplicate(hit.object));
         }

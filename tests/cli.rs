@@ -42,7 +42,11 @@ impl Shell {
     fn json(&self, line: &str) -> Vec<Value> {
         let output = self.run(&format!("{line} --json --debug-vulkan"));
         assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
-        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     #[track_caller]
@@ -65,16 +69,29 @@ fn a_hit_has_every_field_by_both_methods() {
     for (method, verdict) in [("id", json!("confirmed")), ("ray", Value::Null)] {
         let lines = shell.json(&format!("printf '\\357\\273\\277X;Y\\r\\n1e2,100.0\\r\\n\\r\\n0\\t0\\r\\n' >p.txt; t pick a.json --pixels p.txt --method {method}"));
         let mut hit = lines[0]["hit"].clone();
-        assert_eq!(["depth_point", "depth_bound"].map(|key| hit[key].take().is_null()), [method == "ray"; 2]);
+        assert_eq!(
+            ["depth_point", "depth_bound"].map(|key| hit[key].take().is_null()),
+            [method == "ray"; 2]
+        );
         let expected = json!({"name": "ball", "path": ["group", "ball"], "label": "ball", "node": null, "instance": null, "atom": null,
             "triangle": null, "barycentric": null, "uv": null, "pixel": [100, 100], "point": [0.0, 0.0, 1.25], "distance": 8.75,
             "normal": [0.0, 0.0, 1.0], "depth_point": null, "depth_bound": null, "verdict": verdict, "reason": null, "snap": null,
             "nearest": true, "nearer": null});
         assert_eq!((hit, &lines[1]), (expected, &json!({"pixel": [0, 0], "hit": null})));
     }
-    assert_eq!(shell.json("t pick a.json --at 100,100 --all --clip 0,0,-1,0")[0]["hits"][0]["distance"], 11.25);
-    assert_eq!(shell.json("t pick a.json --at 33,93 --snap vertex")[0]["hit"]["point"], json!([-7.0, 1.0, 0.0]));
-    assert_eq!(shell.json("t pick a.json --at 116,100 --snap vertex")[0]["hit"], Value::Null, "nothing snaps");
+    assert_eq!(
+        shell.json("t pick a.json --at 100,100 --all --clip 0,0,-1,0")[0]["hits"][0]["distance"],
+        11.25
+    );
+    assert_eq!(
+        shell.json("t pick a.json --at 33,93 --snap vertex")[0]["hit"]["point"],
+        json!([-7.0, 1.0, 0.0])
+    );
+    assert_eq!(
+        shell.json("t pick a.json --at 116,100 --snap vertex")[0]["hit"],
+        Value::Null,
+        "nothing snaps"
+    );
 }
 
 #[test]
@@ -89,20 +106,35 @@ fn a_tie_goes_to_the_ray_unless_the_pick_is_quick() {
     let proved = &shell.json("t pick b.json --at 110,95")[0]["hit"];
     assert_eq!((&proved["name"], &proved["nearest"]), (&json!("front"), &json!(true)));
     let quick = &shell.json("t pick b.json --at 110,95 --quick")[0]["hit"];
-    assert_eq!((&quick["verdict"], &quick["nearest"]), (&json!("confirmed"), &Value::Null));
+    assert_eq!(
+        (&quick["verdict"], &quick["nearest"]),
+        (&json!("confirmed"), &Value::Null)
+    );
     let behind = &shell.json("t pick b.json --at 110,95 --all")[0]["hits"][1];
-    assert_eq!((&behind["nearest"], &behind["nearer"]["name"]), (&json!(false), &json!("front")));
+    assert_eq!(
+        (&behind["nearest"], &behind["nearer"]["name"]),
+        (&json!(false), &json!("front"))
+    );
     let report = &shell.json("t validate b.json")[0];
-    assert!(report["ties"].as_u64() > Some(1000) && report["disagree"] == 0, "{report}");
+    assert!(
+        report["ties"].as_u64() > Some(1000) && report["disagree"] == 0,
+        "{report}"
+    );
 }
 
 #[test]
 fn a_drag_is_saved_and_then_selected_and_validated() {
     let shell = Shell::new("ball");
     let moved = shell.json("t drag a.json --from 100,100 --to 175,100 --mode x --grid 2 --node group --output b.json");
-    assert_eq!((&moved[0]["name"], &moved[0]["world_from_local"][12]), (&json!("group"), &json!(6.0)));
+    assert_eq!(
+        (&moved[0]["name"], &moved[0]["world_from_local"][12]),
+        (&json!("group"), &json!(6.0))
+    );
     assert_eq!(shell.json("t select b.json --rect 140,90,200,110")[0]["name"], "ball");
-    assert_eq!(shell.json("t select b.json --lasso '0,0 100,100 0,200' --through")[0]["name"], "tile");
+    assert_eq!(
+        shell.json("t select b.json --lasso '0,0 100,100 0,200' --through")[0]["name"],
+        "tile"
+    );
     let report = &shell.json("t validate b.json --image d.png")[0];
     assert!(report["pixels"] == 201 * 201 && report["disagree"] == 0 && shell.read("d.png").starts_with(b"\x89PNG"));
 }
@@ -111,8 +143,14 @@ fn a_drag_is_saved_and_then_selected_and_validated() {
 fn render_writes_maps_with_their_legend() {
     let shell = Shell::new("ball");
     shell.json("t render a.json --color c.png --ids i.npy --depth d.npy --legend l.json");
-    let ids: Vec<u32> = npyz::NpyFile::new(&shell.read("i.npy")[..]).unwrap().into_vec().unwrap();
-    let depths: Vec<f32> = npyz::NpyFile::new(&shell.read("d.npy")[..]).unwrap().into_vec().unwrap();
+    let ids: Vec<u32> = npyz::NpyFile::new(&shell.read("i.npy")[..])
+        .unwrap()
+        .into_vec()
+        .unwrap();
+    let depths: Vec<f32> = npyz::NpyFile::new(&shell.read("d.npy")[..])
+        .unwrap()
+        .into_vec()
+        .unwrap();
     let legend: Value = serde_json::from_slice(&shell.read("l.json")).unwrap();
     assert_eq!(
         (&legend[ids[ids.len() / 2].to_string()]["name"], ids[0], depths[0]),
@@ -184,16 +222,32 @@ fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
         return;
     }
     let shell = Shell::new("ball");
-    shell.fails("t drag a.json --from 100,100 --to 0,0 --output nowhere/new.glb", 2, "new.glb");
+    shell.fails(
+        "t drag a.json --from 100,100 --to 0,0 --output nowhere/new.glb",
+        2,
+        "new.glb",
+    );
     // Past the limit on a file's size, a write fails as on a full disk if the signal is ignored, and kills if not.
     // This test saves in a second run of itself, with no driver: some keep their memory in a file too.
     let this = std::env::current_exe().unwrap();
-    let save = &format!("ulimit -c 0; ulimit -f 2; SAVE_DEMO_AS=old.glb '{}' a_full_disk --nocapture", this.display());
+    let save = &format!(
+        "ulimit -c 0; ulimit -f 2; SAVE_DEMO_AS=old.glb '{}' a_full_disk --nocapture",
+        this.display()
+    );
     shell.fails(&format!("echo old >old.glb; trap '' XFSZ; {save}"), 101, "old.glb");
-    assert_eq!((shell.read("old.glb"), std::fs::read_dir(shell.0.path()).unwrap().count()), (b"old\n".into(), 2));
+    assert_eq!(
+        (
+            shell.read("old.glb"),
+            std::fs::read_dir(shell.0.path()).unwrap().count()
+        ),
+        (b"old\n".into(), 2)
+    );
     assert!(shell.run(save).status.code().is_none_or(|status| status > 128));
     assert_eq!(
-        (shell.read("old.glb"), std::fs::read_dir(shell.0.path()).unwrap().count()),
+        (
+            shell.read("old.glb"),
+            std::fs::read_dir(shell.0.path()).unwrap().count()
+        ),
         (b"old\n".into(), 3),
         "it was killed while writing"
     );

@@ -107,38 +107,74 @@ impl Host {
         let mut gpu = Gpu::new(&[], Some(silence.0)).unwrap();
         let readback = unsafe { Readback::new(&gpu.instance, gpu.physical, &gpu.device, 3) }.unwrap();
         let module = naga::front::wgsl::parse_str(
-            &[truepick::TEXEL_WGSL, include_str!("../examples/embed/shader.wgsl"), MORE_WGSL].concat(),
+            &[
+                truepick::TEXEL_WGSL,
+                include_str!("../examples/embed/shader.wgsl"),
+                MORE_WGSL,
+            ]
+            .concat(),
         )
         .unwrap();
         let glsl = naga::front::glsl::Frontend::default()
-            .parse(&Fragment.into(), &["#version 450\n", truepick::TEXEL_GLSL, GLSL].concat())
+            .parse(
+                &Fragment.into(),
+                &["#version 450\n", truepick::TEXEL_GLSL, GLSL].concat(),
+            )
             .unwrap();
-        let nearer =
-            if conventions.range == DepthRange::Standard { vk::CompareOp::LESS } else { vk::CompareOp::GREATER };
+        let nearer = if conventions.range == DepthRange::Standard {
+            vk::CompareOp::LESS
+        } else {
+            vk::CompareOp::GREATER
+        };
         let pipeline = |gpu: &mut Gpu, pass, name: &str| {
             let (vertex, fragment) = (
                 spirv(&module, Vertex, "vertex").unwrap(),
                 spirv(if name == "main" { &glsl } else { &module }, Fragment, name).unwrap(),
             );
-            gpu.pipeline(pass, [(&vertex, c"vertex"), (&fragment, &std::ffi::CString::new(name).unwrap())], nearer)
-                .unwrap()
+            gpu.pipeline(
+                pass,
+                [
+                    (&vertex, c"vertex"),
+                    (&fragment, &std::ffi::CString::new(name).unwrap()),
+                ],
+                nearer,
+            )
+            .unwrap()
         };
         let (formats, samples, stage) = match conventions.ids {
-            Ids::Attachment => {
-                (vec![Format::R8G8B8A8_UNORM, IdTarget::FORMAT, Format::D32_SFLOAT], Samples::TYPE_1, "fragment")
-            }
-            Ids::Target(_) => (vec![Format::R8G8B8A8_UNORM, Format::D32_SFLOAT], Samples::TYPE_4, "color"),
+            Ids::Attachment => (
+                vec![Format::R8G8B8A8_UNORM, IdTarget::FORMAT, Format::D32_SFLOAT],
+                Samples::TYPE_1,
+                "fragment",
+            ),
+            Ids::Target(_) => (
+                vec![Format::R8G8B8A8_UNORM, Format::D32_SFLOAT],
+                Samples::TYPE_4,
+                "color",
+            ),
             Ids::Split(depth) => (vec![Format::R32_UINT, depth], Samples::TYPE_1, "bare"),
         };
-        let images: Vec<_> = formats.iter().map(|&format| gpu.image(SIZE, format, samples).unwrap()).collect();
-        let (pass, at) = (gpu.pass(SIZE, &images).unwrap(), |index: usize| (images[index].raw, images[index].layout));
+        let images: Vec<_> = formats
+            .iter()
+            .map(|&format| gpu.image(SIZE, format, samples).unwrap())
+            .collect();
+        let (pass, at) = (gpu.pass(SIZE, &images).unwrap(), |index: usize| {
+            (images[index].raw, images[index].layout)
+        });
         let (source, target) = match conventions.ids {
             Ids::Attachment => (Source::texels(at(1).0, at(1).1), None),
             Ids::Split(depth) => (Source::ids_and_depth(at(0), at(1), depth), None),
             Ids::Target(stage) => {
                 let target = IdTarget::new(&readback, SIZE).unwrap();
-                let pipeline =
-                    pipeline(&mut gpu, Pass { raw: target.render_pass(), colors: 1, samples: Samples::TYPE_1 }, stage);
+                let pipeline = pipeline(
+                    &mut gpu,
+                    Pass {
+                        raw: target.render_pass(),
+                        colors: 1,
+                        samples: Samples::TYPE_1,
+                    },
+                    stage,
+                );
                 (target.source(), Some((target, pipeline)))
             }
         };
@@ -170,7 +206,14 @@ impl Host {
 
     fn viewport(&self) -> vk::Viewport {
         let [x, y, width, height] = self.conventions.viewport;
-        vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }
+        vk::Viewport {
+            x,
+            y,
+            width,
+            height,
+            min_depth: 0.0,
+            max_depth: 1.0,
+        }
     }
 
     fn view_from_world(&self) -> Mat4 {
@@ -179,15 +222,25 @@ impl Host {
 
     fn view(&self) -> View {
         let Conventions { projection, range, .. } = self.conventions;
-        View::from_matrices(self.view_from_world().to_cols_array(), projection.to_cols_array(), self.viewport(), range)
-            .unwrap()
+        View::from_matrices(
+            self.view_from_world().to_cols_array(),
+            projection.to_cols_array(),
+            self.viewport(),
+            range,
+        )
+        .unwrap()
     }
 
     /// The pixel of a point by Vulkan's own formulas.
     fn pixel(&self, point: Vec3) -> [u32; 2] {
-        let (place, [x, y, width, height]) =
-            ((self.conventions.projection * self.view_from_world()).project_point3(point), self.conventions.viewport);
-        [(x + (place.x + 1.0) / 2.0 * width) as u32, (y + (place.y + 1.0) / 2.0 * height) as u32]
+        let (place, [x, y, width, height]) = (
+            (self.conventions.projection * self.view_from_world()).project_point3(point),
+            self.conventions.viewport,
+        );
+        [
+            (x + (place.x + 1.0) / 2.0 * width) as u32,
+            (y + (place.y + 1.0) / 2.0 * height) as u32,
+        ]
     }
 
     /// Records a frame with requests, and does not submit it.
@@ -209,9 +262,17 @@ impl Host {
             unsafe { target.begin(gpu.commands, PixelRect::of_size(SIZE), range) };
             draw(*pipeline);
         }
-        let pose: Pose = self.things.iter().map(|thing| (*thing, self.meshes[thing.mesh].bent(thing.bend))).collect();
+        let pose: Pose = self
+            .things
+            .iter()
+            .map(|thing| (*thing, self.meshes[thing.mesh].bent(thing.bend)))
+            .collect();
         requests.map(|request| {
-            unsafe { self.readback.record(gpu.commands, self.frame, &self.source, request, pose.clone()) }.unwrap()
+            unsafe {
+                self.readback
+                    .record(gpu.commands, self.frame, &self.source, request, pose.clone())
+            }
+            .unwrap()
         })
     }
 
@@ -233,7 +294,9 @@ impl Host {
 
     fn poll(&self, ticket: &Ticket) -> Outcome<u32> {
         self.readback.poll(ticket, |pose, texel| {
-            pose.iter().find(|(thing, _)| thing.id == texel.object).map(|posed| self.lend(posed))
+            pose.iter()
+                .find(|(thing, _)| thing.id == texel.object)
+                .map(|posed| self.lend(posed))
         })
     }
 }
@@ -253,7 +316,12 @@ fn check(conventions: Conventions) -> Pick<u32> {
     let mut host = Host::new(conventions);
     let ticket = host.ask(RING);
     let (ids, pose) = host.readback.image(&ticket).unwrap();
-    let audit = ids.audit(&pose.iter().map(|posed| (posed.0.id, host.lend(posed))).collect::<Vec<_>>());
+    let audit = ids.audit(
+        &pose
+            .iter()
+            .map(|posed| (posed.0.id, host.lend(posed)))
+            .collect::<Vec<_>>(),
+    );
     assert!(
         audit.disagree == 0 && audit.hits > audit.pixels / 4 && audit.edge < audit.pixels / 50,
         "{} disagree, {} edge",
@@ -268,15 +336,28 @@ fn check(conventions: Conventions) -> Pick<u32> {
 fn depth_may_be_standard_or_reversed_and_finite_or_infinite() {
     let flip = Mat4::from_translation(Vec3::Z) * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
     let parallel = proj::vulkan::orthographic(-5.0, 5.0, -4.0, 4.0, -1.0, 40.0);
-    for projection in [usual().projection, proj::vulkan::perspective_infinite(0.7, 4.0 / 3.0, 0.5), parallel] {
+    for projection in [
+        usual().projection,
+        proj::vulkan::perspective_infinite(0.7, 4.0 / 3.0, 0.5),
+        parallel,
+    ] {
         check(Conventions { projection, ..usual() });
-        check(Conventions { projection: flip * projection, range: DepthRange::Reversed, ..usual() });
+        check(Conventions {
+            projection: flip * projection,
+            range: DepthRange::Reversed,
+            ..usual()
+        });
     }
 }
 
 #[test]
 fn a_depth_range_that_contradicts_the_projection_is_refused() {
-    let viewport = vk::Viewport { width: 8.0, height: 8.0, max_depth: 1.0, ..Default::default() };
+    let viewport = vk::Viewport {
+        width: 8.0,
+        height: 8.0,
+        max_depth: 1.0,
+        ..Default::default()
+    };
     assert!(
         View::from_matrices(
             Mat4::IDENTITY.to_cols_array(),
@@ -292,8 +373,15 @@ fn a_depth_range_that_contradicts_the_projection_is_refused() {
 fn y_may_run_either_way_and_the_viewport_be_part_of_the_image() {
     let projection = proj::directx::perspective(0.7, 4.0 / 3.0, 0.5, 50.0);
     check(Conventions { projection, ..usual() });
-    check(Conventions { projection, viewport: [0.0, 120.0, 160.0, -120.0], ..usual() });
-    check(Conventions { viewport: [30.0, 12.0, 120.0, 90.0], ..usual() });
+    check(Conventions {
+        projection,
+        viewport: [0.0, 120.0, 160.0, -120.0],
+        ..usual()
+    });
+    check(Conventions {
+        viewport: [30.0, 12.0, 120.0, 90.0],
+        ..usual()
+    });
 }
 
 #[test]
@@ -306,8 +394,17 @@ fn the_projection_may_be_jittered() {
 
 #[test]
 fn multisampled_colour_goes_with_our_target_in_wgsl_and_glsl() {
-    let picks = ["texel", "numbered", "main"].map(|stage| check(Conventions { ids: Ids::Target(stage), ..usual() }));
-    assert!(picks.iter().all(|pick| pick.hit.primitive.is_some() && pick.hit == picks[0].hit));
+    let picks = ["texel", "numbered", "main"].map(|stage| {
+        check(Conventions {
+            ids: Ids::Target(stage),
+            ..usual()
+        })
+    });
+    assert!(
+        picks
+            .iter()
+            .all(|pick| pick.hit.primitive.is_some() && pick.hit == picks[0].hit)
+    );
 }
 
 #[test]
@@ -315,17 +412,32 @@ fn a_plain_id_image_goes_with_any_depth_format() {
     let gpu = Gpu::new(&[], None).unwrap();
     let features = |format| unsafe { gpu.instance.get_physical_device_format_properties(gpu.physical, format) }.optimal_tiling_features;
     // Vulkan promises one of the two with a stencil.
-    let formats = [Format::D32_SFLOAT, Format::D16_UNORM, Format::D24_UNORM_S8_UINT, Format::D32_SFLOAT_S8_UINT];
+    let formats = [
+        Format::D32_SFLOAT,
+        Format::D16_UNORM,
+        Format::D24_UNORM_S8_UINT,
+        Format::D32_SFLOAT_S8_UINT,
+    ];
     let offered = formats
         .into_iter()
         .filter(|&format| features(format).contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT));
-    let picks: Vec<_> = offered.map(|format| check(Conventions { ids: Ids::Split(format), ..usual() })).collect();
+    let picks: Vec<_> = offered
+        .map(|format| {
+            check(Conventions {
+                ids: Ids::Split(format),
+                ..usual()
+            })
+        })
+        .collect();
     assert!(picks.len() >= 3 && picks.iter().all(|pick| pick.hit == picks[0].hit));
 }
 
 #[test]
 fn ids_and_primitives_have_all_their_bits() {
-    let mut host = Host::new(Conventions { ids: Ids::Target("highest"), ..usual() });
+    let mut host = Host::new(Conventions {
+        ids: Ids::Target("highest"),
+        ..usual()
+    });
     host.things[0].id = u32::MAX;
     let ticket = host.ask(FLOOR);
     let pick = host.readback.poll(&ticket, |_, _| None).hit().unwrap();
@@ -351,8 +463,14 @@ fn a_host_may_lend_a_triangle_a_sphere_or_its_own_routine() {
         assert_eq!(judge(lent).verdict, Verdict::Confirmed);
     }
     assert_eq!(judge(Lent::custom(&shelf)).verdict, Verdict::Refuted(Reason::Depth));
-    assert_eq!(judge(triangle.single_sided()).verdict, Verdict::Refuted(Reason::BackFace));
-    assert_eq!(judge(Lent::sphere([9.0; 3], 1.0)).verdict, Verdict::Refuted(Reason::Missed));
+    assert_eq!(
+        judge(triangle.single_sided()).verdict,
+        Verdict::Refuted(Reason::BackFace)
+    );
+    assert_eq!(
+        judge(Lent::sphere([9.0; 3], 1.0)).verdict,
+        Verdict::Refuted(Reason::Missed)
+    );
 }
 
 #[test]
@@ -363,14 +481,33 @@ fn a_host_that_lends_its_nearest_gets_the_same_proof() {
     let [floor, decal, shelf] = [0.0, 1e-8, 0.2].map(plane);
     let prove = |object, nearest| {
         let lend = |_: &_, _: &_| Some(Lent::custom(&floor));
-        host.readback.poll_proved(&ticket, lend, |_, _| Some(Nearest::new(object, nearest))).hit().unwrap()
+        host.readback
+            .poll_proved(&ticket, lend, |_, _| Some(Nearest::new(object, nearest)))
+            .hit()
+            .unwrap()
     };
-    let summary = |pick: Pick<u32>| (pick.hit.object, pick.verdict, pick.nearest, pick.nearer.map(|hit| hit.object));
-    assert_eq!(summary(host.poll(&ticket).hit().unwrap()), (1, Verdict::Confirmed, None, None));
+    let summary = |pick: Pick<u32>| {
+        (
+            pick.hit.object,
+            pick.verdict,
+            pick.nearest,
+            pick.nearer.map(|hit| hit.object),
+        )
+    };
+    assert_eq!(
+        summary(host.poll(&ticket).hit().unwrap()),
+        (1, Verdict::Confirmed, None, None)
+    );
     let on_floor = prove(1, Lent::custom(&floor));
     assert_eq!(summary(on_floor), (1, Verdict::Confirmed, Some(true), None));
-    assert_eq!(summary(prove(7, Lent::custom(&decal))), (7, Verdict::Confirmed, Some(true), None));
-    assert_eq!(summary(prove(8, Lent::custom(&shelf))), (1, Verdict::Refuted(Reason::Occluded), Some(false), Some(8)));
+    assert_eq!(
+        summary(prove(7, Lent::custom(&decal))),
+        (7, Verdict::Confirmed, Some(true), None)
+    );
+    assert_eq!(
+        summary(prove(8, Lent::custom(&shelf))),
+        (1, Verdict::Refuted(Reason::Occluded), Some(false), Some(8))
+    );
     let midway = on_floor.hit.point.as_vec3().midpoint(host.eye);
     let speck = Lent::sphere(midway.into(), 2e-5);
     assert_eq!(summary(prove(9, speck)), (1, Verdict::Edge, Some(false), Some(9)));
@@ -381,8 +518,20 @@ fn an_audit_finds_a_pose_that_was_not_the_one_drawn() {
     let mut host = Host::new(usual());
     let ticket = host.ask(RING);
     let (ids, pose) = host.readback.image(&ticket).unwrap();
-    let at_rest: Pose = pose.iter().map(|(thing, _)| (*thing, host.meshes[thing.mesh].bent(0.0))).collect();
-    assert!(ids.audit(&at_rest.iter().map(|posed| (posed.0.id, host.lend(posed))).collect::<Vec<_>>()).disagree > 500);
+    let at_rest: Pose = pose
+        .iter()
+        .map(|(thing, _)| (*thing, host.meshes[thing.mesh].bent(0.0)))
+        .collect();
+    assert!(
+        ids.audit(
+            &at_rest
+                .iter()
+                .map(|posed| (posed.0.id, host.lend(posed)))
+                .collect::<Vec<_>>()
+        )
+        .disagree
+            > 500
+    );
 }
 
 #[test]
@@ -395,13 +544,19 @@ fn what_changes_while_a_request_is_out_does_not_change_its_answer() {
     host.finish();
     let first = assert_on_ring(host.poll(&ticket));
     let later = host.ask(FLOOR);
-    assert_eq!((host.poll(&ticket), host.poll(&later).hit().unwrap().hit.object), (Outcome::Hit(first), 1));
+    assert_eq!(
+        (host.poll(&ticket), host.poll(&later).hit().unwrap().hit.object),
+        (Outcome::Hit(first), 1)
+    );
 }
 
 #[test]
 fn every_request_ends_and_a_dropped_ticket_frees_its_slot() {
     let mut host = Host::new(usual());
-    let (sky, ring) = (Request::new(&host.view(), [80, 0]), Request::new(&host.view(), host.pixel(RING)));
+    let (sky, ring) = (
+        Request::new(&host.view(), [80, 0]),
+        Request::new(&host.view(), host.pixel(RING)),
+    );
     for _ in 0..3 {
         let [miss, widened, cancelled, busy] = host.record([sky, sky.radius(100.0), ring, ring]);
         host.readback.cancel(&cancelled);
@@ -414,5 +569,9 @@ fn every_request_ends_and_a_dropped_ticket_frees_its_slot() {
     }
     let [abandoned] = host.record([ring]);
     unsafe { host.readback.finish(host.frame) };
-    assert_eq!(host.poll(&abandoned), Outcome::Cancelled, "its commands were never submitted");
+    assert_eq!(
+        host.poll(&abandoned),
+        Outcome::Cancelled,
+        "its commands were never submitted"
+    );
 }

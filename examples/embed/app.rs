@@ -12,8 +12,14 @@ use crate::vulkan::{Gpu, Image, Pass, Result, spirv};
 use crate::world::{self, Mesh, Thing};
 
 pub const SIZE: [u32; 2] = [960, 600];
-const VIEWPORT: vk::Viewport =
-    vk::Viewport { x: 0.0, y: 0.0, width: SIZE[0] as f32, height: SIZE[1] as f32, min_depth: 0.0, max_depth: 1.0 };
+const VIEWPORT: vk::Viewport = vk::Viewport {
+    x: 0.0,
+    y: 0.0,
+    width: SIZE[0] as f32,
+    height: SIZE[1] as f32,
+    min_depth: 0.0,
+    max_depth: 1.0,
+};
 
 /// Each thing with its vertices, as they were in the frame that a request read.
 type Pose = Vec<(Thing, Vec<[f32; 3]>)>;
@@ -42,8 +48,10 @@ pub struct App {
 impl App {
     pub fn new(mut gpu: Gpu) -> Result<Self> {
         let one = vk::SampleCountFlags::TYPE_1;
-        let (color, depth) =
-            (gpu.image(SIZE, vk::Format::R8G8B8A8_SRGB, one)?, gpu.image(SIZE, vk::Format::D32_SFLOAT, one)?);
+        let (color, depth) = (
+            gpu.image(SIZE, vk::Format::R8G8B8A8_SRGB, one)?,
+            gpu.image(SIZE, vk::Format::D32_SFLOAT, one)?,
+        );
         // 1. An id attachment in the host's own pass, the function that fills it, and a ring of readbacks.
         let ids = gpu.image(SIZE, IdTarget::FORMAT, one)?;
         let module = naga::front::wgsl::parse_str(&[truepick::TEXEL_WGSL, include_str!("shader.wgsl")].concat())?;
@@ -55,8 +63,11 @@ impl App {
             spirv(&module, naga::ShaderStage::Vertex, "vertex")?,
             spirv(&module, naga::ShaderStage::Fragment, "fragment")?,
         );
-        let pipeline =
-            gpu.pipeline(pass.0, [(&vertex, c"vertex"), (&fragment, c"fragment")], vk::CompareOp::GREATER)?;
+        let pipeline = gpu.pipeline(
+            pass.0,
+            [(&vertex, c"vertex"), (&fragment, c"fragment")],
+            vk::CompareOp::GREATER,
+        )?;
         let meshes = world::shapes()
             .into_iter()
             .map(|(vertices, indices)| Mesh::new(&mut gpu, vertices, indices))
@@ -82,7 +93,10 @@ impl App {
 
     pub fn matrices() -> [Mat4; 2] {
         let projection = proj::vulkan::perspective_infinite_reverse(0.7, VIEWPORT.width / VIEWPORT.height, 0.1);
-        [view::look_at_mat4(Vec3::new(1.0, 4.0, 10.0), Vec3::Y, Vec3::Y), projection]
+        [
+            view::look_at_mat4(Vec3::new(1.0, 4.0, 10.0), Vec3::Y, Vec3::Y),
+            projection,
+        ]
     }
 
     /// Records and submits one frame. `finish` may record more after the pass.
@@ -104,16 +118,32 @@ impl App {
         self.things[2].bend = (3.0 * seconds).sin();
         self.gpu.begin()?;
         self.gpu.begin_pass(self.pass, SIZE, 0.0);
-        world::draw(&self.gpu, self.pipeline, (VIEWPORT, projection * view_from_world), &self.meshes, &self.things);
+        world::draw(
+            &self.gpu,
+            self.pipeline,
+            (VIEWPORT, projection * view_from_world),
+            &self.meshes,
+            &self.things,
+        );
         // SAFETY: the pass was begun above.
         unsafe { self.gpu.device.cmd_end_render_pass(self.gpu.commands) };
 
         // 3. After the pass, ask for the pressed pixel, with the pose that was drawn.
         if let Some(at) = self.press.take() {
-            let pose = self.things.iter().map(|thing| (*thing, self.meshes[thing.mesh].bent(thing.bend))).collect();
-            let (source, request) = (Source::texels(self.ids.raw, self.ids.layout), Request::new(&view, at.as_uvec2()));
+            let pose = self
+                .things
+                .iter()
+                .map(|thing| (*thing, self.meshes[thing.mesh].bent(thing.bend)))
+                .collect();
+            let (source, request) = (
+                Source::texels(self.ids.raw, self.ids.layout),
+                Request::new(&view, at.as_uvec2()),
+            );
             // SAFETY: the commands are recording outside a pass, and the pass left the image in that layout.
-            self.ticket = Some(unsafe { self.readback.record(self.gpu.commands, self.frame, &source, request, pose) }?);
+            self.ticket = Some(unsafe {
+                self.readback
+                    .record(self.gpu.commands, self.frame, &source, request, pose)
+            }?);
         }
         finish(&self.gpu, self.color)?;
         self.gpu.submit()
@@ -150,8 +180,11 @@ impl App {
                 (PointerEvent::Press(at), _) => self.press = Some(at),
                 (PointerEvent::DragStart(_, pick), _) => {
                     let index = pick.hit.object as usize - 1;
-                    self.drag =
-                        Some((Drag::begin(view, &pick, DragMode::Plane)?, index, self.things[index].world_from_local));
+                    self.drag = Some((
+                        Drag::begin(view, &pick, DragMode::Plane)?,
+                        index,
+                        self.things[index].world_from_local,
+                    ));
                 }
                 (PointerEvent::DragMove(to), Some((drag, index, start))) => {
                     self.things[*index].world_from_local = Mat4::from_translation(drag.to(to).as_vec3()) * *start
@@ -165,7 +198,12 @@ impl App {
 
     pub fn describe(&self, pick: Option<Pick<u32>>) -> String {
         pick.map_or("nothing".into(), |pick| {
-            format!("{} at {:.3}, {}", self.things[pick.hit.object as usize - 1].name, pick.hit.point, pick.verdict)
+            format!(
+                "{} at {:.3}, {}",
+                self.things[pick.hit.object as usize - 1].name,
+                pick.hit.point,
+                pick.verdict
+            )
         })
     }
 }

@@ -43,7 +43,12 @@ fn offscreen() -> Result<()> {
             app.frame(seconds, |_, _| Ok(()))?;
         }
         let pick = app.picks.pop().ok_or("a press got no answer")?;
-        println!("{} {}: {}", if from == to { "click" } else { "drag " }, pixel_of(from).floor(), app.describe(pick));
+        println!(
+            "{} {}: {}",
+            if from == to { "click" } else { "drag " },
+            pixel_of(from).floor(),
+            app.describe(pick)
+        );
         let name = pick
             .filter(|pick| pick.verdict == Verdict::Confirmed)
             .map(|pick| app.things[pick.hit.object as usize - 1].name);
@@ -51,7 +56,10 @@ fn offscreen() -> Result<()> {
             return Err(format!("expected a confirmed pick of {expected:?}").into());
         }
     }
-    println!("the flag now stands at {:.3}", app.things[2].world_from_local.transform_point3(Vec3::ZERO));
+    println!(
+        "the flag now stands at {:.3}",
+        app.things[2].world_from_local.transform_point3(Vec3::ZERO)
+    );
     Ok(())
 }
 

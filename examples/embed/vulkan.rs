@@ -49,7 +49,10 @@ unsafe extern "system" fn hear(
     heard: *mut c_void,
 ) -> vk::Bool32 {
     let (message, heard) = unsafe { ((*data).message_as_c_str(), &*heard.cast::<Mutex<Vec<String>>>()) };
-    heard.lock().into_iter().for_each(|mut heard| heard.extend(message.map(|text| text.to_string_lossy().into())));
+    heard
+        .lock()
+        .into_iter()
+        .for_each(|mut heard| heard.extend(message.map(|text| text.to_string_lossy().into())));
     vk::FALSE
 }
 
@@ -58,12 +61,18 @@ pub fn spirv(module: &naga::Module, stage: naga::ShaderStage, name: &str) -> Res
     use naga::back::spv;
     let info =
         naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::IMMEDIATES).validate(module)?;
-    let options = spv::Options { flags: spv::WriterFlags::empty(), ..Default::default() };
+    let options = spv::Options {
+        flags: spv::WriterFlags::empty(),
+        ..Default::default()
+    };
     Ok(spv::write_vec(
         module,
         &info,
         &options,
-        Some(&spv::PipelineOptions { shader_stage: stage, entry_point: name.into() }),
+        Some(&spv::PipelineOptions {
+            shader_stage: stage,
+            entry_point: name.into(),
+        }),
     )?)
 }
 
@@ -71,7 +80,8 @@ pub fn spirv(module: &naga::Module, stage: naga::ShaderStage, name: &str) -> Res
 macro_rules! make {
     ($gpu:expr, $create:ident, $destroy:ident, $info:expr) => {{
         let handle = unsafe { $gpu.device.$create(&$info, None) }?;
-        $gpu.cleanups.push(Box::new(move |device| unsafe { device.$destroy(handle, None) }));
+        $gpu.cleanups
+            .push(Box::new(move |device| unsafe { device.$destroy(handle, None) }));
         handle
     }};
 }
@@ -82,10 +92,14 @@ impl Gpu {
         let entry = unsafe { ash::Entry::load() }
             .map_err(|_| "install a Vulkan driver (apt install libvulkan1 mesa-vulkan-drivers)")?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
-        let (mut info, mut extensions) =
-            (vk::InstanceCreateInfo::default().application_info(&application), surface_extensions.to_vec());
-        let (layers, checks) =
-            ([c"VK_LAYER_KHRONOS_validation".as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let (mut info, mut extensions) = (
+            vk::InstanceCreateInfo::default().application_info(&application),
+            surface_extensions.to_vec(),
+        );
+        let (layers, checks) = (
+            [c"VK_LAYER_KHRONOS_validation".as_ptr()],
+            [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION],
+        );
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if heard.is_some() {
             extensions.extend([ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()]);
@@ -103,28 +117,49 @@ impl Gpu {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(Severity::WARNING | Severity::ERROR)
                 .message_type(Kind::VALIDATION | Kind::PERFORMANCE);
-            let info = info.pfn_user_callback(Some(hear)).user_data(std::ptr::from_ref(heard).cast_mut().cast());
+            let info = info
+                .pfn_user_callback(Some(hear))
+                .user_data(std::ptr::from_ref(heard).cast_mut().cast());
             unsafe { ext::debug_utils::Instance::new(&entry, &instance).create_debug_utils_messenger(&info, None) }
         };
         let messenger = heard.map(listen).transpose()?;
-        let physical = *unsafe { instance.enumerate_physical_devices() }?.first().ok_or("there is no Vulkan device")?;
+        let physical = *unsafe { instance.enumerate_physical_devices() }?
+            .first()
+            .ok_or("there is no Vulkan device")?;
         let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
         let family = families
             .iter()
             .position(|family| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
             .ok_or("it can't draw")? as u32;
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
         let wanted = [
             (!surface_extensions.is_empty(), khr::swapchain::NAME),
             (cfg!(target_os = "macos"), khr::portability_subset::NAME),
         ];
-        let extensions: Vec<_> =
-            wanted.iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, name)| name.as_ptr()).collect();
-        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+        let extensions: Vec<_> = wanted
+            .iter()
+            .filter(|(is_wanted, _)| *is_wanted)
+            .map(|(_, name)| name.as_ptr())
+            .collect();
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions);
         let device = unsafe { instance.create_device(physical, &info, None) }?;
         let (queue, (commands, layout, fence)) = (unsafe { device.get_device_queue(family, 0) }, Default::default());
-        let mut gpu =
-            Self { entry, instance, physical, device, queue, commands, layout, fence, messenger, cleanups: Vec::new() };
+        let mut gpu = Self {
+            entry,
+            instance,
+            physical,
+            device,
+            queue,
+            commands,
+            layout,
+            fence,
+            messenger,
+            cleanups: Vec::new(),
+        };
 
         let info = vk::CommandPoolCreateInfo::default()
             .queue_family_index(family)
@@ -142,7 +177,11 @@ impl Gpu {
             destroy_fence,
             vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED)
         );
-        let constants = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::VERTEX, offset: 0, size: 128 }];
+        let constants = [vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::VERTEX,
+            offset: 0,
+            size: 128,
+        }];
         gpu.layout = make!(
             gpu,
             create_pipeline_layout,
@@ -189,9 +228,11 @@ impl Gpu {
     ) -> Result<Image> {
         use vk::{ImageAspectFlags as Aspect, ImageLayout as Layout, ImageUsageFlags as Usage};
         let (usage, aspect, layout) = match format {
-            vk::Format::D32_SFLOAT | vk::Format::D16_UNORM => {
-                (Usage::DEPTH_STENCIL_ATTACHMENT, Aspect::DEPTH, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL)
-            }
+            vk::Format::D32_SFLOAT | vk::Format::D16_UNORM => (
+                Usage::DEPTH_STENCIL_ATTACHMENT,
+                Aspect::DEPTH,
+                Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+            ),
             vk::Format::D24_UNORM_S8_UINT | vk::Format::D32_SFLOAT_S8_UINT => (
                 Usage::DEPTH_STENCIL_ATTACHMENT,
                 Aspect::DEPTH | Aspect::STENCIL,
@@ -202,23 +243,41 @@ impl Gpu {
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(vk::Extent3D { width, height, depth: 1 });
+            .extent(vk::Extent3D {
+                width,
+                height,
+                depth: 1,
+            });
         let raw = make!(
             self,
             create_image,
             destroy_image,
-            info.mip_levels(1).array_layers(1).samples(samples).usage(usage | Usage::TRANSFER_SRC)
+            info.mip_levels(1)
+                .array_layers(1)
+                .samples(samples)
+                .usage(usage | Usage::TRANSFER_SRC)
         );
-        let memory = self
-            .memory(unsafe { self.device.get_image_memory_requirements(raw) }, vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+        let memory = self.memory(
+            unsafe { self.device.get_image_memory_requirements(raw) },
+            vk::MemoryPropertyFlags::DEVICE_LOCAL,
+        )?;
         unsafe { self.device.bind_image_memory(raw, memory, 0) }?;
-        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
+        let range = vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(1)
+            .layer_count(1);
         let info = vk::ImageViewCreateInfo::default()
             .image(raw)
             .view_type(vk::ImageViewType::TYPE_2D)
             .format(format)
             .subresource_range(range);
-        Ok(Image { raw, view: make!(self, create_image_view, destroy_image_view, info), format, samples, layout })
+        Ok(Image {
+            raw,
+            view: make!(self, create_image_view, destroy_image_view, info),
+            format,
+            samples,
+            layout,
+        })
     }
 
     /// A pass that clears these images, of which the last is depth.
@@ -232,11 +291,18 @@ impl Gpu {
         let (attachments, views): (Vec<_>, Vec<_>) = images.iter().map(|it| (describe(it), it.view)).unzip();
         let uses: Vec<_> = (0..)
             .zip(images)
-            .map(|(attachment, it)| vk::AttachmentReference { attachment, layout: it.layout })
+            .map(|(attachment, it)| vk::AttachmentReference {
+                attachment,
+                layout: it.layout,
+            })
             .collect();
         let (depth, colors) = uses.split_last().ok_or("a pass needs images")?;
-        let subpasses = [vk::SubpassDescription::default().color_attachments(colors).depth_stencil_attachment(depth)];
-        let info = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpasses);
+        let subpasses = [vk::SubpassDescription::default()
+            .color_attachments(colors)
+            .depth_stencil_attachment(depth)];
+        let info = vk::RenderPassCreateInfo::default()
+            .attachments(&attachments)
+            .subpasses(&subpasses);
         let raw = make!(self, create_render_pass, destroy_render_pass, info);
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(raw)
@@ -245,7 +311,11 @@ impl Gpu {
             .height(height)
             .layers(1);
         Ok((
-            Pass { raw, colors: colors.len(), samples: images[0].samples },
+            Pass {
+                raw,
+                colors: colors.len(),
+                samples: images[0].samples,
+            },
             make!(self, create_framebuffer, destroy_framebuffer, info),
         ))
     }
@@ -258,8 +328,9 @@ impl Gpu {
         nearer: vk::CompareOp,
     ) -> Result<vk::Pipeline> {
         let mut modules = Vec::new();
-        for ((code, name), stage) in
-            stages.into_iter().zip([vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT])
+        for ((code, name), stage) in stages
+            .into_iter()
+            .zip([vk::ShaderStageFlags::VERTEX, vk::ShaderStageFlags::FRAGMENT])
         {
             let module = make!(
                 self,
@@ -267,10 +338,18 @@ impl Gpu {
                 destroy_shader_module,
                 vk::ShaderModuleCreateInfo::default().code(code)
             );
-            modules.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name));
+            modules.push(
+                vk::PipelineShaderStageCreateInfo::default()
+                    .stage(stage)
+                    .module(module)
+                    .name(name),
+            );
         }
-        let bindings =
-            [vk::VertexInputBindingDescription { binding: 0, stride: 24, input_rate: vk::VertexInputRate::VERTEX }];
+        let bindings = [vk::VertexInputBindingDescription {
+            binding: 0,
+            stride: 24,
+            input_rate: vk::VertexInputRate::VERTEX,
+        }];
         let attributes = [0, 1].map(|location| vk::VertexInputAttributeDescription {
             location,
             binding: 0,
@@ -282,7 +361,9 @@ impl Gpu {
             .vertex_attribute_descriptions(&attributes);
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(1)
+            .scissor_count(1);
         let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(pass.samples);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
@@ -308,9 +389,14 @@ impl Gpu {
             .depth_stencil_state(&depth)
             .color_blend_state(&blending);
         let info = info.dynamic_state(&dynamic).layout(self.layout).render_pass(pass.raw);
-        let pipeline = unsafe { self.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }
-            .map_err(|(_, code)| code)?[0];
-        self.cleanups.push(Box::new(move |device| unsafe { device.destroy_pipeline(pipeline, None) }));
+        let pipeline = unsafe {
+            self.device
+                .create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        }
+        .map_err(|(_, code)| code)?[0];
+        self.cleanups.push(Box::new(move |device| unsafe {
+            device.destroy_pipeline(pipeline, None)
+        }));
         Ok(pipeline)
     }
 
@@ -320,13 +406,18 @@ impl Gpu {
     }
 
     pub fn begin(&self) -> Result<()> {
-        Ok(unsafe { self.device.begin_command_buffer(self.commands, &vk::CommandBufferBeginInfo::default()) }?)
+        Ok(unsafe {
+            self.device
+                .begin_command_buffer(self.commands, &vk::CommandBufferBeginInfo::default())
+        }?)
     }
 
     /// Begins a pass over a whole image, clearing its colours to zero and its depth to `far`.
     pub fn begin_pass(&self, (pass, framebuffer): (Pass, vk::Framebuffer), [width, height]: [u32; 2], far: f32) {
         let mut clears = vec![vk::ClearValue::default(); pass.colors];
-        clears.push(vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: far, stencil: 0 } });
+        clears.push(vk::ClearValue {
+            depth_stencil: vk::ClearDepthStencilValue { depth: far, stencil: 0 },
+        });
         let area = vk::Extent2D { width, height }.into();
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(pass.raw)
@@ -334,7 +425,8 @@ impl Gpu {
             .render_area(area)
             .clear_values(&clears);
         unsafe {
-            self.device.cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE);
+            self.device
+                .cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE);
             self.device.cmd_set_scissor(self.commands, 0, &[area]);
         }
     }

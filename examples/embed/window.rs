@@ -29,25 +29,42 @@ struct Shown {
 
 impl Shown {
     fn new(events: &ActiveEventLoop) -> Result<Self> {
-        let attributes =
-            Window::default_attributes().with_title("embed: drag the ring or the flag").with_resizable(false);
+        let attributes = Window::default_attributes()
+            .with_title("embed: drag the ring or the flag")
+            .with_resizable(false);
         let window = events.create_window(attributes.with_inner_size(winit::dpi::PhysicalSize::<u32>::from(SIZE)))?;
         let (display, handle) = (window.display_handle()?.as_raw(), window.window_handle()?.as_raw());
         let gpu = Gpu::new(ash_window::enumerate_required_extensions(display)?, None)?;
         let surface = (khr::surface::Instance::new(&gpu.entry, &gpu.instance), unsafe {
             ash_window::create_surface(&gpu.entry, &gpu.instance, display, handle, None)
         }?);
-        let swapchain = (khr::swapchain::Device::new(&gpu.instance, &gpu.device), vk::SwapchainKHR::null());
+        let swapchain = (
+            khr::swapchain::Device::new(&gpu.instance, &gpu.device),
+            vk::SwapchainKHR::null(),
+        );
         let acquired = unsafe { gpu.device.create_fence(&Default::default(), None) }?;
-        Ok(Self { surface, swapchain, acquired, extent: None, app: App::new(gpu)?, window })
+        Ok(Self {
+            surface,
+            swapchain,
+            acquired,
+            extent: None,
+            app: App::new(gpu)?,
+            window,
+        })
     }
 
     fn rebuild(&mut self) -> Result<vk::Extent2D> {
-        let limits =
-            unsafe { self.surface.0.get_physical_device_surface_capabilities(self.app.gpu.physical, self.surface.1) }?;
+        let limits = unsafe {
+            self.surface
+                .0
+                .get_physical_device_surface_capabilities(self.app.gpu.physical, self.surface.1)
+        }?;
         let extent = Some(limits.current_extent)
             .filter(|extent| extent.width != u32::MAX)
-            .unwrap_or(vk::Extent2D { width: SIZE[0], height: SIZE[1] });
+            .unwrap_or(vk::Extent2D {
+                width: SIZE[0],
+                height: SIZE[1],
+            });
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.1)
             .min_image_count(limits.min_image_count)
@@ -57,9 +74,13 @@ impl Shown {
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::TRANSFER_DST)
             .pre_transform(limits.current_transform);
-        let info = info.composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE).present_mode(vk::PresentModeKHR::FIFO);
+        let info = info
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::OPAQUE)
+            .present_mode(vk::PresentModeKHR::FIFO);
         unsafe {
-            self.swapchain.0.destroy_swapchain(std::mem::take(&mut self.swapchain.1), None);
+            self.swapchain
+                .0
+                .destroy_swapchain(std::mem::take(&mut self.swapchain.1), None);
             self.swapchain.1 = self.swapchain.0.create_swapchain(&info, None)?;
         }
         Ok(extent)
@@ -91,10 +112,22 @@ impl Shown {
                     .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
                     .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
                 let all = vk::PipelineStageFlags::ALL_COMMANDS;
-                gpu.device.cmd_pipeline_barrier(gpu.commands, all, all, Default::default(), &[], &[], &[barrier]);
+                gpu.device
+                    .cmd_pipeline_barrier(gpu.commands, all, all, Default::default(), &[], &[], &[barrier]);
             };
-            let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
-            let corners = |x: u32, y: u32| [vk::Offset3D::default(), vk::Offset3D { x: x as i32, y: y as i32, z: 1 }];
+            let layers = vk::ImageSubresourceLayers::default()
+                .aspect_mask(vk::ImageAspectFlags::COLOR)
+                .layer_count(1);
+            let corners = |x: u32, y: u32| {
+                [
+                    vk::Offset3D::default(),
+                    vk::Offset3D {
+                        x: x as i32,
+                        y: y as i32,
+                        z: 1,
+                    },
+                ]
+            };
             let blit = vk::ImageBlit {
                 src_subresource: layers,
                 src_offsets: corners(SIZE[0], SIZE[1]),
@@ -116,11 +149,15 @@ impl Shown {
             Ok(())
         })?;
         self.app.gpu.wait()?;
-        std::mem::take(&mut self.app.picks).into_iter().for_each(|pick| println!("{}", self.app.describe(pick)));
+        std::mem::take(&mut self.app.picks)
+            .into_iter()
+            .for_each(|pick| println!("{}", self.app.describe(pick)));
         match unsafe {
             functions.queue_present(
                 self.app.gpu.queue,
-                &vk::PresentInfoKHR::default().swapchains(&[*swapchain]).image_indices(&[index]),
+                &vk::PresentInfoKHR::default()
+                    .swapchains(&[*swapchain])
+                    .image_indices(&[index]),
             )
         } {
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {}
@@ -162,10 +199,15 @@ impl ApplicationHandler for Handler {
                 self.cursor = (share * DVec2::from(SIZE.map(f64::from))).floor() + 0.5;
                 pointer.move_to(self.cursor);
             }
-            WindowEvent::MouseInput { button: MouseButton::Left, state, .. } if state.is_pressed() => {
-                pointer.press(self.cursor)
-            }
-            WindowEvent::MouseInput { button: MouseButton::Left, .. } => pointer.release(self.cursor),
+            WindowEvent::MouseInput {
+                button: MouseButton::Left,
+                state,
+                ..
+            } if state.is_pressed() => pointer.press(self.cursor),
+            WindowEvent::MouseInput {
+                button: MouseButton::Left,
+                ..
+            } => pointer.release(self.cursor),
             WindowEvent::Focused(false) => pointer.cancel(),
             WindowEvent::RedrawRequested if size.width > 0 && size.height > 0 => {
                 self.result = shown.draw(self.began.elapsed().as_secs_f32())
@@ -177,12 +219,19 @@ impl ApplicationHandler for Handler {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        self.shown.as_ref().map_or_else(|| events.exit(), |shown| shown.window.request_redraw());
+        self.shown
+            .as_ref()
+            .map_or_else(|| events.exit(), |shown| shown.window.request_redraw());
     }
 }
 
 pub fn run(events: EventLoop<()>) -> Result<()> {
-    let mut handler = Handler { shown: None, cursor: DVec2::ZERO, began: Instant::now(), result: Ok(()) };
+    let mut handler = Handler {
+        shown: None,
+        cursor: DVec2::ZERO,
+        began: Instant::now(),
+        result: Ok(()),
+    };
     events.run_app(&mut handler)?;
     handler.result
 }

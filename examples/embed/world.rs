@@ -17,13 +17,23 @@ pub struct Mesh {
 impl Mesh {
     pub fn new(gpu: &mut Gpu, vertices: Vec<[Vec3; 2]>, indices: Vec<u32>) -> Result<Self> {
         let vertex_buffer = gpu.buffer(bytemuck::cast_slice(&vertices), vk::BufferUsageFlags::VERTEX_BUFFER)?;
-        let buffers = [vertex_buffer, gpu.buffer(bytemuck::cast_slice(&indices), vk::BufferUsageFlags::INDEX_BUFFER)?];
-        Ok(Self { vertices, indices, buffers })
+        let buffers = [
+            vertex_buffer,
+            gpu.buffer(bytemuck::cast_slice(&indices), vk::BufferUsageFlags::INDEX_BUFFER)?,
+        ];
+        Ok(Self {
+            vertices,
+            indices,
+            buffers,
+        })
     }
 
     /// What the vertex shader makes of the vertices.
     pub fn bent(&self, bend: f32) -> Vec<[f32; 3]> {
-        self.vertices.iter().map(|[rest, offset]| (*rest + *offset * bend).into()).collect()
+        self.vertices
+            .iter()
+            .map(|[rest, offset]| (*rest + *offset * bend).into())
+            .collect()
     }
 }
 
@@ -40,22 +50,36 @@ pub struct Thing {
 /// The vertices and indices of a floor, a ring and a flag.
 pub fn shapes() -> [(Vec<[Vec3; 2]>, Vec<u32>); 3] {
     let grid = |side: u32, vertex: fn(f32, f32) -> [Vec3; 2]| {
-        let at =
-            |index: u32| vertex((index % (side + 1)) as f32 / side as f32, (index / (side + 1)) as f32 / side as f32);
+        let at = |index: u32| {
+            vertex(
+                (index % (side + 1)) as f32 / side as f32,
+                (index / (side + 1)) as f32 / side as f32,
+            )
+        };
         let corners = (0..side * side).map(|cell| cell + cell / side);
         (
             (0..(side + 1) * (side + 1)).map(at).collect(),
-            corners.flat_map(|a| [a, a + 1, a + side + 2, a, a + side + 2, a + side + 1]).collect(),
+            corners
+                .flat_map(|a| [a, a + 1, a + side + 2, a, a + side + 2, a + side + 1])
+                .collect(),
         )
     };
     let ring = |u: f32, v: f32| {
         let ((sin, cos), (z, out)) = ((u.fract() * TAU).sin_cos(), (v.fract() * TAU).sin_cos());
-        [Vec3::new(cos * (1.0 + 0.4 * out), sin * (1.0 + 0.4 * out), 0.4 * z), Vec3::ZERO]
+        [
+            Vec3::new(cos * (1.0 + 0.4 * out), sin * (1.0 + 0.4 * out), 0.4 * z),
+            Vec3::ZERO,
+        ]
     };
     [
         grid(1, |u, v| [Vec3::new(u - 0.5, 0.0, v - 0.5) * 12.0, Vec3::ZERO]),
         grid(24, ring),
-        grid(16, |u, v| [Vec3::new(3.0 * u - 1.5, 2.0 * v - 1.0, 0.0), Vec3::Z * 0.4 * (u * 9.0).sin()]),
+        grid(16, |u, v| {
+            [
+                Vec3::new(3.0 * u - 1.5, 2.0 * v - 1.0, 0.0),
+                Vec3::Z * 0.4 * (u * 9.0).sin(),
+            ]
+        }),
     ]
 }
 
@@ -89,10 +113,17 @@ pub fn draw(
         device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
         device.cmd_set_viewport(commands, 0, &[viewport]);
         for thing in things {
-            let (mesh, matrix, paint) =
-                (&meshes[thing.mesh], clip_from_world * thing.world_from_local, thing.color.extend(thing.bend));
-            let constants =
-                [bytemuck::bytes_of(&matrix), bytemuck::bytes_of(&paint), bytemuck::bytes_of(&[thing.id; 4])].concat();
+            let (mesh, matrix, paint) = (
+                &meshes[thing.mesh],
+                clip_from_world * thing.world_from_local,
+                thing.color.extend(thing.bend),
+            );
+            let constants = [
+                bytemuck::bytes_of(&matrix),
+                bytemuck::bytes_of(&paint),
+                bytemuck::bytes_of(&[thing.id; 4]),
+            ]
+            .concat();
             device.cmd_push_constants(commands, gpu.layout, vk::ShaderStageFlags::VERTEX, 0, &constants);
             device.cmd_bind_vertex_buffers(commands, 0, &mesh.buffers[..1], &[0]);
             device.cmd_bind_index_buffer(commands, mesh.buffers[1], 0, vk::IndexType::UINT32);

@@ -27,9 +27,19 @@ const OTHER: (&str, u8, f64, u32) = ("", 0, 2.0, 0xe07a8c);
 
 /// An element by its symbol, in any case and with any label after it, or by its atomic number.
 fn element(word: &[u8]) -> (&'static str, u8, f64, u32) {
-    let symbol = &word[..word.iter().position(|byte| !byte.is_ascii_alphabetic()).unwrap_or(word.len())];
-    let number = if symbol.is_empty() { text::integer(word).ok() } else { None };
-    *ELEMENTS.iter().find(|it| it.0.as_bytes().eq_ignore_ascii_case(symbol) || Some(it.1) == number).unwrap_or(&OTHER)
+    let symbol = &word[..word
+        .iter()
+        .position(|byte| !byte.is_ascii_alphabetic())
+        .unwrap_or(word.len())];
+    let number = if symbol.is_empty() {
+        text::integer(word).ok()
+    } else {
+        None
+    };
+    *ELEMENTS
+        .iter()
+        .find(|it| it.0.as_bytes().eq_ignore_ascii_case(symbol) || Some(it.1) == number)
+        .unwrap_or(&OTHER)
 }
 
 #[derive(Default)]
@@ -54,7 +64,9 @@ impl Atoms {
         let kept = location.is_empty() || location == self.location;
         if kept && (self.names.residues.is_empty() || self.residue != residue) {
             let [chain, name, number, code] = residue.map(String::from_utf8_lossy);
-            self.names.residues.push(format!("{chain} {name} {number}{code}").trim().into());
+            self.names
+                .residues
+                .push(format!("{chain} {name} {number}{code}").trim().into());
             self.residue = residue.map(Vec::from);
         }
         kept
@@ -71,7 +83,10 @@ impl Atoms {
             self.known_names.insert(name.into(), self.names.names.len() as u32);
             self.names.names.push(String::from_utf8_lossy(name).into());
         }
-        self.names.atoms.push([(self.names.residues.len() as u32).wrapping_sub(1), self.known_names[name]]);
+        self.names.atoms.push([
+            (self.names.residues.len() as u32).wrapping_sub(1),
+            self.known_names[name],
+        ]);
         self.colors.push((color << 8 | 0xff).to_be_bytes());
         self.add_sphere(center, radius);
     }
@@ -90,7 +105,10 @@ impl Atoms {
         } else {
             Material::colored(Vec4::ONE)
         };
-        let vertices = Vertices { colors: self.colors, ..self.centers.into() };
+        let vertices = Vertices {
+            colors: self.colors,
+            ..self.centers.into()
+        };
         Ok(Model::of_shape(Shape::single(
             Kind::Atoms(Arc::new(self.names)),
             vertices,

@@ -32,7 +32,14 @@ impl CameraFile {
             Projection::Perspective { fov_y_degrees } => (Some(fov_y_degrees), None),
             Projection::Orthographic { height } => (None, Some(height)),
         };
-        let Camera { eye, target, up, near, far, .. } = camera;
+        let Camera {
+            eye,
+            target,
+            up,
+            near,
+            far,
+            ..
+        } = camera;
         Ok(Self {
             eye: eye.into(),
             target: target.into(),
@@ -52,8 +59,13 @@ impl CameraFile {
             (None, None) => plain.projection,
             (Some(_), Some(_)) => fail!("a camera has fov_y_degrees or ortho_height, not both"),
         };
-        let camera =
-            Camera { up: self.up.map_or(plain.up, Into::into), projection, near: self.near, far: self.far, ..plain };
+        let camera = Camera {
+            up: self.up.map_or(plain.up, Into::into),
+            projection,
+            near: self.near,
+            far: self.far,
+            ..plain
+        };
         camera.view([1, 1])?;
         Ok(camera)
     }
@@ -66,7 +78,9 @@ impl Camera {
     /// [`Error::File`](crate::Error::File), naming the key or value at fault.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let read = |path| {
-            serde_json::from_slice::<CameraFile>(&text::unmarked(&read_file(path)?)?).map_err(Fault::json)?.camera()
+            serde_json::from_slice::<CameraFile>(&text::unmarked(&read_file(path)?)?)
+                .map_err(Fault::json)?
+                .camera()
         };
         read(path.as_ref()).map_err(|fault| fault.in_file(path.as_ref()))
     }

@@ -9,7 +9,9 @@ const BYTES_A_LEVEL: usize = 64 * 1024;
 /// Runs something that recurses over up to [`MAX_DEPTH`] nodes.
 pub(super) fn with_deep_stack<T: Send>(work: impl FnOnce() -> Parsed<T> + Send) -> Parsed<T> {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(MAX_DEPTH * BYTES_A_LEVEL).spawn_scoped(scope, work)?;
+        let thread = std::thread::Builder::new()
+            .stack_size(MAX_DEPTH * BYTES_A_LEVEL)
+            .spawn_scoped(scope, work)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -14,7 +14,8 @@ struct Token<'a> {
 }
 
 fn starts(text: &[u8], start: &[u8]) -> bool {
-    text.get(..start.len()).is_some_and(|text| text.eq_ignore_ascii_case(start))
+    text.get(..start.len())
+        .is_some_and(|text| text.eq_ignore_ascii_case(start))
 }
 
 fn tokens(mut lines: Lines<'_>) -> impl Iterator<Item = Token<'_>> {
@@ -24,8 +25,14 @@ fn tokens(mut lines: Lines<'_>) -> impl Iterator<Item = Token<'_>> {
         while matches!(rest, [] | [b'#', ..]) {
             let (line, next) = lines.next()?;
             if let [b';', text @ ..] = next {
-                rest = lines.find(|(_, line)| line.starts_with(b";")).map_or(&[], |(_, end)| &end[1..]);
-                return Some(Token { text, is_syntax: false, line });
+                rest = lines
+                    .find(|(_, line)| line.starts_with(b";"))
+                    .map_or(&[], |(_, end)| &end[1..]);
+                return Some(Token {
+                    text,
+                    is_syntax: false,
+                    line,
+                });
             }
             rest = next.trim_ascii_start();
         }
@@ -39,7 +46,11 @@ fn tokens(mut lines: Lines<'_>) -> impl Iterator<Item = Token<'_>> {
         let is_syntax = quote.is_none()
             && (text[0] == b'_' || [b"loop_", b"data_", b"save_"].iter().any(|word| starts(text, *word)));
         Some(Token {
-            text: if quote.is_none() && matches!(text, b"." | b"?") { &[] } else { text },
+            text: if quote.is_none() && matches!(text, b"." | b"?") {
+                &[]
+            } else {
+                text
+            },
             is_syntax,
             line: lines.number,
         })
@@ -61,7 +72,11 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         paired.extend(tokens.next_if(|token| !looped && !token.is_syntax));
     }
     let find = |wanted: &[&str]| {
-        wanted.iter().find_map(|wanted| names.iter().position(|name| name.eq_ignore_ascii_case(wanted.as_bytes())))
+        wanted.iter().find_map(|wanted| {
+            names
+                .iter()
+                .position(|name| name.eq_ignore_ascii_case(wanted.as_bytes()))
+        })
     };
     let [Some(x), Some(y), Some(z)] = [["Cartn_x"], ["Cartn_y"], ["Cartn_z"]].map(|name| find(&name)) else {
         fail!("it has no _atom_site table with Cartn_x, Cartn_y and Cartn_z; small-molecule CIF is not read");
@@ -73,11 +88,18 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         &["pdbx_PDB_ins_code"],
     ]
     .map(find);
-    let [symbol, name, location, model] =
-        [&["type_symbol"][..], &["auth_atom_id", "label_atom_id"], &["label_alt_id"], &["pdbx_PDB_model_num"]]
-            .map(find);
+    let [symbol, name, location, model] = [
+        &["type_symbol"][..],
+        &["auth_atom_id", "label_atom_id"],
+        &["label_alt_id"],
+        &["pdbx_PDB_model_num"],
+    ]
+    .map(find);
     let (mut atoms, mut row, mut first_model) = (Atoms::default(), Vec::new(), None);
-    for token in paired.into_iter().chain(tokens.take_while(|token| looped && !token.is_syntax)) {
+    for token in paired
+        .into_iter()
+        .chain(tokens.take_while(|token| looped && !token.is_syntax))
+    {
         row.push(token);
         if row.len() == names.len() {
             let field = |column: Option<usize>| column.map_or(&[][..], |column| row[column].text);
@@ -96,10 +118,12 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         }
     }
     match row.last() {
-        Some(token) => {
-            Err(Fault::from(format!("it is cut short: an atom has {} of {} values", row.len(), names.len()))
-                .at(token.line))
-        }
+        Some(token) => Err(Fault::from(format!(
+            "it is cut short: an atom has {} of {} values",
+            row.len(),
+            names.len()
+        ))
+        .at(token.line)),
         None => atoms.finish(),
     }
 }

@@ -10,8 +10,9 @@ use super::{Parsed, Reader, fail, gltf, mmcif, obj, pdb, ply, stl, xyz};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
 
-pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] =
-    &["glb", "gltf", "obj", "stl", "ply", "pdb", "ent", "cif", "mmcif", "xyz", "xyzr", "json"];
+pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &[
+    "glb", "gltf", "obj", "stl", "ply", "pdb", "ent", "cif", "mmcif", "xyz", "xyzr", "json",
+];
 
 pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     let read = match extension(reader.path).as_str() {
@@ -26,7 +27,10 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
         "json" => fail!("a scene file can't be the model of another"),
         "" if !reader.path.exists() => fail!("there is no such file"),
         other => {
-            fail!("the extension {other:?} is unknown; the known ones are {}", MODEL_AND_SCENE_EXTENSIONS.join(", "))
+            fail!(
+                "the extension {other:?} is unknown; the known ones are {}",
+                MODEL_AND_SCENE_EXTENSIONS.join(", ")
+            )
         }
     };
     let bytes = read_file(reader.path)?;
@@ -35,7 +39,10 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     }
     let model = read(bytes, reader)?;
     check_geometry(&model, reader)?;
-    Ok(Arc::new(Model { path: absolute(reader.path)?, ..model }))
+    Ok(Arc::new(Model {
+        path: absolute(reader.path)?,
+        ..model
+    }))
 }
 
 /// Warns of primitives that were left out, and fails if that leaves none.
@@ -57,7 +64,9 @@ fn check_geometry(model: &Model, reader: &Reader) -> Parsed<()> {
             "it has no geometry but what is degenerate, not finite or beyond the coordinate limit of {MAX_COORDINATE:e}"
         ),
         (_, 0) => {}
-        _ => reader.warn(format!("skipped {skipped} degenerate or non-finite triangles, points or spheres")),
+        _ => reader.warn(format!(
+            "skipped {skipped} degenerate or non-finite triangles, points or spheres"
+        )),
     }
     Ok(())
 }

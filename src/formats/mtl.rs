@@ -36,8 +36,13 @@ fn library(name: &str, reader: &Reader, materials: &mut Materials) -> Parsed<()>
         if &keyword[..] == b"newmtl" {
             current = Some(materials.entry(rest.into()).or_default());
         }
-        let (Some(material), mut words) = (&mut current, text::words(rest)) else { continue };
-        match (&keyword[..], text::number(words.clone().next()).map(|number| (number as f32).clamp(0.0, 1.0))) {
+        let (Some(material), mut words) = (&mut current, text::words(rest)) else {
+            continue;
+        };
+        match (
+            &keyword[..],
+            text::number(words.clone().next()).map(|number| (number as f32).clamp(0.0, 1.0)),
+        ) {
             (b"kd", Ok(first)) => {
                 let color = text::point(&mut words).map_or(Vec3::splat(first), |color| color.as_vec3().saturate());
                 material.color = color.map(linear_from_srgb).extend(material.color.w);
@@ -46,18 +51,30 @@ fn library(name: &str, reader: &Reader, materials: &mut Materials) -> Parsed<()>
             // Programs disagree on which way this runs, so only values between its ends are believed.
             (b"tr", Ok(clearness)) if clearness > 0.0 && clearness < 1.0 => material.color.w = 1.0 - clearness,
             (b"map_kd", _) => {
-                let file = text::name(if rest.starts_with(b"-") { words.last().unwrap_or_default() } else { rest })
-                    .replace('\\', "/");
+                let file = text::name(if rest.starts_with(b"-") {
+                    words.last().unwrap_or_default()
+                } else {
+                    rest
+                })
+                .replace('\\', "/");
                 let bitmap = bitmaps
                     .entry(file)
                     .or_insert_with_key(|file| reader.bitmap(file, read_file(&path.with_file_name("").join(file))));
                 let transform = DAffine2::from_scale_angle_translation(DVec2::new(1.0, -1.0), 0.0, DVec2::Y);
-                material.texture =
-                    bitmap.clone().map(|bitmap| Texture { bitmap, wrap: [Wrap::Repeat; 2], nearest: false, transform });
+                material.texture = bitmap.clone().map(|bitmap| Texture {
+                    bitmap,
+                    wrap: [Wrap::Repeat; 2],
+                    nearest: false,
+                    transform,
+                });
             }
             _ => {}
         }
-        material.alpha = if material.color.w < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+        material.alpha = if material.color.w < 1.0 {
+            Alpha::Blend
+        } else {
+            Alpha::Opaque
+        };
     }
     Ok(())
 }

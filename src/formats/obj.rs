@@ -52,12 +52,14 @@ impl Obj {
                     let color = text::point(&mut words)?;
                     let scale = if color.max_element() > 1.0 { 1.0 } else { 255.0 };
                     self.colors.resize(self.positions.len() - 1, [255; 4]);
-                    self.colors.push((color * scale).extend(255.0).to_array().map(|part| part.round() as u8));
+                    self.colors
+                        .push((color * scale).extend(255.0).to_array().map(|part| part.round() as u8));
                 }
             }
-            b"vt" => self
-                .uvs
-                .push(Vec2::new(text::number(words.next())? as f32, text::number(words.next().or(Some(b"0")))? as f32)),
+            b"vt" => self.uvs.push(Vec2::new(
+                text::number(words.next())? as f32,
+                text::number(words.next().or(Some(b"0")))? as f32,
+            )),
             b"vn" => self.normals.push(text::point(&mut words)?.as_vec3()),
             [kind @ (b'f' | b'l' | b'p')] => self.element(*kind, words, number)?,
             b"o" => (self.current, self.group) = ((rest.into(), rest.into()), None),
@@ -73,15 +75,28 @@ impl Obj {
     fn element<'a>(&mut self, kind: u8, words: impl Iterator<Item = &'a [u8]>, number: usize) -> Parsed<()> {
         let group = *self.group.get_or_insert_with(|| {
             *self.groups.entry(self.current.clone()).or_insert_with(|| {
-                self.names.push((!self.current.1.is_empty()).then(|| text::name(&self.current.1).into()));
+                self.names
+                    .push((!self.current.1.is_empty()).then(|| text::name(&self.current.1).into()));
                 self.names.len() - 1
             })
         });
-        let run = match self.runs.pop_if(|run| (run.group, run.kind, &run.material) == (group, kind, &self.material)) {
+        let run = match self
+            .runs
+            .pop_if(|run| (run.group, run.kind, &run.material) == (group, kind, &self.material))
+        {
             Some(run) => run,
-            None => Run { group, material: self.material.clone(), kind, corners: Vec::new(), sizes: Vec::new() },
+            None => Run {
+                group,
+                material: self.material.clone(),
+                kind,
+                corners: Vec::new(),
+                sizes: Vec::new(),
+            },
         };
-        let (run, counts) = (self.runs.push_mut(run), [self.positions.len(), self.uvs.len(), self.normals.len()]);
+        let (run, counts) = (
+            self.runs.push_mut(run),
+            [self.positions.len(), self.uvs.len(), self.normals.len()],
+        );
         let before = run.corners.len();
         for word in words {
             let mut corner = [NONE; 3];
@@ -92,7 +107,11 @@ impl Obj {
                 .filter(|(which, index)| *which == 0 || !matches!(*index, b"" | b"0"))
             {
                 let written: i32 = text::integer(index)?;
-                let from_one = if written < 0 { counts[which] as i64 + 1 + i64::from(written) } else { written.into() };
+                let from_one = if written < 0 {
+                    counts[which] as i64 + 1 + i64::from(written)
+                } else {
+                    written.into()
+                };
                 if from_one < 1 {
                     fail!("index {written} is out of range");
                 }
@@ -145,24 +164,41 @@ impl Obj {
         };
         let material = Material {
             width: Material::width_of(&topology),
-            ..materials.get(&run.material).cloned().unwrap_or_else(|| Material::under(&vertices))
+            ..materials
+                .get(&run.material)
+                .cloned()
+                .unwrap_or_else(|| Material::under(&vertices))
         };
-        Ok(Part { primitives: Arc::new(Primitives::new(vertices, topology)?), material: Arc::new(material) })
+        Ok(Part {
+            primitives: Arc::new(Primitives::new(vertices, topology)?),
+            material: Arc::new(material),
+        })
     }
 }
 
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let (text, mut obj, mut joined) = (text::unmarked(&{ bytes })?, Obj::default(), Vec::new());
     for (number, line) in text::lines(&text, reader) {
-        if let Some(start) = line.trim_ascii_end().strip_suffix(b"\\").filter(|_| !line.starts_with(b"#")) {
+        if let Some(start) = line
+            .trim_ascii_end()
+            .strip_suffix(b"\\")
+            .filter(|_| !line.starts_with(b"#"))
+        {
             joined.extend(start.iter().chain(b" "));
         } else {
-            let line = if joined.is_empty() { line } else { &[&std::mem::take(&mut joined)[..], line].concat() };
+            let line = if joined.is_empty() {
+                line
+            } else {
+                &[&std::mem::take(&mut joined)[..], line].concat()
+            };
             obj.statement(line, number, reader).map_err(|fault| fault.at(number))?;
         }
     }
-    let counts =
-        [("vertex", obj.positions.len()), ("texture coordinate", obj.uvs.len()), ("normal", obj.normals.len())];
+    let counts = [
+        ("vertex", obj.positions.len()),
+        ("texture coordinate", obj.uvs.len()),
+        ("normal", obj.normals.len()),
+    ];
     for (which, ((what, count), (index, line))) in counts.into_iter().zip(obj.highest).enumerate() {
         // Some programs strip the normals or UVs and leave their indices.
         if index as usize > count && (which == 0 || count > 0) {
@@ -170,16 +206,33 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         }
     }
     if obj.runs.is_empty() {
-        obj.colors.resize(if obj.colors.is_empty() { 0 } else { obj.positions.len() }, [255; 4]);
-        return Ok(Model::of(Vertices { colors: obj.colors, ..obj.positions.into() }, Topology::Points)?);
+        obj.colors
+            .resize(if obj.colors.is_empty() { 0 } else { obj.positions.len() }, [255; 4]);
+        return Ok(Model::of(
+            Vertices {
+                colors: obj.colors,
+                ..obj.positions.into()
+            },
+            Topology::Points,
+        )?);
     }
     let materials = mtl::read(&obj.libraries, reader);
-    let parts = obj.runs.par_iter().map(|run| obj.part(run, &materials)).collect::<Parsed<Vec<_>>>()?;
+    let parts = obj
+        .runs
+        .par_iter()
+        .map(|run| obj.part(run, &materials))
+        .collect::<Parsed<Vec<_>>>()?;
     let mut groups = vec![Vec::new(); obj.names.len()];
-    obj.runs.iter().zip(parts).for_each(|(run, part)| groups[run.group].push(part));
+    obj.runs
+        .iter()
+        .zip(parts)
+        .for_each(|(run, part)| groups[run.group].push(part));
     let node = |(name, parts): (_, Vec<Part>)| ModelNode {
         name,
-        shape: Some(Shape { kind: Kind::Mesh, parts: parts.into() }),
+        shape: Some(Shape {
+            kind: Kind::Mesh,
+            parts: parts.into(),
+        }),
         ..ModelNode::default()
     };
     Ok(Model {

@@ -27,7 +27,11 @@ impl Scene {
     pub fn open_with_progress(path: impl AsRef<Path>, progress: impl Fn(f32) + Sync) -> Result<Self> {
         let path = path.as_ref();
         let reader = Reader::new(path, &progress);
-        let opened = if extension(path) == "json" { scene_file::read(&reader) } else { open_model(&reader) };
+        let opened = if extension(path) == "json" {
+            scene_file::read(&reader)
+        } else {
+            open_model(&reader)
+        };
         let scene = opened.map_err(|fault| fault.in_file(path))?;
         progress(1.0);
         Ok(scene)
@@ -35,7 +39,11 @@ impl Scene {
 }
 
 fn open_model(reader: &Reader) -> Parsed<Scene> {
-    let holder = Holder { model: read_model(reader)?, branch: None, implicit: true };
+    let holder = Holder {
+        model: read_model(reader)?,
+        branch: None,
+        implicit: true,
+    };
     let mut builder = SceneBuilder::default();
     builder.add_model(None, Node::default(), holder)?;
     Ok(builder.finish(reader.take_warnings()))

@@ -8,9 +8,15 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let (text, mut atoms, mut begun) = (text::unmarked(&{ bytes })?, Atoms::default(), false);
     for (number, line) in text::lines(&text, reader) {
         // Columns as the format counts them: from 1, with both ends.
-        let columns =
-            |first: usize, last: usize| line.get(first - 1..last.min(line.len())).unwrap_or_default().trim_ascii();
-        let is = |record: &[u8]| line.get(..record.len()).is_some_and(|start| start.eq_ignore_ascii_case(record));
+        let columns = |first: usize, last: usize| {
+            line.get(first - 1..last.min(line.len()))
+                .unwrap_or_default()
+                .trim_ascii()
+        };
+        let is = |record: &[u8]| {
+            line.get(..record.len())
+                .is_some_and(|start| start.eq_ignore_ascii_case(record))
+        };
         if begun && (is(b"END") || is(b"MODEL")) {
             break;
         }
@@ -29,7 +35,10 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             _ if (name.len() == 4 && name[0] == b'H') || (is(b"ATOM") && name != residue) => columns(13, 13),
             _ => columns(13, 14),
         };
-        if atoms.enter([columns(22, 22), residue, columns(23, 26), columns(27, 27)], columns(17, 17)) {
+        if atoms.enter(
+            [columns(22, 22), residue, columns(23, 26), columns(27, 27)],
+            columns(17, 17),
+        ) {
             atoms.add(symbol, name, center);
         }
     }

@@ -52,7 +52,12 @@ impl Element {
     }
 
     fn find_all<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
-        names.iter().map(|names| self.find(names, false)).collect::<Option<Vec<_>>>()?.try_into().ok()
+        names
+            .iter()
+            .map(|names| self.find(names, false))
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
     }
 }
 
@@ -70,14 +75,24 @@ impl Body<'_> {
     fn value(&mut self, kind: Scalar) -> Parsed<f64> {
         let Some(big_endian) = self.big_endian else {
             self.row = self.row.trim_ascii_start();
-            let length = self.row.iter().position(u8::is_ascii_whitespace).unwrap_or(self.row.len());
+            let length = self
+                .row
+                .iter()
+                .position(u8::is_ascii_whitespace)
+                .unwrap_or(self.row.len());
             return text::number(self.row.split_off(..length).filter(|word| !word.is_empty()));
         };
         macro_rules! take {
             ($type:ty) => {{
-                let Some((bytes, rest)) = self.lines.rest.split_first_chunk() else { fail!("it is cut short") };
+                let Some((bytes, rest)) = self.lines.rest.split_first_chunk() else {
+                    fail!("it is cut short")
+                };
                 self.lines.rest = rest;
-                (if big_endian { <$type>::from_be_bytes(*bytes) } else { <$type>::from_le_bytes(*bytes) }) as f64
+                (if big_endian {
+                    <$type>::from_be_bytes(*bytes)
+                } else {
+                    <$type>::from_le_bytes(*bytes)
+                }) as f64
             }};
         }
         Ok(match kind {
@@ -121,17 +136,29 @@ impl Body<'_> {
             items.clear();
             for (index, property) in element.properties.iter().enumerate() {
                 scalars[index] = body.value(property.list.unwrap_or(property.kind))?;
-                for _ in 0..if property.list.is_some() { scalars[index] as u64 } else { 0 } {
+                for _ in 0..if property.list.is_some() {
+                    scalars[index] as u64
+                } else {
+                    0
+                } {
                     let item = body.value(property.kind)?;
                     items.extend((list == Some(index)).then_some(item));
                 }
             }
             each(&scalars, &items)
         };
-        let count = if element.properties.is_empty() { 0 } else { element.count };
-        (0..count)
-            .try_for_each(|row| read(self, row))
-            .map_err(|fault| if self.big_endian.is_none() { fault.at(self.lines.number) } else { fault })
+        let count = if element.properties.is_empty() {
+            0
+        } else {
+            element.count
+        };
+        (0..count).try_for_each(|row| read(self, row)).map_err(|fault| {
+            if self.big_endian.is_none() {
+                fault.at(self.lines.number)
+            } else {
+                fault
+            }
+        })
     }
 }
 
@@ -146,8 +173,11 @@ fn header<'a>(mut lines: Lines<'a>) -> Parsed<(Vec<Element>, Body<'a>)> {
     while let Some((number, line)) = lines.next() {
         let lower = line.to_ascii_lowercase();
         let mut property = |list: Option<&[u8]>, kind, name: &[u8]| {
-            let property =
-                Property { name: name.into(), kind: Scalar::named(kind)?, list: list.map(Scalar::named).transpose()? };
+            let property = Property {
+                name: name.into(),
+                kind: Scalar::named(kind)?,
+                list: list.map(Scalar::named).transpose()?,
+            };
             elements
                 .last_mut()
                 .map(|element| element.properties.push(property))
@@ -170,11 +200,22 @@ fn header<'a>(mut lines: Lines<'a>) -> Parsed<(Vec<Element>, Body<'a>)> {
                     ))
                     .at(number));
                 }
-                elements.push(Element { name: name.into(), count, properties: Vec::new() });
+                elements.push(Element {
+                    name: name.into(),
+                    count,
+                    properties: Vec::new(),
+                });
             }
             [b"end_header"] => {
                 let big_endian = format.ok_or("its header names no known format")?;
-                return Ok((elements, Body { lines, big_endian, row: &[] }));
+                return Ok((
+                    elements,
+                    Body {
+                        lines,
+                        big_endian,
+                        row: &[],
+                    },
+                ));
             }
             _ => {}
         }
@@ -183,7 +224,9 @@ fn header<'a>(mut lines: Lines<'a>) -> Parsed<(Vec<Element>, Body<'a>)> {
 }
 
 fn vertices(element: &Element, body: &mut Body, reader: &Reader) -> Parsed<Vertices> {
-    let place = element.find_all([&["x"], &["y"], &["z"]]).ok_or("its vertices have no x, y and z")?;
+    let place = element
+        .find_all([&["x"], &["y"], &["z"]])
+        .ok_or("its vertices have no x, y and z")?;
     let normal = element.find_all([&["nx"], &["ny"], &["nz"]]);
     let uv = element.find_all([&["s", "u", "texture_u"], &["t", "v", "texture_v"]]);
     let color = element.find_all([
@@ -191,10 +234,15 @@ fn vertices(element: &Element, body: &mut Body, reader: &Reader) -> Parsed<Verti
         &["green", "g", "diffuse_green"],
         &["blue", "b", "diffuse_blue"],
     ]);
-    let single =
-        body.big_endian.is_some() && place.iter().all(|&index| element.properties[index].kind == Scalar::Float(4));
-    let mut vertices =
-        Vertices::from(if single { Positions::Single(Vec::new()) } else { Positions::Double(Vec::new()) });
+    let single = body.big_endian.is_some()
+        && place
+            .iter()
+            .all(|&index| element.properties[index].kind == Scalar::Float(4));
+    let mut vertices = Vertices::from(if single {
+        Positions::Single(Vec::new())
+    } else {
+        Positions::Double(Vec::new())
+    });
     body.rows(element, None, reader, |row, _| {
         let vector = |indices: [usize; 3]| DVec3::from(indices.map(|index| row[index]));
         match &mut vertices.positions {
@@ -202,14 +250,19 @@ fn vertices(element: &Element, body: &mut Body, reader: &Reader) -> Parsed<Verti
             Positions::Double(points) => points.push(vector(place)),
         }
         vertices.normals.extend(normal.map(|normal| vector(normal).as_vec3()));
-        vertices.uvs.extend(uv.map(|[u, v]| Vec2::new(row[u] as f32, row[v] as f32)));
+        vertices
+            .uvs
+            .extend(uv.map(|[u, v]| Vec2::new(row[u] as f32, row[v] as f32)));
         vertices.colors.extend(color.map(|color| {
             let scale = match element.properties[color[0]].kind {
                 Scalar::Float(_) if vector(color).max_element() <= 1.0 => 255.0,
                 Scalar::Unsigned(2) => 1.0 / 257.0,
                 _ => 1.0,
             };
-            (vector(color) * scale).extend(255.0).to_array().map(|part| part.round() as u8)
+            (vector(color) * scale)
+                .extend(255.0)
+                .to_array()
+                .map(|part| part.round() as u8)
         }));
         Ok(())
     })?;
@@ -219,10 +272,15 @@ fn vertices(element: &Element, body: &mut Body, reader: &Reader) -> Parsed<Verti
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let bytes = text::unmarked(&{ bytes })?;
     let (elements, mut body) = header(text::lines(&bytes, reader))?;
-    let count = elements.iter().find(|element| element.name == b"vertex").map_or(0, |element| element.count);
+    let count = elements
+        .iter()
+        .find(|element| element.name == b"vertex")
+        .map_or(0, |element| element.count);
     let index = |value: f64| match value >= 0.0 && value < count as f64 && f64::from(value as u32) == value {
         true => Ok(value as u32),
-        false => Err(Fault::from(format!("vertex index {value} is out of range: there are {count} vertices"))),
+        false => Err(Fault::from(format!(
+            "vertex index {value} is out of range: there are {count} vertices"
+        ))),
     };
     // Faces may come before vertices, so polygons wait.
     let (mut points, mut corners, mut sizes) = (None, Vec::new(), Vec::new());
@@ -233,11 +291,13 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             b"face" if list.is_none() && element.count > 0 => fail!("its faces have no vertex_indices"),
             b"face" => body.rows(element, list, reader, |_, face| {
                 sizes.push(face.len() as u32);
-                face.iter().try_for_each(|&value| index(value).map(|index| corners.push(index)))
+                face.iter()
+                    .try_for_each(|&value| index(value).map(|index| corners.push(index)))
             })?,
             b"tristrips" => body.rows(element, list, reader, |_, strips| {
-                for (place, &[a, b, c]) in
-                    strips.split(|&value| value == -1.0).flat_map(|strip| strip.array_windows().enumerate())
+                for (place, &[a, b, c]) in strips
+                    .split(|&value| value == -1.0)
+                    .flat_map(|strip| strip.array_windows().enumerate())
                 {
                     corners.extend(if place % 2 == 0 {
                         [index(a)?, index(b)?, index(c)?]
@@ -257,7 +317,11 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     for face in sizes.iter().filter_map(|&size| rest.split_off(..size as usize)) {
         polygon::triangulate(face, |corner| vertices.positions.get(corner), &mut triangles);
     }
-    let topology = if sizes.is_empty() { Topology::Points } else { Topology::Triangles(triangles) };
+    let topology = if sizes.is_empty() {
+        Topology::Points
+    } else {
+        Topology::Triangles(triangles)
+    };
     drop((corners, sizes));
     Ok(Model::of(vertices, topology)?)
 }

@@ -21,16 +21,26 @@ pub(super) type Parsed<T> = Result<T, Fault>;
 
 impl Fault {
     pub fn in_file(self, path: &Path) -> Error {
-        Error::File { path: path.into(), line: self.line, cause: self.cause }
+        Error::File {
+            path: path.into(),
+            line: self.line,
+            cause: self.cause,
+        }
     }
 
     pub fn at(self, line: usize) -> Self {
-        Self { line: self.line.or(Some(line)), ..self }
+        Self {
+            line: self.line.or(Some(line)),
+            ..self
+        }
     }
 
     /// Says which part of the file is meant.
     pub fn within(self, part: impl std::fmt::Display) -> Self {
-        Self { cause: format!("{part}: {}", self.cause), ..self }
+        Self {
+            cause: format!("{part}: {}", self.cause),
+            ..self
+        }
     }
 
     pub fn json(error: serde_json::Error) -> Self {
@@ -38,14 +48,21 @@ impl Fault {
         let cause = text.replace(&format!(" at line {line} column "), " at column ");
         Self {
             line: (line > 0).then_some(line),
-            cause: if error.is_data() { cause } else { format!("not valid JSON: {cause}") },
+            cause: if error.is_data() {
+                cause
+            } else {
+                format!("not valid JSON: {cause}")
+            },
         }
     }
 }
 
 impl<T: std::fmt::Display> From<T> for Fault {
     fn from(cause: T) -> Self {
-        Self { line: None, cause: cause.to_string() }
+        Self {
+            line: None,
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -75,7 +92,11 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(path: &'a Path, progress: &'a (dyn Fn(f32) + Sync)) -> Self {
-        Self { path, progress, warnings: Mutex::default() }
+        Self {
+            path,
+            progress,
+            warnings: Mutex::default(),
+        }
     }
 
     /// Each names the file.
@@ -114,8 +135,13 @@ impl<'a> Reader<'a> {
             if image.is_empty() {
                 fail!("it has no pixels");
             }
-            Ok(Arc::new(Bitmap { size: image.dimensions().into(), texels: image.into_raw() }))
+            Ok(Arc::new(Bitmap {
+                size: image.dimensions().into(),
+                texels: image.into_raw(),
+            }))
         });
-        decoded.inspect_err(|fault| self.warn(format!("texture {name:?} is left out: {}", fault.cause))).ok()
+        decoded
+            .inspect_err(|fault| self.warn(format!("texture {name:?} is left out: {}", fault.cause)))
+            .ok()
     }
 }

@@ -7,10 +7,18 @@ use crate::scene::{Model, Positions, Topology};
 
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     // A binary file's header may begin with "solid" too, so its length decides first.
-    let count = bytes.get(80..84).map(|count| u64::from(u32::from_le_bytes(bytemuck::pod_read_unaligned(count))));
+    let count = bytes
+        .get(80..84)
+        .map(|count| u64::from(u32::from_le_bytes(bytemuck::pod_read_unaligned(count))));
     // Some writers never go back to fill the count in.
     let rows = (bytes.len() as u64).saturating_sub(84);
-    let count = count.map(|count| if count == 0 && rows.is_multiple_of(50) { rows / 50 } else { count });
+    let count = count.map(|count| {
+        if count == 0 && rows.is_multiple_of(50) {
+            rows / 50
+        } else {
+            count
+        }
+    });
     let positions = match count.filter(|count| 84 + 50 * count <= bytes.len() as u64) {
         Some(count) if count > 0 => {
             let corners = bytes[84..].as_chunks::<50>().0[..count as usize]
@@ -23,13 +31,18 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         _ => match (text::unmarked(&bytes)?, count) {
             (text, Some(0)) if text.contains(&0) => fail!("its header counts no triangles"),
             (text, Some(count)) if text.contains(&0) => {
-                fail!("it is cut short: {count} triangles need {} bytes, and it has {}", 84 + 50 * count, bytes.len())
+                fail!(
+                    "it is cut short: {count} triangles need {} bytes, and it has {}",
+                    84 + 50 * count,
+                    bytes.len()
+                )
             }
             (text, _) => Positions::Double(facets(&text, reader)?),
         },
     };
-    let triangles =
-        (0..(positions.len() / 3) as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner)).collect();
+    let triangles = (0..(positions.len() / 3) as u32)
+        .map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner))
+        .collect();
     Ok(Model::of(positions.into(), Topology::Triangles(triangles))?)
 }
 

@@ -19,7 +19,11 @@ pub(super) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
 pub(super) fn name(bytes: &[u8]) -> String {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(Some(b"fr"), chardetng::Utf8Detection::Allow).decode_without_bom_handling(bytes).0.into_owned()
+    detector
+        .guess(Some(b"fr"), chardetng::Utf8Detection::Allow)
+        .decode_without_bom_handling(bytes)
+        .0
+        .into_owned()
 }
 
 /// The start of some text, quoted for a message.
@@ -37,7 +41,12 @@ pub(super) struct Lines<'a> {
 }
 
 pub(super) fn lines<'a>(text: &'a [u8], reader: &'a Reader<'a>) -> Lines<'a> {
-    Lines { rest: text, number: 0, length: text.len(), reader }
+    Lines {
+        rest: text,
+        number: 0,
+        length: text.len(),
+        reader,
+    }
 }
 
 impl<'a> Iterator for Lines<'a> {
@@ -47,7 +56,9 @@ impl<'a> Iterator for Lines<'a> {
         if self.rest.is_empty() {
             return None;
         }
-        let (line, rest) = self.rest.split_at(memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()));
+        let (line, rest) = self
+            .rest
+            .split_at(memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()));
         self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
         self.number += 1;
         if self.number.is_multiple_of(1 << 16) {
@@ -65,7 +76,10 @@ pub(super) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 pub(super) fn keyword(line: &[u8]) -> (arrayvec::ArrayVec<u8, 16>, &[u8]) {
     let line = line.trim_ascii();
     let (word, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
-    (word.iter().take(16).map(u8::to_ascii_lowercase).collect(), rest.trim_ascii())
+    (
+        word.iter().take(16).map(u8::to_ascii_lowercase).collect(),
+        rest.trim_ascii(),
+    )
 }
 
 pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
@@ -75,14 +89,21 @@ pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
         // As Microsoft's C library prints it.
         Err(_) if matches!(word, b"-nan(ind)" | b"nan(ind)" | b"nan(snan)") => Ok(f64::NAN),
         Err(_) if word.contains(&b',') => {
-            fail!("{} is not a number: write it with a decimal point and no commas", quoted(word))
+            fail!(
+                "{} is not a number: write it with a decimal point and no commas",
+                quoted(word)
+            )
         }
         Err(_) => fail!("{} is not a number", quoted(word)),
     }
 }
 
 pub(super) fn point<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<glam::DVec3> {
-    Ok(glam::DVec3::new(number(words.next())?, number(words.next())?, number(words.next())?))
+    Ok(glam::DVec3::new(
+        number(words.next())?,
+        number(words.next())?,
+        number(words.next())?,
+    ))
 }
 
 pub(super) fn integer<T: std::str::FromStr>(word: &[u8]) -> Parsed<T> {

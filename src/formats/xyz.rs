@@ -20,7 +20,11 @@ fn fields(line: &[u8]) -> Fields<'_> {
         trimmed.filter(|field| !field.is_empty()).take(16).collect()
     };
     let spaced = split(|byte| b" \t;".contains(byte));
-    if spaced.len() >= 3 { spaced } else { split(|byte| b" \t;,".contains(byte)) }
+    if spaced.len() >= 3 {
+        spaced
+    } else {
+        split(|byte| b" \t;,".contains(byte))
+    }
 }
 
 fn rows<'a>(lines: Lines<'a>) -> impl Iterator<Item = (usize, Fields<'a>)> {
@@ -53,15 +57,25 @@ fn table<const N: usize>(
         begun |= !is_comment && row.iter().filter(|field| is_numeric(field) || is_number(field)).count() >= 3;
         if !begun {
             let found = names.map(|names| {
-                row.iter().position(|field| names.iter().any(|name| field.eq_ignore_ascii_case(name.as_bytes())))
+                row.iter()
+                    .position(|field| names.iter().any(|name| field.eq_ignore_ascii_case(name.as_bytes())))
             });
-            columns = if found.contains(&None) { columns } else { found.map(Option::unwrap_or_default) };
+            columns = if found.contains(&None) {
+                columns
+            } else {
+                found.map(Option::unwrap_or_default)
+            };
         } else if !is_comment && !row.is_empty() {
             let mut values = [0.0; N];
             let read =
                 (0..N).try_for_each(|at| text::number(row.get(columns[at]).copied()).map(|value| values[at] = value));
-            let more = if columns[..3] == [0, 1, 2] { row.get(3..).unwrap_or_default() } else { &[] };
-            read.and_then(|()| each(values, more)).map_err(|fault| fault.at(number))?;
+            let more = if columns[..3] == [0, 1, 2] {
+                row.get(3..).unwrap_or_default()
+            } else {
+                &[]
+            };
+            read.and_then(|()| each(values, more))
+                .map_err(|fault| fault.at(number))?;
         }
     }
     Ok(())
@@ -69,13 +83,17 @@ fn table<const N: usize>(
 
 pub(super) fn read_spheres(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let (text, mut atoms) = (text::unmarked(&{ bytes })?, Atoms::default());
-    table(text::lines(&text, reader), [&["x"], &["y"], &["z"], &["r", "radius"]], |[x, y, z, radius], _| {
-        if radius < 0.0 {
-            fail!("the radius {radius} is negative");
-        }
-        atoms.add_sphere(DVec3::new(x, y, z), radius);
-        Ok(())
-    })?;
+    table(
+        text::lines(&text, reader),
+        [&["x"], &["y"], &["z"], &["r", "radius"]],
+        |[x, y, z, radius], _| {
+            if radius < 0.0 {
+                fail!("the radius {radius} is negative");
+            }
+            atoms.add_sphere(DVec3::new(x, y, z), radius);
+            Ok(())
+        },
+    )?;
     drop(text);
     atoms.finish()
 }
@@ -83,10 +101,12 @@ pub(super) fn read_spheres(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let text = text::unmarked(&{ bytes })?;
     let mut lines = text::lines(&text, reader);
-    let count = lines.find(|(_, line)| !line.trim_ascii().is_empty()).and_then(|(_, line)| match fields(line)[..] {
-        [count] => text::integer::<usize>(count).ok(),
-        _ => None,
-    });
+    let count = lines
+        .find(|(_, line)| !line.trim_ascii().is_empty())
+        .and_then(|(_, line)| match fields(line)[..] {
+            [count] => text::integer::<usize>(count).ok(),
+            _ => None,
+        });
     let is_atom = |row: &Fields| row.len() >= 4 && !is_number(row[0]) && row[1..4].iter().all(|field| is_number(field));
     let title = lines.clone().next().map(|(_, line)| fields(line)).unwrap_or_default();
     // Some point clouds begin with their count too, but have no title line.
@@ -98,7 +118,10 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             lines.next();
             molecule(lines, Some(count))
         }
-        None if rows(text::lines(&text, reader)).next().is_some_and(|(_, row)| is_atom(&row) && row[0].len() <= 2) => {
+        None if rows(text::lines(&text, reader))
+            .next()
+            .is_some_and(|(_, row)| is_atom(&row) && row[0].len() <= 2) =>
+        {
             molecule(text::lines(&text, reader), None)
         }
         None => cloud(text::lines(&text, reader)),
@@ -137,5 +160,11 @@ fn cloud(lines: Lines) -> Parsed<Model> {
     if colors.len() != points.len() || colors.iter().all(|color| color[..3].iter().all(|&part| part <= 1)) {
         colors.clear();
     }
-    Ok(Model::of(Vertices { colors, ..points.into() }, Topology::Points)?)
+    Ok(Model::of(
+        Vertices {
+            colors,
+            ..points.into()
+        },
+        Topology::Points,
+    )?)
 }

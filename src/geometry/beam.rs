@@ -33,14 +33,22 @@ impl Beam {
     #[inline]
     pub fn new(view: &View, ray: Ray, half_width: f64) -> Self {
         let steps = &view.offset_from_view;
-        Self { ray, sides: [steps.x_axis * half_width, steps.y_axis * half_width], perspective: view.perspective }
+        Self {
+            ray,
+            sides: [steps.x_axis * half_width, steps.y_axis * half_width],
+            perspective: view.perspective,
+        }
     }
 
     /// The same in an object's own space.
     #[inline]
     pub fn local(self, placement: &Placement) -> Self {
         let sides = self.sides.map(|side| placement.local_from_world * side);
-        Self { ray: placement.local_ray(&self.ray), sides, ..self }
+        Self {
+            ray: placement.local_ray(&self.ray),
+            sides,
+            ..self
+        }
     }
 
     #[inline]

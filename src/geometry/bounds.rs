@@ -13,16 +13,24 @@ pub struct Bounds {
 
 impl Bounds {
     /// The box that holds nothing.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: DVec3::INFINITY,
+        max: DVec3::NEG_INFINITY,
+    };
 
     #[inline]
     pub(crate) fn around(center: DVec3, half: DVec3) -> Self {
-        Self { min: center - half, max: center + half }
+        Self {
+            min: center - half,
+            max: center + half,
+        }
     }
 
     #[inline]
     pub(crate) fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+        points
+            .into_iter()
+            .fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
     }
 
     /// Whether it holds no point.
@@ -35,13 +43,20 @@ impl Bounds {
     #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     /// The middle, or the origin if it is empty.
     #[inline]
     pub fn center(&self) -> DVec3 {
-        if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) * 0.5 }
+        if self.is_empty() {
+            DVec3::ZERO
+        } else {
+            (self.min + self.max) * 0.5
+        }
     }
 
     /// The side lengths, or zero if it is empty.

@@ -40,7 +40,13 @@ impl Group {
 
     #[inline]
     fn union(&self) -> [f32; 6] {
-        std::array::from_fn(|row| if row < 3 { self.0[row].min_element() } else { self.0[row].max_element() })
+        std::array::from_fn(|row| {
+            if row < 3 {
+                self.0[row].min_element()
+            } else {
+                self.0[row].max_element()
+            }
+        })
     }
 }
 
@@ -110,7 +116,14 @@ impl Bvh {
                 groups[levels[level] as usize + child / 4].set(child % 4, union);
             }
         }
-        Self { center, whole: groups[groups.len() - 1].union(), slots, leaf_size, levels, groups }
+        Self {
+            center,
+            whole: groups[groups.len() - 1].union(),
+            slots,
+            leaf_size,
+            levels,
+            groups,
+        }
     }
 
     /// Gives one leaf a new box, and mends the path above it.
@@ -129,7 +142,10 @@ impl Bvh {
     }
 
     pub fn root(&self) -> Cell {
-        Cell { level: self.levels.len() as u32, index: 0 }
+        Cell {
+            level: self.levels.len() as u32,
+            index: 0,
+        }
     }
 
     /// A box that holds everything.
@@ -154,11 +170,21 @@ impl Bvh {
     #[inline]
     pub fn children(&self, cell: Cell) -> impl Iterator<Item = (Cell, Bounds)> + '_ {
         let level = cell.level.wrapping_sub(1);
-        let group =
-            self.levels.get(level as usize).map_or(&Group::EMPTY, |start| &self.groups[(start + cell.index) as usize]);
-        (0..4).filter(|&lane| group.0[0][lane] <= group.0[3][lane]).map(move |lane| {
-            (Cell { level, index: cell.index * 4 + lane as u32 }, self.widen(group.0.map(|row| row[lane])))
-        })
+        let group = self
+            .levels
+            .get(level as usize)
+            .map_or(&Group::EMPTY, |start| &self.groups[(start + cell.index) as usize]);
+        (0..4)
+            .filter(|&lane| group.0[0][lane] <= group.0[3][lane])
+            .map(move |lane| {
+                (
+                    Cell {
+                        level,
+                        index: cell.index * 4 + lane as u32,
+                    },
+                    self.widen(group.0.map(|row| row[lane])),
+                )
+            })
     }
 
     /// Calls `visit` with the slots of every leaf whose box, and every box above it, `enter` accepts.
@@ -168,7 +194,11 @@ impl Bvh {
 
     fn search_from(&self, cell: Cell, enter: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(Range<u32>)) {
         for (child, _) in self.children(cell).filter(|(_, bounds)| enter(bounds)) {
-            if child.level == 0 { visit(self.slots(child)) } else { self.search_from(child, enter, visit) }
+            if child.level == 0 {
+                visit(self.slots(child))
+            } else {
+                self.search_from(child, enter, visit)
+            }
         }
     }
 
@@ -216,7 +246,13 @@ impl Bvh {
                 if met != 0 {
                     let child = |met: u32| {
                         let lane = met.trailing_zeros() & 3;
-                        (enter[lane as usize], Cell { level: cell.level - 1, index: cell.index * 4 + lane })
+                        (
+                            enter[lane as usize],
+                            Cell {
+                                level: cell.level - 1,
+                                index: cell.index * 4 + lane,
+                            },
+                        )
                     };
                     // The nearest is entered at once, and the others wait with the nearer on top.
                     let mut nearest = child(met);
@@ -247,7 +283,10 @@ impl Bvh {
     #[inline]
     fn widen(&self, corners: [f32; 6]) -> Bounds {
         let corner = |at: usize| Vec3::from_slice(&corners[at..]).as_dvec3() + self.center;
-        Bounds { min: corner(0), max: corner(3) }
+        Bounds {
+            min: corner(0),
+            max: corner(3),
+        }
     }
 }
 
@@ -262,7 +301,14 @@ fn narrow(bounds: Bounds, center: DVec3) -> [f32; 6] {
         return Group::EMPTY.union();
     }
     let (min, max) = ((bounds.min - center).as_vec3(), (bounds.max - center).as_vec3());
-    [min.x.next_down(), min.y.next_down(), min.z.next_down(), max.x.next_up(), max.y.next_up(), max.z.next_up()]
+    [
+        min.x.next_down(),
+        min.y.next_down(),
+        min.z.next_down(),
+        max.x.next_up(),
+        max.y.next_up(),
+        max.z.next_up(),
+    ]
 }
 
 /// Splits on the longest axis at the largest power of two, which is where the complete tree divides.
@@ -271,8 +317,13 @@ fn split(records: &mut [(Vec3, u32)], leaf_size: usize) {
         return;
     }
     // A sample is enough to tell the longest axis.
-    let sample = records.iter().step_by((records.len() / 64) | 1).map(|record| Vec3A::from(record.0));
-    let (min, max) = sample.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)));
+    let sample = records
+        .iter()
+        .step_by((records.len() / 64) | 1)
+        .map(|record| Vec3A::from(record.0));
+    let (min, max) = sample.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| {
+        (min.min(point), max.max(point))
+    });
     let middle = records.len().next_power_of_two() / 2;
     match (max - min).max_position() {
         0 => records.select_nth_unstable_by(middle, |a, b| a.0.x.total_cmp(&b.0.x)),
@@ -303,20 +354,36 @@ mod tests {
             let mut order: Vec<u32> = (0..count).collect();
             Bvh::sort(&mut order, 1, |index| centers[index as usize]);
             let ball = |center| Bounds::around(center, DVec3::splat(radius));
-            let mut bvh = Bvh::new(count, 1, centers[0], |slots| ball(centers[order[slots.start as usize] as usize]));
+            let mut bvh = Bvh::new(count, 1, centers[0], |slots| {
+                ball(centers[order[slots.start as usize] as usize])
+            });
             for round in 0..2000 {
                 let slot = round % count;
                 let moved = point();
                 centers[order[slot as usize] as usize] = moved;
                 bvh.refit(slot, ball(moved));
                 // Every third ray runs along an axis, and all graze their target.
-                let from = if round % 3 == 0 { moved + DVec3::Z * scale } else { point() };
-                let side = (moved - from).any_orthogonal_vector().normalize() * radius * 0.999;
-                let ray = Ray { origin: from + side, direction: moved - from };
-                let entry = |center| {
-                    Sphere { center, radius }.passage(&ray).roots().map(|roots| roots[0]).filter(|t| *t >= 0.0)
+                let from = if round % 3 == 0 {
+                    moved + DVec3::Z * scale
+                } else {
+                    point()
                 };
-                let expected = centers.iter().filter_map(|&center| entry(center)).fold(f64::INFINITY, f64::min);
+                let side = (moved - from).any_orthogonal_vector().normalize() * radius * 0.999;
+                let ray = Ray {
+                    origin: from + side,
+                    direction: moved - from,
+                };
+                let entry = |center| {
+                    Sphere { center, radius }
+                        .passage(&ray)
+                        .roots()
+                        .map(|roots| roots[0])
+                        .filter(|t| *t >= 0.0)
+                };
+                let expected = centers
+                    .iter()
+                    .filter_map(|&center| entry(center))
+                    .fold(f64::INFINITY, f64::min);
                 let found = bvh.cast(&ray, 0.0, f64::INFINITY, |slots, far| {
                     entry(centers[order[slots.start as usize] as usize]).map_or(far, |t| t.min(far))
                 });

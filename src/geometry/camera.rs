@@ -43,7 +43,14 @@ impl Camera {
     /// A 45° perspective camera with +Y up.
     pub fn new(eye: impl Into<DVec3>, target: impl Into<DVec3>) -> Self {
         let projection = Projection::Perspective { fov_y_degrees: 45.0 };
-        Self { eye: eye.into(), target: target.into(), up: DVec3::Y, projection, near: None, far: None }
+        Self {
+            eye: eye.into(),
+            target: target.into(),
+            up: DVec3::Y,
+            projection,
+            near: None,
+            far: None,
+        }
     }
 
     /// This camera, moved without turning so that the box fills an image of the given size.
@@ -53,7 +60,11 @@ impl Camera {
         let center = bounds.center();
         let radius = bounds.size().length() * 0.5;
         // A lone point has no size to go by.
-        let radius = if radius > 1e-13 * center.length() + 1e-30 { radius * 1.05 } else { 1.0 };
+        let radius = if radius > 1e-13 * center.length() + 1e-30 {
+            radius * 1.05
+        } else {
+            1.0
+        };
         let narrow = (size.x / size.y).min(1.0);
         let distance = match &mut self.projection {
             Projection::Perspective { fov_y_degrees } => {
@@ -64,7 +75,13 @@ impl Camera {
                 3.0 * radius
             }
         };
-        Self { eye: center - self.axes()[2] * distance, target: center, near: None, far: None, ..self }
+        Self {
+            eye: center - self.axes()[2] * distance,
+            target: center,
+            near: None,
+            far: None,
+            ..self
+        }
     }
 
     /// The unit right, up and forward vectors.
@@ -91,8 +108,15 @@ impl Camera {
         );
         let (perspective, height, near) = match self.projection {
             Projection::Perspective { fov_y_degrees } => {
-                ensure!(fov_y_degrees > 0.0 && fov_y_degrees < 180.0, "fov_y_degrees must lie between 0 and 180");
-                (true, 2.0 * (fov_y_degrees / 2.0).to_radians().tan(), self.near.unwrap_or(1e-4 * distance))
+                ensure!(
+                    fov_y_degrees > 0.0 && fov_y_degrees < 180.0,
+                    "fov_y_degrees must lie between 0 and 180"
+                );
+                (
+                    true,
+                    2.0 * (fov_y_degrees / 2.0).to_radians().tan(),
+                    self.near.unwrap_or(1e-4 * distance),
+                )
             }
             Projection::Orthographic { height } => {
                 ensure!(height > 0.0 && height.is_finite(), "ortho_height must be above 0");
@@ -100,12 +124,21 @@ impl Camera {
             }
         };
         let far = self.far.unwrap_or(f64::INFINITY);
-        ensure!(near.is_finite() && (near > 0.0 || !perspective), "near must be finite, and above 0 in perspective");
+        ensure!(
+            near.is_finite() && (near > 0.0 || !perspective),
+            "near must be finite, and above 0 in perspective"
+        );
         ensure!(far > near, "far must be beyond near");
         let [right, up, forward] = self.axes();
         let pitch = height / f64::from(size.y);
         let offset_from_view = DMat3::from_cols(right * pitch, -up * pitch, forward);
-        let view = View::new(self.eye, offset_from_view, size.as_dvec2() * 0.5, perspective, PixelRect::of_size(size))?;
+        let view = View::new(
+            self.eye,
+            offset_from_view,
+            size.as_dvec2() * 0.5,
+            perspective,
+            PixelRect::of_size(size),
+        )?;
         Ok(View { near, far, ..view })
     }
 }

@@ -21,13 +21,19 @@ pub(crate) type Polygon = arrayvec::ArrayVec<Corner, MAX_CORNERS>;
 fn cut(kept: Corner, kept_height: f64, lost: Corner, lost_height: f64) -> Corner {
     let share = kept_height / (kept_height - lost_height);
     let between = |from: DVec3, to: DVec3| from + (to - from) * share;
-    Corner { point: between(kept.point, lost.point), weights: between(kept.weights, lost.weights) }
+    Corner {
+        point: between(kept.point, lost.point),
+        weights: between(kept.weights, lost.weights),
+    }
 }
 
 /// The part of the triangle that all planes keep, with its winding.
 pub(crate) fn triangle(points: &[DVec3; 3], planes: &[Plane]) -> Polygon {
-    let mut polygon: Polygon =
-        points.iter().zip(DVec3::AXES).map(|(&point, weights)| Corner { point, weights }).collect();
+    let mut polygon: Polygon = points
+        .iter()
+        .zip(DVec3::AXES)
+        .map(|(&point, weights)| Corner { point, weights })
+        .collect();
     for plane in planes {
         if polygon.iter().all(|corner| plane.height(corner.point) >= 0.0) {
             continue;
@@ -54,7 +60,16 @@ pub(crate) fn triangle(points: &[DVec3; 3], planes: &[Plane]) -> Polygon {
 
 /// The part of the segment that all planes keep.
 pub(crate) fn segment([a, b]: [DVec3; 2], planes: &[Plane]) -> Option<[Corner; 2]> {
-    let ends = [Corner { point: a, weights: DVec3::X }, Corner { point: b, weights: DVec3::Y }];
+    let ends = [
+        Corner {
+            point: a,
+            weights: DVec3::X,
+        },
+        Corner {
+            point: b,
+            weights: DVec3::Y,
+        },
+    ];
     planes.iter().try_fold(ends, |[a, b], plane| {
         let (a_height, b_height) = (plane.height(a.point), plane.height(b.point));
         match (a_height >= 0.0, b_height >= 0.0) {
@@ -72,9 +87,15 @@ mod tests {
 
     #[test]
     fn cutting_off_a_tip_leaves_a_quadrilateral_with_its_weights() {
-        let keep_left = Plane { normal: DVec3::NEG_X, offset: 1.0 };
+        let keep_left = Plane {
+            normal: DVec3::NEG_X,
+            offset: 1.0,
+        };
         let polygon = triangle(&[DVec3::ZERO, DVec3::X * 4.0, DVec3::Y * 4.0], &[keep_left]);
-        let points: Vec<_> = polygon.iter().map(|corner| corner.point.truncate().to_array()).collect();
+        let points: Vec<_> = polygon
+            .iter()
+            .map(|corner| corner.point.truncate().to_array())
+            .collect();
         assert_eq!(points, [[0.0, 0.0], [1.0, 0.0], [1.0, 3.0], [0.0, 4.0]]);
         assert_eq!(polygon[2].weights, DVec3::new(0.0, 0.25, 0.75));
     }

@@ -70,7 +70,11 @@ impl Contact {
     #[inline]
     pub fn require(&mut self, margin: Margin, misfit: Misfit) {
         if margin.inside < 0.0 && !matches!(self.fit, Fit::Off(_)) {
-            self.fit = if margin.inside >= -margin.unsure { Fit::Near } else { Fit::Off(misfit) };
+            self.fit = if margin.inside >= -margin.unsure {
+                Fit::Near
+            } else {
+                Fit::Off(misfit)
+            };
         }
     }
 
@@ -88,7 +92,10 @@ impl Contact {
     /// The same contact, judged by a depth that was written for another. Both may err, so their slacks add.
     #[must_use]
     pub fn in_place_of(self, drawn: &Self) -> Self {
-        Self { slack: (self.slack + drawn.slack).min(f64::MAX), ..self }
+        Self {
+            slack: (self.slack + drawn.slack).min(f64::MAX),
+            ..self
+        }
     }
 
     /// Whether it lies just over the edge of a triangle that the ray missed.
@@ -102,7 +109,14 @@ impl<'a> Sample<'a> {
     #[inline]
     pub fn new(view: &'a View, precision: &'a Precision, sections: &'a [Plane], pixel: UVec2) -> Self {
         let position = pixel.as_dvec2() + 0.5;
-        Self { view, precision, sections, pixel, position, ray: view.ray(position) }
+        Self {
+            view,
+            precision,
+            sections,
+            pixel,
+            position,
+            ray: view.ray(position),
+        }
     }
 
     /// The contact with a smooth surface that is known only by a depth on the ray and its normal there.
@@ -141,15 +155,30 @@ impl<'a> Sample<'a> {
 
     #[inline]
     fn cuts(&self, contact: Contact) -> impl Iterator<Item = Margin> {
-        let Contact { depth, slack, point, tolerance, .. } = contact;
-        let near = Margin { inside: depth - self.view.near, unsure: slack };
-        let far = Margin { inside: self.view.far - depth, unsure: slack };
+        let Contact {
+            depth,
+            slack,
+            point,
+            tolerance,
+            ..
+        } = contact;
+        let near = Margin {
+            inside: depth - self.view.near,
+            unsure: slack,
+        };
+        let far = Margin {
+            inside: self.view.far - depth,
+            unsure: slack,
+        };
         let sections = self.sections.iter().map(move |plane| {
             // The GPU tests a point that it rebuilds from the pixel and its depth.
             let along_ray = slack * self.ray.direction.length();
             let across_ray = tolerance * self.view.pixel_size(depth);
             let unsure = along_ray + across_ray + self.view.rounding(point, 0.0);
-            Margin { inside: plane.height(point), unsure: unsure * plane.normal.length() }
+            Margin {
+                inside: plane.height(point),
+                unsure: unsure * plane.normal.length(),
+            }
         });
         [near, far].into_iter().chain(sections)
     }
@@ -157,7 +186,8 @@ impl<'a> Sample<'a> {
     /// How far the GPU may move an instance's vertices in the world, at a view depth.
     #[inline]
     pub(super) fn displacement(&self, instance: &Instance, depth: f64) -> f64 {
-        self.precision.displacement(self.view, instance.origin, instance.extent, depth)
+        self.precision
+            .displacement(self.view, instance.origin, instance.extent, depth)
     }
 
     /// How far that and the rasteriser together may move them in the image, in pixels.
@@ -190,6 +220,10 @@ impl<'a> Sample<'a> {
             return (in_depth + in_q).min(f64::MAX);
         }
         let first_order = in_depth + in_q * depth * depth;
-        if first_order < depth { first_order * depth / (depth - first_order) } else { f64::MAX }
+        if first_order < depth {
+            first_order * depth / (depth - first_order)
+        } else {
+            f64::MAX
+        }
     }
 }

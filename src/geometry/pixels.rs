@@ -14,18 +14,27 @@ pub struct PixelRect {
 impl PixelRect {
     /// A whole image.
     pub fn of_size(size: impl Into<UVec2>) -> Self {
-        Self { min: UVec2::ZERO, max: size.into() }
+        Self {
+            min: UVec2::ZERO,
+            max: size.into(),
+        }
     }
 
     /// The square that reaches `radius` pixels from `pixel` on every side; 0 gives that pixel alone.
     pub fn around(pixel: impl Into<UVec2>, radius: u32) -> Self {
         let (pixel, radius) = (pixel.into(), UVec2::splat(radius));
-        Self { min: pixel.saturating_sub(radius), max: pixel.saturating_add(radius).saturating_add(UVec2::ONE) }
+        Self {
+            min: pixel.saturating_sub(radius),
+            max: pixel.saturating_add(radius).saturating_add(UVec2::ONE),
+        }
     }
 
     /// The pixels whose centres lie between two positions.
     pub(crate) fn covering(low: DVec2, high: DVec2) -> Self {
-        Self { min: (low - 0.5).ceil().as_uvec2(), max: (high + 0.5).floor().as_uvec2() }
+        Self {
+            min: (low - 0.5).ceil().as_uvec2(),
+            max: (high + 0.5).floor().as_uvec2(),
+        }
     }
 
     /// Width and height.
@@ -46,12 +55,18 @@ impl PixelRect {
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 
     /// Its part of one row.
     pub(crate) fn row(&self, y: u32) -> Self {
-        Self { min: self.min.with_y(y), max: self.max.with_y(y + 1) }
+        Self {
+            min: self.min.with_y(y),
+            max: self.max.with_y(y + 1),
+        }
     }
 
     /// Its pixels that lie within a radius of one, nearest first.

@@ -21,7 +21,11 @@ impl Placement {
             return None;
         }
         let mirrored = world_from_local.matrix3.determinant() < 0.0;
-        Some(Self { world_from_local, local_from_world, mirrored })
+        Some(Self {
+            world_from_local,
+            local_from_world,
+            mirrored,
+        })
     }
 
     /// The ray in the object's own space, with the same parameter.

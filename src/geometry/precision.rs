@@ -38,18 +38,30 @@ pub struct Precision {
 impl Precision {
     /// For a device's `subPixelPrecisionBits` and a floating-point depth buffer.
     pub fn new(sub_pixel_bits: u32) -> Self {
-        Self { snap: step(sub_pixel_bits), depth_step: 0.0, texel_step: 0.0, drawn_by: DrawnBy::Host }
+        Self {
+            snap: step(sub_pixel_bits),
+            depth_step: 0.0,
+            texel_step: 0.0,
+            drawn_by: DrawnBy::Host,
+        }
     }
 
     /// The same with a fixed-point depth buffer of so many bits.
     #[must_use]
     pub fn with_depth_bits(self, bits: u32) -> Self {
-        Self { depth_step: step(bits), ..self }
+        Self {
+            depth_step: step(bits),
+            ..self
+        }
     }
 
     /// For this crate's renderer.
     pub(crate) fn own(sub_pixel_bits: u32, sub_texel_bits: u32) -> Self {
-        Self { drawn_by: DrawnBy::Own, texel_step: step(sub_texel_bits), ..Self::new(sub_pixel_bits) }
+        Self {
+            drawn_by: DrawnBy::Own,
+            texel_step: step(sub_texel_bits),
+            ..Self::new(sub_pixel_bits)
+        }
     }
 
     /// For this crate's renderer on the coarsest device that Vulkan allows.
@@ -94,14 +106,23 @@ impl Precision {
         let lies_within = |margin: f64| {
             let low = view.rect.min.as_dvec2() - margin;
             let high = view.rect.max.as_dvec2() + margin;
-            let in_range = in_view.iter().all(|corner| corner.z >= view.near && corner.z <= view.far);
-            in_range && corners.iter().all(|at| at.truncate().cmpge(low).all() && at.truncate().cmple(high).all())
+            let in_range = in_view
+                .iter()
+                .all(|corner| corner.z >= view.near && corner.z <= view.far);
+            in_range
+                && corners
+                    .iter()
+                    .all(|at| at.truncate().cmpge(low).all() && at.truncate().cmple(high).all())
         };
         if lies_within(-CLIP_INSET) {
             return self.plane_equation(view, corners);
         }
         // The rasteriser sets up the whole triangle if its guard band holds it, or else some fan over the clipped one.
-        let whole = if lies_within(GUARD_BAND) { self.plane_equation(view, corners) } else { 0.0 };
+        let whole = if lies_within(GUARD_BAND) {
+            self.plane_equation(view, corners)
+        } else {
+            0.0
+        };
         let clipped_by_device = self.worst_fan(view, in_view, position, 0.0);
         let clipped_by_us = self.worst_fan(view, in_view, position, -CLIP_INSET);
         whole.max(clipped_by_device).max(clipped_by_us)
@@ -114,8 +135,12 @@ impl Precision {
         let corners: ArrayVec<_, { clip::MAX_CORNERS }> =
             polygon.iter().map(|corner| rasterised(view, corner.point)).collect();
         let tolerance = 2.0 * (self.shift(view) + PIXEL_BUDGET);
-        let height =
-            |from: DVec3, to: DVec3| (to - from).truncate().normalize_or_zero().perp_dot(position - from.truncate());
+        let height = |from: DVec3, to: DVec3| {
+            (to - from)
+                .truncate()
+                .normalize_or_zero()
+                .perp_dot(position - from.truncate())
+        };
         let mut worst = 0f64;
         for (i, &a) in corners.iter().enumerate() {
             for (j, &b) in corners.iter().enumerate().skip(i + 1) {
@@ -135,8 +160,10 @@ impl Precision {
     fn plane_equation(&self, view: &View, [a, b, c]: [DVec3; 3]) -> f64 {
         let first = (b - a).truncate();
         let second = (c - a).truncate();
-        let longest_squared =
-            first.length_squared().max(second.length_squared()).max((second - first).length_squared());
+        let longest_squared = first
+            .length_squared()
+            .max(second.length_squared())
+            .max((second - first).length_squared());
         let thinness = longest_squared / first.perp_dot(second).abs().max(f64::MIN_POSITIVE);
         let low = a.z.min(b.z).min(c.z);
         let high = a.z.max(b.z).max(c.z);

@@ -46,7 +46,10 @@ impl PreparedRay {
     #[inline]
     pub fn new(ray: Ray) -> Self {
         let first = ray.direction.any_orthogonal_vector();
-        Self { ray, across: [first, ray.direction.cross(first)] }
+        Self {
+            ray,
+            across: [first, ray.direction.cross(first)],
+        }
     }
 
     /// An offset from the ray's origin, projected along the ray.

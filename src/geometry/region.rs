@@ -21,7 +21,11 @@ impl Region {
         let opposite = opposite.into().as_dvec2();
         let low = corner.min(opposite);
         let high = corner.max(opposite) + 1.0;
-        Self { corners: vec![low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)], low, high }
+        Self {
+            corners: vec![low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)],
+            low,
+            high,
+        }
     }
 
     /// The polygon through these positions, closed by itself. A pixel is in it if its centre is.
@@ -49,7 +53,9 @@ impl Region {
             let mut borders: Vec<_> = crossings(&self.corners, f64::from(y) + 0.5).collect();
             borders.sort_by(f64::total_cmp);
             let is_inside = move |x: &u32| borders.partition_point(|&border| border <= f64::from(*x) + 0.5) % 2 == 1;
-            (rect.min.x..rect.max.x).filter(is_inside).map(move |x| UVec2::new(x, y))
+            (rect.min.x..rect.max.x)
+                .filter(is_inside)
+                .map(move |x| UVec2::new(x, y))
         })
     }
 
@@ -94,7 +100,11 @@ impl<'a> Selector<'a> {
 
     /// In view space, all the planes that cut a shape, with the image grown by `margin` pixels.
     pub(super) fn planes(&self, margin: f64) -> ArrayVec<Plane, { 6 + MAX_SECTIONS }> {
-        self.view.whole_frustum(margin).into_iter().chain(self.sections.iter().copied()).collect()
+        self.view
+            .whole_frustum(margin)
+            .into_iter()
+            .chain(self.sections.iter().copied())
+            .collect()
     }
 
     /// For a convex polygon, a segment or a point in the image, drawn `half_width` pixels to each side.

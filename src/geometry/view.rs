@@ -87,13 +87,21 @@ impl View {
         let rising = if range == DepthRange::Standard { 1.0 } else { -1.0 };
         let (rows, shift, offset, scale) = if perspective {
             let across = |row: glam::DVec4| DVec3::new(row.x, row.y, 0.0) / w.z.abs();
-            ([across(x), across(y), DVec3::Z * w.z.signum()], DVec2::new(x.z, y.z) / w.z, z.z / w.z, z.w / w.z.abs())
+            (
+                [across(x), across(y), DVec3::Z * w.z.signum()],
+                DVec2::new(x.z, y.z) / w.z,
+                z.z / w.z,
+                z.w / w.z.abs(),
+            )
         } else {
             let ahead = (z.z / w.w).signum() * rising;
             let rows = [x.truncate() / w.w, y.truncate() / w.w, DVec3::Z * ahead];
             (rows, DVec2::new(x.w, y.w) / w.w, z.w / w.w, z.z / w.w * ahead)
         };
-        ensure!(!perspective || scale * rising < 0.0, "the projection's depth does not run the {range:?} way");
+        ensure!(
+            !perspective || scale * rising < 0.0,
+            "the projection's depth does not run the {range:?} way"
+        );
         let scaled_from_view = DMat3::from_cols(rows[0] * half.x, rows[1] * half.y, rows[2]).transpose();
         let corners = [origin.min(origin + size), origin.max(origin + size)];
         let mut view = Self::new(
@@ -101,11 +109,16 @@ impl View {
             (scaled_from_view * view_from_world.matrix3).inverse(),
             origin + half + shift * half,
             perspective,
-            PixelRect { min: corners[0].round().as_uvec2(), max: corners[1].round().as_uvec2() },
+            PixelRect {
+                min: corners[0].round().as_uvec2(),
+                max: corners[1].round().as_uvec2(),
+            },
         )?;
         (view.depth_offset, view.depth_scale) = (offset, scale);
-        (view.near, view.far) =
-            (view.depth_from_stored(0.5 - rising / 2.0), view.depth_from_stored(0.5 + rising / 2.0));
+        (view.near, view.far) = (
+            view.depth_from_stored(0.5 - rising / 2.0),
+            view.depth_from_stored(0.5 + rising / 2.0),
+        );
         (view.depth_offset, view.depth_scale) =
             (depths.x + offset * (depths.y - depths.x), scale * (depths.y - depths.x));
         ensure!(
@@ -138,7 +151,11 @@ impl View {
             depth_offset: 0.0,
             depth_scale: 1.0,
             rect,
-            pixel_pitch: view_from_offset.row(0).length().max(view_from_offset.row(1).length()).recip(),
+            pixel_pitch: view_from_offset
+                .row(0)
+                .length()
+                .max(view_from_offset.row(1).length())
+                .recip(),
         })
     }
 
@@ -154,9 +171,15 @@ impl View {
         let DMat3 { x_axis, y_axis, z_axis } = self.offset_from_view;
         let aside = x_axis * (position.x - self.principal.x) + y_axis * (position.y - self.principal.y);
         if self.perspective {
-            Ray { origin: self.eye, direction: z_axis + aside }
+            Ray {
+                origin: self.eye,
+                direction: z_axis + aside,
+            }
         } else {
-            Ray { origin: self.eye + aside, direction: z_axis }
+            Ray {
+                origin: self.eye + aside,
+                direction: z_axis,
+            }
         }
     }
 
@@ -174,7 +197,14 @@ impl View {
 
     pub(crate) fn require(&self, pixel: UVec2) -> Result<()> {
         let size = self.rect.size();
-        ensure!(self.rect.contains(pixel), "pixel {},{} is outside the {}x{} image", pixel.x, pixel.y, size.x, size.y);
+        ensure!(
+            self.rect.contains(pixel),
+            "pixel {},{} is outside the {}x{} image",
+            pixel.x,
+            pixel.y,
+            size.x,
+            size.y
+        );
         Ok(())
     }
 
@@ -193,7 +223,10 @@ impl View {
 
     /// A world plane in view space.
     pub(crate) fn plane_in_view_space(&self, plane: &Plane) -> Plane {
-        Plane { normal: self.offset_from_view.transpose() * plane.normal, offset: plane.height(self.eye) }
+        Plane {
+            normal: self.offset_from_view.transpose() * plane.normal,
+            offset: plane.height(self.eye),
+        }
     }
 
     #[inline]
@@ -243,7 +276,11 @@ impl View {
     /// Which end of the depth buffer is near.
     pub(crate) fn depth_range(&self) -> DepthRange {
         // In perspective `q` falls with depth, and otherwise it rises.
-        if (self.depth_scale > 0.0) == self.perspective { DepthRange::Reversed } else { DepthRange::Standard }
+        if (self.depth_scale > 0.0) == self.perspective {
+            DepthRange::Reversed
+        } else {
+            DepthRange::Standard
+        }
     }
 
     /// The same view with the depth buffer spread from `near` to `far`, which must be finite if it is orthographic.
@@ -266,20 +303,35 @@ impl View {
         self.offset_from_view *= DMat3::from_diagonal(zoom.recip());
         self.principal *= zoom.x;
         self.pixel_pitch /= zoom.x;
-        self.rect = PixelRect { min: self.rect.min * factor, max: self.rect.max * factor };
+        self.rect = PixelRect {
+            min: self.rect.min * factor,
+            max: self.rect.max * factor,
+        };
         self
     }
 
     /// In view space, the near and far planes and the four sides of what lies between two positions.
     pub(crate) fn frustum(&self, low: DVec2, high: DVec2) -> [Plane; 6] {
         let side = |axis: DVec3, edge: f64| match self.perspective {
-            true => Plane { normal: axis - DVec3::Z * edge, offset: 0.0 },
-            false => Plane { normal: axis, offset: -edge },
+            true => Plane {
+                normal: axis - DVec3::Z * edge,
+                offset: 0.0,
+            },
+            false => Plane {
+                normal: axis,
+                offset: -edge,
+            },
         };
         let (low, high) = (low - self.principal, high - self.principal);
         [
-            Plane { normal: DVec3::Z, offset: -self.near },
-            Plane { normal: DVec3::NEG_Z, offset: self.far },
+            Plane {
+                normal: DVec3::Z,
+                offset: -self.near,
+            },
+            Plane {
+                normal: DVec3::NEG_Z,
+                offset: self.far,
+            },
             side(DVec3::X, low.x),
             side(DVec3::NEG_X, -high.x),
             side(DVec3::Y, low.y),
@@ -302,12 +354,26 @@ impl View {
         let deep = spans[0].z.abs() + spans[1].z.abs() + spans[2].z.abs();
         let (near, far) = (center.z - deep, center.z + deep);
         if self.w(near) <= 0.0 {
-            return Footprint { low: DVec2::NEG_INFINITY, high: DVec2::INFINITY, near, far };
+            return Footprint {
+                low: DVec2::NEG_INFINITY,
+                high: DVec2::INFINITY,
+                near,
+                far,
+            };
         }
         let middle = center.truncate() / self.w(center.z);
         let slant = if self.perspective { middle } else { DVec2::ZERO };
-        let reach = spans.iter().map(|span| (span.truncate() - slant * span.z).abs()).sum::<DVec2>() / self.w(near);
-        Footprint { low: self.principal + middle - reach, high: self.principal + middle + reach, near, far }
+        let reach = spans
+            .iter()
+            .map(|span| (span.truncate() - slant * span.z).abs())
+            .sum::<DVec2>()
+            / self.w(near);
+        Footprint {
+            low: self.principal + middle - reach,
+            high: self.principal + middle + reach,
+            near,
+            far,
+        }
     }
 
     /// The footprint of the box, if any of it may lie between two positions and between the near and far planes.

@@ -37,7 +37,9 @@ impl Buffer {
         unsafe {
             let needs = device.raw.get_buffer_memory_requirements(handle.raw);
             let block = device.allocate(needs.alignment(needs.alignment.max(16)), location, true)?;
-            device.raw.bind_buffer_memory(handle.raw, block.raw.memory(), block.raw.offset())?;
+            device
+                .raw
+                .bind_buffer_memory(handle.raw, block.raw.memory(), block.raw.offset())?;
             Ok(Self { handle, block, size })
         }
     }

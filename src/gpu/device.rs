@@ -34,8 +34,14 @@ impl Device {
             )
         };
         let portability = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
-        let extensions: Vec<_> = extensions.iter().chain(&portability).map(|name| name.as_ptr()).collect();
-        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+        let extensions: Vec<_> = extensions
+            .iter()
+            .chain(&portability)
+            .map(|name| name.as_ptr())
+            .collect();
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(family)
+            .queue_priorities(&[1.0])];
         let draws_wireframe = features.fill_mode_non_solid == vk::TRUE;
         // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
         let features = vk::PhysicalDeviceFeatures::default().fill_mode_non_solid(draws_wireframe);
@@ -78,7 +84,13 @@ impl Device {
     ) -> Result<Arc<Self>> {
         // SAFETY: both callers pass the instance's own physical device.
         let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
-        let mut device = Self { raw, limits, draws_wireframe, allocator: Mutex::new(None), owner };
+        let mut device = Self {
+            raw,
+            limits,
+            draws_wireframe,
+            allocator: Mutex::new(None),
+            owner,
+        };
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: instance.clone(),
             device: device.raw.clone(),
@@ -105,8 +117,15 @@ impl Device {
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
         let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
-        let raw = allocator.as_mut().ok_or(Error::DeviceLost)?.allocate(&request).map_err(allocation_error)?;
-        Ok(Block { raw, device: self.clone() })
+        let raw = allocator
+            .as_mut()
+            .ok_or(Error::DeviceLost)?
+            .allocate(&request)
+            .map_err(allocation_error)?;
+        Ok(Block {
+            raw,
+            device: self.clone(),
+        })
     }
 
     /// Waits until nothing is running, whatever went wrong before. Never for a host's device.
@@ -161,7 +180,13 @@ pub(crate) struct Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let Some(allocator) = self.device.allocator.lock().unwrap_or_else(PoisonError::into_inner).as_mut() {
+        if let Some(allocator) = self
+            .device
+            .allocator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_mut()
+        {
             // It fails only for an allocation that is not its own.
             _ = allocator.free(std::mem::take(&mut self.raw));
         }

@@ -72,7 +72,10 @@ pub(crate) struct Owned<T: Handle> {
 impl<T: Handle> Owned<T> {
     pub fn new(device: &Arc<Device>, info: &T::Info<'_>) -> Result<Self> {
         // SAFETY: ash's builders tie every pointer to a borrow, and all callers name only this device's handles.
-        Ok(Self { raw: unsafe { T::create(&device.raw, info) }?, device: device.clone() })
+        Ok(Self {
+            raw: unsafe { T::create(&device.raw, info) }?,
+            device: device.clone(),
+        })
     }
 }
 
@@ -95,7 +98,10 @@ impl Owned<vk::DescriptorSetLayout> {
                 .stage_flags(stages)
         };
         let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
-        Self::new(device, &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings))
+        Self::new(
+            device,
+            &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
+        )
     }
 }
 
@@ -130,26 +136,47 @@ impl Bindings {
     pub fn new(device: &Arc<Device>, bindings: &[Binding]) -> Result<Self> {
         let kinds: Vec<_> = bindings.iter().map(Binding::kind).collect();
         let layout = Owned::of(device, &kinds)?;
-        let sizes: Vec<_> = kinds.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
-        let pool = Owned::new(device, &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes))?;
+        let sizes: Vec<_> = kinds
+            .iter()
+            .map(|&ty| vk::DescriptorPoolSize {
+                ty,
+                descriptor_count: 1,
+            })
+            .collect();
+        let pool = Owned::new(
+            device,
+            &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+        )?;
         let layouts = [layout.raw];
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.raw).set_layouts(&layouts);
+        let info = vk::DescriptorSetAllocateInfo::default()
+            .descriptor_pool(pool.raw)
+            .set_layouts(&layouts);
         // SAFETY: the pool has room for this one set.
         let raw = unsafe { device.raw.allocate_descriptor_sets(&info) }?[0];
         for (index, binding) in (0..).zip(bindings) {
-            let write =
-                vk::WriteDescriptorSet::default().dst_set(raw).dst_binding(index).descriptor_type(binding.kind());
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(raw)
+                .dst_binding(index)
+                .descriptor_type(binding.kind());
             let readable = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
             // SAFETY: the set is new, so not in use.
             let update = |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
             match *binding {
                 Binding::Uniform(buffer, range) | Binding::Storage(buffer, range) => {
-                    update(write.buffer_info(&[vk::DescriptorBufferInfo { buffer, offset: 0, range }]))
+                    update(write.buffer_info(&[vk::DescriptorBufferInfo {
+                        buffer,
+                        offset: 0,
+                        range,
+                    }]))
                 }
                 Binding::Image(view) => update(write.image_info(&[readable.image_view(view)])),
                 Binding::Sampler(sampler) => update(write.image_info(&[readable.sampler(sampler)])),
             }
         }
-        Ok(Self { raw, _pool: pool, _layout: layout })
+        Ok(Self {
+            raw,
+            _pool: pool,
+            _layout: layout,
+        })
     }
 }

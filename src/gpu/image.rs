@@ -21,7 +21,11 @@ pub(crate) struct Attachment {
 
 impl Attachment {
     pub fn aspect(&self) -> vk::ImageAspectFlags {
-        if self.format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
+        if self.format == vk::Format::D32_SFLOAT {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        }
     }
 
     pub fn drawing_layout(&self) -> Layout {
@@ -40,7 +44,9 @@ impl Attachment {
     }
 
     pub fn make_view(&self, device: &Arc<Device>) -> Result<Owned<vk::ImageView>> {
-        let info = vk::ImageViewCreateInfo::default().image(self.image).view_type(vk::ImageViewType::TYPE_2D);
+        let info = vk::ImageViewCreateInfo::default()
+            .image(self.image)
+            .view_type(vk::ImageViewType::TYPE_2D);
         Owned::new(device, &info.format(self.format).subresource_range(self.whole()))
     }
 }
@@ -89,14 +95,23 @@ pub(crate) struct Image {
 impl Image {
     /// An image to draw into, sample and copy from.
     pub fn target(device: &Arc<Device>, size: UVec2, format: vk::Format) -> Result<Self> {
-        let drawn =
-            if format == vk::Format::D32_SFLOAT { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
+        let drawn = if format == vk::Format::D32_SFLOAT {
+            Usage::DEPTH_STENCIL_ATTACHMENT
+        } else {
+            Usage::COLOR_ATTACHMENT
+        };
         Self::new(device, size, format, 1, drawn)
     }
 
     /// An sRGB image with room for all its levels.
     pub fn texture(device: &Arc<Device>, size: UVec2) -> Result<Self> {
-        Self::new(device, size, vk::Format::R8G8B8A8_SRGB, size.max_element().ilog2() + 1, Usage::TRANSFER_DST)
+        Self::new(
+            device,
+            size,
+            vk::Format::R8G8B8A8_SRGB,
+            size.max_element().ilog2() + 1,
+            Usage::TRANSFER_DST,
+        )
     }
 
     fn new(device: &Arc<Device>, size: UVec2, format: vk::Format, levels: u32, usage: Usage) -> Result<Self> {
@@ -104,7 +119,11 @@ impl Image {
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(vk::Extent3D { width: size.x, height: size.y, depth: 1 })
+            .extent(vk::Extent3D {
+                width: size.x,
+                height: size.y,
+                depth: 1,
+            })
             .mip_levels(levels)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
@@ -112,21 +131,40 @@ impl Image {
         let image = Owned::new(device, &info)?;
         // SAFETY: the image is new, and the block meets its requirements.
         let block = unsafe {
-            let block =
-                device.allocate(device.raw.get_image_memory_requirements(image.raw), MemoryLocation::GpuOnly, false)?;
-            device.raw.bind_image_memory(image.raw, block.raw.memory(), block.raw.offset())?;
+            let block = device.allocate(
+                device.raw.get_image_memory_requirements(image.raw),
+                MemoryLocation::GpuOnly,
+                false,
+            )?;
+            device
+                .raw
+                .bind_image_memory(image.raw, block.raw.memory(), block.raw.offset())?;
             block
         };
-        let raw = Attachment { image: image.raw, view: vk::ImageView::null(), format };
+        let raw = Attachment {
+            image: image.raw,
+            view: vk::ImageView::null(),
+            format,
+        };
         let view = raw.make_view(device)?;
-        Ok(Self { raw: Attachment { view: view.raw, ..raw }, size, _owners: (view, image, block) })
+        Ok(Self {
+            raw: Attachment { view: view.raw, ..raw },
+            size,
+            _owners: (view, image, block),
+        })
     }
 }
 
 pub(crate) fn scissor(rect: PixelRect) -> vk::Rect2D {
     vk::Rect2D {
-        offset: vk::Offset2D { x: rect.min.x as i32, y: rect.min.y as i32 },
-        extent: vk::Extent2D { width: rect.size().x, height: rect.size().y },
+        offset: vk::Offset2D {
+            x: rect.min.x as i32,
+            y: rect.min.y as i32,
+        },
+        extent: vk::Extent2D {
+            width: rect.size().x,
+            height: rect.size().y,
+        },
     }
 }
 
@@ -141,11 +179,16 @@ impl Device {
         commands: vk::CommandBuffer,
         images: &[(vk::Image, vk::ImageSubresourceRange, Layout, Layout)],
     ) {
-        let (before, after) =
-            (vk::AccessFlags::MEMORY_WRITE, vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
+        let (before, after) = (
+            vk::AccessFlags::MEMORY_WRITE,
+            vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE,
+        );
         let change = |&(image, range, from, to)| {
-            let barrier =
-                vk::ImageMemoryBarrier::default().image(image).subresource_range(range).old_layout(from).new_layout(to);
+            let barrier = vk::ImageMemoryBarrier::default()
+                .image(image)
+                .subresource_range(range)
+                .old_layout(from)
+                .new_layout(to);
             let same_queue = barrier
                 .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
                 .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED);
@@ -153,12 +196,22 @@ impl Device {
         };
         let changes: arrayvec::ArrayVec<_, 4> = images.iter().map(change).collect();
         let (memory, all) = (
-            vk::MemoryBarrier::default().src_access_mask(before).dst_access_mask(after),
+            vk::MemoryBarrier::default()
+                .src_access_mask(before)
+                .dst_access_mask(after),
             vk::PipelineStageFlags::ALL_COMMANDS,
         );
         // SAFETY: passed on to the caller.
         unsafe {
-            self.raw.cmd_pipeline_barrier(commands, all, all, vk::DependencyFlags::empty(), &[memory], &[], &changes)
+            self.raw.cmd_pipeline_barrier(
+                commands,
+                all,
+                all,
+                vk::DependencyFlags::empty(),
+                &[memory],
+                &[],
+                &changes,
+            )
         }
     }
 
@@ -179,7 +232,11 @@ impl Device {
         let region = vk::BufferImageCopy::default()
             .buffer_offset(offset)
             .image_subresource(vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(1))
-            .image_offset(vk::Offset3D { x: area.offset.x, y: area.offset.y, z: 0 })
+            .image_offset(vk::Offset3D {
+                x: area.offset.x,
+                y: area.offset.y,
+                z: 0,
+            })
             .image_extent(area.extent.into());
         // A fence alone does not make the copy visible to the host.
         let visible = vk::MemoryBarrier::default()
@@ -188,8 +245,17 @@ impl Device {
         let (transfer, host) = (vk::PipelineStageFlags::TRANSFER, vk::PipelineStageFlags::HOST);
         // SAFETY: passed on to the caller.
         unsafe {
-            self.raw.cmd_copy_image_to_buffer(commands, image, Layout::TRANSFER_SRC_OPTIMAL, buffer, &[region]);
-            self.raw.cmd_pipeline_barrier(commands, transfer, host, vk::DependencyFlags::empty(), &[visible], &[], &[]);
+            self.raw
+                .cmd_copy_image_to_buffer(commands, image, Layout::TRANSFER_SRC_OPTIMAL, buffer, &[region]);
+            self.raw.cmd_pipeline_barrier(
+                commands,
+                transfer,
+                host,
+                vk::DependencyFlags::empty(),
+                &[visible],
+                &[],
+                &[],
+            );
         }
     }
 }
@@ -198,16 +264,29 @@ impl Batch {
     /// See [`Device::barrier`]. `None` stands for the layout in which an image is drawn into.
     pub fn transition(&self, images: &[Attachment], from: Option<Layout>, to: Option<Layout>) {
         let change = |it: &Attachment| {
-            (it.image, it.whole(), from.unwrap_or(it.drawing_layout()), to.unwrap_or(it.drawing_layout()))
+            (
+                it.image,
+                it.whole(),
+                from.unwrap_or(it.drawing_layout()),
+                to.unwrap_or(it.drawing_layout()),
+            )
         };
         // SAFETY: a batch is recording, and each caller names the layout that it left the images in.
-        unsafe { self.device.barrier(self.commands, &images.iter().map(change).collect::<arrayvec::ArrayVec<_, 4>>()) }
+        unsafe {
+            self.device.barrier(
+                self.commands,
+                &images.iter().map(change).collect::<arrayvec::ArrayVec<_, 4>>(),
+            )
+        }
     }
 
     /// Copies from an image in the transfer-source layout to the start of a buffer.
     pub fn download(&self, image: Attachment, rect: PixelRect, buffer: &super::Buffer) {
         // SAFETY: a batch is recording, and each caller sizes the buffer for the rectangle.
-        unsafe { self.device.download(self.commands, (image.image, image.aspect()), rect, buffer.raw(), 0) }
+        unsafe {
+            self.device
+                .download(self.commands, (image.image, image.aspect()), rect, buffer.raw(), 0)
+        }
     }
 
     /// Runs `draw` inside a render pass.
@@ -228,14 +307,20 @@ impl Batch {
                 .image_layout(attachment.drawing_layout())
                 .load_op(load);
             if attachment.aspect() == vk::ImageAspectFlags::DEPTH {
-                let depth_stencil = vk::ClearDepthStencilValue { depth: farthest, stencil: 0 };
+                let depth_stencil = vk::ClearDepthStencilValue {
+                    depth: farthest,
+                    stencil: 0,
+                };
                 depth = Some(info.clear_value(vk::ClearValue { depth_stencil }));
             } else {
                 colors.push(info);
             }
         }
         let area = scissor(pass.area);
-        let mut info = vk::RenderingInfo::default().render_area(area).layer_count(1).color_attachments(&colors);
+        let mut info = vk::RenderingInfo::default()
+            .render_area(area)
+            .layer_count(1)
+            .color_attachments(&colors);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
@@ -272,19 +357,39 @@ impl Batch {
         };
         let corners = |level: u32| {
             let size = (image.size >> level).max(UVec2::ONE).as_ivec2();
-            [vk::Offset3D::default(), vk::Offset3D { x: size.x, y: size.y, z: 1 }]
+            [
+                vk::Offset3D::default(),
+                vk::Offset3D {
+                    x: size.x,
+                    y: size.y,
+                    z: 1,
+                },
+            ]
         };
-        let extent = vk::Extent3D { width: image.size.x, height: image.size.y, depth: 1 };
+        let extent = vk::Extent3D {
+            width: image.size.x,
+            height: image.size.y,
+            depth: 1,
+        };
         let region = vk::BufferImageCopy::default()
             .buffer_offset(source.offset)
             .image_subresource(layers(0))
             .image_extent(extent);
         let (written, read) = (Layout::TRANSFER_DST_OPTIMAL, Layout::TRANSFER_SRC_OPTIMAL);
-        let finish = |level| (raw, image.raw.whole().base_mip_level(level).level_count(1), written, read);
+        let finish = |level| {
+            (
+                raw,
+                image.raw.whole().base_mip_level(level).level_count(1),
+                written,
+                read,
+            )
+        };
         self.transition(&[image.raw], Some(Layout::UNDEFINED), Some(written));
         // SAFETY: a batch is recording, the texels fill level 0, and each blit waits for the level that it reads.
         unsafe {
-            device.raw.cmd_copy_buffer_to_image(commands, source.buffer, raw, written, &[region]);
+            device
+                .raw
+                .cmd_copy_buffer_to_image(commands, source.buffer, raw, written, &[region]);
             device.barrier(commands, &[finish(0)]);
             for level in 1..=image.size.max_element().ilog2() {
                 let blit = vk::ImageBlit {
@@ -293,7 +398,9 @@ impl Batch {
                     dst_subresource: layers(level),
                     dst_offsets: corners(level),
                 };
-                device.raw.cmd_blit_image(commands, raw, read, raw, written, &[blit], vk::Filter::LINEAR);
+                device
+                    .raw
+                    .cmd_blit_image(commands, raw, read, raw, written, &[blit], vk::Filter::LINEAR);
                 device.barrier(commands, &[finish(level)]);
             }
         }

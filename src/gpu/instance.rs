@@ -33,20 +33,28 @@ pub struct Options {
 
 impl std::fmt::Debug for Options {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Options").field("device", &self.device).finish_non_exhaustive()
+        out.debug_struct("Options")
+            .field("device", &self.device)
+            .finish_non_exhaustive()
     }
 }
 
 impl Options {
     /// Chooses a device by its index in [`devices`], or by a part of its name. The default is the first.
     pub fn device(self, name_or_index: impl Into<String>) -> Self {
-        Self { device: Some(name_or_index.into()), ..self }
+        Self {
+            device: Some(name_or_index.into()),
+            ..self
+        }
     }
 
     /// Turns on the Khronos validation layer, with its synchronisation checks, and hands each message to `listener`,
     /// which must not panic. Older layers, such as Debian 12's, can crash if several threads have a picker each.
     pub fn validation(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { listener: Some(Arc::new(listener)), ..self }
+        Self {
+            listener: Some(Arc::new(listener)),
+            ..self
+        }
     }
 }
 
@@ -77,7 +85,11 @@ impl std::fmt::Display for DeviceInfo {
 /// # Errors
 /// [`Error::Unavailable`] if there is none.
 pub fn devices() -> Result<Vec<DeviceInfo>> {
-    Ok(Instance::new(&Options::default(), &[])?.adapters()?.into_iter().map(|adapter| adapter.info).collect())
+    Ok(Instance::new(&Options::default(), &[])?
+        .adapters()?
+        .into_iter()
+        .map(|adapter| adapter.info)
+        .collect())
 }
 
 pub(crate) struct Adapter {
@@ -110,15 +122,20 @@ unsafe extern "system" fn forward(
 }
 
 pub(crate) fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) -> bool {
-    offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+    offered
+        .iter()
+        .any(|extension| extension.extension_name_as_c_str() == Ok(name))
 }
 
 impl Instance {
     pub fn new(options: &Options, extensions: &[*const c_char]) -> Result<Arc<Self>> {
         let turn = one_at_a_time();
-        let entry =
-            LOADER.clone().ok_or_else(|| Error::Unavailable(format!("there is no Vulkan loader: {INSTALL}")))?;
-        let application = vk::ApplicationInfo::default().engine_name(c"truepick").api_version(vk::API_VERSION_1_3);
+        let entry = LOADER
+            .clone()
+            .ok_or_else(|| Error::Unavailable(format!("there is no Vulkan loader: {INSTALL}")))?;
+        let application = vk::ApplicationInfo::default()
+            .engine_name(c"truepick")
+            .api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let mut extensions = extensions.to_vec();
         // SAFETY: no layer is named.
@@ -127,7 +144,10 @@ impl Instance {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
         }
-        let (layers, checks) = ([LAYER.as_ptr()], [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+        let (layers, checks) = (
+            [LAYER.as_ptr()],
+            [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION],
+        );
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         if options.listener.is_some() {
             extensions.extend([ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()]);
@@ -143,8 +163,12 @@ impl Instance {
             _ => Error::Unavailable(format!("Vulkan did not start ({code:?}): {INSTALL}")),
         })?;
         drop(turn);
-        let mut instance =
-            Self { raw, entry, messenger: vk::DebugUtilsMessengerEXT::null(), options: Box::new(options.clone()) };
+        let mut instance = Self {
+            raw,
+            entry,
+            messenger: vk::DebugUtilsMessengerEXT::null(),
+            options: Box::new(options.clone()),
+        };
         if options.listener.is_some() {
             use vk::{DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind};
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
@@ -166,7 +190,10 @@ impl Instance {
         use vk::PhysicalDeviceType as Kind;
         // SAFETY: `raw` is this instance's.
         let (basic, queues) = unsafe {
-            (self.raw.get_physical_device_properties(raw), self.raw.get_physical_device_queue_family_properties(raw))
+            (
+                self.raw.get_physical_device_properties(raw),
+                self.raw.get_physical_device_queue_family_properties(raw),
+            )
         };
         let families: Vec<u32> = (0..)
             .zip(queues)
@@ -187,9 +214,13 @@ impl Instance {
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let info = DeviceInfo {
             name: text(basic.device_name_as_c_str()),
-            driver: format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()))
-                .trim()
-                .into(),
+            driver: format!(
+                "{} {}",
+                text(driver.driver_name_as_c_str()),
+                text(driver.driver_info_as_c_str())
+            )
+            .trim()
+            .into(),
             software: basic.device_type == Kind::CPU,
             sub_pixel_bits: basic.limits.sub_pixel_precision_bits,
             max_image_size: basic
@@ -211,7 +242,9 @@ impl Instance {
         let mut ranked: Vec<_> = found.into_iter().filter_map(|raw| self.describe(raw)).collect();
         ranked.sort_by_key(|&(rank, _)| rank);
         if ranked.is_empty() {
-            return Err(Error::Unavailable(format!("there is no usable Vulkan device: {INSTALL}")));
+            return Err(Error::Unavailable(format!(
+                "there is no usable Vulkan device: {INSTALL}"
+            )));
         }
         Ok(ranked.into_iter().map(|(_, adapter)| adapter).collect())
     }
@@ -221,7 +254,9 @@ impl Instance {
         let mut adapters = self.adapters()?;
         if let Some(wanted) = &self.options.device {
             let named = || {
-                adapters.iter().position(|adapter| adapter.info.name.to_lowercase().contains(&wanted.to_lowercase()))
+                adapters
+                    .iter()
+                    .position(|adapter| adapter.info.name.to_lowercase().contains(&wanted.to_lowercase()))
             };
             let Some(index) = wanted
                 .parse()
@@ -229,8 +264,10 @@ impl Instance {
                 .filter(|&index| index < adapters.len())
                 .or_else(|| named().filter(|_| !matches!(wanted.parse::<u8>(), Ok(..100))))
             else {
-                let known: Vec<_> =
-                    (0..).zip(&adapters).map(|(index, adapter)| format!("{index} ({})", adapter.info.name)).collect();
+                let known: Vec<_> = (0..)
+                    .zip(&adapters)
+                    .map(|(index, adapter)| format!("{index} ({})", adapter.info.name))
+                    .collect();
                 return Err(Error::invalid(format!(
                     "no Vulkan device matches {wanted:?}; the devices are {}",
                     known.join(", ")
@@ -239,7 +276,12 @@ impl Instance {
             adapters = vec![adapters.swap_remove(index)];
         }
         let suited = |adapter: Adapter| {
-            adapter.families.iter().copied().find(|&family| suits(adapter.raw, family)).map(|family| (adapter, family))
+            adapter
+                .families
+                .iter()
+                .copied()
+                .find(|&family| suits(adapter.raw, family))
+                .map(|family| (adapter, family))
         };
         adapters
             .into_iter()

@@ -32,8 +32,12 @@ impl PipelineSpec<'_> {
     pub fn build(&self, device: &Arc<Device>) -> Result<Owned<vk::Pipeline>> {
         let module = |code| Owned::<vk::ShaderModule>::new(device, &vk::ShaderModuleCreateInfo::default().code(code));
         let modules = [module(self.stages[0])?, module(self.stages[1])?];
-        let stage =
-            |stage, module, name| vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(name);
+        let stage = |stage, module, name| {
+            vk::PipelineShaderStageCreateInfo::default()
+                .stage(stage)
+                .module(module)
+                .name(name)
+        };
         let stages = [
             stage(vk::ShaderStageFlags::VERTEX, modules[0].raw, c"vertex"),
             stage(vk::ShaderStageFlags::FRAGMENT, modules[1].raw, c"fragment"),
@@ -46,7 +50,12 @@ impl PipelineSpec<'_> {
                 input_rate: buffer.rate,
             });
             attributes.extend(buffer.attributes.iter().map(|&(location, format, offset)| {
-                vk::VertexInputAttributeDescription { location, binding, format, offset }
+                vk::VertexInputAttributeDescription {
+                    location,
+                    binding,
+                    format,
+                    offset,
+                }
             }));
         }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -54,9 +63,17 @@ impl PipelineSpec<'_> {
             .vertex_attribute_descriptions(&attributes);
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let mode = if self.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL };
-        let raster = vk::PipelineRasterizationStateCreateInfo::default().polygon_mode(mode).line_width(1.0);
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(1)
+            .scissor_count(1);
+        let mode = if self.wireframe {
+            vk::PolygonMode::LINE
+        } else {
+            vk::PolygonMode::FILL
+        };
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .polygon_mode(mode)
+            .line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
@@ -78,7 +95,11 @@ impl PipelineSpec<'_> {
             vk::DynamicState::DEPTH_COMPARE_OP,
         ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&states);
-        let depth_format = if self.depth { vk::Format::D32_SFLOAT } else { vk::Format::UNDEFINED };
+        let depth_format = if self.depth {
+            vk::Format::D32_SFLOAT
+        } else {
+            vk::Format::UNDEFINED
+        };
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(self.colors)
             .depth_attachment_format(depth_format);

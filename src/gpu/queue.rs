@@ -16,7 +16,13 @@ const UNIFORM: u64 = 512;
 /// A whole buffer as a uniform block at a dynamic offset, and as storage.
 pub(crate) fn buffer_bindings(device: &Arc<Device>, buffer: &Buffer) -> Result<Bindings> {
     let range = buffer.size.min(device.limits.max_storage_buffer_range.into());
-    Bindings::new(device, &[Binding::Uniform(buffer.raw(), UNIFORM), Binding::Storage(buffer.raw(), range)])
+    Bindings::new(
+        device,
+        &[
+            Binding::Uniform(buffer.raw(), UNIFORM),
+            Binding::Storage(buffer.raw(), range),
+        ],
+    )
 }
 
 /// A place in a buffer.
@@ -46,8 +52,16 @@ impl Batch {
     pub fn write<T: bytemuck::NoUninit>(&mut self, values: &[T]) -> Result<Span> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         let size = (bytes.len() as u64).max(1).next_multiple_of(UNIFORM);
-        if self.scratch.last().is_none_or(|(_, buffer)| self.used + size > buffer.size) {
-            let buffer = Buffer::new(&self.device, size.max(SCRATCH << self.scratch.len().min(3)), Memory::Upload)?;
+        if self
+            .scratch
+            .last()
+            .is_none_or(|(_, buffer)| self.used + size > buffer.size)
+        {
+            let buffer = Buffer::new(
+                &self.device,
+                size.max(SCRATCH << self.scratch.len().min(3)),
+                Memory::Upload,
+            )?;
             self.scratch.push((buffer_bindings(&self.device, &buffer)?, buffer));
             self.used = 0;
         }
@@ -55,15 +69,27 @@ impl Batch {
         let (bindings, buffer) = &mut self.scratch[last];
         buffer.bytes_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
         self.used += size;
-        Ok(Span { buffer: buffer.raw(), bindings: bindings.raw, offset })
+        Ok(Span {
+            buffer: buffer.raw(),
+            bindings: bindings.raw,
+            offset,
+        })
     }
 
     /// Records a copy of these bytes into a buffer.
     pub fn upload(&mut self, bytes: &[u8], to: Span) -> Result<()> {
         let from = self.write(bytes)?;
-        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size: bytes.len() as u64 };
+        let region = vk::BufferCopy {
+            src_offset: from.offset,
+            dst_offset: to.offset,
+            size: bytes.len() as u64,
+        };
         // SAFETY: a batch is recording, and the caller owns that range of the buffer.
-        unsafe { self.device.raw.cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region]) };
+        unsafe {
+            self.device
+                .raw
+                .cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region])
+        };
         Ok(())
     }
 
@@ -97,7 +123,15 @@ impl Queue {
     pub fn new(device: Arc<Device>, family: u32) -> Self {
         // SAFETY: the device was made with one queue of this family.
         let raw = unsafe { device.raw.get_device_queue(family, 0) };
-        Self { device, raw, family, running: VecDeque::new(), idle: Vec::new(), submitted: 0, lost: false }
+        Self {
+            device,
+            raw,
+            family,
+            running: VecDeque::new(),
+            idle: Vec::new(),
+            submitted: 0,
+            lost: false,
+        }
     }
 
     fn check<T>(&mut self, result: ash::prelude::VkResult<T>) -> Result<T> {
@@ -112,9 +146,13 @@ impl Queue {
         let batch = match self.idle.pop() {
             Some(batch) => batch,
             None => {
-                let pool: Owned<vk::CommandPool> =
-                    Owned::new(device, &vk::CommandPoolCreateInfo::default().queue_family_index(self.family))?;
-                let info = vk::CommandBufferAllocateInfo::default().command_pool(pool.raw).command_buffer_count(1);
+                let pool: Owned<vk::CommandPool> = Owned::new(
+                    device,
+                    &vk::CommandPoolCreateInfo::default().queue_family_index(self.family),
+                )?;
+                let info = vk::CommandBufferAllocateInfo::default()
+                    .command_pool(pool.raw)
+                    .command_buffer_count(1);
                 // SAFETY: the pool is new.
                 let commands = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
                 let fence = Owned::new(device, &vk::FenceCreateInfo::default())?;
@@ -133,7 +171,9 @@ impl Queue {
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: an idle batch's fence has signalled.
         unsafe {
-            device.raw.reset_command_pool(batch.pool.raw, vk::CommandPoolResetFlags::empty())?;
+            device
+                .raw
+                .reset_command_pool(batch.pool.raw, vk::CommandPoolResetFlags::empty())?;
             device.raw.begin_command_buffer(batch.commands, &once)?;
         }
         Ok(batch)
@@ -144,7 +184,10 @@ impl Queue {
         let (commands, stages) = ([batch.commands], [vk::PipelineStageFlags::ALL_COMMANDS]);
         let mut info = vk::SubmitInfo::default().command_buffers(&commands);
         if let Some(pair) = &semaphores {
-            info = info.wait_semaphores(&pair[..1]).wait_dst_stage_mask(&stages).signal_semaphores(&pair[1..]);
+            info = info
+                .wait_semaphores(&pair[..1])
+                .wait_dst_stage_mask(&stages)
+                .signal_semaphores(&pair[1..]);
         }
         let device = &self.device.raw;
         // SAFETY: the batch is recording outside a pass, and its fence is not in use.
@@ -172,8 +215,12 @@ impl Queue {
     }
 
     pub fn wait(&mut self, serial: u64) -> Result<()> {
-        let fences: Vec<_> =
-            self.running.iter().filter(|batch| batch.serial <= serial).map(|batch| batch.fence.raw).collect();
+        let fences: Vec<_> = self
+            .running
+            .iter()
+            .filter(|batch| batch.serial <= serial)
+            .map(|batch| batch.fence.raw)
+            .collect();
         if !fences.is_empty() {
             // SAFETY: each fence was submitted.
             let result = unsafe { self.device.raw.wait_for_fences(&fences, true, u64::MAX) };
@@ -186,12 +233,13 @@ impl Queue {
     fn retire(&mut self) -> Result<()> {
         loop {
             // SAFETY: the fence was submitted.
-            let status = self
-                .running
-                .front()
-                .map_or(Ok(false), |oldest| unsafe { self.device.raw.get_fence_status(oldest.fence.raw) });
+            let status = self.running.front().map_or(Ok(false), |oldest| unsafe {
+                self.device.raw.get_fence_status(oldest.fence.raw)
+            });
             let done = self.check(status)?;
-            let Some(mut batch) = self.running.pop_front_if(|_| done) else { return Ok(()) };
+            let Some(mut batch) = self.running.pop_front_if(|_| done) else {
+                return Ok(());
+            };
             batch.kept.clear();
             batch.scratch.retain(|(_, buffer)| buffer.size == SCRATCH);
             batch.used = 0;

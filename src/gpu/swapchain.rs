@@ -20,8 +20,10 @@ pub(crate) struct Surface {
 impl Surface {
     pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
         let unusable = |error| Error::Unavailable(format!("the window can't be drawn into: {error}"));
-        let (display, handle) =
-            (window.display_handle().map_err(unusable)?.as_raw(), window.window_handle().map_err(unusable)?.as_raw());
+        let (display, handle) = (
+            window.display_handle().map_err(unusable)?.as_raw(),
+            window.window_handle().map_err(unusable)?.as_raw(),
+        );
         let instance = Instance::new(options, ash_window::enumerate_required_extensions(display)?)?;
         // SAFETY: the extensions are enabled, and the surface keeps the window alive.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
@@ -35,7 +37,11 @@ impl Surface {
 
     pub fn suits(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
         // SAFETY: the device and the surface are the same instance's.
-        unsafe { self.functions.get_physical_device_surface_support(physical, family, self.raw) }.unwrap_or(false)
+        unsafe {
+            self.functions
+                .get_physical_device_surface_support(physical, family, self.raw)
+        }
+        .unwrap_or(false)
     }
 }
 
@@ -75,11 +81,21 @@ pub(crate) struct Swapchain {
 impl Swapchain {
     pub fn new(surface: Surface, physical: vk::PhysicalDevice, device: &Arc<Device>) -> Result<Self> {
         // SAFETY: the device can present to the surface.
-        let formats = unsafe { surface.functions.get_physical_device_surface_formats(physical, surface.raw) }?;
+        let formats = unsafe {
+            surface
+                .functions
+                .get_physical_device_surface_formats(physical, surface.raw)
+        }?;
         // The shaders encode sRGB themselves, since the UI is blended in that space.
-        let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM, vk::Format::A2B10G10R10_UNORM_PACK32];
+        let plain = [
+            vk::Format::B8G8R8A8_UNORM,
+            vk::Format::R8G8B8A8_UNORM,
+            vk::Format::A2B10G10R10_UNORM_PACK32,
+        ];
         let format = plain.iter().find_map(|&plain| {
-            formats.iter().find(|it| it.format == plain && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
+            formats
+                .iter()
+                .find(|it| it.format == plain && it.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR)
         });
         Ok(Self {
             raw: vk::SwapchainKHR::null(),
@@ -100,23 +116,38 @@ impl Swapchain {
         self.frames.clear();
         // SAFETY: the device can present to the surface.
         let limits = unsafe {
-            self.surface.functions.get_physical_device_surface_capabilities(self.physical, self.surface.raw)
+            self.surface
+                .functions
+                .get_physical_device_surface_capabilities(self.physical, self.surface.raw)
         }?;
         let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
         // Wayland leaves the extent to us.
-        let wanted = if limits.current_extent.width == u32::MAX { window } else { size(limits.current_extent) };
-        self.size = wanted.min(size(limits.max_image_extent)).max(size(limits.min_image_extent));
+        let wanted = if limits.current_extent.width == u32::MAX {
+            window
+        } else {
+            size(limits.current_extent)
+        };
+        self.size = wanted
+            .min(size(limits.max_image_extent))
+            .max(size(limits.min_image_extent));
         if self.size.min_element() == 0 {
             return Ok(());
         }
-        let most = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
+        let most = if limits.max_image_count == 0 {
+            u32::MAX
+        } else {
+            limits.max_image_count
+        };
         let lowest_bit = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
             .min_image_count(limits.min_image_count.max(3).min(most))
             .image_format(self.format.format)
             .image_color_space(self.format.color_space)
-            .image_extent(vk::Extent2D { width: self.size.x, height: self.size.y })
+            .image_extent(vk::Extent2D {
+                width: self.size.x,
+                height: self.size.y,
+            })
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(limits.current_transform)
@@ -127,15 +158,24 @@ impl Swapchain {
         // SAFETY: the queue has drained. The old swapchain is retired even if the new one fails.
         let images = unsafe {
             let new = self.functions.create_swapchain(&info, None);
-            self.functions.destroy_swapchain(std::mem::replace(&mut self.raw, new.unwrap_or_default()), None);
+            self.functions
+                .destroy_swapchain(std::mem::replace(&mut self.raw, new.unwrap_or_default()), None);
             self.functions.get_swapchain_images(new?)?
         };
         for image in images {
-            let target = Attachment { image, view: vk::ImageView::null(), format: self.format.format };
-            let (view, semaphore) =
-                (target.make_view(&self.device)?, || Owned::new(&self.device, &vk::SemaphoreCreateInfo::default()));
+            let target = Attachment {
+                image,
+                view: vk::ImageView::null(),
+                format: self.format.format,
+            };
+            let (view, semaphore) = (target.make_view(&self.device)?, || {
+                Owned::new(&self.device, &vk::SemaphoreCreateInfo::default())
+            });
             self.frames.push(Frame {
-                target: Attachment { view: view.raw, ..target },
+                target: Attachment {
+                    view: view.raw,
+                    ..target
+                },
                 _view: view,
                 drawn: semaphore()?,
                 acquired: semaphore()?,
@@ -153,9 +193,14 @@ impl Swapchain {
             self.rebuild(window)?;
         }
         // It stays unset until the image is presented, so that a frame that fails halfway leaves no image held.
-        let Some(made_for) = self.made_for.take() else { return Ok(None) };
+        let Some(made_for) = self.made_for.take() else {
+            return Ok(None);
+        };
         // SAFETY: the spare semaphore has no work pending.
-        match unsafe { self.functions.acquire_next_image(self.raw, 1_000_000_000, self.spare.raw, vk::Fence::null()) } {
+        match unsafe {
+            self.functions
+                .acquire_next_image(self.raw, 1_000_000_000, self.spare.raw, vk::Fence::null())
+        } {
             Ok((index, _)) => {
                 let frame = &mut self.frames[index as usize];
                 std::mem::swap(&mut frame.acquired, &mut self.spare);
@@ -177,7 +222,10 @@ impl Swapchain {
         batch.transition(&[frame.target], None, Some(vk::ImageLayout::PRESENT_SRC_KHR));
         frame.serial = queue.submit(batch, Some([frame.acquired.raw, frame.drawn.raw]))?;
         let (drawn, chains, indices) = ([frame.drawn.raw], [self.raw], [index]);
-        let info = vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&chains).image_indices(&indices);
+        let info = vk::PresentInfoKHR::default()
+            .wait_semaphores(&drawn)
+            .swapchains(&chains)
+            .image_indices(&indices);
         // Wayland then sends a hidden window no redraw, in which a present would block.
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the batch signals the semaphore.

@@ -69,7 +69,11 @@ impl Drag {
         let hit = &pick.hit;
         let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide();
         let in_view = view.in_view_space(hit.point);
-        let position = if is_on_ray { hit.pixel.as_dvec2() + 0.5 } else { view.position(in_view) };
+        let position = if is_on_ray {
+            hit.pixel.as_dvec2() + 0.5
+        } else {
+            view.position(in_view)
+        };
         let ray = view.ray(position);
         Ok(Self {
             view: *view,
@@ -88,7 +92,10 @@ impl Drag {
     /// Unless the step is above 0 and finite.
     pub fn grid(self, step: f64) -> Result<Self> {
         ensure!(step > 0.0 && step.is_finite(), "the grid step must be above 0");
-        Ok(Self { grid: Some(step), ..self })
+        Ok(Self {
+            grid: Some(step),
+            ..self
+        })
     }
 
     /// The point that was grabbed.
@@ -112,7 +119,10 @@ impl Drag {
     pub fn onto(&mut self, cursor: impl Into<DVec2>, surface: impl FnOnce(&Ray) -> Option<DVec3>) -> DVec3 {
         self.follow(cursor.into(), |view, position| {
             let ray = view.ray(position);
-            let point = surface(&Ray { origin: ray.at(view.near), ..ray })?;
+            let point = surface(&Ray {
+                origin: ray.at(view.near),
+                ..ray
+            })?;
             (view.in_view_space(point).z <= view.far).then_some(point)
         })
     }
@@ -124,7 +134,10 @@ impl Drag {
         let position = cursor + self.aside;
         let ray = view.ray(position);
         let along = |direction: DVec3| {
-            let (depth, shift) = ray.closest_approach(&Ray { origin: grab, direction })?;
+            let (depth, shift) = ray.closest_approach(&Ray {
+                origin: grab,
+                direction,
+            })?;
             // Past the vanishing point the two come nearest behind the eye.
             (view.w(depth) > 0.0).then_some(direction * shift)
         };

@@ -43,11 +43,21 @@ impl Grip {
                 return Err(Error::Refused("the object is no longer in the scene".into()));
             };
             if let Some(locked) = scene.first_locked(object) {
-                return Err(Error::Refused(format!("{:?} is locked", scene.label(locked).unwrap_or_default())));
+                return Err(Error::Refused(format!(
+                    "{:?} is locked",
+                    scene.label(locked).unwrap_or_default()
+                )));
             }
-            starts.push(Start { object, transform_override: scene.transform_override(object), parent_from_local });
+            starts.push(Start {
+                object,
+                transform_override: scene.transform_override(object),
+                parent_from_local,
+            });
         }
-        Ok(Self { starts, held: objects.into_iter().collect() })
+        Ok(Self {
+            starts,
+            held: objects.into_iter().collect(),
+        })
     }
 
     /// Puts the objects at an offset in world space from where they started. Rotation, scale and shear stay exactly.
@@ -85,8 +95,9 @@ impl Grip {
     pub fn follow(&self, scene: &mut Scene, drag: &mut Drag, cursor: impl Into<DVec2>) -> Result<DVec3> {
         let is_held = |object: ObjectId| self.held.contains(&object);
         let is_other = |object| !is_held(object) && !scene.ancestors(object).any(is_held);
-        let offset =
-            drag.follow(cursor.into(), |view, position| Some(scene.cast_where(view, position, is_other)?.point));
+        let offset = drag.follow(cursor.into(), |view, position| {
+            Some(scene.cast_where(view, position, is_other)?.point)
+        });
         self.translate(scene, offset)?;
         Ok(offset)
     }

@@ -46,7 +46,10 @@ impl Handles {
                 },
             )
         };
-        (0..3).map(outline).chain((self.motion != Motion::Rotate).then(|| (None, vec![self.center; 2]))).collect()
+        (0..3)
+            .map(outline)
+            .chain((self.motion != Motion::Rotate).then(|| (None, vec![self.center; 2])))
+            .collect()
     }
 
     /// The handles as a scene, `width` pixels wide, and which object is which.
@@ -63,10 +66,19 @@ impl Handles {
     /// The transform of world space for a handle that was pulled from one position to another, or `None` where it
     /// holds still. With a grid, a move is rounded to its step, a turn to 15° and a scale to tenths.
     pub fn pulled(&self, view: &View, axis: Axis, [from, to]: [DVec2; 2], grid: Option<f64>) -> Option<DAffine3> {
-        let round = |value: f64, step: f64| if grid.is_some() { (value / step).round() * step } else { value };
+        let round = |value: f64, step: f64| {
+            if grid.is_some() {
+                (value / step).round() * step
+            } else {
+                value
+            }
+        };
         let direction = axis.map(|axis| self.axes.col(axis));
         let along = |direction, position| {
-            let (depth, shift) = view.ray(position).closest_approach(&Ray { origin: self.center, direction })?;
+            let (depth, shift) = view.ray(position).closest_approach(&Ray {
+                origin: self.center,
+                direction,
+            })?;
             (view.w(depth) > 0.0).then_some(shift)
         };
         let about_center = |matrix: DMat3| DAffine3::from_mat3_translation(matrix, self.center - matrix * self.center);
@@ -78,11 +90,16 @@ impl Handles {
                     Some(direction) => direction * (along(direction, to)? - along(direction, from)?),
                     None => in_plane(to) - in_plane(from),
                 };
-                Some(DAffine3::from_translation(offset.map(|part| round(part, grid.unwrap_or(1.0)))))
+                Some(DAffine3::from_translation(
+                    offset.map(|part| round(part, grid.unwrap_or(1.0))),
+                ))
             }
             (Motion::Rotate, direction) => {
                 let angle = self.angle(view, direction?, [from, to])?;
-                Some(about_center(DMat3::from_axis_angle(direction?, round(angle, TAU / 24.0))))
+                Some(about_center(DMat3::from_axis_angle(
+                    direction?,
+                    round(angle, TAU / 24.0),
+                )))
             }
             (Motion::Scale, Some(direction)) => {
                 let extra = direction * (stretch(along(direction, to)? / along(direction, from)?)? - 1.0);
@@ -90,9 +107,9 @@ impl Handles {
                     DMat3::IDENTITY + DMat3::from_cols(extra * direction.x, extra * direction.y, extra * direction.z),
                 ))
             }
-            (Motion::Scale, None) => {
-                Some(about_center(DMat3::IDENTITY * stretch(((to.x - from.x + from.y - to.y) / 200.0).exp())?))
-            }
+            (Motion::Scale, None) => Some(about_center(
+                DMat3::IDENTITY * stretch(((to.x - from.x + from.y - to.y) / 200.0).exp())?,
+            )),
         }
     }
 
@@ -101,7 +118,8 @@ impl Handles {
         let edge_on = sight.dot(axis).abs() < 0.2;
         let spoke = |position| {
             let ray = view.ray(position);
-            ray.meets_plane(self.center, if edge_on { sight } else { axis }).map(|t| ray.at(t) - self.center)
+            ray.meets_plane(self.center, if edge_on { sight } else { axis })
+                .map(|t| ray.at(t) - self.center)
         };
         let (from, to) = (spoke(from)?, spoke(to)?);
         // A ring that is seen from the side is rolled by its near edge.

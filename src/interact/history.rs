@@ -68,7 +68,9 @@ impl History {
     /// # Errors
     /// As [`Scene::set_sections`].
     pub fn set_sections(&mut self, scene: &mut Scene, planes: &[Plane]) -> Result<()> {
-        self.transact(scene, |transaction| transaction.apply(Change::Sections(planes.to_vec())))
+        self.transact(scene, |transaction| {
+            transaction.apply(Change::Sections(planes.to_vec()))
+        })
     }
 
     /// Removes objects.
@@ -90,7 +92,12 @@ impl History {
         objects: impl IntoIterator<Item = ObjectId>,
     ) -> Result<Vec<ObjectId>> {
         let originals = outermost(scene, objects);
-        self.transact(scene, |transaction| originals.into_iter().map(|object| transaction.duplicate(object)).collect())
+        self.transact(scene, |transaction| {
+            originals
+                .into_iter()
+                .map(|object| transaction.duplicate(object))
+                .collect()
+        })
     }
 
     /// [Merges](Scene::try_merge) another scene in, and returns its roots.
@@ -166,7 +173,10 @@ impl History {
         if undo.iter().any(Change::is_saved_in_files) {
             self.content = Content(unique().get());
         }
-        self.past.push(Step { changes: undo, content: before });
+        self.past.push(Step {
+            changes: undo,
+            content: before,
+        });
         self.future.clear();
     }
 
@@ -177,7 +187,10 @@ impl History {
         };
         let Some(step) = from.pop() else { return Ok(None) };
         let done = Transaction::run(scene, |transaction| transaction.apply_all(step.changes))?;
-        to.push(Step { changes: done.undo, content: self.content });
+        to.push(Step {
+            changes: done.undo,
+            content: self.content,
+        });
         self.content = step.content;
         Ok(Some(done.touched))
     }

@@ -15,7 +15,11 @@ impl Camera {
         let from_nadir = forward.dot(-up).clamp(-1.0, 1.0).acos();
         let pitch = (from_nadir - turn.y).clamp(POLE, std::f64::consts::PI - POLE) - from_nadir;
         let rotation = DQuat::from_axis_angle(up, -turn.x) * DQuat::from_axis_angle(right, pitch);
-        Self { eye: pivot + rotation * (self.eye - pivot), target: pivot + rotation * (self.target - pivot), ..self }
+        Self {
+            eye: pivot + rotation * (self.eye - pivot),
+            target: pivot + rotation * (self.target - pivot),
+            ..self
+        }
     }
 
     /// Moved sideways, so that what is as deep as `anchor` shifts by so many pixels in this camera's `view`.
@@ -23,7 +27,11 @@ impl Camera {
     pub fn panned(self, view: &View, anchor: impl Into<DVec3>, pixels: impl Into<DVec2>) -> Self {
         let (anchor, pixels) = (anchor.into(), pixels.into());
         let shift = view.offset_from_view * (pixels * view.w(view.in_view_space(anchor).z)).extend(0.0);
-        Self { eye: self.eye - shift, target: self.target - shift, ..self }
+        Self {
+            eye: self.eye - shift,
+            target: self.target - shift,
+            ..self
+        }
     }
 
     /// With everything about `anchor` looking `factor` times as large, while that point keeps its place in the image.
@@ -31,7 +39,10 @@ impl Camera {
     #[must_use]
     pub fn zoomed(self, anchor: impl Into<DVec3>, factor: f64) -> Self {
         let anchor = anchor.into();
-        let (eye, target) = (anchor + (self.eye - anchor) / factor, anchor + (self.target - anchor) / factor);
+        let (eye, target) = (
+            anchor + (self.eye - anchor) / factor,
+            anchor + (self.target - anchor) / factor,
+        );
         let zoomed = match self.projection {
             Projection::Perspective { .. } => Self { eye, target, ..self },
             Projection::Orthographic { height } => {
@@ -40,13 +51,22 @@ impl Camera {
                 Self {
                     eye: self.eye + shift,
                     target: self.target + shift,
-                    projection: Projection::Orthographic { height: height / factor },
+                    projection: Projection::Orthographic {
+                        height: height / factor,
+                    },
                     ..self
                 }
             }
         };
-        let extent =
-            if let Projection::Orthographic { height } = zoomed.projection { height } else { eye.distance(target) };
-        if extent > 1e-11 * zoomed.eye.length() + 1e-15 && extent < 1e15 { zoomed } else { self }
+        let extent = if let Projection::Orthographic { height } = zoomed.projection {
+            height
+        } else {
+            eye.distance(target)
+        };
+        if extent > 1e-11 * zoomed.eye.length() + 1e-15 && extent < 1e15 {
+            zoomed
+        } else {
+            self
+        }
     }
 }

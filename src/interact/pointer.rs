@@ -45,7 +45,11 @@ enum Input {
 enum State<O> {
     Up,
     Asking(DVec2),
-    Down { at: DVec2, pick: Option<Pick<O>>, movable: bool },
+    Down {
+        at: DVec2,
+        pick: Option<Pick<O>>,
+        movable: bool,
+    },
     Dragging,
 }
 
@@ -76,7 +80,13 @@ pub struct Pointer<O = ObjectId> {
 impl<O: Copy + PartialEq> Pointer<O> {
     /// A press becomes a drag once the cursor is `threshold` pixels from it. Four logical pixels is usual.
     pub fn new(threshold: f64) -> Self {
-        Self { threshold, state: State::Up, hovered: None, inputs: VecDeque::new(), events: VecDeque::new() }
+        Self {
+            threshold,
+            state: State::Up,
+            hovered: None,
+            inputs: VecDeque::new(),
+            events: VecDeque::new(),
+        }
     }
 
     /// Changes the threshold, as when the window's scale factor does.
@@ -119,8 +129,12 @@ impl<O: Copy + PartialEq> Pointer<O> {
     /// Says what is under the cursor now.
     pub fn hover(&mut self, object: Option<O>) {
         if object != self.hovered {
-            self.events
-                .extend(self.hovered.map(PointerEvent::Leave).into_iter().chain(object.map(PointerEvent::Enter)));
+            self.events.extend(
+                self.hovered
+                    .map(PointerEvent::Leave)
+                    .into_iter()
+                    .chain(object.map(PointerEvent::Enter)),
+            );
             self.hovered = object;
         }
     }
@@ -156,7 +170,10 @@ impl<O: Copy + PartialEq> Pointer<O> {
             (_, Input::Press(at)) => (State::Asking(at), [Some(Event::Press(at)), None]),
             (State::Down { at, pick, movable }, Input::Move(to)) if at.distance(to) >= self.threshold => {
                 match pick.filter(|_| movable) {
-                    Some(pick) => (State::Dragging, [Some(Event::DragStart(at, pick)), Some(Event::DragMove(to))]),
+                    Some(pick) => (
+                        State::Dragging,
+                        [Some(Event::DragStart(at, pick)), Some(Event::DragMove(to))],
+                    ),
                     None => (State::Up, [Some(Event::DragRefused(at, pick)), None]),
                 }
             }

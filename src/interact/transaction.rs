@@ -38,12 +38,20 @@ pub(super) struct Done<T> {
 impl<'a> Transaction<'a> {
     /// If `edit` fails, all that it did is taken back.
     pub fn run<T>(scene: &'a mut Scene, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<Done<T>> {
-        let mut transaction = Self { scene, undo: Vec::new(), touched: Vec::new() };
+        let mut transaction = Self {
+            scene,
+            undo: Vec::new(),
+            touched: Vec::new(),
+        };
         let result = edit(&mut transaction);
         let mut undo = std::mem::take(&mut transaction.undo);
         undo.reverse();
         match result {
-            Ok(result) => Ok(Done { result, undo, touched: transaction.touched }),
+            Ok(result) => Ok(Done {
+                result,
+                undo,
+                touched: transaction.touched,
+            }),
             Err(error) => {
                 transaction.apply_all(undo)?;
                 Err(error)

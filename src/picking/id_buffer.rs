@@ -28,13 +28,21 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(world: &World, view: &View, rect: PixelRect) -> Self {
-        Self { view: depth_view(world, view), rect }
+        Self {
+            view: depth_view(world, view),
+            rect,
+        }
     }
 
     /// The planned texels, in a buffer that the GPU has finished writing.
     #[inline]
     pub fn image<'a>(&'a self, buffer: &'a Buffer, precision: Precision) -> IdImage<'a> {
-        IdImage { texels: buffer.read(self.rect.area()), rect: self.rect, view: &self.view, precision }
+        IdImage {
+            texels: buffer.read(self.rect.area()),
+            rect: self.rect,
+            view: &self.view,
+            precision,
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -87,7 +95,10 @@ impl IdBuffer {
     pub fn read(&mut self, world: &World, view: &View, rect: PixelRect) -> Result<IdImage<'_>> {
         let (plan, texels) = if self.retains(world, view) || rect.area() > view.rect.area() / WHOLE_FROM {
             self.capture(world, view)?;
-            (self.retained.as_ref().map(|retained| &retained.plan), &self.retained_texels)
+            (
+                self.retained.as_ref().map(|retained| &retained.plan),
+                &self.retained_texels,
+            )
         } else {
             self.draw_and_wait(world, view, rect)?;
             (self.region.as_ref(), &self.region_texels)
@@ -109,7 +120,9 @@ impl IdBuffer {
 
     #[inline]
     pub(super) fn retains(&self, world: &World, view: &View) -> bool {
-        self.retained.as_ref().is_some_and(|retained| retained.revision == world.revision() && retained.asked == *view)
+        self.retained
+            .as_ref()
+            .is_some_and(|retained| retained.revision == world.revision() && retained.asked == *view)
     }
 
     /// Takes the retained image into use if it has arrived, and returns the serial up to which all batches have run.
@@ -136,7 +149,11 @@ impl IdBuffer {
                 result.map(|()| ids)
             })?;
         }
-        if let Some(Retained { capture: Capture::InFlight { serial }, .. }) = self.retained {
+        if let Some(Retained {
+            capture: Capture::InFlight { serial },
+            ..
+        }) = self.retained
+        {
             self.renderer.queue.wait(serial)?;
             self.catch_up()?;
         }
@@ -156,13 +173,26 @@ impl IdBuffer {
             let ids = draw(&mut this.renderer, batch, &plan.view)?;
             let ids = ids.ok_or_else(|| Error::invalid("no id image has been drawn"))?;
             let texels = room_for(&plan, &mut this.retained_texels, batch)?;
-            batch.transition(&[ids], Some(Layout::SHADER_READ_ONLY_OPTIMAL), Some(Layout::TRANSFER_SRC_OPTIMAL));
+            batch.transition(
+                &[ids],
+                Some(Layout::SHADER_READ_ONLY_OPTIMAL),
+                Some(Layout::TRANSFER_SRC_OPTIMAL),
+            );
             batch.download(ids, plan.rect, texels);
-            batch.transition(&[ids], Some(Layout::TRANSFER_SRC_OPTIMAL), Some(Layout::SHADER_READ_ONLY_OPTIMAL));
+            batch.transition(
+                &[ids],
+                Some(Layout::TRANSFER_SRC_OPTIMAL),
+                Some(Layout::SHADER_READ_ONLY_OPTIMAL),
+            );
             Ok(())
         })?;
         let capture = Capture::InFlight { serial };
-        self.retained = Some(Retained { revision: world.revision(), asked: *view, plan, capture });
+        self.retained = Some(Retained {
+            revision: world.revision(),
+            asked: *view,
+            plan,
+            capture,
+        });
         Ok(serial)
     }
 
@@ -176,7 +206,8 @@ impl IdBuffer {
     ) -> Result<u64> {
         self.submit(|this, batch| {
             let ids =
-                this.renderer.draw_region(batch, &mut this.region_images, world, &plan.view, plan.rect, clusters)?;
+                this.renderer
+                    .draw_region(batch, &mut this.region_images, world, &plan.view, plan.rect, clusters)?;
             let texels = match texels {
                 Some(texels) => texels,
                 None => room_for(plan, &mut this.region_texels, batch)?,
@@ -193,7 +224,9 @@ impl IdBuffer {
         let mut culler = self.renderer.culler(world, &plan.view, rect);
         let mut clusters = Vec::new();
         if rect.area() == 1 {
-            culler.nearest(&mut clusters, FIRST_CLUSTERS, f64::INFINITY, |cluster| self.renderer.is_ready(cluster));
+            culler.nearest(&mut clusters, FIRST_CLUSTERS, f64::INFINITY, |cluster| {
+                self.renderer.is_ready(cluster)
+            });
         } else {
             clusters = culler.rest();
         }
@@ -201,8 +234,10 @@ impl IdBuffer {
             // Even with nothing to draw, the answer is the GPU's.
             let serial = self.submit_region(world, &plan, clusters.clone(), None)?;
             self.renderer.queue.wait(serial)?;
-            let texel =
-                self.region_texels.as_ref().and_then(|texels| plan.image(texels, self.precision).covered(rect.min));
+            let texel = self
+                .region_texels
+                .as_ref()
+                .and_then(|texels| plan.image(texels, self.precision).covered(rect.min));
             let depth = texel.map_or(f64::INFINITY, |texel| plan.view.depth_from_stored(texel.depth.into()));
             let count = FIRST_CLUSTERS * clusters.len();
             if !culler.nearest(&mut clusters, count, depth, |_| true) {

@@ -47,7 +47,9 @@ impl Maps {
         };
         for top in (rect.min.y..rect.max.y).step_by(BAND as usize) {
             let rows = (top..rect.max.y.min(top + BAND)).into_par_iter();
-            let band: Vec<_> = rows.flat_map_iter(|y| rect.row(y).pixels().map(|at| see(scene, image, at))).collect();
+            let band: Vec<_> = rows
+                .flat_map_iter(|y| rect.row(y).pixels().map(|at| see(scene, image, at)))
+                .collect();
             for seen in band {
                 maps.push(seen, &first_ids);
             }
@@ -75,7 +77,11 @@ fn see(scene: &Scene, image: &IdImage, pixel: UVec2) -> Option<Seen> {
     let pick = resolve(scene.world(), image, pixel, Proof::Full)?;
     let is_refuted = matches!(pick.verdict, Verdict::Refuted(_));
     let point = if is_refuted { pick.depth_point } else { pick.hit.point };
-    Some(Seen { object: pick.hit.object, depth: image.view.in_view_space(point).z as f32, is_refuted })
+    Some(Seen {
+        object: pick.hit.object,
+        depth: image.view.in_view_space(point).z as f32,
+        is_refuted,
+    })
 }
 
 /// The id of each node's shape, or of its first atom.

@@ -36,7 +36,9 @@ pub struct Picker {
 
 impl std::fmt::Debug for Picker {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Picker").field("device", &self.info).finish_non_exhaustive()
+        out.debug_struct("Picker")
+            .field("device", &self.info)
+            .finish_non_exhaustive()
     }
 }
 

@@ -80,7 +80,10 @@ impl Presenter {
         };
         self.draw(ids, world, view, &drawing)?;
         ids.capture(world, view)?;
-        Ok(Picture { size: view.rect.size(), rgba: buffer.read(bytes).to_vec() })
+        Ok(Picture {
+            size: view.rect.size(),
+            rgba: buffer.read(bytes).to_vec(),
+        })
     }
 
     fn record(

@@ -17,7 +17,11 @@ const HEADER: usize = size_of::<Texel>();
 
 impl From<vk::Viewport> for Viewport {
     fn from(it: vk::Viewport) -> Self {
-        Self { origin: [it.x, it.y], size: [it.width, it.height], depths: [it.min_depth, it.max_depth] }
+        Self {
+            origin: [it.x, it.y],
+            size: [it.width, it.height],
+            depths: [it.min_depth, it.max_depth],
+        }
     }
 }
 
@@ -33,12 +37,20 @@ pub struct Source {
 impl Source {
     /// An `R32G32B32A32_UINT` image of [`Texel`]s.
     pub fn texels(image: vk::Image, layout: Layout) -> Self {
-        Self { ids: (image, layout), depth: None, depth_format: Format::D32_SFLOAT }
+        Self {
+            ids: (image, layout),
+            depth: None,
+            depth_format: Format::D32_SFLOAT,
+        }
     }
 
     /// An `R32_UINT` image of object ids, with 0 for the background, and the depth image that was drawn with it.
     pub fn ids_and_depth(ids: (vk::Image, Layout), depth: (vk::Image, Layout), depth_format: Format) -> Self {
-        Self { ids, depth: Some((depth.0, depth.1, depth_format)), depth_format }
+        Self {
+            ids,
+            depth: Some((depth.0, depth.1, depth_format)),
+            depth_format,
+        }
     }
 
     /// Says which format the depth test used, if not `D32_SFLOAT`. A coarse one makes more surfaces tie.
@@ -71,7 +83,12 @@ pub struct Request {
 impl Request {
     /// The pick at one pixel.
     pub fn new(view: &View, pixel: impl Into<UVec2>) -> Self {
-        Self { view: *view, pixel: pixel.into(), radius: 0.0, region: None }
+        Self {
+            view: *view,
+            pixel: pixel.into(),
+            radius: 0.0,
+            region: None,
+        }
     }
 
     /// Takes the nearest covered pixel within so many pixels, up to 256.
@@ -81,7 +98,10 @@ impl Request {
 
     /// Reads these pixels too, for area queries and audits on [`Readback::image`].
     pub fn region(self, region: PixelRect) -> Self {
-        Self { region: Some(region), ..self }
+        Self {
+            region: Some(region),
+            ..self
+        }
     }
 }
 
@@ -110,7 +130,9 @@ pub struct Readback<P = ()> {
 
 impl<P> std::fmt::Debug for Readback<P> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Readback").field("finished", &self.finished).finish_non_exhaustive()
+        out.debug_struct("Readback")
+            .field("finished", &self.finished)
+            .finish_non_exhaustive()
     }
 }
 
@@ -131,7 +153,12 @@ impl<P> Readback<P> {
     ) -> Result<Self> {
         // SAFETY: passed on to the caller.
         let device = unsafe { Device::borrowed(instance, physical, device) }?;
-        Ok(Self { device, ring: Ring::new(slots), finished: None, marks: 0 })
+        Ok(Self {
+            device,
+            ring: Ring::new(slots),
+            finished: None,
+            marks: 0,
+        })
     }
 
     /// Records the copy, with its barriers, after the pass that drew the ids. `frame` is any number of the host's that
@@ -155,32 +182,63 @@ impl<P> Readback<P> {
         ensure!(Some(frame) > self.finished, "frame {frame} has finished already");
         Query::at(request.pixel).radius(request.radius).check(&request.view)?;
         let square = PixelRect::around(request.pixel, request.radius as u32);
-        let rect = request
-            .region
-            .map_or(square, |region| PixelRect { min: region.min.min(square.min), max: region.max.max(square.max) });
+        let rect = request.region.map_or(square, |region| PixelRect {
+            min: region.min.min(square.min),
+            max: region.max.max(square.max),
+        });
         let rect = rect.intersection(&request.view.rect);
         let split = source.depth.map(|(_, _, format)| depth_bits(format)).transpose()?;
         let precision = Precision::new(self.device.limits.sub_pixel_precision_bits);
         let precision = depth_bits(source.depth_format)?.map_or(precision, |bits| precision.with_depth_bits(bits));
         let size = HEADER + rect.area() * size_of::<Texel>();
         let finished = self.finished;
-        let Some((ticket, slot)) = self.ring.claim(&self.device, size as u64, |slot| Some(slot.serial) <= finished)?
+        let Some((ticket, slot)) = self
+            .ring
+            .claim(&self.device, size as u64, |slot| Some(slot.serial) <= finished)?
         else {
             return Ok(Ticket(Claim::Busy));
         };
         self.marks = self.marks % u32::MAX + 1;
         slot.buffer.bytes_mut()[..HEADER].fill(0);
-        (slot.serial, slot.request) =
-            (frame, Some(Out { request, rect, precision, split, mark: self.marks, pose, texels: None }));
+        (slot.serial, slot.request) = (
+            frame,
+            Some(Out {
+                request,
+                rect,
+                precision,
+                split,
+                mark: self.marks,
+                pose,
+                texels: None,
+            }),
+        );
 
-        let range = |aspect| vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
-        let mut images = vec![(source.ids.0, range(Aspect::COLOR), source.ids.1, Layout::TRANSFER_SRC_OPTIMAL)];
+        let range = |aspect| {
+            vk::ImageSubresourceRange::default()
+                .aspect_mask(aspect)
+                .level_count(1)
+                .layer_count(1)
+        };
+        let mut images = vec![(
+            source.ids.0,
+            range(Aspect::COLOR),
+            source.ids.1,
+            Layout::TRANSFER_SRC_OPTIMAL,
+        )];
         if let Some((image, layout, format)) = source.depth {
-            let has_stencil =
-                [Format::D32_SFLOAT_S8_UINT, Format::D24_UNORM_S8_UINT, Format::D16_UNORM_S8_UINT].contains(&format);
+            let has_stencil = [
+                Format::D32_SFLOAT_S8_UINT,
+                Format::D24_UNORM_S8_UINT,
+                Format::D16_UNORM_S8_UINT,
+            ]
+            .contains(&format);
             images.push((
                 image,
-                range(if has_stencil { Aspect::DEPTH | Aspect::STENCIL } else { Aspect::DEPTH }),
+                range(if has_stencil {
+                    Aspect::DEPTH | Aspect::STENCIL
+                } else {
+                    Aspect::DEPTH
+                }),
                 layout,
                 Layout::TRANSFER_SRC_OPTIMAL,
             ));
@@ -189,10 +247,18 @@ impl<P> Readback<P> {
         // SAFETY: the caller vouches for the commands and images, and the buffer was sized for the rectangle.
         unsafe {
             device.barrier(commands, &images);
-            device.raw.cmd_fill_buffer(commands, buffer, 0, HEADER as u64, self.marks);
+            device
+                .raw
+                .cmd_fill_buffer(commands, buffer, 0, HEADER as u64, self.marks);
             device.download(commands, (source.ids.0, Aspect::COLOR), rect, buffer, HEADER as u64);
             if let Some((image, ..)) = source.depth {
-                device.download(commands, (image, Aspect::DEPTH), rect, buffer, (HEADER + 4 * rect.area()) as u64);
+                device.download(
+                    commands,
+                    (image, Aspect::DEPTH),
+                    rect,
+                    buffer,
+                    (HEADER + 4 * rect.area()) as u64,
+                );
             }
             images.iter_mut().for_each(|(_, _, from, to)| std::mem::swap(from, to));
             device.barrier(commands, &images);
@@ -209,7 +275,9 @@ impl<P> Readback<P> {
         self.finished = self.finished.max(Some(frame));
         for slot in self.ring.slots.iter_mut().filter(|slot| slot.serial <= frame) {
             slot.request.take_if(|out| slot.buffer.read::<u32>(1) != [out.mark]);
-            let Some(out) = slot.request.as_mut().filter(|out| out.texels.is_none()) else { continue };
+            let Some(out) = slot.request.as_mut().filter(|out| out.texels.is_none()) else {
+                continue;
+            };
             let (count, all) = (out.rect.area(), &slot.buffer.read::<Texel>(1 + out.rect.area())[1..]);
             let (objects, depths) = bytemuck::cast_slice::<_, u32>(all).split_at(count);
             let depth = |index: usize, bits| match bits {
@@ -219,7 +287,11 @@ impl<P> Readback<P> {
             };
             let join = |bits| {
                 (0..count)
-                    .map(|index| Texel { object: objects[index], depth: depth(index, bits), ..Texel::default() })
+                    .map(|index| Texel {
+                        object: objects[index],
+                        depth: depth(index, bits),
+                        ..Texel::default()
+                    })
                     .collect()
             };
             out.texels = Some(out.split.map_or_else(|| all.to_vec(), join));
@@ -243,7 +315,9 @@ impl<P> Readback<P> {
         lend: impl FnOnce(&'a P, &Texel) -> Option<Lent<'a>>,
         nearest: impl FnOnce(&'a P, &Ray) -> Option<Nearest<'a>>,
     ) -> Outcome<u32> {
-        self.outcome(ticket, |ids, pose, pixel| ids.prove(pixel, |texel| lend(pose, texel), |ray| nearest(pose, ray)))
+        self.outcome(ticket, |ids, pose, pixel| {
+            ids.prove(pixel, |texel| lend(pose, texel), |ray| nearest(pose, ray))
+        })
     }
 
     fn outcome<'a>(
@@ -255,7 +329,11 @@ impl<P> Readback<P> {
             (Some((_, out)), Some((ids, pose))) => {
                 let covered = ids.nearest(out.request.pixel, out.request.radius);
                 let pick = covered.and_then(|pixel| resolve(&ids, pose, pixel));
-                pick.map(|pick| Pick { cursor: out.request.pixel, ..pick }).into()
+                pick.map(|pick| Pick {
+                    cursor: out.request.pixel,
+                    ..pick
+                })
+                .into()
             }
             (Some(_), None) => Outcome::Pending,
             (None, _) if matches!(ticket.0, Claim::Busy) => Outcome::Busy,
@@ -267,7 +345,12 @@ impl<P> Readback<P> {
     pub fn image(&self, ticket: &Ticket) -> Option<(IdImage<'_>, &P)> {
         let (_, out) = self.ring.get(ticket)?;
         Some((
-            IdImage { texels: out.texels.as_ref()?, rect: out.rect, view: &out.request.view, precision: out.precision },
+            IdImage {
+                texels: out.texels.as_ref()?,
+                rect: out.rect,
+                view: &out.request.view,
+                precision: out.precision,
+            },
             &out.pose,
         ))
     }

@@ -29,7 +29,9 @@ pub(super) struct Requests {
 
 impl Default for Requests {
     fn default() -> Self {
-        Self { ring: Ring::new(MAX_REQUESTS) }
+        Self {
+            ring: Ring::new(MAX_REQUESTS),
+        }
     }
 }
 
@@ -40,12 +42,20 @@ impl Requests {
             return Ok(Ticket(Claim::Answered(query.resolve(world, &retained).map(Box::new))));
         }
         let plan = Plan::new(world, view, query.rect(world, view));
-        let claimed = self.ring.claim(&ids.renderer.queue.device, plan.bytes(), |slot| slot.serial <= done)?;
-        let Some((ticket, slot)) = claimed else { return Ok(Ticket(Claim::Busy)) };
+        let claimed = self
+            .ring
+            .claim(&ids.renderer.queue.device, plan.bytes(), |slot| slot.serial <= done)?;
+        let Some((ticket, slot)) = claimed else {
+            return Ok(Ticket(Claim::Busy));
+        };
         let mut clusters = ids.renderer.culler(world, &plan.view, plan.rect).rest();
         let snapshot = snapshot(world, &mut clusters);
         slot.serial = ids.submit_region(world, &plan, clusters, Some(&slot.buffer))?;
-        slot.request = Some(Pending { query, plan, world: snapshot });
+        slot.request = Some(Pending {
+            query,
+            plan,
+            world: snapshot,
+        });
         Ok(ticket)
     }
 

@@ -10,7 +10,10 @@ use crate::scene::ObjectId;
 /// Where a request stands. Every request ends, and keeps giving the same end.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "a pick is plain data, so that an outcome can be copied")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a pick is plain data, so that an outcome can be copied"
+)]
 pub enum Outcome<O = ObjectId> {
     /// The GPU has not got there yet.
     Pending,
@@ -65,7 +68,10 @@ pub(super) struct Ring<T> {
 
 impl<T> Ring<T> {
     pub fn new(capacity: usize) -> Self {
-        Self { slots: Vec::new(), capacity }
+        Self {
+            slots: Vec::new(),
+            capacity,
+        }
     }
 
     /// A slot of at least `size` bytes that has no ticket and that `is_idle`, or `None` if all are taken.
@@ -75,21 +81,33 @@ impl<T> Ring<T> {
         size: u64,
         is_idle: impl Fn(&Slot<T>) -> bool,
     ) -> Result<Option<(Ticket, &mut Slot<T>)>> {
-        let free = self.slots.iter().position(|slot| slot.ticket.strong_count() == 0 && is_idle(slot));
+        let free = self
+            .slots
+            .iter()
+            .position(|slot| slot.ticket.strong_count() == 0 && is_idle(slot));
         let fitting = match free.map(|free| self.slots.swap_remove(free)) {
             None if self.slots.len() >= self.capacity => return Ok(None),
             // One that held a whole image is not kept for a pixel.
-            slot => slot.map(|slot| slot.buffer).filter(|buffer| (size..=4 * size + 4096).contains(&buffer.size)),
+            slot => slot
+                .map(|slot| slot.buffer)
+                .filter(|buffer| (size..=4 * size + 4096).contains(&buffer.size)),
         };
         let buffer = fitting.map_or_else(|| Buffer::new(device, size, Memory::Download), Ok)?;
         let token = Arc::new(());
-        let slot = self.slots.push_mut(Slot { buffer, ticket: Arc::downgrade(&token), serial: 0, request: None });
+        let slot = self.slots.push_mut(Slot {
+            buffer,
+            ticket: Arc::downgrade(&token),
+            serial: 0,
+            request: None,
+        });
         Ok(Some((Ticket(Claim::Slot(token)), slot)))
     }
 
     fn position(&self, ticket: &Ticket) -> Option<usize> {
         let Claim::Slot(token) = &ticket.0 else { return None };
-        self.slots.iter().position(|slot| slot.ticket.as_ptr() == Arc::as_ptr(token))
+        self.slots
+            .iter()
+            .position(|slot| slot.ticket.as_ptr() == Arc::as_ptr(token))
     }
 
     /// A ticket's slot and request, unless it was cancelled or is another ring's.

@@ -23,7 +23,9 @@ pub struct IdTarget {
 
 impl std::fmt::Debug for IdTarget {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("IdTarget").field("size", &self.images[0].size).finish_non_exhaustive()
+        out.debug_struct("IdTarget")
+            .field("size", &self.images[0].size)
+            .finish_non_exhaustive()
     }
 }
 
@@ -37,21 +39,27 @@ impl IdTarget {
     /// If the size is empty or larger than the device allows, or memory runs out.
     pub fn new<P>(readback: &Readback<P>, size: impl Into<UVec2>) -> Result<Self> {
         let (device, size) = (readback.device.clone(), size.into());
-        let images =
-            [Image::target(&device, size, Self::FORMAT)?, Image::target(&device, size, vk::Format::D32_SFLOAT)?];
+        let images = [
+            Image::target(&device, size, Self::FORMAT)?,
+            Image::target(&device, size, vk::Format::D32_SFLOAT)?,
+        ];
         let [color, depth] = [0, 1].map(|index| vk::AttachmentReference {
             attachment: index,
             layout: images[index as usize].raw.drawing_layout(),
         });
         let attachments = images.each_ref().map(|image| {
-            let attachment =
-                vk::AttachmentDescription::default().format(image.raw.format).samples(vk::SampleCountFlags::TYPE_1);
-            let cleared =
-                attachment.load_op(vk::AttachmentLoadOp::CLEAR).stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
+            let attachment = vk::AttachmentDescription::default()
+                .format(image.raw.format)
+                .samples(vk::SampleCountFlags::TYPE_1);
+            let cleared = attachment
+                .load_op(vk::AttachmentLoadOp::CLEAR)
+                .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
             cleared.final_layout(image.raw.drawing_layout())
         });
         let colors = [color];
-        let subpasses = [vk::SubpassDescription::default().color_attachments(&colors).depth_stencil_attachment(&depth)];
+        let subpasses = [vk::SubpassDescription::default()
+            .color_attachments(&colors)
+            .depth_stencil_attachment(&depth)];
         let drawing = Stage::COLOR_ATTACHMENT_OUTPUT | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
         let writes = Access::COLOR_ATTACHMENT_WRITE | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
         // The frame before may still be drawing into it, or copying from it.
@@ -66,14 +74,22 @@ impl IdTarget {
             .attachments(&attachments)
             .subpasses(&subpasses)
             .dependencies(&dependencies);
-        let (pass, views) = (Owned::new(&device, &info)?, images.each_ref().map(|image| image.raw.view));
+        let (pass, views) = (
+            Owned::new(&device, &info)?,
+            images.each_ref().map(|image| image.raw.view),
+        );
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(pass.raw)
             .attachments(&views)
             .width(size.x)
             .height(size.y)
             .layers(1);
-        Ok(Self { framebuffer: Owned::new(&device, &info)?, pass, images, device })
+        Ok(Self {
+            framebuffer: Owned::new(&device, &info)?,
+            pass,
+            images,
+            device,
+        })
     }
 
     /// The render pass to build pipelines for. Subpass 0 has the id attachment and a `D32_SFLOAT` depth buffer.
@@ -94,9 +110,14 @@ impl IdTarget {
     pub unsafe fn begin(&self, commands: vk::CommandBuffer, area: PixelRect, range: DepthRange) {
         // Vulkan allows no empty render area.
         let min = area.min.min(self.images[0].size - 1);
-        let area = scissor(PixelRect { min, max: area.max.clamp(min + 1, self.images[0].size) });
-        let far =
-            vk::ClearDepthStencilValue { depth: if range == DepthRange::Standard { 1.0 } else { 0.0 }, stencil: 0 };
+        let area = scissor(PixelRect {
+            min,
+            max: area.max.clamp(min + 1, self.images[0].size),
+        });
+        let far = vk::ClearDepthStencilValue {
+            depth: if range == DepthRange::Standard { 1.0 } else { 0.0 },
+            stencil: 0,
+        };
         let clears = [vk::ClearValue::default(), vk::ClearValue { depth_stencil: far }];
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(self.pass.raw)
@@ -105,7 +126,9 @@ impl IdTarget {
             .clear_values(&clears);
         // SAFETY: passed on to the caller.
         unsafe {
-            self.device.raw.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
+            self.device
+                .raw
+                .cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             self.device.raw.cmd_set_scissor(commands, 0, &[area]);
         }
     }

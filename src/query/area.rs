@@ -31,11 +31,16 @@ impl Area {
         let select_row = |y| {
             let mut row = Self::default();
             for pixel in region.pixels(&rect.row(y)) {
-                let Some(pick) = resolve(world, ids, pixel, Proof::Full) else { continue };
+                let Some(pick) = resolve(world, ids, pixel, Proof::Full) else {
+                    continue;
+                };
                 if matches!(pick.verdict, Verdict::Refuted(_)) {
                     row.refuted += 1;
                 } else {
-                    row.members.insert(Member { object: pick.hit.object, primitive: pick.hit.primitive });
+                    row.members.insert(Member {
+                        object: pick.hit.object,
+                        primitive: pick.hit.primitive,
+                    });
                 }
             }
             row
@@ -43,7 +48,11 @@ impl Area {
         let rows: Vec<Self> = (rect.min.y..rect.max.y).into_par_iter().map(select_row).collect();
         Self {
             refuted: rows.iter().map(|row| row.refuted).sum(),
-            members: rows.into_iter().flat_map(|row| row.members).filter(|member| filter(member.object)).collect(),
+            members: rows
+                .into_iter()
+                .flat_map(|row| row.members)
+                .filter(|member| filter(member.object))
+                .collect(),
         }
     }
 
@@ -56,8 +65,14 @@ impl Area {
 
     /// An object's triangles, segments or points that were found, by their index in file order.
     pub fn primitives(&self, object: ObjectId) -> impl Iterator<Item = u32> + '_ {
-        let first = Member { object, primitive: None };
-        let last = Member { object, primitive: Some(u32::MAX) };
+        let first = Member {
+            object,
+            primitive: None,
+        };
+        let last = Member {
+            object,
+            primitive: Some(u32::MAX),
+        };
         self.members.range(first..=last).filter_map(|member| member.primitive)
     }
 
@@ -79,12 +94,16 @@ impl Scene {
         }
         let selector = Selector::new(view, region, self.sections());
         let margin = |item: &Item| Some(item.half_width() + MAX_MOVE);
-        self.world().primitives_between(view, [low, high], margin, &mut |item, slot| {
-            let object = item.object_at(slot);
-            if filter(object) && self.world().reaches_into(&selector, item, slot) {
-                area.members.insert(Member { object, primitive: item.primitive_number(slot) });
-            }
-        });
+        self.world()
+            .primitives_between(view, [low, high], margin, &mut |item, slot| {
+                let object = item.object_at(slot);
+                if filter(object) && self.world().reaches_into(&selector, item, slot) {
+                    area.members.insert(Member {
+                        object,
+                        primitive: item.primitive_number(slot),
+                    });
+                }
+            });
         area
     }
 }

@@ -108,15 +108,27 @@ fn compare<S: Surfaces>(
             _ if surfaces.must_be_drawn(&sample, f64::MAX) => Agreement::Disagree,
             _ => Agreement::Edge,
         };
-        return Finding { agreement, is_tie: false, gap: None };
+        return Finding {
+            agreement,
+            is_tie: false,
+            gap: None,
+        };
     };
     let agreement = match pick.verdict {
         Verdict::Confirmed if !is_tie => Agreement::Object,
         Verdict::Confirmed | Verdict::Edge => Agreement::Edge,
         Verdict::Refuted(_) | Verdict::Unconfirmed => Agreement::Disagree,
     };
-    let gap = if agreement == Agreement::Object { Gap::of(&pick, ids.view) } else { None };
-    Finding { agreement, is_tie: is_tie && agreement == Agreement::Edge, gap }
+    let gap = if agreement == Agreement::Object {
+        Gap::of(&pick, ids.view)
+    } else {
+        None
+    };
+    Finding {
+        agreement,
+        is_tie: is_tie && agreement == Agreement::Edge,
+        gap,
+    }
 }
 
 pub(crate) fn audit(surfaces: &(impl Surfaces + Sync), ids: &IdImage) -> Audit {
@@ -130,8 +142,15 @@ pub(crate) fn audit_observed<S: Surfaces + Sync>(
     observe: impl Fn(UVec2, Option<&Pick<S::Object>>) + Sync,
 ) -> Audit {
     let rect = ids.rect.intersection(&ids.view.rect);
-    let compare_row = |y| rect.row(y).pixels().map(|pixel| compare(surfaces, ids, pixel, |pick| observe(pixel, pick)));
-    let findings: Vec<Finding> = (rect.min.y..rect.max.y).into_par_iter().flat_map_iter(compare_row).collect();
+    let compare_row = |y| {
+        rect.row(y)
+            .pixels()
+            .map(|pixel| compare(surfaces, ids, pixel, |pick| observe(pixel, pick)))
+    };
+    let findings: Vec<Finding> = (rect.min.y..rect.max.y)
+        .into_par_iter()
+        .flat_map_iter(compare_row)
+        .collect();
     let count = |agreement| findings.iter().filter(|finding| finding.agreement == agreement).count();
     let gaps = || findings.iter().filter_map(|finding| finding.gap);
     let depth_error = Spread::of(gaps().map(|gap| gap.over_distance).collect());
@@ -167,6 +186,9 @@ impl Spread {
         let max = values.iter().copied().fold(0.0, f32::max);
         let middle = values.len() / 2;
         let (_, &mut median, _) = values.select_nth_unstable_by(middle, f32::total_cmp);
-        Self { median: median.into(), max: max.into() }
+        Self {
+            median: median.into(),
+            max: max.into(),
+        }
     }
 }

@@ -20,7 +20,9 @@ impl Scene {
         if !ray.origin.is_finite() || !ray.direction.length_squared().is_normal() {
             return None;
         }
-        let crossing = self.world().first_where(&Probe::along(*ray), f64::MAX, |crossing| filter(crossing.object()))?;
+        let crossing = self
+            .world()
+            .first_where(&Probe::along(*ray), f64::MAX, |crossing| filter(crossing.object()))?;
         Some(crossing.hit(ray, UVec2::ZERO))
     }
 
@@ -88,7 +90,9 @@ impl Scene {
     /// The nearest thing that `filter` accepts at a position, which need not be a pixel's centre or in the image.
     pub(crate) fn cast_where(&self, view: &View, position: DVec2, filter: impl Fn(ObjectId) -> bool) -> Option<Hit> {
         let probe = Probe::through(view, position);
-        let crossing = self.world().first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
+        let crossing = self
+            .world()
+            .first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
         Some(crossing.hit(&probe.ray, position.as_uvec2()))
     }
 

@@ -30,13 +30,23 @@ pub(crate) struct Probe<'a> {
 impl<'a> Probe<'a> {
     /// All that lies ahead of a ray's origin.
     pub fn along(ray: Ray) -> Self {
-        Self { ray, near: 0.0, far: f64::MAX, image: None }
+        Self {
+            ray,
+            near: 0.0,
+            far: f64::MAX,
+            image: None,
+        }
     }
 
     /// What a view shows at a position in the image. Its parameter is the view depth.
     #[inline]
     pub fn through(view: &'a View, position: DVec2) -> Self {
-        Self { ray: view.ray(position), near: view.near, far: view.far.min(f64::MAX), image: Some((view, position)) }
+        Self {
+            ray: view.ray(position),
+            near: view.near,
+            far: view.far.min(f64::MAX),
+            image: Some((view, position)),
+        }
     }
 
     #[inline]
@@ -62,7 +72,11 @@ impl Crossing<'_> {
 
     #[inline]
     pub fn hit(&self, ray: &Ray, pixel: UVec2) -> Hit {
-        let place = self.item.primitives.get(self.slot).surface_point(&self.item.placement, ray, &self.at);
+        let place = self
+            .item
+            .primitives
+            .get(self.slot)
+            .surface_point(&self.item.placement, ray, &self.at);
         Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
     }
 
@@ -127,7 +141,10 @@ impl World {
         let mut rest = &mut all[..];
         while let Some(nearest) = rest.first() {
             let end = nearest.at.t + nearest.rounding;
-            let count = rest.iter().take_while(|crossing| crossing.at.t - crossing.rounding <= end).count();
+            let count = rest
+                .iter()
+                .take_while(|crossing| crossing.at.t - crossing.rounding <= end)
+                .count();
             let (tied, later) = rest.split_at_mut(count.max(1));
             tied.sort_by(|a, b| b.precedence(a));
             rest = later;
@@ -138,14 +155,19 @@ impl World {
     /// Reports the visible crossings up to `limit`, in no set order. `found` returns the limit to go on with.
     #[inline]
     fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
-        let limit = self.bvh().cast(&probe.ray, probe.near, limit.min(probe.far), |leaves, limit| {
-            match self.in_leaf(leaves.start) {
-                Some((_, item)) if item.pickable && !item.primitives.is_wide() => {
-                    self.trace_surfaces(item, probe, limit, found)
-                }
-                _ => limit,
-            }
-        });
+        let limit = self
+            .bvh()
+            .cast(
+                &probe.ray,
+                probe.near,
+                limit.min(probe.far),
+                |leaves, limit| match self.in_leaf(leaves.start) {
+                    Some((_, item)) if item.pickable && !item.primitives.is_wide() => {
+                        self.trace_surfaces(item, probe, limit, found)
+                    }
+                    _ => limit,
+                },
+            );
         if self.half_width() > 0.0 {
             self.trace_lines_and_points(probe, limit, found);
         }
@@ -160,22 +182,29 @@ impl World {
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) -> f64 {
         let local = PreparedRay::new(item.placement.local_ray(&probe.ray));
-        item.primitives.bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
-            for slot in slots.map(Slot) {
-                let primitive = item.primitives.get(slot);
-                primitive.intersect(&local, |at| {
-                    if !at.front && !item.material.double_sided {
-                        return;
-                    }
-                    let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
-                    let crossing = Crossing { item, slot, at, rounding };
-                    if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
-                        limit = found(crossing);
-                    }
-                });
-            }
-            limit
-        })
+        item.primitives
+            .bvh
+            .cast(&local.ray, probe.near, limit, |slots, mut limit| {
+                for slot in slots.map(Slot) {
+                    let primitive = item.primitives.get(slot);
+                    primitive.intersect(&local, |at| {
+                        if !at.front && !item.material.double_sided {
+                            return;
+                        }
+                        let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
+                        let crossing = Crossing {
+                            item,
+                            slot,
+                            at,
+                            rounding,
+                        };
+                        if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                            limit = found(crossing);
+                        }
+                    });
+                }
+                limit
+            })
     }
 
     fn trace_lines_and_points<'w>(
@@ -192,33 +221,55 @@ impl World {
 
         let in_world = beam(self.half_width()).between(near, far);
         self.bvh().search(&|bounds| in_world.may_meet(bounds), &mut |leaves| {
-            let Some((_, item)) = self.in_leaf(leaves.start) else { return };
+            let Some((_, item)) = self.in_leaf(leaves.start) else {
+                return;
+            };
             if !item.pickable || !item.primitives.is_wide() {
                 return;
             }
             let in_item = beam(item.half_width()).local(&item.placement).between(near, far);
-            item.primitives.bvh.search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
-                for slot in slots.map(Slot) {
-                    let primitive = item.primitives.get(slot);
-                    if !in_item.may_meet(&primitive.bounds()) {
-                        continue;
+            item.primitives
+                .bvh
+                .search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
+                    for slot in slots.map(Slot) {
+                        let primitive = item.primitives.get(slot);
+                        if !in_item.may_meet(&primitive.bounds()) {
+                            continue;
+                        }
+                        let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else {
+                            continue;
+                        };
+                        let rounding = rounding(
+                            item,
+                            &primitive,
+                            &probe.ray,
+                            &item.placement.local_ray(&probe.ray),
+                            at.t,
+                        );
+                        let crossing = Crossing {
+                            item,
+                            slot,
+                            at,
+                            rounding,
+                        };
+                        let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
+                        if self.shows(probe, &crossing, point, limit) {
+                            limit = found(crossing);
+                        }
                     }
-                    let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else { continue };
-                    let rounding = rounding(item, &primitive, &probe.ray, &item.placement.local_ray(&probe.ray), at.t);
-                    let crossing = Crossing { item, slot, at, rounding };
-                    let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
-                    if self.shows(probe, &crossing, point, limit) {
-                        limit = found(crossing);
-                    }
-                }
-            });
+                });
         });
     }
 
     /// Whether a crossing at a point is in range, and not left out by a mask, a section plane or alpha.
     #[inline]
     fn shows(&self, probe: &Probe, crossing: &Crossing, point: DVec3, limit: f64) -> bool {
-        let Crossing { item, slot, at, rounding } = *crossing;
+        let Crossing {
+            item,
+            slot,
+            at,
+            rounding,
+        } = *crossing;
         at.t >= probe.near
             && at.t <= probe.far
             && at.t - rounding <= limit
@@ -244,7 +295,10 @@ impl World {
     ) {
         let view_from_world = view.view_from(&DAffine3::IDENTITY);
         let widest = self.half_width() + crate::geometry::MAX_MOVE;
-        let may_hold_any = |bounds: &_| view.sees(&view_from_world, bounds, low - widest, high + widest).is_some();
+        let may_hold_any = |bounds: &_| {
+            view.sees(&view_from_world, bounds, low - widest, high + widest)
+                .is_some()
+        };
         self.bvh().search(&may_hold_any, &mut |leaves| {
             if let Some((_, item)) = self.in_leaf(leaves.start)
                 && item.pickable
@@ -259,7 +313,10 @@ impl World {
 /// Visits the primitives of an item whose boxes reach between two positions in the image.
 pub(super) fn slots_between(item: &Item, view: &View, [low, high]: [DVec2; 2], visit: &mut impl FnMut(Slot)) {
     let view_from_local = view.view_from(&item.placement.world_from_local);
-    let reaches = |bounds: &_| view.sees(&view_from_local, bounds, low - SEARCH_MARGIN, high + SEARCH_MARGIN).is_some();
+    let reaches = |bounds: &_| {
+        view.sees(&view_from_local, bounds, low - SEARCH_MARGIN, high + SEARCH_MARGIN)
+            .is_some()
+    };
     item.primitives.bvh.search(&reaches, &mut |slots| {
         for slot in slots.map(Slot) {
             if !item.is_masked(slot) {

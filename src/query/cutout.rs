@@ -29,7 +29,11 @@ pub(super) fn cutoff(item: &Item) -> Option<f64> {
 /// The material's alpha times the vertices'.
 fn tint(item: &Item, slot: Slot, weights: DVec3) -> f64 {
     let colors = &item.primitives.vertices.colors;
-    let alpha = |vertex: u32| colors.get(vertex as usize).map_or(1.0, |color| f64::from(color[3]) / 255.0);
+    let alpha = |vertex: u32| {
+        colors
+            .get(vertex as usize)
+            .map_or(1.0, |color| f64::from(color[3]) / 255.0)
+    };
     let [a, b, c] = item.primitives.corners(slot).map(alpha);
     // Written from one corner, so that a constant alpha is exact.
     f64::from(item.material.color.w) * (a + (b - a) * weights.y + (c - a) * weights.z)
@@ -52,7 +56,10 @@ pub(super) fn is_solid(item: &Item, slot: Slot, weights: DVec3) -> bool {
 
 pub(super) fn outcomes(sample: &Sample, item: &Item, slot: Slot, contact: &Contact) -> Outcomes {
     let (Some(cutoff), Some(triangle)) = (cutoff(item), item.primitives.get(slot).triangle()) else {
-        return Outcomes { may_be_solid: true, may_be_cut_out: false };
+        return Outcomes {
+            may_be_solid: true,
+            may_be_cut_out: false,
+        };
     };
     // The GPU may shade the point that belongs to a position up to the tolerance away, on either axis.
     let weights_towards = |axis: DVec2| {
@@ -60,7 +67,10 @@ pub(super) fn outcomes(sample: &Sample, item: &Item, slot: Slot, contact: &Conta
         triangle.weights_in_plane(&item.placement.local_ray(&ray))
     };
     let [Some(beside), Some(below)] = DVec2::AXES.map(weights_towards) else {
-        return Outcomes { may_be_solid: true, may_be_cut_out: true };
+        return Outcomes {
+            may_be_solid: true,
+            may_be_cut_out: true,
+        };
     };
     let middle = tint(item, slot, contact.weights);
     let drift = (tint(item, slot, beside) - middle).abs() + (tint(item, slot, below) - middle).abs();
@@ -69,12 +79,17 @@ pub(super) fn outcomes(sample: &Sample, item: &Item, slot: Slot, contact: &Conta
     if let Some(texture) = &item.material.texture {
         let locate = |weights| locate(texture, item, slot, weights);
         let at = locate(contact.weights);
-        let largest = DVec3::AXES.into_iter().fold(at.abs(), |most, corner| most.max(locate(corner).abs()));
+        let largest = DVec3::AXES
+            .into_iter()
+            .fold(at.abs(), |most, corner| most.max(locate(corner).abs()));
         let moved = (locate(beside) - at).abs() + (locate(below) - at).abs();
         let radius = moved + sample.precision.texel_step + UV_ROUNDINGS * ROUNDOFF * largest;
         let (least, greatest) = texture.alpha_range(at, radius);
         low *= least;
         high *= greatest;
     }
-    Outcomes { may_be_solid: high + FILTER_STEP >= cutoff, may_be_cut_out: low - FILTER_STEP < cutoff }
+    Outcomes {
+        may_be_solid: high + FILTER_STEP >= cutoff,
+        may_be_cut_out: low - FILTER_STEP < cutoff,
+    }
 }

@@ -19,12 +19,19 @@ pub struct Nearest<'a> {
 impl<'a> Nearest<'a> {
     /// The object with this id, and its shape in the pose that was drawn.
     pub fn new(object: u32, shape: Lent<'a>) -> Self {
-        Self { object, shape, primitive: None }
+        Self {
+            object,
+            shape,
+            primitive: None,
+        }
     }
 
     /// Says which triangle it was, so that the rest of a mesh need not be read.
     pub fn primitive(self, index: u32) -> Self {
-        Self { primitive: Some(index), ..self }
+        Self {
+            primitive: Some(index),
+            ..self
+        }
     }
 }
 
@@ -39,7 +46,12 @@ struct Loan<'a> {
 
 impl<'a> Loan<'a> {
     fn new(object: u32, shape: Lent<'a>) -> Self {
-        Self { object, shape, primitive: None, hierarchy: None }
+        Self {
+            object,
+            shape,
+            primitive: None,
+            hierarchy: None,
+        }
     }
 
     fn indices_near(&self, sample: &Sample) -> Vec<u32> {
@@ -56,8 +68,17 @@ impl<'a> Loan<'a> {
     }
 
     fn place(&self, sample: &Sample, primitive: Option<u32>, contact: Contact) -> Candidate<u32> {
-        let place = SurfacePoint { point: contact.point, normal: contact.normal };
-        Candidate { hit: Hit { primitive, ..Hit::new(self.object, place, &sample.ray, sample.pixel) }, contact }
+        let place = SurfacePoint {
+            point: contact.point,
+            normal: contact.normal,
+        };
+        Candidate {
+            hit: Hit {
+                primitive,
+                ..Hit::new(self.object, place, &sample.ray, sample.pixel)
+            },
+            contact,
+        }
     }
 
     /// The place that best bears out a texel.
@@ -68,7 +89,11 @@ impl<'a> Loan<'a> {
         if !self.shape.is_mesh() {
             return self.candidate(sample, index, depth);
         }
-        let nearby = || self.indices_near(sample).into_iter().filter_map(|it| self.candidate(sample, Some(it), depth));
+        let nearby = || {
+            self.indices_near(sample)
+                .into_iter()
+                .filter_map(|it| self.candidate(sample, Some(it), depth))
+        };
         let named = match index {
             Some(_) => self.candidate(sample, index, depth)?,
             None => likeliest(nearby(), depth)?,
@@ -78,7 +103,10 @@ impl<'a> Loan<'a> {
         }
         let neighbours = nearby()
             .filter(|other| other.contact.adjoins(&named.contact))
-            .map(|other| Candidate { contact: other.contact.in_place_of(&named.contact), ..other })
+            .map(|other| Candidate {
+                contact: other.contact.in_place_of(&named.contact),
+                ..other
+            })
             .filter(|other| verdict(&other.contact, depth) == Verdict::Confirmed);
         likeliest(neighbours, depth).or(Some(named))
     }
@@ -87,10 +115,15 @@ impl<'a> Loan<'a> {
     fn obstacles(&self, sample: &Sample) -> Vec<Obstacle<u32>> {
         if let Some(routine) = self.shape.routine() {
             let contact = routine(&sample.ray).map(|surface| sample.surface(surface.t, surface.normal));
-            let Some(contact) = contact.filter(|contact| contact.fit == Fit::On) else { return Vec::new() };
+            let Some(contact) = contact.filter(|contact| contact.fit == Fit::On) else {
+                return Vec::new();
+            };
             let is_at_outline = rays_around(sample, contact.tolerance).any(|ray| routine(&ray).is_none());
             let is_marginal = is_at_outline || sample.may_be_cut(&contact);
-            return vec![Obstacle { candidate: self.place(sample, self.primitive, contact), is_marginal }];
+            return vec![Obstacle {
+                candidate: self.place(sample, self.primitive, contact),
+                is_marginal,
+            }];
         }
         let mut obstacles = Vec::new();
         if self.primitive.is_some() || !self.shape.is_mesh() {
@@ -105,10 +138,17 @@ impl<'a> Loan<'a> {
     }
 
     fn add_obstacles(&self, sample: &Sample, index: Option<u32>, obstacles: &mut Vec<Obstacle<u32>>) {
-        let Some(primitive) = self.shape.primitive(index.unwrap_or(0)) else { return };
-        let Some(instance) = self.shape.instance(&primitive.bounds()) else { return };
+        let Some(primitive) = self.shape.primitive(index.unwrap_or(0)) else {
+            return;
+        };
+        let Some(instance) = self.shape.instance(&primitive.bounds()) else {
+            return;
+        };
         primitive.intersect(&PreparedRay::new(instance.placement.local_ray(&sample.ray)), |at| {
-            if let Some(candidate) = self.candidate(sample, index, at.t).filter(|it| it.contact.fit == Fit::On) {
+            if let Some(candidate) = self
+                .candidate(sample, index, at.t)
+                .filter(|it| it.contact.fit == Fit::On)
+            {
                 let is_marginal = primitive.is_marginal(sample, &instance, &candidate.contact);
                 obstacles.push(Obstacle { candidate, is_marginal });
             }
@@ -124,10 +164,18 @@ impl<'a> Loan<'a> {
         if obstacles.is_empty() || !self.shape.is_mesh() {
             return false;
         }
-        let nearby = self.indices_near(sample).into_iter().filter_map(|index| self.shape.primitive(index)?.triangle());
+        let nearby = self
+            .indices_near(sample)
+            .into_iter()
+            .filter_map(|index| self.shape.primitive(index)?.triangle());
         let triangles: Vec<_> = nearby.collect();
-        let bounds = triangles.iter().map(Geometry::bounds).fold(Bounds::EMPTY, Bounds::union);
-        self.shape.instance(&bounds).is_some_and(|instance| mesh_covers(sample, &instance, triangles, depth))
+        let bounds = triangles
+            .iter()
+            .map(Geometry::bounds)
+            .fold(Bounds::EMPTY, Bounds::union);
+        self.shape
+            .instance(&bounds)
+            .is_some_and(|instance| mesh_covers(sample, &instance, triangles, depth))
     }
 }
 
@@ -156,7 +204,11 @@ fn routine_contact(routine: Routine, sample: &Sample, depth: f64) -> Option<Cont
     let tolerance = sample.surface(depth, sample.ray.direction).tolerance;
     rays_around(sample, tolerance).find_map(|ray| {
         let surface = routine(&ray)?;
-        Some(Contact { fit: Fit::Near, point: ray.at(surface.t), ..sample.surface(surface.t, surface.normal) })
+        Some(Contact {
+            fit: Fit::Near,
+            point: ray.at(surface.t),
+            ..sample.surface(surface.t, surface.normal)
+        })
     })
 }
 
@@ -180,8 +232,16 @@ impl Surfaces for Loans<'_> {
         let object = texel.object;
         let primitive = (texel.has_primitive != 0).then_some(texel.primitive);
         let loan = self.drawn.iter().find(|loan| loan.object == object);
-        let loan = loan.ok_or(Untested { object, primitive, verdict: self.if_missing })?;
-        let missed = Untested { object, primitive: None, verdict: Verdict::Refuted(Reason::Missed) };
+        let loan = loan.ok_or(Untested {
+            object,
+            primitive,
+            verdict: self.if_missing,
+        })?;
+        let missed = Untested {
+            object,
+            primitive: None,
+            verdict: Verdict::Refuted(Reason::Missed),
+        };
         loan.named(sample, primitive, depth).ok_or(missed)
     }
 
@@ -190,10 +250,14 @@ impl Surfaces for Loans<'_> {
         const TIE: f64 = 1e-12;
         let depth_of = |obstacle: &Obstacle<u32>| obstacle.candidate.contact.depth;
         let obstacles = self.on_ray.iter().flat_map(|loan| loan.obstacles(sample));
-        let first = obstacles.filter(|it| depth_of(it) <= limit).min_by(|a, b| depth_of(a).total_cmp(&depth_of(b)));
+        let first = obstacles
+            .filter(|it| depth_of(it) <= limit)
+            .min_by(|a, b| depth_of(a).total_cmp(&depth_of(b)));
         if let Some(Candidate { contact, .. }) = drawn
             && contact.fit == Fit::On
-            && first.as_ref().is_none_or(|first| depth_of(first) >= contact.depth - TIE * contact.depth.abs())
+            && first
+                .as_ref()
+                .is_none_or(|first| depth_of(first) >= contact.depth - TIE * contact.depth.abs())
         {
             return First::Drawn;
         }
@@ -218,7 +282,11 @@ impl IdImage<'_> {
         let pixel = pixel.into();
         let texel = self.covered(pixel)?;
         let drawn = lend(&texel).map(|shape| Loan::new(texel.object, shape));
-        let loans = Loans { drawn: drawn.as_slice(), on_ray: &[], if_missing: Verdict::Unconfirmed };
+        let loans = Loans {
+            drawn: drawn.as_slice(),
+            on_ray: &[],
+            if_missing: Verdict::Unconfirmed,
+        };
         resolve(&loans, self, pixel, Proof::Skipped)
     }
 
@@ -234,9 +302,19 @@ impl IdImage<'_> {
         let texel = self.covered(pixel)?;
         let drawn = lend(&texel).map(|shape| Loan::new(texel.object, shape));
         let ray = self.view.pixel_ray(pixel);
-        let found = nearest(&Ray { origin: ray.at(self.view.near), ..ray });
-        let on_ray = found.map(|found| Loan { primitive: found.primitive, ..Loan::new(found.object, found.shape) });
-        let loans = Loans { drawn: drawn.as_slice(), on_ray: on_ray.as_slice(), if_missing: Verdict::Unconfirmed };
+        let found = nearest(&Ray {
+            origin: ray.at(self.view.near),
+            ..ray
+        });
+        let on_ray = found.map(|found| Loan {
+            primitive: found.primitive,
+            ..Loan::new(found.object, found.shape)
+        });
+        let loans = Loans {
+            drawn: drawn.as_slice(),
+            on_ray: on_ray.as_slice(),
+            if_missing: Verdict::Unconfirmed,
+        };
         resolve(&loans, self, pixel, Proof::Full)
     }
 
@@ -244,8 +322,18 @@ impl IdImage<'_> {
     pub fn audit(&self, shapes: &[(u32, Lent)]) -> Audit {
         let loans: Vec<_> = shapes
             .iter()
-            .map(|&(object, shape)| Loan { hierarchy: Some(shape.hierarchy()), ..Loan::new(object, shape) })
+            .map(|&(object, shape)| Loan {
+                hierarchy: Some(shape.hierarchy()),
+                ..Loan::new(object, shape)
+            })
             .collect();
-        audit(&Loans { drawn: &loans, on_ray: &loans, if_missing: Verdict::Refuted(Reason::UnknownId) }, self)
+        audit(
+            &Loans {
+                drawn: &loans,
+                on_ray: &loans,
+                if_missing: Verdict::Refuted(Reason::UnknownId),
+            },
+            self,
+        )
     }
 }

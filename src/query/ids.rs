@@ -36,8 +36,18 @@ impl<'a> IdImage<'a> {
     /// # Errors
     /// Unless there is one texel for each pixel of `rect`.
     pub fn new(texels: &'a [Texel], rect: PixelRect, view: &'a View, precision: Precision) -> Result<Self> {
-        ensure!(texels.len() == rect.area(), "{} texels don't fill a region of {} pixels", texels.len(), rect.area());
-        Ok(Self { texels, rect, view, precision })
+        ensure!(
+            texels.len() == rect.area(),
+            "{} texels don't fill a region of {} pixels",
+            texels.len(),
+            rect.area()
+        );
+        Ok(Self {
+            texels,
+            rect,
+            view,
+            precision,
+        })
     }
 
     /// The pixels that it holds.
@@ -67,7 +77,10 @@ impl<'a> IdImage<'a> {
 
     /// The covered pixel that is nearest to `pixel`, within `radius` pixels.
     pub fn nearest(&self, pixel: impl Into<UVec2>, radius: f64) -> Option<UVec2> {
-        self.rect.disc(pixel.into(), radius).into_iter().find(|&pixel| self.covered(pixel).is_some())
+        self.rect
+            .disc(pixel.into(), radius)
+            .into_iter()
+            .find(|&pixel| self.covered(pixel).is_some())
     }
 
     /// The ids that have a pixel in a region, in order.

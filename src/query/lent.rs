@@ -17,7 +17,10 @@ pub struct Surface {
 impl Surface {
     /// At the ray parameter `t`, with this normal.
     pub fn new(t: f64, normal: impl Into<DVec3>) -> Self {
-        Self { t, normal: normal.into() }
+        Self {
+            t,
+            normal: normal.into(),
+        }
     }
 }
 
@@ -27,8 +30,14 @@ pub(super) type Routine<'a> = &'a (dyn Fn(&Ray) -> Option<Surface> + Sync);
 #[derive(Clone, Copy)]
 enum Loaned<'a> {
     Triangle([[f32; 3]; 3]),
-    Mesh { positions: &'a [[f32; 3]], indices: &'a [u32] },
-    Sphere { center: [f32; 3], radius: f32 },
+    Mesh {
+        positions: &'a [[f32; 3]],
+        indices: &'a [u32],
+    },
+    Sphere {
+        center: [f32; 3],
+        radius: f32,
+    },
     Custom(Routine<'a>),
 }
 
@@ -43,13 +52,19 @@ pub struct Lent<'a> {
 
 impl std::fmt::Debug for Lent<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Lent").field("placement", &self.placement).finish_non_exhaustive()
+        out.debug_struct("Lent")
+            .field("placement", &self.placement)
+            .finish_non_exhaustive()
     }
 }
 
 impl<'a> Lent<'a> {
     fn new(shape: Loaned<'a>) -> Self {
-        Self { shape, placement: Placement::new(DAffine3::IDENTITY), double_sided: true }
+        Self {
+            shape,
+            placement: Placement::new(DAffine3::IDENTITY),
+            double_sided: true,
+        }
     }
 
     /// The one triangle that the texel's primitive id names.
@@ -83,11 +98,18 @@ impl<'a> Lent<'a> {
 
     /// Says that the host culls faces that run clockwise in the shape's own right-handed space.
     pub fn single_sided(self) -> Self {
-        Self { double_sided: false, ..self }
+        Self {
+            double_sided: false,
+            ..self
+        }
     }
 
     pub(super) fn routine(&self) -> Option<Routine<'a>> {
-        if let Loaned::Custom(routine) = self.shape { Some(routine) } else { None }
+        if let Loaned::Custom(routine) = self.shape {
+            Some(routine)
+        } else {
+            None
+        }
     }
 
     pub(super) fn is_mesh(&self) -> bool {
@@ -107,15 +129,22 @@ impl<'a> Lent<'a> {
     pub(super) fn primitive(&self, index: u32) -> Option<Primitive> {
         let widen = |point: [f32; 3]| Vec3::from(point).as_dvec3();
         let primitive = match self.shape {
-            Loaned::Triangle(corners) => Primitive::Triangle(Triangle { corners: corners.map(widen) }),
+            Loaned::Triangle(corners) => Primitive::Triangle(Triangle {
+                corners: corners.map(widen),
+            }),
             Loaned::Mesh { positions, indices } => {
                 let (triangles, _) = indices.as_chunks::<3>();
-                let [a, b, c] = triangles.get(index as usize)?.map(|vertex| positions.get(vertex as usize));
-                Primitive::Triangle(Triangle { corners: [*a?, *b?, *c?].map(widen) })
+                let [a, b, c] = triangles
+                    .get(index as usize)?
+                    .map(|vertex| positions.get(vertex as usize));
+                Primitive::Triangle(Triangle {
+                    corners: [*a?, *b?, *c?].map(widen),
+                })
             }
-            Loaned::Sphere { center, radius } => {
-                Primitive::Sphere(Sphere { center: widen(center), radius: radius.into() })
-            }
+            Loaned::Sphere { center, radius } => Primitive::Sphere(Sphere {
+                center: widen(center),
+                radius: radius.into(),
+            }),
             Loaned::Custom(_) => return None,
         };
         primitive.is_sound().then_some(primitive)
@@ -136,10 +165,15 @@ impl<'a> Lent<'a> {
 
     /// The indices of its primitives that lie within a pixel of the ray. Without a hierarchy, all are read.
     pub(super) fn indices_near(&self, sample: &Sample, hierarchy: Option<&Hierarchy>) -> Vec<u32> {
-        let Some(placement) = &self.placement else { return Vec::new() };
+        let Some(placement) = &self.placement else {
+            return Vec::new();
+        };
         let view_from_local = sample.view.view_from(&placement.world_from_local);
         let is_near = |bounds: &Bounds| {
-            sample.view.sees(&view_from_local, bounds, sample.position - 1.0, sample.position + 1.0).is_some()
+            sample
+                .view
+                .sees(&view_from_local, bounds, sample.position - 1.0, sample.position + 1.0)
+                .is_some()
         };
         let Some(Hierarchy { bvh, index_of_leaf }) = hierarchy else {
             return (0..self.len())
@@ -152,10 +186,15 @@ impl<'a> Lent<'a> {
     }
 
     pub(super) fn hierarchy(&self) -> Hierarchy {
-        let bounds = |index| self.primitive(index).map_or(Bounds::EMPTY, |primitive| primitive.bounds());
+        let bounds = |index| {
+            self.primitive(index)
+                .map_or(Bounds::EMPTY, |primitive| primitive.bounds())
+        };
         let mut index_of_leaf: Vec<_> = (0..self.len()).collect();
         Bvh::sort(&mut index_of_leaf, 1, |index| bounds(index).center());
-        let bvh = Bvh::new(self.len(), 1, bounds(0).center(), |leaves| bounds(index_of_leaf[leaves.start as usize]));
+        let bvh = Bvh::new(self.len(), 1, bounds(0).center(), |leaves| {
+            bounds(index_of_leaf[leaves.start as usize])
+        });
         Hierarchy { bvh, index_of_leaf }
     }
 }

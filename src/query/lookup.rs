@@ -49,35 +49,58 @@ impl Query {
     /// What is at this pixel, proved to be the nearest thing there.
     #[inline]
     pub fn at(pixel: impl Into<UVec2>) -> Self {
-        Self { pixel: pixel.into(), radius: 0.0, reach: Reach::Everything, snap: None, proof: Proof::Full }
+        Self {
+            pixel: pixel.into(),
+            radius: 0.0,
+            reach: Reach::Everything,
+            snap: None,
+            proof: Proof::Full,
+        }
     }
 
     /// Takes the nearest covered pixel within so many pixels, up to 256. A line or point wins over a surface behind it.
     pub fn radius(self, radius: f64) -> Self {
-        Self { radius, reach: Reach::Everything, ..self }
+        Self {
+            radius,
+            reach: Reach::Everything,
+            ..self
+        }
     }
 
     /// The same for lines, points and snapping alone: a surface must be at the pixel itself.
     pub fn thin_radius(self, radius: f64) -> Self {
-        Self { radius, reach: Reach::LinesAndPoints, ..self }
+        Self {
+            radius,
+            reach: Reach::LinesAndPoints,
+            ..self
+        }
     }
 
     /// Moves the point to the nearest visible vertex or edge within the radius, if there is one.
     pub fn snap(self, snap: Snap) -> Self {
-        Self { snap: Some(snap), ..self }
+        Self {
+            snap: Some(snap),
+            ..self
+        }
     }
 
     /// Confirms what was drawn, and skips the proof that nothing is nearer. [`Pick::nearest`] is then `None`.
     /// It suits hovering.
     #[inline]
     pub fn quick(self) -> Self {
-        Self { proof: Proof::Skipped, ..self }
+        Self {
+            proof: Proof::Skipped,
+            ..self
+        }
     }
 
     #[inline]
     pub(crate) fn check(&self, view: &View) -> Result<()> {
         view.require(self.pixel)?;
-        ensure!((0.0..=MAX_RADIUS).contains(&self.radius), "the radius must lie between 0 and {MAX_RADIUS} pixels");
+        ensure!(
+            (0.0..=MAX_RADIUS).contains(&self.radius),
+            "the radius must lie between 0 and {MAX_RADIUS} pixels"
+        );
         Ok(())
     }
 
@@ -98,7 +121,10 @@ impl Query {
             return resolve(world, ids, self.pixel, self.proof);
         }
         let pick = self.choose(world, ids.view, |pixel| resolve(world, ids, pixel, self.proof))?;
-        Some(Pick { cursor: self.pixel, ..pick })
+        Some(Pick {
+            cursor: self.pixel,
+            ..pick
+        })
     }
 
     /// The answer, given the one at each pixel.
@@ -109,12 +135,20 @@ impl Query {
         answer_at: impl Fn(UVec2) -> Option<A>,
     ) -> Option<A> {
         if let Some(kind) = self.snap {
-            let request = snap::Request { pixel: self.pixel, radius: self.radius, kind };
+            let request = snap::Request {
+                pixel: self.pixel,
+                radius: self.radius,
+                kind,
+            };
             if let Some(snapped) = snap::snap(world, view, request, &answer_at) {
                 return Some(snapped);
             }
         }
-        let mut covered = view.rect.disc(self.pixel, self.radius_in(world)).into_iter().filter_map(answer_at);
+        let mut covered = view
+            .rect
+            .disc(self.pixel, self.radius_in(world))
+            .into_iter()
+            .filter_map(answer_at);
         let nearest = match self.reach {
             Reach::Everything => covered.next()?,
             Reach::LinesAndPoints => {
@@ -136,6 +170,10 @@ impl Query {
     /// The radius, or 0 if there is nothing for it to reach.
     #[inline]
     fn radius_in(&self, world: &World) -> f64 {
-        if self.reach == Reach::LinesAndPoints && world.half_width() == 0.0 { 0.0 } else { self.radius }
+        if self.reach == Reach::LinesAndPoints && world.half_width() == 0.0 {
+            0.0
+        } else {
+            self.radius
+        }
     }
 }

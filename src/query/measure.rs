@@ -25,8 +25,15 @@ impl Measurement {
     /// Measures from one hit to another. A snapped hit is on a vertex or edge, and so on no face.
     pub fn between<O>(from: &Hit<O>, to: &Hit<O>) -> Self {
         let offset = to.point - from.point;
-        let on_faces = [from, to].iter().all(|hit| hit.barycentric.is_some() && hit.snap.is_none());
-        let turn = from.normal.cross(to.normal).length().atan2(from.normal.dot(to.normal)).to_degrees();
+        let on_faces = [from, to]
+            .iter()
+            .all(|hit| hit.barycentric.is_some() && hit.snap.is_none());
+        let turn = from
+            .normal
+            .cross(to.normal)
+            .length()
+            .atan2(from.normal.dot(to.normal))
+            .to_degrees();
         let parallel = turn.min(180.0 - turn) <= PARALLEL_DEGREES;
         Self {
             offset,

@@ -99,7 +99,12 @@ pub(super) fn resolve_for_audit<S: Surfaces>(
     let depth = ids.view.depth_from_stored(texel.depth.into());
     let drawn = match surfaces.named(&sample, &texel, depth) {
         Ok(drawn) => drawn,
-        Err(untested) => return Some(Resolved { pick: from_depth_alone(&sample, depth, untested), is_tie: false }),
+        Err(untested) => {
+            return Some(Resolved {
+                pick: from_depth_alone(&sample, depth, untested),
+                is_tie: false,
+            });
+        }
     };
     let mut pick = confirm(&sample, &drawn, depth);
     if proof == Proof::Skipped {
@@ -108,7 +113,11 @@ pub(super) fn resolve_for_audit<S: Surfaces>(
 
     let is_refuted = matches!(pick.verdict, Verdict::Refuted(_));
     // A little past the drawn point, where a tie may lie.
-    let limit = if is_refuted { drawn.contact.depth } else { drawn.contact.depth.max(depth) + drawn.contact.slack };
+    let limit = if is_refuted {
+        drawn.contact.depth
+    } else {
+        drawn.contact.depth.max(depth) + drawn.contact.slack
+    };
     pick.nearest = Some(true);
     match surfaces.first(&sample, Some(&drawn), limit) {
         First::Drawn => {}
@@ -154,10 +163,22 @@ pub(super) fn verdict(contact: &Contact, depth: f64) -> Verdict {
 
 #[cold]
 fn from_depth_alone<O: Copy>(sample: &Sample, depth: f64, untested: Untested<O>) -> Pick<O> {
-    let place = SurfacePoint { point: sample.ray.at(depth), normal: sample.ray.direction };
-    let hit = Hit { primitive: untested.primitive, ..Hit::new(untested.object, place, &sample.ray, sample.pixel) };
-    let candidate = Candidate { hit, contact: sample.surface(depth, sample.ray.direction) };
-    Pick { verdict: untested.verdict, ..confirm(sample, &candidate, depth) }
+    let place = SurfacePoint {
+        point: sample.ray.at(depth),
+        normal: sample.ray.direction,
+    };
+    let hit = Hit {
+        primitive: untested.primitive,
+        ..Hit::new(untested.object, place, &sample.ray, sample.pixel)
+    };
+    let candidate = Candidate {
+        hit,
+        contact: sample.surface(depth, sample.ray.direction),
+    };
+    Pick {
+        verdict: untested.verdict,
+        ..confirm(sample, &candidate, depth)
+    }
 }
 
 /// Decides between the place that was drawn and another that the ray meets first.
@@ -178,13 +199,26 @@ fn settle<S: Surfaces>(
     }
 
     // A sliver seen edge-on has a vast slack, which must not make it tie with everything behind it.
-    let blur = if other.is_marginal { contact.slack.min(drawn.contact.slack) } else { contact.slack };
+    let blur = if other.is_marginal {
+        contact.slack.min(drawn.contact.slack)
+    } else {
+        contact.slack
+    };
     let nearest_tie = drawn.contact.depth.min(depth) - blur;
     let farthest_tie = drawn.contact.depth.max(depth) + blur;
     if (nearest_tie..=farthest_tie).contains(&contact.depth) {
-        let winner = Candidate { hit, contact: contact.in_place_of(&drawn.contact) };
-        let pick = Pick { nearest: Some(true), ..confirm(sample, &winner, depth) };
-        return Resolved { pick, is_tie: !is_same_place(drawn, other) };
+        let winner = Candidate {
+            hit,
+            contact: contact.in_place_of(&drawn.contact),
+        };
+        let pick = Pick {
+            nearest: Some(true),
+            ..confirm(sample, &winner, depth)
+        };
+        return Resolved {
+            pick,
+            is_tie: !is_same_place(drawn, other),
+        };
     }
 
     pick.verdict = Verdict::Edge;

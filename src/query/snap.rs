@@ -68,7 +68,11 @@ impl Target<'_> {
 
     /// Its triangle's front normal in the world.
     fn normal(&self) -> Option<DVec3> {
-        Some(self.item.placement.normal(self.item.primitives.get(self.slot).face_normal()?))
+        Some(
+            self.item
+                .placement
+                .normal(self.item.primitives.get(self.slot).face_normal()?),
+        )
     }
 }
 
@@ -108,7 +112,14 @@ pub(super) fn snap<A: Answer>(
 ) -> Option<A> {
     let cursor = request.pixel.as_dvec2() + 0.5;
     let shown = Shown::around(view, request, answer_at);
-    let mut snapper = Snapper { world, view, request, cursor, shown, items: FxHashMap::default() };
+    let mut snapper = Snapper {
+        world,
+        view,
+        request,
+        cursor,
+        shown,
+        items: FxHashMap::default(),
+    };
 
     let mut best: Option<(Target, A)> = None;
     for candidate in snapper.candidates() {
@@ -116,7 +127,9 @@ pub(super) fn snap<A: Answer>(
         if candidate.distance >= limit {
             break;
         }
-        if let Some(target) = snapper.nearest_visible(candidate).filter(|target| target.distance < limit)
+        if let Some(target) = snapper
+            .nearest_visible(candidate)
+            .filter(|target| target.distance < limit)
             && let Some(answer) = snapper.answer_beside(&target, answer_at)
         {
             best = Some((target, answer));
@@ -135,7 +148,11 @@ impl Shown {
             if pixel.as_dvec2().distance(request.pixel.as_dvec2()) <= request.radius {
                 shown.objects.insert(hit.object);
             }
-            let primitive = PrimitiveKey { object: hit.object, number: hit.primitive, is_wide: hit.is_wide() };
+            let primitive = PrimitiveKey {
+                object: hit.object,
+                number: hit.primitive,
+                is_wide: hit.is_wide(),
+            };
             shown.pixels.entry(primitive).or_default().push(pixel);
         }
         shown
@@ -149,32 +166,46 @@ impl<'a> Snapper<'a> {
         let mut candidates = Vec::new();
         let margin = |item: &Item| self.shown.objects.contains(&item.object).then_some(0.0);
         let square = [self.cursor - radius, self.cursor + radius];
-        self.world.primitives_between(self.view, square, margin, &mut |item, slot| {
-            let items = self.items.entry(item.object).or_default();
-            if !items.last().is_some_and(|&last| std::ptr::eq(last, item)) {
-                items.push(item);
-            }
-            let primitive = item.primitives.get(slot);
-            let positions = primitive.vertices();
-            let pairs = match kind {
-                Snap::Vertex => &[[0, 0], [1, 1], [2, 2]][..positions.len()],
-                Snap::Edge => primitive.edges(),
-            };
-            for &vertices in pairs {
-                let edge = Segment { ends: vertices.map(|vertex| positions[vertex]) };
-                if kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
-                    continue;
+        self.world
+            .primitives_between(self.view, square, margin, &mut |item, slot| {
+                let items = self.items.entry(item.object).or_default();
+                if !items.last().is_some_and(|&last| std::ptr::eq(last, item)) {
+                    items.push(item);
                 }
-                if let Some(nearest) = edge.nearest_in_image(self.view, &item.placement, 0.0, self.cursor)
-                    && nearest.distance <= radius
-                {
-                    let (share, distance) = (nearest.share, nearest.distance);
-                    candidates.push(Target { item, slot, vertices, edge, share, distance });
+                let primitive = item.primitives.get(slot);
+                let positions = primitive.vertices();
+                let pairs = match kind {
+                    Snap::Vertex => &[[0, 0], [1, 1], [2, 2]][..positions.len()],
+                    Snap::Edge => primitive.edges(),
+                };
+                for &vertices in pairs {
+                    let edge = Segment {
+                        ends: vertices.map(|vertex| positions[vertex]),
+                    };
+                    if kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
+                        continue;
+                    }
+                    if let Some(nearest) = edge.nearest_in_image(self.view, &item.placement, 0.0, self.cursor)
+                        && nearest.distance <= radius
+                    {
+                        let (share, distance) = (nearest.share, nearest.distance);
+                        candidates.push(Target {
+                            item,
+                            slot,
+                            vertices,
+                            edge,
+                            share,
+                            distance,
+                        });
+                    }
                 }
-            }
-        });
+            });
         let depth = |target: &Target| self.view.in_view_space(target.point()).z;
-        candidates.sort_by(|a, b| a.distance.total_cmp(&b.distance).then_with(|| depth(a).total_cmp(&depth(b))));
+        candidates.sort_by(|a, b| {
+            a.distance
+                .total_cmp(&b.distance)
+                .then_with(|| depth(a).total_cmp(&depth(b)))
+        });
         candidates
     }
 
@@ -192,20 +223,35 @@ impl<'a> Snapper<'a> {
         if self.is_visible(&candidate) {
             return Some(candidate);
         }
-        let emerging = [1.0, -1.0].into_iter().filter_map(|direction| self.walk_until_visible(&candidate, direction));
-        emerging.filter(|target| !self.is_inside_a_face(target)).min_by(|a, b| a.distance.total_cmp(&b.distance))
+        let emerging = [1.0, -1.0]
+            .into_iter()
+            .filter_map(|direction| self.walk_until_visible(&candidate, direction));
+        emerging
+            .filter(|target| !self.is_inside_a_face(target))
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// The first visible place within the radius, going along an edge from a hidden one.
     fn walk_until_visible(&self, start: &Target<'a>, direction: f64) -> Option<Target<'a>> {
         let placement = &start.item.placement;
-        let [first, last] = start.edge.clipped(self.view, placement, 0.0)?.map(|end| self.view.position(end.point));
+        let [first, last] = start
+            .edge
+            .clipped(self.view, placement, 0.0)?
+            .map(|end| self.view.position(end.point));
         let heading = (last - first).try_normalize()? * direction;
         let origin = self.position(start);
         let place_at = |pixels: f64| {
-            let nearest = start.edge.nearest_in_image(self.view, placement, 0.0, origin + heading * pixels)?;
-            let place = Target { share: nearest.share, ..*start };
-            Some(Target { distance: self.position(&place).distance(self.cursor), ..place })
+            let nearest = start
+                .edge
+                .nearest_in_image(self.view, placement, 0.0, origin + heading * pixels)?;
+            let place = Target {
+                share: nearest.share,
+                ..*start
+            };
+            Some(Target {
+                distance: self.position(&place).distance(self.cursor),
+                ..place
+            })
         };
         let end = if direction > 0.0 { last } else { first };
         let length = origin.distance(end).min(self.request.radius);
@@ -256,23 +302,34 @@ impl<'a> Snapper<'a> {
         let hides =
             |crossing: &Crossing| crossing.at.t <= depth - STEEPEST_SLOPE * crossing.item.half_width() * pixel_size;
         let probe = Probe::through(self.view, self.position(target));
-        self.world.first_where(&probe, depth - OWN_DEPTH * pixel_size, hides).is_none()
+        self.world
+            .first_where(&probe, depth - OWN_DEPTH * pixel_size, hides)
+            .is_none()
     }
 
     /// Whether the object's surface goes on flat beyond a triangle's side. It is asked of the geometry and not of the
     /// indices, so a T-junction is no edge, and the outline of a face that is written twice is one.
     fn is_inside_a_face(&self, target: &Target) -> bool {
-        let Some(normal) = target.normal().and_then(DVec3::try_normalize) else { return false };
+        let Some(normal) = target.normal().and_then(DVec3::try_normalize) else {
+            return false;
+        };
         let placement = &target.item.placement;
-        let along = placement.world_from_local.transform_vector3(target.edge.ends[1] - target.edge.ends[0]);
+        let along = placement
+            .world_from_local
+            .transform_vector3(target.edge.ends[1] - target.edge.ends[0]);
         let winding = if placement.mirrored { -1.0 } else { 1.0 };
         let outward = along.cross(normal).normalize_or_zero() * winding;
         let point = target.point();
         let pixel_size = self.view.pixel_size(self.view.in_view_space(point).z);
         STEPS_OVER_EDGE.iter().any(|pixels| {
             let step = pixels * pixel_size;
-            let across_face = Ray { origin: point + outward * step, direction: normal };
-            self.items[&target.item.object].iter().any(|item| has_face_across(item, &across_face, step))
+            let across_face = Ray {
+                origin: point + outward * step,
+                direction: normal,
+            };
+            self.items[&target.item.object]
+                .iter()
+                .any(|item| has_face_across(item, &across_face, step))
         })
     }
 
@@ -280,9 +337,17 @@ impl<'a> Snapper<'a> {
     fn answer_beside<A: Answer>(&self, target: &Target, answer_at: impl Fn(UVec2) -> Option<A>) -> Option<A> {
         let position = self.position(target);
         let point = target.point();
-        let own = self.shown.pixels.get(&target.primitive()).map_or(&[][..], Vec::as_slice);
+        let own = self
+            .shown
+            .pixels
+            .get(&target.primitive())
+            .map_or(&[][..], Vec::as_slice);
         let around = PixelRect::covering(position - NEIGHBOURHOOD, position + NEIGHBOURHOOD);
-        let mut pixels: Vec<UVec2> = own.iter().copied().chain(around.intersection(&self.view.rect).pixels()).collect();
+        let mut pixels: Vec<UVec2> = own
+            .iter()
+            .copied()
+            .chain(around.intersection(&self.view.rect).pixels())
+            .collect();
         let distance = |pixel: &UVec2| position.distance(pixel.as_dvec2() + 0.5);
         pixels.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
 
@@ -292,20 +357,37 @@ impl<'a> Snapper<'a> {
             let is_on_surface = hit.object == target.item.object && hit.point.distance(point) <= farthest;
             is_on_surface || own.contains(&hit.pixel)
         };
-        let mut answers = pixels.into_iter().filter_map(answer_at).filter(|answer| is_beside(answer.hit()));
+        let mut answers = pixels
+            .into_iter()
+            .filter_map(answer_at)
+            .filter(|answer| is_beside(answer.hit()));
         let nearest = answers.next()?;
         // A pixel that the outline runs through says less than the next one inside it.
-        if nearest.is_edge() { answers.find(|answer| !answer.is_edge()).or(Some(nearest)) } else { Some(nearest) }
+        if nearest.is_edge() {
+            answers.find(|answer| !answer.is_edge()).or(Some(nearest))
+        } else {
+            Some(nearest)
+        }
     }
 
     fn hit(&self, target: &Target, pixel: UVec2) -> Hit {
         let Target { item, slot, .. } = *target;
         let point = target.point();
         let ray = self.view.ray(self.position(target));
-        let at =
-            Intersection { t: self.view.in_view_space(point).z, weights: target.weights(), front: true, aside: 0.0 };
-        let place = SurfacePoint { point, ..item.primitives.get(slot).surface_point(&item.placement, &ray, &at) };
-        Hit { snap: Some(self.request.kind), ..Hit::on_item(item, slot, at.weights, place, &ray, pixel) }
+        let at = Intersection {
+            t: self.view.in_view_space(point).z,
+            weights: target.weights(),
+            front: true,
+            aside: 0.0,
+        };
+        let place = SurfacePoint {
+            point,
+            ..item.primitives.get(slot).surface_point(&item.placement, &ray, &at)
+        };
+        Hit {
+            snap: Some(self.request.kind),
+            ..Hit::on_item(item, slot, at.weights, place, &ray, pixel)
+        }
     }
 }
 

@@ -21,7 +21,11 @@ impl Surfaces for World {
         let Some(item) = item.filter(|item| item.pickable && slot.0 < item.primitives.slots && !item.is_masked(slot))
         else {
             let verdict = Verdict::Refuted(Reason::UnknownId);
-            return Err(Untested { object: ObjectId::node(Key::MAX), primitive: None, verdict });
+            return Err(Untested {
+                object: ObjectId::node(Key::MAX),
+                primitive: None,
+                verdict,
+            });
         };
         let contact = contact(sample, item, slot, depth);
         if verdict(&contact, depth) == Verdict::Edge
@@ -73,7 +77,12 @@ impl World {
             contact.adjoins(missed) && verdict(&contact.in_place_of(missed), depth) == Verdict::Confirmed
         };
         let crossing = self.first_where(&Probe::through(sample.view, sample.position), f64::MAX, is_neighbour)?;
-        Some(candidate(sample, crossing.item, crossing.slot, contact_with(&crossing).in_place_of(missed)))
+        Some(candidate(
+            sample,
+            crossing.item,
+            crossing.slot,
+            contact_with(&crossing).in_place_of(missed),
+        ))
     }
 }
 
@@ -83,15 +92,25 @@ pub(super) fn contact(sample: &Sample, item: &Item, slot: Slot, depth: f64) -> C
     let mut contact = item.primitives.get(slot).contact(sample, &item.instance(), depth);
     if !matches!(contact.fit, Fit::Off(_)) && !cutout::is_solid(item, slot, contact.weights) {
         let may_be_solid = cutout::outcomes(sample, item, slot, &contact).may_be_solid;
-        contact.fit = if may_be_solid { Fit::Near } else { Fit::Off(Misfit::CutAway) };
+        contact.fit = if may_be_solid {
+            Fit::Near
+        } else {
+            Fit::Off(Misfit::CutAway)
+        };
     }
     contact
 }
 
 #[inline(always)]
 fn candidate(sample: &Sample, item: &Item, slot: Slot, contact: Contact) -> Candidate<ObjectId> {
-    let place = SurfacePoint { point: contact.point, normal: contact.normal };
-    Candidate { hit: Hit::on_item(item, slot, contact.weights, place, &sample.ray, sample.pixel), contact }
+    let place = SurfacePoint {
+        point: contact.point,
+        normal: contact.normal,
+    };
+    Candidate {
+        hit: Hit::on_item(item, slot, contact.weights, place, &sample.ray, sample.pixel),
+        contact,
+    }
 }
 
 #[cold]
@@ -99,7 +118,10 @@ fn obstacle(sample: &Sample, crossing: &Crossing) -> First<ObjectId> {
     let Crossing { item, slot, at, .. } = *crossing;
     let contact = contact(sample, item, slot, at.t);
     First::Other(Obstacle {
-        candidate: Candidate { hit: crossing.hit(&sample.ray, sample.pixel), contact },
+        candidate: Candidate {
+            hit: crossing.hit(&sample.ray, sample.pixel),
+            contact,
+        },
         is_marginal: is_marginal(sample, item, slot, &contact),
     })
 }
@@ -116,9 +138,14 @@ fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
         return false;
     }
     let mut triangles = Vec::new();
-    slots_between(item, sample.view, [sample.position - 1.0, sample.position + 1.0], &mut |slot| {
-        triangles.extend(item.primitives.get(slot).triangle());
-    });
+    slots_between(
+        item,
+        sample.view,
+        [sample.position - 1.0, sample.position + 1.0],
+        &mut |slot| {
+            triangles.extend(item.primitives.get(slot).triangle());
+        },
+    );
     mesh_covers(sample, &item.instance(), triangles, depth)
 }
 

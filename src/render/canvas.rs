@@ -30,7 +30,12 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Self {
-        Self { shadows: true, antialias: true, wireframe: false, up: DVec3::Y }
+        Self {
+            shadows: true,
+            antialias: true,
+            wireframe: false,
+            up: DVec3::Y,
+        }
     }
 }
 
@@ -78,7 +83,9 @@ impl Renderer {
         self.store.sweep(batch);
         self.textures.sweep(batch);
         let targets = images.sized(batch, view.rect.max)?;
-        self.draw_scene(batch, world, &Pass::new(world, view, Output::Ids, &targets), |item| item.pickable)?;
+        self.draw_scene(batch, world, &Pass::new(world, view, Output::Ids, &targets), |item| {
+            item.pickable
+        })?;
         batch.transition(&targets, None, READABLE);
         Ok(())
     }
@@ -102,24 +109,42 @@ impl Renderer {
             self.store.sweep(batch);
             let [ids, depth] = canvas.images.sized(batch, view.rect.max)?;
             let targets = [ids, color, depth];
-            self.draw_scene(batch, world, &Pass { light, ..Pass::new(world, view, Output::Both, &targets) }, |_| true)?;
+            self.draw_scene(
+                batch,
+                world,
+                &Pass {
+                    light,
+                    ..Pass::new(world, view, Output::Both, &targets)
+                },
+                |_| true,
+            )?;
             batch.transition(&targets, None, READABLE);
             return Ok(());
         }
         if !has_ids {
             self.draw_ids(batch, &mut canvas.images, world, view)?;
         }
-        let (view, targets) =
-            (&view.magnified(zoom), [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?]);
-        let pass = Pass { light, zoom, ..Pass::new(world, view, Output::Color, &targets) };
+        let (view, targets) = (
+            &view.magnified(zoom),
+            [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?],
+        );
+        let pass = Pass {
+            light,
+            zoom,
+            ..Pass::new(world, view, Output::Color, &targets)
+        };
         self.draw_scene(batch, world, &pass, is_solid)?;
         let mut overlay = |output, wanted| {
-            let clusters = Culler::new(world, view, Some(view.rect), false, zoom).of_scene(wanted).rest();
+            let clusters = Culler::new(world, view, Some(view.rect), false, zoom)
+                .of_scene(wanted)
+                .rest();
             self.draw_clusters(batch, &Pass { output, ..pass }, clusters, Load::Keep)
         };
         overlay(Output::Glass, |item| !is_solid(item))?;
         if wireframe {
-            overlay(Output::Wireframe, |item| matches!(item.primitives.topology, Topology::Triangles(_)))?;
+            overlay(Output::Wireframe, |item| {
+                matches!(item.primitives.topology, Topology::Triangles(_))
+            })?;
         }
         batch.transition(&[color], None, READABLE);
         Ok(())
@@ -138,9 +163,16 @@ impl Renderer {
         if !items.is_empty() {
             canvas.selection_range = Some(view.depth_range());
             let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
-            let clusters = Culler::new(world, view, Some(view.rect), false, 1).of_items(items).rest();
+            let clusters = Culler::new(world, view, Some(view.rect), false, 1)
+                .of_items(items)
+                .rest();
             batch.transition(&targets, Some(Layout::UNDEFINED), None);
-            self.draw_clusters(batch, &Pass::new(world, view, Output::Depth, &targets), clusters, Load::Clear)?;
+            self.draw_clusters(
+                batch,
+                &Pass::new(world, view, Output::Depth, &targets),
+                clusters,
+                Load::Clear,
+            )?;
             batch.transition(&targets, None, READABLE);
         }
         Ok(())
@@ -152,22 +184,38 @@ impl Renderer {
         let made_for = (world.revision(), sun);
         if style.shadows && canvas.shadow.as_ref().is_none_or(|shadow| shadow.made_for != made_for) {
             // A ground is usually locked, and far larger than what stands on it.
-            let movable = world.iter().filter(|(_, item)| !item.locked).map(|(number, _)| world.bounds_of(number));
+            let movable = world
+                .iter()
+                .filter(|(_, item)| !item.locked)
+                .map(|(number, _)| world.bounds_of(number));
             let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union))
                 .filter(|bounds| !bounds.is_empty())
                 .unwrap_or(world.bvh().bounds());
-            let camera =
-                Camera { projection: Projection::Orthographic { height: 1.0 }, ..Camera::new(sun, DVec3::ZERO) };
+            let camera = Camera {
+                projection: Projection::Orthographic { height: 1.0 },
+                ..Camera::new(sun, DVec3::ZERO)
+            };
             let camera = camera.framing(&bounds, UVec2::ONE);
             let view = camera.view(UVec2::splat(SHADOW_SIZE))?;
-            let view = view.with_depth(DepthRange::Reversed, view.near, 2.0 * camera.eye.distance(camera.target));
+            let view = view.with_depth(
+                DepthRange::Reversed,
+                view.near,
+                2.0 * camera.eye.distance(camera.target),
+            );
             let targets = [canvas.shadow_map.sized(batch, view.rect.max, DEPTH)?];
-            self.draw_scene(batch, world, &Pass::new(world, &view, Output::Depth, &targets), |item| {
-                is_solid(item) && !item.primitives.is_wide()
-            })?;
+            self.draw_scene(
+                batch,
+                world,
+                &Pass::new(world, &view, Output::Depth, &targets),
+                |item| is_solid(item) && !item.primitives.is_wide(),
+            )?;
             batch.transition(&targets, None, READABLE);
             canvas.shadow = Some(match canvas.shadow.take() {
-                Some(shadow) => Shadow { made_for, view, ..shadow },
+                Some(shadow) => Shadow {
+                    made_for,
+                    view,
+                    ..shadow
+                },
                 None => {
                     let (linear, border) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_BORDER);
                     let info = vk::SamplerCreateInfo::default()
@@ -183,14 +231,23 @@ impl Renderer {
                         &batch.device,
                         &[Binding::Image(targets[0].view), Binding::Sampler(sampler.raw)],
                     )?;
-                    Shadow { made_for, view, bindings, _sampler: sampler }
+                    Shadow {
+                        made_for,
+                        view,
+                        bindings,
+                        _sampler: sampler,
+                    }
                 }
             });
         }
         Ok(Light {
             sun,
             up,
-            shadow: canvas.shadow.as_ref().filter(|_| style.shadows).map(|shadow| (shadow.bindings.raw, shadow.view)),
+            shadow: canvas
+                .shadow
+                .as_ref()
+                .filter(|_| style.shadows)
+                .map(|shadow| (shadow.bindings.raw, shadow.view)),
         })
     }
 }

@@ -23,8 +23,18 @@ pub(super) struct Vertex {
 
 impl Vertex {
     pub fn new(position: DVec3, slot: u32, normal: Vec3, uv: Vec2, color: [u8; 4]) -> Self {
-        let normal = (normal.normalize_or_zero() * 127.0).round().extend(0.0).to_array().map(|part| part as i8);
-        Self { position: position.as_vec3(), slot, normal, uv, color }
+        let normal = (normal.normalize_or_zero() * 127.0)
+            .round()
+            .extend(0.0)
+            .to_array()
+            .map(|part| part as i8);
+        Self {
+            position: position.as_vec3(),
+            slot,
+            normal,
+            uv,
+            color,
+        }
     }
 }
 
@@ -60,7 +70,10 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> (Vec<u8>, usize) {
     let slots = chunk * CHUNK..primitives.slots.min((chunk + 1) * CHUNK);
     let center = primitives.bvh.center();
     let Topology::Triangles(triangles) = &primitives.topology else {
-        let rows: Vec<_> = slots.map(Slot).map(|slot| rows(primitives, slot, primitives.get(slot), center)).collect();
+        let rows: Vec<_> = slots
+            .map(Slot)
+            .map(|slot| rows(primitives, slot, primitives.get(slot), center))
+            .collect();
         return (bytemuck::cast_slice(&rows).to_vec(), 0);
     };
     // A triangle is turned so that its first vertex is one that no other has first; if there is none, it gets a copy.
@@ -74,7 +87,10 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> (Vec<u8>, usize) {
                 sources.len() as u16 - 1
             })
         });
-        match corners.iter().position(|&corner| sources[usize::from(corner)].1.is_none()) {
+        match corners
+            .iter()
+            .position(|&corner| sources[usize::from(corner)].1.is_none())
+        {
             Some(free) => corners.rotate_left(free),
             None => {
                 sources.push(sources[usize::from(corners[0])]);
@@ -84,11 +100,20 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> (Vec<u8>, usize) {
         sources[usize::from(corners[0])].1 = Some(slot);
         indices.push(corners);
     }
-    let (vertices, mut bytes) = (&primitives.vertices, Vec::with_capacity(sources.len() * 32 + indices.len() * 6));
+    let (vertices, mut bytes) = (
+        &primitives.vertices,
+        Vec::with_capacity(sources.len() * 32 + indices.len() * 6),
+    );
     let size = if has_attributes(vertices) { 32 } else { 16 };
     for (vertex, slot) in sources {
         let (normal, uv, color) = attributes(vertices, vertex);
-        let vertex = Vertex::new(vertices.positions.get(vertex) - center, slot.unwrap_or_default(), normal, uv, color);
+        let vertex = Vertex::new(
+            vertices.positions.get(vertex) - center,
+            slot.unwrap_or_default(),
+            normal,
+            uv,
+            color,
+        );
         bytes.extend_from_slice(&bytemuck::bytes_of(&vertex)[..size]);
     }
     let start = bytes.len();

@@ -12,7 +12,10 @@ use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer, Load, RenderPass}
 
 /// What a picture shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer shows the id image"))]
+#[cfg_attr(
+    not(feature = "viewer"),
+    expect(dead_code, reason = "only the viewer shows the id image")
+)]
 pub(crate) enum Channel {
     #[default]
     Color,
@@ -57,13 +60,21 @@ impl Renderer {
         else {
             return Ok(());
         };
-        let selection = canvas.selection.0.as_ref().filter(|_| canvas.selection_range.is_some() && overlay.outline > 0);
+        let selection = canvas
+            .selection
+            .0
+            .as_ref()
+            .filter(|_| canvas.selection_range.is_some() && overlay.outline > 0);
         let (source, depths) = match overlay.channel {
             Channel::Color => (if color.size == ids.size { "single" } else { "fourfold" }, None),
             Channel::Ids => ("channel", None),
             Channel::Depth(depths) => ("channel", Some(depths)),
         };
-        let finish = Finish::Composite { source, hover: overlay.hover.is_some(), selection: selection.is_some() };
+        let finish = Finish::Composite {
+            source,
+            hover: overlay.hover.is_some(),
+            selection: selection.is_some(),
+        };
         let settings = batch.write(&[Settings {
             origin: origin.as_ivec2(),
             hover: overlay.hover.unwrap_or_default().as_ivec2(),
@@ -76,7 +87,10 @@ impl Renderer {
             &batch.device,
             &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)),
         )?;
-        let (pipeline, layout) = (self.pipelines.finish(finish, target.format)?, self.pipelines.composite_layout.raw);
+        let (pipeline, layout) = (
+            self.pipelines.finish(finish, target.format)?,
+            self.pipelines.composite_layout.raw,
+        );
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&RenderPass::over(&[target], area, Load::Clear), || unsafe {

@@ -103,13 +103,20 @@ impl<'a> Culler<'a> {
         let view_from_world = view.view_from(&DAffine3::IDENTITY);
         let whole = view.footprint(&view_from_world, &world.bvh().bounds());
         let far = whole.far.min(view.far);
-        let near = whole.near.max(view.near).max(if view.perspective { far * 1e-3 } else { f64::MIN });
+        let near = whole
+            .near
+            .max(view.near)
+            .max(if view.perspective { far * 1e-3 } else { f64::MIN });
         Self {
             world,
             view,
             wanted: |_| true,
             region: region.map(|rect| [rect.min.as_dvec2() + 0.5, rect.max.as_dvec2() - 0.5]),
-            finest: if region.is_some_and(|rect| rect.area() <= 16) { 16 } else { 256 },
+            finest: if region.is_some_and(|rect| rect.area() <= 16) {
+                16
+            } else {
+                256
+            },
             slabs: layered.then_some([near, far]),
             zoom: zoom.into(),
             view_from_world,
@@ -119,7 +126,12 @@ impl<'a> Culler<'a> {
     }
 
     fn top(&self) -> Pending {
-        let footprint = Footprint { low: DVec2::NEG_INFINITY, high: DVec2::INFINITY, near: f64::MIN, far: f64::MAX };
+        let footprint = Footprint {
+            low: DVec2::NEG_INFINITY,
+            high: DVec2::INFINITY,
+            near: f64::MIN,
+            far: f64::MAX,
+        };
         Pending {
             placed: None,
             cell: self.world.bvh().root(),
@@ -141,14 +153,20 @@ impl<'a> Culler<'a> {
     /// Starts at these items.
     pub(super) fn of_items(mut self, items: &'a [(ItemId, Item)]) -> Self {
         let top = self.top();
-        self.waiting = items.iter().filter_map(|(id, item)| self.enter(&top, *id, item)).collect();
+        self.waiting = items
+            .iter()
+            .filter_map(|(id, item)| self.enter(&top, *id, item))
+            .collect();
         self
     }
 
     fn slab_at(&self, depth: f64) -> u8 {
         let Some([near, far]) = self.slabs else { return 0 };
-        let share =
-            if self.view.perspective { (depth / near).ln() / (far / near).ln() } else { (depth - near) / (far - near) };
+        let share = if self.view.perspective {
+            (depth / near).ln() / (far / near).ln()
+        } else {
+            (depth - near) / (far - near)
+        };
         ((share * f64::from(SLABS)) as u8).min(SLABS - 1)
     }
 
@@ -168,17 +186,43 @@ impl<'a> Culler<'a> {
         let stored = STORAGE_ROUNDINGS
             * ROUNDOFF
             * (footprint.near.abs()
-                + if self.view.perspective { 0.0 } else { (self.view.depth_offset / self.view.depth_scale).abs() });
+                + if self.view.perspective {
+                    0.0
+                } else {
+                    (self.view.depth_offset / self.view.depth_scale).abs()
+                });
         let nearest = footprint.near - moved - stored - OVERSHOOT * (footprint.far - footprint.near);
-        let slab = if parent.settled { parent.slab } else { parent.slab.max(self.slab_at(footprint.near)) };
-        Some(Pending { cell, footprint, nearest, slab, ..*parent })
+        let slab = if parent.settled {
+            parent.slab
+        } else {
+            parent.slab.max(self.slab_at(footprint.near))
+        };
+        Some(Pending {
+            cell,
+            footprint,
+            nearest,
+            slab,
+            ..*parent
+        })
     }
 
     fn enter(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Option<Pending> {
         let (view, bvh) = (self.view, &item.primitives.bvh);
         let view_from_local = view.view_from(&item.placement.world_from_local);
-        self.placed.push(Placed { id, item, view_from_local, rounding: view.rounding(item.origin, item.extent) });
-        self.child(&Pending { placed: Some(self.placed.len() as u32 - 1), ..*parent }, bvh.root(), &bvh.bounds())
+        self.placed.push(Placed {
+            id,
+            item,
+            view_from_local,
+            rounding: view.rounding(item.origin, item.extent),
+        });
+        self.child(
+            &Pending {
+                placed: Some(self.placed.len() as u32 - 1),
+                ..*parent
+            },
+            bvh.root(),
+            &bvh.bounds(),
+        )
     }
 
     /// The path for a cell, or `None` if its children must decide.
@@ -190,7 +234,11 @@ impl<'a> Culler<'a> {
         let seen = footprint.near;
         let exact = match item.primitives.topology {
             Topology::Triangles(_) if item.primitives.slots <= SMALL || !view.perspective => {
-                return Some(if over_budget(seen, 1.0) { Path::Exact } else { Path::Stored });
+                return Some(if over_budget(seen, 1.0) {
+                    Path::Exact
+                } else {
+                    Path::Stored
+                });
             }
             Topology::Triangles(_) if over_budget(seen, 0.5) && !over_budget(seen, 1.0) => {
                 return is_cluster.then_some(Path::Both);
@@ -205,7 +253,11 @@ impl<'a> Culler<'a> {
                 over_budget(seen, 1.0) || footprint.near < view.near || footprint.far > view.far || far_out
             }
         };
-        if exact { is_cluster.then_some(Path::Exact) } else { Some(Path::Stored) }
+        if exact {
+            is_cluster.then_some(Path::Exact)
+        } else {
+            Some(Path::Stored)
+        }
     }
 
     /// Makes a cell into clusters, or hands on its children.
@@ -219,16 +271,27 @@ impl<'a> Culler<'a> {
                     .filter_map(|(child, bounds)| self.child(&cell, child, &bounds))
                     .for_each(push);
             }
-            let item = index.in_leaf(index.bvh().slots(cell.cell).start).filter(|(_, item)| (self.wanted)(item));
-            return item.and_then(|(id, item)| self.enter(&cell, id, item)).into_iter().for_each(push);
+            let item = index
+                .in_leaf(index.bvh().slots(cell.cell).start)
+                .filter(|(_, item)| (self.wanted)(item));
+            return item
+                .and_then(|(id, item)| self.enter(&cell, id, item))
+                .into_iter()
+                .for_each(push);
         };
         let primitives = &placed.item.primitives;
         let (capacity, footprint) = (primitives.bvh.capacity(cell.cell), &cell.footprint);
-        let is_cluster = capacity <= if matches!(primitives.topology, Topology::Spheres(_)) { 4 } else { 64 };
+        let is_cluster = capacity
+            <= if matches!(primitives.topology, Topology::Spheres(_)) {
+                4
+            } else {
+                64
+            };
         cell.path = cell.path.or_else(|| self.path(placed, footprint, is_cluster));
         cell.settled |= is_cluster || (footprint.high - footprint.low).max_element() <= 24.0 * self.zoom;
-        let fits =
-            self.region.is_none_or(|[low, high]| footprint.low.cmpge(low).all() && footprint.high.cmple(high).all());
+        let fits = self
+            .region
+            .is_none_or(|[low, high]| footprint.low.cmpge(low).all() && footprint.high.cmple(high).all());
         match cell.path.filter(|_| cell.settled && (fits || capacity <= self.finest)) {
             Some(path) => {
                 let cluster = |exact| Cluster {
@@ -277,7 +340,10 @@ impl<'a> Culler<'a> {
         ready: impl Fn(&Cluster) -> bool,
     ) -> bool {
         let (before, mut heap) = (clusters.len(), BinaryHeap::from(std::mem::take(&mut self.waiting)));
-        while let Some(&cell) = heap.peek().filter(|cell| clusters.len() < count && cell.nearest <= depth) {
+        while let Some(&cell) = heap
+            .peek()
+            .filter(|cell| clusters.len() < count && cell.nearest <= depth)
+        {
             let had = clusters.len();
             heap.pop();
             self.step(cell, clusters, |child| heap.push(child));

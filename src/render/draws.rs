@@ -33,10 +33,21 @@ struct Record {
 impl Record {
     fn new(cluster: &Cluster, pass: &Pass) -> Self {
         let (item, view, material) = (cluster.item, pass.view, &cluster.item.material);
-        let placed = DAffine3 { translation: item.origin, ..item.placement.world_from_local };
-        let rows = DMat4::from(if cluster.exact { DAffine3::IDENTITY } else { view.view_from(&placed) }).transpose();
+        let placed = DAffine3 {
+            translation: item.origin,
+            ..item.placement.world_from_local
+        };
+        let rows = DMat4::from(if cluster.exact {
+            DAffine3::IDENTITY
+        } else {
+            view.view_from(&placed)
+        })
+        .transpose();
         let normals = item.placement.local_from_world.transpose();
-        let size = normals.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
+        let size = normals
+            .to_cols_array()
+            .iter()
+            .fold(0.0, |most, part| part.abs().max(most));
         let measure = match (&item.primitives.topology, material.alpha) {
             (Topology::Spheres(_), _) => item.placement.uniform_scale().unwrap_or_default() as f32,
             (Topology::Triangles(_), Alpha::Mask(cutoff)) => cutoff,
@@ -48,9 +59,16 @@ impl Record {
             material.alpha == Alpha::Blend || (matches!(material.alpha, Alpha::Mask(_)) && kind(cluster) == Kind::Rich);
         Self {
             view_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
-            color: if has_alpha { material.color } else { material.color.with_w(1.0) },
+            color: if has_alpha {
+                material.color
+            } else {
+                material.color.with_w(1.0)
+            },
             // The last word tells the outline shader which texels are one object.
-            ids: [cluster.id.to_texel(), (item.node.get() as u32) << 2 | u32::from(item.atoms) << 1 | 1],
+            ids: [
+                cluster.id.to_texel(),
+                (item.node.get() as u32) << 2 | u32::from(item.atoms) << 1 | 1,
+            ],
             traits: [measure, u8::from(material.double_sided).into()],
             normals: [0, 1, 2].map(|column| (normals.col(column) / size).as_vec3().extend(0.0)),
         }
@@ -59,7 +77,11 @@ impl Record {
 
 /// Whether a mesh with positions alone has a texture or a cut-out, which then is the same all over it.
 fn is_uniformly_cut(item: &Item) -> bool {
-    let alpha = item.material.texture.as_ref().map_or(1.0, |texture| texture.alpha(texture.locate(glam::DVec2::ZERO)));
+    let alpha = item
+        .material
+        .texture
+        .as_ref()
+        .map_or(1.0, |texture| texture.alpha(texture.locate(glam::DVec2::ZERO)));
     matches!(item.material.alpha, Alpha::Mask(cutoff) if f64::from(item.material.color.w) * alpha < cutoff.into())
 }
 
@@ -79,12 +101,26 @@ pub(super) fn arrange<'a>(mut clusters: Vec<Cluster<'a>>, pass: &Pass) -> Vec<Cl
     // At a tie in depth the first stays, and the ray cast takes the later node. So the picture mostly agrees with it.
     clusters.sort_by_cached_key(|cluster| {
         let item = cluster.item;
-        let batch = (kind(cluster), cluster.exact, Reverse(item.primitives.id), item.placement.mirrored);
-        (cluster.slab, batch, Reverse(item.node), item.first_primitive, cluster.slots.start)
+        let batch = (
+            kind(cluster),
+            cluster.exact,
+            Reverse(item.primitives.id),
+            item.placement.mirrored,
+        );
+        (
+            cluster.slab,
+            batch,
+            Reverse(item.node),
+            item.first_primitive,
+            cluster.slots.start,
+        )
     });
     if pass.output == Output::Glass {
         clusters.sort_by(|a, b| {
-            pass.view.in_view_space(b.item.origin).z.total_cmp(&pass.view.in_view_space(a.item.origin).z)
+            pass.view
+                .in_view_space(b.item.origin)
+                .z
+                .total_cmp(&pass.view.in_view_space(a.item.origin).z)
         });
     }
     let mut pieces: Vec<Cluster> = Vec::with_capacity(clusters.len());
@@ -140,9 +176,12 @@ pub(super) struct Draws {
 
 impl Renderer {
     pub(super) fn prepare(&mut self, batch: &mut Batch, pass: &Pass, pieces: &[Cluster]) -> Result<Draws> {
-        let stored =
-            pieces.iter().filter(|piece| !piece.exact).map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
-        self.store.require(batch, stored, pieces.iter().any(|piece| kind(piece) >= Kind::Sphere))?;
+        let stored = pieces
+            .iter()
+            .filter(|piece| !piece.exact)
+            .map(|piece| (&piece.item.primitives, piece.slots.start / CHUNK));
+        self.store
+            .require(batch, stored, pieces.iter().any(|piece| kind(piece) >= Kind::Sphere))?;
         let (mut records, mut calls, mut recorded) = (Vec::new(), Vec::<Draw>::new(), None);
         for piece in pieces {
             if recorded.replace((piece.id, piece.exact)) != Some((piece.id, piece.exact)) {
@@ -160,23 +199,40 @@ impl Renderer {
                 _ => calls.push(draw),
             }
         }
-        Ok(Draws { records: batch.write(&records)?, calls })
+        Ok(Draws {
+            records: batch.write(&records)?,
+            calls,
+        })
     }
 
     /// The call for a piece whose record is the last one.
     fn draw(&mut self, batch: &mut Batch, pass: &Pass, piece: &Cluster, records: &[Record]) -> Result<Draw> {
         let (item, view, kind, slots) = (piece.item, pass.view, kind(piece), piece.slots.clone());
         let cut = !pass.sections.is_empty() || (kind == Kind::Rich && matches!(item.material.alpha, Alpha::Mask(_)));
-        let variant = Variant { kind, output: pass.output, shadow: pass.light.shadow.is_some(), cut };
-        let mut state = State { pipeline: self.pipelines.scene(variant)?, ..State::default() };
+        let variant = Variant {
+            kind,
+            output: pass.output,
+            shadow: pass.light.shadow.is_some(),
+            cut,
+        };
+        let mut state = State {
+            pipeline: self.pipelines.scene(variant)?,
+            ..State::default()
+        };
         if kind <= Kind::Rich && !item.material.double_sided {
             let flipped = item.placement.mirrored != (view.view_from_offset.determinant() < 0.0);
-            state.cull = if flipped { vk::CullModeFlags::FRONT } else { vk::CullModeFlags::BACK };
+            state.cull = if flipped {
+                vk::CullModeFlags::FRONT
+            } else {
+                vk::CullModeFlags::BACK
+            };
         }
         if kind == Kind::Rich {
             let texture = item.material.texture.as_ref();
-            let [a, b, c, d, x, y] =
-                texture.map_or(DAffine2::IDENTITY, |texture| texture.transform).to_cols_array().map(|part| part as f32);
+            let [a, b, c, d, x, y] = texture
+                .map_or(DAffine2::IDENTITY, |texture| texture.transform)
+                .to_cols_array()
+                .map(|part| part as f32);
             state.texture = Some((self.textures.set(batch, texture)?, [a, c, x, 0.0, b, d, y, 0.0]));
         }
         let last = records.len() as u32 - 1;
@@ -196,9 +252,11 @@ impl Renderer {
                 state.vertices = Some(batch.write(&vertices)?);
                 (0..vertices.len() as u32, 0)
             }
-            (Kind::Sphere, _) | (Kind::Wide, false) => {
-                pull(self.store.chunk(&item.primitives, slots.start / CHUNK).data, first, count)
-            }
+            (Kind::Sphere, _) | (Kind::Wide, false) => pull(
+                self.store.chunk(&item.primitives, slots.start / CHUNK).data,
+                first,
+                count,
+            ),
             (Kind::Wide, true) => {
                 let rows = exact::segments(view, item, slots, item.half_width() * f64::from(pass.zoom));
                 pull(batch.write(&rows)?, 0, rows.len() as u32)
@@ -206,12 +264,20 @@ impl Renderer {
             (Kind::Quadric, _) => {
                 let record = &records[last as usize];
                 let quadrics = exact::quadrics(pass, item, slots, record.color, record.ids);
-                (state.quadrics, state.indices, instances) =
-                    (Some(batch.write(&quadrics)?), Some(self.store.quads()), 0..quadrics.len() as u32);
+                (state.quadrics, state.indices, instances) = (
+                    Some(batch.write(&quadrics)?),
+                    Some(self.store.quads()),
+                    0..quadrics.len() as u32,
+                );
                 (0..6, 0)
             }
         };
-        Ok(Draw { state, elements, base_vertex: base_vertex as i32, instances })
+        Ok(Draw {
+            state,
+            elements,
+            base_vertex: base_vertex as i32,
+            instances,
+        })
     }
 }
 
@@ -229,7 +295,13 @@ impl Draws {
                 |binding, span: Span| device.cmd_bind_vertex_buffers(commands, binding, &[span.buffer], &[span.offset]);
             bind(0, frame.bindings, &[frame.offset as u32]);
             shadow.into_iter().for_each(|set| bind(3, set, &[]));
-            for Draw { state, elements, base_vertex, instances } in &self.calls {
+            for Draw {
+                state,
+                elements,
+                base_vertex,
+                instances,
+            } in &self.calls
+            {
                 let switched = state.pipeline != bound.pipeline;
                 if switched {
                     device.cmd_bind_pipeline(commands, graphics, state.pipeline);

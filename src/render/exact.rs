@@ -14,7 +14,10 @@ use crate::scene::{Item, Slot};
 /// Clipped to just inside the view, so that the rasteriser never clips them again in f32.
 pub(super) fn triangles(view: &View, item: &Item, slots: Range<u32>) -> Vec<Vertex> {
     let (view_from_local, primitives) = (view.view_from(&item.placement.world_from_local), &item.primitives);
-    let inside = View { near: view.near + 4.0 * ROUNDOFF * view.near.abs(), ..*view };
+    let inside = View {
+        near: view.near + 4.0 * ROUNDOFF * view.near.abs(),
+        ..*view
+    };
     let (frustum, mut vertices) = (inside.whole_frustum(-CLIP_INSET), Vec::new());
     for slot in slots.map(Slot) {
         let corners = primitives.corners(slot);
@@ -36,9 +39,16 @@ pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: 
     let clipped = |slot| {
         let primitive = item.primitives.get(slot);
         let ends = primitive.vertices();
-        let segment = Segment { ends: [ends[0], ends[ends.len() - 1]] };
+        let segment = Segment {
+            ends: [ends[0], ends[ends.len() - 1]],
+        };
         let ends = segment.clipped(view, &item.placement, half_width)?.map(|end| end.point);
-        Some(rows(&item.primitives, slot, Primitive::Segment(Segment { ends }), DVec3::ZERO))
+        Some(rows(
+            &item.primitives,
+            slot,
+            Primitive::Segment(Segment { ends }),
+            DVec3::ZERO,
+        ))
     };
     slots.map(Slot).filter_map(clipped).collect()
 }
@@ -74,13 +84,20 @@ pub(super) fn quadrics(
     let target_origin = pass.origin.as_dvec2();
     let placement = &item.placement;
     // With orthogonal rows, f32 errs on each axis in proportion to that axis, however thin the ellipsoid.
-    let (view_from_local, turn) =
-        (view.view_from(&placement.world_from_local), principal_axes(placement.local_from_world));
+    let (view_from_local, turn) = (
+        view.view_from(&placement.world_from_local),
+        principal_axes(placement.local_from_world),
+    );
     let (low, high) = (view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
     let quadric = |slot| {
-        let Primitive::Sphere(sphere @ Sphere { center, radius }) = item.primitives.get(slot) else { return None };
+        let Primitive::Sphere(sphere @ Sphere { center, radius }) = item.primitives.get(slot) else {
+            return None;
+        };
         let footprint = view.sees(&view_from_local, &sphere.bounds(), low, high)?;
-        let (low, high) = ((footprint.low - 0.2).clamp(low, high), (footprint.high + 0.2).clamp(low, high));
+        let (low, high) = (
+            (footprint.low - 0.2).clamp(low, high),
+            (footprint.high + 0.2).clamp(low, high),
+        );
         let anchor = ((low + high) * 0.5).round();
         let ray = placement.local_ray(&view.ray(anchor));
         let (origin, direction) = (turn * (ray.origin - center) / radius, turn * ray.direction / radius);
@@ -110,8 +127,14 @@ pub(super) fn quadrics(
             direction: row(direction, step),
             per_x: row(per_x, anchor.x - target_origin.x),
             per_y: row(per_y, anchor.y - target_origin.y),
-            b: row(if view.perspective { across } else { DVec2::ZERO }.extend(start.dot(direction)), k),
-            c: row((across * 2.0 * k).extend(start.length_squared() - 1.0), u8::from(near_surface).into()),
+            b: row(
+                if view.perspective { across } else { DVec2::ZERO }.extend(start.dot(direction)),
+                k,
+            ),
+            c: row(
+                (across * 2.0 * k).extend(start.length_squared() - 1.0),
+                u8::from(near_surface).into(),
+            ),
             color: color * Vec4::from(tint.map(crate::scene::material::linear_from_srgb)).with_w(1.0),
             ids: [object, slot.0, word, item.material.double_sided.into()],
             rect: glam::DVec4::from((low - target_origin, high - target_origin)).as_vec4(),

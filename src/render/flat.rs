@@ -36,7 +36,10 @@ impl Renderer {
                 self.textures.set(batch, mesh.texture)?,
             ));
         }
-        let (pipeline, layout) = (self.pipelines.finish(Finish::Flat, target.format)?, self.pipelines.scene_layout.raw);
+        let (pipeline, layout) = (
+            self.pipelines.finish(Finish::Flat, target.format)?,
+            self.pipelines.scene_layout.raw,
+        );
         let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
         // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices are those of its own.
         batch.pass(&RenderPass::over(&[target], whole, Load::Keep), || unsafe {

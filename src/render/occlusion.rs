@@ -36,13 +36,18 @@ impl Occluders {
         let width = rect.size().x as usize;
         let first = match range {
             DepthRange::Reversed => halve(width, depths),
-            DepthRange::Standard => {
-                halve(width, &depths.iter().map(|&depth| nearness(depth, range)).collect::<Vec<_>>())
-            }
+            DepthRange::Standard => halve(
+                width,
+                &depths.iter().map(|&depth| nearness(depth, range)).collect::<Vec<_>>(),
+            ),
         };
-        let levels =
-            std::iter::successors(Some(first), |(width, depths)| (depths.len() > 1).then(|| halve(*width, depths)));
-        Self { rect, levels: levels.collect() }
+        let levels = std::iter::successors(Some(first), |(width, depths)| {
+            (depths.len() > 1).then(|| halve(*width, depths))
+        });
+        Self {
+            rect,
+            levels: levels.collect(),
+        }
     }
 
     /// Whether every pixel of the footprint already shows something nearer than a view depth.
@@ -53,11 +58,16 @@ impl Occluders {
         }
         let stored = nearness(view.stored_from_depth(nearest) as f32, view.depth_range());
         // The finest level at which it spans at most eight cells a side.
-        let level = (covered.size().max_element() / 8).max(1).ilog2().min(self.levels.len() as u32 - 1);
+        let level = (covered.size().max_element() / 8)
+            .max(1)
+            .ilog2()
+            .min(self.levels.len() as u32 - 1);
         let cell = |pixel: UVec2| (pixel - self.rect.min) >> (level + 1);
         let ((width, depths), first, last) = (&self.levels[level as usize], cell(covered.min), cell(covered.max - 1));
         (first.y..=last.y).all(|y| {
-            depths[y as usize * width..][first.x as usize..=last.x as usize].iter().all(|&depth| depth > stored)
+            depths[y as usize * width..][first.x as usize..=last.x as usize]
+                .iter()
+                .all(|&depth| depth > stored)
         })
     }
 }

@@ -94,7 +94,10 @@ impl<'a> Pass<'a> {
     fn render_pass(&self, load: Load) -> RenderPass<'_> {
         RenderPass {
             attachments: self.targets,
-            area: PixelRect { min: self.area.min - self.origin, max: self.area.max - self.origin },
+            area: PixelRect {
+                min: self.area.min - self.origin,
+                max: self.area.max - self.origin,
+            },
             viewport_origin: self.view.rect.min.as_ivec2() - self.origin.as_ivec2(),
             viewport_size: self.view.rect.size(),
             load,
@@ -137,7 +140,11 @@ impl<'a> Pass<'a> {
             view_from_offset: columns(view.view_from_offset),
             sections: std::array::from_fn(|index| self.sections.get(index).map_or(Vec4::W, section)),
             shadow_from_view: [0, 1, 2].map(|row| shadow_from_view.row(row).as_vec4()),
-            sun: self.light.sun.extend(self.light.shadow.map_or(0.0, |(_, sun)| sun.pixel_pitch)).as_vec4(),
+            sun: self
+                .light
+                .sun
+                .extend(self.light.shadow.map_or(0.0, |(_, sun)| sun.pixel_pitch))
+                .as_vec4(),
             up: self.light.up.as_vec3().extend(0.0),
         }
     }
@@ -245,7 +252,11 @@ impl Renderer {
         batch.device.require_size(view.rect.max)?;
         let targets @ [ids, _] = images.with_room_for(batch, area.size())?;
         batch.transition(&targets, Some(Layout::UNDEFINED), None);
-        let pass = Pass { area, origin: area.min, ..Pass::new(world, view, Output::Ids, &targets) };
+        let pass = Pass {
+            area,
+            origin: area.min,
+            ..Pass::new(world, view, Output::Ids, &targets)
+        };
         self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
         batch.transition(&[ids], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
         Ok(ids)

@@ -68,7 +68,11 @@ pub(super) struct Variant {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Finish {
     /// With a word of composite.wgsl for what is shown, and the outlines.
-    Composite { source: &'static str, hover: bool, selection: bool },
+    Composite {
+        source: &'static str,
+        hover: bool,
+        selection: bool,
+    },
     #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer has panels"))]
     Flat,
 }
@@ -87,19 +91,31 @@ fn word(word: &str, holds: bool) -> &str {
 }
 
 fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
-    SHADERS.iter().find(|(its, _)| *its == words).expect("build.rs compiles every variant").1
+    SHADERS
+        .iter()
+        .find(|(its, _)| *its == words)
+        .expect("build.rs compiles every variant")
+        .1
 }
 
 impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let buffers = Owned::of(device, &[Slot::UNIFORM_BUFFER_DYNAMIC, Slot::STORAGE_BUFFER])?;
-        let (texture, images) =
-            (Owned::of(device, &[Slot::SAMPLED_IMAGE, Slot::SAMPLER])?, Owned::of(device, &[Slot::SAMPLED_IMAGE; 3])?);
-        let constants = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::VERTEX, offset: 0, size: 32 }];
+        let (texture, images) = (
+            Owned::of(device, &[Slot::SAMPLED_IMAGE, Slot::SAMPLER])?,
+            Owned::of(device, &[Slot::SAMPLED_IMAGE; 3])?,
+        );
+        let constants = [vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::VERTEX,
+            offset: 0,
+            size: 32,
+        }];
         let layout = |sets: &[_]| {
             Owned::new(
                 device,
-                &vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&constants),
+                &vk::PipelineLayoutCreateInfo::default()
+                    .set_layouts(sets)
+                    .push_constant_ranges(&constants),
             )
         };
         Ok(Self {
@@ -116,14 +132,29 @@ impl Pipelines {
         if let Some(pipeline) = self.scene.get(&variant) {
             return Ok(pipeline.raw);
         }
-        let record = |count| VertexBuffer { stride: 128, rate: Rate::INSTANCE, attributes: &RECORD[..count] };
-        let vertex = |stride, count| VertexBuffer { stride, rate: Rate::VERTEX, attributes: &VERTEX[..count] };
+        let record = |count| VertexBuffer {
+            stride: 128,
+            rate: Rate::INSTANCE,
+            attributes: &RECORD[..count],
+        };
+        let vertex = |stride, count| VertexBuffer {
+            stride,
+            rate: Rate::VERTEX,
+            attributes: &VERTEX[..count],
+        };
         let (kind, buffers) = match variant.kind {
             Kind::Plain => ("plain", vec![record(6), vertex(16, 2)]),
             Kind::Rich => ("rich", vec![record(9), vertex(32, 5)]),
             Kind::Sphere => ("sphere", vec![record(6)]),
             Kind::Wide => ("wide", vec![record(6)]),
-            Kind::Quadric => ("quadric", vec![VertexBuffer { stride: 144, rate: Rate::INSTANCE, attributes: QUADRIC }]),
+            Kind::Quadric => (
+                "quadric",
+                vec![VertexBuffer {
+                    stride: 144,
+                    rate: Rate::INSTANCE,
+                    attributes: QUADRIC,
+                }],
+            ),
         };
         let (output, colors): (_, &[_]) = match variant.output {
             Output::Ids => ("ids", &[IDS]),
@@ -148,14 +179,22 @@ impl Pipelines {
             return Ok(pipeline.raw);
         }
         let (words, layout, buffers, blend): (_, _, &[_], _) = match finish {
-            Finish::Composite { source, hover, selection } => {
+            Finish::Composite {
+                source,
+                hover,
+                selection,
+            } => {
                 let words = ["composite", source, word("hover", hover), word("selection", selection)];
                 (words, self.composite_layout.raw, &[], false)
             }
             Finish::Flat => (
                 ["flat", "", "", ""],
                 self.scene_layout.raw,
-                &[VertexBuffer { stride: 20, rate: Rate::VERTEX, attributes: FLAT }],
+                &[VertexBuffer {
+                    stride: 20,
+                    rate: Rate::VERTEX,
+                    attributes: FLAT,
+                }],
                 true,
             ),
         };
@@ -168,6 +207,10 @@ impl Pipelines {
             blend,
             wireframe: false,
         };
-        Ok(self.finish.entry((finish, format)).or_insert(spec.build(&self.device)?).raw)
+        Ok(self
+            .finish
+            .entry((finish, format))
+            .or_insert(spec.build(&self.device)?)
+            .raw)
     }
 }

@@ -49,12 +49,22 @@ impl Store {
         let count = (bytes.len() as u64).div_ceil(UNIT);
         let find = |page: &mut Page| {
             let units = page.units.allocate_range(count).ok()?;
-            Some((Span { buffer: page.buffer.raw(), bindings: page.bindings.raw, offset: units.start * UNIT }, units))
+            Some((
+                Span {
+                    buffer: page.buffer.raw(),
+                    bindings: page.bindings.raw,
+                    offset: units.start * UNIT,
+                },
+                units,
+            ))
         };
         let mut found = self.pages.iter_mut().find_map(find);
         if found.is_none() {
-            let buffer =
-                Buffer::new(&batch.device, (PAGES.start << self.pages.len().min(8)).min(PAGES.end), Memory::Device)?;
+            let buffer = Buffer::new(
+                &batch.device,
+                (PAGES.start << self.pages.len().min(8)).min(PAGES.end),
+                Memory::Device,
+            )?;
             let mut page = Page {
                 bindings: buffer_bindings(&batch.device, &buffer)?,
                 units: RangeAllocator::new(0..buffer.size / UNIT),
@@ -72,10 +82,16 @@ impl Store {
     /// Frees what no scene has any more. The room is reused only by uploads, which wait for all earlier draws.
     pub fn sweep(&mut self, batch: &mut Batch) {
         for (_, dead) in self.chunks.extract_if(|_, resident| resident.owner.strong_count() == 0) {
-            let page = self.pages.iter_mut().find(|page| page.buffer.raw() == dead.chunk.data.buffer);
-            page.into_iter().for_each(|page| page.units.free_range(dead.units.clone()));
+            let page = self
+                .pages
+                .iter_mut()
+                .find(|page| page.buffer.raw() == dead.chunk.data.buffer);
+            page.into_iter()
+                .for_each(|page| page.units.free_range(dead.units.clone()));
         }
-        self.pages.extract_if(.., |page| page.units.is_empty()).for_each(|page| batch.keep(page));
+        self.pages
+            .extract_if(.., |page| page.units.is_empty())
+            .for_each(|page| batch.keep(page));
         self.unswept = 0;
     }
 
@@ -86,7 +102,9 @@ impl Store {
         chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>,
         quads: bool,
     ) -> Result<()> {
-        let mut missing: Vec<_> = chunks.filter(|(primitives, chunk)| !self.has(primitives, *chunk)).collect();
+        let mut missing: Vec<_> = chunks
+            .filter(|(primitives, chunk)| !self.has(primitives, *chunk))
+            .collect();
         let quads = quads && self.quads.is_none();
         if missing.is_empty() && !quads {
             return Ok(());
@@ -98,17 +116,33 @@ impl Store {
         }
         batch.transition(&[], None, None);
         if quads {
-            let indices: Vec<_> =
-                (0..CHUNK as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
+            let indices: Vec<_> = (0..CHUNK as u16)
+                .map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
+                .collect();
             self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.0);
         }
         for group in missing.chunks(32) {
-            let encoded: Vec<_> = group.par_iter().map(|&(primitives, chunk)| encode(primitives, chunk)).collect();
+            let encoded: Vec<_> = group
+                .par_iter()
+                .map(|&(primitives, chunk)| encode(primitives, chunk))
+                .collect();
             for (&(primitives, number), (bytes, indices)) in group.iter().zip(encoded) {
                 let (data, units) = self.put(batch, &bytes)?;
-                let chunk = Chunk { data, indices: Span { offset: data.offset + indices as u64, ..data } };
-                self.chunks
-                    .insert((primitives.id, number), Resident { chunk, units, owner: Arc::downgrade(primitives) });
+                let chunk = Chunk {
+                    data,
+                    indices: Span {
+                        offset: data.offset + indices as u64,
+                        ..data
+                    },
+                };
+                self.chunks.insert(
+                    (primitives.id, number),
+                    Resident {
+                        chunk,
+                        units,
+                        owner: Arc::downgrade(primitives),
+                    },
+                );
             }
         }
         batch.transition(&[], None, None);

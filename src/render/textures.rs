@@ -27,11 +27,19 @@ pub(super) struct Textures {
 
 impl Default for Textures {
     fn default() -> Self {
-        let bitmap = Arc::new(Bitmap { size: UVec2::ONE, texels: vec![255; 4] });
+        let bitmap = Arc::new(Bitmap {
+            size: UVec2::ONE,
+            texels: vec![255; 4],
+        });
         Self {
             resident: FxHashMap::default(),
             samplers: FxHashMap::default(),
-            white: Texture { bitmap, wrap: [Wrap::Clamp; 2], nearest: true, transform: DAffine2::IDENTITY },
+            white: Texture {
+                bitmap,
+                wrap: [Wrap::Clamp; 2],
+                nearest: true,
+                transform: DAffine2::IDENTITY,
+            },
         }
     }
 }
@@ -39,7 +47,9 @@ impl Default for Textures {
 impl Textures {
     /// The descriptor set of a texture, or of a white one.
     pub fn set(&mut self, batch: &mut Batch, texture: Option<&Texture>) -> Result<vk::DescriptorSet> {
-        let Texture { bitmap, wrap, nearest, .. } = texture.unwrap_or(&self.white).clone();
+        let Texture {
+            bitmap, wrap, nearest, ..
+        } = texture.unwrap_or(&self.white).clone();
         let key = Arc::as_ptr(&bitmap) as usize;
         if !self.resident.contains_key(&key) {
             self.sweep(batch);
@@ -49,7 +59,11 @@ impl Textures {
             Entry::Vacant(entry) => {
                 let image = Image::texture(&batch.device, bitmap.size)?;
                 batch.fill_texture(&image, &bitmap.texels)?;
-                entry.insert(Resident { sets: FxHashMap::default(), image, owner: Arc::downgrade(&bitmap) })
+                entry.insert(Resident {
+                    sets: FxHashMap::default(),
+                    image,
+                    owner: Arc::downgrade(&bitmap),
+                })
             }
         };
         if let Some(bindings) = resident.sets.get(&(wrap, nearest)) {
@@ -60,20 +74,33 @@ impl Textures {
             Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
             Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         });
-        let filter = if nearest { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-        let info =
-            vk::SamplerCreateInfo::default().address_mode_u(u).address_mode_v(v).mag_filter(filter).min_filter(filter);
-        let info = info.mipmap_mode(vk::SamplerMipmapMode::LINEAR).max_lod(vk::LOD_CLAMP_NONE);
+        let filter = if nearest {
+            vk::Filter::NEAREST
+        } else {
+            vk::Filter::LINEAR
+        };
+        let info = vk::SamplerCreateInfo::default()
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .mag_filter(filter)
+            .min_filter(filter);
+        let info = info
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE);
         let sampler = match self.samplers.entry((wrap, nearest)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Owned::new(&batch.device, &info)?),
         };
-        let bindings =
-            Bindings::new(&batch.device, &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)])?;
+        let bindings = Bindings::new(
+            &batch.device,
+            &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)],
+        )?;
         Ok(resident.sets.entry((wrap, nearest)).or_insert(bindings).raw)
     }
 
     pub fn sweep(&mut self, batch: &mut Batch) {
-        self.resident.extract_if(|_, resident| resident.owner.strong_count() == 0).for_each(|dead| batch.keep(dead));
+        self.resident
+            .extract_if(|_, resident| resident.owner.strong_count() == 0)
+            .for_each(|dead| batch.keep(dead));
     }
 }

@@ -28,7 +28,12 @@ struct Keyframe<'a> {
 
 impl Curve {
     pub(super) fn numbers_at(&self, time: f64) -> Vec<f64> {
-        self.sample(time, |from, to, share| from.iter().zip(to).map(|(from, to)| from + (to - from) * share).collect())
+        self.sample(time, |from, to, share| {
+            from.iter()
+                .zip(to)
+                .map(|(from, to)| from + (to - from) * share)
+                .collect()
+        })
     }
 
     fn vector_at(&self, time: f64) -> DVec3 {
@@ -37,7 +42,10 @@ impl Curve {
 
     fn rotation_at(&self, time: f64) -> DQuat {
         let slerp = |from: &[f64], to: &[f64], share| {
-            unit_quaternion(from).slerp(unit_quaternion(to), share).to_array().to_vec()
+            unit_quaternion(from)
+                .slerp(unit_quaternion(to), share)
+                .to_array()
+                .to_vec()
         };
         unit_quaternion(&self.sample(time, slerp))
     }
@@ -63,11 +71,19 @@ impl Curve {
         let stride = self.values.len() / self.times.len();
         let numbers = &self.values[index * stride..][..stride];
         if self.interpolation != Interpolation::Cubic {
-            return Keyframe { in_tangent: &[], value: numbers, out_tangent: &[] };
+            return Keyframe {
+                in_tangent: &[],
+                value: numbers,
+                out_tangent: &[],
+            };
         }
         let (in_tangent, rest) = numbers.split_at(stride / 3);
         let (value, out_tangent) = rest.split_at(stride / 3);
-        Keyframe { in_tangent, value, out_tangent }
+        Keyframe {
+            in_tangent,
+            value,
+            out_tangent,
+        }
     }
 }
 
@@ -83,7 +99,9 @@ fn hermite(from: &Keyframe, to: &Keyframe, span: f64, share: f64) -> Vec<f64> {
 
 /// A quaternion as files hold it: rounded, or even zero.
 pub(crate) fn unit_quaternion(xyzw: &[f64]) -> DQuat {
-    DVec4::from_slice(xyzw).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+    DVec4::from_slice(xyzw)
+        .try_normalize()
+        .map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
 /// A transform as its scale, rotation and translation.

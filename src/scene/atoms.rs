@@ -21,7 +21,9 @@ impl AtomMask {
     /// For a set of `count` atoms.
     #[cfg(feature = "viewer")]
     pub fn all_but(shown: &[u32], count: u32) -> Self {
-        let mut mask = Self { words: vec![u64::MAX; count.div_ceil(u64::BITS) as usize] };
+        let mut mask = Self {
+            words: vec![u64::MAX; count.div_ceil(u64::BITS) as usize],
+        };
         for &atom in shown {
             mask.remove(atom);
         }
@@ -30,7 +32,9 @@ impl AtomMask {
 
     #[inline]
     pub fn has(&self, atom: u32) -> bool {
-        self.words.get(word_of(atom)).is_some_and(|word| word & bit_of(atom) != 0)
+        self.words
+            .get(word_of(atom))
+            .is_some_and(|word| word & bit_of(atom) != 0)
     }
 
     fn insert(&mut self, atom: u32) {
@@ -112,5 +116,8 @@ pub(super) fn node_like(set: &Part, atom: u32, sphere: Sphere) -> Result<Node> {
         Some(&[red, green, blue, _]) => [red, green, blue].map(|channel| f32::from(channel) / f32::from(u8::MAX)),
         None => set.material.color.truncate().to_array().map(srgb_from_linear),
     };
-    Ok(Node::default().shape(Shape::sphere(sphere.radius)?).at(sphere.center).color(color))
+    Ok(Node::default()
+        .shape(Shape::sphere(sphere.radius)?)
+        .at(sphere.center)
+        .color(color))
 }

@@ -16,7 +16,9 @@ impl Scene {
     /// # Errors
     /// If the parent is missing or belongs to a model file, or the node's transform or paint is out of range.
     pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
-        let parent = parent.map(|parent| self.tree.key_of(parent).ok_or_else(gone)).transpose()?;
+        let parent = parent
+            .map(|parent| self.tree.key_of(parent).ok_or_else(gone))
+            .transpose()?;
         let is_in_model = parent.is_some_and(|parent| self.tree[parent].is_in_model());
         ensure!(!is_in_model, "a node can't be added inside a model file's nodes");
         self.tree.require_room(1)?;
@@ -105,7 +107,11 @@ impl Scene {
     pub(super) fn override_flags(&mut self, object: ObjectId, flags: Flags) -> Result<Option<Key>> {
         if let Some(atom) = object.atom
             && self.attached_atom(object).is_some()
-            && flags == (Flags { visible: flags.visible, ..Flags::default() })
+            && flags
+                == (Flags {
+                    visible: flags.visible,
+                    ..Flags::default()
+                })
         {
             let edits = self.atom_edits_mut(object.key);
             if flags.visible {
@@ -181,7 +187,10 @@ impl Scene {
 
         let parent = self.tree.parent(beside);
         if let (Some(address), Some(holder)) = (self.tree[key].address(), self.tree[beside].holder()) {
-            let holder = Holder { branch: Some(address), ..holder.clone() };
+            let holder = Holder {
+                branch: Some(address),
+                ..holder.clone()
+            };
             let node = Node::default().transform(outer_from_parent);
             let holder = self.tree.add(parent, node, Origin::Holder(holder));
             hand_over(&mut copy, holder);

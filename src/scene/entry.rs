@@ -65,7 +65,13 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(super) fn new(node: Node, origin: Origin) -> Self {
-        Self { node, origin, overrides: Overrides::default(), atom_edits: None, placed: Placed::default() }
+        Self {
+            node,
+            origin,
+            overrides: Overrides::default(),
+            atom_edits: None,
+            placed: Placed::default(),
+        }
     }
 
     /// The node without the user's edits.
@@ -117,7 +123,11 @@ impl Entry {
     /// Its set of spheres, if it is a molecule.
     pub fn atom_set(&self) -> Option<&Part> {
         let shape = self.node.shape.as_ref()?;
-        if matches!(shape.kind, Kind::Atoms(_)) { shape.parts.first() } else { None }
+        if matches!(shape.kind, Kind::Atoms(_)) {
+            shape.parts.first()
+        } else {
+            None
+        }
     }
 
     /// One of its atoms, if that is still in its set.

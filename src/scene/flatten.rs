@@ -91,7 +91,11 @@ impl Flattener {
     fn update_items(&mut self, tree: &Tree, key: Key) {
         let entry = &tree[key];
         let Some(shape) = &entry.node.shape else { return };
-        let Placed { world_from_local, flags, items } = &entry.placed;
+        let Placed {
+            world_from_local,
+            flags,
+            items,
+        } = &entry.placed;
         if !flags.visible {
             self.clear_items(entry);
             return;
@@ -103,8 +107,15 @@ impl Flattener {
         let mut exceeds_limit = false;
         for (part, &id) in shape.parts.iter().zip(items) {
             let set = &part.primitives;
-            let count = if set.is_wide() { &mut lines_and_points } else { &mut surfaces };
-            self.world.set(id, placement.map(|placement| self.item(tree, key, part, placement, *count)));
+            let count = if set.is_wide() {
+                &mut lines_and_points
+            } else {
+                &mut surfaces
+            };
+            self.world.set(
+                id,
+                placement.map(|placement| self.item(tree, key, part, placement, *count)),
+            );
             *count = count.saturating_add(set.len());
 
             exceeds_limit |= set.exceeds_limit;

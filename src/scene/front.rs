@@ -57,7 +57,8 @@ impl Scene {
 
     /// The scene's own camera, or else one that frames it in an image of this size.
     pub fn default_camera(&self, size: impl Into<UVec2>) -> Camera {
-        self.camera.unwrap_or_else(|| Camera::new(DEFAULT_SIDE, DVec3::ZERO).framing(&self.bounds(), size))
+        self.camera
+            .unwrap_or_else(|| Camera::new(DEFAULT_SIDE, DVec3::ZERO).framing(&self.bounds(), size))
     }
 
     /// What was skipped or replaced while its files were read, and what has been left out since for a limit.
@@ -80,9 +81,15 @@ impl Scene {
     /// # Errors
     /// With more than six planes, or one that has no direction.
     pub fn set_sections(&mut self, planes: &[Plane]) -> Result<()> {
-        ensure!(planes.len() <= MAX_SECTIONS, "there may be at most {MAX_SECTIONS} section planes");
+        ensure!(
+            planes.len() <= MAX_SECTIONS,
+            "there may be at most {MAX_SECTIONS} section planes"
+        );
         let is_sound = |plane: &Plane| plane.normal.length().is_normal() && plane.offset.is_finite();
-        ensure!(planes.iter().all(is_sound), "a section plane must be finite, and its normal not zero");
+        ensure!(
+            planes.iter().all(is_sound),
+            "a section plane must be finite, and its normal not zero"
+        );
         self.flattener.set_sections(planes);
         self.commit();
         Ok(())
@@ -101,7 +108,10 @@ impl Scene {
 
     /// The length in seconds of the longest first animation among its models; 0 if nothing is animated.
     pub fn duration(&self) -> f64 {
-        self.tree.holders().map(|(_, holder)| holder.model.animation.duration).fold(0.0, f64::max)
+        self.tree
+            .holders()
+            .map(|(_, holder)| holder.model.animation.duration)
+            .fold(0.0, f64::max)
     }
 
     /// The time that it is posed at, or `None` at rest.

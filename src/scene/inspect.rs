@@ -26,7 +26,10 @@ impl Scene {
 
     /// Every node and instance, parents first.
     pub fn objects(&self) -> impl Iterator<Item = ObjectId> + '_ {
-        self.tree.keys().map(|key| self.tree.object_of(key)).filter(|object| object.atom.is_none())
+        self.tree
+            .keys()
+            .map(|key| self.tree.object_of(key))
+            .filter(|object| object.atom.is_none())
     }
 
     /// The first node with this name.
@@ -36,7 +39,10 @@ impl Scene {
 
     /// An atom of a molecule's node, by its index.
     pub fn atom(&self, molecule: ObjectId, index: u32) -> Option<ObjectId> {
-        let atom = ObjectId { atom: Some(index), ..molecule };
+        let atom = ObjectId {
+            atom: Some(index),
+            ..molecule
+        };
         self.contains(atom).then_some(atom)
     }
 
@@ -53,7 +59,11 @@ impl Scene {
     /// The node above an object.
     pub fn parent(&self, object: ObjectId) -> Option<ObjectId> {
         self.tree.get(object.key)?;
-        let key = if object.atom.is_some() { object.key } else { self.tree.parent(object.key)? };
+        let key = if object.atom.is_some() {
+            object.key
+        } else {
+            self.tree.parent(object.key)?
+        };
         Some(ObjectId::node(key))
     }
 
@@ -74,7 +84,11 @@ impl Scene {
 
     /// An object's names and numbers, or `None` if it is not in the scene.
     pub fn describe(&self, object: ObjectId) -> Option<Description> {
-        if self.contains(object) { names::describe(&self.tree, object) } else { None }
+        if self.contains(object) {
+            names::describe(&self.tree, object)
+        } else {
+            None
+        }
     }
 
     /// An object's own transform.
@@ -87,7 +101,10 @@ impl Scene {
 
     /// How the user changed that.
     pub(crate) fn transform_override(&self, object: ObjectId) -> TransformOverride {
-        self.tree.key_of(object).map(|key| self.tree[key].transform_override().clone()).unwrap_or_default()
+        self.tree
+            .key_of(object)
+            .map(|key| self.tree[key].transform_override().clone())
+            .unwrap_or_default()
     }
 
     /// An object's transform together with its ancestors'.
@@ -96,12 +113,17 @@ impl Scene {
     }
 
     pub(crate) fn world_from_parent(&self, object: ObjectId) -> DAffine3 {
-        self.parent(object).map_or(DAffine3::IDENTITY, |parent| self.tree[parent.key].placed.world_from_local)
+        self.parent(object).map_or(DAffine3::IDENTITY, |parent| {
+            self.tree[parent.key].placed.world_from_local
+        })
     }
 
     pub(crate) fn parent_from_world(&self, object: ObjectId) -> Result<DAffine3> {
         let world_from_parent = self.world_from_parent(object);
-        ensure!(world_from_parent.matrix3.determinant().is_normal(), "the object's parent has a zero scale");
+        ensure!(
+            world_from_parent.matrix3.determinant().is_normal(),
+            "the object's parent has a zero scale"
+        );
         Ok(world_from_parent.inverse())
     }
 
@@ -112,8 +134,13 @@ impl Scene {
         }
         self.attached_atom(object)?;
         let atom = object.atom?;
-        let is_hidden = self.tree[object.key].atom_edits().is_some_and(|edits| edits.is_hidden(atom));
-        Some(Flags { visible: !is_hidden, ..Flags::default() })
+        let is_hidden = self.tree[object.key]
+            .atom_edits()
+            .is_some_and(|edits| edits.is_hidden(atom));
+        Some(Flags {
+            visible: !is_hidden,
+            ..Flags::default()
+        })
     }
 
     /// An object's flags together with its ancestors'.
@@ -136,7 +163,11 @@ impl Scene {
 
     /// The visible items of an object and its descendants. An atom that is still in its set has none of its own.
     pub(crate) fn items_under(&self, object: ObjectId) -> impl Iterator<Item = (ItemId, &Item)> {
-        let keys = self.tree.key_of(object).map(|key| self.tree.branch(key)).unwrap_or_default();
+        let keys = self
+            .tree
+            .key_of(object)
+            .map(|key| self.tree.branch(key))
+            .unwrap_or_default();
         let ids = keys.into_iter().flat_map(|key| &self.tree[key].placed.items);
         ids.filter_map(|&id| Some((id, self.world().get(id)?)))
     }

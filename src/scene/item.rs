@@ -50,7 +50,14 @@ impl Item {
     /// The object that one of its primitives belongs to.
     #[inline]
     pub fn object_at(&self, slot: Slot) -> ObjectId {
-        if self.atoms { ObjectId { atom: Some(self.primitives.index(slot)), ..self.object } } else { self.object }
+        if self.atoms {
+            ObjectId {
+                atom: Some(self.primitives.index(slot)),
+                ..self.object
+            }
+        } else {
+            self.object
+        }
     }
 
     /// The number of a triangle, segment or point within its object; `None` for a sphere.
@@ -65,7 +72,9 @@ impl Item {
     /// Whether the primitive is an atom that is left out.
     #[inline]
     pub fn is_masked(&self, slot: Slot) -> bool {
-        self.mask.as_ref().is_some_and(|mask| mask.has(self.primitives.index(slot)))
+        self.mask
+            .as_ref()
+            .is_some_and(|mask| mask.has(self.primitives.index(slot)))
     }
 
     /// How its primitives are drawn.
@@ -83,7 +92,11 @@ impl Item {
     /// How far from the ray, in pixels, its lines or points are still hit.
     #[inline]
     pub fn half_width(&self) -> f64 {
-        if self.primitives.is_wide() { f64::from(self.material.width) * 0.5 } else { 0.0 }
+        if self.primitives.is_wide() {
+            f64::from(self.material.width) * 0.5
+        } else {
+            0.0
+        }
     }
 
     /// A world box that holds it, or `None` if that is empty or out of range.

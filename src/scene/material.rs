@@ -30,16 +30,30 @@ impl Material {
 
     /// For vertices that come without one: white if they have colours of their own.
     pub fn under(vertices: &Vertices) -> Self {
-        if vertices.colors.is_empty() { Self::default() } else { Self::colored(Vec4::ONE) }
+        if vertices.colors.is_empty() {
+            Self::default()
+        } else {
+            Self::colored(Vec4::ONE)
+        }
     }
 
     pub fn width_of(topology: &Topology) -> f32 {
-        if matches!(topology, Topology::Points) { Self::POINT_WIDTH } else { 1.0 }
+        if matches!(topology, Topology::Points) {
+            Self::POINT_WIDTH
+        } else {
+            1.0
+        }
     }
 
     pub fn colored(color: Vec4) -> Self {
         let alpha = if color.w < 1.0 { Alpha::Blend } else { Alpha::Opaque };
-        Self { color, texture: None, alpha, double_sided: true, width: 1.0 }
+        Self {
+            color,
+            texture: None,
+            alpha,
+            double_sided: true,
+            width: 1.0,
+        }
     }
 }
 
@@ -106,7 +120,10 @@ impl Texture {
             return (0.0, 1.0);
         }
         let spread = reach + if self.nearest { 0.0 } else { 0.5 };
-        let (first, count) = ((at - spread).floor(), ((at + spread).floor() - (at - spread).floor()).as_uvec2());
+        let (first, count) = (
+            (at - spread).floor(),
+            ((at + spread).floor() - (at - spread).floor()).as_uvec2(),
+        );
         let texels = (0..=count.y).flat_map(|y| (0..=count.x).map(move |x| first + UVec2::new(x, y).as_dvec2()));
         let alphas = texels.map(|texel| self.texel_alpha(texel.x, texel.y));
         let (low, high) = alphas.fold((1f64, 0f64), |(low, high), alpha| (low.min(alpha), high.max(alpha)));
@@ -120,9 +137,17 @@ impl Texture {
 }
 
 pub(crate) fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    if value <= 0.04045 {
+        value / 12.92
+    } else {
+        ((value + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 pub(crate) fn srgb_from_linear(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
+    if value <= 0.003_130_8 {
+        value * 12.92
+    } else {
+        1.055 * value.powf(1.0 / 2.4) - 0.055
+    }
 }

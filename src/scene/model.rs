@@ -66,14 +66,24 @@ pub(crate) struct Model {
 impl Model {
     /// One unnamed node with a plain material.
     pub fn of(vertices: Vertices, topology: Topology) -> Result<Self> {
-        let material = Material { width: Material::width_of(&topology), ..Material::under(&vertices) };
-        let kind = if matches!(topology, Topology::Points) { Kind::Points } else { Kind::Mesh };
+        let material = Material {
+            width: Material::width_of(&topology),
+            ..Material::under(&vertices)
+        };
+        let kind = if matches!(topology, Topology::Points) {
+            Kind::Points
+        } else {
+            Kind::Mesh
+        };
         Shape::single(kind, vertices, topology, material).map(Self::of_shape)
     }
 
     pub fn of_shape(shape: Shape) -> Self {
         Self {
-            nodes: vec![ModelNode { shape: Some(shape), ..ModelNode::default() }],
+            nodes: vec![ModelNode {
+                shape: Some(shape),
+                ..ModelNode::default()
+            }],
             roots: vec![0],
             ..Self::default()
         }
@@ -84,7 +94,9 @@ impl Model {
         let node = &self.nodes[address.node as usize];
         let local = match address.instance {
             Some(instance) => node.instances[instance as usize],
-            None => time.and_then(|time| self.animation.transform(address.node, time)).unwrap_or(node.rest),
+            None => time
+                .and_then(|time| self.animation.transform(address.node, time))
+                .unwrap_or(node.rest),
         };
         if local.is_finite() { local } else { DAffine3::ZERO }
     }
@@ -107,13 +119,22 @@ impl Model {
             return Vec::new();
         }
         let node = &self.nodes[address.node as usize];
-        let instances = (0..node.instances.len() as u32).map(|index| Address { instance: Some(index), ..address });
-        instances.chain(node.children.iter().copied().map(Address::of_node)).collect()
+        let instances = (0..node.instances.len() as u32).map(|index| Address {
+            instance: Some(index),
+            ..address
+        });
+        instances
+            .chain(node.children.iter().copied().map(Address::of_node))
+            .collect()
     }
 
     pub fn has(&self, address: Address) -> bool {
         let node = self.nodes.get(address.node as usize);
-        node.is_some_and(|node| address.instance.is_none_or(|instance| (instance as usize) < node.instances.len()))
+        node.is_some_and(|node| {
+            address
+                .instance
+                .is_none_or(|instance| (instance as usize) < node.instances.len())
+        })
     }
 
     /// Whether it looks different at different times.
@@ -123,7 +144,12 @@ impl Model {
 
     /// Whether the animation changes more of a node's transform than its translation.
     pub fn turns_or_scales(&self, address: Address) -> bool {
-        address.instance.is_none() && self.animation.tracks.get(&address.node).is_some_and(Track::turns_or_scales)
+        address.instance.is_none()
+            && self
+                .animation
+                .tracks
+                .get(&address.node)
+                .is_some_and(Track::turns_or_scales)
     }
 
     /// How many nodes and instances it has.

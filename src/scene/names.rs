@@ -56,7 +56,9 @@ pub(super) fn label(tree: &Tree, object: ObjectId) -> Option<String> {
         return Some(name.into());
     }
     if let Some(model) = tree.model_of(object.key) {
-        let mesh_name = entry.address().and_then(|address| model.nodes[address.node as usize].mesh_name.as_deref());
+        let mesh_name = entry
+            .address()
+            .and_then(|address| model.nodes[address.node as usize].mesh_name.as_deref());
         if let Some(name) = mesh_name.filter(|name| !name.is_empty()) {
             return Some(name.into());
         }

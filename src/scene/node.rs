@@ -48,7 +48,11 @@ pub struct Flags {
 
 impl Default for Flags {
     fn default() -> Self {
-        Self { visible: true, pickable: true, locked: false }
+        Self {
+            visible: true,
+            pickable: true,
+            locked: false,
+        }
     }
 }
 
@@ -74,7 +78,11 @@ pub(crate) struct Paint {
 
 impl Default for Paint {
     fn default() -> Self {
-        Self { color: None, opacity: 1.0, double_sided: true }
+        Self {
+            color: None,
+            opacity: 1.0,
+            double_sided: true,
+        }
     }
 }
 
@@ -84,7 +92,9 @@ impl Paint {
         if *self == Self::default() {
             return material.clone();
         }
-        let color = self.color.map_or(material.color.truncate(), |color| Vec3::from(color.map(linear_from_srgb)));
+        let color = self.color.map_or(material.color.truncate(), |color| {
+            Vec3::from(color.map(linear_from_srgb))
+        });
         Arc::new(Material {
             double_sided: self.double_sided,
             width: material.width,
@@ -114,17 +124,26 @@ pub struct Node {
 impl Node {
     /// A named node with no shape, at its parent's origin. [`Node::default`] is the same without a name.
     pub fn new(name: &str) -> Self {
-        Self { name: Some(name.into()), ..Self::default() }
+        Self {
+            name: Some(name.into()),
+            ..Self::default()
+        }
     }
 
     /// Gives it a shape.
     pub fn shape(self, shape: Shape) -> Self {
-        Self { shape: Some(shape), ..self }
+        Self {
+            shape: Some(shape),
+            ..self
+        }
     }
 
     /// Sets its whole transform.
     pub fn transform(self, parent_from_local: DAffine3) -> Self {
-        Self { local: parent_from_local, ..self }
+        Self {
+            local: parent_from_local,
+            ..self
+        }
     }
 
     /// Sets its translation alone.
@@ -166,7 +185,10 @@ impl Node {
         let is_share = |value: &f32| (0.0..=1.0).contains(value);
         ensure!(self.local.is_finite(), "a transform must be finite");
         ensure!(is_share(&self.paint.opacity), "opacity must lie between 0 and 1");
-        ensure!(self.paint.color.iter().flatten().all(is_share), "each part of a color must lie between 0 and 1");
+        ensure!(
+            self.paint.color.iter().flatten().all(is_share),
+            "each part of a color must lie between 0 and 1"
+        );
         Ok(())
     }
 }

@@ -32,7 +32,10 @@ impl TransformOverride {
     pub fn over(&self, base: DAffine3) -> DAffine3 {
         match self {
             Self::None => base,
-            Self::Translation(translation) => DAffine3 { translation: *translation, ..base },
+            Self::Translation(translation) => DAffine3 {
+                translation: *translation,
+                ..base
+            },
             Self::Whole(transform) => **transform,
         }
     }
@@ -41,7 +44,10 @@ impl TransformOverride {
     pub fn moved_to(&self, translation: DVec3) -> Self {
         match self {
             Self::None | Self::Translation(_) => Self::Translation(translation),
-            Self::Whole(transform) => Self::whole(DAffine3 { translation, ..**transform }),
+            Self::Whole(transform) => Self::whole(DAffine3 {
+                translation,
+                ..**transform
+            }),
         }
     }
 

@@ -10,7 +10,9 @@ use super::{Address, Key, Model, Origin, Tree};
 /// Poses every model in a branch at a time, or at rest.
 pub(super) fn pose_branch(tree: &mut Tree, top: Key, time: Option<f64>) {
     for holder in tree.branch(top) {
-        let Some(model) = tree[holder].holder().map(|held| held.model.clone()) else { continue };
+        let Some(model) = tree[holder].holder().map(|held| held.model.clone()) else {
+            continue;
+        };
         if model.moves() {
             for (address, key) in tree.model_nodes(holder) {
                 tree[key].node.local = model.local(address, time);
@@ -22,7 +24,9 @@ pub(super) fn pose_branch(tree: &mut Tree, top: Key, time: Option<f64>) {
 
 /// If a node that was just moved carries joints, bends its model's skins again and returns that one's holder.
 pub(super) fn follow_joint(tree: &mut Tree, moved: Key, time: Option<f64>) -> Option<Key> {
-    let Origin::Model { holder, address } = tree[moved].origin else { return None };
+    let Origin::Model { holder, address } = tree[moved].origin else {
+        return None;
+    };
     let model = tree[holder].holder()?.model.clone();
     if !model.skeleton.contains(&address.node) {
         return None;
@@ -39,19 +43,31 @@ fn bend_shapes(tree: &mut Tree, holder: Key, model: &Model, time: Option<f64>) {
     let skeleton = Skeleton::new(tree, &nodes, model, time);
     for (address, key) in nodes {
         let source = &model.nodes[address.node as usize];
-        let (Some(deformer), Some(rest)) = (&source.deformer, &source.shape) else { continue };
-        let Some(shape) = &mut tree[key].node.shape else { continue };
+        let (Some(deformer), Some(rest)) = (&source.deformer, &source.shape) else {
+            continue;
+        };
+        let Some(shape) = &mut tree[key].node.shape else {
+            continue;
+        };
 
         // A skin ignores its node's transform, so the file's is undone here. A user's change to it then still shows.
         let model_from_local = skeleton.model_from(address.node);
         let is_invertible = model_from_local.matrix3.determinant().is_normal();
-        let local_from_model = if is_invertible { model_from_local.inverse() } else { DAffine3::IDENTITY };
+        let local_from_model = if is_invertible {
+            model_from_local.inverse()
+        } else {
+            DAffine3::IDENTITY
+        };
         let mut joints = Vec::with_capacity(deformer.joints.len());
         for joint in &deformer.joints {
             joints.push(local_from_model * skeleton.model_from(joint.node) * joint.inverse_bind);
         }
 
-        let curve = model.animation.tracks.get(&address.node).and_then(|track| track.weights.as_ref());
+        let curve = model
+            .animation
+            .tracks
+            .get(&address.node)
+            .and_then(|track| track.weights.as_ref());
         let weights = match (curve, time) {
             (Some(curve), Some(time)) => curve.numbers_at(time),
             _ => deformer.weights.clone(),
@@ -71,8 +87,12 @@ struct Skeleton<'a> {
 
 impl<'a> Skeleton<'a> {
     fn new(tree: &Tree, nodes: &[(Address, Key)], model: &'a Model, time: Option<f64>) -> Self {
-        let bones = nodes.iter().filter(|(address, _)| model.skeleton.contains(&address.node));
-        let edited = bones.map(|&(address, key)| (address, tree[key].parent_from_local())).collect();
+        let bones = nodes
+            .iter()
+            .filter(|(address, _)| model.skeleton.contains(&address.node));
+        let edited = bones
+            .map(|&(address, key)| (address, tree[key].parent_from_local()))
+            .collect();
         Self { model, time, edited }
     }
 
@@ -80,7 +100,11 @@ impl<'a> Skeleton<'a> {
         let mut transform = DAffine3::IDENTITY;
         for node in std::iter::successors(Some(node), |&node| self.model.nodes[node as usize].parent) {
             let address = Address::of_node(node);
-            let local = self.edited.get(&address).copied().unwrap_or_else(|| self.model.local(address, self.time));
+            let local = self
+                .edited
+                .get(&address)
+                .copied()
+                .unwrap_or_else(|| self.model.local(address, self.time));
             transform = local * transform;
         }
         transform

@@ -54,7 +54,12 @@ pub(crate) struct Vertices {
 
 impl From<Positions> for Vertices {
     fn from(positions: Positions) -> Self {
-        Self { positions, normals: Vec::new(), uvs: Vec::new(), colors: Vec::new() }
+        Self {
+            positions,
+            normals: Vec::new(),
+            uvs: Vec::new(),
+            colors: Vec::new(),
+        }
     }
 }
 
@@ -120,8 +125,11 @@ impl Primitives {
         );
 
         let at = |index| fetch(&vertices.positions, &topology, index);
-        let unsound: Vec<u32> =
-            (0..count as u32).into_par_iter().with_min_len(8192).filter(|&index| !at(index).is_sound()).collect();
+        let unsound: Vec<u32> = (0..count as u32)
+            .into_par_iter()
+            .with_min_len(8192)
+            .filter(|&index| !at(index).is_sound())
+            .collect();
         let mut index_of_slot: Vec<u32> = (0..count as u32).collect();
         index_of_slot.retain(|index| unsound.binary_search(index).is_err());
         let slots = index_of_slot.len() as u32;
@@ -138,11 +146,17 @@ impl Primitives {
         });
         let exceeds_limit = unsound.iter().any(|&index| {
             let bounds = at(index).bounds();
-            [bounds.min, bounds.max].iter().any(|&corner| corner.is_finite() && !in_range(corner))
+            [bounds.min, bounds.max]
+                .iter()
+                .any(|&corner| corner.is_finite() && !in_range(corner))
         });
         index_of_slot.extend(unsound);
         if let Topology::Triangles(triangles) = &mut topology {
-            *triangles = index_of_slot.par_iter().with_min_len(8192).map(|&index| triangles[index as usize]).collect();
+            *triangles = index_of_slot
+                .par_iter()
+                .with_min_len(8192)
+                .map(|&index| triangles[index as usize])
+                .collect();
         }
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -168,9 +182,14 @@ impl Primitives {
 
     /// A sphere by its place in the source; `None` if these are no spheres, or there is no such one.
     pub fn sphere(&self, index: u32) -> Option<Sphere> {
-        let Topology::Spheres(radii) = &self.topology else { return None };
+        let Topology::Spheres(radii) = &self.topology else {
+            return None;
+        };
         let radius = *radii.get(index as usize)?;
-        Some(Sphere { center: self.vertices.positions.get(index), radius })
+        Some(Sphere {
+            center: self.vertices.positions.get(index),
+            radius,
+        })
     }
 
     /// A primitive's place in the source.
@@ -214,14 +233,18 @@ impl Primitives {
     #[inline]
     pub fn uv(&self, slot: Slot, weights: DVec3) -> Option<DVec2> {
         (!self.vertices.uvs.is_empty()).then(|| {
-            let [a, b, c] = self.corners(slot).map(|vertex| self.vertices.uvs[vertex as usize].as_dvec2());
+            let [a, b, c] = self
+                .corners(slot)
+                .map(|vertex| self.vertices.uvs[vertex as usize].as_dvec2());
             a * weights.x + b * weights.y + c * weights.z
         })
     }
 
     /// The topology in source order, as it was given.
     pub fn source_topology(&self) -> Topology {
-        let Topology::Triangles(sorted) = &self.topology else { return self.topology.clone() };
+        let Topology::Triangles(sorted) = &self.topology else {
+            return self.topology.clone();
+        };
         let mut triangles = sorted.clone();
         for (&index, &triangle) in self.index_of_slot.iter().zip(sorted) {
             triangles[index as usize] = triangle;
@@ -235,12 +258,19 @@ fn fetch(positions: &Positions, topology: &Topology, at: u32) -> Primitive {
     match topology {
         Topology::Triangles(triangles) => {
             let [a, b, c] = triangles[at as usize];
-            Primitive::Triangle(Triangle { corners: [positions.get(a), positions.get(b), positions.get(c)] })
+            Primitive::Triangle(Triangle {
+                corners: [positions.get(a), positions.get(b), positions.get(c)],
+            })
         }
-        Topology::Segments(segments) => {
-            Primitive::Segment(Segment { ends: segments[at as usize].map(|vertex| positions.get(vertex)) })
-        }
-        Topology::Points => Primitive::Point(Point { position: positions.get(at) }),
-        Topology::Spheres(radii) => Primitive::Sphere(Sphere { center: positions.get(at), radius: radii[at as usize] }),
+        Topology::Segments(segments) => Primitive::Segment(Segment {
+            ends: segments[at as usize].map(|vertex| positions.get(vertex)),
+        }),
+        Topology::Points => Primitive::Point(Point {
+            position: positions.get(at),
+        }),
+        Topology::Spheres(radii) => Primitive::Sphere(Sphere {
+            center: positions.get(at),
+            radius: radii[at as usize],
+        }),
     }
 }

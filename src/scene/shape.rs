@@ -17,7 +17,10 @@ pub(crate) struct Part {
 
 /// What a shape was made as, which is how it is saved.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "formats"), expect(dead_code, reason = "only saving reads the measures"))]
+#[cfg_attr(
+    not(feature = "formats"),
+    expect(dead_code, reason = "only saving reads the measures")
+)]
 pub(crate) enum Kind {
     Sphere(f64),
     Box(DVec3),
@@ -71,8 +74,14 @@ pub struct Shape {
 
 impl Shape {
     pub(crate) fn single(kind: Kind, vertices: Vertices, topology: Topology, material: Material) -> Result<Self> {
-        let part = Part { primitives: Arc::new(Primitives::new(vertices, topology)?), material: Arc::new(material) };
-        Ok(Self { kind, parts: Arc::new([part]) })
+        let part = Part {
+            primitives: Arc::new(Primitives::new(vertices, topology)?),
+            material: Arc::new(material),
+        };
+        Ok(Self {
+            kind,
+            parts: Arc::new([part]),
+        })
     }
 
     /// An exact sphere about the origin, which stays exact under any transform.
@@ -80,7 +89,10 @@ impl Shape {
     /// # Errors
     /// Unless the radius is above 0 and finite.
     pub fn sphere(radius: f64) -> Result<Self> {
-        ensure!(radius > 0.0 && in_range(DVec3::splat(radius)), "a sphere's radius must be above 0 and at most 1e18");
+        ensure!(
+            radius > 0.0 && in_range(DVec3::splat(radius)),
+            "a sphere's radius must be above 0 and at most 1e18"
+        );
         Self::single(
             Kind::Sphere(radius),
             vec![DVec3::ZERO].into(),
@@ -95,13 +107,28 @@ impl Shape {
     /// Unless every side is above 0 and finite.
     pub fn cuboid(size: impl Into<DVec3>) -> Result<Self> {
         let size = size.into();
-        ensure!(size.min_element() > 0.0 && in_range(size), "a box's size must be above 0 and at most 1e18");
+        ensure!(
+            size.min_element() > 0.0 && in_range(size),
+            "a box's size must be above 0 and at most 1e18"
+        );
         let corner =
             |bits: u32| (DVec3::new((bits & 1).into(), (bits >> 1 & 1).into(), (bits >> 2).into()) - 0.5) * size;
-        let faces = [[1, 3, 7, 5], [0, 4, 6, 2], [2, 6, 7, 3], [0, 1, 5, 4], [4, 5, 7, 6], [0, 2, 3, 1]];
+        let faces = [
+            [1, 3, 7, 5],
+            [0, 4, 6, 2],
+            [2, 6, 7, 3],
+            [0, 1, 5, 4],
+            [4, 5, 7, 6],
+            [0, 2, 3, 1],
+        ];
         let triangles = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         let corners: Vec<_> = (0..8).map(corner).collect();
-        Self::single(Kind::Box(size), corners.into(), Topology::Triangles(triangles), Material::default())
+        Self::single(
+            Kind::Box(size),
+            corners.into(),
+            Topology::Triangles(triangles),
+            Material::default(),
+        )
     }
 
     /// A triangle mesh, shaded in facets. Degenerate and non-finite triangles keep their numbers but are left out.
@@ -124,8 +151,16 @@ impl Shape {
         normals: impl IntoIterator<Item = impl Into<Vec3>>,
         triangles: impl Into<Vec<[u32; 3]>>,
     ) -> Result<Self> {
-        let vertices = Vertices { normals: normals.into_iter().map(Into::into).collect(), ..collect(positions) };
-        Self::single(Kind::Mesh, vertices, Topology::Triangles(triangles.into()), Material::default())
+        let vertices = Vertices {
+            normals: normals.into_iter().map(Into::into).collect(),
+            ..collect(positions)
+        };
+        Self::single(
+            Kind::Mesh,
+            vertices,
+            Topology::Triangles(triangles.into()),
+            Material::default(),
+        )
     }
 
     /// A line through the points, `width` pixels wide at any distance.
@@ -150,7 +185,10 @@ impl Shape {
     /// How many primitives were left out as degenerate or not finite.
     #[cfg(feature = "formats")]
     pub(crate) fn skipped(&self) -> usize {
-        self.parts.iter().map(|part| (part.primitives.len() - part.primitives.slots) as usize).sum()
+        self.parts
+            .iter()
+            .map(|part| (part.primitives.len() - part.primitives.slots) as usize)
+            .sum()
     }
 }
 
@@ -159,6 +197,12 @@ fn collect(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Vertices {
 }
 
 fn wide(width: f32) -> Result<Material> {
-    ensure!(width > 0.0 && width <= 256.0, "a width must be above 0 and at most 256 pixels");
-    Ok(Material { width, ..Material::default() })
+    ensure!(
+        width > 0.0 && width <= 256.0,
+        "a width must be above 0 and at most 256 pixels"
+    );
+    Ok(Material {
+        width,
+        ..Material::default()
+    })
 }

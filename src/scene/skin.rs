@@ -50,7 +50,10 @@ impl Deformer {
     pub(super) fn bend(&self, rest: &Shape, weights: &[f64], joints: &[DAffine3]) -> Shape {
         let parts = rest.parts.iter().zip(self.parts.iter());
         let bent = parts.map(|(part, bending)| bending.bend(part, weights, joints));
-        Shape { kind: rest.kind.clone(), parts: bent.collect() }
+        Shape {
+            kind: rest.kind.clone(),
+            parts: bent.collect(),
+        }
     }
 }
 
@@ -70,7 +73,10 @@ impl Bending {
             colors: rest.colors.clone(),
         };
         match Primitives::new(vertices, part.primitives.source_topology()) {
-            Ok(primitives) => Part { primitives: Arc::new(primitives), material: part.material.clone() },
+            Ok(primitives) => Part {
+                primitives: Arc::new(primitives),
+                material: part.material.clone(),
+            },
             // The counts and indices are those of the rest pose, which were accepted.
             Err(_) => part.clone(),
         }

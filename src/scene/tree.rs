@@ -118,14 +118,22 @@ impl Tree {
     /// The node that stands for an object. An atom has one only once it is detached.
     pub fn key_of(&self, object: ObjectId) -> Option<Key> {
         let entry = self.get(object.key)?;
-        let Some(atom) = object.atom else { return Some(object.key) };
-        entry.atom_edits()?.node_of(atom).filter(|key| self.nodes.contains_key(key))
+        let Some(atom) = object.atom else {
+            return Some(object.key);
+        };
+        entry
+            .atom_edits()?
+            .node_of(atom)
+            .filter(|key| self.nodes.contains_key(key))
     }
 
     /// The object that a node stands for.
     pub fn object_of(&self, key: Key) -> ObjectId {
         match (&self[key].origin, self.parent(key)) {
-            (&Origin::Atom(atom), Some(molecule)) => ObjectId { key: molecule, atom: Some(atom) },
+            (&Origin::Atom(atom), Some(molecule)) => ObjectId {
+                key: molecule,
+                atom: Some(atom),
+            },
             _ => ObjectId::node(key),
         }
     }
@@ -147,7 +155,10 @@ impl Tree {
     /// The nodes of a holder's model that are still in the scene, parents first.
     pub fn model_nodes(&self, holder: Key) -> Vec<(Address, Key)> {
         let of_this_holder = |key| match self[key].origin {
-            Origin::Model { holder: its_holder, address } if its_holder == holder => Some((address, key)),
+            Origin::Model {
+                holder: its_holder,
+                address,
+            } if its_holder == holder => Some((address, key)),
             _ => None,
         };
         self.branch(holder).into_iter().filter_map(of_this_holder).collect()
@@ -155,14 +166,24 @@ impl Tree {
 
     /// Fails unless so many more nodes are within the limit.
     pub(super) fn require_room(&self, count: usize) -> Result<()> {
-        ensure!(self.len() + count <= MAX_NODES, "a scene may have at most {MAX_NODES} nodes and instances");
+        ensure!(
+            self.len() + count <= MAX_NODES,
+            "a scene may have at most {MAX_NODES} nodes and instances"
+        );
         Ok(())
     }
 
     /// Adds a node as the last child of a parent, or as the last root.
     pub(super) fn add(&mut self, parent: Option<Key>, node: Node, origin: Origin) -> Key {
         let key = unique();
-        self.nodes.insert(key, Box::new(Linked { entry: Entry::new(node, origin), parent, children: Vec::new() }));
+        self.nodes.insert(
+            key,
+            Box::new(Linked {
+                entry: Entry::new(node, origin),
+                parent,
+                children: Vec::new(),
+            }),
+        );
         self.siblings_mut(parent).push(key);
         key
     }
@@ -188,16 +209,30 @@ impl Tree {
         let siblings = self.siblings_mut(parent);
         let place = siblings.iter().rposition(|&sibling| sibling == top).unwrap_or_default();
         siblings.remove(place);
-        let nodes = self.branch(top).iter().filter_map(|key| self.nodes.remove_entry(key)).collect();
-        Removed { branch: Branch { nodes }, parent, place }
+        let nodes = self
+            .branch(top)
+            .iter()
+            .filter_map(|key| self.nodes.remove_entry(key))
+            .collect();
+        Removed {
+            branch: Branch { nodes },
+            parent,
+            place,
+        }
     }
 
     /// Puts a branch back where it was, and returns its top.
     pub(super) fn restore(&mut self, removed: Removed) -> Result<Key> {
         let Removed { branch, parent, place } = removed;
         let has = |key: &Key| self.nodes.contains_key(key);
-        ensure!(parent.as_ref().is_none_or(has), "the removed object's parent is not in this scene");
-        ensure!(!branch.nodes.iter().any(|(key, _)| has(key)), "the object is in the scene already");
+        ensure!(
+            parent.as_ref().is_none_or(has),
+            "the removed object's parent is not in this scene"
+        );
+        ensure!(
+            !branch.nodes.iter().any(|(key, _)| has(key)),
+            "the object is in the scene already"
+        );
         self.require_room(branch.len())?;
         Ok(self.insert(branch, parent, place))
     }

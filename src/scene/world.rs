@@ -73,7 +73,9 @@ impl World {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ItemId, &Item)> {
-        (0..).zip(&self.items).filter_map(|(number, item)| Some((ItemId(number), item.as_ref()?)))
+        (0..)
+            .zip(&self.items)
+            .filter_map(|(number, item)| Some((ItemId(number), item.as_ref()?)))
     }
 
     #[inline]
@@ -184,7 +186,9 @@ impl World {
         let spare_leaves = self.item_of_leaf.len() / 8 + 3;
         self.leaf_capacity = self.item_of_leaf.len() + spare_leaves;
         self.bvh = Bvh::new(self.leaf_capacity as u32, 1, center, |leaves| {
-            self.item_of_leaf.get(leaves.start as usize).map_or(Bounds::EMPTY, |&id| self.bounds_of(id))
+            self.item_of_leaf
+                .get(leaves.start as usize)
+                .map_or(Bounds::EMPTY, |&id| self.bounds_of(id))
         });
         self.changed.fill(false);
         self.changed_count = 0;

@@ -60,11 +60,19 @@ pub(super) struct Command {
 }
 
 const fn keyed(action: Action, name: &'static str, modifiers: Modifiers, key: Key) -> Command {
-    Command { action, name, keys: Some(KeyboardShortcut::new(modifiers, key)) }
+    Command {
+        action,
+        name,
+        keys: Some(KeyboardShortcut::new(modifiers, key)),
+    }
 }
 
 const fn plain(action: Action, name: &'static str) -> Command {
-    Command { action, name, keys: None }
+    Command {
+        action,
+        name,
+        keys: None,
+    }
 }
 
 const NONE: Modifiers = Modifiers::NONE;
@@ -111,8 +119,14 @@ pub(super) const MENUS: &[(&str, &[&[Command]])] = &[
     (
         "Edit",
         &[
-            &[keyed(Action::Undo, "Undo", CTRL, Key::Z), keyed(Action::Redo, "Redo", CTRL_SHIFT, Key::Z)],
-            &[keyed(Action::Duplicate, "Duplicate", CTRL, Key::D), keyed(Action::Delete, "Delete", NONE, Key::Delete)],
+            &[
+                keyed(Action::Undo, "Undo", CTRL, Key::Z),
+                keyed(Action::Redo, "Redo", CTRL_SHIFT, Key::Z),
+            ],
+            &[
+                keyed(Action::Duplicate, "Duplicate", CTRL, Key::D),
+                keyed(Action::Delete, "Delete", NONE, Key::Delete),
+            ],
             &[
                 keyed(Action::Hide, "Hide", NONE, Key::H),
                 keyed(Action::Isolate, "Isolate", NONE, Key::I),
@@ -187,13 +201,20 @@ const ALIASES: &[Command] = &[
 
 impl Action {
     pub fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
-        let mut commands =
-            MENUS.iter().flat_map(|(_, groups)| *groups).chain([&TOOLS, &ALIASES]).flat_map(|group| *group);
+        let mut commands = MENUS
+            .iter()
+            .flat_map(|(_, groups)| *groups)
+            .chain([&TOOLS, &ALIASES])
+            .flat_map(|group| *group);
         let found = commands.find(|command| {
-            command.keys.is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers))
+            command
+                .keys
+                .is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers))
         });
         // Escape cancels whatever is held down.
-        found.map(|command| command.action).or((key == Key::Escape).then_some(Self::Escape))
+        found
+            .map(|command| command.action)
+            .or((key == Key::Escape).then_some(Self::Escape))
     }
 
     /// Whether it is switched on, if it is a switch.
@@ -246,7 +267,11 @@ impl Editor {
                 };
                 self.restructured();
                 let object = touched?.and_then(|objects| objects.first().copied());
-                self.events.push(if action == Action::Undo { Event::Undo { object } } else { Event::Redo { object } });
+                self.events.push(if action == Action::Undo {
+                    Event::Undo { object }
+                } else {
+                    Event::Redo { object }
+                });
             }
             Action::Duplicate => {
                 let copies = self.history.duplicate(&mut self.scene, selected)?;
@@ -261,7 +286,10 @@ impl Editor {
                 self.restructured();
             }
             Action::Hide => {
-                self.change_flags(selected, |flags| Flags { visible: false, ..flags })?;
+                self.change_flags(selected, |flags| Flags {
+                    visible: false,
+                    ..flags
+                })?;
                 self.selection.set([]);
                 self.forget_points();
             }
@@ -271,23 +299,30 @@ impl Editor {
                 self.change_flags(hidden, |flags| Flags { visible: true, ..flags })?;
             }
             Action::Lock => {
-                let locked = !selected.iter().all(|&object| self.scene.flags(object).is_some_and(|flags| flags.locked));
+                let locked = !selected
+                    .iter()
+                    .all(|&object| self.scene.flags(object).is_some_and(|flags| flags.locked));
                 self.change_flags(selected, |flags| Flags { locked, ..flags })?;
             }
             Action::SelectAll => self.selection.set(
-                self.scene.children(None).filter(|&root| self.scene.flags(root).is_some_and(|flags| !flags.locked)),
+                self.scene
+                    .children(None)
+                    .filter(|&root| self.scene.flags(root).is_some_and(|flags| !flags.locked)),
             ),
             Action::Escape if choices.help => choices.help = false,
             Action::Escape => {
                 self.selection.set([]);
                 self.forget_points();
             }
-            Action::Parent => {
-                self.selection.set(selected.into_iter().map(|object| self.scene.parent(object).unwrap_or(object)))
-            }
+            Action::Parent => self.selection.set(
+                selected
+                    .into_iter()
+                    .map(|object| self.scene.parent(object).unwrap_or(object)),
+            ),
             Action::Cycle => {
                 let current = self.drilled.iter().position(|hit| self.selection.contains(hit.object));
-                self.selection.set([self.drilled[current.map_or(0, |at| (at + 1) % self.drilled.len())].object]);
+                self.selection
+                    .set([self.drilled[current.map_or(0, |at| (at + 1) % self.drilled.len())].object]);
             }
             Action::ThroughGlass => self.scene.set_skip_transparent(!self.scene.skips_transparent()),
             Action::Tool(tool) => choices.tool = tool,

@@ -91,10 +91,14 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut events, false);
     let ended = events.build().map_err(no_display)?.run_app(&mut app);
-    match app.error.or(ended.err().map(|error| Error::Unavailable(format!("the display was lost: {error}")))) {
-        Some(error) if !app.editor.history.is_saved() => {
-            Err(Error::Unavailable(format!("{error}; {}", app.rescued.unwrap_or_else(|| rescue(&app.editor)))))
-        }
+    match app.error.or(ended
+        .err()
+        .map(|error| Error::Unavailable(format!("the display was lost: {error}"))))
+    {
+        Some(error) if !app.editor.history.is_saved() => Err(Error::Unavailable(format!(
+            "{error}; {}",
+            app.rescued.unwrap_or_else(|| rescue(&app.editor))
+        ))),
         error => error.map_or(Ok(()), Err),
     }
 }
@@ -102,7 +106,10 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
 impl Display {
     fn new(window: &Arc<Window>, settings: &Settings) -> Result<Self> {
         let (screen, panels) = (Screen::new(window, &settings.options)?, Panels::new());
-        let (scale, largest) = (window.scale_factor() as f32, screen.picker.device().max_image_size.min(8192) as usize);
+        let (scale, largest) = (
+            window.scale_factor() as f32,
+            screen.picker.device().max_image_size.min(8192) as usize,
+        );
         let input = egui_winit::State::new(
             panels.context.clone(),
             egui::ViewportId::ROOT,
@@ -111,7 +118,12 @@ impl Display {
             None,
             Some(largest),
         );
-        Ok(Self { screen, input, panels, paint: Paint::default() })
+        Ok(Self {
+            screen,
+            input,
+            panels,
+            paint: Paint::default(),
+        })
     }
 }
 
@@ -122,7 +134,10 @@ impl App<'_> {
 
     fn tell(&mut self, result: Result<()>) {
         self.editor.report(result);
-        self.editor.events.drain(..).for_each(|event| (self.listener)(&self.editor.scene, event));
+        self.editor
+            .events
+            .drain(..)
+            .for_each(|event| (self.listener)(&self.editor.scene, event));
     }
 
     fn catch_up_with_cursor(&mut self, display: &mut Display) {
@@ -135,13 +150,19 @@ impl App<'_> {
 
     fn perform(&mut self, action: Action) -> Result<()> {
         if matches!(action, Action::Mode(_) | Action::Grid) {
-            return self.editor.perform(action).and_then(|()| self.mouse.restart_drag(&mut self.editor));
+            return self
+                .editor
+                .perform(action)
+                .and_then(|()| self.mouse.restart_drag(&mut self.editor));
         }
         let was_held = self.mouse.is_held();
         self.mouse.cancel(&mut self.editor);
         match action {
             Action::Escape | Action::Undo if was_held => Ok(()),
-            Action::File(action) => self.editor.settle().map(|()| self.files.perform(&mut self.editor, action)),
+            Action::File(action) => self
+                .editor
+                .settle()
+                .map(|()| self.files.perform(&mut self.editor, action)),
             action => self.editor.perform(action),
         }
     }
@@ -170,16 +191,28 @@ impl App<'_> {
             WindowEvent::CursorLeft { .. } => self.is_inside = false,
             WindowEvent::ModifiersChanged(keys) => {
                 let keys = keys.state();
-                let command = if cfg!(target_os = "macos") { keys.super_key() } else { keys.control_key() };
-                mouse.keys =
-                    egui::Modifiers { alt: keys.alt_key(), shift: keys.shift_key(), command, ..Default::default() };
+                let command = if cfg!(target_os = "macos") {
+                    keys.super_key()
+                } else {
+                    keys.control_key()
+                };
+                mouse.keys = egui::Modifiers {
+                    alt: keys.alt_key(),
+                    shift: keys.shift_key(),
+                    command,
+                    ..Default::default()
+                };
             }
-            WindowEvent::MouseInput { state: ElementState::Pressed, button, .. } if in_scene => {
-                mouse.press(editor, picker, button)?
-            }
-            WindowEvent::MouseInput { state: ElementState::Released, button, .. } => {
-                mouse.release(editor, picker, button)?
-            }
+            WindowEvent::MouseInput {
+                state: ElementState::Pressed,
+                button,
+                ..
+            } if in_scene => mouse.press(editor, picker, button)?,
+            WindowEvent::MouseInput {
+                state: ElementState::Released,
+                button,
+                ..
+            } => mouse.release(editor, picker, button)?,
             WindowEvent::MouseWheel { delta, .. } if in_scene => {
                 let pixels = match delta {
                     MouseScrollDelta::LineDelta(x, y) => DVec2::new(x.into(), y.into()) * 40.0 * mouse.scale,
@@ -196,10 +229,17 @@ impl App<'_> {
             WindowEvent::KeyboardInput { .. }
                 if !display.panels.context.text_edit_focused() && !self.files.is_modal() =>
             {
-                let action = display.input.egui_input().events[known..].iter().find_map(|event| match *event {
-                    egui::Event::Key { key, pressed: true, modifiers, .. } => Action::of_key(key, modifiers),
-                    _ => None,
-                });
+                let action = display.input.egui_input().events[known..]
+                    .iter()
+                    .find_map(|event| match *event {
+                        egui::Event::Key {
+                            key,
+                            pressed: true,
+                            modifiers,
+                            ..
+                        } => Action::of_key(key, modifiers),
+                        _ => None,
+                    });
                 action.map_or(Ok(()), |action| self.perform(action))?;
             }
             _ => {}
@@ -209,7 +249,9 @@ impl App<'_> {
 
     /// Runs the panels, and acts on what was chosen in them.
     fn run_panels(&mut self, display: &mut Display, window: &Window) -> egui::FullOutput {
-        let Display { screen, input, panels, .. } = display;
+        let Display {
+            screen, input, panels, ..
+        } = display;
         let (editor, mouse) = (&mut self.editor, &mut self.mouse);
         mouse.scale = egui_winit::pixels_per_point(&panels.context, window).into();
         if !mouse.is_held() {
@@ -217,13 +259,29 @@ impl App<'_> {
         }
         let hovers =
             self.is_inside && !mouse.is_held() && !self.files.is_modal() && panels.shows_scene_at(self.cursor.0);
-        let placed = if mouse.gesture.is_none() { mouse.hover.place_handles(editor, mouse.scale) } else { Ok(()) };
+        let placed = if mouse.gesture.is_none() {
+            mouse.hover.place_handles(editor, mouse.scale)
+        } else {
+            Ok(())
+        };
         let hovered = placed.and_then(|()| {
-            mouse.hover.follow(editor, &mut screen.picker, hovers.then(|| mouse.cursor.as_uvec2()), mouse.scale)
+            mouse.hover.follow(
+                editor,
+                &mut screen.picker,
+                hovers.then(|| mouse.cursor.as_uvec2()),
+                mouse.scale,
+            )
         });
         editor.report(hovered);
-        let (mut output, actions) =
-            panels.run(input.take_egui_input(window), Parts { editor, files: &mut self.files, mouse, screen });
+        let (mut output, actions) = panels.run(
+            input.take_egui_input(window),
+            Parts {
+                editor,
+                files: &mut self.files,
+                mouse,
+                screen,
+            },
+        );
         input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
         for action in actions {
             let done = self.perform(action);
@@ -254,15 +312,32 @@ impl App<'_> {
         }
         self.catch_up_with_cursor(display);
         let output = self.run_panels(display, window);
-        let (Display { screen, panels, paint, .. }, mouse) = (display, &self.mouse);
-        let wanted = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
+        let (
+            Display {
+                screen, panels, paint, ..
+            },
+            mouse,
+        ) = (display, &self.mouse);
+        let wanted = output
+            .viewport_output
+            .values()
+            .map(|viewport| viewport.repaint_delay)
+            .min();
         paint.update(&panels.context, output);
 
         let retained = screen.draw_scene(&self.editor, mouse.gesture.is_none())?;
         let is_free = |pick: &crate::query::Pick| {
-            self.editor.scene.effective_flags(pick.hit.object).is_some_and(|flags| !flags.locked)
+            self.editor
+                .scene
+                .effective_flags(pick.hit.object)
+                .is_some_and(|flags| !flags.locked)
         };
-        let hover = mouse.hover.pick.filter(is_free).filter(|_| mouse.hover.axis.is_none()).map(|pick| pick.hit.pixel);
+        let hover = mouse
+            .hover
+            .pick
+            .filter(is_free)
+            .filter(|_| mouse.hover.axis.is_none())
+            .map(|pick| pick.hit.pixel);
         let shown = screen.present(&self.editor, paint, (panels.image.min, hover), size)?;
 
         let again = (!shown || retained || mouse.hover.is_waiting()).then_some(SOON);
@@ -271,14 +346,19 @@ impl App<'_> {
             .filter_map(|delay| Instant::now().checked_add(delay))
             .chain(screen.refine_at().filter(|_| mouse.gesture.is_none()));
         times.min().into_iter().for_each(|time| self.wake_at(time));
-        let title =
-            format!("{}{} - truepick", if self.editor.history.is_saved() { "" } else { "*" }, self.files.name());
+        let title = format!(
+            "{}{} - truepick",
+            if self.editor.history.is_saved() { "" } else { "*" },
+            self.files.name()
+        );
         if title != self.title {
             window.set_title(&title);
             self.title = title;
         }
         if shown && self.announced.replace(self.editor.navigation.size) != Some(self.editor.navigation.size) {
-            self.editor.events.push(Event::Ready { size: self.editor.navigation.size });
+            self.editor.events.push(Event::Ready {
+                size: self.editor.navigation.size,
+            });
         }
         self.failures = 0;
         Ok(())
@@ -287,7 +367,9 @@ impl App<'_> {
     fn recover(&mut self, error: Error) {
         self.mouse.cancel(&mut self.editor);
         (self.mouse.hover, self.announced, self.failures) = (Default::default(), None, self.failures + 1);
-        self.editor.warn(format!("Drawing was restarted, and your edits are kept. Cause: {error}"));
+        self.editor.warn(format!(
+            "Drawing was restarted, and your edits are kept. Cause: {error}"
+        ));
         self.retry = Instant::now() + Duration::from_millis(400) * (self.failures - 1);
         self.wake_at(self.retry);
         self.error = Some(error).filter(|_| self.failures >= PATIENCE);
@@ -300,19 +382,32 @@ impl ApplicationHandler for App<'_> {
             return;
         }
         let size = winit::dpi::PhysicalSize::new(self.settings.size.x, self.settings.size.y);
-        let window = events.create_window(Window::default_attributes().with_title("truepick").with_inner_size(size));
-        let opened = window.map_err(|error| Error::Unavailable(format!("no window can be opened: {error}"))).and_then(
-            |window| {
-                let display = Display::new(self.window.insert(Arc::new(window)), &self.settings)?;
-                display.screen.picker.ids.renderer.queue.device.require_size(self.settings.size)?;
-                Ok(display)
-            },
+        let window = events.create_window(
+            Window::default_attributes()
+                .with_title("truepick")
+                .with_inner_size(size),
         );
+        let opened = window
+            .map_err(|error| Error::Unavailable(format!("no window can be opened: {error}")))
+            .and_then(|window| {
+                let display = Display::new(self.window.insert(Arc::new(window)), &self.settings)?;
+                display
+                    .screen
+                    .picker
+                    .ids
+                    .renderer
+                    .queue
+                    .device
+                    .require_size(self.settings.size)?;
+                Ok(display)
+            });
         (self.error, self.display, self.wake) = (opened.as_ref().err().cloned(), opened.ok(), Some(Instant::now()));
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(window) = self.window.clone().filter(|_| self.error.is_none()) else { return };
+        let Some(window) = self.window.clone().filter(|_| self.error.is_none()) else {
+            return;
+        };
         if cfg!(target_os = "macos") && matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
             // A surface's layer keeps the scale that it was made with.
             (self.display, self.mouse.hover) = Default::default();
@@ -320,7 +415,10 @@ impl ApplicationHandler for App<'_> {
         if self.display.is_none() && Instant::now() < self.retry {
             return self.wake_at(self.retry);
         }
-        let display = self.display.take().map_or_else(|| Display::new(&window, &self.settings), Ok);
+        let display = self
+            .display
+            .take()
+            .map_or_else(|| Display::new(&window, &self.settings), Ok);
         let survived = display.and_then(|mut display| {
             match event {
                 WindowEvent::RedrawRequested => self.redraw(&mut display, &window)?,

@@ -109,7 +109,11 @@ impl Editor {
         Self {
             history: History::new(),
             selection: Selection::default(),
-            navigation: Navigation { camera: camera.unwrap_or_else(|| scene.default_camera(size)), size, pivot: None },
+            navigation: Navigation {
+                camera: camera.unwrap_or_else(|| scene.default_camera(size)),
+                size,
+                pivot: None,
+            },
             choices,
             grid_step: 10f64.powf((scene.bounds().size().length().max(1e-12) / 20.0).log10().floor()),
             pick: None,
@@ -127,11 +131,19 @@ impl Editor {
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: text.into(), is_warning: false, since: Instant::now() });
+        self.message = Some(Message {
+            text: text.into(),
+            is_warning: false,
+            since: Instant::now(),
+        });
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: text.into(), is_warning: true, since: Instant::now() });
+        self.message = Some(Message {
+            text: text.into(),
+            is_warning: true,
+            since: Instant::now(),
+        });
     }
 
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -144,7 +156,11 @@ impl Editor {
 
     /// Drops the points that were picked, since what they lay on has moved.
     pub fn forget_points(&mut self) {
-        self.earlier = self.pick.take().or(self.earlier).filter(|pick| self.scene.contains(pick.hit.object));
+        self.earlier = self
+            .pick
+            .take()
+            .or(self.earlier)
+            .filter(|pick| self.scene.contains(pick.hit.object));
         (self.drilled, self.ends) = Default::default();
     }
 
@@ -173,14 +189,18 @@ impl Editor {
         objects: impl IntoIterator<Item = ObjectId>,
         change: impl Fn(Flags) -> Flags,
     ) -> Result<()> {
-        let flags: Vec<_> =
-            objects.into_iter().filter_map(|object| Some((object, change(self.scene.flags(object)?)))).collect();
+        let flags: Vec<_> = objects
+            .into_iter()
+            .filter_map(|object| Some((object, change(self.scene.flags(object)?))))
+            .collect();
         self.history.set_flags(&mut self.scene, flags)
     }
 
     /// The selection's handles, if their tool is chosen, so many pixels long.
     pub fn handles(&mut self, pixels: f64) -> Option<Handles> {
-        let Tool::Handles(motion) = self.choices.tool else { return None };
+        let Tool::Handles(motion) = self.choices.tool else {
+            return None;
+        };
         let bounds = Some(self.selection.bounds(&self.scene, false)).filter(|bounds| !bounds.is_empty())?;
         let (center, view) = (bounds.center(), self.navigation.view().ok()?);
         // Scaling along an object's own axes does not shear it.
@@ -188,9 +208,16 @@ impl Editor {
             &[object] if motion == Motion::Scale => self.scene.world_from_local(object).map(|world| world.matrix3),
             _ => None,
         };
-        let unit =
-            own.map(|axes| DMat3::from_cols(axes.x_axis.normalize(), axes.y_axis.normalize(), axes.z_axis.normalize()));
-        let axes = unit.filter(|axes| (axes.determinant().abs() - 1.0).abs() < 1e-6).unwrap_or(DMat3::IDENTITY);
+        let unit = own.map(|axes| {
+            DMat3::from_cols(
+                axes.x_axis.normalize(),
+                axes.y_axis.normalize(),
+                axes.z_axis.normalize(),
+            )
+        });
+        let axes = unit
+            .filter(|axes| (axes.determinant().abs() - 1.0).abs() < 1e-6)
+            .unwrap_or(DMat3::IDENTITY);
         view.project(center).map(|_| Handles {
             motion,
             center,
@@ -202,5 +229,8 @@ impl Editor {
 
 /// A name from a file, on one line and of a length that fits a window.
 pub(super) fn inert(name: &str) -> String {
-    name.chars().take(200).map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect()
+    name.chars()
+        .take(200)
+        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
+        .collect()
 }

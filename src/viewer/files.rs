@@ -45,7 +45,8 @@ pub(super) struct Files {
 }
 
 fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    path.extension()
+        .is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 fn file_name(path: &Path) -> String {
@@ -54,12 +55,22 @@ fn file_name(path: &Path) -> String {
 
 impl Files {
     pub fn new(sources: Vec<PathBuf>) -> Self {
-        let target = sources.first().filter(|path| sources.len() == 1 && has_extension(path, &["json"])).cloned();
-        Self { sources, target, ..Self::default() }
+        let target = sources
+            .first()
+            .filter(|path| sources.len() == 1 && has_extension(path, &["json"]))
+            .cloned();
+        Self {
+            sources,
+            target,
+            ..Self::default()
+        }
     }
 
     pub fn name(&self) -> String {
-        self.target.as_ref().or(self.sources.first()).map_or_else(|| "demo".into(), |path| file_name(path))
+        self.target
+            .as_ref()
+            .or(self.sources.first())
+            .map_or_else(|| "demo".into(), |path| file_name(path))
     }
 
     pub fn has_dialog(&self) -> bool {
@@ -73,7 +84,12 @@ impl Files {
 
     /// The name of the file that is being read, and the share that is done.
     pub fn progress(&self) -> Option<(String, f32)> {
-        self.load.as_ref().map(|load| (file_name(&load.path), f32::from_bits(load.progress.load(Ordering::Relaxed))))
+        self.load.as_ref().map(|load| {
+            (
+                file_name(&load.path),
+                f32::from_bits(load.progress.load(Ordering::Relaxed)),
+            )
+        })
     }
 
     /// A dropped file joins the scene, unless that is only the untouched demo.
@@ -84,7 +100,11 @@ impl Files {
     }
 
     pub fn perform(&mut self, editor: &mut Editor, action: FileAction) {
-        let beside = self.target.as_ref().or(self.sources.first()).and_then(|path| std::path::absolute(path).ok());
+        let beside = self
+            .target
+            .as_ref()
+            .or(self.sources.first())
+            .and_then(|path| std::path::absolute(path).ok());
         let stem = beside
             .as_ref()
             .and_then(|path| path.file_stem())
@@ -95,15 +115,19 @@ impl Files {
             FileAction::Save | FileAction::SaveAs => "Save the scene",
             FileAction::Open | FileAction::Quit => "Open",
         };
-        let mut dialog = FileDialog::new().title(title).anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
+        let mut dialog = FileDialog::new()
+            .title(title)
+            .anchor(egui::Align2::CENTER_CENTER, [0.0, 0.0]);
         if let Some(path) = beside {
             dialog = dialog.initial_directory(path.with_file_name(""));
         }
         let save_as = |dialog: FileDialog, kinds: &[(&str, &str)]| {
-            let dialog =
-                kinds.iter().fold(dialog, |dialog, (name, extension)| dialog.add_save_extension(name, extension));
-            let mut dialog =
-                dialog.default_save_extension(kinds[0].0).default_file_name(&format!("{stem}.{}", kinds[0].1));
+            let dialog = kinds.iter().fold(dialog, |dialog, (name, extension)| {
+                dialog.add_save_extension(name, extension)
+            });
+            let mut dialog = dialog
+                .default_save_extension(kinds[0].0)
+                .default_file_name(&format!("{stem}.{}", kinds[0].1));
             dialog.save_file();
             dialog
         };
@@ -118,8 +142,9 @@ impl Files {
             (FileAction::Screenshot, _) => save_as(dialog, &[("PNG", "png")]),
             (FileAction::Open | FileAction::Add, _) => {
                 let readable = Filter::new(|path: &Path| has_extension(path, Scene::EXTENSIONS));
-                let mut dialog =
-                    dialog.add_file_filter("Models and scenes", readable).default_file_filter("Models and scenes");
+                let mut dialog = dialog
+                    .add_file_filter("Models and scenes", readable)
+                    .default_file_filter("Models and scenes");
                 dialog.pick_multiple();
                 dialog
             }
@@ -129,8 +154,16 @@ impl Files {
 
     fn save(&mut self, editor: &mut Editor, path: PathBuf) {
         let (scene, file) = (&editor.scene, path.canonicalize().ok());
-        if file.is_some() && scene.tree().holders().any(|(_, holder)| holder.model.path.canonicalize().ok() == file) {
-            let why = format!("The scene's edits refer to {} as it is now. Choose another name.", file_name(&path));
+        if file.is_some()
+            && scene
+                .tree()
+                .holders()
+                .any(|(_, holder)| holder.model.path.canonicalize().ok() == file)
+        {
+            let why = format!(
+                "The scene's edits refer to {} as it is now. Choose another name.",
+                file_name(&path)
+            );
             self.notice = Some(("Nothing was saved".into(), vec![why]));
             return;
         }
@@ -142,8 +175,13 @@ impl Files {
                 self.target = Some(path);
             }
             Ok(lost) => {
-                self.notice =
-                    Some((format!("{} was saved, but only a scene file holds all of this", file_name(&path)), lost))
+                self.notice = Some((
+                    format!(
+                        "{} was saved, but only a scene file holds all of this",
+                        file_name(&path)
+                    ),
+                    lost,
+                ))
             }
             Err(error) => self.notice = Some(("Nothing was saved".into(), vec![error.to_string()])),
         }
@@ -151,7 +189,9 @@ impl Files {
 
     /// Shows the open dialog, and acts on what was chosen.
     pub fn show_dialog(&mut self, context: &egui::Context, editor: &mut Editor, picker: &mut Picker) {
-        self.dialog.iter_mut().for_each(|(_, dialog)| _ = dialog.update(context));
+        self.dialog
+            .iter_mut()
+            .for_each(|(_, dialog)| _ = dialog.update(context));
         let Some((action, mut dialog)) = self.dialog.take_if(|(_, dialog)| *dialog.state() != DialogState::Open) else {
             return;
         };
@@ -163,23 +203,36 @@ impl Files {
             (FileAction::Save | FileAction::SaveAs, Some(path)) => self.save(editor, path),
             (_, path) => {
                 let paths = dialog.take_picked_multiple().into_iter().flatten().chain(path);
-                self.waiting
-                    .extend(paths.enumerate().map(|(index, path)| (path, index == 0 && action == FileAction::Open)));
+                self.waiting.extend(
+                    paths
+                        .enumerate()
+                        .map(|(index, path)| (path, index == 0 && action == FileAction::Open)),
+                );
             }
         }
     }
 
     /// Takes in a file that has been read, starts on the next, and leaves the scene once nothing would be lost.
     pub fn advance(&mut self, editor: &mut Editor) {
-        if let Some(Load { path, replaces, thread, .. }) =
-            self.load.take_if(|load| load.thread.is_finished() && self.leaving.is_none())
+        if let Some(Load {
+            path, replaces, thread, ..
+        }) = self
+            .load
+            .take_if(|load| load.thread.is_finished() && self.leaving.is_none())
         {
-            match thread.join().unwrap_or_else(|_| Err(Error::invalid("reading it ended unexpectedly"))) {
+            match thread
+                .join()
+                .unwrap_or_else(|_| Err(Error::invalid("reading it ended unexpectedly")))
+            {
                 Err(error) => {
                     self.notice = Some((format!("{} was not opened", file_name(&path)), vec![error.to_string()]))
                 }
                 Ok(scene) => {
-                    scene.warnings().first().into_iter().for_each(|warning| editor.say(warning));
+                    scene
+                        .warnings()
+                        .first()
+                        .into_iter()
+                        .for_each(|warning| editor.say(warning));
                     if replaces {
                         self.leaving = Some(Leaving::Replace(Box::new(scene), path));
                     } else {
@@ -202,13 +255,21 @@ impl Files {
         if editor.history.is_saved() {
             self.leave(editor);
         }
-        if let Some((path, replaces)) = self.waiting.pop_front_if(|_| self.load.is_none() && self.leaving.is_none()) {
+        if let Some((path, replaces)) = self
+            .waiting
+            .pop_front_if(|_| self.load.is_none() && self.leaving.is_none())
+        {
             let progress = Arc::<AtomicU32>::default();
             let (file, share) = (path.clone(), progress.clone());
             let thread = std::thread::spawn(move || {
                 Scene::open_with_progress(file, |done| share.store(done.to_bits(), Ordering::Relaxed))
             });
-            self.load = Some(Load { path, replaces, progress, thread });
+            self.load = Some(Load {
+                path,
+                replaces,
+                progress,
+                thread,
+            });
         }
     }
 
@@ -220,7 +281,11 @@ impl Files {
                     message: editor.message.take(),
                     ..Editor::new(*scene, None, editor.navigation.size, editor.choices)
                 };
-                Self { sources: self.sources, target: self.target, .. } = Self::new(vec![path]);
+                Self {
+                    sources: self.sources,
+                    target: self.target,
+                    ..
+                } = Self::new(vec![path]);
             }
             None => {}
         }
@@ -231,7 +296,10 @@ fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
     let picture = picker.render(
         &editor.scene,
         &editor.navigation.view()?,
-        &Style { up: editor.navigation.sky(), ..editor.choices.style },
+        &Style {
+            up: editor.navigation.sky(),
+            ..editor.choices.style
+        },
     )?;
     let written = image::save_buffer_with_format(
         path,
@@ -241,7 +309,11 @@ fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
         image::ColorType::Rgba8,
         image::ImageFormat::Png,
     );
-    written.map_err(|error| Error::File { path: path.into(), line: None, cause: error.to_string() })
+    written.map_err(|error| Error::File {
+        path: path.into(),
+        line: None,
+        cause: error.to_string(),
+    })
 }
 
 /// Saves edits that the window can no longer show, and says where.
@@ -268,8 +340,16 @@ mod tests {
             while !files.waiting.is_empty() || files.load.is_some() {
                 files.advance(&mut editor);
             }
-            let roots: Vec<_> = editor.scene.children(None).filter_map(|root| editor.scene.label(root)).collect();
-            (roots.join(" "), files.notice.take().is_some(), editor.history.is_saved())
+            let roots: Vec<_> = editor
+                .scene
+                .children(None)
+                .filter_map(|root| editor.scene.label(root))
+                .collect();
+            (
+                roots.join(" "),
+                files.notice.take().is_some(),
+                editor.history.is_saved(),
+            )
         };
         assert_eq!(drop_in("a.xyzr", "0 0 0 1"), ("a.xyzr".into(), false, true));
         assert_eq!(drop_in("b.xyzr", "0 0 zero 1"), ("a.xyzr".into(), true, true));

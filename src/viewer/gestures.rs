@@ -68,12 +68,24 @@ pub(super) struct Mouse {
 impl Default for Mouse {
     fn default() -> Self {
         let (cursor, keys, pointer) = (DVec2::NEG_ONE, Modifiers::NONE, Pointer::new(THRESHOLD));
-        Self { cursor, keys, scale: 1.0, gesture: None, hover: Hover::default(), held: None, pointer, last_click: None }
+        Self {
+            cursor,
+            keys,
+            scale: 1.0,
+            gesture: None,
+            hover: Hover::default(),
+            held: None,
+            pointer,
+            last_click: None,
+        }
     }
 }
 
 fn begin_drag(editor: &Editor, pick: &Pick) -> Result<Drag> {
-    editor.grid().into_iter().try_fold(Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?, Drag::grid)
+    editor.grid().into_iter().try_fold(
+        Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?,
+        Drag::grid,
+    )
 }
 
 impl Mouse {
@@ -83,7 +95,10 @@ impl Mouse {
 
     fn navigate(&self, editor: &Editor, from: DVec2, pans: bool) -> Result<Gesture> {
         Ok(if pans {
-            Gesture::Pan { last: from, anchor: editor.navigation.anchor(&editor.scene, from)? }
+            Gesture::Pan {
+                last: from,
+                anchor: editor.navigation.anchor(&editor.scene, from)?,
+            }
         } else {
             Gesture::Orbit { last: from }
         })
@@ -105,11 +120,18 @@ impl Mouse {
         }
         self.hover.place_handles(editor, self.scale)?;
         if let Some((handles, axis)) =
-            self.hover.pick_handle(picker, &editor.navigation.view()?, self.cursor.as_uvec2())?
+            self.hover
+                .pick_handle(picker, &editor.navigation.view()?, self.cursor.as_uvec2())?
         {
             let grip = Grip::new(&editor.scene, editor.selection.objects().iter().copied())?;
             editor.forget_points();
-            self.gesture = Some(Gesture::Pull { handles, axis, from: self.cursor, grip, pulled: DAffine3::IDENTITY });
+            self.gesture = Some(Gesture::Pull {
+                handles,
+                axis,
+                from: self.cursor,
+                grip,
+                pulled: DAffine3::IDENTITY,
+            });
             return Ok(());
         }
         self.pointer.set_threshold(THRESHOLD * self.scale);
@@ -138,8 +160,11 @@ impl Mouse {
             Some(Gesture::Pull { grip, .. }) => editor.history.commit(&editor.scene, grip),
             Some(Gesture::Enclose { way, lasso }) if !lasso || way.len() >= 3 => {
                 let corner = |at: DVec2| at.floor().as_ivec2();
-                let region =
-                    if lasso { Region::lasso(way)? } else { Region::rect(corner(way[0]), corner(self.cursor)) };
+                let region = if lasso {
+                    Region::lasso(way)?
+                } else {
+                    Region::rect(corner(way[0]), corner(self.cursor))
+                };
                 let (scene, view) = (&editor.scene, editor.navigation.view()?);
                 let free = |object| scene.effective_flags(object).is_some_and(|flags| !flags.locked);
                 let area = if editor.choices.through {
@@ -148,7 +173,10 @@ impl Mouse {
                     picker.select(scene, &view, &region, free)?
                 };
                 if area.refuted() > 0 {
-                    editor.warn(format!("{} pixels were left out, as their picks were refuted", area.refuted()));
+                    editor.warn(format!(
+                        "{} pixels were left out, as their picks were refuted",
+                        area.refuted()
+                    ));
                 }
                 editor.selection.combine(area.objects(), self.keys);
             }
@@ -173,8 +201,16 @@ impl Mouse {
     /// Zooms about the cursor by a factor, and shifts the image by so many pixels.
     pub fn scroll(&mut self, editor: &mut Editor, factor: f64, pixels: DVec2) -> Result<()> {
         if !self.is_held() {
-            let (navigation, anchor) = (&editor.navigation, editor.navigation.anchor(&editor.scene, self.cursor)?);
-            editor.navigation.set(navigation.camera.panned(&navigation.view()?, anchor, pixels).zoomed(anchor, factor));
+            let (navigation, anchor) = (
+                &editor.navigation,
+                editor.navigation.anchor(&editor.scene, self.cursor)?,
+            );
+            editor.navigation.set(
+                navigation
+                    .camera
+                    .panned(&navigation.view()?, anchor, pixels)
+                    .zoomed(anchor, factor),
+            );
         }
         Ok(())
     }
@@ -191,8 +227,16 @@ impl Mouse {
         let (cursor, grid, navigation) = (self.cursor, editor.grid(), &mut editor.navigation);
         match &mut self.gesture {
             Some(Gesture::Drag { drag, grip, .. }) => _ = grip.follow(&mut editor.scene, drag, cursor)?,
-            Some(Gesture::Pull { handles, axis, from, grip, pulled }) => {
-                *pulled = handles.pulled(&navigation.view()?, *axis, [*from, cursor], grid).unwrap_or(*pulled);
+            Some(Gesture::Pull {
+                handles,
+                axis,
+                from,
+                grip,
+                pulled,
+            }) => {
+                *pulled = handles
+                    .pulled(&navigation.view()?, *axis, [*from, cursor], grid)
+                    .unwrap_or(*pulled);
                 if handles.motion == Motion::Move {
                     grip.translate(&mut editor.scene, pulled.translation)
                 } else {
@@ -224,8 +268,10 @@ impl Mouse {
                     let is_free = pick
                         .and_then(|pick| editor.scene.effective_flags(pick.hit.object))
                         .is_some_and(|flags| !flags.locked);
-                    self.pointer
-                        .answer(pick, is_free && matches!(editor.choices.tool, Tool::Select | Tool::Handles(_)));
+                    self.pointer.answer(
+                        pick,
+                        is_free && matches!(editor.choices.tool, Tool::Select | Tool::Handles(_)),
+                    );
                 }
                 PointerEvent::Click(at, pick) => self.click(editor, picker, at, pick)?,
                 PointerEvent::DragStart(at, pick) => {
@@ -235,17 +281,25 @@ impl Mouse {
                         pick.hit.object
                     });
                     let grip = Grip::new(&editor.scene, editor.selection.objects().iter().copied())?;
-                    self.gesture =
-                        Some(Gesture::Drag { drag: begin_drag(editor, &pick)?, grip, pick: Box::new(pick), object });
+                    self.gesture = Some(Gesture::Drag {
+                        drag: begin_drag(editor, &pick)?,
+                        grip,
+                        pick: Box::new(pick),
+                        object,
+                    });
                     editor.forget_points();
                     editor.earlier = Some(pick);
-                    editor.events.push(Event::DragStart { pixel: at.as_uvec2(), pick });
+                    editor.events.push(Event::DragStart {
+                        pixel: at.as_uvec2(),
+                        pick,
+                    });
                 }
                 PointerEvent::DragRefused(at, pick) => {
                     self.gesture = Some(match editor.choices.tool {
-                        tool @ (Tool::Box | Tool::Lasso) => {
-                            Gesture::Enclose { way: vec![at], lasso: tool == Tool::Lasso }
-                        }
+                        tool @ (Tool::Box | Tool::Lasso) => Gesture::Enclose {
+                            way: vec![at],
+                            lasso: tool == Tool::Lasso,
+                        },
                         _ => self.navigate(editor, at, self.keys.shift)?,
                     });
                     if let Some(Verdict::Refuted(reason)) = pick.map(|pick| pick.verdict) {
@@ -260,7 +314,10 @@ impl Mouse {
     }
 
     fn click(&mut self, editor: &mut Editor, picker: &mut Picker, at: DVec2, pick: Option<Pick>) -> Result<()> {
-        editor.events.push(Event::Click { pixel: at.as_uvec2(), pick });
+        editor.events.push(Event::Click {
+            pixel: at.as_uvec2(),
+            pick,
+        });
         let earlier = self.last_click.replace((Instant::now(), at));
         if let Some(pick) = pick.filter(|_| {
             earlier.is_some_and(|(time, place)| {
@@ -273,11 +330,19 @@ impl Mouse {
         }
         editor.earlier = None;
         let (view, mut seen) = (editor.navigation.view()?, FxHashSet::default());
-        (editor.pick, editor.drilled) =
-            (pick, editor.scene.cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?);
+        (editor.pick, editor.drilled) = (
+            pick,
+            editor
+                .scene
+                .cast_all(&view, pick.map_or(at.as_uvec2(), |pick| pick.hit.pixel))?,
+        );
         editor.drilled.retain(|hit| seen.insert(hit.object));
         let measures = editor.choices.tool == Tool::Measure;
-        let pick = if measures { measured(editor, picker, at.as_uvec2(), self.scale)? } else { pick };
+        let pick = if measures {
+            measured(editor, picker, at.as_uvec2(), self.scale)?
+        } else {
+            pick
+        };
         if let Some(Verdict::Refuted(reason)) = pick.map(|pick| pick.verdict) {
             return Err(Error::Refused(format!("The pick was refuted, since {reason}")));
         }

@@ -31,7 +31,10 @@ struct HandleScene {
 impl HandleScene {
     fn axis(&self, pick: Option<Pick>) -> Option<Axis> {
         let pick = pick.filter(|pick| !matches!(pick.verdict, Verdict::Refuted(_)))?;
-        self.axes.iter().find(|(object, _)| *object == pick.hit.object).map(|&(_, axis)| axis)
+        self.axes
+            .iter()
+            .find(|(object, _)| *object == pick.hit.object)
+            .map(|&(_, axis)| axis)
     }
 }
 
@@ -59,8 +62,9 @@ pub(super) struct Hover {
 pub(super) fn measured(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Pick>> {
     let (scene, view, snaps) = (&editor.scene, editor.navigation.view()?, editor.choices.snaps);
     for &snap in snaps {
-        if let Some(pick) =
-            picker.snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?.filter(|pick| pick.hit.snap.is_some())
+        if let Some(pick) = picker
+            .snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?
+            .filter(|pick| pick.hit.snap.is_some())
         {
             return Ok(Some(pick));
         }
@@ -71,8 +75,12 @@ pub(super) fn measured(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale
         .map(|pick| &mut pick.hit)
         .filter(|hit| snaps.contains(&Snap::Vertex) && scene.is_sphere(hit.object))
     {
-        (hit.point, hit.snap) =
-            (scene.world_from_local(hit.object).map_or(hit.point, |world| world.translation), Some(Snap::Vertex));
+        (hit.point, hit.snap) = (
+            scene
+                .world_from_local(hit.object)
+                .map_or(hit.point, |world| world.translation),
+            Some(Snap::Vertex),
+        );
     }
     Ok(pick)
 }
@@ -91,7 +99,9 @@ impl Hover {
         let wanted = editor.handles(HANDLE_LENGTH * scale);
         if wanted != self.handles() {
             let build = |handles: Handles| {
-                handles.scene((HANDLE_WIDTH * scale) as f32).map(|(scene, axes)| HandleScene { handles, scene, axes })
+                handles
+                    .scene((HANDLE_WIDTH * scale) as f32)
+                    .map(|(scene, axes)| HandleScene { handles, scene, axes })
             };
             (self.handles, self.axis) = (wanted.map(build).transpose()?, None);
         }
@@ -100,14 +110,19 @@ impl Hover {
 
     pub fn pick_handle(&self, picker: &mut Picker, view: &View, pixel: UVec2) -> Result<Option<(Handles, Axis)>> {
         let Some(it) = &self.handles else { return Ok(None) };
-        Ok(it.axis(picker.pick(&it.scene, view, pixel)?).map(|axis| (it.handles, axis)))
+        Ok(it
+            .axis(picker.pick(&it.scene, view, pixel)?)
+            .map(|axis| (it.handles, axis)))
     }
 
     /// Collects the answers that have come, and asks again if anything has changed since.
     pub fn follow(&mut self, editor: &Editor, picker: &mut Picker, cursor: Option<UVec2>, scale: f64) -> Result<()> {
         let (scene, view) = (&editor.scene, editor.navigation.view()?);
         let Some(pixel) = cursor.filter(|&pixel| view.rect.contains(pixel)) else {
-            *self = Self { handles: self.handles.take(), ..Self::default() };
+            *self = Self {
+                handles: self.handles.take(),
+                ..Self::default()
+            };
             return Ok(());
         };
         self.collect(picker)?;
@@ -115,12 +130,23 @@ impl Hover {
         let snaps = Some(editor.choices.snaps)
             .filter(|_| editor.choices.tool == Tool::Measure && picker.ids.retained(scene.world(), &view).is_some());
         let scenes = [Some(scene), self.handles.as_ref().map(|it| &it.scene)];
-        let question = Some(Question { pixel, view, revisions: scenes.map(|scene| scene.map(Scene::revision)), snaps });
+        let question = Some(Question {
+            pixel,
+            view,
+            revisions: scenes.map(|scene| scene.map(Scene::revision)),
+            snaps,
+        });
         if question != self.asked && !self.is_waiting() {
             let on_scene = picker.request_query(scene, &view, under_cursor(pixel, scale).quick())?;
-            let on_handles = self.handles.as_ref().map(|it| picker.request(&it.scene, &view, pixel)).transpose()?;
+            let on_handles = self
+                .handles
+                .as_ref()
+                .map(|it| picker.request(&it.scene, &view, pixel))
+                .transpose()?;
             self.tickets = [Some(on_scene), on_handles];
-            self.snapped = snaps.map_or(Ok(None), |_| measured(editor, picker, pixel, scale))?.map(|pick| pick.hit);
+            self.snapped = snaps
+                .map_or(Ok(None), |_| measured(editor, picker, pixel, scale))?
+                .map(|pick| pick.hit);
             self.asked = question;
         }
         self.collect(picker)
@@ -135,7 +161,11 @@ impl Hover {
                 Some(Outcome::Busy | Outcome::Cancelled) => self.asked.take().and(None),
             };
             *place = None;
-            if which == 0 { self.pick = pick } else { self.axis = self.handles.as_ref().and_then(|it| it.axis(pick)) }
+            if which == 0 {
+                self.pick = pick
+            } else {
+                self.axis = self.handles.as_ref().and_then(|it| it.axis(pick))
+            }
         }
         Ok(())
     }

@@ -55,8 +55,15 @@ impl Navigation {
     /// Looks at the target from a direction that is given as if Y were up.
     pub fn look_from(&mut self, side: DVec3) {
         // Just short of a pole, so that the image's up is known and an orbit can leave it.
-        let side = if side.x == 0.0 && side.z == 0.0 { side + DVec3::Z * 1e-8 } else { side };
-        let (camera, direction) = (self.camera, DQuat::from_rotation_arc(DVec3::Y, self.sky()) * side.normalize());
+        let side = if side.x == 0.0 && side.z == 0.0 {
+            side + DVec3::Z * 1e-8
+        } else {
+            side
+        };
+        let (camera, direction) = (
+            self.camera,
+            DQuat::from_rotation_arc(DVec3::Y, self.sky()) * side.normalize(),
+        );
         self.set(Camera {
             eye: camera.target + direction * camera.eye.distance(camera.target),
             up: self.sky(),
@@ -82,12 +89,24 @@ impl Navigation {
                 let (distance, bounds) = (camera.eye.distance(camera.target), scene.bounds());
                 // Outside the scene, so that the near plane cuts nothing from any side.
                 let clear = bounds.center().distance(camera.target) + bounds.size().length();
-                (Projection::Orthographic { height: distance * height_at_one(fov_y_degrees) }, distance.max(clear))
+                (
+                    Projection::Orthographic {
+                        height: distance * height_at_one(fov_y_degrees),
+                    },
+                    distance.max(clear),
+                )
             }
-            Projection::Orthographic { height } => {
-                (Projection::Perspective { fov_y_degrees: 45.0 }, height / height_at_one(45.0))
-            }
+            Projection::Orthographic { height } => (
+                Projection::Perspective { fov_y_degrees: 45.0 },
+                height / height_at_one(45.0),
+            ),
         };
-        self.set(Camera { eye: camera.target - forward * distance, projection, near: None, far: None, ..camera });
+        self.set(Camera {
+            eye: camera.target - forward * distance,
+            projection,
+            near: None,
+            far: None,
+            ..camera
+        });
     }
 }

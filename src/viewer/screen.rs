@@ -61,16 +61,28 @@ impl Screen {
 
     /// When the draft that is shown is due to be refined.
     pub fn refine_at(&self) -> Option<Instant> {
-        self.drawn.as_ref().filter(|drawn| !drawn.refined).map(|drawn| drawn.since + STILL)
+        self.drawn
+            .as_ref()
+            .filter(|drawn| !drawn.refined)
+            .map(|drawn| drawn.since + STILL)
     }
 
     /// Brings the canvas up to date. A frame that only hovers draws nothing here. True if it retained an id image.
     pub fn draw_scene(&mut self, editor: &Editor, may_refine: bool) -> Result<bool> {
         let (scene, asked, software) = (&editor.scene, editor.navigation.view()?, self.picker.device().software);
-        let wanted = Style { up: editor.navigation.sky(), ..editor.choices.style };
+        let wanted = Style {
+            up: editor.navigation.sky(),
+            ..editor.choices.style
+        };
         let of = (scene.revision(), asked, wanted);
-        let old = self.drawn.take().filter(|drawn| drawn.of == of && self.presenter.canvas().has_color());
-        let refines = may_refine && old.as_ref().is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
+        let old = self
+            .drawn
+            .take()
+            .filter(|drawn| drawn.of == of && self.presenter.canvas().has_color());
+        let refines = may_refine
+            && old
+                .as_ref()
+                .is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
         let affords = |most: u64| !software || scene.world().primitive_count() < most;
         let style = match refines {
             true => Style {
@@ -95,10 +107,17 @@ impl Screen {
                 hands_over_ids: refines,
                 download: None,
             };
-            self.serial = self.presenter.draw(&mut self.picker.ids, scene.world(), &asked, &drawing)?;
+            self.serial = self
+                .presenter
+                .draw(&mut self.picker.ids, scene.world(), &asked, &drawing)?;
         }
         let (since, refined) = old.map_or((Instant::now(), false), |drawn| (drawn.since, drawn.refined || refines));
-        self.drawn = Some(Drawn { of, since, refined, selection });
+        self.drawn = Some(Drawn {
+            of,
+            since,
+            refined,
+            selection,
+        });
         Ok(refines)
     }
 
@@ -113,21 +132,36 @@ impl Screen {
     ) -> Result<bool> {
         let renderer = &mut self.picker.ids.renderer;
         let canvas = self.presenter.canvas();
-        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else { return Ok(false) };
-        let (whole, view) =
-            (PixelRect::of_size(self.swapchain.size), depth_view(editor.scene.world(), &editor.navigation.view()?));
+        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else {
+            return Ok(false);
+        };
+        let (whole, view) = (
+            PixelRect::of_size(self.swapchain.size),
+            depth_view(editor.scene.world(), &editor.navigation.view()?),
+        );
         let channel = match editor.choices.shown {
             Shown::Color | Shown::Difference => Channel::Color,
             Shown::Ids => Channel::Ids,
             Shown::Depth => {
                 let footprint = view.footprint(&view.view_from(&DAffine3::IDENTITY), &editor.scene.bounds());
-                let near =
-                    footprint.near.max(view.near).max(if view.perspective { 0.1 * footprint.far } else { f64::MIN });
+                let near = footprint.near.max(view.near).max(if view.perspective {
+                    0.1 * footprint.far
+                } else {
+                    f64::MIN
+                });
                 Channel::Depth([near, footprint.far].map(|depth| view.stored_from_depth(depth) as f32))
             }
         };
-        let overlay = Overlay { channel, hover, outline: (1.6 * paint.pixels_per_point).round() as u32 };
-        let area = PixelRect { min: origin, max: origin + view.rect.max }.intersection(&whole);
+        let overlay = Overlay {
+            channel,
+            hover,
+            outline: (1.6 * paint.pixels_per_point).round() as u32,
+        };
+        let area = PixelRect {
+            min: origin,
+            max: origin + view.rect.max,
+        }
+        .intersection(&whole);
         let mut batch = renderer.queue.begin()?;
         batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
         if area != whole {

@@ -29,7 +29,11 @@ impl Selection {
 
     /// The selected object that this one is, or lies under.
     pub fn holder_of(&self, scene: &Scene, object: ObjectId) -> Option<ObjectId> {
-        [object].into_iter().chain(scene.ancestors(object)).filter(|&above| self.contains(above)).last()
+        [object]
+            .into_iter()
+            .chain(scene.ancestors(object))
+            .filter(|&above| self.contains(above))
+            .last()
     }
 
     pub fn set(&mut self, objects: impl IntoIterator<Item = ObjectId>) {
@@ -38,7 +42,8 @@ impl Selection {
     }
 
     fn add(&mut self, objects: impl IntoIterator<Item = ObjectId>) {
-        self.objects.extend(objects.into_iter().filter(|&object| self.members.insert(object)));
+        self.objects
+            .extend(objects.into_iter().filter(|&object| self.members.insert(object)));
         self.version = unique().get();
     }
 
@@ -72,7 +77,9 @@ impl Selection {
     pub fn bounds(&mut self, scene: &Scene, in_motion: bool) -> Bounds {
         let now = (self.version, scene.revision());
         self.bounds.take_if(|(made_for, _)| *made_for != now && !in_motion);
-        self.bounds.get_or_insert_with(|| (now, scene.bounds_of(self.objects.iter().copied()))).1
+        self.bounds
+            .get_or_insert_with(|| (now, scene.bounds_of(self.objects.iter().copied())))
+            .1
     }
 
     /// What to outline. Atoms that are still in their set are that set with all the others left out.
@@ -86,9 +93,17 @@ impl Selection {
             }
         }
         for (key, atoms) in sets {
-            let Some((id, set)) = scene.set_item(ObjectId::node(key)) else { continue };
+            let Some((id, set)) = scene.set_item(ObjectId::node(key)) else {
+                continue;
+            };
             let mask = AtomMask::all_but(&atoms, set.primitives.len());
-            items.push((id, Item { mask: Some(Arc::new(mask)), ..set.clone() }));
+            items.push((
+                id,
+                Item {
+                    mask: Some(Arc::new(mask)),
+                    ..set.clone()
+                },
+            ));
         }
         items
     }

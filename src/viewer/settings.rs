@@ -27,7 +27,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { size: UVec2::new(1280, 720), camera: None, bare: false, files: Vec::new(), options: Options::default() }
+        Self {
+            size: UVec2::new(1280, 720),
+            camera: None,
+            bare: false,
+            files: Vec::new(),
+            options: Options::default(),
+        }
     }
 }
 

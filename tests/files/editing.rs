@@ -91,6 +91,9 @@ fn an_atom_keeps_its_colour_when_it_is_moved() {
         let (hit, _) = hit_at(&scene, [0.0, 0.0, 1.52]);
         scene.translate(hit.object, DVec3::X * 1e-6).unwrap();
         let after = color_at_centre(&scene);
-        assert!(before.iter().zip(after).all(|(old, new)| old.abs_diff(new) <= 1), "{name}: {before:?}, {after:?}");
+        assert!(
+            before.iter().zip(after).all(|(old, new)| old.abs_diff(new) <= 1),
+            "{name}: {before:?}, {after:?}"
+        );
     }
 }

@@ -57,7 +57,10 @@ pub fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, words: &str, at: Opti
 
 /// The text as other systems and people save it.
 pub fn as_saved(text: &str) -> Vec<Vec<u8>> {
-    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let texts = [
         text.into(),
         text.replace('\n', "\r\n"),
@@ -77,8 +80,13 @@ pub fn hit_at(scene: &Scene, point: [f64; 3]) -> (Hit, Description) {
         picker.pick(scene, &view(), pixel).unwrap().expect("a hit"),
         scene.cast(&view(), pixel).unwrap().expect("a hit"),
     );
-    assert_eq!((pick.verdict, pick.hit.object, pick.hit.primitive), (Verdict::Confirmed, hit.object, hit.primitive));
-    [pick.hit.point, hit.point].into_iter().for_each(|found| assert_near(found, point));
+    assert_eq!(
+        (pick.verdict, pick.hit.object, pick.hit.primitive),
+        (Verdict::Confirmed, hit.object, hit.primitive)
+    );
+    [pick.hit.point, hit.point]
+        .into_iter()
+        .for_each(|found| assert_near(found, point));
     assert_eq!(picker.validate(scene, &view()).unwrap().disagree, 0);
     (hit, scene.describe(hit.object).unwrap())
 }
@@ -86,5 +94,11 @@ pub fn hit_at(scene: &Scene, point: [f64; 3]) -> (Hit, Description) {
 #[track_caller]
 pub fn assert_nothing_at(scene: &Scene, point: [f64; 3]) {
     let pixel = view().project(point).unwrap().as_uvec2();
-    assert_eq!((picker().pick(scene, &view(), pixel).unwrap(), scene.cast(&view(), pixel).unwrap()), (None, None));
+    assert_eq!(
+        (
+            picker().pick(scene, &view(), pixel).unwrap(),
+            scene.cast(&view(), pixel).unwrap()
+        ),
+        (None, None)
+    );
 }

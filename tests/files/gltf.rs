@@ -17,7 +17,10 @@ impl Gltf {
         let nodes = json!([{"name": "root", "children": [1]}, {"name": "tile", "mesh": 0}]);
         let meshes = json!([{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}]);
         let json = json!({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes, "meshes": meshes, "accessors": [], "bufferViews": []});
-        let mut gltf = Self { json, binary: Vec::new() };
+        let mut gltf = Self {
+            json,
+            binary: Vec::new(),
+        };
         gltf.floats("VEC3", &CORNERS);
         gltf.accessor("SCALAR", 5121, 6, &[0, 1, 2, 0, 2, 3]);
         (gltf.json["accessors"][0]["min"], gltf.json["accessors"][0]["max"]) = (json!([-4, -4, 0]), json!([4, 4, 0]));
@@ -25,7 +28,10 @@ impl Gltf {
     }
 
     fn push(&mut self, list: &str, value: Value) -> usize {
-        self.json[list].as_array_mut().map(|list| (list.len(), list.push(value)).0).unwrap()
+        self.json[list]
+            .as_array_mut()
+            .map(|list| (list.len(), list.push(value)).0)
+            .unwrap()
     }
 
     fn view(&mut self, bytes: &[u8]) -> usize {
@@ -37,11 +43,18 @@ impl Gltf {
 
     fn accessor(&mut self, shape: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
         let view = self.view(bytes);
-        self.push("accessors", json!({"bufferView": view, "componentType": component, "count": count, "type": shape}))
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": component, "count": count, "type": shape}),
+        )
     }
 
     pub fn floats(&mut self, shape: &str, values: &[f32]) -> usize {
-        let width = if shape == "MAT4" { 16 } else { shape[3..].parse().unwrap_or(1) };
+        let width = if shape == "MAT4" {
+            16
+        } else {
+            shape[3..].parse().unwrap_or(1)
+        };
         self.accessor(shape, 5126, values.len() / width, bytemuck::cast_slice(values))
     }
 
@@ -69,7 +82,10 @@ impl Gltf {
     pub fn text(&self, uri: Option<&str>) -> String {
         let (mut json, data) = (
             self.json.clone(),
-            format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&self.binary)),
+            format!(
+                "data:application/octet-stream;base64,{}",
+                base64::prelude::BASE64_STANDARD.encode(&self.binary)
+            ),
         );
         json["buffers"] = json!([{"byteLength": self.binary.len(), "uri": uri.unwrap_or(&data)}]);
         json.to_string()
@@ -108,7 +124,10 @@ fn changed(change: impl FnOnce(&mut Gltf)) -> Gltf {
 
 #[test]
 fn every_container_gives_the_hierarchy_with_its_names_and_numbers() {
-    let (folder, gltf) = (Folder::new(), changed(|gltf| gltf.json["nodes"][0]["translation"] = json!([0, 0, 0.1])));
+    let (folder, gltf) = (
+        Folder::new(),
+        changed(|gltf| gltf.json["nodes"][0]["translation"] = json!([0, 0, 0.1])),
+    );
     folder.write("my data.bin", &gltf.binary);
     for scene in [
         gltf.open(),
@@ -135,8 +154,10 @@ fn every_primitive_mode_is_drawn() {
     ];
     for (mode, indices, point, primitive) in modes {
         let scene = changed(|gltf| {
-            (gltf.primitive()["indices"], gltf.primitive()["mode"]) =
-                (gltf.accessor("SCALAR", 5121, indices.len(), indices).into(), mode.into())
+            (gltf.primitive()["indices"], gltf.primitive()["mode"]) = (
+                gltf.accessor("SCALAR", 5121, indices.len(), indices).into(),
+                mode.into(),
+            )
         })
         .open();
         assert_eq!(hit_at(&scene, point).0.primitive, Some(primitive), "mode {mode}");
@@ -151,11 +172,15 @@ fn sparse_interleaved_quantised_and_compressed_positions_are_the_same_tile() {
             "sparse": {"count": 4, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": values}}});
     });
     let quantised = changed(|gltf| {
-        let rows: Vec<i16> =
-            CORNERS.chunks(3).flat_map(|corner| [corner[0] as i16 * 100, corner[1] as i16 * 100, 0, 77]).collect();
+        let rows: Vec<i16> = CORNERS
+            .chunks(3)
+            .flat_map(|corner| [corner[0] as i16 * 100, corner[1] as i16 * 100, 0, 77])
+            .collect();
         gltf.primitive()["attributes"]["POSITION"] = gltf.accessor("VEC3", 5122, 4, bytemuck::cast_slice(&rows)).into();
-        (gltf.json["bufferViews"][2]["byteStride"], gltf.json["nodes"][1]["scale"]) =
-            (json!(8), json!([0.01, 0.01, 0.01]));
+        (
+            gltf.json["bufferViews"][2]["byteStride"],
+            gltf.json["nodes"][1]["scale"],
+        ) = (json!(8), json!([0.01, 0.01, 0.01]));
         gltf.json["extensionsRequired"] = json!(["KHR_mesh_quantization"]);
     });
     let meshopt = changed(|gltf| {
@@ -171,8 +196,12 @@ fn sparse_interleaved_quantised_and_compressed_positions_are_the_same_tile() {
             DataType, EncoderBuffer, EncoderOptions, FaceIndex, GeometryAttributeType, Mesh, MeshEncoder,
             PointAttribute,
         };
-        let (mut mesh, mut positions, mut encoder, mut bytes) =
-            (Mesh::new(), PointAttribute::new(), MeshEncoder::new(), EncoderBuffer::new());
+        let (mut mesh, mut positions, mut encoder, mut bytes) = (
+            Mesh::new(),
+            PointAttribute::new(),
+            MeshEncoder::new(),
+            EncoderBuffer::new(),
+        );
         positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, 4);
         positions.buffer_mut().write(0, bytemuck::cast_slice(&CORNERS));
         mesh.add_attribute(positions);
@@ -251,8 +280,12 @@ fn a_pick_passes_through_what_alpha_cuts_out() {
 #[test]
 fn vertex_alpha_cuts_out_too() {
     let scene = changed(|gltf| {
-        gltf.primitive()["attributes"]["COLOR_0"] =
-            gltf.floats("VEC4", &[0.0, 1.0, 1.0, 0.0].map(|alpha| [1.0, 0.0, 0.0, alpha]).concat()).into();
+        gltf.primitive()["attributes"]["COLOR_0"] = gltf
+            .floats(
+                "VEC4",
+                &[0.0, 1.0, 1.0, 0.0].map(|alpha| [1.0, 0.0, 0.0, alpha]).concat(),
+            )
+            .into();
         (gltf.json["materials"], gltf.primitive()["material"]) =
             (json!([{"alphaMode": "MASK", "alphaCutoff": 0.75}]), json!(0));
     })
@@ -267,7 +300,12 @@ fn an_instance_that_is_not_finite_is_hidden_and_the_scene_still_saves() {
     gltf.json["nodes"][1]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"]["TRANSLATION"] =
         gltf.floats("VEC3", &[f32::NAN, 0.0, 0.0, 5.0, 0.0, 0.0]).into();
     folder.open("a.glb", gltf.glb()).save(folder.path("a.json")).unwrap();
-    assert_eq!(hit_at(&Scene::open(folder.path("a.json")).unwrap(), [6.0, 2.0, 0.0]).1.instance, Some(1));
+    assert_eq!(
+        hit_at(&Scene::open(folder.path("a.json")).unwrap(), [6.0, 2.0, 0.0])
+            .1
+            .instance,
+        Some(1)
+    );
 }
 
 #[test]
@@ -309,7 +347,9 @@ fn nodes_morphs_and_skins_are_picked_in_their_pose() {
         gltf.primitive()["targets"] = json!([{"POSITION": gltf.floats("VEC3", &[0.0, 0.0, 4.0].repeat(4))}])
     };
 
-    const EASE: &[f32] = &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0];
+    const EASE: &[f32] = &[
+        0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0, 0.0, 0.0, 0.0,
+    ];
     for (gltf, height) in [
         (animated(0, "translation", "LINEAR", RISE, |_| {}), 1.0),
         (animated(0, "translation", "STEP", RISE, |_| {}), 0.0),
@@ -327,7 +367,10 @@ fn nodes_morphs_and_skins_are_picked_in_their_pose() {
 
 #[test]
 fn a_broken_or_oversized_gltf_is_refused_and_nothing_is_fetched() {
-    let chain: Vec<_> = (1..2000).map(|next| json!({"children": [next]})).chain([json!({"mesh": 0})]).collect();
+    let chain: Vec<_> = (1..2000)
+        .map(|next| json!({"children": [next]}))
+        .chain([json!({"mesh": 0})])
+        .collect();
     for (pointer, value, words) in [
         ("/accessors/0/count", json!(400_000_000), "does not fit"),
         ("/accessors/0/count", json!(2), "out of range"),
@@ -339,7 +382,12 @@ fn a_broken_or_oversized_gltf_is_refused_and_nothing_is_fetched() {
         ("/asset/version", json!("1.0"), "only glTF 2"),
         ("/asset", json!({"version": "2.9", "minVersion": "2.9"}), "at least"),
     ] {
-        assert_refused("a.glb", changed(|gltf| *gltf.json.pointer_mut(pointer).unwrap() = value).glb(), words, None);
+        assert_refused(
+            "a.glb",
+            changed(|gltf| *gltf.json.pointer_mut(pointer).unwrap() = value).glb(),
+            words,
+            None,
+        );
     }
     assert_refused(
         "a.glb",
@@ -348,6 +396,11 @@ fn a_broken_or_oversized_gltf_is_refused_and_nothing_is_fetched() {
         None,
     );
     assert_refused("a.glb", &Gltf::tile().glb()[..100], "cut short", None);
-    assert_refused("a.gltf", Gltf::tile().text(Some("https://example.invalid/a.bin")), "nothing is fetched", None);
+    assert_refused(
+        "a.gltf",
+        Gltf::tile().text(Some("https://example.invalid/a.bin")),
+        "nothing is fetched",
+        None,
+    );
     assert_refused("a.gltf", Gltf::tile().text(Some("gone.bin")), "gone.bin", None);
 }

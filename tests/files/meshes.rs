@@ -17,7 +17,12 @@ fn binary_stl() -> Vec<u8> {
     let facet = |corners: [usize; 3]| {
         [0; 12]
             .into_iter()
-            .chain(corners.into_iter().flat_map(|corner| CORNERS[corner]).flat_map(f32::to_le_bytes))
+            .chain(
+                corners
+                    .into_iter()
+                    .flat_map(|corner| CORNERS[corner])
+                    .flat_map(f32::to_le_bytes),
+            )
             .chain([0; 2])
     };
     format!("{:80}", "solid, though binary")
@@ -31,7 +36,10 @@ fn binary_stl() -> Vec<u8> {
 #[track_caller]
 fn assert_is_the_tile(scene: &Scene) {
     let hit = scene.cast(&crate::support::paper::view(), [80, 80]).unwrap().unwrap();
-    assert_eq!((hit.primitive, hit.point.round().to_array(), scene.warnings()), (Some(1), [-2.0, 2.0, 0.0], &[][..]));
+    assert_eq!(
+        (hit.primitive, hit.point.round().to_array(), scene.warnings()),
+        (Some(1), [-2.0, 2.0, 0.0], &[][..])
+    );
 }
 
 #[test]
@@ -39,7 +47,12 @@ fn text_meshes_read_the_same_however_they_were_saved() {
     let folder = Folder::new();
     for (name, text) in [("a.obj", OBJ), ("a.stl", STL), ("a.ply", &ply())] {
         assert_eq!(hit_at(&folder.open(name, text), [2.0, -2.0, 0.0]).0.primitive, Some(0));
-        let typed = [text.to_uppercase(), text.replace(' ', "\t"), text.replace('\n', " \n\n")].map(String::into_bytes);
+        let typed = [
+            text.to_uppercase(),
+            text.replace(' ', "\t"),
+            text.replace('\n', " \n\n"),
+        ]
+        .map(String::into_bytes);
         for bytes in as_saved(text).into_iter().chain(typed) {
             assert_is_the_tile(&folder.open(&name.to_uppercase(), bytes));
         }
@@ -49,10 +62,18 @@ fn text_meshes_read_the_same_however_they_were_saved() {
 #[test]
 fn binary_meshes_read_in_both_byte_orders() {
     assert_is_the_tile(&Folder::new().open("a.stl", binary_stl()));
-    for (order, word) in [("little", u32::to_le_bytes as fn(u32) -> [u8; 4]), ("big", u32::to_be_bytes)] {
+    for (order, word) in [
+        ("little", u32::to_le_bytes as fn(u32) -> [u8; 4]),
+        ("big", u32::to_be_bytes),
+    ] {
         let mut bytes = format!("ply\nformat binary_{order}_endian 1.0\n{PLY_HEAD}").into_bytes();
         bytes.extend(
-            CORNERS.as_flattened().iter().flat_map(|part| word(part.to_bits())).chain([4]).chain((0..4).flat_map(word)),
+            CORNERS
+                .as_flattened()
+                .iter()
+                .flat_map(|part| word(part.to_bits()))
+                .chain([4])
+                .chain((0..4).flat_map(word)),
         );
         assert_is_the_tile(&Folder::new().open("a.ply", &bytes));
         assert_refused("a.ply", &bytes[..bytes.len() - 3], "cut short", None);
@@ -74,7 +95,13 @@ fn a_latin_1_name_is_read_and_a_missing_mtl_is_only_a_warning() {
     let folder = Folder::new();
     let bytes = [b"mtllib a.mtl\nusemtl glass\no Geh\xe4use\n", &OBJ.as_bytes()[7..]].concat();
     let scene = folder.open("a.obj", &bytes);
-    assert_eq!((hit_at(&scene, [2.0, 1.0, 0.0]).1.name.as_deref(), scene.warnings().len()), (Some("Gehäuse"), 1));
+    assert_eq!(
+        (
+            hit_at(&scene, [2.0, 1.0, 0.0]).1.name.as_deref(),
+            scene.warnings().len()
+        ),
+        (Some("Gehäuse"), 1)
+    );
     folder.write("a.mtl", "newmtl glass\nKd 1 0 0\nd 0.5\n");
     let mut scene = folder.open("a.obj", &bytes);
     scene.set_skip_transparent(true);
@@ -84,7 +111,10 @@ fn a_latin_1_name_is_read_and_a_missing_mtl_is_only_a_warning() {
 #[test]
 fn degenerate_triangles_keep_their_numbers_and_give_one_warning() {
     let scene = Folder::new().open("a.obj", OBJ.replace("f 1", "v nan 0 0\nf 1 1 2\nf 1 2 5\nf 1"));
-    assert_eq!((hit_at(&scene, [2.0, -2.0, 0.0]).0.primitive, scene.warnings().len()), (Some(2), 1));
+    assert_eq!(
+        (hit_at(&scene, [2.0, -2.0, 0.0]).0.primitive, scene.warnings().len()),
+        (Some(2), 1)
+    );
 }
 
 #[test]
@@ -97,19 +127,33 @@ fn point_clouds_are_read_by_spaces_or_commas_and_under_a_header() {
         ("a.xyz", "2\n0 0 0 9 9 9\n3 2 0 9 9 9\n"),
         ("a.ply", ply),
     ] {
-        assert_eq!(hit_at(&Folder::new().open(name, text), [3.0, 2.0, 0.0]).0.primitive, Some(1), "{text}");
+        assert_eq!(
+            hit_at(&Folder::new().open(name, text), [3.0, 2.0, 0.0]).0.primitive,
+            Some(1),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_broken_file_is_refused_with_its_cause_and_line() {
-    assert_refused("a.obj", OBJ.replace("v 4 4 0", "v 4 four 0"), "\"four\" is not a number", Some(4));
+    assert_refused(
+        "a.obj",
+        OBJ.replace("v 4 4 0", "v 4 four 0"),
+        "\"four\" is not a number",
+        Some(4),
+    );
     assert_refused("a.obj", OBJ.replace("v 4 4 0", "v 4 4,5 0"), "decimal point", Some(4));
     assert_refused("a.obj", OBJ.replace("3 4\n", "3 9\n"), "out of range", Some(6));
     assert_refused("a.obj", "# nothing\n", "no geometry", None);
     assert_refused("a.stl", &STL[..150], "", Some(12));
     assert_refused("a.stl", &binary_stl()[..150], "cut short", None);
-    assert_refused("a.ply", ply().replace("vertex 4", "vertex 4000000000000"), "can't hold", Some(3));
+    assert_refused(
+        "a.ply",
+        ply().replace("vertex 4", "vertex 4000000000000"),
+        "can't hold",
+        Some(3),
+    );
     assert_refused("a.xyz", "0 0 0\n1,5 2,5 3,5\n", "decimal point", Some(2));
     assert_refused("a.ply", "", "empty", None);
     assert_refused("a.step", OBJ, "glb, gltf, obj", None);
@@ -120,7 +164,11 @@ fn what_exporters_get_harmlessly_wrong_is_read() {
     let mut uncounted = binary_stl();
     uncounted[80] = 0;
     let obj = OBJ.replace("f 1 2 3 4", "vn -nan(ind) 0 0\nf 1/0/1 2/0/1 3/0/1 4/0/1");
-    for (name, bytes) in [("a.stl", uncounted), ("a.stl", format!("{STL}\u{1a}").into()), ("a.obj", obj.into())] {
+    for (name, bytes) in [
+        ("a.stl", uncounted),
+        ("a.stl", format!("{STL}\u{1a}").into()),
+        ("a.obj", obj.into()),
+    ] {
         assert_is_the_tile(&Folder::new().open(name, bytes));
     }
 }

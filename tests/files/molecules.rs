@@ -58,7 +58,10 @@ fn one_atom_moves_alone_and_stays_moved_when_saved() {
     let mut scene = folder.open("a.pdb", PDB);
     let (atom, nodes) = (hit_at(&scene, [0.0, 0.0, 1.52]).0.object, scene.objects().count());
     scene.translate(atom, DVec3::Z * 2.0).unwrap();
-    assert_eq!((hit_at(&scene, [0.0, 0.0, 3.52]).0.object, scene.objects().count()), (atom, nodes));
+    assert_eq!(
+        (hit_at(&scene, [0.0, 0.0, 3.52]).0.object, scene.objects().count()),
+        (atom, nodes)
+    );
     scene.save(folder.path("a.json")).unwrap();
     let mut scene = Scene::open(folder.path("a.json")).unwrap();
     let (hit, it) = hit_at(&scene, [0.0, 0.0, 3.52]);

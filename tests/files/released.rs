@@ -7,7 +7,10 @@ use truepick::{Camera, Scene};
 /// A line for each object and for each ray that hits, at rest and in a pose.
 fn contents(mut scene: Scene) -> Vec<String> {
     let view = Camera::new([0.3, 0.2, 30.0], [0.0; 3]).view([40, 30]).unwrap();
-    let mut lines = vec![format!("camera {:?}", scene.camera().map(|camera| (camera.eye, camera.target)))];
+    let mut lines = vec![format!(
+        "camera {:?}",
+        scene.camera().map(|camera| (camera.eye, camera.target))
+    )];
     for time in [None, Some(1.0)] {
         scene.set_time(time).unwrap();
         for object in scene.objects() {
@@ -15,7 +18,11 @@ fn contents(mut scene: Scene) -> Vec<String> {
             let flags = [flags.visible, flags.pickable, flags.locked];
             let transform = scene.world_from_local(object).unwrap().to_cols_array();
             // Adding 100 keeps the sign of a rounded zero out of the text.
-            lines.push(format!("{:?} {flags:?} {:.6?}", scene.name(object), transform.map(|number| number + 100.0)));
+            lines.push(format!(
+                "{:?} {flags:?} {:.6?}",
+                scene.name(object),
+                transform.map(|number| number + 100.0)
+            ));
         }
         for pixel in (0..30).flat_map(|y| (0..40).map(move |x| [x, y])) {
             if let Some(hit) = scene.cast(&view, pixel).unwrap() {

@@ -13,7 +13,11 @@ fn through_glb(scene: &Scene) -> (Value, Scene, Vec<String>) {
     let lost = scene.save(folder.path("out.glb")).unwrap();
     keep(&folder.path("out.glb"), "GLB_FOLDER");
     let bytes = std::fs::read(folder.path("out.glb")).unwrap();
-    let json = serde_json::Deserializer::from_slice(&bytes[20..]).into_iter().next().unwrap().unwrap();
+    let json = serde_json::Deserializer::from_slice(&bytes[20..])
+        .into_iter()
+        .next()
+        .unwrap()
+        .unwrap();
     (json, Scene::open(folder.path("out.glb")).unwrap(), lost)
 }
 
@@ -44,7 +48,11 @@ fn any_edits_reopen_exactly_also_from_another_folder() {
             (scene, history) = (reopened, History::new());
         }
     }
-    assert!(std::fs::read_to_string(folder.path("elsewhere/a.json")).unwrap().contains("\"../a.glb\""));
+    assert!(
+        std::fs::read_to_string(folder.path("elsewhere/a.json"))
+            .unwrap()
+            .contains("\"../a.glb\"")
+    );
 }
 
 #[test]
@@ -76,19 +84,33 @@ fn a_moved_or_removed_instance_is_saved() {
 #[test]
 fn other_sources_become_meshes_in_the_same_places_even_when_sheared() {
     let (rng, folder) = (&mut fastrand::Rng::with_seed(1), Folder::new());
-    let (mut scene, view) = (Scene::demo(), Camera::new([3.0, 6.0, 20.0], [0.0; 3]).view([80, 60]).unwrap());
+    let (mut scene, view) = (
+        Scene::demo(),
+        Camera::new([3.0, 6.0, 20.0], [0.0; 3]).view([80, 60]).unwrap(),
+    );
     for root in scene.merge(mixed(&folder)) {
-        scene.set_parent_from_local(root, random::transform(rng, 3.0) * random::transform(rng, 1.0)).unwrap();
+        scene
+            .set_parent_from_local(root, random::transform(rng, 3.0) * random::transform(rng, 1.0))
+            .unwrap();
     }
     let (_, reopened, lost) = through_glb(&scene);
     assert_eq!(lost, ["\"ground\" is locked, which GLB can't say"]);
     let points = |scene: &Scene| {
         (0..4800)
-            .map(|at| scene.cast(&view, [at % 80, at / 80]).unwrap().map_or(DVec3::ZERO, |hit| hit.point))
+            .map(|at| {
+                scene
+                    .cast(&view, [at % 80, at / 80])
+                    .unwrap()
+                    .map_or(DVec3::ZERO, |hit| hit.point)
+            })
             .collect::<Vec<_>>()
     };
     // A sphere's facets lie 0.4% of its radius inside it, which shows most at its rim.
-    let moved = points(&scene).into_iter().zip(points(&reopened)).filter(|(a, b)| a.distance(*b) > 0.05).count();
+    let moved = points(&scene)
+        .into_iter()
+        .zip(points(&reopened))
+        .filter(|(a, b)| a.distance(*b) > 0.05)
+        .count();
     assert!(moved < 20, "{moved} pixels");
 }
 
@@ -117,7 +139,10 @@ fn a_skin_stays_moved_by_a_parent_that_its_joints_do_not_share() {
     hit_at(&Scene::open(folder.path("a.json")).unwrap(), [8.0, 1.0, 0.0]);
     scene.remove(scene.find("joint").unwrap()).unwrap();
     let (json, _, lost) = through_glb(&scene);
-    assert!(lost[0].contains("lost a joint") && lost[1].contains("by its joints alone"), "{lost:?}");
+    assert!(
+        lost[0].contains("lost a joint") && lost[1].contains("by its joints alone"),
+        "{lost:?}"
+    );
     assert_eq!(json["scenes"][0]["nodes"], json!([0, 2]));
 }
 

@@ -33,8 +33,27 @@ fn a_scene_file_of_version_1_opens_whole() {
         [5.2, -6.0, 0.0],
         [-6.2, -6.0, 0.0],
     ];
-    let paths = points.map(|point| hit_at(&scene, point).1.path.into_iter().flatten().collect::<Vec<_>>().join("/"));
-    assert_eq!(paths, ["ball", "rig/crate", "rig/pane", "wire", "dots", "pair/root/tile", "copy"]);
+    let paths = points.map(|point| {
+        hit_at(&scene, point)
+            .1
+            .path
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("/")
+    });
+    assert_eq!(
+        paths,
+        [
+            "ball",
+            "rig/crate",
+            "rig/pane",
+            "wire",
+            "dots",
+            "pair/root/tile",
+            "copy"
+        ]
+    );
     assert_nothing_at(&scene, [-1.2, -6.0, 0.0]);
     assert!(scene.flags(scene.find("ball").unwrap()).unwrap().locked && scene.camera().unwrap().far == Some(99.0));
     for bytes in as_saved(VERSION_1) {
@@ -45,9 +64,19 @@ fn a_scene_file_of_version_1_opens_whole() {
 #[test]
 fn a_wrong_key_version_or_edit_is_named() {
     let file = |nodes: &str| format!("{{\"version\": 1,\n\"nodes\": [{nodes}]}}");
-    assert_refused("a.json", file(r#"{"sphere": {"radius": 1}, "colour": [1, 0, 0]}"#), "colour", Some(2));
+    assert_refused(
+        "a.json",
+        file(r#"{"sphere": {"radius": 1}, "colour": [1, 0, 0]}"#),
+        "colour",
+        Some(2),
+    );
     assert_refused("a.json", r#"{"version": 99, "wormholes": []}"#, "version 99", None);
-    assert_refused("a.json", file(r#"{"name": "flat", "sphere": {"radius": 0}}"#), "\"flat\"", None);
+    assert_refused(
+        "a.json",
+        file(r#"{"name": "flat", "sphere": {"radius": 0}}"#),
+        "\"flat\"",
+        None,
+    );
     assert_refused("a.json", file(r#"{"model": "gone.stl"}"#), "gone.stl", None);
     assert_refused(
         "a.json",
@@ -59,12 +88,16 @@ fn a_wrong_key_version_or_edit_is_named() {
     let model = serde_json::json!(folder.write("a.glb", Gltf::tile().glb()));
     assert_refused(
         "a.json",
-        file(&format!(r#"{{"model": {model}, "edits": [{{"node": 9, "visible": false}}]}}"#)),
+        file(&format!(
+            r#"{{"model": {model}, "edits": [{{"node": 9, "visible": false}}]}}"#
+        )),
         "node 9",
         None,
     );
-    let error =
-        Camera::open(folder.write("camera.json", r#"{"eye": [0, 0, 1], "target": [0, 0, 0], "fov_y_degrees": 180}"#))
-            .unwrap_err();
+    let error = Camera::open(folder.write(
+        "camera.json",
+        r#"{"eye": [0, 0, 1], "target": [0, 0, 0], "fov_y_degrees": 180}"#,
+    ))
+    .unwrap_err();
     assert!(error.to_string().contains("fov_y_degrees"));
 }

@@ -31,7 +31,15 @@ fn undo_and_redo_pass_through_exactly_the_same_states() {
 #[test]
 fn a_scene_counts_as_saved_only_in_the_state_that_was_saved() {
     let ((mut scene, [object]), mut history) = (scene_of([ball("ball", 1.0, [0.0; 3])]), History::new());
-    history.set_sections(&mut scene, &[Plane { normal: DVec3::X, offset: 0.0 }]).unwrap();
+    history
+        .set_sections(
+            &mut scene,
+            &[Plane {
+                normal: DVec3::X,
+                offset: 0.0,
+            }],
+        )
+        .unwrap();
     assert!(history.is_saved(), "no file holds section planes");
     history.remove(&mut scene, [object]).unwrap();
     assert!(!history.is_saved() && scene.describe(object).is_none());
@@ -70,8 +78,15 @@ fn a_locked_child_holds_its_parent_even_when_hidden() {
     let mut flags = Flags::default();
     flags.locked = true;
     flags.visible = false;
-    scene.add(Some(parent), ball("child", 1.0, [0.0; 3]).flags(flags)).unwrap();
-    assert!(Grip::new(&scene, [parent]).unwrap_err().to_string().contains("\"child\" is locked"));
+    scene
+        .add(Some(parent), ball("child", 1.0, [0.0; 3]).flags(flags))
+        .unwrap();
+    assert!(
+        Grip::new(&scene, [parent])
+            .unwrap_err()
+            .to_string()
+            .contains("\"child\" is locked")
+    );
 }
 
 #[test]
@@ -80,7 +95,13 @@ fn a_merge_past_the_node_limit_adds_nothing() {
     for _ in 0..2_500_000 {
         scene.add(Some(root), Node::default()).unwrap();
     }
-    assert!(scene.try_merge(scene.clone()).unwrap_err().to_string().contains("5000000"));
+    assert!(
+        scene
+            .try_merge(scene.clone())
+            .unwrap_err()
+            .to_string()
+            .contains("5000000")
+    );
     assert!(scene.merge(scene.clone()).is_empty() && scene.warnings()[0].contains("5000000"));
     assert_eq!(scene.children(None).count(), 1);
 }

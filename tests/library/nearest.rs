@@ -19,7 +19,10 @@ fn a_quick_pick_says_that_it_did_not_look() {
     let (scene, _) = scene_of([ball("ball", 1.0, [0.0; 3])]);
     let mut picker = picker();
     let proved = picker.pick(&scene, &view(), CENTRE).unwrap().unwrap();
-    let quick = picker.query(&scene, &view(), Query::at(CENTRE).quick()).unwrap().unwrap();
+    let quick = picker
+        .query(&scene, &view(), Query::at(CENTRE).quick())
+        .unwrap()
+        .unwrap();
     assert_eq!((proved.nearest, quick.nearest), (Some(true), None));
     assert_eq!((quick.hit, quick.verdict), (proved.hit, Verdict::Confirmed));
 }
@@ -31,7 +34,10 @@ fn a_sliver_that_the_rasteriser_misses_is_named_as_nearer_also_by_a_request() {
         scene_of([Node::new("sliver").shape(sliver), square("wall", 5.0, [1.0, 0.0, 0.0])]);
     let mut picker = picker();
     let pick = picker.pick(&scene, &view(), CENTRE).unwrap().unwrap();
-    assert_eq!((pick.hit.object, pick.verdict, pick.nearest), (wall, Verdict::Edge, Some(false)));
+    assert_eq!(
+        (pick.hit.object, pick.verdict, pick.nearest),
+        (wall, Verdict::Edge, Some(false))
+    );
     assert_eq!(pick.nearer.unwrap().object, sliver);
     assert_near(pick.nearer.unwrap().point, [0.0, 0.0, 2.0]);
 
@@ -52,7 +58,10 @@ fn a_far_object_costs_near_ones_no_precision() {
         ]);
         let view = parallel_view(near);
         // A quick pick shows that it is the depth buffer that tells them apart.
-        let pick = picker.query(&scene, &view, Query::at([110, 100]).quick()).unwrap().unwrap();
+        let pick = picker
+            .query(&scene, &view, Query::at([110, 100]).quick())
+            .unwrap()
+            .unwrap();
         assert_eq!((pick.hit.object, pick.verdict), (front, Verdict::Confirmed));
         let audit = picker.validate(&scene, &view).unwrap();
         assert_eq!((audit.disagree, audit.ties), (0, 0));
@@ -67,8 +76,13 @@ fn what_the_depth_buffer_cannot_tell_the_ray_decides_in_picks_areas_and_maps() {
         let front = if depths[0] == 0.0 { plates[0] } else { plates[1] };
         for view in [view(), parallel_view(0.0)] {
             let pick = picker.pick(&scene, &view, [110, 100]).unwrap().unwrap();
-            assert_eq!((pick.hit.object, pick.verdict, pick.nearest), (front, Verdict::Confirmed, Some(true)));
-            let area = picker.select(&scene, &view, &Region::rect([80, 80], [120, 120]), |_| true).unwrap();
+            assert_eq!(
+                (pick.hit.object, pick.verdict, pick.nearest),
+                (front, Verdict::Confirmed, Some(true))
+            );
+            let area = picker
+                .select(&scene, &view, &Region::rect([80, 80], [120, 120]), |_| true)
+                .unwrap();
             assert_eq!(area.objects(), [front]);
             let maps = picker.maps(&scene, &view).unwrap();
             assert_eq!(maps.legend.into_values().collect::<Vec<_>>(), [front]);
@@ -87,8 +101,11 @@ fn validate_counts_as_ties_the_pixels_where_the_ray_overrules_the_buffer() {
 #[test]
 fn at_an_exact_tie_both_methods_take_a_line_or_else_the_later_object() {
     let line = Node::new("line").shape(Shape::polyline([[2.0, -3.0, 0.0], [2.0, 3.0, 0.0]], 3.0).unwrap());
-    let (scene, [line, _, label]) =
-        scene_of([line, square("box", 6.0, [0.0; 3]), square("label", 3.0, [0.3, 0.1, 0.0])]);
+    let (scene, [line, _, label]) = scene_of([
+        line,
+        square("box", 6.0, [0.0; 3]),
+        square("label", 3.0, [0.3, 0.1, 0.0]),
+    ]);
     let mut picker = picker();
     for x in 80..125 {
         let winner = if (119..=121).contains(&x) { line } else { label };
@@ -106,7 +123,10 @@ fn one_pixel_of_the_largest_view_needs_no_image_of_that_size() {
     let side = picker.device().max_image_size;
     let view = camera().view([side; 2]).unwrap();
     for (point, object) in [(DVec3::Z, ball), (DVec3::new(7.5, -7.0, 0.0), tile)] {
-        let pick = picker.pick(&scene, &view, view.project(point).unwrap().as_uvec2()).unwrap().unwrap();
+        let pick = picker
+            .pick(&scene, &view, view.project(point).unwrap().as_uvec2())
+            .unwrap()
+            .unwrap();
         assert_eq!((pick.hit.object, pick.verdict), (object, Verdict::Confirmed));
     }
 }
@@ -120,8 +140,13 @@ fn a_shape_beyond_the_coordinate_limit_is_reported_once() {
     }
     let vast = Shape::mesh([[0.0, 0.0, 0.0], [3e18, 0.0, 0.0], [0.0, 1.0, 0.0]], [[0, 1, 2]]).unwrap();
     scene.add(None, Node::new("vast").shape(vast)).unwrap();
-    let reports =
-        |scene: &Scene, name| scene.warnings().iter().filter(|it| it.contains(name) && it.contains("1e18")).count();
+    let reports = |scene: &Scene, name| {
+        scene
+            .warnings()
+            .iter()
+            .filter(|it| it.contains(name) && it.contains("1e18"))
+            .count()
+    };
     assert_eq!([reports(&scene, "near"), reports(&scene, "vast")], [1, 1]);
 }
 
@@ -138,6 +163,11 @@ fn a_line_that_the_near_plane_cuts_is_hit_at_its_cut_end() {
         scene.add(None, Node::new("line").shape(line)).unwrap();
         let audit = picker.validate(&scene, &view).unwrap();
         // Every drawn pixel but a few on the outline is one that the ray hits.
-        assert!(audit.hits > 50 && audit.edge < 8 && audit.disagree == 0, "{near}: {} of {}", audit.edge, audit.hits);
+        assert!(
+            audit.hits > 50 && audit.edge < 8 && audit.disagree == 0,
+            "{near}: {} of {}",
+            audit.edge,
+            audit.hits
+        );
     }
 }

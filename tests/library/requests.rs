@@ -5,18 +5,24 @@ use crate::support::device::picker;
 use crate::support::paper::{CENTRE, assert_near, ball, scene_of, view};
 
 fn end(picker: &mut Picker, ticket: &Ticket) -> Outcome {
-    std::iter::repeat_with(|| picker.poll(ticket).unwrap()).find(|outcome| *outcome != Outcome::Pending).unwrap()
+    std::iter::repeat_with(|| picker.poll(ticket).unwrap())
+        .find(|outcome| *outcome != Outcome::Pending)
+        .unwrap()
 }
 
 #[test]
 fn a_request_is_answered_for_the_scene_as_it_was() {
     let ((mut scene, [object]), mut picker) = (scene_of([ball("ball", 1.0, [0.0; 3])]), picker());
-    let (hit, miss) =
-        (picker.request(&scene, &view(), CENTRE).unwrap(), picker.request(&scene, &view(), [0, 0]).unwrap());
+    let (hit, miss) = (
+        picker.request(&scene, &view(), CENTRE).unwrap(),
+        picker.request(&scene, &view(), [0, 0]).unwrap(),
+    );
     scene.translate(object, DVec3::ONE).unwrap();
     scene.remove(object).unwrap();
     scene.add(None, ball("usurper", 3.0, [0.0; 3])).unwrap();
-    picker.capture(&scene, &crate::support::paper::camera().view([64, 48]).unwrap()).unwrap();
+    picker
+        .capture(&scene, &crate::support::paper::camera().view([64, 48]).unwrap())
+        .unwrap();
     let pick = end(&mut picker, &hit).hit().unwrap();
     assert_eq!((pick.hit.object, pick.verdict), (object, Verdict::Confirmed));
     assert_near(pick.hit.point, DVec3::Z);
@@ -28,7 +34,11 @@ fn a_ninth_request_is_busy_and_a_dropped_ticket_frees_its_slot() {
     let ((scene, _), mut picker) = (scene_of([ball("ball", 1.0, [0.0; 3])]), picker());
     for _ in 0..3 {
         let tickets = [(); 9].map(|()| picker.request(&scene, &view(), CENTRE).unwrap());
-        assert!(tickets[..8].iter().all(|ticket| end(&mut picker, ticket).hit().is_some()));
+        assert!(
+            tickets[..8]
+                .iter()
+                .all(|ticket| end(&mut picker, ticket).hit().is_some())
+        );
         assert_eq!(end(&mut picker, &tickets[8]), Outcome::Busy);
     }
     let ticket = picker.request(&scene, &view(), CENTRE).unwrap();

@@ -57,12 +57,24 @@ fn a_sheet_that_is_written_twice_has_its_outline() {
 #[test]
 fn a_partly_hidden_or_cut_edge_gives_its_nearest_visible_point() {
     // The post's left edge is x = 0. The ball's outline crosses it at about y = 0.3.
-    let (mut scene, [_, cover]) =
-        scene_of([square("post", 2.0, [2.0, 0.0, 0.0]), ball("cover", 0.7, [0.0, -0.45, 1.0])]);
+    let (mut scene, [_, cover]) = scene_of([
+        square("post", 2.0, [2.0, 0.0, 0.0]),
+        ball("cover", 0.7, [0.0, -0.45, 1.0]),
+    ]);
     let sight = DVec3::new(0.0, -0.45, -9.0);
     let emerges = 10.0 * ((0.7 / sight.length()).asin() - (0.45f64 / 9.0).atan()).tan();
-    assert!(snapped(&scene, CENTRE, Snap::Edge).unwrap().distance(DVec3::Y * emerges) < 1e-3);
+    assert!(
+        snapped(&scene, CENTRE, Snap::Edge)
+            .unwrap()
+            .distance(DVec3::Y * emerges)
+            < 1e-3
+    );
     scene.remove(cover).unwrap();
-    scene.set_sections(&[Plane { normal: DVec3::Y, offset: -0.42 }]).unwrap();
+    scene
+        .set_sections(&[Plane {
+            normal: DVec3::Y,
+            offset: -0.42,
+        }])
+        .unwrap();
     assert!(snapped(&scene, CENTRE, Snap::Edge).unwrap().distance(DVec3::Y * 0.42) < 1e-3);
 }

@@ -31,7 +31,10 @@ pub struct Checked(pub Picker, pub Messages);
 
 pub fn picker() -> Checked {
     let messages = Messages::default();
-    Checked(Picker::new(messages.options()).unwrap_or_else(|error| panic!("{error}")), messages)
+    Checked(
+        Picker::new(messages.options()).unwrap_or_else(|error| panic!("{error}")),
+        messages,
+    )
 }
 
 impl std::ops::Deref for Checked {

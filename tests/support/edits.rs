@@ -37,9 +37,12 @@ pub fn edit(rng: &mut fastrand::Rng, scene: &mut Scene, history: &mut History) {
 /// Every node's name, flags and exact transform, and what a grid of rays meets.
 pub fn appearance(scene: &Scene) -> Vec<String> {
     let view = Camera::new([1.0, 2.0, 14.0], [0.0; 3]).view([60, 60]).unwrap();
-    let nodes = scene
-        .objects()
-        .map(|object| format!("{:?}", (scene.name(object), scene.flags(object), scene.world_from_local(object))));
+    let nodes = scene.objects().map(|object| {
+        format!(
+            "{:?}",
+            (scene.name(object), scene.flags(object), scene.world_from_local(object))
+        )
+    });
     let hits = (0..3600)
         .flat_map(|at| scene.cast(&view, [at % 60, at / 60]).unwrap())
         .map(|hit| format!("{:?} {:.9}", hit.pixel, hit.point + 100.0));

@@ -55,9 +55,15 @@ pub fn alone() -> Option<Faults> {
     if let Some(file) = std::env::var_os("FAULT_FILE") {
         return Some(Faults(file.into()));
     }
-    let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(std::env::current_exe().unwrap()));
+    let (folder, mut command) = (
+        tempfile::tempdir().unwrap(),
+        Command::new(std::env::current_exe().unwrap()),
+    );
     inject(&mut command, folder.path());
-    let output = command.args(["--exact", std::thread::current().name().unwrap(), "--nocapture"]).output().unwrap();
+    let output = command
+        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+        .output()
+        .unwrap();
     let said = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && said.contains("1 passed"), "{said}");
     print!("{said}");

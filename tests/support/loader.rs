@@ -28,7 +28,11 @@ static REAL: [AtomicUsize; 8] = [const { AtomicUsize::new(0) }; 8];
 fn fault(name: &str) -> Option<i32> {
     let file = std::env::var_os("FAULT_FILE")?;
     let text = std::fs::read_to_string(&file).ok()?;
-    let numbers: Vec<i32> = text.strip_prefix(name)?.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let numbers: Vec<i32> = text
+        .strip_prefix(name)?
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect();
     let (code, skip, count) = (numbers[0], numbers[1], numbers[2]);
     match (skip, count) {
         (0, 1) => std::fs::remove_file(file).unwrap(),
@@ -55,10 +59,18 @@ extern "C" fn device_lookup(device: usize, name: *const c_char) -> usize {
 
 fn wrap(name: *const c_char, real: usize) -> usize {
     let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap();
-    let Some(index) = NAMES.iter().position(|known| *known == name).filter(|_| real != 0) else { return real };
+    let Some(index) = NAMES.iter().position(|known| *known == name).filter(|_| real != 0) else {
+        return real;
+    };
     REAL[index].store(real, SeqCst);
-    let calls: [Call; 7] = [call::<1>, call::<2>, call::<3>, call::<4>, call::<5>, call::<6>, call::<7>];
-    if index == 0 { device_lookup as Lookup as usize } else { calls[index - 1] as usize }
+    let calls: [Call; 7] = [
+        call::<1>, call::<2>, call::<3>, call::<4>, call::<5>, call::<6>, call::<7>,
+    ];
+    if index == 0 {
+        device_lookup as Lookup as usize
+    } else {
+        calls[index - 1] as usize
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -12,7 +12,11 @@ pub fn vector(rng: &mut Rng) -> DVec3 {
 /// Turned and moved, and often stretched, mirrored or sheared.
 pub fn transform(rng: &mut Rng, reach: f64) -> DAffine3 {
     let turn = DMat3::from_quat(DQuat::from_scaled_axis(vector(rng) * 3.0));
-    let stretch = if rng.bool() { (vector(rng) * 0.8).exp() } else { DVec3::splat(0.6 + rng.f64()) };
+    let stretch = if rng.bool() {
+        (vector(rng) * 0.8).exp()
+    } else {
+        DVec3::splat(0.6 + rng.f64())
+    };
     let mut matrix = DMat3::from_diagonal(stretch.with_x(stretch.x * if rng.u8(..4) == 0 { -1.0 } else { 1.0 }));
     matrix.y_axis.x = if rng.u8(..4) == 0 { rng.f64() } else { 0.0 };
     DAffine3::from_mat3_translation(turn * matrix, vector(rng) * reach)
@@ -26,8 +30,12 @@ pub fn sheet(rng: &mut Rng, side: u32) -> Shape {
         DVec3::new(x, y, 0.3 * (waves.x * x).sin() * (waves.y * y).cos())
     };
     let cells = (0..side * side).map(|cell| (cell % side, cell / side));
-    let triangles = cells
-        .flat_map(|(x, y)| [[at(x, y), at(x + 1, y), at(x + 1, y + 1)], [at(x, y), at(x + 1, y + 1), at(x, y + 1)]]);
+    let triangles = cells.flat_map(|(x, y)| {
+        [
+            [at(x, y), at(x + 1, y), at(x + 1, y + 1)],
+            [at(x, y), at(x + 1, y + 1), at(x, y + 1)],
+        ]
+    });
     Shape::mesh((0..(side + 1) * (side + 1)).map(point), triangles.collect::<Vec<_>>()).unwrap()
 }
 
@@ -48,9 +56,13 @@ pub fn node(rng: &mut Rng) -> Node {
     };
     let mut flags = Flags::default();
     (flags.visible, flags.pickable) = (rng.u8(..30) > 0, rng.u8(..30) > 0);
-    let node =
-        Node::new(&format!("node {}", rng.u16(..))).shape(shape.unwrap()).transform(transform(rng, 3.5)).flags(flags);
-    let node = node.color([rng.f32(), rng.f32(), rng.f32()]).opacity(if rng.u8(..10) == 0 { 0.5 } else { 1.0 });
+    let node = Node::new(&format!("node {}", rng.u16(..)))
+        .shape(shape.unwrap())
+        .transform(transform(rng, 3.5))
+        .flags(flags);
+    let node = node
+        .color([rng.f32(), rng.f32(), rng.f32()])
+        .opacity(if rng.u8(..10) == 0 { 0.5 } else { 1.0 });
     if rng.u8(..4) == 0 { node.single_sided() } else { node }
 }
 
@@ -78,24 +90,39 @@ pub fn scene(seed: u64) -> (Scene, Camera) {
                 .at([0.0, -4.0, 0.0]),
         ),
     };
-    floor.into_iter().for_each(|floor| _ = scene.add(Some(parents[0]), floor).unwrap());
+    floor
+        .into_iter()
+        .for_each(|floor| _ = scene.add(Some(parents[0]), floor).unwrap());
     let (eye, target) = match rng.u8(..5) {
         0 => (vector(rng) * 3.0, vector(rng) * 3.0),
-        1 => (DVec3::new(9.0, -4.0 + 10f64.powf(-3.0 * rng.f64()), 5.0), DVec3::new(0.0, -4.0, 0.0)),
-        _ => ((vector(rng) + DVec3::Y * 0.8).normalize() * (7.0 + 10.0 * rng.f64()), vector(rng)),
+        1 => (
+            DVec3::new(9.0, -4.0 + 10f64.powf(-3.0 * rng.f64()), 5.0),
+            DVec3::new(0.0, -4.0, 0.0),
+        ),
+        _ => (
+            (vector(rng) + DVec3::Y * 0.8).normalize() * (7.0 + 10.0 * rng.f64()),
+            vector(rng),
+        ),
     };
     let mut camera = Camera::new(world.transform_point3(eye), world.transform_point3(target));
     camera.up = DVec3::Y + vector(rng) * 0.3;
     camera.projection = match rng.u8(..3) {
-        0 => Projection::Orthographic { height: scale * (4.0 + 12.0 * rng.f64()) },
-        _ => Projection::Perspective { fov_y_degrees: 10.0 + 120.0 * rng.f64() },
+        0 => Projection::Orthographic {
+            height: scale * (4.0 + 12.0 * rng.f64()),
+        },
+        _ => Projection::Perspective {
+            fov_y_degrees: 10.0 + 120.0 * rng.f64(),
+        },
     };
     camera.near = (rng.u8(..4) == 0).then(|| scale * 6.0 * rng.f64());
     camera.far = (rng.u8(..4) == 0).then(|| scale * (10.0 + 20.0 * rng.f64()));
     let count = [0, 0, 1, 3][rng.usize(..4)];
     let plane = |_| {
         let (normal, through) = (vector(rng), world.transform_point3(vector(rng) * 2.0));
-        Plane { normal, offset: -normal.dot(through) + scale }
+        Plane {
+            normal,
+            offset: -normal.dot(through) + scale,
+        }
     };
     scene.set_sections(&(0..count).map(plane).collect::<Vec<_>>()).unwrap();
     scene.set_skip_transparent(rng.bool());

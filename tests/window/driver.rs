@@ -71,9 +71,19 @@ impl Viewer {
             .map(|mut process| {
                 let (lines, (sender, events)) = (BufReader::new(process.0.stdout.take().unwrap()).lines(), channel());
                 std::thread::spawn(move || {
-                    lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
+                    lines
+                        .map_while(Result::ok)
+                        .try_for_each(|line| sender.send(serde_json::from_str(&line).unwrap()))
                 });
-                Self { process, faults, events, folder, display: String::new(), window: String::new(), _server: None }
+                Self {
+                    process,
+                    faults,
+                    events,
+                    folder,
+                    display: String::new(),
+                    window: String::new(),
+                    _server: None,
+                }
             })
             .unwrap()
     }
@@ -85,8 +95,14 @@ impl Viewer {
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut server = Process(command.spawn().expect("install xvfb"));
-        let display =
-            format!(":{}", BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap());
+        let display = format!(
+            ":{}",
+            BufReader::new(server.0.stdout.as_mut().unwrap())
+                .lines()
+                .next()
+                .unwrap()
+                .unwrap()
+        );
         let mut viewer = Self::start(flags, &[("DISPLAY", &display), ("WINIT_X11_SCALE_FACTOR", scale)]);
         (viewer.display, viewer._server) = (display, Some(server));
         viewer.skip_to("ready");
@@ -106,26 +122,35 @@ impl Viewer {
             "to" => vec!["mousemove", "--window", &self.window],
             word => vec![word],
         });
-        let output =
-            Command::new("xdotool").args(words).env("DISPLAY", &self.display).output().expect("install xdotool");
+        let output = Command::new("xdotool")
+            .args(words)
+            .env("DISPLAY", &self.display)
+            .output()
+            .expect("install xdotool");
         assert!(output.status.success(), "{line}: {output:?}\n{}", self.said());
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
 
     #[track_caller]
     fn receive(&self) -> Value {
-        self.events.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("no event came. {}", self.said()))
+        self.events
+            .recv_timeout(PATIENCE)
+            .unwrap_or_else(|_| panic!("no event came. {}", self.said()))
     }
 
     #[track_caller]
     pub fn skip_to(&self, kind: &str) -> Value {
-        std::iter::repeat_with(|| self.receive()).find(|event| event["event"] == kind).unwrap()
+        std::iter::repeat_with(|| self.receive())
+            .find(|event| event["event"] == kind)
+            .unwrap()
     }
 
     /// The next event but `ready`, which must be of this kind.
     #[track_caller]
     pub fn next(&self, kind: &str) -> Value {
-        let event = std::iter::repeat_with(|| self.receive()).find(|event| event["event"] != "ready").unwrap();
+        let event = std::iter::repeat_with(|| self.receive())
+            .find(|event| event["event"] != "ready")
+            .unwrap();
         assert_eq!(event["event"], kind, "{event}");
         event
     }
@@ -164,6 +189,10 @@ impl Drop for Viewer {
             .lines()
             .filter(|line| (line.contains("Vulkan: ") && !line.contains("imageExtent")) || line.contains("panicked"))
             .collect();
-        assert!(wrong.is_empty() || std::thread::panicking(), "{:#?}", &wrong[..wrong.len().min(5)]);
+        assert!(
+            wrong.is_empty() || std::thread::panicking(),
+            "{:#?}",
+            &wrong[..wrong.len().min(5)]
+        );
     }
 }

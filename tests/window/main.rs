@@ -18,7 +18,9 @@ const DRAG: &str = "to 400 300 mousedown 1 to 625 300 mouseup 1";
 const DROPPED: [f64; 3] = [5.25, 0.0, 1.75];
 
 fn origin(event: Value) -> DVec3 {
-    [12, 13, 14].map(|index| event["world_from_local"][index].as_f64().unwrap()).into()
+    [12, 13, 14]
+        .map(|index| event["world_from_local"][index].as_f64().unwrap())
+        .into()
 }
 
 fn dragged() -> Viewer {
@@ -35,7 +37,10 @@ fn saved(viewer: &Viewer) -> Vec<DAffine3> {
     viewer.send("key ctrl+s");
     wait_until(|| viewer.send("getwindowname W") == "a.json - truepick");
     let scene = Scene::open(viewer.path("a.json")).unwrap();
-    scene.children(None).map(|root| scene.world_from_local(root).unwrap()).collect()
+    scene
+        .children(None)
+        .map(|root| scene.world_from_local(root).unwrap())
+        .collect()
 }
 
 #[test]
@@ -55,7 +60,10 @@ fn a_click_is_confirmed_at_any_scale_factor_and_after_a_resize() {
 #[test]
 fn a_drag_is_undone_redone_and_saved() {
     let viewer = dragged();
-    assert_eq!((viewer.click(625, 300)["name"].take(), viewer.click(400, 300)), (json!("ball"), Value::Null));
+    assert_eq!(
+        (viewer.click(625, 300)["name"].take(), viewer.click(400, 300)),
+        (json!("ball"), Value::Null)
+    );
     viewer.send("key ctrl+z ctrl+shift+z");
     assert_eq!(origin(viewer.next("undo")), DVec3::ZERO);
     assert_near(origin(viewer.next("redo")), DROPPED);
@@ -83,7 +91,10 @@ fn the_navigate_tool_and_the_background_orbit() {
         let viewer = Viewer::bare();
         viewer.send(gesture);
         let point = viewer.click(400, 300)["point"].take();
-        assert!((point[0].as_f64().unwrap() + 1.25 * 0.7f64.sin()).abs() < 1e-9, "{point}");
+        assert!(
+            (point[0].as_f64().unwrap() + 1.25 * 0.7f64.sin()).abs() < 1e-9,
+            "{point}"
+        );
     }
 }
 
@@ -172,7 +183,10 @@ fn a_device_that_stays_lost_ends_the_viewer_with_the_edits_in_a_file() {
     viewer.send("mousemove 20 20");
     assert_eq!(viewer.exit_status(), Some(3));
     let scene = Scene::open(viewer.said().rsplit_once("edits are in ").unwrap().1.trim()).unwrap();
-    assert_near(scene.world_from_local(scene.find("ball").unwrap()).unwrap().translation, DROPPED);
+    assert_near(
+        scene.world_from_local(scene.find("ball").unwrap()).unwrap().translation,
+        DROPPED,
+    );
 }
 
 #[test]
@@ -201,7 +215,10 @@ fn a_storm_of_input_leaves_no_drag_stuck() {
             12..17 => format!("mousedown {}", [1, 1, 1, 1, 2, 3][rng.usize(..6)]),
             17..21 => "mouseup 1 mouseup 2 mouseup 3".into(),
             21 => format!("click --delay 0 {}", rng.u8(4..6)),
-            22 => format!("keydown {0} mousedown 1 keyup {0}", ["shift", "alt", "ctrl"][rng.usize(..3)]),
+            22 => format!(
+                "keydown {0} mousedown 1 keyup {0}",
+                ["shift", "alt", "ctrl"][rng.usize(..3)]
+            ),
             23 if rng.u8(..4) == 0 => format!("windowsize W {} {}", rng.u32(1..900), rng.u32(1..700)),
             23 | 24 => "windowsize W 801 601".into(),
             _ => format!("key --delay 0 {}", keys[rng.usize(..keys.len())]),
@@ -217,7 +234,9 @@ fn a_storm_of_input_leaves_no_drag_stuck() {
         .collect();
     assert!(
         kinds.len() >= 2
-            && kinds.chunks(2).all(|pair| matches!(pair, [start, end] if start == "drag_start" && end != "drag_start")),
+            && kinds
+                .chunks(2)
+                .all(|pair| matches!(pair, [start, end] if start == "drag_start" && end != "drag_start")),
         "{kinds:?}"
     );
     viewer.click(350, 320);
@@ -227,13 +246,25 @@ fn a_storm_of_input_leaves_no_drag_stuck() {
 #[test]
 fn it_presents_under_wayland() {
     let folder = tempfile::tempdir().unwrap();
-    let variables = [("XDG_RUNTIME_DIR", folder.path().to_str().unwrap()), ("WAYLAND_DISPLAY", "test")];
+    let variables = [
+        ("XDG_RUNTIME_DIR", folder.path().to_str().unwrap()),
+        ("WAYLAND_DISPLAY", "test"),
+    ];
     let mut weston = Command::new("weston");
     weston
-        .args(["--backend=headless-backend.so", "--socket=test", "--use-pixman", "--idle-time=0", "--no-config"])
+        .args([
+            "--backend=headless-backend.so",
+            "--socket=test",
+            "--use-pixman",
+            "--idle-time=0",
+            "--no-config",
+        ])
         .envs(variables)
         .stderr(Stdio::null());
     let _weston = Process(weston.spawn().expect("install weston"));
     wait_until(|| folder.path().join("test").exists());
-    assert_eq!(Viewer::start(&["--bare"], &variables).skip_to("ready")["size"], json!([801, 601]));
+    assert_eq!(
+        Viewer::start(&["--bare"], &variables).skip_to("ready")["size"],
+        json!([801, 601])
+    );
 }

@@ -28,7 +28,10 @@ pub fn run(arguments: Arguments) -> Done {
             it.driver, it.sub_pixel_bits, it.max_image_size
         );
         arguments.format.print(record, || {
-            vec![format!("{index}  {it}{}", if index == 0 { ", the default" } else { "" }), limits]
+            vec![
+                format!("{index}  {it}{}", if index == 0 { ", the default" } else { "" }),
+                limits,
+            ]
         })?;
     }
     Ok(())

@@ -66,8 +66,11 @@ pub fn run(arguments: Arguments) -> Done {
         Mode::Z => DragMode::Z,
         Mode::Surface => DragMode::Surface,
     };
-    let mut drag =
-        arguments.grid.into_iter().try_fold(Drag::begin(&view, &pick, mode)?, Drag::grid).map_err(in_flag("--grid"))?;
+    let mut drag = arguments
+        .grid
+        .into_iter()
+        .try_fold(Drag::begin(&view, &pick, mode)?, Drag::grid)
+        .map_err(in_flag("--grid"))?;
     let picked = pick.hit.object;
     let named = |name: &str| {
         // An instance or atom has its node's name, and the name means the node.
@@ -78,7 +81,10 @@ pub fn run(arguments: Arguments) -> Done {
         };
         let found = [picked].into_iter().chain(scene.ancestors(picked)).find(is_node);
         found.ok_or_else(|| {
-            Failure::Input(format!("--node: {name:?} is not above what was picked, {}", object_text(&scene, picked)))
+            Failure::Input(format!(
+                "--node: {name:?} is not above what was picked, {}",
+                object_text(&scene, picked)
+            ))
         })
     };
     let object = arguments.node.as_deref().map_or(Ok(picked), named)?;
@@ -97,7 +103,13 @@ pub fn run(arguments: Arguments) -> Done {
         };
         let text = || {
             vec![
-                format!("{},{}: {} moved by {}", to.x, to.y, object_text(&scene, object), point(offset)),
+                format!(
+                    "{},{}: {} moved by {}",
+                    to.x,
+                    to.y,
+                    object_text(&scene, object),
+                    point(offset)
+                ),
                 format!("  grab  {}, {}", point(drag.grab()), pick.verdict),
                 format!("  drop  {}", point(drag.point())),
             ]
@@ -106,7 +118,10 @@ pub fn run(arguments: Arguments) -> Done {
         printed = printed.and_then(|()| arguments.format.print(record, text));
     }
     if let Some(path) = &arguments.output {
-        scene.save(path)?.iter().for_each(|lost| note(&format!("warning: {}: {lost}", path.display())));
+        scene
+            .save(path)?
+            .iter()
+            .for_each(|lost| note(&format!("warning: {}: {lost}", path.display())));
     }
     printed
 }

@@ -13,7 +13,9 @@ use crate::output::note;
 
 /// So many numbers, with commas or spaces between them.
 pub fn numbers<T: FromStr, const N: usize>(text: &str) -> Result<[T; N], String> {
-    let words = text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c == ',' || c.is_whitespace())
+        .filter(|word| !word.is_empty());
     let parsed: Option<Vec<T>> = words.map(|word| word.parse().ok()).collect();
     let whole = if "0.5".parse::<T>().is_err() { "whole " } else { "" };
     parsed
@@ -29,11 +31,19 @@ pub fn pixel(text: &str) -> Result<IVec2, String> {
 pub fn inside(view: &View, pixel: IVec2) -> Result<UVec2, String> {
     let size = view.rect().size();
     let within = UVec2::try_from(pixel).ok().filter(|&pixel| view.rect().contains(pixel));
-    within.ok_or_else(|| format!("pixel {},{} is outside the {}x{} image", pixel.x, pixel.y, size.x, size.y))
+    within.ok_or_else(|| {
+        format!(
+            "pixel {},{} is outside the {}x{} image",
+            pixel.x, pixel.y, size.x, size.y
+        )
+    })
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
-    let size = numbers(&text.replace(['x', 'X'], ",")).ok().map(UVec2::from).filter(|size| size.min_element() > 0);
+    let size = numbers(&text.replace(['x', 'X'], ","))
+        .ok()
+        .map(UVec2::from)
+        .filter(|size| size.min_element() > 0);
     size.ok_or_else(|| "expected a width and a height above 0, such as 1280x720".into())
 }
 
@@ -43,12 +53,19 @@ pub fn output(known: &'static [&str]) -> impl Fn(&str) -> Result<PathBuf, String
         let fits = Path::new(text)
             .extension()
             .is_some_and(|extension| known.iter().any(|known| extension.eq_ignore_ascii_case(known)));
-        if fits { Ok(text.into()) } else { Err(format!("expected a file that ends in .{}", known.join(" or ."))) }
+        if fits {
+            Ok(text.into())
+        } else {
+            Err(format!("expected a file that ends in .{}", known.join(" or .")))
+        }
     }
 }
 
 fn plane(text: &str) -> Result<Plane, String> {
-    numbers(text).map(|[a, b, c, offset]| Plane { normal: DVec3::new(a, b, c), offset })
+    numbers(text).map(|[a, b, c, offset]| Plane {
+        normal: DVec3::new(a, b, c),
+        offset,
+    })
 }
 
 #[derive(clap::Args)]
@@ -90,7 +107,10 @@ fn open(path: &Path) -> Done<Scene> {
     });
     bar.finish_and_clear();
     let scene = scene?;
-    scene.warnings().iter().for_each(|warning| note(&format!("warning: {warning}")));
+    scene
+        .warnings()
+        .iter()
+        .for_each(|warning| note(&format!("warning: {warning}")));
     Ok(scene)
 }
 
@@ -99,7 +119,9 @@ impl Setting {
     pub fn scene(&self, paths: &[PathBuf]) -> Done<Scene> {
         let mut scene = paths.first().map_or_else(|| Ok(Scene::demo()), |path| open(path))?;
         for path in paths.iter().skip(1) {
-            scene.try_merge(open(path)?).map_err(|error| Failure::in_file(path, error))?;
+            scene
+                .try_merge(open(path)?)
+                .map_err(|error| Failure::in_file(path, error))?;
             scene.set_camera(None);
         }
         if self.time.is_some() {
@@ -118,7 +140,11 @@ impl Setting {
 
     pub fn options(&self) -> Options {
         let options = self.device.iter().fold(Options::default(), Options::device);
-        if self.debug_vulkan { options.validation(|message| note(&format!("Vulkan: {message}"))) } else { options }
+        if self.debug_vulkan {
+            options.validation(|message| note(&format!("Vulkan: {message}")))
+        } else {
+            options
+        }
     }
 
     /// A picker on a device that can draw this size.

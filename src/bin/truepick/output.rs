@@ -46,15 +46,26 @@ pub struct Format {
 impl Format {
     /// Prints a result as JSON, or as lines for people.
     pub fn print(&self, record: impl FnOnce() -> Value, text: impl FnOnce() -> Vec<String>) -> Done {
-        if self.json { print(&record().to_string()) } else { text().iter().try_for_each(|line| print(line)) }
+        if self.json {
+            print(&record().to_string())
+        } else {
+            text().iter().try_for_each(|line| print(line))
+        }
     }
 }
 
 /// Six decimals, or six digits where those would show too few.
 pub fn point(point: DVec3) -> String {
     let size = point.abs().max_element();
-    let decimals = if size > 0.0 { (5.0 - size.log10().floor()).clamp(6.0, 24.0) as usize } else { 6 };
-    format!("({:.decimals$}, {:.decimals$}, {:.decimals$})", point.x, point.y, point.z)
+    let decimals = if size > 0.0 {
+        (5.0 - size.log10().floor()).clamp(6.0, 24.0) as usize
+    } else {
+        6
+    };
+    format!(
+        "({:.decimals$}, {:.decimals$}, {:.decimals$})",
+        point.x, point.y, point.z
+    )
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Done {
@@ -62,13 +73,22 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Done {
 }
 
 pub fn write_png(path: &Path, size: UVec2, rgba: &[u8]) -> Done {
-    image::save_buffer_with_format(path, rgba, size.x, size.y, image::ColorType::Rgba8, image::ImageFormat::Png)
-        .map_err(|error| Failure::in_file(path, error))
+    image::save_buffer_with_format(
+        path,
+        rgba,
+        size.x,
+        size.y,
+        image::ColorType::Rgba8,
+        image::ImageFormat::Png,
+    )
+    .map_err(|error| Failure::in_file(path, error))
 }
 
 /// Says what became of the pixels whose picks were refuted, if there are any.
 pub fn warn_of_refuted(pixels: usize, fate: &str) {
     if pixels > 0 {
-        note(&format!("warning: the picks of {pixels} pixels were refuted, and they {fate}; `validate` shows where"));
+        note(&format!(
+            "warning: the picks of {pixels} pixels were refuted, and they {fate}; `validate` shows where"
+        ));
     }
 }

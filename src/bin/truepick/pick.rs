@@ -69,13 +69,18 @@ fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
             .build(file)
             .read_to_string(&mut text)
     };
-    std::fs::File::open(path).and_then(read).map_err(|error| Failure::in_file(path, error))?;
+    std::fs::File::open(path)
+        .and_then(read)
+        .map_err(|error| Failure::in_file(path, error))?;
     let text = text.replace("\r\n", "\n");
     let (mut pixels, whole) = (Vec::new(), |pair: [f64; 2]| pair.iter().all(|part| part.fract() == 0.0));
     for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
         // Spreadsheets add quotes, semicolons and a header, and numpy writes 640 as 6.4e+02.
         let line = line.replace(['"', ';', ','], " ").to_lowercase();
-        if matches!(line.split_whitespace().collect::<Vec<_>>()[..], [] | ["#", ..] | ["x", "y"]) {
+        if matches!(
+            line.split_whitespace().collect::<Vec<_>>()[..],
+            [] | ["#", ..] | ["x", "y"]
+        ) {
             continue;
         }
         let pair = numbers(&line)
@@ -85,7 +90,11 @@ fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
         let pixel = pair.and_then(|pair| inside(view, pair.map(|part| part as i32).into()));
         pixels.push(pixel.map_err(|cause| Failure::Input(format!("{}, line {number}: {cause}", path.display())))?);
     }
-    if pixels.is_empty() { Err(Failure::in_file(path, "it lists no pixel")) } else { Ok(pixels) }
+    if pixels.is_empty() {
+        Err(Failure::in_file(path, "it lists no pixel"))
+    } else {
+        Ok(pixels)
+    }
 }
 
 impl Arguments {
@@ -118,7 +127,11 @@ impl Arguments {
         match ask(self.query(pixel))? {
             // The default radius is for snapping alone.
             Some(Found(hit, _)) if hit.snap.is_none() && hit.pixel != pixel && self.radius.is_none() => {
-                ask(if self.quick { Query::at(pixel).quick() } else { Query::at(pixel) })
+                ask(if self.quick {
+                    Query::at(pixel).quick()
+                } else {
+                    Query::at(pixel)
+                })
             }
             found => Ok(found),
         }
@@ -134,9 +147,13 @@ pub fn run(arguments: Arguments) -> Done {
             .map(|&pixel| inside(&view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}"))))
             .collect()
     };
-    let pixels = arguments.pixels.as_ref().map_or_else(given, |path| read_pixels(path, &view))?;
-    let mut picker =
-        (arguments.method == Method::Id && !arguments.all).then(|| arguments.shot.setting.picker()).transpose()?;
+    let pixels = arguments
+        .pixels
+        .as_ref()
+        .map_or_else(given, |path| read_pixels(path, &view))?;
+    let mut picker = (arguments.method == Method::Id && !arguments.all)
+        .then(|| arguments.shot.setting.picker())
+        .transpose()?;
     if let Some(picker) = picker.as_mut().filter(|_| pixels.len() >= MANY) {
         picker.capture(&scene, &view)?;
     }
@@ -163,9 +180,13 @@ pub fn run(arguments: Arguments) -> Done {
         };
         let lead = format!("{},{}: ", pixel.x, pixel.y);
         let miss = found.is_empty().then(|| format!("{lead}nothing"));
-        arguments
-            .format
-            .print(record, || found.iter().flat_map(|found| found.text(&scene, &lead)).chain(miss).collect())?;
+        arguments.format.print(record, || {
+            found
+                .iter()
+                .flat_map(|found| found.text(&scene, &lead))
+                .chain(miss)
+                .collect()
+        })?;
     }
     Ok(())
 }

@@ -41,9 +41,17 @@ pub fn object(scene: &Scene, object: ObjectId) -> Value {
 
 /// The named ancestors and the label, with the numbers that tell namesakes apart.
 pub fn object_text(scene: &Scene, object: ObjectId) -> String {
-    let Some(it) = scene.describe(object) else { return "unknown".into() };
+    let Some(it) = scene.describe(object) else {
+        return "unknown".into();
+    };
     let above = &it.path[..it.path.len().saturating_sub(it.atom.is_none().into())];
-    let mut text = above.iter().flatten().chain([&it.label]).map(String::as_str).collect::<Vec<_>>().join(" / ");
+    let mut text = above
+        .iter()
+        .flatten()
+        .chain([&it.label])
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join(" / ");
     for (what, number) in [("node", it.node), ("instance", it.instance), ("atom", it.atom)] {
         text.extend(number.map(|number| format!(", {what} {number}")));
     }
@@ -64,11 +72,17 @@ impl Found {
     }
 
     fn snap(&self) -> Option<&str> {
-        self.0.snap.map(|snap| if snap == Snap::Vertex { "vertex" } else { "edge" })
+        self.0
+            .snap
+            .map(|snap| if snap == Snap::Vertex { "vertex" } else { "edge" })
     }
 
     fn reason(&self) -> Option<String> {
-        if let Verdict::Refuted(reason) = self.1?.verdict { Some(reason.to_string()) } else { None }
+        if let Verdict::Refuted(reason) = self.1?.verdict {
+            Some(reason.to_string())
+        } else {
+            None
+        }
     }
 
     pub fn json(&self, scene: &Scene) -> Value {
@@ -88,7 +102,13 @@ impl Found {
             ("reason", json!(self.reason())),
             ("snap", json!(self.snap())),
             ("nearest", json!(self.1.map_or(Some(true), |pick| pick.nearest))),
-            ("nearer", json!(pick.and_then(|pick| pick.nearer).map(|nearer| nearer_json(scene, nearer)))),
+            (
+                "nearer",
+                json!(
+                    pick.and_then(|pick| pick.nearer)
+                        .map(|nearer| nearer_json(scene, nearer))
+                ),
+            ),
         ] {
             record[key] = value;
         }
@@ -98,8 +118,14 @@ impl Found {
     /// A line that begins with `lead`, and indented lines under it.
     pub fn text(&self, scene: &Scene, lead: &str) -> Vec<String> {
         let Self(hit, pick) = self;
-        let triangle = self.triangle().map(|triangle| format!(", triangle {triangle}")).unwrap_or_default();
-        let snap = self.snap().map(|snap| format!(", snapped to the {snap}")).unwrap_or_default();
+        let triangle = self
+            .triangle()
+            .map(|triangle| format!(", triangle {triangle}"))
+            .unwrap_or_default();
+        let snap = self
+            .snap()
+            .map(|snap| format!(", snapped to the {snap}"))
+            .unwrap_or_default();
         let mut lines = vec![
             format!("{lead}{}{triangle}", object_text(scene, hit.object)),
             format!("  point        {}{snap}", point(hit.point)),

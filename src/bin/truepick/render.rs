@@ -37,14 +37,26 @@ fn write_npy(path: &Path, size: UVec2, dtype: &str, values: impl Iterator<Item =
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     /// With the magic and this length itself, it puts the values at a multiple of 64 bytes.
     const HEADER_LENGTH: u16 = 118;
-    let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({}, {}), }}", size.y, size.x);
+    let header = format!(
+        "{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({}, {}), }}",
+        size.y, size.x
+    );
     let padded = format!("{header:<width$}\n", width = usize::from(HEADER_LENGTH) - 1);
     let mut bytes = [MAGIC, &HEADER_LENGTH.to_le_bytes(), padded.as_bytes()].concat();
     bytes.extend(values.flatten());
     write_file(path, &bytes)
 }
 
-pub fn run(Arguments { color, ids, depth, legend, format, shot }: Arguments) -> Done {
+pub fn run(
+    Arguments {
+        color,
+        ids,
+        depth,
+        legend,
+        format,
+        shot,
+    }: Arguments,
+) -> Done {
     let (scene, view) = shot.open()?;
     let mut picker = shot.setting.picker()?;
     if let Some(path) = &color {
@@ -57,15 +69,31 @@ pub fn run(Arguments { color, ids, depth, legend, format, shot }: Arguments) -> 
         write_npy(path, maps.size, "<u4", maps.ids.iter().map(|id| id.to_le_bytes()))?;
     }
     if let Some(path) = &depth {
-        write_npy(path, maps.size, "<f4", maps.depths.iter().map(|depth| depth.to_le_bytes()))?;
+        write_npy(
+            path,
+            maps.size,
+            "<f4",
+            maps.depths.iter().map(|depth| depth.to_le_bytes()),
+        )?;
     }
     if let Some(path) = &legend {
-        let entries: Value = maps.legend.iter().map(|(id, &found)| (id.to_string(), object(&scene, found))).collect();
+        let entries: Value = maps
+            .legend
+            .iter()
+            .map(|(id, &found)| (id.to_string(), object(&scene, found)))
+            .collect();
         write_file(path, format!("{entries:#}\n").as_bytes())?;
     }
     let (size, objects) = (maps.size, maps.legend.len());
     format.print(
         || json!({"device": picker.device().to_string(), "size": size.to_array(), "objects": objects}),
-        || vec![format!("drew {}x{} pixels with {objects} objects on {}", size.x, size.y, picker.device())],
+        || {
+            vec![format!(
+                "drew {}x{} pixels with {objects} objects on {}",
+                size.x,
+                size.y,
+                picker.device()
+            )]
+        },
     )
 }

@@ -13,7 +13,9 @@ fn rect(text: &str) -> Result<Region, String> {
 }
 
 fn lasso(text: &str) -> Result<Region, String> {
-    let centers = text.split_whitespace().map(|corner| numbers(corner).map(|pixel: [f64; 2]| DVec2::from(pixel) + 0.5));
+    let centers = text
+        .split_whitespace()
+        .map(|corner| numbers(corner).map(|pixel: [f64; 2]| DVec2::from(pixel) + 0.5));
     Region::lasso(centers.collect::<Result<Vec<_>, _>>()?).map_err(|error| error.to_string())
 }
 
@@ -37,13 +39,22 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Done {
     let (scene, view) = arguments.shot.open()?;
-    let region = arguments.rect.or(arguments.lasso).expect("clap requires one of the two");
+    let region = arguments
+        .rect
+        .or(arguments.lasso)
+        .expect("clap requires one of the two");
     let area = match arguments.through {
         true => scene.select_through(&view, &region, |_| true),
-        false => arguments.shot.setting.picker()?.select(&scene, &view, &region, |_| true)?,
+        false => arguments
+            .shot
+            .setting
+            .picker()?
+            .select(&scene, &view, &region, |_| true)?,
     };
     warn_of_refuted(area.refuted(), "were left out");
-    area.objects()
-        .into_iter()
-        .try_for_each(|found| arguments.format.print(|| object(&scene, found), || vec![object_text(&scene, found)]))
+    area.objects().into_iter().try_for_each(|found| {
+        arguments
+            .format
+            .print(|| object(&scene, found), || vec![object_text(&scene, found)])
+    })
 }

@@ -57,6 +57,8 @@ pub fn run(arguments: Arguments) -> Done {
     let printed = arguments.format.print(record, text);
     match audit.disagree {
         0 => printed,
-        count => Err(Failure::Negative(format!("the ID buffer and the ray cast disagree at {count} pixels"))),
+        count => Err(Failure::Negative(format!(
+            "the ID buffer and the ray cast disagree at {count} pixels"
+        ))),
     }
 }

@@ -29,8 +29,10 @@ pub struct Arguments {
 fn record(scene: &Scene, event: Event) -> Option<Value> {
     let picked = |event, pixel: truepick::glam::UVec2, found: Option<Found>| json!({"event": event, "pixel": pixel.to_array(), "hit": found.map(|found| found.json(scene))});
     let moved = |event, object: Option<_>| {
-        let (name, world) =
-            (object.and_then(|object| scene.name(object)), object.and_then(|object| scene.world_from_local(object)));
+        let (name, world) = (
+            object.and_then(|object| scene.name(object)),
+            object.and_then(|object| scene.world_from_local(object)),
+        );
         json!({"event": event, "name": name, "world_from_local": matrix(world)})
     };
     Some(match event {
@@ -45,7 +47,14 @@ fn record(scene: &Scene, event: Event) -> Option<Value> {
     })
 }
 
-pub fn run(Arguments { scenes, events, bare, setting }: Arguments) -> Done {
+pub fn run(
+    Arguments {
+        scenes,
+        events,
+        bare,
+        setting,
+    }: Arguments,
+) -> Done {
     let mut settings = Settings::default();
     (settings.size, settings.camera, settings.bare, settings.options) =
         (setting.size, setting.camera()?, bare, setting.options());

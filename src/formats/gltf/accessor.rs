@@ -8,7 +8,8 @@ use crate::formats::{Parsed, fail};
 
 /// An entry of one of glTF's lists.
 pub(super) fn get<'a, T>(list: &'a [T], index: usize, what: &str) -> Parsed<&'a T> {
-    list.get(index).ok_or_else(|| format!("{what} {index} does not exist").into())
+    list.get(index)
+        .ok_or_else(|| format!("{what} {index} does not exist").into())
 }
 
 /// An accessor's numbers, row by row. f64 holds every component type exactly.
@@ -28,7 +29,13 @@ impl Values {
     /// A row, filled up with ones.
     #[inline]
     pub fn row<const N: usize>(&self, index: usize) -> [f64; N] {
-        std::array::from_fn(|column| if column < self.width { self.numbers[index * self.width + column] } else { 1.0 })
+        std::array::from_fn(|column| {
+            if column < self.width {
+                self.numbers[index * self.width + column]
+            } else {
+                1.0
+            }
+        })
     }
 }
 
@@ -41,8 +48,16 @@ pub(super) fn component(code: u32) -> Parsed<Component> {
         5121 => (1, |bytes| bytes[0].into(), 255.0),
         5122 => (2, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into(), 32_767.0),
         5123 => (2, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into(), 65_535.0),
-        5125 => (4, |bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(), 1.0),
-        5126 => (4, |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(), 1.0),
+        5125 => (
+            4,
+            |bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+            1.0,
+        ),
+        5126 => (
+            4,
+            |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+            1.0,
+        ),
         other => fail!("componentType {other} is unknown"),
     })
 }
@@ -56,14 +71,22 @@ pub(super) struct Data<'a> {
 
 impl<'a> Data<'a> {
     pub fn new(root: &'a Root, buffers: &'a [Option<Vec<u8>>]) -> Self {
-        let (decompressed, values) =
-            (root.buffer_views.iter().map(|_| OnceLock::new()), root.accessors.iter().map(|_| OnceLock::new()));
-        Self { root, buffers, decompressed: decompressed.collect(), values: values.collect() }
+        let (decompressed, values) = (
+            root.buffer_views.iter().map(|_| OnceLock::new()),
+            root.accessors.iter().map(|_| OnceLock::new()),
+        );
+        Self {
+            root,
+            buffers,
+            decompressed: decompressed.collect(),
+            values: values.collect(),
+        }
     }
 
     fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Parsed<&'a [u8]> {
-        let bytes =
-            get(self.buffers, buffer, "buffer")?.as_ref().ok_or_else(|| format!("buffer {buffer} has no data"))?;
+        let bytes = get(self.buffers, buffer, "buffer")?
+            .as_ref()
+            .ok_or_else(|| format!("buffer {buffer} has no data"))?;
         bytes
             .get(offset..)
             .and_then(|bytes| bytes.get(..length))
@@ -75,14 +98,24 @@ impl<'a> Data<'a> {
         let Some(packed) = &view.extensions.meshopt else {
             return self.bytes(view.buffer, view.byte_offset, view.byte_length);
         };
-        let unpack = || compressed::meshopt(self.bytes(packed.buffer, packed.byte_offset, packed.byte_length)?, packed);
-        self.decompressed[index].get_or_init(unpack).as_deref().map_err(Clone::clone)
+        let unpack = || {
+            compressed::meshopt(
+                self.bytes(packed.buffer, packed.byte_offset, packed.byte_length)?,
+                packed,
+            )
+        };
+        self.decompressed[index]
+            .get_or_init(unpack)
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     /// An accessor that must have at least so many numbers a row.
     pub fn accessor(&self, index: usize, width: usize) -> Parsed<&Values> {
         let values = get(&self.values, index, "accessor")?.get_or_init(|| self.decode(index));
-        let values = values.as_ref().map_err(|fault| fault.clone().within(format!("accessor {index}")))?;
+        let values = values
+            .as_ref()
+            .map_err(|fault| fault.clone().within(format!("accessor {index}")))?;
         if values.width < width {
             fail!("accessor {index} has the wrong type for its use");
         }
@@ -92,12 +125,17 @@ impl<'a> Data<'a> {
     fn rows(&self, part: &SparsePart, count: usize, width: usize) -> Parsed<Vec<f64>> {
         let ((size, read, _), bytes) = (component(part.component_type)?, self.view(part.buffer_view)?);
         let stride = self.root.buffer_views[part.buffer_view].byte_stride.max(size * width);
-        let needed = count.saturating_sub(1).saturating_mul(stride).saturating_add(size * width * count.min(1));
+        let needed = count
+            .saturating_sub(1)
+            .saturating_mul(stride)
+            .saturating_add(size * width * count.min(1));
         let Some(bytes) = bytes.get(part.byte_offset..).and_then(|bytes| bytes.get(..needed)) else {
             fail!("its count of {count} does not fit bufferView {}", part.buffer_view);
         };
         let mut numbers = Vec::with_capacity(count * width);
-        bytes.chunks(stride).for_each(|row| numbers.extend(row.chunks_exact(size).take(width).map(read)));
+        bytes
+            .chunks(stride)
+            .for_each(|row| numbers.extend(row.chunks_exact(size).take(width).map(read)));
         Ok(numbers)
     }
 
@@ -107,8 +145,11 @@ impl<'a> Data<'a> {
         let Some(&(_, width)) = shapes.iter().find(|(name, _)| *name == it.shape) else {
             fail!("type {:?} is not read", it.shape)
         };
-        let part =
-            |buffer_view, byte_offset| SparsePart { buffer_view, byte_offset, component_type: it.component_type };
+        let part = |buffer_view, byte_offset| SparsePart {
+            buffer_view,
+            byte_offset,
+            component_type: it.component_type,
+        };
         let mut numbers = match it.buffer_view {
             Some(view) => self.rows(&part(view, it.byte_offset), it.count, width)?,
             // All zeros. It goes with another accessor as long, which even compressed takes a bit a row.
@@ -116,8 +157,16 @@ impl<'a> Data<'a> {
             None => fail!("its count of {} is more than the file can hold", it.count),
         };
         if let Some(sparse) = &it.sparse {
-            let values = self.rows(&part(sparse.values.buffer_view, sparse.values.byte_offset), sparse.count, width)?;
-            for (row, values) in self.rows(&sparse.indices, sparse.count, 1)?.into_iter().zip(values.chunks(width)) {
+            let values = self.rows(
+                &part(sparse.values.buffer_view, sparse.values.byte_offset),
+                sparse.count,
+                width,
+            )?;
+            for (row, values) in self
+                .rows(&sparse.indices, sparse.count, 1)?
+                .into_iter()
+                .zip(values.chunks(width))
+            {
                 numbers
                     .chunks_mut(width)
                     .nth(row as usize)
@@ -133,8 +182,14 @@ impl<'a> Data<'a> {
         let it = get(&self.root.accessors, index, "accessor")?;
         let (_, _, one) = component(it.component_type)?;
         if it.normalized && one > 1.0 {
-            numbers.iter_mut().for_each(|number| *number = (*number / one).max(-1.0));
+            numbers
+                .iter_mut()
+                .for_each(|number| *number = (*number / one).max(-1.0));
         }
-        Ok(Values { numbers, width, single: !it.normalized && it.component_type != 5125 })
+        Ok(Values {
+            numbers,
+            width,
+            single: !it.normalized && it.component_type != 5125,
+        })
     }
 }

@@ -34,11 +34,17 @@ fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
 pub(super) fn meshopt(bytes: &[u8], it: &Meshopt) -> Parsed<Vec<u8>> {
     let (count, stride) = (it.count, it.byte_stride);
     if count.saturating_mul(stride.max(4)) / EXPANSION > bytes.len() {
-        fail!("a meshopt count of {count} is more than its {} bytes can hold", bytes.len());
+        fail!(
+            "a meshopt count of {count} is more than its {} bytes can hold",
+            bytes.len()
+        );
     }
     let decode = || {
         let narrow = |indices: Vec<u32>| {
-            indices.into_iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect()
+            indices
+                .into_iter()
+                .flat_map(|index| index.to_le_bytes().into_iter().take(stride))
+                .collect()
         };
         match (it.mode.as_str(), stride) {
             ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => {
@@ -74,13 +80,25 @@ pub(super) fn draco<'a>(bytes: &[u8], it: &'a Draco) -> Parsed<Decoded<'a>> {
     MeshDecoder::new()
         .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
         .map_err(|error| format!("Draco: {error}"))?;
-    let indices =
-        (0..mesh.num_faces() as u32).flat_map(|face| mesh.face(FaceIndex(face)).map(|corner| corner.0)).collect();
+    let indices = (0..mesh.num_faces() as u32)
+        .flat_map(|face| mesh.face(FaceIndex(face)).map(|corner| corner.0))
+        .collect();
     let attribute = |(name, &id): (&'a String, &u32)| {
-        let attribute =
-            mesh.attribute_by_unique_id(id).ok_or_else(|| format!("Draco: attribute {name:?} is missing"))?;
+        let attribute = mesh
+            .attribute_by_unique_id(id)
+            .ok_or_else(|| format!("Draco: attribute {name:?} is missing"))?;
         let width = usize::from(attribute.num_components()).min(4);
-        Ok((name.as_str(), (attribute.read_f32s(mesh.num_points(), width).into_iter().map(f64::from).collect(), width)))
+        Ok((
+            name.as_str(),
+            (
+                attribute
+                    .read_f32s(mesh.num_points(), width)
+                    .into_iter()
+                    .map(f64::from)
+                    .collect(),
+                width,
+            ),
+        ))
     };
     Ok((indices, it.attributes.iter().map(attribute).collect::<Parsed<_>>()?))
 }

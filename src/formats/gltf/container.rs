@@ -30,20 +30,28 @@ pub(super) fn unpack(bytes: &[u8]) -> Parsed<(Vec<u8>, Option<Vec<u8>>)> {
     }
     let (mut at, mut json, mut binary) = (12, None, None);
     while at + 8 <= length {
-        let chunk = bytes[at + 8..].get(..word(at)?).ok_or("it is cut short inside a chunk")?;
+        let chunk = bytes[at + 8..]
+            .get(..word(at)?)
+            .ok_or("it is cut short inside a chunk")?;
         json = json.or((&bytes[at + 4..at + 8] == JSON).then_some(chunk));
         binary = binary.or((&bytes[at + 4..at + 8] == BINARY).then_some(chunk));
         at += 8 + chunk.len();
     }
     // Some writers pad the JSON with zeros.
-    let json = json.ok_or("it has no JSON chunk")?.split(|&byte| byte == 0).next().unwrap_or_default();
+    let json = json
+        .ok_or("it has no JSON chunk")?
+        .split(|&byte| byte == 0)
+        .next()
+        .unwrap_or_default();
     Ok((text::unmarked(json)?, binary.map(Vec::from)))
 }
 
 pub(super) fn pack(mut json: Vec<u8>, mut binary: Vec<u8>) -> Parsed<Vec<u8>> {
     json.resize(json.len().next_multiple_of(4), b' ');
     binary.resize(binary.len().next_multiple_of(4), 0);
-    let chunks = [(JSON, json), (BINARY, binary)].into_iter().filter(|(_, data)| !data.is_empty());
+    let chunks = [(JSON, json), (BINARY, binary)]
+        .into_iter()
+        .filter(|(_, data)| !data.is_empty());
     let mut bytes = [&b"glTF"[..], &2u32.to_le_bytes(), &[0; 4]].concat();
     for (kind, data) in chunks {
         bytes.extend((data.len() as u32).to_le_bytes().iter().chain(kind));
@@ -62,7 +70,9 @@ pub(super) fn fetch(uri: &str, reader: &Reader) -> Parsed<Vec<u8>> {
     if let Some(data) = uri.strip_prefix("data:") {
         return Ok(BASE64.decode(data.split_once(";base64,").ok_or("its data URI is not base64")?.1)?);
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+    let name = percent_encoding::percent_decode_str(uri)
+        .decode_utf8_lossy()
+        .replace('\\', "/");
     // A leading pair of slashes names a server on Windows.
     if name.contains("://") || name.starts_with("//") {
         fail!("{uri:?} is not a local file, and nothing is fetched from a network");

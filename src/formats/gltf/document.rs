@@ -35,8 +35,14 @@ pub(super) fn decompose(matrix: DMat3) -> Option<(DVec3, DQuat)> {
 fn set_parts(node: &mut Value, scale: DVec3, rotation: DQuat, translation: DVec3) {
     let parts = [
         ("matrix", None),
-        ("translation", (translation != DVec3::ZERO).then(|| json!(translation.to_array()))),
-        ("rotation", (rotation != DQuat::IDENTITY).then(|| json!(rotation.to_array()))),
+        (
+            "translation",
+            (translation != DVec3::ZERO).then(|| json!(translation.to_array())),
+        ),
+        (
+            "rotation",
+            (rotation != DQuat::IDENTITY).then(|| json!(rotation.to_array())),
+        ),
         ("scale", (scale != DVec3::ONE).then(|| json!(scale.to_array()))),
     ];
     for (key, value) in parts {
@@ -63,26 +69,47 @@ impl Document {
 
     /// A file as it was read, with all its buffers and images moved into the binary chunk.
     pub fn of(source: &GltfSource) -> Parsed<Self> {
-        let mut document = Self { json: serde_json::from_slice(&source.json)?, binary: Vec::new() };
+        let mut document = Self {
+            json: serde_json::from_slice(&source.json)?,
+            binary: Vec::new(),
+        };
         let old = std::mem::take(document.list("buffers"));
-        let mut buffers =
-            vec![source.buffers.iter().position(Option::is_some).map_or(json!({}), |first| old[first].clone())];
+        let mut buffers = vec![
+            source
+                .buffers
+                .iter()
+                .position(Option::is_some)
+                .map_or(json!({}), |first| old[first].clone()),
+        ];
         let mut places = Vec::new();
         for (bytes, buffer) in source.buffers.iter().zip(old) {
-            places.push(bytes.as_ref().map_or((buffers.len(), 0), |bytes| (0, document.append(bytes))));
+            places.push(
+                bytes
+                    .as_ref()
+                    .map_or((buffers.len(), 0), |bytes| (0, document.append(bytes))),
+            );
             buffers.extend(bytes.is_none().then_some(buffer));
         }
         // An uncompressed fallback is not carried along, so its extension is no longer optional.
         for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
-            if buffers.iter().any(|buffer| buffer["extensions"][name]["fallback"] == true) {
+            if buffers
+                .iter()
+                .any(|buffer| buffer["extensions"][name]["fallback"] == true)
+            {
                 document.declare("extensionsRequired", name);
             }
         }
         buffers.iter_mut().for_each(|buffer| set(buffer, "uri", None));
         *document.list("buffers") = buffers;
         for view in document.json["bufferViews"].as_array_mut().into_iter().flatten() {
-            for pointer in ["", "/extensions/EXT_meshopt_compression", "/extensions/KHR_meshopt_compression"] {
-                let Some(part) = view.pointer_mut(pointer) else { continue };
+            for pointer in [
+                "",
+                "/extensions/EXT_meshopt_compression",
+                "/extensions/KHR_meshopt_compression",
+            ] {
+                let Some(part) = view.pointer_mut(pointer) else {
+                    continue;
+                };
                 let Some(&(buffer, start)) = part["buffer"].as_u64().and_then(|buffer| places.get(buffer as usize))
                 else {
                     continue;
@@ -93,13 +120,20 @@ impl Document {
                 }
             }
         }
-        for (index, bytes) in
-            source.images.iter().enumerate().filter_map(|(index, bytes)| Some((index, bytes.as_ref()?)))
+        for (index, bytes) in source
+            .images
+            .iter()
+            .enumerate()
+            .filter_map(|(index, bytes)| Some((index, bytes.as_ref()?)))
         {
             let (view, image) = (document.view(bytes, None), &mut document.json["images"][index]);
             // KTX2 is the one kind that glTF has and `image` doesn't know.
             let kind = image::guess_format(bytes).map_or("image/ktx2", |format| format.to_mime_type());
-            for (key, value) in [("uri", None), ("bufferView", Some(json!(view))), ("mimeType", Some(json!(kind)))] {
+            for (key, value) in [
+                ("uri", None),
+                ("bufferView", Some(json!(view))),
+                ("mimeType", Some(json!(kind))),
+            ] {
                 set(image, key, value);
             }
         }
@@ -144,7 +178,9 @@ impl Document {
     pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(rows.as_flattened()), target);
         let extreme = |pick: fn(f32, f32) -> f32| {
-            (0..N).map(|column| rows.iter().map(|row| row[column]).reduce(pick).map(f64::from)).collect::<Vec<_>>()
+            (0..N)
+                .map(|column| rows.iter().map(|row| row[column]).reduce(pick).map(f64::from))
+                .collect::<Vec<_>>()
         };
         let accessor = json!({"bufferView": view, "componentType": 5126, "count": rows.len(), "type": format!("VEC{N}"), "min": extreme(f32::min), "max": extreme(f32::max)});
         self.push("accessors", accessor)
@@ -159,7 +195,10 @@ impl Document {
         let turn = principal_axes(local.matrix3);
         let rows = (turn * local.matrix3).transpose();
         let (x, y) = (rows.x_axis.normalize_or(DVec3::X), rows.y_axis);
-        let y = y.reject_from_normalized(x).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
+        let y = y
+            .reject_from_normalized(x)
+            .try_normalize()
+            .unwrap_or_else(|| x.any_orthonormal_vector());
         let inner = DMat3::from_cols(x, y, x.cross(y));
         let scale = DVec3::from([0, 1, 2].map(|axis| rows.col(axis).dot(inner.col(axis))));
         set_parts(
@@ -169,7 +208,12 @@ impl Document {
             DVec3::ZERO,
         );
         let mut outer = json!({"children": [index]});
-        set_parts(&mut outer, scale, DQuat::from_mat3(&turn.transpose()).normalize(), local.translation);
+        set_parts(
+            &mut outer,
+            scale,
+            DQuat::from_mat3(&turn.transpose()).normalize(),
+            local.translation,
+        );
         self.push("nodes", outer)
     }
 

@@ -27,8 +27,10 @@ pub(super) struct Exporter {
 
 fn indices(document: &mut Document, indices: &[u32]) -> usize {
     let view = document.view(bytemuck::cast_slice(indices), Some(34963));
-    document
-        .push("accessors", json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"}))
+    document.push(
+        "accessors",
+        json!({"bufferView": view, "componentType": 5125, "count": indices.len(), "type": "SCALAR"}),
+    )
 }
 
 fn unit_sphere(document: &mut Document) -> Value {
@@ -36,12 +38,19 @@ fn unit_sphere(document: &mut Document) -> Value {
     let at = |ring: u32, step: u32| ring * 2 * RINGS + step % (2 * RINGS);
     let grid = |rings| (0..rings).flat_map(|ring| (0..2 * RINGS).map(move |step| (ring, step)));
     let point = |(ring, step)| {
-        let ((across, y), (z, x)) =
-            ((ring as f32 * PI / RINGS as f32).sin_cos(), (step as f32 * PI / RINGS as f32).sin_cos());
+        let ((across, y), (z, x)) = (
+            (ring as f32 * PI / RINGS as f32).sin_cos(),
+            (step as f32 * PI / RINGS as f32).sin_cos(),
+        );
         [across * x, y, across * z]
     };
     let quad = |(ring, step)| {
-        let [a, b, c, d] = [at(ring, step), at(ring, step + 1), at(ring + 1, step + 1), at(ring + 1, step)];
+        let [a, b, c, d] = [
+            at(ring, step),
+            at(ring, step + 1),
+            at(ring + 1, step + 1),
+            at(ring + 1, step),
+        ];
         [(ring > 0).then_some([a, b, c]), (ring + 1 < RINGS).then_some([a, c, d])]
     };
     let points = document.floats(&grid(RINGS + 1).map(point).collect::<Vec<_>>(), VERTICES);
@@ -52,7 +61,10 @@ fn unit_sphere(document: &mut Document) -> Value {
 fn geometry(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
     let vertices = &set.vertices;
     let finite = |point: DVec3| {
-        Some((point - origin).as_vec3()).filter(|point| point.is_finite()).unwrap_or_default().to_array()
+        Some((point - origin).as_vec3())
+            .filter(|point| point.is_finite())
+            .unwrap_or_default()
+            .to_array()
     };
     let mut attributes =
         json!({"POSITION": document.floats(&vertices.positions.iter().map(finite).collect::<Vec<_>>(), VERTICES)});
@@ -66,11 +78,20 @@ fn geometry(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
         attributes["NORMAL"] = document.floats(&normals, VERTICES).into();
     }
     if !vertices.uvs.is_empty() && vertices.uvs.iter().all(|uv| uv.is_finite()) {
-        attributes["TEXCOORD_0"] = document.floats::<2>(bytemuck::cast_slice(&vertices.uvs), VERTICES).into();
+        attributes["TEXCOORD_0"] = document
+            .floats::<2>(bytemuck::cast_slice(&vertices.uvs), VERTICES)
+            .into();
     }
     if !vertices.colors.is_empty() {
         attributes["COLOR_0"] = document
-            .floats(&vertices.colors.iter().map(|&color| linear(color).to_array()).collect::<Vec<_>>(), VERTICES)
+            .floats(
+                &vertices
+                    .colors
+                    .iter()
+                    .map(|&color| linear(color).to_array())
+                    .collect::<Vec<_>>(),
+                VERTICES,
+            )
             .into();
     }
     let (mode, corners) = match set.topology {
@@ -80,7 +101,10 @@ fn geometry(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
     };
     let mut slots: Vec<_> = set.all_slots().collect();
     slots.sort_unstable_by_key(|&slot| set.index(slot));
-    let list: Vec<_> = slots.into_iter().flat_map(|slot| set.corners(slot).into_iter().take(corners)).collect();
+    let list: Vec<_> = slots
+        .into_iter()
+        .flat_map(|slot| set.corners(slot).into_iter().take(corners))
+        .collect();
     json!({"attributes": attributes, "indices": indices(document, &list), "mode": mode})
 }
 
@@ -91,7 +115,10 @@ fn linear(color: [u8; 4]) -> Vec4 {
 
 impl Exporter {
     fn once(&mut self, document: &mut Document, list: &'static str, value: Value) -> usize {
-        *self.entries.entry((list, value.to_string())).or_insert_with(|| document.push(list, value))
+        *self
+            .entries
+            .entry((list, value.to_string()))
+            .or_insert_with(|| document.push(list, value))
     }
 
     fn material(&mut self, document: &mut Document, it: &Material, has_uvs: bool) -> Parsed<usize> {
@@ -139,7 +166,9 @@ impl Exporter {
 
     /// The meshes that show a node's shape, each with a name and its transform under that node.
     pub fn meshes(&mut self, document: &mut Document, entry: &Entry) -> Parsed<Vec<(Option<String>, usize, DAffine3)>> {
-        let Some(shape) = &entry.unedited().shape else { return Ok(Vec::new()) };
+        let Some(shape) = &entry.unedited().shape else {
+            return Ok(Vec::new());
+        };
         let (mut meshes, mut primitives, mut balls) = (Vec::new(), Vec::new(), FxHashMap::default());
         // f32 would round survey coordinates, so a mesh far from its origin is moved there, under a node that moves it back.
         let bounds = shape.parts[0].primitives.bvh.bounds();
@@ -148,13 +177,22 @@ impl Exporter {
         } else {
             DVec3::ZERO
         };
-        for (part, set_of) in shape.parts.iter().map(|part| (part, &part.primitives)).filter(|(_, set)| set.slots > 0) {
+        for (part, set_of) in shape
+            .parts
+            .iter()
+            .map(|part| (part, &part.primitives))
+            .filter(|(_, set)| set.slots > 0)
+        {
             let material = entry.unedited().paint.over(&part.material);
             if !matches!(set_of.topology, Topology::Spheres(_)) {
-                let mut primitive =
-                    self.geometry.entry(set_of.id).or_insert_with(|| geometry(document, set_of, origin)).clone();
-                primitive["material"] =
-                    self.material(document, &material, !primitive["attributes"]["TEXCOORD_0"].is_null())?.into();
+                let mut primitive = self
+                    .geometry
+                    .entry(set_of.id)
+                    .or_insert_with(|| geometry(document, set_of, origin))
+                    .clone();
+                primitive["material"] = self
+                    .material(document, &material, !primitive["attributes"]["TEXCOORD_0"].is_null())?
+                    .into();
                 primitives.push(primitive);
                 continue;
             }
@@ -164,15 +202,28 @@ impl Exporter {
                 .into_iter()
                 .filter(|(atom, _)| entry.atom_edits().is_none_or(|edits| edits.node_of(*atom).is_none()))
             {
-                let Primitive::Sphere(Sphere { center, radius }) = set_of.get(slot) else { continue };
+                let Primitive::Sphere(Sphere { center, radius }) = set_of.get(slot) else {
+                    continue;
+                };
                 let tint = set_of.vertices.colors.get(atom as usize).copied().unwrap_or([255; 4]);
                 if let std::collections::hash_map::Entry::Vacant(ball) = balls.entry(tint) {
                     let mut primitive = self.sphere.get_or_insert_with(|| unit_sphere(document)).clone();
-                    let material = Material { color: material.color * linear(tint), ..(*material).clone() };
-                    set(&mut primitive, "material", Some(self.material(document, &material, false)?.into()));
+                    let material = Material {
+                        color: material.color * linear(tint),
+                        ..(*material).clone()
+                    };
+                    set(
+                        &mut primitive,
+                        "material",
+                        Some(self.material(document, &material, false)?.into()),
+                    );
                     ball.insert(self.once(document, "meshes", json!({"primitives": [primitive]})));
                 }
-                let name = if let Kind::Atoms(names) = &shape.kind { Some(names.label(atom)) } else { None };
+                let name = if let Kind::Atoms(names) = &shape.kind {
+                    Some(names.label(atom))
+                } else {
+                    None
+                };
                 meshes.push((
                     name,
                     balls[&tint],

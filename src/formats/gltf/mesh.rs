@@ -21,7 +21,14 @@ fn topology(mode: u32, indices: &[u32]) -> Parsed<Topology> {
         0 => Topology::Points,
         1 => Topology::Segments(indices.as_chunks().0.to_vec()),
         2 => Topology::Segments(
-            strip().chain(indices.last().filter(|_| indices.len() > 2).map(|&last| [last, indices[0]])).collect(),
+            strip()
+                .chain(
+                    indices
+                        .last()
+                        .filter(|_| indices.len() > 2)
+                        .map(|&last| [last, indices[0]]),
+                )
+                .collect(),
         ),
         3 => Topology::Segments(strip().collect()),
         4 => Topology::Triangles(indices.as_chunks().0.to_vec()),
@@ -70,19 +77,34 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
         }
         (indices, mode) = (Some(decoded), 4);
     } else if let Some(accessor) = it.indices {
-        indices = Some(data.accessor(accessor, 1)?.numbers.iter().map(|&index| index as u32).collect());
+        indices = Some(
+            data.accessor(accessor, 1)?
+                .numbers
+                .iter()
+                .map(|&index| index as u32)
+                .collect(),
+        );
     }
     let attribute = |name: &str, width| match unpacked.get(name) {
         Some(values) => Ok(Some(values)),
-        None => it.attributes.get(name).map(|&accessor| data.accessor(accessor, width)).transpose(),
+        None => it
+            .attributes
+            .get(name)
+            .map(|&accessor| data.accessor(accessor, width))
+            .transpose(),
     };
-    let Some(positions) = attribute("POSITION", 3)? else { return Ok(None) };
+    let Some(positions) = attribute("POSITION", 3)? else {
+        return Ok(None);
+    };
     let count = positions.len();
     let mut indices: Vec<u32> = indices.unwrap_or_else(|| (0..count as u32).collect());
     if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
         fail!("vertex index {index} is out of range: there are {count} vertices");
     }
-    let mut rows = Rows { count, kept: Vec::new() };
+    let mut rows = Rows {
+        count,
+        kept: Vec::new(),
+    };
     if mode == 0 {
         rows.kept = std::mem::take(&mut indices);
     } else if indices.len() < count {
@@ -113,31 +135,62 @@ pub(super) fn part(it: &Primitive, materials: &Materials) -> Parsed<Option<(Part
             false => Positions::Double(rows.take(Some(positions), DVec3::from)?),
         },
         normals: rows.take(attribute("NORMAL", 3)?, vector)?,
-        uvs: rows.take(attribute(&format!("TEXCOORD_{set}"), 2)?, |row| DVec2::from(row).as_vec2())?,
+        uvs: rows.take(attribute(&format!("TEXCOORD_{set}"), 2)?, |row| {
+            DVec2::from(row).as_vec2()
+        })?,
         colors: rows.take(attribute("COLOR_0", 3)?, encode)?,
     };
     let mut bending = Bending::default();
     for target in &it.targets {
-        let offsets =
-            |name| rows.take(target.get(name).map(|&accessor| data.accessor(accessor, 3)).transpose()?, vector);
-        bending.targets.push(MorphTarget { positions: offsets("POSITION")?, normals: offsets("NORMAL")? });
+        let offsets = |name| {
+            rows.take(
+                target
+                    .get(name)
+                    .map(|&accessor| data.accessor(accessor, 3))
+                    .transpose()?,
+                vector,
+            )
+        };
+        bending.targets.push(MorphTarget {
+            positions: offsets("POSITION")?,
+            normals: offsets("NORMAL")?,
+        });
     }
     for set in 0.. {
-        let (joints @ Some(_), weights @ Some(_)) =
-            (attribute(&format!("JOINTS_{set}"), 4)?, attribute(&format!("WEIGHTS_{set}"), 4)?)
-        else {
+        let (joints @ Some(_), weights @ Some(_)) = (
+            attribute(&format!("JOINTS_{set}"), 4)?,
+            attribute(&format!("WEIGHTS_{set}"), 4)?,
+        ) else {
             break;
         };
         let (joints, weights) = (
             rows.take(joints, |row| row.map(|joint| joint as u16))?,
             rows.take(weights, |row| row.map(|weight| weight as f32))?,
         );
-        bending
-            .influences
-            .push(joints.into_iter().zip(weights).map(|(joints, weights)| Influence { joints, weights }).collect());
+        bending.influences.push(
+            joints
+                .into_iter()
+                .zip(weights)
+                .map(|(joints, weights)| Influence { joints, weights })
+                .collect(),
+        );
     }
     let topology = topology(mode, &indices)?;
-    let color = if it.material.is_none() { Material::under(&vertices).color } else { material.color };
-    let material = Arc::new(Material { color, width: Material::width_of(&topology), ..material });
-    Ok(Some((Part { primitives: Arc::new(Primitives::new(vertices, topology)?), material }, bending)))
+    let color = if it.material.is_none() {
+        Material::under(&vertices).color
+    } else {
+        material.color
+    };
+    let material = Arc::new(Material {
+        color,
+        width: Material::width_of(&topology),
+        ..material
+    });
+    Ok(Some((
+        Part {
+            primitives: Arc::new(Primitives::new(vertices, topology)?),
+            material,
+        },
+        bending,
+    )))
 }

@@ -26,11 +26,16 @@ impl Writer<'_> {
     }
 
     fn report_object(&mut self, object: ObjectId, what: &str) {
-        self.lost.insert(format!("{:?} {what}", self.scene.label(object).unwrap_or_default()));
+        self.lost
+            .insert(format!("{:?} {what}", self.scene.label(object).unwrap_or_default()));
     }
 
     fn report_flags(&mut self, key: Key) {
-        let Flags { visible, pickable, locked } = self.scene.tree()[key].flags();
+        let Flags {
+            visible,
+            pickable,
+            locked,
+        } = self.scene.tree()[key].flags();
         if let Some(edits) = self.scene.tree()[key].atom_edits() {
             for atom in edits.edited().filter(|&atom| edits.is_hidden(atom)) {
                 self.report_object(ObjectId { key, atom: Some(atom) }, "is hidden, which GLB can't say");
@@ -56,7 +61,11 @@ impl Writer<'_> {
             match (entry.origin(), self.base) {
                 (&Origin::Model { holder, address }, Some((base, model))) if holder == base => {
                     indices.extend(
-                        address.instance.is_none().then(|| self.patch(key, address, model, depth)).transpose()?,
+                        address
+                            .instance
+                            .is_none()
+                            .then(|| self.patch(key, address, model, depth))
+                            .transpose()?,
                     );
                 }
                 (Origin::Holder(_), _)
@@ -80,12 +89,23 @@ impl Writer<'_> {
     }
 
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
-        let (entry, index, source) =
-            (&self.scene.tree()[key], address.node as usize, &model.nodes[address.node as usize]);
+        let (entry, index, source) = (
+            &self.scene.tree()[key],
+            address.node as usize,
+            &model.nodes[address.node as usize],
+        );
         let mut children = self.nodes(self.scene.tree().children(key), depth + 1)?;
         children.extend(self.lost_joints(key, &source.children, model));
-        if !children.iter().copied().eq(source.children.iter().map(|&child| child as usize)) {
-            set(&mut self.document.json["nodes"][index], "children", (!children.is_empty()).then(|| json!(children)));
+        if !children
+            .iter()
+            .copied()
+            .eq(source.children.iter().map(|&child| child as usize))
+        {
+            set(
+                &mut self.document.json["nodes"][index],
+                "children",
+                (!children.is_empty()).then(|| json!(children)),
+            );
         }
         self.patch_instances(key, address, model);
         if *entry.transform_override() == TransformOverride::None {
@@ -100,16 +120,20 @@ impl Writer<'_> {
             self.report(key, "was moved, but its animation will override that when it plays");
         }
         let is_skinned = |key: &Key| match *self.scene.tree()[*key].origin() {
-            Origin::Model { address, .. } => {
-                model.nodes[address.node as usize].deformer.as_ref().is_some_and(|deformer| !deformer.joints.is_empty())
-            }
+            Origin::Model { address, .. } => model.nodes[address.node as usize]
+                .deformer
+                .as_ref()
+                .is_some_and(|deformer| !deformer.joints.is_empty()),
             _ => false,
         };
         if !model.skeleton.is_empty()
             && !model.skeleton.contains(&address.node)
             && self.scene.tree().branch(key).iter().any(is_skinned)
         {
-            self.report(key, "was moved, but glTF places a skin by its joints alone: move those, or a node above both");
+            self.report(
+                key,
+                "was moved, but glTF places a skin by its joints alone: move those, or a node above both",
+            );
         }
         let node = &mut self.document.json["nodes"][index];
         if local.matrix3 != source.rest.matrix3 {
@@ -143,12 +167,28 @@ impl Writer<'_> {
 
     /// A scene may list only roots, so the file's other scenes lose those that now have a parent.
     fn prune_other_scenes(&mut self, model: &Model) {
-        let children = self.document.list("nodes").iter().filter_map(|node| node["children"].as_array()).flatten();
-        let is_new = |child: &u64| model.nodes.get(*child as usize).is_some_and(|node| node.parent.is_none());
+        let children = self
+            .document
+            .list("nodes")
+            .iter()
+            .filter_map(|node| node["children"].as_array())
+            .flatten();
+        let is_new = |child: &u64| {
+            model
+                .nodes
+                .get(*child as usize)
+                .is_some_and(|node| node.parent.is_none())
+        };
         let adopted: BTreeSet<_> = children.filter_map(Value::as_u64).filter(is_new).collect();
         for (index, scene) in self.document.list("scenes").iter_mut().enumerate() {
-            let Some(mut roots) = scene["nodes"].as_array().cloned() else { continue };
-            if roots.extract_if(.., |root| root.as_u64().is_some_and(|root| adopted.contains(&root))).count() > 0 {
+            let Some(mut roots) = scene["nodes"].as_array().cloned() else {
+                continue;
+            };
+            if roots
+                .extract_if(.., |root| root.as_u64().is_some_and(|root| adopted.contains(&root)))
+                .count()
+                > 0
+            {
                 self.lost.insert(format!(
                     "the glTF's scene {index} loses the nodes that it shared with the one that was edited"
                 ));
@@ -161,8 +201,22 @@ impl Writer<'_> {
         let rests = &model.nodes[address.node as usize].instances;
         // A removed instance keeps its place, with no size, since other attributes may count on that.
         let mut locals = vec![DAffine3::ZERO; rests.len()];
-        for child in self.scene.tree().children(key).iter().map(|child| &self.scene.tree()[*child]) {
-            if let Origin::Model { address: Address { instance: Some(instance), .. }, .. } = *child.origin() {
+        for child in self
+            .scene
+            .tree()
+            .children(key)
+            .iter()
+            .map(|child| &self.scene.tree()[*child])
+        {
+            if let Origin::Model {
+                address:
+                    Address {
+                        instance: Some(instance),
+                        ..
+                    },
+                ..
+            } = *child.origin()
+            {
                 locals[instance as usize] = child.parent_from_local();
             }
         }
@@ -172,7 +226,10 @@ impl Writer<'_> {
         let mut parts = |local: &DAffine3| {
             decompose(local.matrix3).unwrap_or_else(|| {
                 self.report(key, "has a sheared instance, which GLB can't hold");
-                (DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())), DQuat::IDENTITY)
+                (
+                    DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())),
+                    DQuat::IDENTITY,
+                )
             })
         };
         let (scales, rotations): (Vec<_>, Vec<_>) = locals
@@ -180,7 +237,10 @@ impl Writer<'_> {
             .map(&mut parts)
             .map(|(scale, rotation)| (scale.as_vec3().to_array(), rotation.as_quat().to_array()))
             .unzip();
-        let translations: Vec<_> = locals.iter().map(|local| local.translation.as_vec3().to_array()).collect();
+        let translations: Vec<_> = locals
+            .iter()
+            .map(|local| local.translation.as_vec3().to_array())
+            .collect();
         let document = &mut self.document;
         for (name, accessor) in [
             ("TRANSLATION", document.floats(&translations, None)),
@@ -189,16 +249,24 @@ impl Writer<'_> {
         ] {
             let attributes = document.json["nodes"][address.node as usize]
                 .pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
-            attributes.into_iter().for_each(|attributes| set(attributes, name, Some(accessor.into())));
+            attributes
+                .into_iter()
+                .for_each(|attributes| set(attributes, name, Some(accessor.into())));
         }
     }
 
     fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
         let (entry, model) = (&self.scene.tree()[key], self.scene.tree().model_of(key));
-        let atom =
-            self.scene.label(self.scene.tree().object_of(key)).filter(|_| matches!(entry.origin(), Origin::Atom(_)));
+        let atom = self
+            .scene
+            .label(self.scene.tree().object_of(key))
+            .filter(|_| matches!(entry.origin(), Origin::Atom(_)));
         let mut node = json!({});
-        set(&mut node, "name", entry.unedited().name.as_deref().or(atom.as_deref()).map(Value::from));
+        set(
+            &mut node,
+            "name",
+            entry.unedited().name.as_deref().or(atom.as_deref()).map(Value::from),
+        );
         let mut children = Vec::new();
         let meshes = match (entry.origin(), self.base) {
             // The copy of a part of the patched file shares its mesh.
@@ -209,7 +277,9 @@ impl Writer<'_> {
                 let mesh = self.document.json["nodes"][address.node as usize]["mesh"]
                     .as_u64()
                     .filter(|_| entry.unedited().shape.is_some());
-                mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY)).into_iter().collect()
+                mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY))
+                    .into_iter()
+                    .collect()
             }
             _ => {
                 if let Some(model) = model.filter(|model| model.gltf.is_some() && entry.unedited().shape.is_some()) {
@@ -226,7 +296,11 @@ impl Writer<'_> {
             _ => {
                 for (name, mesh, inner) in meshes {
                     let mut child = json!({"mesh": mesh});
-                    set(&mut child, "name", name.as_deref().or(entry.unedited().name.as_deref()).map(Value::from));
+                    set(
+                        &mut child,
+                        "name",
+                        name.as_deref().or(entry.unedited().name.as_deref()).map(Value::from),
+                    );
                     let child = self.document.push("nodes", child);
                     children.push(self.document.place(child, inner));
                 }
@@ -241,17 +315,32 @@ impl Writer<'_> {
 
 /// The file, and what it could not hold.
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<(Vec<u8>, Vec<String>)> {
-    let base = scene.tree().holders().find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some());
+    let base = scene
+        .tree()
+        .holders()
+        .find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some());
     let base = base.map(|(key, holder)| (key, &holder.model));
-    let document = base.and_then(|(_, model)| model.gltf.as_ref()).map_or_else(|| Ok(Document::new()), Document::of)?;
-    let mut writer = Writer { scene, base, document, exporter: Exporter::default(), lost: BTreeSet::new() };
+    let document = base
+        .and_then(|(_, model)| model.gltf.as_ref())
+        .map_or_else(|| Ok(Document::new()), Document::of)?;
+    let mut writer = Writer {
+        scene,
+        base,
+        document,
+        exporter: Exporter::default(),
+        lost: BTreeSet::new(),
+    };
     let roots = writer.nodes(scene.tree().roots(), 0)?;
     let document = &mut writer.document;
     if document.list("scenes").is_empty() {
         document.json["scene"] = document.push("scenes", json!({})).into();
     }
     let shown = document.json.get("scene").and_then(Value::as_u64).unwrap_or(0) as usize;
-    set(&mut document.json["scenes"][shown], "nodes", (!roots.is_empty()).then(|| json!(roots)));
+    set(
+        &mut document.json["scenes"][shown],
+        "nodes",
+        (!roots.is_empty()).then(|| json!(roots)),
+    );
     base.into_iter().for_each(|(_, model)| writer.prune_other_scenes(model));
     Ok((writer.document.finish()?, writer.lost.into_iter().collect()))
 }

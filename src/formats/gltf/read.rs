@@ -33,9 +33,16 @@ const APPEARANCE: &[&str] = &["_materials_", "_texture_", "_lights_", "_techniqu
 pub(super) fn parts_of(node: &schema::Node) -> (DVec3, DQuat, DVec3) {
     // One that is a unit as far as f32 can tell stays as written, which puts the node where other programs put it.
     let written = DQuat::from_slice(&node.rotation);
-    let rotation =
-        if (written.length_squared() - 1.0).abs() < 1e-6 { written } else { unit_quaternion(&node.rotation) };
-    (node.scale.map_or(DVec3::ONE, Into::into), rotation, node.translation.into())
+    let rotation = if (written.length_squared() - 1.0).abs() < 1e-6 {
+        written
+    } else {
+        unit_quaternion(&node.rotation)
+    };
+    (
+        node.scale.map_or(DVec3::ONE, Into::into),
+        rotation,
+        node.translation.into(),
+    )
 }
 
 /// The tree without shapes, once it is known to be one: its nodes, the default scene's roots, and the nodes under those.
@@ -45,7 +52,10 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
     }
     let node = |node: &schema::Node| {
         let (scale, rotation, translation) = parts_of(node);
-        let matrix = node.matrix.as_deref().map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
+        let matrix = node
+            .matrix
+            .as_deref()
+            .map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
         let rest = matrix.unwrap_or_else(|| DAffine3::from_scale_rotation_translation(scale, rotation, translation));
         ModelNode {
             name: node.name.as_deref().map(Into::into),
@@ -68,7 +78,11 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
         let (mut all, mut level) = (Vec::new(), tops.to_vec());
         for _ in 0..MAX_DEPTH {
             all.extend_from_slice(&level);
-            level = level.iter().flat_map(|&node| &nodes[node as usize].children).copied().collect();
+            level = level
+                .iter()
+                .flat_map(|&node| &nodes[node as usize].children)
+                .copied()
+                .collect();
         }
         if level.is_empty() {
             Ok(all)
@@ -76,13 +90,20 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
             Err(format!("its nodes are nested deeper than the limit of {MAX_DEPTH}"))
         }
     };
-    let tops: Vec<u32> = (0..nodes.len() as u32).filter(|&node| nodes[node as usize].parent.is_none()).collect();
+    let tops: Vec<u32> = (0..nodes.len() as u32)
+        .filter(|&node| nodes[node as usize].parent.is_none())
+        .collect();
     if descend(&tops)?.len() != nodes.len() {
         fail!("its nodes form a cycle");
     }
-    let mut roots =
-        if root.scenes.is_empty() { tops } else { get(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone() };
-    roots.iter().try_for_each(|&node| get(&nodes, node as usize, "node").map(drop))?;
+    let mut roots = if root.scenes.is_empty() {
+        tops
+    } else {
+        get(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone()
+    };
+    roots
+        .iter()
+        .try_for_each(|&node| get(&nodes, node as usize, "node").map(drop))?;
     // Some writers list a scene's descendants beside its roots, or a root twice.
     let listed: rustc_hash::FxHashSet<u32> = roots.iter().copied().collect();
     let mut seen = rustc_hash::FxHashSet::default();
@@ -96,11 +117,23 @@ fn tree(root: &Root) -> Parsed<(Vec<ModelNode>, Vec<u32>, Vec<u32>)> {
 }
 
 fn instances(attributes: &schema::Attributes, data: &Data) -> Parsed<Vec<DAffine3>> {
-    let column = |name, width| attributes.get(name).map(|&accessor| data.accessor(accessor, width)).transpose();
+    let column = |name, width| {
+        attributes
+            .get(name)
+            .map(|&accessor| data.accessor(accessor, width))
+            .transpose()
+    };
     let (scales, rotations, translations) = (column("SCALE", 3)?, column("ROTATION", 4)?, column("TRANSLATION", 3)?);
-    let count =
-        attributes.values().next().map_or(Ok(0), |&accessor| data.accessor(accessor, 1).map(|values| values.len()))?;
-    if count > MAX_NODES || [scales, rotations, translations].iter().flatten().any(|values| values.len() != count) {
+    let count = attributes
+        .values()
+        .next()
+        .map_or(Ok(0), |&accessor| data.accessor(accessor, 1).map(|values| values.len()))?;
+    if count > MAX_NODES
+        || [scales, rotations, translations]
+            .iter()
+            .flatten()
+            .any(|values| values.len() != count)
+    {
         fail!("its instance attributes differ in length, or exceed the limit of {MAX_NODES}");
     }
     let instance = |index| {
@@ -118,13 +151,18 @@ fn meshes(shown: &[u32], materials: &Materials) -> Parsed<Vec<Option<Mesh>>> {
     let root = materials.data.root;
     let (mut used, mut elements, mut copies) = (vec![false; root.meshes.len()], 0usize, 0usize);
     let count = |accessor: Option<usize>| {
-        accessor.and_then(|accessor| root.accessors.get(accessor)).map_or(0, |accessor| accessor.count)
+        accessor
+            .and_then(|accessor| root.accessors.get(accessor))
+            .map_or(0, |accessor| accessor.count)
     };
     for node in shown.iter().map(|&node| &root.nodes[node as usize]) {
         let Some(index) = node.mesh else { continue };
         let primitives = &get(&root.meshes, index, "mesh")?.primitives;
         let instances = count(
-            node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.values().next().copied()),
+            node.extensions
+                .instancing
+                .as_ref()
+                .and_then(|instancing| instancing.attributes.values().next().copied()),
         );
         copies = copies.saturating_add(instances.max(1).saturating_mul(primitives.len()));
         // A small file can name one accessor again and again. A bent mesh is copied for each node.
@@ -152,10 +190,23 @@ fn meshes(shown: &[u32], materials: &Materials) -> Parsed<Vec<Option<Mesh>>> {
             .filter(|_| used[index])
             .map(|it| mesh::part(it, materials))
             .collect::<Parsed<Vec<_>>>();
-        let (parts, bendings): (Vec<_>, Vec<_>) =
-            parts.map_err(|fault| fault.within(format!("mesh {index}")))?.into_iter().flatten().unzip();
-        materials.reader.parsed(done.fetch_add(used[index].into(), Ordering::Relaxed), all);
-        Ok((!parts.is_empty()).then(|| (Shape { kind: Kind::Mesh, parts: parts.into() }, bendings.into())))
+        let (parts, bendings): (Vec<_>, Vec<_>) = parts
+            .map_err(|fault| fault.within(format!("mesh {index}")))?
+            .into_iter()
+            .flatten()
+            .unzip();
+        materials
+            .reader
+            .parsed(done.fetch_add(used[index].into(), Ordering::Relaxed), all);
+        Ok((!parts.is_empty()).then(|| {
+            (
+                Shape {
+                    kind: Kind::Mesh,
+                    parts: parts.into(),
+                },
+                bendings.into(),
+            )
+        }))
     };
     root.meshes.par_iter().enumerate().map(mesh).collect()
 }
@@ -164,13 +215,22 @@ fn model(materials: &Materials) -> Parsed<Model> {
     let (data, root) = (materials.data, materials.data.root);
     let (nodes, roots, shown) = tree(root)?;
     let meshes = meshes(&shown, materials)?;
-    let animation = animation::first(data)
-        .inspect_err(|fault| materials.reader.warn(format!("the animation is left out: {}", fault.cause)));
-    let mut model = Model { nodes, roots, animation: animation.unwrap_or_default(), ..Model::default() };
+    let animation = animation::first(data).inspect_err(|fault| {
+        materials
+            .reader
+            .warn(format!("the animation is left out: {}", fault.cause))
+    });
+    let mut model = Model {
+        nodes,
+        roots,
+        animation: animation.unwrap_or_default(),
+        ..Model::default()
+    };
     let mut dress = |index: usize| -> Parsed<()> {
         let it = &root.nodes[index];
-        let Some((mesh, (shape, bendings))) =
-            it.mesh.and_then(|mesh| Some((&root.meshes[mesh], meshes[mesh].as_ref()?)))
+        let Some((mesh, (shape, bendings))) = it
+            .mesh
+            .and_then(|mesh| Some((&root.meshes[mesh], meshes[mesh].as_ref()?)))
         else {
             return Ok(());
         };
@@ -199,7 +259,9 @@ fn model(materials: &Materials) -> Parsed<Model> {
         }
         Ok(())
     };
-    shown.iter().try_for_each(|&index| dress(index as usize).map_err(|fault| fault.within(format!("node {index}"))))?;
+    shown
+        .iter()
+        .try_for_each(|&index| dress(index as usize).map_err(|fault| fault.within(format!("node {index}"))))?;
     Ok(model)
 }
 
@@ -235,11 +297,17 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     if !root.asset.version.starts_with('2') {
         fail!("its asset version is {:?}, and only glTF 2 is read", root.asset.version);
     }
-    for name in root.extensions_required.iter().filter(|name| !READ.contains(&name.as_str())) {
+    for name in root
+        .extensions_required
+        .iter()
+        .filter(|name| !READ.contains(&name.as_str()))
+    {
         if !APPEARANCE.iter().any(|part| name.contains(part)) {
             fail!("it requires the extension {name:?}, which is not read");
         }
-        reader.warn(format!("the extension {name:?} changes only the appearance, and is not shown"));
+        reader.warn(format!(
+            "the extension {name:?} changes only the appearance, and is not shown"
+        ));
     }
     let buffer = |(index, buffer): (usize, &schema::Buffer)| {
         let bytes = match &buffer.uri {
@@ -249,18 +317,39 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         };
         match bytes {
             Some(bytes) if bytes.len() < buffer.byte_length => {
-                fail!("buffer {index} is cut short: it has {} of {} bytes", bytes.len(), buffer.byte_length)
+                fail!(
+                    "buffer {index} is cut short: it has {} of {} bytes",
+                    bytes.len(),
+                    buffer.byte_length
+                )
             }
             bytes => Ok(bytes),
         }
     };
-    let buffers = root.buffers.iter().enumerate().map(buffer).collect::<Parsed<Vec<_>>>()?;
+    let buffers = root
+        .buffers
+        .iter()
+        .enumerate()
+        .map(buffer)
+        .collect::<Parsed<Vec<_>>>()?;
     let file = |image: &schema::Image| {
-        image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map(|uri| container::fetch(uri, reader))
+        image
+            .uri
+            .as_ref()
+            .filter(|uri| !uri.starts_with("data:"))
+            .map(|uri| container::fetch(uri, reader))
     };
     let files: Vec<_> = root.images.iter().map(file).collect();
     let bitmaps = files.iter().map(|_| OnceLock::new()).collect();
-    let model = model(&Materials { data: &Data::new(&root, &buffers), reader, files: &files, bitmaps })?;
+    let model = model(&Materials {
+        data: &Data::new(&root, &buffers),
+        reader,
+        files: &files,
+        bitmaps,
+    })?;
     let images = files.into_iter().map(|file| file?.ok()).collect();
-    Ok(Model { gltf: Some(GltfSource { json, buffers, images }), ..model })
+    Ok(Model {
+        gltf: Some(GltfSource { json, buffers, images }),
+        ..model
+    })
 }

@@ -60,9 +60,16 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
             models: FxHashMap::default(),
             model_warnings: Vec::new(),
         };
-        let camera = file.camera.map(|camera| camera.camera()).transpose().map_err(|fault| fault.within("camera"))?;
-        let mut waiting: Vec<_> =
-            needed(file.nodes, "nodes")?.into_iter().rev().map(|entry| (None, 1, entry)).collect();
+        let camera = file
+            .camera
+            .map(|camera| camera.camera())
+            .transpose()
+            .map_err(|fault| fault.within("camera"))?;
+        let mut waiting: Vec<_> = needed(file.nodes, "nodes")?
+            .into_iter()
+            .rev()
+            .map(|entry| (None, 1, entry))
+            .collect();
         while let Some((parent, depth, mut entry)) = waiting.pop() {
             if depth > MAX_DEPTH {
                 fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
@@ -71,9 +78,17 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
             let key = builder.node(parent, entry).map_err(|fault| {
                 fault.within(name.map_or("an unnamed node".into(), |name| format!("node {name:?}")))
             })?;
-            waiting.extend(children.into_iter().flatten().rev().map(|child| (Some(key), depth + 1, child)));
+            waiting.extend(
+                children
+                    .into_iter()
+                    .flatten()
+                    .rev()
+                    .map(|child| (Some(key), depth + 1, child)),
+            );
         }
-        let mut scene = builder.scene.finish([builder.model_warnings, reader.take_warnings()].concat());
+        let mut scene = builder
+            .scene
+            .finish([builder.model_warnings, reader.take_warnings()].concat());
         scene.set_camera(camera);
         Ok(scene)
     })
@@ -126,7 +141,8 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn node(&mut self, parent: Option<Key>, it: FileNode) -> Parsed<Key> {
         let shapes = [
-            it.sphere.map(|sphere| Ok(Shape::sphere(needed(sphere.radius, "radius")?)?)),
+            it.sphere
+                .map(|sphere| Ok(Shape::sphere(needed(sphere.radius, "radius")?)?)),
             it.cuboid.map(|cuboid| Ok(Shape::cuboid(needed(cuboid.size, "size")?)?)),
             it.mesh.map(|mesh| {
                 Ok(Shape::smooth_mesh(
@@ -135,9 +151,17 @@ impl Builder<'_> {
                     needed(mesh.triangles, "triangles")?,
                 )?)
             }),
-            it.polyline.map(|line| Ok(Shape::polyline(needed(line.points, "points")?, line.width.unwrap_or(1.0))?)),
+            it.polyline.map(|line| {
+                Ok(Shape::polyline(
+                    needed(line.points, "points")?,
+                    line.width.unwrap_or(1.0),
+                )?)
+            }),
             it.points.map(|dots| {
-                Ok(Shape::points(needed(dots.positions, "positions")?, dots.width.unwrap_or(Material::POINT_WIDTH))?)
+                Ok(Shape::points(
+                    needed(dots.positions, "positions")?,
+                    dots.width.unwrap_or(Material::POINT_WIDTH),
+                )?)
             }),
         ];
         let mut shapes = shapes.into_iter().flatten().collect::<Parsed<Vec<Shape>>>()?;
@@ -167,18 +191,33 @@ impl Builder<'_> {
         let model = self.model(&name)?;
         let branch = it
             .branch
-            .map(|branch| needed(branch.node, "node").map(|node| Address { node, instance: branch.instance }))
+            .map(|branch| {
+                needed(branch.node, "node").map(|node| Address {
+                    node,
+                    instance: branch.instance,
+                })
+            })
             .transpose()?;
         if branch.is_some_and(|branch| !model.has(branch)) {
             fail!("its branch is not in {name:?}");
         }
-        let holder = self.scene.add_model(parent, node, Holder { model, branch, implicit: false })?;
+        let holder = self.scene.add_model(
+            parent,
+            node,
+            Holder {
+                model,
+                branch,
+                implicit: false,
+            },
+        )?;
         if let Some(edits) = it.edits {
             let nodes = self.scene.model_nodes(holder);
             for edit in &edits {
                 let named = [("node", edit.node), ("instance", edit.instance), ("atom", edit.atom)];
-                let named: Vec<_> =
-                    named.iter().filter_map(|(key, value)| Some(format!("{key} {}", (*value)?))).collect();
+                let named: Vec<_> = named
+                    .iter()
+                    .filter_map(|(key, value)| Some(format!("{key} {}", (*value)?)))
+                    .collect();
                 self.edit(&nodes, edit)
                     .map_err(|fault| fault.within(format!("the edit of {} in {name:?}", named.join(", "))))?;
             }
@@ -198,21 +237,31 @@ impl Builder<'_> {
     }
 
     fn edit(&mut self, nodes: &FxHashMap<Address, Key>, edit: &Edit) -> Parsed<()> {
-        let node = edit.node.or(edit.atom.map(|_| 0)).ok_or("an edit names a node or an atom")?;
-        let object =
-            nodes.get(&Address { node, instance: edit.instance }).map(|&key| ObjectId { key, atom: edit.atom });
+        let node = edit
+            .node
+            .or(edit.atom.map(|_| 0))
+            .ok_or("an edit names a node or an atom")?;
+        let object = nodes
+            .get(&Address {
+                node,
+                instance: edit.instance,
+            })
+            .map(|&key| ObjectId { key, atom: edit.atom });
         let old_flags = object.and_then(|object| self.scene.flags(object));
-        let (Some(object), Some(old_flags)) = (object, old_flags) else { fail!("the model has no such part") };
+        let (Some(object), Some(old_flags)) = (object, old_flags) else {
+            fail!("the model has no such part")
+        };
         let whole = transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?;
         match (whole, edit.position) {
             (Some(_), Some(_)) => fail!("it has a position, and so no other transform"),
             (Some(whole), None) => self.scene.set_transform(object, TransformOverride::whole(whole))?,
-            (None, Some(position)) => {
-                self.scene.set_transform(object, TransformOverride::Translation(position.into()))?
-            }
+            (None, Some(position)) => self
+                .scene
+                .set_transform(object, TransformOverride::Translation(position.into()))?,
             (None, None) => {}
         }
-        self.scene.set_flags(object, flags([edit.visible, edit.pickable, edit.locked], old_flags))?;
+        self.scene
+            .set_flags(object, flags([edit.visible, edit.pickable, edit.locked], old_flags))?;
         if edit.removed == Some(true) {
             self.scene.remove(object)?;
         }

@@ -63,7 +63,10 @@ optional_keys!(Edit {
     removed: bool,
 });
 
-optional_keys!(Branch { node: u32, instance: u32 });
+optional_keys!(Branch {
+    node: u32,
+    instance: u32
+});
 
 optional_keys!(Sphere { radius: f64 });
 
@@ -90,6 +93,10 @@ impl FileNode {
     pub fn version_needed(&self) -> u64 {
         let has_position = self.edits.iter().flatten().any(|edit| edit.position.is_some());
         let own = if has_position { 2 } else { 1 };
-        self.children.iter().flatten().map(Self::version_needed).fold(own, u64::max)
+        self.children
+            .iter()
+            .flatten()
+            .map(Self::version_needed)
+            .fold(own, u64::max)
     }
 }

@@ -15,7 +15,10 @@ use crate::scene::{
 
 /// The file for an absolute path, with one root a line.
 pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
-    let writer = Writer { tree: scene.tree(), folder: &path.with_file_name("") };
+    let writer = Writer {
+        tree: scene.tree(),
+        folder: &path.with_file_name(""),
+    };
     let roots = writer.nodes(scene.tree().roots(), 1)?;
     let head = File {
         version: Some(roots.iter().map(FileNode::version_needed).max().unwrap_or(1)),
@@ -65,7 +68,10 @@ impl Writer<'_> {
         };
         if let Some(holder) = entry.holder() {
             written.model = Some(self.relative_path(&holder.model.path)?);
-            written.branch = holder.branch.map(|branch| Branch { node: Some(branch.node), instance: branch.instance });
+            written.branch = holder.branch.map(|branch| Branch {
+                node: Some(branch.node),
+                instance: branch.instance,
+            });
             written.edits = unless_empty(self.edits(key, holder));
         }
         Ok(written)
@@ -73,7 +79,9 @@ impl Writer<'_> {
 
     fn relative_path(&self, model: &Path) -> Parsed<String> {
         let path = pathdiff::diff_paths(model, self.folder).unwrap_or_else(|| model.into());
-        let Some(text) = path.to_str() else { fail!("JSON can't hold the path {path:?}, which is not Unicode") };
+        let Some(text) = path.to_str() else {
+            fail!("JSON can't hold the path {path:?}, which is not Unicode")
+        };
         Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
@@ -84,7 +92,11 @@ impl Writer<'_> {
         let mut edits = Vec::new();
         let mut waiting: VecDeque<Address> = holder.tops().into();
         while let Some(address) = waiting.pop_front() {
-            let named = |edit| Edit { node: Some(address.node), instance: address.instance, ..edit };
+            let named = |edit| Edit {
+                node: Some(address.node),
+                instance: address.instance,
+                ..edit
+            };
             let Some(&key) = present.get(&address) else {
                 edits.push(named(removal()));
                 continue;
@@ -98,14 +110,22 @@ impl Writer<'_> {
     }
 
     fn atom_edits(&self, molecule: &Entry) -> Vec<Edit> {
-        let Some(atoms) = molecule.atom_edits() else { return Vec::new() };
+        let Some(atoms) = molecule.atom_edits() else {
+            return Vec::new();
+        };
         let edit_of = |atom: u32| {
             let edit = match atoms.node_of(atom).map(|key| self.tree.get(key)) {
-                None => flag_keys(Flags { visible: false, ..Flags::default() }),
+                None => flag_keys(Flags {
+                    visible: false,
+                    ..Flags::default()
+                }),
                 Some(None) => removal(),
                 Some(Some(detached)) => overrides(detached, detached.unedited().local)?,
             };
-            Some(Edit { atom: Some(atom), ..edit })
+            Some(Edit {
+                atom: Some(atom),
+                ..edit
+            })
         };
         atoms.edited().filter_map(edit_of).collect()
     }
@@ -115,7 +135,10 @@ fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edi
     if let TransformOverride::Translation(position) = entry.transform_override()
         && model.turns_or_scales(address)
     {
-        return Some(Edit { position: Some(position.to_array()), ..flag_keys(entry.flags()) });
+        return Some(Edit {
+            position: Some(position.to_array()),
+            ..flag_keys(entry.flags())
+        });
     }
     overrides(entry, model.local(address, None))
 }
@@ -132,7 +155,10 @@ fn overrides(entry: &Entry, rest: DAffine3) -> Option<Edit> {
 }
 
 fn removal() -> Edit {
-    Edit { removed: Some(true), ..Edit::default() }
+    Edit {
+        removed: Some(true),
+        ..Edit::default()
+    }
 }
 
 /// The flags that differ from their defaults.
@@ -160,17 +186,41 @@ fn shape_keys(shape: &Shape) -> FileNode {
     let width = Some(part.material.width);
     // JSON has no NaN, and a point that is out of range is left out just as one is.
     let finite = |point: DVec3| if point.is_finite() { point } else { DVec3::MAX };
-    let positions = Some(vertices.positions.iter().map(|point| finite(point).to_array()).collect());
+    let positions = Some(
+        vertices
+            .positions
+            .iter()
+            .map(|point| finite(point).to_array())
+            .collect(),
+    );
 
     let mut keys = FileNode::default();
     match (&shape.kind, part.primitives.source_topology()) {
         (&Kind::Sphere(radius), _) => keys.sphere = Some(Sphere { radius: Some(radius) }),
-        (&Kind::Box(size), _) => keys.cuboid = Some(Cuboid { size: Some(size.to_array()) }),
-        (Kind::Polyline, _) => keys.polyline = Some(Polyline { points: positions, width }),
+        (&Kind::Box(size), _) => {
+            keys.cuboid = Some(Cuboid {
+                size: Some(size.to_array()),
+            })
+        }
+        (Kind::Polyline, _) => {
+            keys.polyline = Some(Polyline {
+                points: positions,
+                width,
+            })
+        }
         (_, Topology::Triangles(triangles)) => {
-            let normals =
-                vertices.normals.iter().map(|normal| if normal.is_finite() { normal.to_array() } else { [0.0; 3] });
-            keys.mesh = Some(Mesh { positions, normals: unless_empty(normals.collect()), triangles: Some(triangles) });
+            let normals = vertices.normals.iter().map(|normal| {
+                if normal.is_finite() {
+                    normal.to_array()
+                } else {
+                    [0.0; 3]
+                }
+            });
+            keys.mesh = Some(Mesh {
+                positions,
+                normals: unless_empty(normals.collect()),
+                triangles: Some(triangles),
+            });
         }
         _ => keys.points = Some(Points { positions, width }),
     }

@@ -30,7 +30,9 @@ pub(crate) fn mesh_covers(
         }
         is_hit |= contact.fit == Fit::On;
         for &[from, to] in triangle.edges() {
-            let edge = Segment { ends: [triangle.corners[from], triangle.corners[to]] };
+            let edge = Segment {
+                ends: [triangle.corners[from], triangle.corners[to]],
+            };
             let nearest = edge.nearest_in_image(sample.view, instance.placement, 0.0, sample.position);
             if nearest.is_some_and(|nearest| nearest.distance <= contact.tolerance) {
                 // Adding zero turns −0 into 0.

@@ -61,7 +61,11 @@ pub(crate) trait Geometry {
 
     /// The smallest box that holds it under a transform.
     fn world_bounds(&self, world_from_local: &DAffine3) -> Bounds {
-        Bounds::of(self.vertices().iter().map(|&vertex| world_from_local.transform_point3(vertex)))
+        Bounds::of(
+            self.vertices()
+                .iter()
+                .map(|&vertex| world_from_local.transform_point3(vertex)),
+        )
     }
 
     /// For a surface: reports each place where the line of a ray in its own space crosses it.
@@ -135,7 +139,11 @@ impl Primitive {
 
     /// The triangle, if it is one.
     pub fn triangle(self) -> Option<Triangle> {
-        if let Self::Triangle(triangle) = self { Some(triangle) } else { None }
+        if let Self::Triangle(triangle) = self {
+            Some(triangle)
+        } else {
+            None
+        }
     }
 }
 

@@ -12,7 +12,9 @@ pub(crate) struct Point {
 
 impl Point {
     pub fn as_segment(&self) -> Segment {
-        Segment { ends: [self.position; 2] }
+        Segment {
+            ends: [self.position; 2],
+        }
     }
 }
 
@@ -26,7 +28,10 @@ impl Geometry for Point {
     }
 
     fn surface_point(&self, placement: &Placement, ray: &Ray, _at: &Intersection) -> SurfacePoint {
-        SurfacePoint { point: placement.point(self.position), normal: ray.direction }
+        SurfacePoint {
+            point: placement.point(self.position),
+            normal: ray.direction,
+        }
     }
 
     fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {

@@ -69,7 +69,10 @@ impl Segment {
 
     fn nearest_to_sample(&self, sample: &Sample, instance: &Instance) -> NearestOnSegment {
         self.nearest_in_image(sample.view, instance.placement, instance.half_width, sample.position)
-            .unwrap_or(NearestOnSegment { share: 0.0, distance: f64::INFINITY })
+            .unwrap_or(NearestOnSegment {
+                share: 0.0,
+                distance: f64::INFINITY,
+            })
     }
 }
 
@@ -98,7 +101,10 @@ impl Geometry for Segment {
     }
 
     fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint {
-        SurfacePoint { point: placement.point(self.at(at.weights.y)), normal: ray.direction }
+        SurfacePoint {
+            point: placement.point(self.at(at.weights.y)),
+            normal: ray.direction,
+        }
     }
 
     fn uncut_contact(&self, sample: &Sample, instance: &Instance, _depth: f64) -> Contact {
@@ -129,7 +135,13 @@ impl Geometry for Segment {
             weights: weights(nearest.share),
             tolerance,
         };
-        contact.require(Margin { inside: instance.half_width - nearest.distance, unsure: tolerance }, Misfit::Missed);
+        contact.require(
+            Margin {
+                inside: instance.half_width - nearest.distance,
+                unsure: tolerance,
+            },
+            Misfit::Missed,
+        );
         contact
     }
 

@@ -46,7 +46,12 @@ impl Sphere {
         let closest = -from_center.dot(ray.direction) / speed_squared;
         let offset = from_center + ray.direction * closest;
         let half_chord_squared = self.radius * self.radius - offset.length_squared();
-        Passage { closest, offset, half_chord_squared, speed_squared }
+        Passage {
+            closest,
+            offset,
+            half_chord_squared,
+            speed_squared,
+        }
     }
 
     /// The position on a line of the image whose ray passes nearest to the centre, in the sphere's own space.
@@ -59,7 +64,12 @@ impl Sphere {
         let offset = self.center - first.origin;
         let along = offset.cross(sweep).dot(normal);
         let aside = first.direction.cross(offset).dot(normal);
-        let share = aside / if view.perspective { along } else { normal.length_squared() };
+        let share = aside
+            / if view.perspective {
+                along
+            } else {
+                normal.length_squared()
+            };
         a.lerp(b, crate::geometry::region::clamp_share(share))
     }
 }
@@ -83,15 +93,28 @@ impl Geometry for Sphere {
     #[inline(always)]
     fn intersect(&self, prepared: &PreparedRay, mut found: impl FnMut(Intersection)) {
         if let Some([enter, leave]) = self.passage(&prepared.ray).roots() {
-            found(Intersection { t: enter, weights: DVec3::X, front: true, aside: 0.0 });
-            found(Intersection { t: leave, weights: DVec3::X, front: false, aside: 0.0 });
+            found(Intersection {
+                t: enter,
+                weights: DVec3::X,
+                front: true,
+                aside: 0.0,
+            });
+            found(Intersection {
+                t: leave,
+                weights: DVec3::X,
+                front: false,
+                aside: 0.0,
+            });
         }
     }
 
     #[inline(always)]
     fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint {
         let spoke = placement.local_ray(ray).at(at.t) - self.center;
-        SurfacePoint { point: ray.at(at.t), normal: placement.normal(spoke) }
+        SurfacePoint {
+            point: ray.at(at.t),
+            normal: placement.normal(spoke),
+        }
     }
 
     #[inline(always)]
@@ -105,7 +128,11 @@ impl Geometry for Sphere {
         let spoke;
         let point;
         if let Some([enter, leave]) = passage.roots() {
-            depth = if (leave - wanted_depth).abs() < (enter - wanted_depth).abs() { leave } else { enter };
+            depth = if (leave - wanted_depth).abs() < (enter - wanted_depth).abs() {
+                leave
+            } else {
+                enter
+            };
             spoke = local.at(depth) - self.center;
             point = sample.ray.at(depth);
         } else {
@@ -130,11 +157,31 @@ impl Geometry for Sphere {
         }
         slack += sample.slack(depth, 0.0, sample.storage(depth));
 
-        let mut contact = Contact { fit: Fit::On, point, depth, slack, normal, weights: DVec3::X, tolerance };
+        let mut contact = Contact {
+            fit: Fit::On,
+            point,
+            depth,
+            slack,
+            normal,
+            weights: DVec3::X,
+            tolerance,
+        };
         if passage.half_chord_squared < 0.0 {
-            contact.require(Margin { inside: self.clearance(sample, instance), unsure: tolerance }, Misfit::Missed);
+            contact.require(
+                Margin {
+                    inside: self.clearance(sample, instance),
+                    unsure: tolerance,
+                },
+                Misfit::Missed,
+            );
         } else if !instance.double_sided {
-            contact.require(Margin { inside: passage.closest - depth, unsure: slack }, Misfit::BackFace);
+            contact.require(
+                Margin {
+                    inside: passage.closest - depth,
+                    unsure: slack,
+                },
+                Misfit::BackFace,
+            );
         }
         contact
     }
@@ -183,8 +230,18 @@ mod tests {
 
     #[test]
     fn a_tiny_distant_sphere_keeps_its_size() {
-        let ray = Ray { origin: DVec3::ZERO, direction: DVec3::Z };
-        let roots = |x| Sphere { center: DVec3::new(x, 0.0, 1e6), radius: 5e-4 }.passage(&ray).roots();
+        let ray = Ray {
+            origin: DVec3::ZERO,
+            direction: DVec3::Z,
+        };
+        let roots = |x| {
+            Sphere {
+                center: DVec3::new(x, 0.0, 1e6),
+                radius: 5e-4,
+            }
+            .passage(&ray)
+            .roots()
+        };
         let [enter, leave] = roots(3e-4).unwrap();
         assert!((leave - enter - 8e-4).abs() < 1e-9);
         assert!(roots(5.001e-4).is_none());
@@ -198,8 +255,17 @@ mod tests {
             let center = vector() * 10.0;
             let spoke = vector();
             let origin = vector() * 20.0;
-            let ray = Ray { origin, direction: center + spoke - origin };
-            let roots = Sphere { center, radius: spoke.length() }.passage(&ray).roots().unwrap();
+            let ray = Ray {
+                origin,
+                direction: center + spoke - origin,
+            };
+            let roots = Sphere {
+                center,
+                radius: spoke.length(),
+            }
+            .passage(&ray)
+            .roots()
+            .unwrap();
             let side = usize::from(spoke.dot(ray.direction) > 0.0);
             assert!((roots[side] - 1.0).abs() < 1e-9, "{roots:?}");
         }

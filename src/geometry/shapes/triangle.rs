@@ -42,7 +42,11 @@ impl Triangle {
         let flat_a = prepared.flatten(a);
         let flat_b = prepared.flatten(b);
         let flat_c = prepared.flatten(c);
-        let areas = DVec3::new(flat_b.perp_dot(flat_c), flat_c.perp_dot(flat_a), flat_a.perp_dot(flat_b));
+        let areas = DVec3::new(
+            flat_b.perp_dot(flat_c),
+            flat_c.perp_dot(flat_a),
+            flat_a.perp_dot(flat_b),
+        );
         let total = areas.element_sum();
         let inside = areas.cmpge(DVec3::ZERO).all() | areas.cmple(DVec3::ZERO).all();
         if !inside || total == 0.0 {
@@ -51,7 +55,12 @@ impl Triangle {
         let weights = areas * total.recip();
         // From the weights and not from the plane, so that a sliver's answer still lies on the sliver.
         let t = blend([a, b, c], weights).dot(direction) / direction.length_squared();
-        Some(Intersection { t, weights, front: total < 0.0, aside: 0.0 })
+        Some(Intersection {
+            t,
+            weights,
+            front: total < 0.0,
+            aside: 0.0,
+        })
     }
 
     /// The weights of the point where a ray's line meets the triangle's plane, inside the triangle or not.
@@ -65,14 +74,22 @@ impl Triangle {
 
     #[cold]
     fn nearest_on_outline(&self, sample: &Sample, placement: &Placement) -> OutlinePoint {
-        let mut best = OutlinePoint { weights: DVec3::X, distance: f64::INFINITY };
+        let mut best = OutlinePoint {
+            weights: DVec3::X,
+            distance: f64::INFINITY,
+        };
         for &[from, to] in self.edges() {
-            let side = Segment { ends: [self.corners[from], self.corners[to]] };
+            let side = Segment {
+                ends: [self.corners[from], self.corners[to]],
+            };
             if let Some(nearest) = side.nearest_in_image(sample.view, placement, 0.0, sample.position)
                 && nearest.distance < best.distance
             {
                 let weights = DVec3::AXES[from] * (1.0 - nearest.share) + DVec3::AXES[to] * nearest.share;
-                best = OutlinePoint { weights, distance: nearest.distance };
+                best = OutlinePoint {
+                    weights,
+                    distance: nearest.distance,
+                };
             }
         }
         best
@@ -95,7 +112,10 @@ impl Geometry for Triangle {
 
     #[inline(always)]
     fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint {
-        SurfacePoint { point: ray.at(at.t), normal: placement.normal(self.normal()) }
+        SurfacePoint {
+            point: ray.at(at.t),
+            normal: placement.normal(self.normal()),
+        }
     }
 
     #[inline(always)]
@@ -114,9 +134,20 @@ impl Geometry for Triangle {
             let tolerance = sample.tolerance(displacement, depth);
             let along_normal = sample.error_along(normal, depth, miss.min(tolerance), displacement);
             let in_depth = along_normal / normal.dot(direction).abs();
-            let in_q = sample.precision.interpolation(view, &in_view, sample.position).max(sample.storage(depth));
+            let in_q = sample
+                .precision
+                .interpolation(view, &in_view, sample.position)
+                .max(sample.storage(depth));
             let slack = sample.slack(depth, in_depth, in_q);
-            Contact { fit: Fit::On, point, depth, slack, normal, weights, tolerance }
+            Contact {
+                fit: Fit::On,
+                point,
+                depth,
+                slack,
+                normal,
+                weights,
+                tolerance,
+            }
         };
         if let Some(hit) = crossing
             && shows_this_side
@@ -132,7 +163,11 @@ impl Geometry for Triangle {
         let contact = contact_at(weights, point, nearest.z, direction, distance);
         let fit = if distance > contact.tolerance {
             let meets_the_back = crossing.is_some() && !shows_this_side;
-            Fit::Off(if meets_the_back { Misfit::BackFace } else { Misfit::Missed })
+            Fit::Off(if meets_the_back {
+                Misfit::BackFace
+            } else {
+                Misfit::Missed
+            })
         } else if shows_this_side || may_turn_over(view, &in_view, contact.tolerance) {
             Fit::Near
         } else {
@@ -162,8 +197,10 @@ impl Geometry for Triangle {
         let view_from_local = selector.view.view_from(&instance.placement.world_from_local);
         let in_view = self.corners.map(|corner| view_from_local.transform_point3(corner));
         let clipped = clip::triangle(&in_view, &selector.planes(0.0));
-        let outline: ArrayVec<_, { clip::MAX_CORNERS }> =
-            clipped.iter().map(|corner| selector.view.position(corner.point)).collect();
+        let outline: ArrayVec<_, { clip::MAX_CORNERS }> = clipped
+            .iter()
+            .map(|corner| selector.view.position(corner.point))
+            .collect();
         selector.overlap(&outline, 0.0)
     }
 }
@@ -177,7 +214,10 @@ fn blend([a, b, c]: [DVec3; 3], weights: DVec3) -> DVec3 {
 fn may_turn_over(view: &View, in_view: &[DVec3; 3], tolerance: f64) -> bool {
     let frustum = view.whole_frustum(0.0);
     // A clipped one is drawn as a fan, any blade of which may be thin.
-    if in_view.iter().any(|&corner| frustum.iter().any(|plane| plane.height(corner) < 0.0)) {
+    if in_view
+        .iter()
+        .any(|&corner| frustum.iter().any(|plane| plane.height(corner) < 0.0))
+    {
         return true;
     }
     let [a, b, c] = in_view.map(|corner| view.position(corner));
@@ -196,9 +236,15 @@ mod tests {
     #[test]
     fn weights_depth_and_side_match_paper() {
         let [a, b, c] = [DVec3::ZERO, DVec3::X * 4.0, DVec3::Y * 4.0];
-        let down = Ray { origin: DVec3::new(1.0, 2.0, 6.0), direction: DVec3::NEG_Z * 2.0 };
+        let down = Ray {
+            origin: DVec3::new(1.0, 2.0, 6.0),
+            direction: DVec3::NEG_Z * 2.0,
+        };
         let hit = crossing([a, b, c], down).unwrap();
-        assert_eq!((hit.t, hit.weights, hit.front), (3.0, DVec3::new(0.25, 0.25, 0.5), true));
+        assert_eq!(
+            (hit.t, hit.weights, hit.front),
+            (3.0, DVec3::new(0.25, 0.25, 0.5), true)
+        );
         assert!(!crossing([a, c, b], down).unwrap().front);
     }
 
@@ -210,8 +256,15 @@ mod tests {
             let along = 0.05 + 0.9 * rng.f64();
             let [a, b, side, eye] = [(); 4].map(|()| (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5) * scale);
             let origin = eye * 50.0;
-            let ray = Ray { origin, direction: a.lerp(b, along) - origin };
-            assert!(crossing([a, b, a + side], ray).or(crossing([b, a, b - side], ray)).is_some());
+            let ray = Ray {
+                origin,
+                direction: a.lerp(b, along) - origin,
+            };
+            assert!(
+                crossing([a, b, a + side], ray)
+                    .or(crossing([b, a, b - side], ray))
+                    .is_some()
+            );
         }
     }
 }

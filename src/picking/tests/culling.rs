@@ -23,15 +23,30 @@ fn scenes() -> impl Iterator<Item = (Scene, View)> {
         .for_each(|node| _ = crowd.add(None, node));
     }
     crowd
-        .add(None, Node::default().shape(random::sheet(rng, 200)).transform(DAffine3::from_scale(DVec3::splat(4.0))))
+        .add(
+            None,
+            Node::default()
+                .shape(random::sheet(rng, 200))
+                .transform(DAffine3::from_scale(DVec3::splat(4.0))),
+        )
         .unwrap();
     let crowds = [12.0, 2.0].map(|distance| (crowd.clone(), Camera::new([1.0, 2.0, distance], [0.0; 3])));
-    (1000..1012).map(random::scene).chain(crowds).map(|(scene, camera)| (scene, camera.view([240, 180]).unwrap()))
+    (1000..1012)
+        .map(random::scene)
+        .chain(crowds)
+        .map(|(scene, camera)| (scene, camera.view([240, 180]).unwrap()))
 }
 
 #[test]
 fn a_culled_frame_has_the_ids_of_an_unculled_one() {
-    let (mut picker, plain) = (device::picker(), Style { shadows: false, antialias: false, ..Style::default() });
+    let (mut picker, plain) = (
+        device::picker(),
+        Style {
+            shadows: false,
+            antialias: false,
+            ..Style::default()
+        },
+    );
     for ((scene, view), heavy) in scenes().flat_map(|shot| [(shot.clone(), 0), (shot, u64::MAX)]) {
         let mut frame = |culls, with_color: bool| {
             picker.ids.reset();
@@ -58,7 +73,13 @@ fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
             if picks.iter().flatten().all(|pick| pick.verdict == Verdict::Confirmed) {
                 assert_eq!(picks[0].map(|pick| pick.hit), picks[1].map(|pick| pick.hit));
             } else {
-                assert!(picks.iter().flatten().all(|pick| !matches!(pick.verdict, Verdict::Refuted(_))), "{picks:?}");
+                assert!(
+                    picks
+                        .iter()
+                        .flatten()
+                        .all(|pick| !matches!(pick.verdict, Verdict::Refuted(_))),
+                    "{picks:?}"
+                );
             }
         }
         assert!(!part.ids.retains(scene.world(), &view));

@@ -30,7 +30,9 @@ pub fn scene(seed: u64) -> (Scene, Camera) {
             _ => {
                 let away = (camera.target - camera.eye) * 10f64.powf(3.0 + 5.0 * rng.f64());
                 let moon = Shape::sphere(camera.eye.distance(camera.target) * 0.05).unwrap();
-                scene.add(None, Node::new("moon").shape(moon).at(camera.eye + away)).unwrap();
+                scene
+                    .add(None, Node::new("moon").shape(moon).at(camera.eye + away))
+                    .unwrap();
             }
         }
     }
@@ -43,8 +45,14 @@ fn add(scene: &mut Scene, parent: ObjectId, node: Node) {
 
 /// As a root, placed as if it were under `parent`.
 fn add_model(scene: &mut Scene, parent: ObjectId, node: Node, model: Model) -> ObjectId {
-    let holder = Holder { model: Arc::new(model), branch: None, implicit: false };
-    let in_world = node.clone().transform(scene.world_from_local(parent).unwrap() * node.local);
+    let holder = Holder {
+        model: Arc::new(model),
+        branch: None,
+        implicit: false,
+    };
+    let in_world = node
+        .clone()
+        .transform(scene.world_from_local(parent).unwrap() * node.local);
     let mut builder = SceneBuilder::default();
     builder.add_model(None, in_world, holder).unwrap();
     scene.merge(builder.finish(Vec::new()))[0]
@@ -55,16 +63,35 @@ fn cut_out(rng: &mut Rng) -> Shape {
     let side = rng.u32(2..24);
     let texels = (0..4 * side * side).map(|_| rng.u8(..)).collect();
     let texture = Texture {
-        bitmap: Arc::new(Bitmap { size: UVec2::splat(side), texels }),
+        bitmap: Arc::new(Bitmap {
+            size: UVec2::splat(side),
+            texels,
+        }),
         wrap: [Wrap::Repeat; 2],
         nearest: rng.bool(),
         transform: DAffine2::IDENTITY,
     };
     let corners = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
-    let positions: Vec<_> = corners.iter().map(|corner| corner.as_dvec2().extend(0.0) * 2.0).collect();
-    let vertices = Vertices { uvs: corners.into(), ..positions.into() };
-    let material = Material { texture: Some(texture), alpha: Alpha::Mask(0.5), ..Material::colored(Vec4::ONE) };
-    Shape::single(Kind::Mesh, vertices, Topology::Triangles(vec![[0, 1, 2], [0, 2, 3]]), material).unwrap()
+    let positions: Vec<_> = corners
+        .iter()
+        .map(|corner| corner.as_dvec2().extend(0.0) * 2.0)
+        .collect();
+    let vertices = Vertices {
+        uvs: corners.into(),
+        ..positions.into()
+    };
+    let material = Material {
+        texture: Some(texture),
+        alpha: Alpha::Mask(0.5),
+        ..Material::colored(Vec4::ONE)
+    };
+    Shape::single(
+        Kind::Mesh,
+        vertices,
+        Topology::Triangles(vec![[0, 1, 2], [0, 2, 3]]),
+        material,
+    )
+    .unwrap()
 }
 
 /// Long triangles, from about a pixel wide down to a hundred-thousandth of one.
@@ -76,15 +103,23 @@ fn needles(rng: &mut Rng) -> Shape {
         let width = 10f64.powf(-1.5 - 5.0 * rng.f64());
         corners.extend([base, base + random::vector(rng) * width, random::vector(rng) * 3.0]);
     }
-    Shape::mesh(corners, (0..COUNT).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect::<Vec<_>>()).unwrap()
+    Shape::mesh(
+        corners,
+        (0..COUNT).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]).collect::<Vec<_>>(),
+    )
+    .unwrap()
 }
 
 /// Overlapping atoms.
 fn sphere_set(rng: &mut Rng) -> Model {
     let centers: Vec<_> = (0..60).map(|_| random::vector(rng) * 1.5).collect();
     let radii = centers.iter().map(|_| 0.02 + 0.4 * rng.f64()).collect();
-    let shape =
-        Shape::single(Kind::Atoms(Arc::default()), centers.into(), Topology::Spheres(radii), Material::default());
+    let shape = Shape::single(
+        Kind::Atoms(Arc::default()),
+        centers.into(),
+        Topology::Spheres(radii),
+        Material::default(),
+    );
     Model::of_shape(shape.unwrap())
 }
 
@@ -93,15 +128,38 @@ fn add_skin(scene: &mut Scene, parent: ObjectId, node: Node, rng: &mut Rng) {
     let sheet = random::sheet(rng, 12);
     let influence = |position: DVec3| {
         let share = (position.x / 3.0 + 0.5) as f32;
-        Influence { joints: [0, 1, 0, 0], weights: [1.0 - share, share, 0.0, 0.0] }
+        Influence {
+            joints: [0, 1, 0, 0],
+            weights: [1.0 - share, share, 0.0, 0.0],
+        }
     };
-    let influences = vec![sheet.parts[0].primitives.vertices.positions.iter().map(influence).collect()];
+    let influences = vec![
+        sheet.parts[0]
+            .primitives
+            .vertices
+            .positions
+            .iter()
+            .map(influence)
+            .collect(),
+    ];
     let deformer = Deformer {
-        parts: Arc::new([Bending { targets: Vec::new(), influences }]),
+        parts: Arc::new([Bending {
+            targets: Vec::new(),
+            influences,
+        }]),
         weights: Vec::new(),
-        joints: [1, 2].map(|node| Joint { node, inverse_bind: DAffine3::IDENTITY }).into(),
+        joints: [1, 2]
+            .map(|node| Joint {
+                node,
+                inverse_bind: DAffine3::IDENTITY,
+            })
+            .into(),
     };
-    let skin = ModelNode { shape: Some(sheet), deformer: Some(Box::new(deformer)), ..ModelNode::default() };
+    let skin = ModelNode {
+        shape: Some(sheet),
+        deformer: Some(Box::new(deformer)),
+        ..ModelNode::default()
+    };
     let model = Model {
         nodes: vec![skin, ModelNode::default(), ModelNode::default()],
         roots: vec![0, 1, 2],
@@ -119,6 +177,11 @@ fn add_coincident_faces(scene: &mut Scene, parent: ObjectId, node: &Node, rng: &
     for z in [0.0, 0.0, hair, 0.0] {
         let half = 0.5 + rng.f64();
         let corners = [[-half, -half, z], [half, -half, z], [half, half, z], [-half, half, z]];
-        add(scene, parent, node.clone().shape(Shape::mesh(corners, [[0, 1, 2], [0, 2, 3]]).unwrap()));
+        add(
+            scene,
+            parent,
+            node.clone()
+                .shape(Shape::mesh(corners, [[0, 1, 2], [0, 2, 3]]).unwrap()),
+        );
     }
 }

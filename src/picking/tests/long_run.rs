@@ -30,15 +30,26 @@ unsafe impl GlobalAlloc for Counting {
 
 fn resident_kib() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    status
+        .split_once("VmRSS:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 #[test]
 fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
     // Alone, so that no other test's memory is counted, and without the layer, which keeps records of its own.
     let Some(_) = faults::alone() else { return };
-    let (rng, mut picker, mut scene) =
-        (&mut fastrand::Rng::with_seed(9), Picker::new(Options::default()).unwrap(), Scene::new());
+    let (rng, mut picker, mut scene) = (
+        &mut fastrand::Rng::with_seed(9),
+        Picker::new(Options::default()).unwrap(),
+        Scene::new(),
+    );
     let (mut view, mut objects, mut tickets, mut levels, mut dragged) =
         (paper::view(), Vec::new(), Vec::new(), Vec::new(), 0);
     for step in 0..110_000 {
@@ -60,11 +71,24 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
             0..150 if objects.len() > 20 => _ = scene.remove(objects.swap_remove(rng.usize(..objects.len()))).unwrap(),
             150..160 => view = paper::camera().view([rng.u32(1..200), rng.u32(1..200)]).unwrap(),
             160..165 => picker.capture(&scene, &view).unwrap(),
-            165 => _ = picker.render(&scene, &view, &Style { shadows: false, ..Style::default() }).unwrap(),
+            165 => {
+                _ = picker
+                    .render(
+                        &scene,
+                        &view,
+                        &Style {
+                            shadows: false,
+                            ..Style::default()
+                        },
+                    )
+                    .unwrap()
+            }
             200..300 => tickets.push(picker.request(&scene, &view, pixel).unwrap()),
             300..330 => tickets.drain(..).for_each(|ticket| _ = picker.poll(&ticket).unwrap()),
             kind => {
-                let Some(pick) = picker.pick(&scene, &view, pixel).unwrap() else { continue };
+                let Some(pick) = picker.pick(&scene, &view, pixel).unwrap() else {
+                    continue;
+                };
                 assert!(!matches!(pick.verdict, Verdict::Refuted(_)), "step {step}: {pick:?}");
                 if kind % 3 == 0 {
                     let mut drag = Drag::begin(&view, &pick, DragMode::Plane).unwrap();
@@ -82,7 +106,10 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
     let least = |part: &[[usize; 3]]| [0, 1, 2].map(|column| part.iter().map(|level| level[column]).min().unwrap());
     let ([objects, heap, resident], last) = (least(&levels[..5]), least(&levels[6..]));
     // There may be a few more batches and readback slots. One byte a step would be sixty KiB.
-    assert!(dragged > 1000 && last[0] <= objects + 30 && last[1] <= heap + 50, "{levels:?}");
+    assert!(
+        dragged > 1000 && last[0] <= objects + 30 && last[1] <= heap + 50,
+        "{levels:?}"
+    );
     // This also holds the driver's caches, and a software driver's device memory.
     assert!(last[2] <= resident * 3 / 2, "{levels:?}");
 }

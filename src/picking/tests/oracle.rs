@@ -63,7 +63,10 @@ fn theirs(vector: DVec3) -> Vector {
 
 impl<'a> Oracle<'a> {
     pub fn new(scene: &'a Scene, view: &View) -> Self {
-        let from_eye = |plane: &Plane| Plane { offset: plane.offset + plane.normal.dot(view.eye), ..*plane };
+        let from_eye = |plane: &Plane| Plane {
+            offset: plane.offset + plane.normal.dot(view.eye),
+            ..*plane
+        };
         let mut oracle = Self {
             view: *view,
             sections: scene.sections().iter().map(from_eye).collect(),
@@ -74,7 +77,9 @@ impl<'a> Oracle<'a> {
         for (_, item) in scene.world().iter().filter(|(_, item)| item.pickable) {
             for slot in item.primitives.all_slots().filter(|&slot| !item.is_masked(slot)) {
                 if let Some(body) = Body::new(view, item, slot) {
-                    oracle.named.insert((item.object_at(slot), item.primitive_number(slot)), oracle.bodies.len());
+                    oracle
+                        .named
+                        .insert((item.object_at(slot), item.primitive_number(slot)), oracle.bodies.len());
                     oracle.bodies.push(body);
                 }
             }
@@ -102,9 +107,16 @@ impl<'a> Oracle<'a> {
     pub fn agrees(&self, pixel: UVec2, hit: Option<&Hit>) -> bool {
         let position = pixel.as_dvec2() + 0.5;
         let first = self.first(pixel);
-        let (Some(first), Some(hit)) = (first, hit) else { return first.is_none() && hit.is_none() };
-        let body = self.named.get(&(hit.object, hit.primitive)).map(|&body| &self.bodies[body]);
-        let Some(named) = body.and_then(|body| self.meet(body, position)) else { return false };
+        let (Some(first), Some(hit)) = (first, hit) else {
+            return first.is_none() && hit.is_none();
+        };
+        let body = self
+            .named
+            .get(&(hit.object, hit.primitive))
+            .map(|&body| &self.bodies[body]);
+        let Some(named) = body.and_then(|body| self.meet(body, position)) else {
+            return false;
+        };
         let depth = self.view.in_view_space(hit.point).z;
         (depth - named.depth).abs() <= named.error && named.depth - named.error <= first.depth + first.error
     }
@@ -117,9 +129,15 @@ impl<'a> Oracle<'a> {
         let view = &self.view;
         let ray = view.ray(position);
         // parry's rays have no near plane, so they start on it.
-        let ray = Ray { origin: ray.origin - view.eye + ray.direction * view.near, ..ray };
+        let ray = Ray {
+            origin: ray.origin - view.eye + ray.direction * view.near,
+            ..ray
+        };
         let meeting = |depth: f64, point: DVec3, conditioning: f64| {
-            let is_kept = self.sections.iter().all(|plane| plane.normal.dot(point) + plane.offset >= 0.0);
+            let is_kept = self
+                .sections
+                .iter()
+                .all(|plane| plane.normal.dot(point) + plane.offset >= 0.0);
             (is_kept && depth >= view.near && depth <= view.far).then(|| Meeting {
                 object: body.item.object_at(body.slot),
                 depth,
@@ -142,7 +160,11 @@ impl<'a> Oracle<'a> {
                 let t = found.time_of_impact;
                 meeting(view.near + t, ray.at(t), steepness(normal) * thinness.max(1.0))
             }
-            Form::Ball { center, radius, local_from_world } => {
+            Form::Ball {
+                center,
+                radius,
+                local_from_world,
+            } => {
                 let origin = local_from_world * (ray.origin - center);
                 let direction = local_from_world * ray.direction;
                 let closest = -origin.dot(direction) / direction.length_squared();
@@ -154,8 +176,18 @@ impl<'a> Oracle<'a> {
                 };
                 // From just outside it, where parry's discriminant keeps its digits, and then from inside it.
                 let outside = (closest - 2.0 * radius / direction.length()).max(0.0);
-                let entry = if origin.length() > radius { cast_from(outside) } else { None };
-                entry.or_else(|| if double_sided { cast_from(closest.max(0.0)) } else { None })
+                let entry = if origin.length() > radius {
+                    cast_from(outside)
+                } else {
+                    None
+                };
+                entry.or_else(|| {
+                    if double_sided {
+                        cast_from(closest.max(0.0))
+                    } else {
+                        None
+                    }
+                })
             }
             Form::Stroke([a, b]) => {
                 let [start, end, at] = [view.position(a), view.position(b), position].map(|at| theirs(at.extend(0.0)));
@@ -171,7 +203,11 @@ impl<'a> Oracle<'a> {
                 let depth = in_view.z.clamp(view.near, view.far);
                 let length = start.distance(end) * view.pixel_size(a.z.min(b.z));
                 let slope = if a == b { 0.0 } else { (a.z - b.z).abs() / length };
-                meeting(depth, view.offset_from_view * in_view, (1.0 + slope) * ray.direction.length())
+                meeting(
+                    depth,
+                    view.offset_from_view * in_view,
+                    (1.0 + slope) * ray.direction.length(),
+                )
             }
         }
     }
@@ -188,7 +224,10 @@ impl<'a> Body<'a> {
         let around = |corners: &[clip::Corner]| {
             let positions = || corners.iter().map(|corner| view.position(corner.point));
             let low = positions().reduce(DVec2::min)?;
-            Some(PixelRect::covering(low - margin, positions().reduce(DVec2::max)? + margin))
+            Some(PixelRect::covering(
+                low - margin,
+                positions().reduce(DVec2::max)? + margin,
+            ))
         };
         let frustum = view.whole_frustum(margin);
         let (form, pixels) = match primitive {
@@ -199,8 +238,15 @@ impl<'a> Body<'a> {
             Primitive::Sphere(sphere) => {
                 let footprint = view.footprint(&view.view_from(&transform), &sphere.bounds());
                 let local_from_world = transform.matrix3.inverse();
-                let form = Form::Ball { center: from_eye(sphere.center), radius: sphere.radius, local_from_world };
-                (form, PixelRect::covering(footprint.low - margin, footprint.high + margin))
+                let form = Form::Ball {
+                    center: from_eye(sphere.center),
+                    radius: sphere.radius,
+                    local_from_world,
+                };
+                (
+                    form,
+                    PixelRect::covering(footprint.low - margin, footprint.high + margin),
+                )
             }
             Primitive::Segment(_) | Primitive::Point(_) => {
                 let ends = primitive.vertices();
@@ -209,14 +255,26 @@ impl<'a> Body<'a> {
             }
         };
         let magnitude = item.extent + item.origin.length() + view.eye.length();
-        Some(Self { item, slot, form, pixels: pixels.intersection(&view.rect), magnitude })
+        Some(Self {
+            item,
+            slot,
+            form,
+            pixels: pixels.intersection(&view.rect),
+            magnitude,
+        })
     }
 
     fn is_solid(&self, weights: DVec3) -> bool {
         let material = &self.item.material;
-        let (Alpha::Mask(cutoff), Some(texture)) = (material.alpha, &material.texture) else { return true };
+        let (Alpha::Mask(cutoff), Some(texture)) = (material.alpha, &material.texture) else {
+            return true;
+        };
         let uvs = &self.item.primitives.vertices.uvs;
-        let [a, b, c] = self.item.primitives.corners(self.slot).map(|vertex| uvs[vertex as usize].as_dvec2());
+        let [a, b, c] = self
+            .item
+            .primitives
+            .corners(self.slot)
+            .map(|vertex| uvs[vertex as usize].as_dvec2());
         alpha(texture, a * weights.x + b * weights.y + c * weights.z) >= cutoff.into()
     }
 }
@@ -233,7 +291,10 @@ fn alpha(texture: &Texture, uv: DVec2) -> f64 {
     }
     let at = uv * size - 0.5;
     let weighted = |corner: DVec2| texel(corner) * (1.0 - (at - corner).abs()).element_product();
-    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|step| weighted(at.floor() + step)).iter().sum()
+    [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE]
+        .map(|step| weighted(at.floor() + step))
+        .iter()
+        .sum()
 }
 
 #[test]
@@ -244,7 +305,11 @@ fn it_accepts_the_first_surface_and_no_other() {
     assert!((oracle.first(CENTRE.into()).unwrap().depth - 9.0).abs() < 1e-12);
     let hits = scene.cast_all(&view(), CENTRE).unwrap();
     let verdicts: Vec<_> = hits.iter().map(|hit| oracle.agrees(CENTRE.into(), Some(hit))).collect();
-    assert_eq!(verdicts, [true, false, false], "the ball's front, its back and the wall");
+    assert_eq!(
+        verdicts,
+        [true, false, false],
+        "the ball's front, its back and the wall"
+    );
     assert!(!oracle.agrees(CENTRE.into(), None));
     assert!(!oracle.agrees(UVec2::ZERO, Some(&hits[0])));
 }

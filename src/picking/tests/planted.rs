@@ -12,20 +12,31 @@ const PIXELS: [UVec2; 2] = [UVec2::new(60, 70), UVec2::new(140, 60)];
 
 /// The verdicts at both pixels, and the share of the covered pixels that disagree.
 fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Option<Verdict>; 2], f64) {
-    let (mut scene, objects) =
-        paper::scene_of([paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]), paper::square("tile", 2.0, [4.0, 4.0, 0.0])]);
+    let (mut scene, objects) = paper::scene_of([
+        paper::ball("ball", 2.0, [-4.0, 3.0, 0.0]),
+        paper::square("tile", 2.0, [4.0, 4.0, 0.0]),
+    ]);
     let mut picker = device::picker();
-    let drawn = picker.ids.read(scene.world(), &paper::view(), paper::view().rect).unwrap();
+    let drawn = picker
+        .ids
+        .read(scene.world(), &paper::view(), paper::view().rect)
+        .unwrap();
     let mut texels = drawn.texels.to_vec();
     plant(&mut texels, &mut scene, objects);
-    let ids = IdImage { texels: &texels, ..drawn };
+    let ids = IdImage {
+        texels: &texels,
+        ..drawn
+    };
     let picks = PIXELS.map(|pixel| resolve(scene.world(), &ids, pixel, Proof::Full));
     for pick in picks.iter().flatten() {
         let refused = matches!(Drag::begin(ids.view, pick, DragMode::Distance), Err(Error::Refused(why)) if why.contains("refuted"));
         assert_eq!(refused, matches!(pick.verdict, Verdict::Refuted(_)));
     }
     let audit = audit(scene.world(), &ids);
-    (picks.map(|pick| pick.map(|pick| pick.verdict)), audit.disagree as f64 / audit.hits as f64)
+    (
+        picks.map(|pick| pick.map(|pick| pick.verdict)),
+        audit.disagree as f64 / audit.hits as f64,
+    )
 }
 
 fn covered(texels: &mut [Texel]) -> impl Iterator<Item = &mut Texel> {
@@ -49,7 +60,9 @@ fn a_wrong_id_is_refuted() {
 #[test]
 fn a_stale_transform_is_refuted() {
     let (verdicts, share) = judge(|_, scene, objects| {
-        objects.into_iter().for_each(|object| scene.translate(object, DVec3::Z * 0.1).unwrap())
+        objects
+            .into_iter()
+            .for_each(|object| scene.translate(object, DVec3::Z * 0.1).unwrap())
     });
     assert_eq!(verdicts, [Some(Verdict::Refuted(Reason::Depth)); 2]);
     assert!(share > 0.95);
@@ -64,8 +77,14 @@ fn a_depth_offset_is_refuted() {
 
 #[test]
 fn a_flipped_y_disagrees() {
-    let (verdicts, share) =
-        judge(|texels, _, _| *texels = texels.chunks(paper::SIZE[0] as usize).rev().flatten().copied().collect());
+    let (verdicts, share) = judge(|texels, _, _| {
+        *texels = texels
+            .chunks(paper::SIZE[0] as usize)
+            .rev()
+            .flatten()
+            .copied()
+            .collect()
+    });
     assert_eq!(verdicts, [None; 2]);
     assert!(share > 1.9, "where they are drawn and where they belong");
 }
@@ -74,7 +93,10 @@ fn a_flipped_y_disagrees() {
 fn a_nearer_object_that_was_not_drawn_refutes_the_pick() {
     // The tile's pixel lies on the lid's diagonal, where neither of its triangles alone is sure to be drawn.
     let (verdicts, share) = judge(|_, scene, _| _ = scene.add(None, paper::square("lid", 1.0, [2.0, 2.0, 5.0])));
-    assert_eq!(verdicts, [Some(Verdict::Confirmed), Some(Verdict::Refuted(Reason::Occluded))]);
+    assert_eq!(
+        verdicts,
+        [Some(Verdict::Confirmed), Some(Verdict::Refuted(Reason::Occluded))]
+    );
     assert!(share > 0.4);
 }
 
@@ -91,14 +113,22 @@ fn a_mesh_that_was_not_drawn_disagrees_though_its_triangles_are_finer_than_the_r
 
 #[test]
 fn the_wrong_layer_of_the_right_object_disagrees() {
-    let layers = [0.0, 1.0].into_iter().flat_map(|z| [[-9.0, -9.0, z], [9.0, -9.0, z], [0.0, 9.0, z]]);
+    let layers = [0.0, 1.0]
+        .into_iter()
+        .flat_map(|z| [[-9.0, -9.0, z], [9.0, -9.0, z], [0.0, 9.0, z]]);
     let mesh = |triangles: &[[u32; 3]]| Node::default().shape(Shape::mesh(layers.clone(), triangles).unwrap());
     let (back_only, _) = paper::scene_of([mesh(&[[0, 1, 2]])]);
     let (both, _) = paper::scene_of([mesh(&[[0, 1, 2], [3, 4, 5]])]);
     let mut picker = device::picker();
-    let ids = picker.ids.read(back_only.world(), &paper::view(), paper::view().rect).unwrap();
+    let ids = picker
+        .ids
+        .read(back_only.world(), &paper::view(), paper::view().rect)
+        .unwrap();
     let pick = resolve(both.world(), &ids, paper::CENTRE.into(), Proof::Full).unwrap();
-    assert_eq!((pick.verdict, pick.nearest), (Verdict::Refuted(Reason::Occluded), Some(false)));
+    assert_eq!(
+        (pick.verdict, pick.nearest),
+        (Verdict::Refuted(Reason::Occluded), Some(false))
+    );
     assert_eq!((pick.hit.primitive, pick.nearer.unwrap().primitive), (Some(0), Some(1)));
     let audit = audit(both.world(), &ids);
     assert!(audit.disagree >= audit.hits);
@@ -108,7 +138,10 @@ fn the_wrong_layer_of_the_right_object_disagrees() {
 fn a_snap_does_not_borrow_a_verdict_from_a_sound_pixel() {
     let (scene, _) = paper::scene_of([paper::square("tile", 2.0, [0.0; 3])]);
     let mut picker = device::picker();
-    let drawn = picker.ids.read(scene.world(), &paper::view(), paper::view().rect).unwrap();
+    let drawn = picker
+        .ids
+        .read(scene.world(), &paper::view(), paper::view().rect)
+        .unwrap();
     let snap = |texels: &[Texel]| {
         let query = Query::at([116, 84]).radius(8.0).snap(Snap::Vertex);
         query.resolve(scene.world(), &IdImage { texels, ..drawn }).unwrap()
@@ -120,5 +153,8 @@ fn a_snap_does_not_borrow_a_verdict_from_a_sound_pixel() {
         texels[(pixel.y * paper::SIZE[0] + pixel.x) as usize].depth *= 1.05;
     }
     let pick = snap(&texels);
-    assert_eq!((pick.hit.snap, pick.verdict), (Some(Snap::Vertex), Verdict::Refuted(Reason::Depth)));
+    assert_eq!(
+        (pick.hit.snap, pick.verdict),
+        (Some(Snap::Vertex), Verdict::Refuted(Reason::Depth))
+    );
 }

@@ -35,17 +35,38 @@ fn least_refuted(world: &World, ids: &IdImage, pixel: UVec2) -> Option<LeastRefu
         alone.set(id, Some(item));
         alone.set_sections(world.sections());
         alone.commit();
-        let texel = Texel { object: id.to_texel(), depth: view.stored_from_depth(depth) as f32, ..texel };
-        let ids = IdImage { texels: &[texel], rect: PixelRect::around(pixel, 0), ..*ids };
-        matches!(resolve(&alone, &ids, pixel, Proof::Skipped).unwrap().verdict, Verdict::Refuted(_))
+        let texel = Texel {
+            object: id.to_texel(),
+            depth: view.stored_from_depth(depth) as f32,
+            ..texel
+        };
+        let ids = IdImage {
+            texels: &[texel],
+            rect: PixelRect::around(pixel, 0),
+            ..*ids
+        };
+        matches!(
+            resolve(&alone, &ids, pixel, Proof::Skipped).unwrap().verdict,
+            Verdict::Refuted(_)
+        )
     };
     let moved = |error: f64| {
         let placement = DAffine3::from_translation(pick.hit.normal * error) * item.placement.world_from_local;
-        Item { placement: Placement::new(placement).unwrap(), ..item.clone() }
+        Item {
+            placement: Placement::new(placement).unwrap(),
+            ..item.clone()
+        }
     };
     let least = |refutes: &dyn Fn(f64) -> bool| {
-        let both = |pixels: &f64| [1.0, -1.0].iter().all(|sign| refutes(sign * pixels * view.pixel_size(depth)));
-        (-10..20).map(|power| 2f64.powi(power)).find(both).unwrap_or(f64::INFINITY)
+        let both = |pixels: &f64| {
+            [1.0, -1.0]
+                .iter()
+                .all(|sign| refutes(sign * pixels * view.pixel_size(depth)))
+        };
+        (-10..20)
+            .map(|power| 2f64.powi(power))
+            .find(both)
+            .unwrap_or(f64::INFINITY)
     };
     Some(LeastRefuted {
         depth: least(&|error| is_refuted(item.clone(), depth + error)),
@@ -67,7 +88,12 @@ fn an_error_of_a_pixels_width_is_refuted_nearly_everywhere() {
         let (scene, camera) = random::scene(seed);
         let view = camera.view([400, 300]).unwrap();
         let ids = picker.ids.read(scene.world(), &view, view.rect).unwrap();
-        found.extend(view.rect.pixels().step_by(PIXEL_STEP).filter_map(|at| least_refuted(scene.world(), &ids, at)));
+        found.extend(
+            view.rect
+                .pixels()
+                .step_by(PIXEL_STEP)
+                .filter_map(|at| least_refuted(scene.world(), &ids, at)),
+        );
     }
     let depth = quantiles(found.iter().map(|least| least.depth).collect());
     let position = quantiles(found.iter().map(|least| least.position).collect());

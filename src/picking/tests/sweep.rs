@@ -30,7 +30,11 @@ fn judge(scene: &Scene, view: &View, oracle: &Oracle, pixel: UVec2, pick: Option
     let place = |hit: crate::Hit| (hit.object, hit.primitive, hit.point);
     if pick.verdict != Verdict::Confirmed {
         let names_the_first = pick.nearer.is_none_or(|nearer| Some(place(nearer)) == cast.map(place));
-        return if names_the_first { Ok(()) } else { Err("what is nearer is not what the ray meets first") };
+        return if names_the_first {
+            Ok(())
+        } else {
+            Err("what is nearer is not what the ray meets first")
+        };
     }
     // The cast is the oracle's, so a pick that equals it is too.
     if Some(place(pick.hit)) != cast.map(place) {
@@ -53,13 +57,21 @@ fn examine(scene: &Scene, view: &View, ids: &IdImage, oracle: &Oracle) -> (Audit
             found.get_or_init(|| (pixel, fault));
         }
     });
-    if let Some((pixel, _)) = audit.rect.pixels().zip(&audit.map).find(|(_, it)| **it == Agreement::Disagree) {
+    if let Some((pixel, _)) = audit
+        .rect
+        .pixels()
+        .zip(&audit.map)
+        .find(|(_, it)| **it == Agreement::Disagree)
+    {
         found.get_or_init(|| (pixel, "the audit disagrees"));
     }
     let report = found.into_inner().map(|(pixel, fault)| {
         let pick = resolve(scene.world(), ids, pixel, Proof::Full);
         let cast = scene.cast(view, pixel);
-        format!("{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}", oracle.first(pixel))
+        format!(
+            "{fault} at {pixel}\n  pick: {pick:?}\n  cast: {cast:?}\n  oracle: {:?}",
+            oracle.first(pixel)
+        )
     });
     (audit, report)
 }
@@ -104,8 +116,14 @@ fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
             }
         }
     }
-    println!("{}: {scenes} scenes, {faults} frames with a fault, {totals:?}", picker.device());
+    println!(
+        "{}: {scenes} scenes, {faults} frames with a fault, {totals:?}",
+        picker.device()
+    );
     assert_eq!(faults, 0);
     assert!(totals.covered > totals.pixels / 5, "the scenes must fill the image");
-    assert!(totals.ties > 0 && totals.edge - totals.ties < totals.pixels / 100, "ties must occur, and edge be rare");
+    assert!(
+        totals.ties > 0 && totals.edge - totals.ties < totals.pixels / 100,
+        "ties must occur, and edge be rare"
+    );
 }

@@ -21,14 +21,19 @@ fn hazards(record: impl Fn(&mut Batch, &Buffer, &Image, bool)) -> [usize; 2] {
         submitted.unwrap();
         device.drain();
         let mut heard = picker.1.0.lock().unwrap();
-        heard.extract_if(.., |message| message.to_lowercase().contains("hazard")).count()
+        heard
+            .extract_if(.., |message| message.to_lowercase().contains("hazard"))
+            .count()
     })
 }
 
 #[test]
 fn a_barrier_that_is_left_out_between_copies_is_heard() {
     let [without, with] = hazards(|batch, buffer, _, barrier| {
-        let span = Span { buffer: buffer.raw(), ..Span::default() };
+        let span = Span {
+            buffer: buffer.raw(),
+            ..Span::default()
+        };
         batch.upload(&[1; 64], span).unwrap();
         barrier.then(|| batch.transition(&[], None, None));
         batch.upload(&[2; 64], span).unwrap();
@@ -45,7 +50,9 @@ fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
         if barrier {
             batch.transition(&[image.raw], None, Some(readable));
         } else {
-            let change = vk::ImageMemoryBarrier::default().image(image.raw.image).subresource_range(image.raw.whole());
+            let change = vk::ImageMemoryBarrier::default()
+                .image(image.raw.image)
+                .subresource_range(image.raw.whole());
             let change = change
                 .old_layout(image.raw.drawing_layout())
                 .new_layout(readable)
@@ -68,7 +75,13 @@ fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
     });
     // SAFETY: the system's loader is trusted.
     let layers = unsafe { ash::Entry::load().unwrap().enumerate_instance_layer_properties() }.unwrap();
-    let layer = layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation")).unwrap();
+    let layer = layers
+        .iter()
+        .find(|layer| layer.layer_name_as_c_str() == Ok(c"VK_LAYER_KHRONOS_validation"))
+        .unwrap();
     // Older layers don't follow dynamic rendering, which is why scripts/drivers fetches a newer one.
-    assert!(with == 0 && (without > 0 || vk::api_version_minor(layer.spec_version) < 4), "{without} and {with}");
+    assert!(
+        with == 0 && (without > 0 || vk::api_version_minor(layer.spec_version) < 4),
+        "{without} and {with}"
+    );
 }

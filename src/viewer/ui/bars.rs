@@ -10,13 +10,21 @@ use crate::viewer::editor::{Editor, Tool};
 use crate::viewer::gestures::{Gesture, Mouse};
 
 pub(super) fn keys(ui: &Ui, command: &Command) -> String {
-    command.keys.map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default()
+    command
+        .keys
+        .map(|keys| ui.ctx().format_shortcut(&keys))
+        .unwrap_or_default()
 }
 
 fn entry(ui: &mut Ui, editor: &Editor, command: &Command, actions: &mut Vec<Action>) {
-    let button =
-        Button::new(command.name).shortcut_text(keys(ui, command)).selected(command.action.is_on(editor) == Some(true));
-    actions.extend(ui.add_enabled(command.action.is_possible(editor), button).clicked().then_some(command.action));
+    let button = Button::new(command.name)
+        .shortcut_text(keys(ui, command))
+        .selected(command.action.is_on(editor) == Some(true));
+    actions.extend(
+        ui.add_enabled(command.action.is_possible(editor), button)
+            .clicked()
+            .then_some(command.action),
+    );
 }
 
 pub(super) fn top(ui: &mut Ui, editor: &mut Editor, actions: &mut Vec<Action>) {
@@ -55,11 +63,16 @@ fn tool_options(ui: &mut Ui, editor: &mut Editor, actions: &mut Vec<Action>) {
                 (&[Snap::Edge], "Edges"),
                 (&[], "Faces"),
             ];
-            kinds.into_iter().for_each(|(snaps, name)| _ = ui.selectable_value(&mut editor.choices.snaps, snaps, name));
+            kinds
+                .into_iter()
+                .for_each(|(snaps, name)| _ = ui.selectable_value(&mut editor.choices.snaps, snaps, name));
         }
         Tool::Select | Tool::Handles(_) => {
             ui.weak("Drag");
-            let mode = MODES.iter().find(|mode| mode.action.is_on(editor) == Some(true)).map_or("", |mode| mode.name);
+            let mode = MODES
+                .iter()
+                .find(|mode| mode.action.is_on(editor) == Some(true))
+                .map_or("", |mode| mode.name);
             egui::ComboBox::from_id_salt("mode")
                 .width(140.0)
                 .selected_text(mode)

@@ -19,7 +19,9 @@ const MOUSE: &[(&str, &str)] = &[
 ];
 
 fn modal<T>(ui: &Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) -> egui::ModalResponse<T> {
-    Modal::new(Id::new(name)).frame(egui::Frame::popup(ui.style()).inner_margin(20)).show(ui.ctx(), content)
+    Modal::new(Id::new(name))
+        .frame(egui::Frame::popup(ui.style()).inner_margin(20))
+        .show(ui.ctx(), content)
 }
 
 fn help(ui: &mut Ui) {
@@ -38,7 +40,11 @@ fn help(ui: &mut Ui) {
             table(
                 ui,
                 name,
-                groups.iter().flat_map(|group| *group).map(|command| (keys(ui, command), command.name)).collect(),
+                groups
+                    .iter()
+                    .flat_map(|group| *group)
+                    .map(|command| (keys(ui, command), command.name))
+                    .collect(),
             );
         }
     };
@@ -46,10 +52,20 @@ fn help(ui: &mut Ui) {
     ui.horizontal_top(|ui| {
         ui.spacing_mut().item_spacing.x = 32.0;
         ui.vertical(|ui| {
-            table(ui, "Mouse", MOUSE.iter().map(|&(how, what)| (how.into(), what)).collect());
-            table(ui, "Tools", TOOLS.iter().map(|tool| (keys(ui, tool), tool.name)).collect());
+            table(
+                ui,
+                "Mouse",
+                MOUSE.iter().map(|&(how, what)| (how.into(), what)).collect(),
+            );
+            table(
+                ui,
+                "Tools",
+                TOOLS.iter().map(|tool| (keys(ui, tool), tool.name)).collect(),
+            );
         });
-        [&[0, 1][..], &[2, 3, 5], &[4]].into_iter().for_each(|which| _ = ui.vertical(|ui| menus(ui, which)));
+        [&[0, 1][..], &[2, 3, 5], &[4]]
+            .into_iter()
+            .for_each(|which| _ = ui.vertical(|ui| menus(ui, which)));
     });
 }
 
@@ -61,9 +77,9 @@ pub(super) fn show(ui: &Ui, editor: &mut Editor, files: &mut Files, actions: &mu
         let shown = modal(ui, "notice", |ui| {
             ui.set_width(460.0);
             ui.heading(heading);
-            egui::ScrollArea::vertical()
-                .max_height(300.0)
-                .show(ui, |ui| sentences.iter().take(200).for_each(|sentence| _ = ui.label(sentence)));
+            egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+                sentences.iter().take(200).for_each(|sentence| _ = ui.label(sentence))
+            });
             (sentences.len() > 200).then(|| ui.weak(format!("and {} more", sentences.len() - 200)));
             ui.add_space(8.0);
             ui.button("OK").clicked() || ui.input(|input| input.key_pressed(egui::Key::Enter))
@@ -75,8 +91,12 @@ pub(super) fn show(ui: &Ui, editor: &mut Editor, files: &mut Files, actions: &mu
             ui.weak("They are lost if you don't.");
             ui.add_space(8.0);
             ui.horizontal(|ui| {
-                [ui.add(egui::Button::new("Save").selected(true)), ui.button("Don't save"), ui.button("Cancel")]
-                    .map(|button| button.clicked())
+                [
+                    ui.add(egui::Button::new("Save").selected(true)),
+                    ui.button("Don't save"),
+                    ui.button("Cancel"),
+                ]
+                .map(|button| button.clicked())
             })
             .inner
         });

@@ -18,14 +18,23 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     if editor.choices.tool == Tool::Measure || !editor.ends.is_empty() {
         measurement(ui, editor);
     }
-    heading(ui, if editor.pick.is_none() && editor.earlier.is_some() { "Earlier pick" } else { "Pick" });
+    heading(
+        ui,
+        if editor.pick.is_none() && editor.earlier.is_some() {
+            "Earlier pick"
+        } else {
+            "Pick"
+        },
+    );
     match editor.pick.or(editor.earlier) {
         Some(shown) => pick(ui, editor, &shown),
         None => _ = ui.weak("Click something to see how it is confirmed."),
     }
     // Each has an id of its own, so that a field keeps the keyboard and a slider the mouse when rows come or go above it.
     let mut controls = |name: &str, show: &mut dyn FnMut(&mut Ui, &mut Editor) -> Result<()>| {
-        let changed = ui.scope_builder(egui::UiBuilder::new().id(egui::Id::new(name)), |ui| show(ui, editor)).inner;
+        let changed = ui
+            .scope_builder(egui::UiBuilder::new().id(egui::Id::new(name)), |ui| show(ui, editor))
+            .inner;
         editor.report(changed);
     };
     controls("selection", &mut |ui, editor| selection(ui, editor, mouse, typed));
@@ -36,7 +45,12 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut 
     }
     if !editor.scene.warnings().is_empty() {
         heading(ui, "Warnings");
-        editor.scene.warnings().iter().take(LISTED).for_each(|warning| _ = ui.label(RichText::new(warning).small()));
+        editor
+            .scene
+            .warnings()
+            .iter()
+            .take(LISTED)
+            .for_each(|warning| _ = ui.label(RichText::new(warning).small()));
     }
 }
 
@@ -59,8 +73,14 @@ fn pick(ui: &mut Ui, editor: &mut Editor, pick: &Pick) {
     if let Some(nearer) = &pick.nearer {
         look::row(ui, "Nearer", |ui| {
             let button = Button::new(caption(scene, nearer.object)).truncate();
-            if ui.add(button).on_hover_text("Select what the ray meets first").clicked() {
-                editor.selection.click(Some(nearer.object), ui.input(|input| input.modifiers));
+            if ui
+                .add(button)
+                .on_hover_text("Select what the ray meets first")
+                .clicked()
+            {
+                editor
+                    .selection
+                    .click(Some(nearer.object), ui.input(|input| input.modifiers));
             }
         });
         figures(ui, "At", vector(nearer.point));
@@ -75,14 +95,37 @@ fn pick(ui: &mut Ui, editor: &mut Editor, pick: &Pick) {
         .collect();
     path.reverse();
     path.dedup();
-    look::row(ui, "Path", |ui| _ = ui.add(egui::Label::new(RichText::new(path.join(" / ")).size(12.5)).wrap()));
+    look::row(ui, "Path", |ui| {
+        _ = ui.add(egui::Label::new(RichText::new(path.join(" / ")).size(12.5)).wrap())
+    });
     figures(ui, "Analytic", vector(hit.point));
     figures(ui, "From depth", vector(pick.depth_point));
-    figures(ui, "Gap", format!("{:.1e}, bound {:.1e}", pick.depth_point.distance(hit.point), pick.depth_bound));
-    figures(ui, "Normal", hit.normal.to_array().map(|part| number(part, 1.0)).join("  "));
-    let triangle = hit.barycentric.and(hit.primitive).map(|triangle| format!(", triangle {triangle}"));
-    figures(ui, "Pixel", format!("{},{}{}", hit.pixel.x, hit.pixel.y, triangle.unwrap_or_default()));
-    hit.uv.into_iter().for_each(|uv| figures(ui, "UV", format!("{:.4}  {:.4}", uv.x, uv.y)));
+    figures(
+        ui,
+        "Gap",
+        format!(
+            "{:.1e}, bound {:.1e}",
+            pick.depth_point.distance(hit.point),
+            pick.depth_bound
+        ),
+    );
+    figures(
+        ui,
+        "Normal",
+        hit.normal.to_array().map(|part| number(part, 1.0)).join("  "),
+    );
+    let triangle = hit
+        .barycentric
+        .and(hit.primitive)
+        .map(|triangle| format!(", triangle {triangle}"));
+    figures(
+        ui,
+        "Pixel",
+        format!("{},{}{}", hit.pixel.x, hit.pixel.y, triangle.unwrap_or_default()),
+    );
+    hit.uv
+        .into_iter()
+        .for_each(|uv| figures(ui, "UV", format!("{:.4}  {:.4}", uv.x, uv.y)));
 }
 
 fn selection(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut Typed) -> Result<()> {
@@ -94,14 +137,21 @@ fn selection(ui: &mut Ui, editor: &mut Editor, mouse: &Mouse, typed: &mut Typed)
     heading(ui, "Selection");
     ui.add(egui::Label::new(name).truncate());
     let in_motion = mouse.is_held() || editor.unsettled.is_some();
-    figures(ui, "Size", vector(editor.selection.bounds(&editor.scene, in_motion).size()));
+    figures(
+        ui,
+        "Size",
+        vector(editor.selection.bounds(&editor.scene, in_motion).size()),
+    );
     typed.show(ui, editor)
 }
 
 fn drilled(ui: &mut Ui, editor: &mut Editor) {
     heading(ui, "Behind the click (C)");
     for hit in editor.drilled.iter().take(LISTED) {
-        let button = Button::selectable(editor.selection.contains(hit.object), caption(&editor.scene, hit.object));
+        let button = Button::selectable(
+            editor.selection.contains(hit.object),
+            caption(&editor.scene, hit.object),
+        );
         if ui
             .add(
                 button
@@ -111,7 +161,9 @@ fn drilled(ui: &mut Ui, editor: &mut Editor) {
             )
             .clicked()
         {
-            editor.selection.click(Some(hit.object), ui.input(|input| input.modifiers));
+            editor
+                .selection
+                .click(Some(hit.object), ui.input(|input| input.modifiers));
         }
     }
     (editor.drilled.len() > LISTED).then(|| ui.weak(format!("and {} more", editor.drilled.len() - LISTED)));
@@ -120,10 +172,19 @@ fn drilled(ui: &mut Ui, editor: &mut Editor) {
 fn measurement(ui: &mut Ui, editor: &mut Editor) {
     heading(ui, "Measure");
     let [from, to] = editor.ends[..] else {
-        ui.weak(if editor.ends.is_empty() { "Click the first point." } else { "Click the second point." });
+        ui.weak(if editor.ends.is_empty() {
+            "Click the first point."
+        } else {
+            "Click the second point."
+        });
         return;
     };
-    let Measurement { offset, distance, angle_degrees, gap } = Measurement::between(&from, &to);
+    let Measurement {
+        offset,
+        distance,
+        angle_degrees,
+        gap,
+    } = Measurement::between(&from, &to);
     let mut rows = vec![("Distance", number(distance, distance)), ("X  Y  Z", vector(offset))];
     rows.extend(
         gap.map(|gap| ("Face gap", number(gap, gap.max(1e-6 * distance))))
@@ -174,7 +235,11 @@ fn time(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
                     .max_decimals(2),
             )
             .changed();
-        if ui.add_enabled(editor.scene.time().is_some(), Button::new("Rest")).clicked() || slid {
+        if ui
+            .add_enabled(editor.scene.time().is_some(), Button::new("Rest"))
+            .clicked()
+            || slid
+        {
             editor.forget_points();
             editor.scene.set_time(slid.then_some(seconds))?;
         }

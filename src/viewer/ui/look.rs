@@ -22,9 +22,12 @@ pub(super) const AXES: [(&str, Color32); 3] = [
 pub(super) fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        for (kind, size) in
-            [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5), (TextStyle::Heading, 17.0)]
-        {
+        for (kind, size) in [
+            (TextStyle::Body, 13.5),
+            (TextStyle::Button, 13.5),
+            (TextStyle::Small, 11.5),
+            (TextStyle::Heading, 17.0),
+        ] {
             style.text_styles.insert(kind, FontId::proportional(size));
         }
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(11.5));
@@ -47,8 +50,12 @@ pub(super) fn apply(context: &egui::Context) {
             (&mut widgets.open, 52),
         ] {
             let fill = Color32::from_rgb(grey, grey + 4, grey + 13);
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color, state.corner_radius) =
-                (fill, fill, INK, CornerRadius::same(4));
+            (
+                state.bg_fill,
+                state.weak_bg_fill,
+                state.fg_stroke.color,
+                state.corner_radius,
+            ) = (fill, fill, INK, CornerRadius::same(4));
         }
     });
 }
@@ -80,29 +87,57 @@ pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
 
 /// With enough decimals to show four digits of `size`, and at least three.
 pub(super) fn number(value: f64, size: f64) -> String {
-    let decimals = if size > 0.0 { (3.0 - size.log10().floor()).clamp(3.0, 15.0) as usize } else { 3 };
+    let decimals = if size > 0.0 {
+        (3.0 - size.log10().floor()).clamp(3.0, 15.0) as usize
+    } else {
+        3
+    };
     let text = format!("{value:.decimals$}");
-    if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.replace('-', "") } else { text }
+    if text.bytes().all(|byte| b"-0.".contains(&byte)) {
+        text.replace('-', "")
+    } else {
+        text
+    }
 }
 
 pub(super) fn vector(vector: DVec3) -> String {
-    vector.to_array().map(|part| number(part, vector.abs().max_element())).join("  ")
+    vector
+        .to_array()
+        .map(|part| number(part, vector.abs().max_element()))
+        .join("  ")
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
-    ui.label(RichText::new(text.to_uppercase()).small().color(FAINT).extra_letter_spacing(1.2));
+    ui.label(
+        RichText::new(text.to_uppercase())
+            .small()
+            .color(FAINT)
+            .extra_letter_spacing(1.2),
+    );
 }
 
 /// A name, and a value beside it.
 pub(super) fn row(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         let (place, _) = ui.allocate_exact_size(egui::vec2(70.0, 17.0), egui::Sense::hover());
-        ui.painter().text(place.left_center(), egui::Align2::LEFT_CENTER, name, FontId::proportional(12.5), FAINT);
+        ui.painter().text(
+            place.left_center(),
+            egui::Align2::LEFT_CENTER,
+            name,
+            FontId::proportional(12.5),
+            FAINT,
+        );
         value(ui);
     });
 }
 
 pub(super) fn figures(ui: &mut Ui, name: &str, value: String) {
-    row(ui, name, |ui| _ = ui.add(egui::Label::new(RichText::new(value).monospace()).truncate().selectable(true)));
+    row(ui, name, |ui| {
+        _ = ui.add(
+            egui::Label::new(RichText::new(value).monospace())
+                .truncate()
+                .selectable(true),
+        )
+    });
 }

@@ -23,7 +23,12 @@ struct Marks<'a> {
 }
 
 fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: String, color: Color32) {
-    let galley = painter.layout(text, FontId::proportional(13.5), color, painter.clip_rect().width() - 60.0);
+    let galley = painter.layout(
+        text,
+        FontId::proportional(13.5),
+        color,
+        painter.clip_rect().width() - 60.0,
+    );
     let place = anchor.anchor_size(at, galley.size());
     painter.rect_filled(place.expand2(vec2(8.0, 4.0)), 6.0, look::PANEL.gamma_multiply(0.92));
     painter.galley(place.min, galley, color);
@@ -35,12 +40,18 @@ impl Marks<'_> {
     }
 
     fn project(&self, point: DVec3) -> Option<Pos2> {
-        self.view.project(point).map(|position| self.place(position)).filter(|&at| self.area.expand(500.0).contains(at))
+        self.view
+            .project(point)
+            .map(|position| self.place(position))
+            .filter(|&at| self.area.expand(500.0).contains(at))
     }
 
     /// The part of a segment that is in the image.
     fn segment(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let clipped = clip::segment(ends.map(|end| self.view.in_view_space(end)), &self.view.whole_frustum(0.0))?;
+        let clipped = clip::segment(
+            ends.map(|end| self.view.in_view_space(end)),
+            &self.view.whole_frustum(0.0),
+        )?;
         Some(clipped.map(|end| self.place(self.view.position(end.point))))
     }
 
@@ -54,7 +65,9 @@ impl Marks<'_> {
         for stroke in [Stroke::new(4.0, SHADE), Stroke::new(2.0, color)] {
             let corners = |first: egui::Vec2| {
                 Shape::closed_line(
-                    [first, first.rot90(), -first, -first.rot90()].map(|corner| at + corner).into(),
+                    [first, first.rot90(), -first, -first.rot90()]
+                        .map(|corner| at + corner)
+                        .into(),
                     stroke,
                 )
             };
@@ -68,7 +81,12 @@ impl Marks<'_> {
     }
 
     fn measurement(&self, from: &Hit, to: &Hit) {
-        let Measurement { offset, distance, angle_degrees, gap } = Measurement::between(from, to);
+        let Measurement {
+            offset,
+            distance,
+            angle_degrees,
+            gap,
+        } = Measurement::between(from, to);
         let mut corner = from.point;
         for (axis, (_, color)) in DVec3::AXES.into_iter().zip(AXES) {
             let start = corner;
@@ -77,13 +95,21 @@ impl Marks<'_> {
                 .into_iter()
                 .for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, color), 5.0, 4.0)));
         }
-        let Some(ends) = self.segment([from.point, to.point]) else { return };
+        let Some(ends) = self.segment([from.point, to.point]) else {
+            return;
+        };
         self.line(ends, 2.0, MEASURE);
         let faces = gap
             .map(|gap| format!("   gap {}", look::number(gap, distance)))
             .or(angle_degrees.map(|angle| format!("   {angle:.2}°")));
         let text = look::number(distance, distance) + &faces.unwrap_or_default();
-        plate(self.painter, ends[0].lerp(ends[1], 0.5) - vec2(0.0, 22.0), Align2::CENTER_BOTTOM, text, MEASURE);
+        plate(
+            self.painter,
+            ends[0].lerp(ends[1], 0.5) - vec2(0.0, 22.0),
+            Align2::CENTER_BOTTOM,
+            text,
+            MEASURE,
+        );
     }
 
     fn handles(&self, handles: &Handles, active: Option<Axis>) {
@@ -93,7 +119,11 @@ impl Marks<'_> {
             } else {
                 axis.map_or(INK, |axis| AXES[axis].1)
             };
-            let Some(way) = points.iter().map(|&point| self.project(point)).collect::<Option<Vec<_>>>() else {
+            let Some(way) = points
+                .iter()
+                .map(|&point| self.project(point))
+                .collect::<Option<Vec<_>>>()
+            else {
                 continue;
             };
             let (tip, along) = (way[way.len() - 1], (way[way.len() - 1] - way[0]).normalized());
@@ -101,12 +131,18 @@ impl Marks<'_> {
                 [Stroke::new(5.0, SHADE), Stroke::new(3.0, color)].map(|stroke| Shape::line(way.clone(), stroke)),
             );
             let outline = |corners: &[egui::Vec2]| {
-                Shape::convex_polygon(corners.iter().map(|&corner| tip + corner).collect(), color, (1.0, SHADE))
+                Shape::convex_polygon(
+                    corners.iter().map(|&corner| tip + corner).collect(),
+                    color,
+                    (1.0, SHADE),
+                )
             };
             self.painter.add(match handles.motion {
-                Motion::Move if axis.is_some() => {
-                    outline(&[along * 7.0, -along * 9.0 - along.rot90() * 6.5, -along * 9.0 + along.rot90() * 6.5])
-                }
+                Motion::Move if axis.is_some() => outline(&[
+                    along * 7.0,
+                    -along * 9.0 - along.rot90() * 6.5,
+                    -along * 9.0 + along.rot90() * 6.5,
+                ]),
                 Motion::Move => Shape::circle_filled(tip, 6.0, color),
                 Motion::Scale => outline(&[vec2(-5.5, -5.5), vec2(5.5, -5.5), vec2(5.5, 5.5), vec2(-5.5, 5.5)]),
                 Motion::Rotate => Shape::Noop,
@@ -121,7 +157,13 @@ impl Marks<'_> {
             let ((name, color), tip) = (AXES[axis], center + vec2(right[axis] as f32, -up[axis] as f32) * 27.0);
             self.painter.line_segment([center, tip], (2.0, color));
             self.painter.circle_filled(tip, 7.5, color);
-            self.painter.text(tip, Align2::CENTER_CENTER, name, FontId::monospace(10.5), Color32::BLACK);
+            self.painter.text(
+                tip,
+                Align2::CENTER_CENTER,
+                name,
+                FontId::monospace(10.5),
+                Color32::BLACK,
+            );
         }
     }
 
@@ -133,20 +175,35 @@ impl Marks<'_> {
                     .for_each(|ends| self.painter.extend(Shape::dashed_line(&ends, (1.5, INK), 5.0, 4.0)));
                 self.marker(drag.point(), None, look::verdict_color(pick.verdict));
             }
-            Gesture::Pull { handles, axis, pulled, .. } => {
-                self.handles(&Handles { center: pulled.transform_point3(handles.center), ..*handles }, Some(*axis))
-            }
+            Gesture::Pull {
+                handles, axis, pulled, ..
+            } => self.handles(
+                &Handles {
+                    center: pulled.transform_point3(handles.center),
+                    ..*handles
+                },
+                Some(*axis),
+            ),
             Gesture::Orbit { .. } => self
                 .project(editor.navigation.pivot())
                 .into_iter()
                 .for_each(|at| _ = self.painter.circle(at, 3.5, INK, (1.0, SHADE))),
             Gesture::Pan { .. } => {}
             Gesture::Enclose { way, lasso: true } => {
-                _ = self.painter.add(Shape::closed_line(way.iter().map(|&at| self.place(at)).collect(), (1.5, ACCENT)))
+                _ = self.painter.add(Shape::closed_line(
+                    way.iter().map(|&at| self.place(at)).collect(),
+                    (1.5, ACCENT),
+                ))
             }
             Gesture::Enclose { way, .. } => {
                 let rect = Rect::from_two_pos(self.place(way[0]), self.place(cursor));
-                self.painter.rect(rect, 0.0, ACCENT.gamma_multiply(0.1), (1.5, ACCENT), egui::StrokeKind::Inside);
+                self.painter.rect(
+                    rect,
+                    0.0,
+                    ACCENT.gamma_multiply(0.1),
+                    (1.5, ACCENT),
+                    egui::StrokeKind::Inside,
+                );
             }
         }
     }
@@ -174,7 +231,13 @@ pub(super) fn show(ui: &Ui, editor: &Editor, mouse: &Mouse, files: &Files) {
         marks.compass(editor.navigation.camera.axes());
     }
     if let Some((name, share)) = files.progress() {
-        plate(painter, area.center(), Align2::CENTER_BOTTOM, format!("Opening {name}"), INK);
+        plate(
+            painter,
+            area.center(),
+            Align2::CENTER_BOTTOM,
+            format!("Opening {name}"),
+            INK,
+        );
         let bar = Rect::from_center_size(area.center() + vec2(0.0, 14.0), vec2(220.0, 6.0));
         painter.rect_filled(bar.expand(2.0), 5.0, look::PANEL);
         painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * share), 3.0, ACCENT);
@@ -201,7 +264,12 @@ pub(super) struct Difference(Option<((u64, View), egui::TextureHandle, String)>)
 impl Difference {
     pub fn show(&mut self, ui: &Ui, editor: &Editor, picker: &mut Picker) {
         let (scene, area) = (&editor.scene, ui.max_rect());
-        let Some(view) = editor.navigation.view().ok().filter(|_| editor.choices.shown == Shown::Difference) else {
+        let Some(view) = editor
+            .navigation
+            .view()
+            .ok()
+            .filter(|_| editor.choices.shown == Shown::Difference)
+        else {
             return self.0 = None;
         };
         self.0.take_if(|(made_for, ..)| *made_for != (scene.revision(), view));
@@ -218,7 +286,8 @@ impl Difference {
             );
             self.0 = Some((
                 (scene.revision(), view),
-                ui.ctx().load_texture("difference", image, egui::TextureOptions::NEAREST),
+                ui.ctx()
+                    .load_texture("difference", image, egui::TextureOptions::NEAREST),
                 caption,
             ));
         }
@@ -230,7 +299,16 @@ impl Difference {
                 Color32::WHITE,
             );
         }
-        let caption = self.0.as_ref().map_or("Comparing once the view is still", |(.., caption)| caption);
-        plate(ui.painter(), area.center_top() + vec2(0.0, 16.0), Align2::CENTER_TOP, caption.into(), INK);
+        let caption = self
+            .0
+            .as_ref()
+            .map_or("Comparing once the view is still", |(.., caption)| caption);
+        plate(
+            ui.painter(),
+            area.center_top() + vec2(0.0, 16.0),
+            Align2::CENTER_TOP,
+            caption.into(),
+            INK,
+        );
     }
 }

@@ -62,7 +62,12 @@ impl Outliner {
                 .margin(vec2(6.0, 4.0)),
         );
         let is_new = std::mem::replace(&mut self.revealed, editor.selection.version) != editor.selection.version;
-        let latest = editor.selection.objects().last().filter(|_| is_new).map(|object| ObjectId::node(object.key));
+        let latest = editor
+            .selection
+            .objects()
+            .last()
+            .filter(|_| is_new)
+            .map(|object| ObjectId::node(object.key));
         let closed: Vec<_> = latest
             .iter()
             .flat_map(|&object| editor.scene.ancestors(object))
@@ -100,8 +105,11 @@ impl Outliner {
         let (Some(own), Some(effective)) = (editor.scene.flags(object), editor.scene.effective_flags(object)) else {
             return;
         };
-        let (selected, hovered, painter) =
-            (editor.selection.contains(object), response.contains_pointer(), ui.painter());
+        let (selected, hovered, painter) = (
+            editor.selection.contains(object),
+            response.contains_pointer(),
+            ui.painter(),
+        );
         let fill = if selected {
             ui.visuals().selection.bg_fill
         } else {
@@ -113,7 +121,11 @@ impl Outliner {
         let (eye, lock) = (cell(place.right() - 28.0), cell(place.right() - 46.0));
         let folds = self.search.trim().is_empty() && editor.scene.children(Some(object)).next().is_some();
         if folds {
-            let tip = if self.is_open(&editor.scene, object) { vec2(0.0, 3.0) } else { vec2(3.0, 0.0) };
+            let tip = if self.is_open(&editor.scene, object) {
+                vec2(0.0, 3.0)
+            } else {
+                vec2(3.0, 0.0)
+            };
             let corners = [tip, tip.rot90() * 1.3 - tip * 0.7, -tip.rot90() * 1.3 - tip * 0.7]
                 .map(|corner| arrow.center() + corner);
             painter.add(egui::Shape::convex_polygon(corners.into(), FAINT, egui::Stroke::NONE));
@@ -128,8 +140,9 @@ impl Outliner {
             FontId::proportional(13.0),
             color,
         );
-        for (cell, icon, is_set) in
-            [(lock, "🔒", own.locked), (eye, "👁", !own.visible)].into_iter().filter(|&(.., is_set)| is_set || hovered)
+        for (cell, icon, is_set) in [(lock, "🔒", own.locked), (eye, "👁", !own.visible)]
+            .into_iter()
+            .filter(|&(.., is_set)| is_set || hovered)
         {
             painter.text(
                 cell.center(),
@@ -140,9 +153,14 @@ impl Outliner {
             );
         }
         if !own.visible {
-            painter.line_segment([eye.center() + vec2(-6.0, 5.0), eye.center() + vec2(6.0, -5.0)], (1.3, INK));
+            painter.line_segment(
+                [eye.center() + vec2(-6.0, 5.0), eye.center() + vec2(6.0, -5.0)],
+                (1.3, INK),
+            );
         }
-        let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) else { return };
+        let Some(at) = response.interact_pointer_pos().filter(|_| response.clicked()) else {
+            return;
+        };
         if eye.contains(at) || lock.contains(at) {
             let changed = editor.change_flags([object], |flags| Flags {
                 visible: flags.visible != eye.contains(at),

@@ -37,13 +37,23 @@ impl Panels {
         let context = egui::Context::default();
         look::apply(&context);
         let (outliner, typed, difference) = Default::default();
-        Self { context, image: PixelRect::of_size(UVec2::ZERO), pressable: Rect::NOTHING, outliner, typed, difference }
+        Self {
+            context,
+            image: PixelRect::of_size(UVec2::ZERO),
+            pressable: Rect::NOTHING,
+            outliner,
+            typed,
+            difference,
+        }
     }
 
     /// Whether the scene, and no panel or menu, is at a place in the window.
     pub fn shows_scene_at(&self, place: DVec2) -> bool {
         let point = egui::pos2(place.x as f32, place.y as f32) / self.context.pixels_per_point();
-        let is_covered = self.context.layer_id_at(point).is_some_and(|layer| layer.order != Order::Background);
+        let is_covered = self
+            .context
+            .layer_id_at(point)
+            .is_some_and(|layer| layer.order != Order::Background);
         self.image.contains(place.as_uvec2())
             && self.pressable.contains(point)
             && !is_covered
@@ -52,16 +62,36 @@ impl Panels {
 
     pub fn run(&mut self, input: egui::RawInput, mut parts: Parts) -> (egui::FullOutput, Vec<Action>) {
         let mut actions = Vec::new();
-        let output = self.context.clone().run_ui(input, |ui| self.show(ui, &mut parts, &mut actions));
+        let output = self
+            .context
+            .clone()
+            .run_ui(input, |ui| self.show(ui, &mut parts, &mut actions));
         (output, actions)
     }
 
-    fn show(&mut self, ui: &mut Ui, Parts { editor, files, mouse, screen }: &mut Parts, actions: &mut Vec<Action>) {
+    fn show(
+        &mut self,
+        ui: &mut Ui,
+        Parts {
+            editor,
+            files,
+            mouse,
+            screen,
+        }: &mut Parts,
+        actions: &mut Vec<Action>,
+    ) {
         let bare = editor.choices.bare;
         if !bare {
-            let frame = |x, y| Frame::new().fill(look::PANEL).inner_margin(egui::Margin::symmetric(x, y));
+            let frame = |x, y| {
+                Frame::new()
+                    .fill(look::PANEL)
+                    .inner_margin(egui::Margin::symmetric(x, y))
+            };
             let widest = (ui.available_width() * 0.35).max(1.0);
-            Panel::top("tools").exact_size(62.0).frame(frame(8, 5)).show(ui, |ui| bars::top(ui, editor, actions));
+            Panel::top("tools")
+                .exact_size(62.0)
+                .frame(frame(8, 5))
+                .show(ui, |ui| bars::top(ui, editor, actions));
             Panel::bottom("status")
                 .frame(frame(10, 3))
                 .show(ui, |ui| bars::status(ui, editor, mouse, screen.picker.device()));
@@ -84,8 +114,15 @@ impl Panels {
             let (area, scale) = (ui.max_rect(), ui.pixels_per_point());
             let pixel = |point: egui::Pos2| (glam::vec2(point.x, point.y) * scale).round().as_uvec2();
             // The panels' edges can be dragged, from a little inside the image too.
-            self.pressable = if bare { area.expand(1.0) } else { area.shrink2(egui::vec2(5.0, 0.0)) };
-            self.image = PixelRect { min: pixel(area.min), max: pixel(area.max) };
+            self.pressable = if bare {
+                area.expand(1.0)
+            } else {
+                area.shrink2(egui::vec2(5.0, 0.0))
+            };
+            self.image = PixelRect {
+                min: pixel(area.min),
+                max: pixel(area.max),
+            };
             self.difference.show(ui, editor, &mut screen.picker);
             marks::show(ui, editor, mouse, files);
         });

@@ -19,8 +19,11 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
             ui.colored_label(color, egui::RichText::new(name).monospace());
             // Along an axis the slider shows the coordinate, whichever side is kept.
             let along = if axis.is_some() { normal.abs() } else { normal };
-            let (middle, reach, sign) =
-                (along.dot(bounds.center()), along.abs().dot(bounds.size()) / 2.0, along.dot(normal));
+            let (middle, reach, sign) = (
+                along.dot(bounds.center()),
+                along.abs().dot(bounds.size()) / 2.0,
+                along.dot(normal),
+            );
             let mut place = -plane.offset / length * sign;
             ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(30.0);
             if ui
@@ -37,7 +40,10 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
             }
             ui.spacing_mut().button_padding.x = 4.0;
             if ui.button("Flip").clicked() {
-                *plane = Plane { normal: -plane.normal, offset: -plane.offset };
+                *plane = Plane {
+                    normal: -plane.normal,
+                    offset: -plane.offset,
+                };
             }
             !ui.button("×").clicked()
         };
@@ -46,13 +52,22 @@ pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
     ui.add_enabled_ui(planes.len() < 6, |ui| {
         look::row(ui, "Add", |ui| {
             let forward = editor.navigation.camera.axes()[2];
-            let through = |normal: DVec3, point: DVec3| Plane { normal, offset: -normal.dot(point) };
+            let through = |normal: DVec3, point: DVec3| Plane {
+                normal,
+                offset: -normal.dot(point),
+            };
             for (axis, (name, _)) in DVec3::AXES.into_iter().zip(AXES) {
                 // The near half goes, so that the cut is seen.
                 let point = editor.pick.map_or(bounds.center(), |pick| pick.hit.point);
-                planes.extend(ui.button(name).clicked().then(|| through(axis * forward.dot(axis).signum(), point)));
+                planes.extend(
+                    ui.button(name)
+                        .clicked()
+                        .then(|| through(axis * forward.dot(axis).signum(), point)),
+                );
             }
-            let clicked = ui.add_enabled(editor.pick.is_some(), Button::new("At the face")).clicked();
+            let clicked = ui
+                .add_enabled(editor.pick.is_some(), Button::new("At the face"))
+                .clicked();
             let behind =
                 |hit: crate::query::Hit| through(-hit.normal, hit.point - hit.normal * 1e-3 * bounds.size().length());
             planes.extend(editor.pick.filter(|_| clicked).map(|pick| behind(pick.hit)));

@@ -20,8 +20,11 @@ pub(super) struct Typed {
 fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
     let before = *values;
     look::row(ui, name, |ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x, ui.spacing_mut().button_padding.y) =
-            (3.0, 2.0, 1.0);
+        (
+            ui.spacing_mut().item_spacing.x,
+            ui.spacing_mut().button_padding.x,
+            ui.spacing_mut().button_padding.y,
+        ) = (3.0, 2.0, 1.0);
         let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / 3.0, 19.0);
         for value in values.as_mut() {
             let format = |value: f64, editing: std::ops::RangeInclusive<usize>| {
@@ -30,7 +33,13 @@ fn fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
                     0..=*editing.start() + 1,
                 )
             };
-            ui.add_sized(size, DragValue::new(value).speed(speed).custom_formatter(format).update_while_editing(false));
+            ui.add_sized(
+                size,
+                DragValue::new(value)
+                    .speed(speed)
+                    .custom_formatter(format)
+                    .update_while_editing(false),
+            );
         }
     });
     *values != before
@@ -64,8 +73,14 @@ impl Typed {
                 Ok(())
             };
         };
-        let Some(mut local) = editor.scene.parent_from_local(object) else { return Ok(()) };
-        let size = local.matrix3.to_cols_array().iter().fold(0.0, |most, part| part.abs().max(most));
+        let Some(mut local) = editor.scene.parent_from_local(object) else {
+            return Ok(());
+        };
+        let size = local
+            .matrix3
+            .to_cols_array()
+            .iter()
+            .fold(0.0, |most, part| part.abs().max(most));
         if self.matrix() != local.matrix3 && local.matrix3.determinant().is_normal() {
             let (scale, rotation, _) = local.to_scale_rotation_translation();
             let radians = DVec3::from(rotation.normalize().to_euler(EulerRot::XYZEx));
@@ -75,8 +90,18 @@ impl Typed {
         if !self.matrix().abs_diff_eq(local.matrix3, 1e-5 * size) {
             ui.weak("It is sheared, so it has no angles and scales.");
         } else if fields(ui, "Rotation", &mut self.degrees, 0.5) | fields(ui, "Scale", &mut self.scale, 0.005 * size) {
-            (changed, local) = (true, DAffine3 { matrix3: self.matrix(), ..local });
+            (changed, local) = (
+                true,
+                DAffine3 {
+                    matrix3: self.matrix(),
+                    ..local
+                },
+            );
         }
-        if changed { grip(editor).and_then(|_| editor.scene.set_parent_from_local(object, local)) } else { Ok(()) }
+        if changed {
+            grip(editor).and_then(|_| editor.scene.set_parent_from_local(object, local))
+        } else {
+            Ok(())
+        }
     }
 }
