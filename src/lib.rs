@@ -16,7 +16,8 @@
 //! assert_eq!((pick.hit.object, pick.verdict), (ball, Verdict::Confirmed));
 //! assert_eq!(pick.hit.point.to_array(), [0.0, 0.0, 1.0]);
 //!
-//! let (mut drag, grip) = (Drag::begin(&view, &pick, DragMode::Plane)?, Grip::new(&scene, [ball])?);
+//! let mut drag = Drag::begin(&view, &pick, DragMode::Plane)?;
+//! let grip = Grip::new(&scene, [ball])?;
 //! grip.follow(&mut scene, &mut drag, [500.5, 300.5])?;
 //! # Ok::<(), truepick::Error>(())
 //! ```
@@ -52,7 +53,9 @@ pub mod viewer;
 
 /// The manual's examples are compiled with the tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
 #[cfg(test)]
