@@ -1,13 +1,16 @@
-//! Buffers.
+//! Buffers. Where one lives decides what it may be used for, so a caller names only its [`Memory`].
 
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use super::device::Block;
-use super::{Device, Owned};
+use super::device::{Block, Device, Tiling};
+use super::handle::Owned;
 use crate::error::Result;
+
+/// Mapped memory is read as slices of vectors, which need this alignment.
+const MIN_ALIGNMENT: u64 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Memory {
@@ -36,7 +39,8 @@ impl Buffer {
         // SAFETY: the buffer is new, and the block meets its requirements.
         unsafe {
             let needs = device.raw.get_buffer_memory_requirements(handle.raw);
-            let block = device.allocate(needs.alignment(needs.alignment.max(16)), location, true)?;
+            let needs = needs.alignment(needs.alignment.max(MIN_ALIGNMENT));
+            let block = device.allocate(needs, location, Tiling::Linear)?;
             device
                 .raw
                 .bind_buffer_memory(handle.raw, block.raw.memory(), block.raw.offset())?;
@@ -52,7 +56,8 @@ impl Buffer {
     /// The first `count` values of a mapped buffer that the GPU is not writing.
     #[inline]
     pub fn read<T: bytemuck::Pod>(&self, count: usize) -> &[T] {
-        bytemuck::cast_slice(&self.block.raw.mapped_slice().unwrap_or_default()[..count * size_of::<T>()])
+        let bytes = self.block.raw.mapped_slice().unwrap_or_default();
+        bytemuck::cast_slice(&bytes[..count * size_of::<T>()])
     }
 
     /// The bytes of a mapped buffer, for writing where the GPU is not reading.

@@ -1,17 +1,27 @@
 //! A logical device, our own or a host's, with its memory allocator.
+//!
+//! Everything made on a device holds an `Arc` of it, so it is destroyed last.
 
 use std::ffi::CStr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{khr, vk};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
-use super::instance::{Adapter, Instance, has_extension, one_at_a_time};
+use super::adapter::{Adapter, max_image_size};
+use super::instance::{Instance, has_extension, one_at_a_time};
 use crate::error::{Error, Result, ensure};
 
 /// Larger allocations get memory of their own, which goes back to the system when they are freed.
 const BLOCK: u64 = 4 << 20;
+
+/// How a resource lies in memory. Vulkan wants a gap between neighbours that differ in it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tiling {
+    Linear,
+    Optimal,
+}
 
 pub(crate) struct Device {
     pub raw: ash::Device,
@@ -27,32 +37,28 @@ impl Device {
     pub fn new(instance: &Arc<Instance>, adapter: &Adapter, family: u32, extensions: &[&CStr]) -> Result<Arc<Self>> {
         let turn = one_at_a_time();
         // SAFETY: the adapter is this instance's.
-        let (offered, features) = unsafe {
-            (
-                instance.raw.enumerate_device_extension_properties(adapter.raw)?,
-                instance.raw.get_physical_device_features(adapter.raw),
-            )
-        };
-        let portability = Some(khr::portability_subset::NAME).filter(|name| has_extension(&offered, name));
-        let extensions: Vec<_> = extensions
-            .iter()
-            .chain(&portability)
-            .map(|name| name.as_ptr())
-            .collect();
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
+        // SAFETY: likewise.
+        let features = unsafe { instance.raw.get_physical_device_features(adapter.raw) };
+        let is_portability_subset = has_extension(&offered, khr::portability_subset::NAME);
+        let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+        if is_portability_subset {
+            extensions.push(khr::portability_subset::NAME.as_ptr());
+        }
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(family)
             .queue_priorities(&[1.0])];
         let draws_wireframe = features.fill_mode_non_solid == vk::TRUE;
         // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
         let features = vk::PhysicalDeviceFeatures::default().fill_mode_non_solid(draws_wireframe);
-        let mut newer = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
+        let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
-            .push_next(&mut newer);
-        if portability.is_some() {
+            .push_next(&mut vulkan_1_3);
+        if is_portability_subset {
             // All that it has is turned on, since shadows need comparison samplers in descriptor sets.
             let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             // SAFETY: the device offers the extension.
@@ -62,7 +68,9 @@ impl Device {
         // SAFETY: everything that `info` points to outlives the call.
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
         drop(turn);
-        Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()), draws_wireframe)
+        let mut device = Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()))?;
+        device.draws_wireframe = draws_wireframe;
+        Ok(Arc::new(device))
     }
 
     /// # Safety
@@ -72,7 +80,7 @@ impl Device {
         physical: vk::PhysicalDevice,
         raw: &ash::Device,
     ) -> Result<Arc<Self>> {
-        Self::wrap(instance, physical, raw.clone(), None, false)
+        Self::wrap(instance, physical, raw.clone(), None).map(Arc::new)
     }
 
     fn wrap(
@@ -80,14 +88,13 @@ impl Device {
         physical: vk::PhysicalDevice,
         raw: ash::Device,
         owner: Option<Arc<Instance>>,
-        draws_wireframe: bool,
-    ) -> Result<Arc<Self>> {
+    ) -> Result<Self> {
         // SAFETY: both callers pass the instance's own physical device.
         let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
         let mut device = Self {
             raw,
             limits,
-            draws_wireframe,
+            draws_wireframe: false,
             allocator: Mutex::new(None),
             owner,
         };
@@ -100,28 +107,29 @@ impl Device {
             allocation_sizes: AllocationSizes::new(BLOCK, BLOCK),
         });
         device.allocator = Mutex::new(Some(allocator.map_err(allocation_error)?));
-        Ok(Arc::new(device))
+        Ok(device)
     }
 
-    pub fn allocate(
+    fn lock_allocator(&self) -> MutexGuard<'_, Option<Allocator>> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn allocate(
         self: &Arc<Self>,
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
-        linear: bool,
+        tiling: Tiling,
     ) -> Result<Block> {
         let request = AllocationCreateDesc {
             name: "",
             requirements,
             location,
-            linear,
+            linear: tiling == Tiling::Linear,
             allocation_scheme: AllocationScheme::GpuAllocatorManaged,
         };
-        let mut allocator = self.allocator.lock().unwrap_or_else(PoisonError::into_inner);
-        let raw = allocator
-            .as_mut()
-            .ok_or(Error::DeviceLost)?
-            .allocate(&request)
-            .map_err(allocation_error)?;
+        let mut guard = self.lock_allocator();
+        let allocator = guard.as_mut().ok_or(Error::DeviceLost)?;
+        let raw = allocator.allocate(&request).map_err(allocation_error)?;
         Ok(Block {
             raw,
             device: self.clone(),
@@ -135,10 +143,7 @@ impl Device {
     }
 
     pub fn max_image_size(&self) -> u32 {
-        self.limits
-            .max_image_dimension2_d
-            .min(self.limits.max_framebuffer_width)
-            .min(self.limits.max_framebuffer_height)
+        max_image_size(&self.limits)
     }
 
     pub fn require_size(&self, size: glam::UVec2) -> Result<()> {
@@ -180,13 +185,7 @@ pub(crate) struct Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if let Some(allocator) = self
-            .device
-            .allocator
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_mut()
-        {
+        if let Some(allocator) = self.device.lock_allocator().as_mut() {
             // It fails only for an allocation that is not its own.
             _ = allocator.free(std::mem::take(&mut self.raw));
         }

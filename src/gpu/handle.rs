@@ -1,10 +1,12 @@
-//! One owner for every kind of handle that a device destroys, and descriptor sets.
+//! One owner for every kind of handle that a device destroys.
+//!
+//! `Owned::new(device, &info)` makes the handle that goes with a create-info structure, and dropping it destroys it.
 
 use std::sync::Arc;
 
 use ash::vk;
 
-use super::Device;
+use super::device::Device;
 use crate::error::Result;
 
 /// A handle that is made from one structure.
@@ -72,8 +74,9 @@ pub(crate) struct Owned<T: Handle> {
 impl<T: Handle> Owned<T> {
     pub fn new(device: &Arc<Device>, info: &T::Info<'_>) -> Result<Self> {
         // SAFETY: ash's builders tie every pointer to a borrow, and all callers name only this device's handles.
+        let raw = unsafe { T::create(&device.raw, info) }?;
         Ok(Self {
-            raw: unsafe { T::create(&device.raw, info) }?,
+            raw,
             device: device.clone(),
         })
     }
@@ -83,100 +86,5 @@ impl<T: Handle> Drop for Owned<T> {
     fn drop(&mut self) {
         // SAFETY: see the type's contract.
         unsafe { self.raw.destroy(&self.device.raw) }
-    }
-}
-
-impl Owned<vk::DescriptorSetLayout> {
-    /// A layout whose bindings, from 0, have these types.
-    pub fn of(device: &Arc<Device>, kinds: &[vk::DescriptorType]) -> Result<Self> {
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
-        let binding = |(index, &kind)| {
-            vk::DescriptorSetLayoutBinding::default()
-                .binding(index)
-                .descriptor_type(kind)
-                .descriptor_count(1)
-                .stage_flags(stages)
-        };
-        let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
-        Self::new(
-            device,
-            &vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings),
-        )
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Binding {
-    /// So many bytes at a dynamic offset.
-    Uniform(vk::Buffer, u64),
-    Storage(vk::Buffer, u64),
-    Image(vk::ImageView),
-    Sampler(vk::Sampler),
-}
-
-impl Binding {
-    fn kind(&self) -> vk::DescriptorType {
-        match self {
-            Self::Uniform(..) => vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC,
-            Self::Storage(..) => vk::DescriptorType::STORAGE_BUFFER,
-            Self::Image(_) => vk::DescriptorType::SAMPLED_IMAGE,
-            Self::Sampler(_) => vk::DescriptorType::SAMPLER,
-        }
-    }
-}
-
-/// A descriptor set that is written once. It fits every layout with the same types.
-pub(crate) struct Bindings {
-    pub raw: vk::DescriptorSet,
-    _pool: Owned<vk::DescriptorPool>,
-    _layout: Owned<vk::DescriptorSetLayout>,
-}
-
-impl Bindings {
-    pub fn new(device: &Arc<Device>, bindings: &[Binding]) -> Result<Self> {
-        let kinds: Vec<_> = bindings.iter().map(Binding::kind).collect();
-        let layout = Owned::of(device, &kinds)?;
-        let sizes: Vec<_> = kinds
-            .iter()
-            .map(|&ty| vk::DescriptorPoolSize {
-                ty,
-                descriptor_count: 1,
-            })
-            .collect();
-        let pool = Owned::new(
-            device,
-            &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
-        )?;
-        let layouts = [layout.raw];
-        let info = vk::DescriptorSetAllocateInfo::default()
-            .descriptor_pool(pool.raw)
-            .set_layouts(&layouts);
-        // SAFETY: the pool has room for this one set.
-        let raw = unsafe { device.raw.allocate_descriptor_sets(&info) }?[0];
-        for (index, binding) in (0..).zip(bindings) {
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(raw)
-                .dst_binding(index)
-                .descriptor_type(binding.kind());
-            let readable = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
-            // SAFETY: the set is new, so not in use.
-            let update = |write: vk::WriteDescriptorSet| unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
-            match *binding {
-                Binding::Uniform(buffer, range) | Binding::Storage(buffer, range) => {
-                    update(write.buffer_info(&[vk::DescriptorBufferInfo {
-                        buffer,
-                        offset: 0,
-                        range,
-                    }]))
-                }
-                Binding::Image(view) => update(write.image_info(&[readable.image_view(view)])),
-                Binding::Sampler(sampler) => update(write.image_info(&[readable.sampler(sampler)])),
-            }
-        }
-        Ok(Self {
-            raw,
-            _pool: pool,
-            _layout: layout,
-        })
     }
 }

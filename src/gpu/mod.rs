@@ -1,22 +1,43 @@
 //! Thin owners of Vulkan objects. Each frees what it made on drop, and keeps its device alive. Knows no scene.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `options`, `instance`, `adapter` | Starting Vulkan, and choosing a physical device |
+//! | `device` | The logical device and its memory |
+//! | `handle` | `Owned`, which destroys a handle on drop |
+//! | `buffer`, `image`, `bindings`, `pipeline` | Resources, descriptor sets and pipelines |
+//! | `batch`, `queue` | A command buffer with all that it needs, and its submission |
+//! | `transfer`, `render_pass` | The commands: barriers, copies and passes |
+//! | `swapchain` | A window's images |
 
+mod adapter;
+mod batch;
+mod bindings;
 mod buffer;
 mod device;
 mod handle;
 mod image;
 mod instance;
+mod options;
 mod pipeline;
 mod queue;
+mod render_pass;
 #[cfg(feature = "viewer")]
 mod swapchain;
+mod transfer;
 
+pub use adapter::{DeviceInfo, devices};
+pub(crate) use batch::{Batch, Span, buffer_bindings};
+pub(crate) use bindings::{Binding, Bindings};
 pub(crate) use buffer::{Buffer, Memory};
 pub(crate) use device::Device;
-pub(crate) use handle::{Binding, Bindings, Owned};
-pub(crate) use image::{Attachment, Image, Load, RenderPass, scissor};
+pub(crate) use handle::Owned;
+pub(crate) use image::{Attachment, Image, scissor};
 pub(crate) use instance::Instance;
-pub use instance::{DeviceInfo, Options, devices};
+pub use options::Options;
 pub(crate) use pipeline::{PipelineSpec, VertexBuffer};
-pub(crate) use queue::{Batch, Queue, Span, buffer_bindings};
+pub(crate) use queue::Queue;
+pub(crate) use render_pass::{Load, RenderPass};
 #[cfg(feature = "viewer")]
 pub(crate) use swapchain::{Surface, Swapchain};
+pub(crate) use transfer::{Download, LayoutChange};

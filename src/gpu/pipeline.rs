@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Device, Owned};
+use super::device::Device;
+use super::handle::Owned;
 use crate::error::Result;
 
 #[derive(Clone, Copy)]
@@ -42,22 +43,9 @@ impl PipelineSpec<'_> {
             stage(vk::ShaderStageFlags::VERTEX, modules[0].raw, c"vertex"),
             stage(vk::ShaderStageFlags::FRAGMENT, modules[1].raw, c"fragment"),
         ];
-        let (mut bindings, mut attributes) = (Vec::new(), Vec::new());
-        for (binding, buffer) in (0..).zip(self.buffers) {
-            bindings.push(vk::VertexInputBindingDescription {
-                binding,
-                stride: buffer.stride,
-                input_rate: buffer.rate,
-            });
-            attributes.extend(buffer.attributes.iter().map(|&(location, format, offset)| {
-                vk::VertexInputAttributeDescription {
-                    location,
-                    binding,
-                    format,
-                    offset,
-                }
-            }));
-        }
+
+        let bindings = self.vertex_bindings();
+        let attributes = self.vertex_attributes();
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&bindings)
             .vertex_attribute_descriptions(&attributes);
@@ -66,6 +54,7 @@ impl PipelineSpec<'_> {
         let viewport = vk::PipelineViewportStateCreateInfo::default()
             .viewport_count(1)
             .scissor_count(1);
+
         let mode = if self.wireframe {
             vk::PolygonMode::LINE
         } else {
@@ -76,18 +65,13 @@ impl PipelineSpec<'_> {
             .line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(self.depth)
             .depth_write_enable(self.depth && !self.blend);
-        let blend = vk::PipelineColorBlendAttachmentState::default()
-            .blend_enable(self.blend)
-            .src_color_blend_factor(vk::BlendFactor::ONE)
-            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .src_alpha_blend_factor(vk::BlendFactor::ONE)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-            .color_write_mask(vk::ColorComponentFlags::RGBA);
-        let blends = vec![blend; self.colors.len()];
+        let blends = vec![self.blend_state(); self.colors.len()];
         let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+
         let states = [
             vk::DynamicState::VIEWPORT,
             vk::DynamicState::SCISSOR,
@@ -103,6 +87,7 @@ impl PipelineSpec<'_> {
         let mut formats = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(self.colors)
             .depth_attachment_format(depth_format);
+
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)
@@ -116,5 +101,42 @@ impl PipelineSpec<'_> {
             .layout(self.layout)
             .push_next(&mut formats);
         Owned::new(device, &info)
+    }
+
+    fn vertex_bindings(&self) -> Vec<vk::VertexInputBindingDescription> {
+        let mut bindings = Vec::new();
+        for (binding, buffer) in (0..).zip(self.buffers) {
+            bindings.push(vk::VertexInputBindingDescription {
+                binding,
+                stride: buffer.stride,
+                input_rate: buffer.rate,
+            });
+        }
+        bindings
+    }
+
+    fn vertex_attributes(&self) -> Vec<vk::VertexInputAttributeDescription> {
+        let mut attributes = Vec::new();
+        for (binding, buffer) in (0..).zip(self.buffers) {
+            for &(location, format, offset) in buffer.attributes {
+                attributes.push(vk::VertexInputAttributeDescription {
+                    location,
+                    binding,
+                    format,
+                    offset,
+                });
+            }
+        }
+        attributes
+    }
+
+    fn blend_state(&self) -> vk::PipelineColorBlendAttachmentState {
+        vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(self.blend)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
     }
 }

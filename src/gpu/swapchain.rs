@@ -1,4 +1,7 @@
 //! A window's surface and swapchain.
+//!
+//! A frame is `acquire`, a batch that draws, and `present`. If the window or the surface has changed, the next
+//! `acquire` builds the swapchain anew.
 
 use std::sync::Arc;
 
@@ -7,8 +10,19 @@ use glam::UVec2;
 use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use winit::window::Window;
 
-use super::{Attachment, Batch, Device, Instance, Options, Owned, Queue};
+use super::batch::Batch;
+use super::device::Device;
+use super::handle::Owned;
+use super::image::Attachment;
+use super::instance::Instance;
+use super::options::Options;
+use super::queue::{Queue, Semaphores};
 use crate::error::{Error, Result};
+
+/// One that is shown, one that waits and one that is drawn.
+const IMAGE_COUNT: u32 = 3;
+/// A hidden window may never get an image, and must not hang the event loop.
+const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
 
 pub(crate) struct Surface {
     raw: vk::SurfaceKHR,
@@ -20,10 +34,8 @@ pub(crate) struct Surface {
 impl Surface {
     pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
         let unusable = |error| Error::Unavailable(format!("the window can't be drawn into: {error}"));
-        let (display, handle) = (
-            window.display_handle().map_err(unusable)?.as_raw(),
-            window.window_handle().map_err(unusable)?.as_raw(),
-        );
+        let display = window.display_handle().map_err(unusable)?.as_raw();
+        let handle = window.window_handle().map_err(unusable)?.as_raw();
         let instance = Instance::new(options, ash_window::enumerate_required_extensions(display)?)?;
         // SAFETY: the extensions are enabled, and the surface keeps the window alive.
         let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
@@ -61,6 +73,49 @@ struct Frame {
     acquired: Owned<vk::Semaphore>,
     /// The batch that waited for `acquired`, which is safe to reuse once that has run.
     serial: u64,
+}
+
+impl Frame {
+    fn new(device: &Arc<Device>, image: vk::Image, format: vk::Format) -> Result<Self> {
+        let mut target = Attachment {
+            image,
+            view: vk::ImageView::null(),
+            format,
+        };
+        let view = target.make_view(device)?;
+        target.view = view.raw;
+        let info = vk::SemaphoreCreateInfo::default();
+        Ok(Self {
+            target,
+            _view: view,
+            drawn: Owned::new(device, &info)?,
+            acquired: Owned::new(device, &info)?,
+            serial: 0,
+        })
+    }
+}
+
+/// The size of a surface's images, in a window of some size.
+fn image_size(limits: &vk::SurfaceCapabilitiesKHR, window: UVec2) -> UVec2 {
+    let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
+    // Wayland leaves the extent to us.
+    let wanted = if limits.current_extent.width == u32::MAX {
+        window
+    } else {
+        size(limits.current_extent)
+    };
+    wanted
+        .min(size(limits.max_image_extent))
+        .max(size(limits.min_image_extent))
+}
+
+fn image_count(limits: &vk::SurfaceCapabilitiesKHR) -> u32 {
+    let wanted = limits.min_image_count.max(IMAGE_COUNT);
+    match limits.max_image_count {
+        // There is no limit.
+        0 => wanted,
+        most => wanted.min(most),
+    }
 }
 
 /// It must be dropped after its queue has drained.
@@ -120,28 +175,15 @@ impl Swapchain {
                 .functions
                 .get_physical_device_surface_capabilities(self.physical, self.surface.raw)
         }?;
-        let size = |extent: vk::Extent2D| UVec2::new(extent.width, extent.height);
-        // Wayland leaves the extent to us.
-        let wanted = if limits.current_extent.width == u32::MAX {
-            window
-        } else {
-            size(limits.current_extent)
-        };
-        self.size = wanted
-            .min(size(limits.max_image_extent))
-            .max(size(limits.min_image_extent));
+        self.size = image_size(&limits, window);
         if self.size.min_element() == 0 {
             return Ok(());
         }
-        let most = if limits.max_image_count == 0 {
-            u32::MAX
-        } else {
-            limits.max_image_count
-        };
+        // Any mode will do, since every pixel is opaque.
         let lowest_bit = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
-            .min_image_count(limits.min_image_count.max(3).min(most))
+            .min_image_count(image_count(&limits))
             .image_format(self.format.format)
             .image_color_space(self.format.color_space)
             .image_extent(vk::Extent2D {
@@ -158,29 +200,12 @@ impl Swapchain {
         // SAFETY: the queue has drained. The old swapchain is retired even if the new one fails.
         let images = unsafe {
             let new = self.functions.create_swapchain(&info, None);
-            self.functions
-                .destroy_swapchain(std::mem::replace(&mut self.raw, new.unwrap_or_default()), None);
+            let old = std::mem::replace(&mut self.raw, new.unwrap_or_default());
+            self.functions.destroy_swapchain(old, None);
             self.functions.get_swapchain_images(new?)?
         };
         for image in images {
-            let target = Attachment {
-                image,
-                view: vk::ImageView::null(),
-                format: self.format.format,
-            };
-            let (view, semaphore) = (target.make_view(&self.device)?, || {
-                Owned::new(&self.device, &vk::SemaphoreCreateInfo::default())
-            });
-            self.frames.push(Frame {
-                target: Attachment {
-                    view: view.raw,
-                    ..target
-                },
-                _view: view,
-                drawn: semaphore()?,
-                acquired: semaphore()?,
-                serial: 0,
-            });
+            self.frames.push(Frame::new(&self.device, image, self.format.format)?);
         }
         self.made_for = Some(window);
         Ok(())
@@ -197,10 +222,11 @@ impl Swapchain {
             return Ok(None);
         };
         // SAFETY: the spare semaphore has no work pending.
-        match unsafe {
+        let acquired = unsafe {
             self.functions
-                .acquire_next_image(self.raw, 1_000_000_000, self.spare.raw, vk::Fence::null())
-        } {
+                .acquire_next_image(self.raw, ACQUIRE_TIMEOUT_NS, self.spare.raw, vk::Fence::null())
+        };
+        match acquired {
             Ok((index, _)) => {
                 let frame = &mut self.frames[index as usize];
                 std::mem::swap(&mut frame.acquired, &mut self.spare);
@@ -220,8 +246,14 @@ impl Swapchain {
     pub fn present(&mut self, queue: &mut Queue, batch: Batch, index: u32, window: UVec2) -> Result<bool> {
         let frame = &mut self.frames[index as usize];
         batch.transition(&[frame.target], None, Some(vk::ImageLayout::PRESENT_SRC_KHR));
-        frame.serial = queue.submit(batch, Some([frame.acquired.raw, frame.drawn.raw]))?;
-        let (drawn, chains, indices) = ([frame.drawn.raw], [self.raw], [index]);
+        let semaphores = Semaphores {
+            wait: frame.acquired.raw,
+            signal: frame.drawn.raw,
+        };
+        frame.serial = queue.submit(batch, Some(semaphores))?;
+        let drawn = [frame.drawn.raw];
+        let chains = [self.raw];
+        let indices = [index];
         let info = vk::PresentInfoKHR::default()
             .wait_semaphores(&drawn)
             .swapchains(&chains)
@@ -231,7 +263,7 @@ impl Swapchain {
         // SAFETY: the image was acquired, and the batch signals the semaphore.
         match unsafe { self.functions.queue_present(queue.raw, &info) } {
             Ok(suboptimal) => {
-                self.made_for = (!suboptimal).then_some(window);
+                self.made_for = if suboptimal { None } else { Some(window) };
                 Ok(true)
             }
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(false),

@@ -205,9 +205,10 @@ impl IdBuffer {
         texels: Option<&Buffer>,
     ) -> Result<u64> {
         self.submit(|this, batch| {
-            let ids =
-                this.renderer
-                    .draw_region(batch, &mut this.region_images, world, &plan.view, plan.rect, clusters)?;
+            let images = &mut this.region_images;
+            let ids = this
+                .renderer
+                .draw_region(batch, images, world, &plan.view, plan.rect, clusters)?;
             let texels = match texels {
                 Some(texels) => texels,
                 None => room_for(plan, &mut this.region_texels, batch)?,

@@ -8,7 +8,7 @@ use super::id_buffer::IdBuffer;
 use super::maps::Maps;
 use super::presenter::{Picture, Presenter};
 use super::requests::Requests;
-use super::{Outcome, Ticket};
+use super::ring::{Outcome, Ticket};
 use crate::error::Result;
 use crate::geometry::{Region, View};
 use crate::gpu::{Device, DeviceInfo, Instance, Options};
@@ -56,7 +56,7 @@ impl Picker {
 
     pub(crate) fn on(device: &Arc<Device>, family: u32, info: DeviceInfo) -> Result<Self> {
         Ok(Self {
-            ids: IdBuffer::new(Renderer::new(device, family, info.software)?),
+            ids: IdBuffer::new(Renderer::new(device, family, &info)?),
             requests: Requests::default(),
             presenter: Presenter::default(),
             info,
@@ -91,8 +91,9 @@ impl Picker {
         self.query(scene, view, Query::at(pixel).radius(radius))
     }
 
-    /// Like [`pick_near`](Self::pick_near), with the point moved to the nearest visible vertex or edge within the radius,
-    /// if there is one. The verdict is that of the pixel beside that point, and the bound grows by the move from there.
+    /// Like [`pick_near`](Self::pick_near), with the point moved to the nearest visible vertex or edge within the
+    /// radius, if there is one. The verdict is that of the pixel beside that point, and the bound grows by the move
+    /// from there.
     ///
     /// # Errors
     /// As [`pick_near`](Self::pick_near).

@@ -6,8 +6,10 @@ use super::id_buffer::IdBuffer;
 use crate::error::Result;
 use crate::geometry::View;
 use crate::gpu::{Batch, Buffer, Memory};
-use crate::render::{Canvas, Renderer, Style, depth_view};
+use crate::render::{Canvas, Ids, Renderer, Style, depth_view};
 use crate::scene::{Item, ItemId, World};
+
+const BYTES_A_PIXEL: usize = 4;
 
 /// A shaded image.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,13 +19,6 @@ pub struct Picture {
     pub size: UVec2,
     /// sRGB with four bytes a pixel, row by row from the top.
     pub rgba: Vec<u8>,
-}
-
-/// Whether the canvas's id image already shows the world and the view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ids {
-    Drawn,
-    Stale,
 }
 
 /// Which parts of the canvas to draw, and what to do with it then.
@@ -69,7 +64,7 @@ impl Presenter {
     pub fn picture(&mut self, ids: &mut IdBuffer, world: &World, view: &View, style: &Style) -> Result<Picture> {
         let device = &ids.renderer.queue.device;
         device.require_size(view.rect.max)?;
-        let bytes = 4 * view.rect.area();
+        let bytes = BYTES_A_PIXEL * view.rect.area();
         let buffer = Buffer::new(device, bytes as u64, Memory::Download)?;
         let drawing = Drawing {
             color: Some(*style),
@@ -96,7 +91,7 @@ impl Presenter {
     ) -> Result<()> {
         let canvas = &mut self.canvas;
         if let Some(style) = &drawing.color {
-            renderer.draw_color(batch, canvas, world, view, style, drawing.ids == Ids::Drawn)?;
+            renderer.draw_color(batch, canvas, world, view, style, drawing.ids)?;
         }
         if let Some(items) = drawing.outlined {
             renderer.draw_selection(batch, canvas, world, view, items)?;

@@ -1,13 +1,17 @@
 //! Reading a host renderer's id image. It records into the host's command buffer, and never submits or waits.
+//!
+//! 1. `record` adds a copy of the wanted pixels into a slot's buffer, and a *mark* that the GPU writes before them.
+//! 2. `finish` decodes the buffers of the frames that have ended. One without its mark was never submitted.
+//! 3. `poll` resolves the texels against shapes that the host lends.
 
 use std::sync::Arc;
 
-use ash::vk::{self, Format, ImageAspectFlags as Aspect, ImageLayout as Layout};
+use ash::vk;
 use glam::UVec2;
 
-use super::ring::{Claim, Ring};
-use super::{Outcome, Ticket};
-use crate::error::{Error, Result, ensure};
+use super::ring::{Claim, Outcome, Ring, Slot, Ticket};
+use super::source::{Encoding, Source};
+use crate::error::{Result, ensure};
 use crate::geometry::{PixelRect, Precision, Ray, View, Viewport};
 use crate::gpu::Device;
 use crate::query::{IdImage, Lent, Nearest, Pick, Query, Texel};
@@ -22,51 +26,6 @@ impl From<vk::Viewport> for Viewport {
             size: [it.width, it.height],
             depths: [it.min_depth, it.max_depth],
         }
-    }
-}
-
-/// The images that a host drew its ids into, each with the layout that it is in and is left in.
-/// They have one sample, and `TRANSFER_SRC` among their usage flags.
-#[derive(Debug, Clone, Copy)]
-pub struct Source {
-    ids: (vk::Image, Layout),
-    depth: Option<(vk::Image, Layout, Format)>,
-    depth_format: Format,
-}
-
-impl Source {
-    /// An `R32G32B32A32_UINT` image of [`Texel`]s.
-    pub fn texels(image: vk::Image, layout: Layout) -> Self {
-        Self {
-            ids: (image, layout),
-            depth: None,
-            depth_format: Format::D32_SFLOAT,
-        }
-    }
-
-    /// An `R32_UINT` image of object ids, with 0 for the background, and the depth image that was drawn with it.
-    pub fn ids_and_depth(ids: (vk::Image, Layout), depth: (vk::Image, Layout), depth_format: Format) -> Self {
-        Self {
-            ids,
-            depth: Some((depth.0, depth.1, depth_format)),
-            depth_format,
-        }
-    }
-
-    /// Says which format the depth test used, if not `D32_SFLOAT`. A coarse one makes more surfaces tie.
-    #[must_use]
-    pub fn tested_with(self, depth_format: Format) -> Self {
-        Self { depth_format, ..self }
-    }
-}
-
-/// The bits of a fixed-point depth format; `None` for a floating-point one.
-fn depth_bits(format: Format) -> Result<Option<u32>> {
-    match format {
-        Format::D32_SFLOAT | Format::D32_SFLOAT_S8_UINT => Ok(None),
-        Format::D24_UNORM_S8_UINT | Format::X8_D24_UNORM_PACK32 => Ok(Some(24)),
-        Format::D16_UNORM | Format::D16_UNORM_S8_UINT => Ok(Some(16)),
-        other => Err(Error::invalid(format!("{other:?} is not a depth format"))),
     }
 }
 
@@ -103,18 +62,40 @@ impl Request {
             ..self
         }
     }
+
+    /// The pixels of the view that it reads.
+    fn rect(&self) -> PixelRect {
+        let mut rect = PixelRect::around(self.pixel, self.radius as u32);
+        if let Some(region) = self.region {
+            rect.min = rect.min.min(region.min);
+            rect.max = rect.max.max(region.max);
+        }
+        rect.intersection(&self.view.rect)
+    }
 }
 
-struct Out<P> {
+/// A request whose copy has been recorded.
+struct Recorded<P> {
     request: Request,
     rect: PixelRect,
     precision: Precision,
-    /// The depth image's bits, if there is one.
-    split: Option<Option<u32>>,
+    encoding: Encoding,
+    /// What the header holds once the commands have run.
     mark: u32,
     pose: P,
     /// The texels, once the frame has finished.
     texels: Option<Vec<Texel>>,
+}
+
+impl<P> Recorded<P> {
+    fn image(&self) -> Option<IdImage<'_>> {
+        Some(IdImage {
+            texels: self.texels.as_ref()?,
+            rect: self.rect,
+            view: &self.request.view,
+            precision: self.precision,
+        })
+    }
 }
 
 /// A ring of readbacks inside another ash renderer.
@@ -123,9 +104,10 @@ struct Out<P> {
 /// shapes as they were in that frame, such as an `Arc` of its transforms. docs/embedding.md has the whole recipe.
 pub struct Readback<P = ()> {
     pub(super) device: Arc<Device>,
-    ring: Ring<Out<P>>,
+    ring: Ring<Recorded<P>>,
     finished: Option<u64>,
-    marks: u32,
+    /// Never 0 once used, since that is what a header is cleared to.
+    last_mark: u32,
 }
 
 impl<P> std::fmt::Debug for Readback<P> {
@@ -143,8 +125,9 @@ impl<P> Readback<P> {
     /// If the device has no memory that the host can read.
     ///
     /// # Safety
-    /// `device` was made from `physical` of `instance`. All three outlive the result and each [`IdTarget`](crate::IdTarget)
-    /// made from it. The result is dropped only when no command buffer that it recorded into is pending.
+    /// `device` was made from `physical` of `instance`. All three outlive the result and each
+    /// [`IdTarget`](crate::IdTarget) made from it. The result is dropped only when no command buffer that it recorded
+    /// into is pending.
     pub unsafe fn new(
         instance: &ash::Instance,
         physical: vk::PhysicalDevice,
@@ -157,7 +140,7 @@ impl<P> Readback<P> {
             device,
             ring: Ring::new(slots),
             finished: None,
-            marks: 0,
+            last_mark: 0,
         })
     }
 
@@ -179,89 +162,48 @@ impl<P> Readback<P> {
         request: Request,
         pose: P,
     ) -> Result<Ticket> {
-        ensure!(Some(frame) > self.finished, "frame {frame} has finished already");
+        ensure!(
+            !has_finished(frame, self.finished),
+            "frame {frame} has finished already"
+        );
         Query::at(request.pixel).radius(request.radius).check(&request.view)?;
-        let square = PixelRect::around(request.pixel, request.radius as u32);
-        let rect = request.region.map_or(square, |region| PixelRect {
-            min: region.min.min(square.min),
-            max: region.max.max(square.max),
-        });
-        let rect = rect.intersection(&request.view.rect);
-        let split = source.depth.map(|(_, _, format)| depth_bits(format)).transpose()?;
-        let precision = Precision::new(self.device.limits.sub_pixel_precision_bits);
-        let precision = depth_bits(source.depth_format)?.map_or(precision, |bits| precision.with_depth_bits(bits));
+        let rect = request.rect();
+        let encoding = source.encoding()?;
+        let precision = source.precision(self.device.limits.sub_pixel_precision_bits)?;
+
         let size = HEADER + rect.area() * size_of::<Texel>();
-        let finished = self.finished;
-        let Some((ticket, slot)) = self
-            .ring
-            .claim(&self.device, size as u64, |slot| Some(slot.serial) <= finished)?
-        else {
+        let is_idle = |slot: &Slot<_>| has_finished(slot.serial, self.finished);
+        let Some((ticket, slot)) = self.ring.claim(&self.device, size as u64, is_idle)? else {
             return Ok(Ticket(Claim::Busy));
         };
-        self.marks = self.marks % u32::MAX + 1;
+        let mark = self.last_mark % u32::MAX + 1;
+        self.last_mark = mark;
         slot.buffer.bytes_mut()[..HEADER].fill(0);
-        (slot.serial, slot.request) = (
-            frame,
-            Some(Out {
-                request,
-                rect,
-                precision,
-                split,
-                mark: self.marks,
-                pose,
-                texels: None,
-            }),
-        );
+        slot.serial = frame;
+        slot.request = Some(Recorded {
+            request,
+            rect,
+            precision,
+            encoding,
+            mark,
+            pose,
+            texels: None,
+        });
 
-        let range = |aspect| {
-            vk::ImageSubresourceRange::default()
-                .aspect_mask(aspect)
-                .level_count(1)
-                .layer_count(1)
-        };
-        let mut images = vec![(
-            source.ids.0,
-            range(Aspect::COLOR),
-            source.ids.1,
-            Layout::TRANSFER_SRC_OPTIMAL,
-        )];
-        if let Some((image, layout, format)) = source.depth {
-            let has_stencil = [
-                Format::D32_SFLOAT_S8_UINT,
-                Format::D24_UNORM_S8_UINT,
-                Format::D16_UNORM_S8_UINT,
-            ]
-            .contains(&format);
-            images.push((
-                image,
-                range(if has_stencil {
-                    Aspect::DEPTH | Aspect::STENCIL
-                } else {
-                    Aspect::DEPTH
-                }),
-                layout,
-                Layout::TRANSFER_SRC_OPTIMAL,
-            ));
-        }
-        let (device, buffer) = (&self.device, slot.buffer.raw());
+        let device = &self.device;
+        let buffer = slot.buffer.raw();
+        let mut changes = source.changes_for_copying();
         // SAFETY: the caller vouches for the commands and images, and the buffer was sized for the rectangle.
         unsafe {
-            device.barrier(commands, &images);
-            device
-                .raw
-                .cmd_fill_buffer(commands, buffer, 0, HEADER as u64, self.marks);
-            device.download(commands, (source.ids.0, Aspect::COLOR), rect, buffer, HEADER as u64);
-            if let Some((image, ..)) = source.depth {
-                device.download(
-                    commands,
-                    (image, Aspect::DEPTH),
-                    rect,
-                    buffer,
-                    (HEADER + 4 * rect.area()) as u64,
-                );
+            device.barrier(commands, &changes);
+            device.raw.cmd_fill_buffer(commands, buffer, 0, HEADER as u64, mark);
+            for copy in source.downloads(rect, buffer, HEADER as u64) {
+                device.download(commands, &copy);
             }
-            images.iter_mut().for_each(|(_, _, from, to)| std::mem::swap(from, to));
-            device.barrier(commands, &images);
+            for change in &mut changes {
+                std::mem::swap(&mut change.from, &mut change.to);
+            }
+            device.barrier(commands, &changes);
         }
         Ok(ticket)
     }
@@ -270,31 +212,14 @@ impl<P> Readback<P> {
     ///
     /// # Safety
     /// Each command buffer that was recorded with such a frame number has finished, as a fence or timeline semaphore
-    /// showed to this thread, or will never be submitted. After a lost device, call [`cancel_all`](Self::cancel_all) first.
+    /// showed to this thread, or will never be submitted. After a lost device, call [`cancel_all`](Self::cancel_all)
+    /// first.
     pub unsafe fn finish(&mut self, frame: u64) {
         self.finished = self.finished.max(Some(frame));
-        for slot in self.ring.slots.iter_mut().filter(|slot| slot.serial <= frame) {
-            slot.request.take_if(|out| slot.buffer.read::<u32>(1) != [out.mark]);
-            let Some(out) = slot.request.as_mut().filter(|out| out.texels.is_none()) else {
-                continue;
-            };
-            let (count, all) = (out.rect.area(), &slot.buffer.read::<Texel>(1 + out.rect.area())[1..]);
-            let (objects, depths) = bytemuck::cast_slice::<_, u32>(all).split_at(count);
-            let depth = |index: usize, bits| match bits {
-                Some(16) => f32::from(bytemuck::cast_slice::<_, u16>(depths)[index]) / 65_535.0,
-                Some(_) => (depths[index] & 0xff_ffff) as f32 / 16_777_215.0,
-                None => f32::from_bits(depths[index]),
-            };
-            let join = |bits| {
-                (0..count)
-                    .map(|index| Texel {
-                        object: objects[index],
-                        depth: depth(index, bits),
-                        ..Texel::default()
-                    })
-                    .collect()
-            };
-            out.texels = Some(out.split.map_or_else(|| all.to_vec(), join));
+        for slot in &mut self.ring.slots {
+            if slot.serial <= frame {
+                collect(slot);
+            }
         }
     }
 
@@ -325,43 +250,55 @@ impl<P> Readback<P> {
         ticket: &Ticket,
         resolve: impl FnOnce(&IdImage, &'a P, UVec2) -> Option<Pick<u32>>,
     ) -> Outcome<u32> {
-        match (self.ring.get(ticket), self.image(ticket)) {
-            (Some((_, out)), Some((ids, pose))) => {
-                let covered = ids.nearest(out.request.pixel, out.request.radius);
-                let pick = covered.and_then(|pixel| resolve(&ids, pose, pixel));
-                pick.map(|pick| Pick {
-                    cursor: out.request.pixel,
-                    ..pick
-                })
-                .into()
-            }
-            (Some(_), None) => Outcome::Pending,
-            (None, _) if matches!(ticket.0, Claim::Busy) => Outcome::Busy,
-            (None, _) => Outcome::Cancelled,
+        if matches!(ticket.0, Claim::Busy) {
+            return Outcome::Busy;
+        }
+        let Some((_, recorded)) = self.ring.get(ticket) else {
+            return Outcome::Cancelled;
+        };
+        let Some(ids) = recorded.image() else {
+            return Outcome::Pending;
+        };
+        let cursor = recorded.request.pixel;
+        let Some(covered) = ids.nearest(cursor, recorded.request.radius) else {
+            return Outcome::Miss;
+        };
+        match resolve(&ids, &recorded.pose, covered) {
+            Some(pick) => Outcome::Hit(Pick { cursor, ..pick }),
+            None => Outcome::Miss,
         }
     }
 
     /// The pixels and the pose of a request that ended as a hit or a miss.
     pub fn image(&self, ticket: &Ticket) -> Option<(IdImage<'_>, &P)> {
-        let (_, out) = self.ring.get(ticket)?;
-        Some((
-            IdImage {
-                texels: out.texels.as_ref()?,
-                rect: out.rect,
-                view: &out.request.view,
-                precision: out.precision,
-            },
-            &out.pose,
-        ))
+        let (_, recorded) = self.ring.get(ticket)?;
+        Some((recorded.image()?, &recorded.pose))
     }
 
     /// Ends a pending request as cancelled. Its slot is free once its frame has finished.
     pub fn cancel(&mut self, ticket: &Ticket) {
-        self.ring.cancel(Some(ticket), |slot| Some(slot.serial) > self.finished);
+        self.ring
+            .cancel(ticket, |slot| !has_finished(slot.serial, self.finished));
     }
 
     /// Ends all pending requests as cancelled.
     pub fn cancel_all(&mut self) {
-        self.ring.cancel(None, |slot| Some(slot.serial) > self.finished);
+        self.ring.cancel_all(|slot| !has_finished(slot.serial, self.finished));
+    }
+}
+
+fn has_finished(frame: u64, last_finished: Option<u64>) -> bool {
+    last_finished.is_some_and(|last| frame <= last)
+}
+
+/// Decodes the texels of a slot whose frame has finished, or drops its request if the commands never ran.
+fn collect<P>(slot: &mut Slot<Recorded<P>>) {
+    let Some(recorded) = &mut slot.request else { return };
+    if slot.buffer.read::<u32>(1) != [recorded.mark] {
+        slot.request = None;
+    } else if recorded.texels.is_none() {
+        // The header is the size of one texel.
+        let copied = &slot.buffer.read::<Texel>(1 + recorded.rect.area())[1..];
+        recorded.texels = Some(recorded.encoding.decode(copied));
     }
 }

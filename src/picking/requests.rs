@@ -6,8 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::id_buffer::{IdBuffer, Plan};
-use super::ring::{Claim, Ring};
-use super::{Outcome, Ticket};
+use super::ring::{Claim, Outcome, Ring, Ticket};
 use crate::error::Result;
 use crate::geometry::View;
 use crate::query::Query;
@@ -39,7 +38,8 @@ impl Requests {
     pub fn start(&mut self, ids: &mut IdBuffer, world: &World, view: &View, query: Query) -> Result<Ticket> {
         let done = ids.catch_up()?;
         if let Some(retained) = ids.retained(world, view) {
-            return Ok(Ticket(Claim::Answered(query.resolve(world, &retained).map(Box::new))));
+            let pick = query.resolve(world, &retained);
+            return Ok(Ticket(Claim::Answered(pick.map(Box::new))));
         }
         let plan = Plan::new(world, view, query.rect(world, view));
         let claimed = self
@@ -71,12 +71,13 @@ impl Requests {
         if slot.serial > ids.catch_up()? {
             return Ok(Outcome::Pending);
         }
-        Ok(query.resolve(world, &plan.image(&slot.buffer, ids.precision)).into())
+        let image = plan.image(&slot.buffer, ids.precision);
+        Ok(query.resolve(world, &image).into())
     }
 
     pub fn cancel(&mut self, ids: &IdBuffer, ticket: &Ticket) {
         let done = ids.renderer.queue.known_done();
-        self.ring.cancel(Some(ticket), |slot| slot.serial > done);
+        self.ring.cancel(ticket, |slot| slot.serial > done);
     }
 }
 

@@ -1,4 +1,6 @@
 //! Requests that are out: their tickets, their ends, and the ring of buffers that they are read into.
+//!
+//! A ticket and its slot share a token. The slot is free again once the ticket is dropped and the GPU is done with it.
 
 use std::sync::{Arc, Weak};
 
@@ -61,6 +63,21 @@ pub(super) struct Slot<T> {
     pub request: Option<T>,
 }
 
+impl<T> Slot<T> {
+    fn cancel(&mut self) {
+        self.ticket = Weak::new();
+        self.request = None;
+    }
+}
+
+/// Whether a buffer is reused for `size` bytes. One that held a whole image is not kept for a pixel.
+fn is_reusable(buffer: &Buffer, size: u64) -> bool {
+    const MAX_FACTOR: u64 = 4;
+    /// Among small buffers, the waste does not matter.
+    const SLACK: u64 = 4096;
+    (size..=MAX_FACTOR * size + SLACK).contains(&buffer.size)
+}
+
 pub(super) struct Ring<T> {
     pub slots: Vec<Slot<T>>,
     capacity: usize,
@@ -85,14 +102,14 @@ impl<T> Ring<T> {
             .slots
             .iter()
             .position(|slot| slot.ticket.strong_count() == 0 && is_idle(slot));
-        let fitting = match free.map(|free| self.slots.swap_remove(free)) {
-            None if self.slots.len() >= self.capacity => return Ok(None),
-            // One that held a whole image is not kept for a pixel.
-            slot => slot
-                .map(|slot| slot.buffer)
-                .filter(|buffer| (size..=4 * size + 4096).contains(&buffer.size)),
+        if free.is_none() && self.slots.len() >= self.capacity {
+            return Ok(None);
+        }
+        let old_buffer = free.map(|index| self.slots.swap_remove(index).buffer);
+        let buffer = match old_buffer.filter(|buffer| is_reusable(buffer, size)) {
+            Some(buffer) => buffer,
+            None => Buffer::new(device, size, Memory::Download)?,
         };
-        let buffer = fitting.map_or_else(|| Buffer::new(device, size, Memory::Download), Ok)?;
         let token = Arc::new(());
         let slot = self.slots.push_mut(Slot {
             buffer,
@@ -116,12 +133,20 @@ impl<T> Ring<T> {
         Some((slot, slot.request.as_ref()?))
     }
 
-    /// Cancels the requests that `is_pending`: a ticket's, or all for `None`.
-    pub fn cancel(&mut self, ticket: Option<&Ticket>, is_pending: impl Fn(&Slot<T>) -> bool) {
-        let only = ticket.map(|ticket| self.position(ticket));
-        for (index, slot) in self.slots.iter_mut().enumerate() {
-            if only.is_none_or(|only| only == Some(index)) && is_pending(slot) {
-                (slot.ticket, slot.request) = (Weak::new(), None);
+    /// Cancels a ticket's request, if it `is_pending`.
+    pub fn cancel(&mut self, ticket: &Ticket, is_pending: impl Fn(&Slot<T>) -> bool) {
+        if let Some(index) = self.position(ticket)
+            && is_pending(&self.slots[index])
+        {
+            self.slots[index].cancel();
+        }
+    }
+
+    /// Cancels each request that `is_pending`.
+    pub fn cancel_all(&mut self, is_pending: impl Fn(&Slot<T>) -> bool) {
+        for slot in &mut self.slots {
+            if is_pending(slot) {
+                slot.cancel();
             }
         }
     }

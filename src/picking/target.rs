@@ -5,10 +5,11 @@ use std::sync::Arc;
 use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
 use glam::UVec2;
 
-use super::{Readback, Source};
+use super::readback::Readback;
+use super::source::Source;
 use crate::error::Result;
 use crate::geometry::{DepthRange, PixelRect};
-use crate::gpu::{Device, Image, Owned, scissor};
+use crate::gpu::{Attachment, Device, Image, Owned, scissor};
 
 /// A single-sample target for a host's id pass, with a classic render pass. It suits a host whose colour is
 /// multisampled, or that draws ids only when it needs them.
@@ -17,14 +18,15 @@ use crate::gpu::{Device, Image, Owned, scissor};
 pub struct IdTarget {
     framebuffer: Owned<vk::Framebuffer>,
     pass: Owned<vk::RenderPass>,
-    images: [Image; 2],
+    ids: Image,
+    _depth: Image,
     device: Arc<Device>,
 }
 
 impl std::fmt::Debug for IdTarget {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("IdTarget")
-            .field("size", &self.images[0].size)
+            .field("size", &self.ids.size)
             .finish_non_exhaustive()
     }
 }
@@ -38,46 +40,12 @@ impl IdTarget {
     /// # Errors
     /// If the size is empty or larger than the device allows, or memory runs out.
     pub fn new<P>(readback: &Readback<P>, size: impl Into<UVec2>) -> Result<Self> {
-        let (device, size) = (readback.device.clone(), size.into());
-        let images = [
-            Image::target(&device, size, Self::FORMAT)?,
-            Image::target(&device, size, vk::Format::D32_SFLOAT)?,
-        ];
-        let [color, depth] = [0, 1].map(|index| vk::AttachmentReference {
-            attachment: index,
-            layout: images[index as usize].raw.drawing_layout(),
-        });
-        let attachments = images.each_ref().map(|image| {
-            let attachment = vk::AttachmentDescription::default()
-                .format(image.raw.format)
-                .samples(vk::SampleCountFlags::TYPE_1);
-            let cleared = attachment
-                .load_op(vk::AttachmentLoadOp::CLEAR)
-                .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE);
-            cleared.final_layout(image.raw.drawing_layout())
-        });
-        let colors = [color];
-        let subpasses = [vk::SubpassDescription::default()
-            .color_attachments(&colors)
-            .depth_stencil_attachment(&depth)];
-        let drawing = Stage::COLOR_ATTACHMENT_OUTPUT | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
-        let writes = Access::COLOR_ATTACHMENT_WRITE | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
-        // The frame before may still be drawing into it, or copying from it.
-        let after_last_frame = vk::SubpassDependency::default()
-            .src_subpass(vk::SUBPASS_EXTERNAL)
-            .src_stage_mask(drawing | Stage::TRANSFER);
-        let dependencies = [after_last_frame
-            .src_access_mask(writes)
-            .dst_stage_mask(drawing)
-            .dst_access_mask(writes | Access::DEPTH_STENCIL_ATTACHMENT_READ)];
-        let info = vk::RenderPassCreateInfo::default()
-            .attachments(&attachments)
-            .subpasses(&subpasses)
-            .dependencies(&dependencies);
-        let (pass, views) = (
-            Owned::new(&device, &info)?,
-            images.each_ref().map(|image| image.raw.view),
-        );
+        let device = readback.device.clone();
+        let size = size.into();
+        let ids = Image::target(&device, size, Self::FORMAT)?;
+        let depth = Image::target(&device, size, vk::Format::D32_SFLOAT)?;
+        let pass = render_pass(&device, ids.raw, depth.raw)?;
+        let views = [ids.raw.view, depth.raw.view];
         let info = vk::FramebufferCreateInfo::default()
             .render_pass(pass.raw)
             .attachments(&views)
@@ -87,7 +55,8 @@ impl IdTarget {
         Ok(Self {
             framebuffer: Owned::new(&device, &info)?,
             pass,
-            images,
+            ids,
+            _depth: depth,
             device,
         })
     }
@@ -99,7 +68,7 @@ impl IdTarget {
 
     /// What to give to [`Readback::record`] after the pass.
     pub fn source(&self) -> Source {
-        Source::texels(self.images[0].raw.image, Layout::COLOR_ATTACHMENT_OPTIMAL)
+        Source::texels(self.ids.raw.image, Layout::COLOR_ATTACHMENT_OPTIMAL)
     }
 
     /// Begins the pass, clears `area` and makes it the scissor. Only that area may then be read back. The host sets its
@@ -109,10 +78,10 @@ impl IdTarget {
     /// `commands` is recording, outside a render pass, and this target is not dropped while it is pending.
     pub unsafe fn begin(&self, commands: vk::CommandBuffer, area: PixelRect, range: DepthRange) {
         // Vulkan allows no empty render area.
-        let min = area.min.min(self.images[0].size - 1);
+        let min = area.min.min(self.ids.size - 1);
         let area = scissor(PixelRect {
             min,
-            max: area.max.clamp(min + 1, self.images[0].size),
+            max: area.max.clamp(min + 1, self.ids.size),
         });
         let far = vk::ClearDepthStencilValue {
             depth: if range == DepthRange::Standard { 1.0 } else { 0.0 },
@@ -132,4 +101,45 @@ impl IdTarget {
             self.device.raw.cmd_set_scissor(commands, 0, &[area]);
         }
     }
+}
+
+/// A pass that clears both attachments, and leaves them in their drawing layouts.
+fn render_pass(device: &Arc<Device>, ids: Attachment, depth: Attachment) -> Result<Owned<vk::RenderPass>> {
+    let attachments = [cleared(ids), cleared(depth)];
+    let color_references = [vk::AttachmentReference {
+        attachment: 0,
+        layout: ids.drawing_layout(),
+    }];
+    let depth_reference = vk::AttachmentReference {
+        attachment: 1,
+        layout: depth.drawing_layout(),
+    };
+    let subpasses = [vk::SubpassDescription::default()
+        .color_attachments(&color_references)
+        .depth_stencil_attachment(&depth_reference)];
+
+    let drawing = Stage::COLOR_ATTACHMENT_OUTPUT | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
+    let writes = Access::COLOR_ATTACHMENT_WRITE | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
+    // The frame before may still be drawing into it, or copying from it.
+    let dependencies = [vk::SubpassDependency::default()
+        .src_subpass(vk::SUBPASS_EXTERNAL)
+        .src_stage_mask(drawing | Stage::TRANSFER)
+        .src_access_mask(writes)
+        .dst_stage_mask(drawing)
+        .dst_access_mask(writes | Access::DEPTH_STENCIL_ATTACHMENT_READ)];
+
+    let info = vk::RenderPassCreateInfo::default()
+        .attachments(&attachments)
+        .subpasses(&subpasses)
+        .dependencies(&dependencies);
+    Owned::new(device, &info)
+}
+
+fn cleared(attachment: Attachment) -> vk::AttachmentDescription {
+    vk::AttachmentDescription::default()
+        .format(attachment.format)
+        .samples(vk::SampleCountFlags::TYPE_1)
+        .load_op(vk::AttachmentLoadOp::CLEAR)
+        .stencil_load_op(vk::AttachmentLoadOp::DONT_CARE)
+        .final_layout(attachment.drawing_layout())
 }

@@ -1,17 +1,23 @@
 //! The images of a whole frame: ids, the shadow map, colour and the selection's mask.
+//!
+//! Ids and colour are drawn in one pass where they show the same items at the same size. Otherwise each has its own.
 
-use ash::vk::{self, ImageLayout as Layout};
-use glam::{DVec3, UVec2};
+use ash::vk::ImageLayout as Layout;
+use glam::DVec3;
 
-use super::pass::{Light, Pass, Target};
+use super::cull::{Culler, Slabs};
+use super::pass::Pass;
 use super::pipelines::{COLOR, DEPTH, Output};
-use super::{Culler, IdImages, Renderer};
+use super::renderer::Renderer;
+use super::shadow::{Shadows, daylight};
+use super::target::{IdImages, Target};
 use crate::error::Result;
-use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
-use crate::gpu::{Attachment, Batch, Binding, Bindings, Load, Owned};
+use crate::geometry::{DepthRange, View};
+use crate::gpu::{Attachment, Batch, Load};
 use crate::scene::{Alpha, Item, ItemId, Topology, World};
 
-const SHADOW_SIZE: u32 = 2048;
+/// Anti-aliasing draws colour at twice the size, but never larger than this a side, which bounds its memory.
+const MAX_ANTIALIASED_SIZE: u32 = 8192;
 const READABLE: Option<Layout> = Some(Layout::SHADER_READ_ONLY_OPTIMAL);
 
 /// How a picture is shaded. None of it changes an id.
@@ -39,12 +45,11 @@ impl Default for Style {
     }
 }
 
-struct Shadow {
-    /// The scene's revision and the sun's direction.
-    made_for: (u64, DVec3),
-    view: View,
-    bindings: Bindings,
-    _sampler: Owned<vk::Sampler>,
+/// Whether the canvas's id image already shows the world and the view.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ids {
+    Drawn,
+    Stale,
 }
 
 /// Each image is ready for sampling once it is drawn.
@@ -56,8 +61,7 @@ pub(crate) struct Canvas {
     pub(super) selection: Target,
     /// Which way the selection's depths run; `None` if nothing is selected.
     pub(super) selection_range: Option<DepthRange>,
-    shadow: Option<Shadow>,
-    shadow_map: Target,
+    shadows: Shadows,
     pub(super) picture: Target,
 }
 
@@ -65,10 +69,14 @@ fn is_solid(item: &Item) -> bool {
     item.material.alpha != Alpha::Blend
 }
 
+fn is_mesh(item: &Item) -> bool {
+    matches!(item.primitives.topology, Topology::Triangles(_))
+}
+
 impl Canvas {
     #[cfg(feature = "viewer")]
     pub fn has_color(&self) -> bool {
-        self.color.0.is_some()
+        self.color.image.is_some()
     }
 
     /// The id image, if one was drawn.
@@ -83,9 +91,8 @@ impl Renderer {
         self.store.sweep(batch);
         self.textures.sweep(batch);
         let targets = images.sized(batch, view.rect.max)?;
-        self.draw_scene(batch, world, &Pass::new(world, view, Output::Ids, &targets), |item| {
-            item.pickable
-        })?;
+        let pass = Pass::new(world, view, Output::Ids, &targets);
+        self.draw_scene(batch, world, &pass, |item| item.pickable)?;
         batch.transition(&targets, None, READABLE);
         Ok(())
     }
@@ -98,56 +105,67 @@ impl Renderer {
         world: &World,
         view: &View,
         style: &Style,
-        has_ids: bool,
+        ids: Ids,
     ) -> Result<()> {
-        let light = self.light(batch, canvas, world, style)?;
-        let fits_twice = view.rect.max.max_element() <= batch.device.max_image_size().min(8192) / 2;
+        let mut light = daylight(style.up);
+        if style.shadows {
+            light.shadow = Some(canvas.shadows.map(self, batch, world, light.sun)?);
+        }
+        let max_size = batch.device.max_image_size().min(MAX_ANTIALIASED_SIZE);
+        let fits_twice = view.rect.max.max_element() <= max_size / 2;
         let zoom = if style.antialias && fits_twice { 2 } else { 1 };
         let wireframe = style.wireframe && batch.device.draws_wireframe;
         let color = canvas.color.sized(batch, view.rect.max * zoom, COLOR)?;
-        if !has_ids && zoom == 1 && !wireframe && world.iter().all(|(_, item)| item.pickable && is_solid(item)) {
+
+        let has_ids = ids == Ids::Drawn;
+        let one_pass_does_both =
+            !has_ids && zoom == 1 && !wireframe && world.iter().all(|(_, item)| item.pickable && is_solid(item));
+        if one_pass_does_both {
             self.store.sweep(batch);
-            let [ids, depth] = canvas.images.sized(batch, view.rect.max)?;
-            let targets = [ids, color, depth];
-            self.draw_scene(
-                batch,
-                world,
-                &Pass {
-                    light,
-                    ..Pass::new(world, view, Output::Both, &targets)
-                },
-                |_| true,
-            )?;
+            let [id_image, depth] = canvas.images.sized(batch, view.rect.max)?;
+            let targets = [id_image, color, depth];
+            let pass = Pass {
+                light,
+                ..Pass::new(world, view, Output::Both, &targets)
+            };
+            self.draw_scene(batch, world, &pass, |_| true)?;
             batch.transition(&targets, None, READABLE);
             return Ok(());
         }
+
         if !has_ids {
             self.draw_ids(batch, &mut canvas.images, world, view)?;
         }
-        let (view, targets) = (
-            &view.magnified(zoom),
-            [color, canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?],
-        );
-        let pass = Pass {
+        let magnified = view.magnified(zoom);
+        let depth = canvas.color_depth.sized(batch, view.rect.max * zoom, DEPTH)?;
+        let targets = [color, depth];
+        let solids = Pass {
             light,
             zoom,
-            ..Pass::new(world, view, Output::Color, &targets)
+            ..Pass::new(world, &magnified, Output::Color, &targets)
         };
-        self.draw_scene(batch, world, &pass, is_solid)?;
-        let mut overlay = |output, wanted| {
-            let clusters = Culler::new(world, view, Some(view.rect), false, zoom)
-                .of_scene(wanted)
-                .rest();
-            self.draw_clusters(batch, &Pass { output, ..pass }, clusters, Load::Keep)
+        self.draw_scene(batch, world, &solids, is_solid)?;
+        let glass = Pass {
+            output: Output::Glass,
+            ..solids
         };
-        overlay(Output::Glass, |item| !is_solid(item))?;
+        self.draw_over(batch, world, &glass, |item| !is_solid(item))?;
         if wireframe {
-            overlay(Output::Wireframe, |item| {
-                matches!(item.primitives.topology, Topology::Triangles(_))
-            })?;
+            let edges = Pass {
+                output: Output::Wireframe,
+                ..solids
+            };
+            self.draw_over(batch, world, &edges, is_mesh)?;
         }
         batch.transition(&[color], None, READABLE);
         Ok(())
+    }
+
+    /// Draws the items that are `wanted` over what the targets hold.
+    fn draw_over(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: fn(&Item) -> bool) -> Result<()> {
+        let culler = Culler::new(world, pass.view, Some(pass.area), Slabs::One, pass.zoom);
+        let clusters = culler.of_scene(wanted).rest();
+        self.draw_clusters(batch, pass, clusters, Load::Keep)
     }
 
     /// Marks where these items lie, hidden or not.
@@ -159,95 +177,18 @@ impl Renderer {
         view: &View,
         items: &[(ItemId, Item)],
     ) -> Result<()> {
-        canvas.selection_range = None;
-        if !items.is_empty() {
-            canvas.selection_range = Some(view.depth_range());
-            let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
-            let clusters = Culler::new(world, view, Some(view.rect), false, 1)
-                .of_items(items)
-                .rest();
-            batch.transition(&targets, Some(Layout::UNDEFINED), None);
-            self.draw_clusters(
-                batch,
-                &Pass::new(world, view, Output::Depth, &targets),
-                clusters,
-                Load::Clear,
-            )?;
-            batch.transition(&targets, None, READABLE);
+        if items.is_empty() {
+            canvas.selection_range = None;
+            return Ok(());
         }
+        canvas.selection_range = Some(view.depth_range());
+        let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
+        let culler = Culler::new(world, view, Some(view.rect), Slabs::One, 1);
+        let clusters = culler.of_items(items).rest();
+        let pass = Pass::new(world, view, Output::Depth, &targets);
+        batch.transition(&targets, Some(Layout::UNDEFINED), None);
+        self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
+        batch.transition(&targets, None, READABLE);
         Ok(())
-    }
-
-    fn light(&mut self, batch: &mut Batch, canvas: &mut Canvas, world: &World, style: &Style) -> Result<Light> {
-        let up = style.up.normalize_or(DVec3::Y);
-        let sun = glam::DQuat::from_rotation_arc(DVec3::Y, up) * DVec3::new(-0.5, 0.78, 0.42).normalize();
-        let made_for = (world.revision(), sun);
-        if style.shadows && canvas.shadow.as_ref().is_none_or(|shadow| shadow.made_for != made_for) {
-            // A ground is usually locked, and far larger than what stands on it.
-            let movable = world
-                .iter()
-                .filter(|(_, item)| !item.locked)
-                .map(|(number, _)| world.bounds_of(number));
-            let bounds = Some(movable.fold(Bounds::EMPTY, Bounds::union))
-                .filter(|bounds| !bounds.is_empty())
-                .unwrap_or(world.bvh().bounds());
-            let camera = Camera {
-                projection: Projection::Orthographic { height: 1.0 },
-                ..Camera::new(sun, DVec3::ZERO)
-            };
-            let camera = camera.framing(&bounds, UVec2::ONE);
-            let view = camera.view(UVec2::splat(SHADOW_SIZE))?;
-            let view = view.with_depth(
-                DepthRange::Reversed,
-                view.near,
-                2.0 * camera.eye.distance(camera.target),
-            );
-            let targets = [canvas.shadow_map.sized(batch, view.rect.max, DEPTH)?];
-            self.draw_scene(
-                batch,
-                world,
-                &Pass::new(world, &view, Output::Depth, &targets),
-                |item| is_solid(item) && !item.primitives.is_wide(),
-            )?;
-            batch.transition(&targets, None, READABLE);
-            canvas.shadow = Some(match canvas.shadow.take() {
-                Some(shadow) => Shadow {
-                    made_for,
-                    view,
-                    ..shadow
-                },
-                None => {
-                    let (linear, border) = (vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_BORDER);
-                    let info = vk::SamplerCreateInfo::default()
-                        .mag_filter(linear)
-                        .min_filter(linear)
-                        .address_mode_u(border)
-                        .address_mode_v(border);
-                    let sampler = Owned::new(
-                        &batch.device,
-                        &info.compare_enable(true).compare_op(vk::CompareOp::GREATER_OR_EQUAL),
-                    )?;
-                    let bindings = Bindings::new(
-                        &batch.device,
-                        &[Binding::Image(targets[0].view), Binding::Sampler(sampler.raw)],
-                    )?;
-                    Shadow {
-                        made_for,
-                        view,
-                        bindings,
-                        _sampler: sampler,
-                    }
-                }
-            });
-        }
-        Ok(Light {
-            sun,
-            up,
-            shadow: canvas
-                .shadow
-                .as_ref()
-                .filter(|_| style.shadows)
-                .map(|shadow| (shadow.bindings.raw, shadow.view)),
-        })
     }
 }

@@ -1,8 +1,12 @@
 //! The device's form of a stretch of primitives: f32 about the hierarchy's centre.
+//!
+//! Triangles become vertices and indices. Every other shape becomes two rows that its vertex shader pulls.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::geometry::{Geometry, Primitive, Sphere};
 use crate::scene::{Primitives, Slot, Topology, Vertices};
@@ -22,30 +26,37 @@ pub(super) struct Vertex {
 }
 
 impl Vertex {
-    pub fn new(position: DVec3, slot: u32, normal: Vec3, uv: Vec2, color: [u8; 4]) -> Self {
-        let normal = (normal.normalize_or_zero() * 127.0)
-            .round()
-            .extend(0.0)
-            .to_array()
-            .map(|part| part as i8);
+    pub const PLAIN_SIZE: usize = std::mem::offset_of!(Self, normal);
+
+    pub fn new(position: DVec3, slot: u32, attributes: Attributes) -> Self {
+        let snorm = (attributes.normal.normalize_or_zero() * f32::from(i8::MAX)).round();
         Self {
             position: position.as_vec3(),
             slot,
-            normal,
-            uv,
-            color,
+            normal: [snorm.x as i8, snorm.y as i8, snorm.z as i8, 0],
+            uv: attributes.uv,
+            color: attributes.color,
         }
     }
 }
 
-/// A vertex's normal, UV and colour, with neutral values for those that the mesh lacks.
-pub(super) fn attributes(vertices: &Vertices, vertex: u32) -> (Vec3, Vec2, [u8; 4]) {
-    let at = vertex as usize;
-    (
-        vertices.normals.get(at).copied().unwrap_or_default(),
-        vertices.uvs.get(at).copied().unwrap_or_default(),
-        vertices.colors.get(at).copied().unwrap_or([255; 4]),
-    )
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Attributes {
+    pub normal: Vec3,
+    pub uv: Vec2,
+    pub color: [u8; 4],
+}
+
+impl Attributes {
+    /// A vertex's attributes, with neutral values for those that the mesh lacks.
+    pub fn of(vertices: &Vertices, vertex: u32) -> Self {
+        let at = vertex as usize;
+        Self {
+            normal: vertices.normals.get(at).copied().unwrap_or_default(),
+            uv: vertices.uvs.get(at).copied().unwrap_or_default(),
+            color: vertices.colors.get(at).copied().unwrap_or([255; 4]),
+        }
+    }
 }
 
 pub(super) fn has_attributes(vertices: &Vertices) -> bool {
@@ -54,7 +65,8 @@ pub(super) fn has_attributes(vertices: &Vertices) -> bool {
 
 /// The two rows that sphere.wgsl or wide.wgsl pulls.
 pub(super) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, origin: DVec3) -> [u32; 8] {
-    let color = u32::from_le_bytes(attributes(&primitives.vertices, primitives.corners(slot)[0]).2);
+    let attributes = Attributes::of(&primitives.vertices, primitives.corners(slot)[0]);
+    let color = u32::from_le_bytes(attributes.color);
     let bits = |point: DVec3| (point - origin).as_vec3().to_array().map(f32::to_bits);
     if let Primitive::Sphere(Sphere { center, radius }) = primitive {
         let [x, y, z] = bits(center);
@@ -65,58 +77,93 @@ pub(super) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, or
     [a[0], a[1], a[2], slot.0, b[0], b[1], b[2], color]
 }
 
-/// A chunk's bytes, and where its indices begin among them.
-pub(super) fn encode(primitives: &Primitives, chunk: u32) -> (Vec<u8>, usize) {
+/// A chunk, ready to upload.
+pub(super) struct Encoded {
+    pub bytes: Vec<u8>,
+    /// Where its indices begin among the bytes, if it has any.
+    pub indices_offset: usize,
+}
+
+pub(super) fn encode(primitives: &Primitives, chunk: u32) -> Encoded {
     let slots = chunk * CHUNK..primitives.slots.min((chunk + 1) * CHUNK);
+    match &primitives.topology {
+        Topology::Triangles(triangles) => encode_mesh(primitives, &IndexedMesh::new(triangles, slots)),
+        _ => encode_rows(primitives, slots),
+    }
+}
+
+fn encode_rows(primitives: &Primitives, slots: Range<u32>) -> Encoded {
     let center = primitives.bvh.center();
-    let Topology::Triangles(triangles) = &primitives.topology else {
-        let rows: Vec<_> = slots
-            .map(Slot)
-            .map(|slot| rows(primitives, slot, primitives.get(slot), center))
-            .collect();
-        return (bytemuck::cast_slice(&rows).to_vec(), 0);
+    let rows: Vec<_> = slots
+        .map(Slot)
+        .map(|slot| rows(primitives, slot, primitives.get(slot), center))
+        .collect();
+    Encoded {
+        bytes: bytemuck::cast_slice(&rows).to_vec(),
+        indices_offset: 0,
+    }
+}
+
+fn encode_mesh(primitives: &Primitives, mesh: &IndexedMesh) -> Encoded {
+    let vertices = &primitives.vertices;
+    let center = primitives.bvh.center();
+    let indices: &[u8] = bytemuck::cast_slice(&mesh.indices);
+    let stride = if has_attributes(vertices) {
+        size_of::<Vertex>()
+    } else {
+        Vertex::PLAIN_SIZE
     };
-    // A triangle is turned so that its first vertex is one that no other has first; if there is none, it gets a copy.
-    let mut sources: Vec<(u32, Option<u32>)> = Vec::with_capacity(slots.len() * 5 / 4);
-    let mut known = FxHashMap::<u32, u16>::with_capacity_and_hasher(slots.len(), rustc_hash::FxBuildHasher);
-    let mut indices: Vec<[u16; 3]> = Vec::with_capacity(slots.len());
-    for slot in slots {
-        let mut corners = triangles[slot as usize].map(|vertex| {
-            *known.entry(vertex).or_insert_with(|| {
-                sources.push((vertex, None));
-                sources.len() as u16 - 1
-            })
-        });
-        match corners
-            .iter()
-            .position(|&corner| sources[usize::from(corner)].1.is_none())
-        {
-            Some(free) => corners.rotate_left(free),
-            None => {
-                sources.push(sources[usize::from(corners[0])]);
-                corners[0] = sources.len() as u16 - 1;
+    let mut bytes = Vec::with_capacity(mesh.vertices.len() * size_of::<Vertex>() + indices.len());
+    for &ChunkVertex { source, provokes } in &mesh.vertices {
+        let position = vertices.positions.get(source) - center;
+        let vertex = Vertex::new(position, provokes.unwrap_or_default(), Attributes::of(vertices, source));
+        bytes.extend_from_slice(&bytemuck::bytes_of(&vertex)[..stride]);
+    }
+    let indices_offset = bytes.len();
+    bytes.extend_from_slice(indices);
+    Encoded { bytes, indices_offset }
+}
+
+#[derive(Clone, Copy)]
+struct ChunkVertex {
+    /// Its index in the whole mesh.
+    source: u32,
+    /// The slot of the triangle that has it first.
+    provokes: Option<u32>,
+}
+
+/// A chunk's triangles, each with a first vertex that no other has first. That *provoking* vertex carries its slot.
+struct IndexedMesh {
+    vertices: Vec<ChunkVertex>,
+    indices: Vec<[u16; 3]>,
+}
+
+impl IndexedMesh {
+    fn new(triangles: &[[u32; 3]], slots: Range<u32>) -> Self {
+        let mut vertices = Vec::with_capacity(slots.len() * 5 / 4);
+        let mut index_of = FxHashMap::<u32, u16>::with_capacity_and_hasher(slots.len(), FxBuildHasher);
+        let mut indices = Vec::with_capacity(slots.len());
+        for slot in slots {
+            let mut corners = triangles[slot as usize].map(|source| {
+                *index_of.entry(source).or_insert_with(|| {
+                    vertices.push(ChunkVertex { source, provokes: None });
+                    vertices.len() as u16 - 1
+                })
+            });
+            // The triangle is turned so that a free vertex comes first. If it has none, it gets a copy.
+            let free = corners
+                .iter()
+                .position(|&corner| vertices[usize::from(corner)].provokes.is_none());
+            match free {
+                Some(free) => corners.rotate_left(free),
+                None => {
+                    vertices.push(vertices[usize::from(corners[0])]);
+                    corners[0] = vertices.len() as u16 - 1;
+                }
             }
+            vertices[usize::from(corners[0])].provokes = Some(slot);
+            indices.push(corners);
         }
-        sources[usize::from(corners[0])].1 = Some(slot);
-        indices.push(corners);
+        Self { vertices, indices }
     }
-    let (vertices, mut bytes) = (
-        &primitives.vertices,
-        Vec::with_capacity(sources.len() * 32 + indices.len() * 6),
-    );
-    let size = if has_attributes(vertices) { 32 } else { 16 };
-    for (vertex, slot) in sources {
-        let (normal, uv, color) = attributes(vertices, vertex);
-        let vertex = Vertex::new(
-            vertices.positions.get(vertex) - center,
-            slot.unwrap_or_default(),
-            normal,
-            uv,
-            color,
-        );
-        bytes.extend_from_slice(&bytemuck::bytes_of(&vertex)[..size]);
-    }
-    let start = bytes.len();
-    bytes.extend_from_slice(bytemuck::cast_slice(&indices));
-    (bytes, start)
 }

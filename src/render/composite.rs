@@ -1,11 +1,14 @@
 //! Putting a canvas together into a picture.
+//!
+//! One triangle covers the target, and composite.wgsl reads the colour, the ids and the selection at each pixel.
 
 use ash::vk::{self, ImageLayout as Layout};
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
+use super::canvas::Canvas;
 use super::pipelines::Finish;
-use super::{Canvas, Renderer};
+use super::renderer::Renderer;
 use crate::error::Result;
 use crate::geometry::{DepthRange, PixelRect};
 use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer, Load, RenderPass};
@@ -56,19 +59,29 @@ impl Renderer {
         target: Attachment,
         (origin, area): (UVec2, PixelRect),
     ) -> Result<()> {
-        let (Some(color), Some(ids), Some(depth)) = (&canvas.color.0, &canvas.images.ids.0, &canvas.images.depth.0)
-        else {
+        let Some(color) = &canvas.color.image else {
             return Ok(());
         };
-        let selection = canvas
-            .selection
-            .0
-            .as_ref()
-            .filter(|_| canvas.selection_range.is_some() && overlay.outline > 0);
-        let (source, depths) = match overlay.channel {
-            Channel::Color => (if color.size == ids.size { "single" } else { "fourfold" }, None),
-            Channel::Ids => ("channel", None),
-            Channel::Depth(depths) => ("channel", Some(depths)),
+        let Some(ids) = &canvas.images.ids.image else {
+            return Ok(());
+        };
+        let Some(depth) = &canvas.images.depth.image else {
+            return Ok(());
+        };
+        let outlines_selection = canvas.selection_range.is_some() && overlay.outline > 0;
+        let selection = if outlines_selection {
+            canvas.selection.image.as_ref()
+        } else {
+            None
+        };
+        let source = match overlay.channel {
+            Channel::Color if color.size == ids.size => "single",
+            Channel::Color => "fourfold",
+            Channel::Ids | Channel::Depth(_) => "channel",
+        };
+        let depths = match overlay.channel {
+            Channel::Depth(depths) => Some(depths),
+            Channel::Color | Channel::Ids => None,
         };
         let finish = Finish::Composite {
             source,
@@ -83,15 +96,14 @@ impl Renderer {
             depths: depths.unwrap_or_default(),
             is_reversed: (canvas.selection_range == Some(DepthRange::Reversed)).into(),
         }])?;
-        let images = Bindings::new(
-            &batch.device,
-            &[color, ids, selection.unwrap_or(depth)].map(|image| Binding::Image(image.raw.view)),
-        )?;
-        let (pipeline, layout) = (
-            self.pipelines.finish(finish, target.format)?,
-            self.pipelines.composite_layout.raw,
-        );
-        let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
+        // Without a selection its binding is not read, but must still hold a depth image.
+        let sources = [color, ids, selection.unwrap_or(depth)];
+        let images = Bindings::new(&batch.device, &sources.map(|image| Binding::Image(image.raw.view)))?;
+        let pipeline = self.pipelines.finish(finish, target.format)?;
+        let layout = self.pipelines.composite_layout.raw;
+        let device = &batch.device.raw;
+        let commands = batch.commands;
+        let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&RenderPass::over(&[target], area, Load::Clear), || unsafe {
             device.cmd_bind_pipeline(commands, graphics, pipeline);

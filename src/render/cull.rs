@@ -1,8 +1,11 @@
-//! Which primitives a region needs, and in which order.
+//! Which primitives a region needs.
 //!
-//! At a tie in depth the first primitive drawn stays, so the order is part of the result. It is therefore fixed by the
-//! scene and the view alone: each cell inherits its depth slab and its path from cells above it, whatever the region
-//! and whatever is hidden. Culling only leaves clusters out, and the ids are those of an unculled frame, bit for bit.
+//! The walk goes down the scene's hierarchy to the items, and down each item's own to *clusters*: ranges of primitives
+//! that are drawn together. A cell is dropped if its *footprint*, its box in pixels and view depth, misses the region
+//! or lies behind what is already drawn.
+//!
+//! A cell inherits its depth slab and its path from the cells above it, whatever the region and whatever is hidden.
+//! So culling only leaves clusters out, and a culled frame has the ids of an unculled one.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -11,7 +14,8 @@ use std::ops::Range;
 use glam::{DAffine3, DVec2};
 
 use super::occlusion::Occluders;
-use crate::geometry::{Bounds, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
+use super::path::{self, Choice, Path};
+use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
 use crate::scene::{Item, ItemId, Topology, World};
 
 /// How many depth slabs a heavy scene is drawn in, each culled by those before it.
@@ -20,8 +24,17 @@ pub(super) const SLABS: u8 = 16;
 /// sliver's plane equation, as a share of the box's depth. A pick's proof does not rest on them.
 const STORAGE_ROUNDINGS: f64 = 16.0;
 const OVERSHOOT: f64 = 0.01;
-/// A mesh this small takes one path as a whole.
-const SMALL: u32 = 1024;
+/// In perspective the slabs grow geometrically, so the first must not start nearer than this share of the far end.
+const NEAREST_SLAB: f64 = 1e-3;
+/// A cell of at most this many pixels across lies in one slab as a whole.
+const SLAB_PIXELS: f64 = 24.0;
+/// A cell of at most so many slots is not split to choose its slab or its path.
+const SMALLEST_SPHERE_CELL: u64 = 4;
+const SMALLEST_CELL: u64 = 64;
+/// A region of at most this many pixels is a pick's, and is worth fitting with finer clusters than a frame.
+const PICK_PIXELS: usize = 16;
+const PICK_CLUSTER: u64 = 16;
+const FRAME_CLUSTER: u64 = 256;
 
 /// Slots of one item that are drawn together.
 #[derive(Debug, Clone)]
@@ -34,32 +47,41 @@ pub(crate) struct Cluster<'a> {
     pub(super) exact: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Path {
-    Stored,
-    Exact,
-    /// Where the two paths meet in one mesh both draw, since their roundings differ and would leave cracks.
-    Both,
+/// Whether clusters are sorted into depth slabs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Slabs {
+    One,
+    Many,
 }
 
+/// The centres of a region's corner pixels.
+#[derive(Clone, Copy)]
+struct Corners {
+    low: DVec2,
+    high: DVec2,
+}
+
+/// An item that the walk has entered.
 struct Placed<'a> {
     id: ItemId,
     item: &'a Item,
     view_from_local: DAffine3,
+    /// How far f32 may move one of its vertices.
     rounding: f64,
 }
 
+/// A cell that is yet to be visited. The nearest is the greatest, so that a heap gives it first.
 #[derive(Clone, Copy)]
 struct Pending {
-    /// The item, or `None` in the scene's own hierarchy.
+    /// The index of its item in `Culler::placed`, or `None` in the scene's own hierarchy.
     placed: Option<u32>,
     cell: Cell,
     footprint: Footprint,
     /// No fragment of it has a smaller view depth than this.
     nearest: f64,
     slab: u8,
-    /// Whether the slab is final.
-    settled: bool,
+    is_slab_final: bool,
+    /// `None` until this cell or one above it has chosen.
     path: Option<Path>,
 }
 
@@ -85,12 +107,12 @@ pub(crate) struct Culler<'a> {
     world: &'a World,
     view: &'a View,
     wanted: fn(&Item) -> bool,
-    /// The centres of the region's corner pixels, or `None` to cull nothing.
-    region: Option<[DVec2; 2]>,
+    /// `None` to cull nothing.
+    region: Option<Corners>,
     /// A cell of this many slots is not split to fit the region.
     finest: u64,
     /// The view depths that the slabs divide, or `None` for one slab.
-    slabs: Option<[f64; 2]>,
+    slabs: Option<Range<f64>>,
     /// What line widths are multiplied by.
     zoom: f64,
     view_from_world: DAffine3,
@@ -99,25 +121,26 @@ pub(crate) struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    pub(super) fn new(world: &'a World, view: &'a View, region: Option<PixelRect>, layered: bool, zoom: u32) -> Self {
+    pub(super) fn new(world: &'a World, view: &'a View, region: Option<PixelRect>, slabs: Slabs, zoom: u32) -> Self {
         let view_from_world = view.view_from(&DAffine3::IDENTITY);
         let whole = view.footprint(&view_from_world, &world.bvh().bounds());
         let far = whole.far.min(view.far);
-        let near = whole
-            .near
-            .max(view.near)
-            .max(if view.perspective { far * 1e-3 } else { f64::MIN });
+        let least_near = if view.perspective { far * NEAREST_SLAB } else { f64::MIN };
+        let near = whole.near.max(view.near).max(least_near);
+        let is_pick = region.is_some_and(|rect| rect.area() <= PICK_PIXELS);
         Self {
             world,
             view,
             wanted: |_| true,
-            region: region.map(|rect| [rect.min.as_dvec2() + 0.5, rect.max.as_dvec2() - 0.5]),
-            finest: if region.is_some_and(|rect| rect.area() <= 16) {
-                16
-            } else {
-                256
+            region: region.map(|rect| Corners {
+                low: rect.min.as_dvec2() + 0.5,
+                high: rect.max.as_dvec2() - 0.5,
+            }),
+            finest: if is_pick { PICK_CLUSTER } else { FRAME_CLUSTER },
+            slabs: match slabs {
+                Slabs::One => None,
+                Slabs::Many => Some(near..far),
             },
-            slabs: layered.then_some([near, far]),
             zoom: zoom.into(),
             view_from_world,
             placed: Vec::new(),
@@ -125,7 +148,7 @@ impl<'a> Culler<'a> {
         }
     }
 
-    fn top(&self) -> Pending {
+    fn root(&self) -> Pending {
         let footprint = Footprint {
             low: DVec2::NEG_INFINITY,
             high: DVec2::INFINITY,
@@ -138,7 +161,7 @@ impl<'a> Culler<'a> {
             footprint,
             nearest: f64::MIN,
             slab: 0,
-            settled: self.slabs.is_none(),
+            is_slab_final: self.slabs.is_none(),
             path: None,
         }
     }
@@ -146,22 +169,24 @@ impl<'a> Culler<'a> {
     /// Starts at the scene's items that `wanted` accepts.
     pub(super) fn of_scene(mut self, wanted: fn(&Item) -> bool) -> Self {
         self.wanted = wanted;
-        self.waiting.push(self.top());
+        self.waiting.push(self.root());
         self
     }
 
     /// Starts at these items.
     pub(super) fn of_items(mut self, items: &'a [(ItemId, Item)]) -> Self {
-        let top = self.top();
+        let root = self.root();
         self.waiting = items
             .iter()
-            .filter_map(|(id, item)| self.enter(&top, *id, item))
+            .filter_map(|(id, item)| self.enter(&root, *id, item))
             .collect();
         self
     }
 
     fn slab_at(&self, depth: f64) -> u8 {
-        let Some([near, far]) = self.slabs else { return 0 };
+        let Some(Range { start: near, end: far }) = self.slabs else {
+            return 0;
+        };
         let share = if self.view.perspective {
             (depth / near).ln() / (far / near).ln()
         } else {
@@ -170,29 +195,26 @@ impl<'a> Culler<'a> {
         ((share * f64::from(SLABS)) as u8).min(SLABS - 1)
     }
 
+    /// A cell below `parent`, unless it lies outside the region.
     fn child(&self, parent: &Pending, cell: Cell, bounds: &Bounds) -> Option<Pending> {
-        let (view_from_local, half_width, rounding) = match parent.placed.map(|placed| &self.placed[placed as usize]) {
-            Some(placed) => (&placed.view_from_local, placed.item.half_width(), placed.rounding),
-            None => (&self.view_from_world, self.world.half_width(), f64::INFINITY),
+        let placed = parent.placed.map(|index| &self.placed[index as usize]);
+        let view_from_local = placed.map_or(&self.view_from_world, |placed| &placed.view_from_local);
+        let rounding = placed.map_or(f64::INFINITY, |placed| placed.rounding);
+        let half_width = match placed {
+            Some(placed) => placed.item.half_width(),
+            None => self.world.half_width(),
         };
+
         let pad = MAX_MOVE + half_width * self.zoom;
         let mut footprint = match self.region {
-            Some([low, high]) => self.view.sees(view_from_local, bounds, low - pad, high + pad)?,
+            Some(Corners { low, high }) => self.view.sees(view_from_local, bounds, low - pad, high + pad)?,
             None => self.view.footprint(view_from_local, bounds),
         };
-        (footprint.low, footprint.high) = (footprint.low - pad, footprint.high + pad);
-        // Rounding moves a vertex, the depth buffer rounds again, and a sliver's plane equation may overshoot.
-        let moved = rounding.min(PIXEL_BUDGET * self.view.pixel_size(footprint.near).abs());
-        let stored = STORAGE_ROUNDINGS
-            * ROUNDOFF
-            * (footprint.near.abs()
-                + if self.view.perspective {
-                    0.0
-                } else {
-                    (self.view.depth_offset / self.view.depth_scale).abs()
-                });
-        let nearest = footprint.near - moved - stored - OVERSHOOT * (footprint.far - footprint.near);
-        let slab = if parent.settled {
+        footprint.low -= pad;
+        footprint.high += pad;
+
+        let nearest = self.nearest_fragment(&footprint, rounding);
+        let slab = if parent.is_slab_final {
             parent.slab
         } else {
             parent.slab.max(self.slab_at(footprint.near))
@@ -206,120 +228,131 @@ impl<'a> Culler<'a> {
         })
     }
 
+    /// The least view depth at which anything in a footprint may be drawn.
+    #[inline]
+    fn nearest_fragment(&self, footprint: &Footprint, rounding: f64) -> f64 {
+        let view = self.view;
+        // Rounding moves a vertex, the depth buffer rounds again, and a sliver's plane equation may overshoot.
+        let moved = rounding.min(PIXEL_BUDGET * view.pixel_size(footprint.near).abs());
+        let offset = if view.perspective {
+            0.0
+        } else {
+            (view.depth_offset / view.depth_scale).abs()
+        };
+        let stored = STORAGE_ROUNDINGS * ROUNDOFF * (footprint.near.abs() + offset);
+        let overshoot = OVERSHOOT * (footprint.far - footprint.near);
+        footprint.near - moved - stored - overshoot
+    }
+
+    /// The root of an item's own hierarchy, unless it lies outside the region.
     fn enter(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Option<Pending> {
-        let (view, bvh) = (self.view, &item.primitives.bvh);
-        let view_from_local = view.view_from(&item.placement.world_from_local);
+        let in_item = Pending {
+            placed: Some(self.placed.len() as u32),
+            ..*parent
+        };
         self.placed.push(Placed {
             id,
             item,
-            view_from_local,
-            rounding: view.rounding(item.origin, item.extent),
+            view_from_local: self.view.view_from(&item.placement.world_from_local),
+            rounding: self.view.rounding(item.origin, item.extent),
         });
-        self.child(
-            &Pending {
-                placed: Some(self.placed.len() as u32 - 1),
-                ..*parent
-            },
-            bvh.root(),
-            &bvh.bounds(),
-        )
+        let bvh = &item.primitives.bvh;
+        self.child(&in_item, bvh.root(), &bvh.bounds())
     }
 
-    /// The path for a cell, or `None` if its children must decide.
-    fn path(&self, placed: &Placed, footprint: &Footprint, is_cluster: bool) -> Option<Path> {
-        let (view, item) = (self.view, placed.item);
-        let over_budget = |depth: f64, share: f64| placed.rounding > share * PIXEL_BUDGET * view.pixel_size(depth);
-        // What reaches behind the eye is always over budget. Some rasterisers would take its depth from the unclipped
-        // corners, far outside which snapping has no bound.
-        let seen = footprint.near;
-        let exact = match item.primitives.topology {
-            Topology::Triangles(_) if item.primitives.slots <= SMALL || !view.perspective => {
-                return Some(if over_budget(seen, 1.0) {
-                    Path::Exact
-                } else {
-                    Path::Stored
-                });
-            }
-            Topology::Triangles(_) if over_budget(seen, 0.5) && !over_budget(seen, 1.0) => {
-                return is_cluster.then_some(Path::Both);
-            }
-            Topology::Triangles(_) => over_budget(seen, 1.0),
-            Topology::Spheres(_) if item.placement.uniform_scale().is_none() => return Some(Path::Exact),
-            Topology::Spheres(_) => over_budget(footprint.near, 1.0),
-            Topology::Segments(_) | Topology::Points => {
-                let (low, high) = (view.rect.min.as_dvec2(), view.rect.max.as_dvec2());
-                let far_out =
-                    footprint.low.cmplt(2.0 * low - high).any() || footprint.high.cmpgt(2.0 * high - low).any();
-                over_budget(seen, 1.0) || footprint.near < view.near || footprint.far > view.far || far_out
-            }
-        };
-        if exact {
-            is_cluster.then_some(Path::Exact)
-        } else {
-            Some(Path::Stored)
+    /// Makes a cell into clusters, or hands its children to `push`.
+    fn visit(&mut self, pending: Pending, clusters: &mut Vec<Cluster<'a>>, push: impl FnMut(Pending)) {
+        match pending.placed {
+            None => self.visit_in_scene(&pending, push),
+            Some(index) => self.visit_in_item(pending, &self.placed[index as usize], clusters, push),
         }
     }
 
-    /// Makes a cell into clusters, or hands on its children.
-    fn step(&mut self, mut cell: Pending, clusters: &mut Vec<Cluster<'a>>, mut push: impl FnMut(Pending)) {
-        let Some(placed) = cell.placed.map(|placed| &self.placed[placed as usize]) else {
-            let index = self.world;
-            if index.bvh().capacity(cell.cell) > 1 {
-                return index
-                    .bvh()
-                    .children(cell.cell)
-                    .filter_map(|(child, bounds)| self.child(&cell, child, &bounds))
-                    .for_each(push);
-            }
-            let item = index
-                .in_leaf(index.bvh().slots(cell.cell).start)
-                .filter(|(_, item)| (self.wanted)(item));
-            return item
-                .and_then(|(id, item)| self.enter(&cell, id, item))
-                .into_iter()
-                .for_each(push);
-        };
+    fn visit_in_scene(&mut self, pending: &Pending, mut push: impl FnMut(Pending)) {
+        let world = self.world;
+        if world.bvh().capacity(pending.cell) > 1 {
+            self.push_children(world.bvh(), pending, push);
+            return;
+        }
+        let leaf = world.bvh().slots(pending.cell).start;
+        if let Some((id, item)) = world.in_leaf(leaf)
+            && (self.wanted)(item)
+            && let Some(root) = self.enter(pending, id, item)
+        {
+            push(root);
+        }
+    }
+
+    fn visit_in_item(
+        &self,
+        mut pending: Pending,
+        placed: &Placed<'a>,
+        clusters: &mut Vec<Cluster<'a>>,
+        push: impl FnMut(Pending),
+    ) {
         let primitives = &placed.item.primitives;
-        let (capacity, footprint) = (primitives.bvh.capacity(cell.cell), &cell.footprint);
-        let is_cluster = capacity
-            <= if matches!(primitives.topology, Topology::Spheres(_)) {
-                4
-            } else {
-                64
+        let footprint = &pending.footprint;
+        let capacity = primitives.bvh.capacity(pending.cell);
+        let is_smallest = match primitives.topology {
+            Topology::Spheres(_) => capacity <= SMALLEST_SPHERE_CELL,
+            _ => capacity <= SMALLEST_CELL,
+        };
+        if pending.path.is_none() {
+            pending.path = match path::choose(self.view, placed.item, placed.rounding, footprint) {
+                Choice::Final(path) => Some(path),
+                Choice::UnlessSplit(path) if is_smallest => Some(path),
+                Choice::UnlessSplit(_) => None,
             };
-        cell.path = cell.path.or_else(|| self.path(placed, footprint, is_cluster));
-        cell.settled |= is_cluster || (footprint.high - footprint.low).max_element() <= 24.0 * self.zoom;
-        let fits = self
-            .region
-            .is_none_or(|[low, high]| footprint.low.cmpge(low).all() && footprint.high.cmple(high).all());
-        match cell.path.filter(|_| cell.settled && (fits || capacity <= self.finest)) {
-            Some(path) => {
-                let cluster = |exact| Cluster {
-                    id: placed.id,
-                    item: placed.item,
-                    slots: primitives.bvh.slots(cell.cell),
-                    slab: cell.slab,
-                    exact,
-                };
-                clusters.extend((path != Path::Exact).then(|| cluster(false)));
-                clusters.extend((path != Path::Stored).then(|| cluster(true)));
+        }
+        if is_smallest || (footprint.high - footprint.low).max_element() <= SLAB_PIXELS * self.zoom {
+            pending.is_slab_final = true;
+        }
+
+        let is_cluster = pending.is_slab_final && (self.contains(footprint) || capacity <= self.finest);
+        if is_cluster && let Some(path) = pending.path {
+            let cluster = |exact| Cluster {
+                id: placed.id,
+                item: placed.item,
+                slots: primitives.bvh.slots(pending.cell),
+                slab: pending.slab,
+                exact,
+            };
+            if path != Path::Exact {
+                clusters.push(cluster(false));
             }
-            None => {
-                for (child, bounds) in primitives.bvh.children(cell.cell) {
-                    self.child(&cell, child, &bounds).into_iter().for_each(&mut push);
-                }
+            if path != Path::Stored {
+                clusters.push(cluster(true));
+            }
+        } else {
+            self.push_children(&primitives.bvh, &pending, push);
+        }
+    }
+
+    /// Whether a footprint lies wholly in the region, so that splitting its cell would cull nothing.
+    fn contains(&self, footprint: &Footprint) -> bool {
+        let Some(Corners { low, high }) = self.region else {
+            return true;
+        };
+        footprint.low.cmpge(low).all() && footprint.high.cmple(high).all()
+    }
+
+    fn push_children(&self, bvh: &Bvh, parent: &Pending, mut push: impl FnMut(Pending)) {
+        for (cell, bounds) in bvh.children(parent.cell) {
+            if let Some(child) = self.child(parent, cell, &bounds) {
+                push(child);
             }
         }
     }
 
     /// The clusters of the slabs up to this one that the occluders don't hide, and that were not handed out before.
     pub(super) fn up_to(&mut self, slab: u8, occluders: Option<&Occluders>) -> Vec<Cluster<'a>> {
-        let (mut clusters, mut stack) = (Vec::new(), std::mem::take(&mut self.waiting));
+        let mut clusters = Vec::new();
+        let mut stack = std::mem::take(&mut self.waiting);
         while let Some(cell) = stack.pop() {
             if cell.slab > slab {
                 self.waiting.push(cell);
             } else if !occluders.is_some_and(|occluders| occluders.hide(self.view, &cell.footprint, cell.nearest)) {
-                self.step(cell, &mut clusters, |child| stack.push(child));
+                self.visit(cell, &mut clusters, |child| stack.push(child));
             }
         }
         clusters
@@ -330,8 +363,8 @@ impl<'a> Culler<'a> {
         self.up_to(SLABS, None)
     }
 
-    /// Adds clusters, nearest first, until there are `count` or the next lies beyond a view depth. After the first, it also
-    /// stops before one that is not `ready`, which may yet turn out hidden. True if it added any.
+    /// Adds clusters, nearest first, until there are `count` or the next lies beyond a view depth. After the first, it
+    /// also stops before one that is not `ready`, which may yet turn out hidden. True if it added any.
     pub fn nearest(
         &mut self,
         clusters: &mut Vec<Cluster<'a>>,
@@ -339,21 +372,22 @@ impl<'a> Culler<'a> {
         depth: f64,
         ready: impl Fn(&Cluster) -> bool,
     ) -> bool {
-        let (before, mut heap) = (clusters.len(), BinaryHeap::from(std::mem::take(&mut self.waiting)));
-        while let Some(&cell) = heap
-            .peek()
-            .filter(|cell| clusters.len() < count && cell.nearest <= depth)
+        let at_start = clusters.len();
+        let mut heap = BinaryHeap::from(std::mem::take(&mut self.waiting));
+        while clusters.len() < count
+            && let Some(&cell) = heap.peek()
+            && cell.nearest <= depth
         {
-            let had = clusters.len();
             heap.pop();
-            self.step(cell, clusters, |child| heap.push(child));
-            if had > before && !clusters[had..].iter().all(&ready) {
-                clusters.truncate(had);
+            let before_cell = clusters.len();
+            self.visit(cell, clusters, |child| heap.push(child));
+            if before_cell > at_start && !clusters[before_cell..].iter().all(&ready) {
+                clusters.truncate(before_cell);
                 heap.push(cell);
                 break;
             }
         }
         self.waiting = heap.into_vec();
-        clusters.len() > before
+        clusters.len() > at_start
     }
 }

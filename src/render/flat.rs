@@ -3,11 +3,11 @@
 use ash::vk;
 use glam::UVec2;
 
-use super::Renderer;
-use super::pipelines::Finish;
+use super::pipelines::{Finish, TEXTURE_SET};
+use super::renderer::Renderer;
 use crate::error::Result;
 use crate::geometry::PixelRect;
-use crate::gpu::{Attachment, Batch, Load, RenderPass, scissor};
+use crate::gpu::{Attachment, Batch, Load, RenderPass, Span, scissor};
 use crate::scene::material::Texture;
 
 pub(crate) struct FlatMesh<'a> {
@@ -16,6 +16,15 @@ pub(crate) struct FlatMesh<'a> {
     pub indices: &'a [u32],
     pub clip: PixelRect,
     pub texture: Option<&'a Texture>,
+}
+
+/// A mesh whose data is uploaded.
+struct FlatDraw {
+    clip: PixelRect,
+    vertices: Span,
+    indices: Span,
+    index_count: u32,
+    texture: vk::DescriptorSet,
 }
 
 impl Renderer {
@@ -27,20 +36,26 @@ impl Renderer {
         scale: f32,
         meshes: &[FlatMesh],
     ) -> Result<()> {
-        let (whole, mut draws) = (PixelRect::of_size(size), Vec::new());
-        for mesh in meshes.iter().filter(|mesh| mesh.clip.intersection(&whole).area() > 0) {
-            draws.push((
-                mesh,
-                batch.write(mesh.vertices)?,
-                batch.write(mesh.indices)?,
-                self.textures.set(batch, mesh.texture)?,
-            ));
+        let whole = PixelRect::of_size(size);
+        let mut draws = Vec::new();
+        for mesh in meshes {
+            let clip = mesh.clip.intersection(&whole);
+            if clip.area() > 0 {
+                draws.push(FlatDraw {
+                    clip,
+                    vertices: batch.write(mesh.vertices)?,
+                    indices: batch.write(mesh.indices)?,
+                    index_count: mesh.indices.len() as u32,
+                    texture: self.textures.set(batch, mesh.texture)?,
+                });
+            }
         }
-        let (pipeline, layout) = (
-            self.pipelines.finish(Finish::Flat, target.format)?,
-            self.pipelines.scene_layout.raw,
-        );
-        let (device, commands, graphics) = (&batch.device.raw, batch.commands, vk::PipelineBindPoint::GRAPHICS);
+        let pipeline = self.pipelines.finish(Finish::Flat, target.format)?;
+        let layout = self.pipelines.scene_layout.raw;
+        let clip_from_position = 2.0 * scale / size.as_vec2();
+        let device = &batch.device.raw;
+        let commands = batch.commands;
+        let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices are those of its own.
         batch.pass(&RenderPass::over(&[target], whole, Load::Keep), || unsafe {
             device.cmd_bind_pipeline(commands, graphics, pipeline);
@@ -50,14 +65,19 @@ impl Renderer {
                 layout,
                 vk::ShaderStageFlags::VERTEX,
                 0,
-                bytemuck::bytes_of(&(2.0 * scale / size.as_vec2())),
+                bytemuck::bytes_of(&clip_from_position),
             );
-            for (mesh, vertices, indices, texture) in draws {
-                device.cmd_set_scissor(commands, 0, &[scissor(mesh.clip.intersection(&whole))]);
-                device.cmd_bind_descriptor_sets(commands, graphics, layout, 2, &[texture], &[]);
-                device.cmd_bind_vertex_buffers(commands, 0, &[vertices.buffer], &[vertices.offset]);
-                device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT32);
-                device.cmd_draw_indexed(commands, mesh.indices.len() as u32, 1, 0, 0, 0);
+            for draw in draws {
+                device.cmd_set_scissor(commands, 0, &[scissor(draw.clip)]);
+                device.cmd_bind_descriptor_sets(commands, graphics, layout, TEXTURE_SET, &[draw.texture], &[]);
+                device.cmd_bind_vertex_buffers(commands, 0, &[draw.vertices.buffer], &[draw.vertices.offset]);
+                device.cmd_bind_index_buffer(
+                    commands,
+                    draw.indices.buffer,
+                    draw.indices.offset,
+                    vk::IndexType::UINT32,
+                );
+                device.cmd_draw_indexed(commands, draw.index_count, 1, 0, 0, 0);
             }
         });
         Ok(())

@@ -1,5 +1,17 @@
 //! Drawing a scene: culling, device copies of its geometry, and the id, shadow and shading passes.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `renderer` | The `Renderer`, which takes a pass through the next four rows |
+//! | `cull`, `path`, `occlusion` | Which clusters are needed, and whether f32 is enough for each |
+//! | `arrange` | Their order |
+//! | `draws`, `record`, `exact` | Their draw calls, and the data written for those |
+//! | `store`, `chunk`, `textures`, `pipelines` | What stays on the device between passes |
+//! | `pass`, `target` | A pass's view and uniforms, and the images that it draws into |
+//! | `canvas`, `shadow` | The passes of a whole frame |
+//! | `composite`, `flat` | The final picture, and the panels over it |
 
+mod arrange;
 mod canvas;
 mod chunk;
 mod composite;
@@ -10,15 +22,22 @@ mod exact;
 mod flat;
 mod occlusion;
 mod pass;
+mod path;
 mod pipelines;
+mod record;
+mod renderer;
+mod shadow;
 mod store;
+mod target;
 mod textures;
 
-pub(crate) use canvas::Canvas;
 pub use canvas::Style;
+pub(crate) use canvas::{Canvas, Ids};
 #[cfg(feature = "viewer")]
 pub(crate) use composite::{Channel, Overlay};
-pub(crate) use cull::{Cluster, Culler};
+pub(crate) use cull::Cluster;
 #[cfg(feature = "viewer")]
 pub(crate) use flat::FlatMesh;
-pub(crate) use pass::{IdImages, Renderer, depth_view};
+pub(crate) use pass::depth_view;
+pub(crate) use renderer::Renderer;
+pub(crate) use target::IdImages;

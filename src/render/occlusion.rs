@@ -1,13 +1,25 @@
 //! What is already drawn, as a pyramid of farthest depths.
+//!
+//! A cluster is hidden if even the farthest depth under its footprint is nearer than it. Each level halves the one
+//! before, so that a footprint of any size is tested against a few cells.
 
 use glam::UVec2;
 
 use crate::geometry::{DepthRange, Footprint, PixelRect, View};
 
+/// A footprint is tested at a level where it spans about this many cells a side, or fewer.
+const CELLS_ACROSS: u32 = 8;
+
 pub(super) struct Occluders {
     rect: PixelRect,
-    /// The width and the least nearness of each level. A cell of level `n` is `2 << n` pixels wide.
-    levels: Vec<(usize, Vec<f32>)>,
+    /// A cell of level `n` is `2 << n` pixels wide.
+    levels: Vec<Level>,
+}
+
+struct Level {
+    width: usize,
+    /// Each cell's least [`nearness`], row by row.
+    cells: Vec<f32>,
 }
 
 /// A stored depth, with the sign that makes the nearer of two the greater.
@@ -18,56 +30,67 @@ fn nearness(stored: f32, range: DepthRange) -> f32 {
     }
 }
 
-fn halve(width: usize, depths: &[f32]) -> (usize, Vec<f32>) {
-    let mut least = Vec::with_capacity(depths.len() / 4 + width);
-    for rows in depths.chunks(2 * width) {
-        let (upper, lower) = (&rows[..width], &rows[rows.len() - width..]);
-        let pairs = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
-        let min = |a: f32, b: f32| if a < b { a } else { b };
-        least.extend(pairs.map(|(upper, lower)| min(min(upper[0], upper[1]), min(lower[0], lower[1]))));
-        least.extend((width % 2 == 1).then(|| min(upper[width - 1], lower[width - 1])));
+/// The level above an image. An odd last row or column stands alone.
+fn halve(width: usize, image: &[f32]) -> Level {
+    // Unlike `f32::min`, this is one instruction.
+    let min = |a: f32, b: f32| if a < b { a } else { b };
+    let mut cells = Vec::with_capacity(image.len() / 4 + width);
+    for rows in image.chunks(2 * width) {
+        let upper = &rows[..width];
+        let lower = &rows[rows.len() - width..];
+        let (upper_pairs, _) = upper.as_chunks::<2>();
+        let (lower_pairs, _) = lower.as_chunks::<2>();
+        let squares = upper_pairs.iter().zip(lower_pairs);
+        cells.extend(squares.map(|(upper, lower)| min(min(upper[0], upper[1]), min(lower[0], lower[1]))));
+        if width % 2 == 1 {
+            cells.push(min(upper[width - 1], lower[width - 1]));
+        }
     }
-    (width.div_ceil(2), least)
+    Level {
+        width: width.div_ceil(2),
+        cells,
+    }
 }
 
 impl Occluders {
     /// From a rectangle of a depth buffer.
     pub fn new(rect: PixelRect, depths: &[f32], range: DepthRange) -> Self {
         let width = rect.size().x as usize;
-        let first = match range {
+        let finest = match range {
             DepthRange::Reversed => halve(width, depths),
-            DepthRange::Standard => halve(
-                width,
-                &depths.iter().map(|&depth| nearness(depth, range)).collect::<Vec<_>>(),
-            ),
+            DepthRange::Standard => {
+                let image: Vec<_> = depths.iter().map(|&depth| nearness(depth, range)).collect();
+                halve(width, &image)
+            }
         };
-        let levels = std::iter::successors(Some(first), |(width, depths)| {
-            (depths.len() > 1).then(|| halve(*width, depths))
-        });
-        Self {
-            rect,
-            levels: levels.collect(),
+        let mut levels = vec![finest];
+        while let Some(last) = levels.last()
+            && last.cells.len() > 1
+        {
+            levels.push(halve(last.width, &last.cells));
         }
+        Self { rect, levels }
     }
 
     /// Whether every pixel of the footprint already shows something nearer than a view depth.
     pub fn hide(&self, view: &View, footprint: &Footprint, nearest: f64) -> bool {
         let covered = PixelRect::covering(footprint.low, footprint.high).intersection(&self.rect);
-        if covered.area() == 0 || nearest <= view.near {
-            return covered.area() == 0;
+        if covered.area() == 0 {
+            return true;
         }
-        let stored = nearness(view.stored_from_depth(nearest) as f32, view.depth_range());
-        // The finest level at which it spans at most eight cells a side.
-        let level = (covered.size().max_element() / 8)
-            .max(1)
-            .ilog2()
-            .min(self.levels.len() as u32 - 1);
-        let cell = |pixel: UVec2| (pixel - self.rect.min) >> (level + 1);
-        let ((width, depths), first, last) = (&self.levels[level as usize], cell(covered.min), cell(covered.max - 1));
+        if nearest <= view.near {
+            return false;
+        }
+        let limit = nearness(view.stored_from_depth(nearest) as f32, view.depth_range());
+        let cell_size = (covered.size().max_element() / CELLS_ACROSS).max(1);
+        let number = cell_size.ilog2().min(self.levels.len() as u32 - 1);
+        let level = &self.levels[number as usize];
+        let cell_at = |pixel: UVec2| (pixel - self.rect.min) >> (number + 1);
+        let first = cell_at(covered.min);
+        let last = cell_at(covered.max - 1);
         (first.y..=last.y).all(|y| {
-            depths[y as usize * width..][first.x as usize..=last.x as usize]
-                .iter()
-                .all(|&depth| depth > stored)
+            let row = &level.cells[y as usize * level.width..];
+            row[first.x as usize..=last.x as usize].iter().all(|&cell| cell > limit)
         })
     }
 }

@@ -1,23 +1,16 @@
-//! The renderer, and one pass over a scene.
+//! The description of one pass over a scene: its view, targets and light, and the uniforms that follow from them.
 
-use std::sync::Arc;
-
-use ash::vk::{self, ImageLayout as Layout};
+use ash::vk;
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DMat3, DMat4, DVec3, UVec2, Vec2, Vec4};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec4};
 
-use super::chunk::CHUNK;
-use super::cull::SLABS;
-use super::draws::arrange;
-use super::occlusion::Occluders;
-use super::pipelines::{DEPTH, IDS, Output, Pipelines};
-use super::store::Store;
-use super::textures::Textures;
-use super::{Cluster, Culler};
-use crate::error::Result;
+use super::pipelines::Output;
 use crate::geometry::{DepthRange, PixelRect, Plane, View};
-use crate::gpu::{Attachment, Batch, Buffer, Device, Image, Load, Memory, Queue, RenderPass};
-use crate::scene::{Item, World};
+use crate::gpu::{Attachment, Load, RenderPass};
+use crate::scene::World;
+
+/// A wireframe is drawn about this many pixels nearer, so that its own surface does not hide it.
+const WIREFRAME_LIFT: f64 = 2.0;
 
 /// The view that a scene is drawn with.
 ///
@@ -40,8 +33,26 @@ pub(crate) fn depth_view(world: &World, view: &View) -> View {
 pub(super) struct Light {
     pub sun: DVec3,
     pub up: DVec3,
-    /// The shadow map, and the view that it was drawn with.
-    pub shadow: Option<(vk::DescriptorSet, View)>,
+    pub shadow: Option<ShadowMap>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct ShadowMap {
+    pub bindings: vk::DescriptorSet,
+    /// The sun's view, which it was drawn with.
+    pub view: View,
+}
+
+impl ShadowMap {
+    /// From a view's space to the map's texture coordinates and stored depth.
+    fn map_from_view(&self, view: &View) -> DMat4 {
+        let sun = &self.view;
+        let scale = sun.rect.size().as_dvec2().recip().extend(sun.depth_scale);
+        let shift = DVec3::new(0.5, 0.5, sun.depth_offset);
+        let map_from_sun = DAffine3::from_mat3_translation(DMat3::from_diagonal(scale), shift);
+        let world_from_view = DAffine3::from_mat3_translation(view.offset_from_view, view.eye);
+        DMat4::from(map_from_sun * sun.view_from(&world_from_view))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +73,7 @@ pub(super) struct Pass<'a> {
 /// `Frame` in common.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Frame {
+pub(super) struct Frame {
     clip: Vec4,
     principal: Vec2,
     depth: Vec2,
@@ -91,7 +102,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn render_pass(&self, load: Load) -> RenderPass<'_> {
+    pub fn render_pass(&self, load: Load) -> RenderPass<'_> {
         RenderPass {
             attachments: self.targets,
             area: PixelRect {
@@ -105,233 +116,61 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn frame(&self) -> Frame {
+    pub fn frame(&self) -> Frame {
+        let view = self.view;
         let origin = self.origin.as_dvec2();
-        let (view, low, high) = (self.view, self.view.rect.min.as_dvec2(), self.view.rect.max.as_dvec2());
-        let (scale, shift) = (2.0 / (high - low), (2.0 * view.principal - low - high) / (high - low));
-        let columns = |matrix: DMat3| [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0));
-        let section = |plane: &Plane| {
-            (view.plane_in_view_space(plane).normal.extend(plane.height(view.eye)) / plane.normal.length()).as_vec4()
-        };
-        let shadow_from_view = self.light.shadow.map_or(DMat4::ZERO, |(_, sun)| {
-            let stretch = sun.rect.size().as_dvec2().recip().extend(sun.depth_scale);
-            let map_from_view =
-                DAffine3::from_mat3_translation(DMat3::from_diagonal(stretch), DVec3::new(0.5, 0.5, sun.depth_offset));
-            DMat4::from(
-                map_from_view * sun.view_from(&DAffine3::from_mat3_translation(view.offset_from_view, view.eye)),
-            )
-        });
-        // A wireframe is drawn about two pixels nearer, so that its own surface does not hide it.
-        let is_wire = self.output == Output::Wireframe;
-        let lift = f64::from(u8::from(is_wire)) * 2.0 * view.pixel_pitch * view.depth_scale;
-        let depth = if view.perspective {
-            [view.depth_offset, view.depth_scale + lift]
-        } else {
-            [view.depth_offset - lift, view.depth_scale]
-        };
+        let low = view.rect.min.as_dvec2();
+        let high = view.rect.max.as_dvec2();
+        let clip_scale = 2.0 / (high - low);
+        let clip_shift = (2.0 * view.principal - low - high) / (high - low);
+        let shadow = self.light.shadow.as_ref();
+        let shadow_from_view = shadow.map_or(DMat4::ZERO, |shadow| shadow.map_from_view(view));
+        let shadow_texel_size = shadow.map_or(0.0, |shadow| shadow.view.pixel_pitch);
+        let ink = if self.output == Output::Wireframe { 1.0 } else { 0.0 };
         Frame {
-            clip: glam::dvec4(scale.x, scale.y, shift.x, shift.y).as_vec4(),
+            clip: DVec4::from((clip_scale, clip_shift)).as_vec4(),
             principal: (view.principal - origin).as_vec2(),
-            depth: glam::DVec2::from(depth).as_vec2(),
-            rect: glam::DVec4::from((low - origin, high - origin)).as_vec4(),
+            depth: self.depth_mapping().as_vec2(),
+            rect: DVec4::from((low - origin, high - origin)).as_vec4(),
             perspective: view.perspective.into(),
-            ink: [u8::from(is_wire).into(); 3],
-            offset_from_view: columns(view.offset_from_view),
-            view_from_offset: columns(view.view_from_offset),
-            sections: std::array::from_fn(|index| self.sections.get(index).map_or(Vec4::W, section)),
+            ink: [ink; 3],
+            offset_from_view: padded_columns(view.offset_from_view),
+            view_from_offset: padded_columns(view.view_from_offset),
+            sections: std::array::from_fn(|index| self.section(index)),
             shadow_from_view: [0, 1, 2].map(|row| shadow_from_view.row(row).as_vec4()),
-            sun: self
-                .light
-                .sun
-                .extend(self.light.shadow.map_or(0.0, |(_, sun)| sun.pixel_pitch))
-                .as_vec4(),
+            sun: self.light.sun.extend(shadow_texel_size).as_vec4(),
             up: self.light.up.as_vec3().extend(0.0),
         }
     }
-}
 
-/// An image that is made anew when its size changes.
-#[derive(Default)]
-pub(super) struct Target(pub Option<Image>);
-
-impl Target {
-    pub fn sized(&mut self, batch: &mut Batch, size: UVec2, format: vk::Format) -> Result<Attachment> {
-        let image = match self.0.take_if(|image| image.size == size) {
-            Some(image) => image,
-            None => Image::target(&batch.device, size, format)?,
+    /// The offset and the scale of stored depths.
+    fn depth_mapping(&self) -> DVec2 {
+        let view = self.view;
+        let pixels = if self.output == Output::Wireframe {
+            WIREFRAME_LIFT
+        } else {
+            0.0
         };
-        self.0.take().into_iter().for_each(|old| batch.keep(old));
-        Ok(self.0.insert(image).raw)
-    }
-}
-
-/// An id attachment with its depth buffer.
-#[derive(Default)]
-pub(crate) struct IdImages {
-    pub(super) ids: Target,
-    pub(super) depth: Target,
-}
-
-impl IdImages {
-    pub(super) fn sized(&mut self, batch: &mut Batch, size: UVec2) -> Result<[Attachment; 2]> {
-        Ok([self.ids.sized(batch, size, IDS)?, self.depth.sized(batch, size, DEPTH)?])
-    }
-
-    /// The same with at least this size, so that regions of several sizes share one pair of images.
-    fn with_room_for(&mut self, batch: &mut Batch, size: UVec2) -> Result<[Attachment; 2]> {
-        let size_so_far = self.ids.0.as_ref().map_or(UVec2::ZERO, |image| image.size);
-        self.sized(batch, size.max(size_so_far))
-    }
-
-    /// The id image, if one was drawn.
-    pub fn ids(&self) -> Option<Attachment> {
-        self.ids.0.as_ref().map(|image| image.raw)
-    }
-}
-
-pub(crate) struct Renderer {
-    pub queue: Queue,
-    pub(super) pipelines: Pipelines,
-    pub(super) store: Store,
-    pub(super) textures: Textures,
-    /// From this many primitives on, reading depth back between slabs costs less than drawing what is hidden.
-    pub heavy: u64,
-    /// False only to show that culling changes nothing.
-    pub culls: bool,
-    /// A software driver keeps all that a render pass draws until that ends, so there a pass ends at this many.
-    pass_size: usize,
-    depths: Option<Buffer>,
-}
-
-impl Renderer {
-    pub fn new(device: &Arc<Device>, family: u32, software: bool) -> Result<Self> {
-        Ok(Self {
-            queue: Queue::new(device.clone(), family),
-            pipelines: Pipelines::new(device)?,
-            store: Store::default(),
-            textures: Textures::default(),
-            heavy: if software { 50_000 } else { 200_000_000 },
-            culls: true,
-            pass_size: if software { 120_000 } else { usize::MAX },
-            depths: None,
-        })
-    }
-
-    /// Forgets all uploads, since a batch that failed may have held some.
-    pub fn reset(&mut self) {
-        self.queue.device.drain();
-        (self.store, self.textures, self.depths) = Default::default();
-    }
-
-    fn is_heavy(&self, world: &World) -> bool {
-        world.primitive_count() >= self.heavy
-    }
-
-    /// The walk for a region of the id image.
-    pub fn culler<'a>(&self, world: &'a World, view: &'a View, area: PixelRect) -> Culler<'a> {
-        Culler::new(world, view, Some(area), self.is_heavy(world), 1).of_scene(|item| item.pickable)
-    }
-
-    /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
-    pub fn is_ready(&self, cluster: &Cluster) -> bool {
-        cluster.exact || self.store.has(&cluster.item.primitives, cluster.slots.start / CHUNK)
-    }
-
-    /// Draws clusters into the corner of the id image, as a region of the view shows them, and leaves that ready to be
-    /// copied. It never waits.
-    pub fn draw_region(
-        &mut self,
-        batch: &mut Batch,
-        images: &mut IdImages,
-        world: &World,
-        view: &View,
-        area: PixelRect,
-        clusters: Vec<Cluster>,
-    ) -> Result<Attachment> {
-        // The viewport is as large as the view, though the images are not.
-        batch.device.require_size(view.rect.max)?;
-        let targets @ [ids, _] = images.with_room_for(batch, area.size())?;
-        batch.transition(&targets, Some(Layout::UNDEFINED), None);
-        let pass = Pass {
-            area,
-            origin: area.min,
-            ..Pass::new(world, view, Output::Ids, &targets)
-        };
-        self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
-        batch.transition(&[ids], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
-        Ok(ids)
-    }
-
-    pub(super) fn draw_clusters(
-        &mut self,
-        batch: &mut Batch,
-        pass: &Pass,
-        clusters: Vec<Cluster>,
-        mut load: Load,
-    ) -> Result<()> {
-        let (pieces, frame) = (arrange(clusters, pass), batch.write(&[pass.frame()])?);
-        let (layout, shadow) = (self.pipelines.scene_layout.raw, pass.light.shadow.map(|(set, _)| set));
-        let mut rest = &pieces[..];
-        while load == Load::Clear || !rest.is_empty() {
-            let mut primitives = 0;
-            let fills = |piece: &Cluster| {
-                primitives += piece.slots.len();
-                primitives >= self.pass_size
-            };
-            let count = rest.iter().position(fills).map_or(rest.len(), |last| last + 1);
-            let draws = self.prepare(batch, pass, rest.split_off(..count).unwrap_or_default())?;
-            if load == Load::Keep {
-                batch.transition(&[], None, None);
-            }
-            batch.pass(&pass.render_pass(load), || draws.record(batch, layout, frame, shadow));
-            load = Load::Keep;
+        let lift = pixels * view.pixel_pitch * view.depth_scale;
+        if view.perspective {
+            DVec2::new(view.depth_offset, view.depth_scale + lift)
+        } else {
+            DVec2::new(view.depth_offset - lift, view.depth_scale)
         }
-        Ok(())
     }
 
-    /// Clears the targets and draws the items that are `wanted`. A heavy scene is drawn slab by slab, and this waits
-    /// between slabs for the depth that culls the next.
-    pub(super) fn draw_scene(
-        &mut self,
-        batch: &mut Batch,
-        world: &World,
-        pass: &Pass,
-        wanted: fn(&Item) -> bool,
-    ) -> Result<()> {
-        /// Reading depth back costs about as much as one primitive for so many pixels.
-        const PIXELS_A_PRIMITIVE: usize = 64;
-        let heavy = self.is_heavy(world);
-        let mut culler =
-            Culler::new(world, pass.view, self.culls.then_some(pass.area), heavy, pass.zoom).of_scene(wanted);
-        batch.transition(pass.targets, Some(Layout::UNDEFINED), None);
-        let (mut occluders, mut clusters, mut load) = (None, Vec::new(), Load::Clear);
-        for slab in (0..SLABS - 1).filter(|_| heavy && self.culls).collect::<Vec<_>>() {
-            clusters.append(&mut culler.up_to(slab, occluders.as_ref()));
-            if clusters.iter().map(|cluster| cluster.slots.len()).sum::<usize>() * PIXELS_A_PRIMITIVE
-                >= pass.area.area()
-            {
-                self.draw_clusters(batch, pass, std::mem::take(&mut clusters), load)?;
-                load = Load::Keep;
-                occluders = Some(self.read_depth(batch, pass)?);
-            }
-        }
-        clusters.append(&mut culler.up_to(SLABS, occluders.as_ref()));
-        self.draw_clusters(batch, pass, clusters, load)
-    }
-
-    fn read_depth(&mut self, batch: &mut Batch, pass: &Pass) -> Result<Occluders> {
-        let (depth, count) = (&pass.targets[pass.targets.len() - 1..], pass.area.area());
-        let buffer = match self.depths.take().filter(|buffer| buffer.size >= 4 * count as u64) {
-            Some(buffer) => buffer,
-            None => Buffer::new(&batch.device, 4 * count as u64, Memory::Download)?,
+    /// A section plane's equation in view space. Past the last plane, it is one that keeps everything.
+    fn section(&self, index: usize) -> Vec4 {
+        let Some(plane) = self.sections.get(index) else {
+            return Vec4::W;
         };
-        let buffer = self.depths.insert(buffer);
-        batch.transition(depth, None, Some(Layout::TRANSFER_SRC_OPTIMAL));
-        batch.download(depth[0], pass.area, buffer);
-        batch.transition(depth, Some(Layout::TRANSFER_SRC_OPTIMAL), None);
-        let finished = std::mem::replace(batch, self.queue.begin()?);
-        let serial = self.queue.submit(finished, None)?;
-        self.queue.wait(serial)?;
-        Ok(Occluders::new(pass.area, buffer.read(count), pass.view.depth_range()))
+        let normal = self.view.plane_in_view_space(plane).normal;
+        let equation = normal.extend(plane.height(self.view.eye));
+        (equation / plane.normal.length()).as_vec4()
     }
+}
+
+/// A matrix as a shader lays out a `mat3x3f`.
+fn padded_columns(matrix: DMat3) -> [Vec4; 3] {
+    [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0))
 }

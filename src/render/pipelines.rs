@@ -1,8 +1,10 @@
 //! The shader variants, and their pipelines, each made when it is first needed.
+//!
+//! build.rs compiles every variant ahead, and names it by four words, which the `#if` lines of the shaders test.
 
 use std::sync::Arc;
 
-use ash::vk::{self, DescriptorType as Slot, Format, VertexInputRate as Rate};
+use ash::vk::{self, DescriptorType as Descriptor, Format, VertexInputRate as Rate};
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
@@ -12,12 +14,22 @@ pub(super) const IDS: Format = Format::R32G32B32A32_UINT;
 pub(super) const COLOR: Format = Format::R8G8B8A8_SRGB;
 pub(super) const DEPTH: Format = Format::D32_SFLOAT;
 
+/// The descriptor sets of the scene's layout, which are the `@group`s of its shaders.
+pub(super) const FRAME_SET: u32 = 0;
+pub(super) const ROWS_SET: u32 = 1;
+pub(super) const TEXTURE_SET: u32 = 2;
+pub(super) const SHADOW_SET: u32 = 3;
+/// The largest push constant, which is a texture's transform.
+const PUSH_CONSTANT_BYTES: u32 = 32;
+
 /// Each variant's words and its two stages, from build.rs.
 static SHADERS: &[([&str; 4], [&[u32]; 2])] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
 const VEC2: Format = Format::R32G32_SFLOAT;
 const VEC3: Format = Format::R32G32B32_SFLOAT;
 const VEC4: Format = Format::R32G32B32A32_SFLOAT;
+
+// The location, format and offset of each attribute of `Record`, `Vertex`, `Quadric` and a panel's vertex.
 #[rustfmt::skip]
 const RECORD: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, Format::R32G32_UINT, 64), (5, VEC2, 72),
@@ -34,14 +46,77 @@ const QUADRIC: &[(u32, Format, u32)] = &[
 
 const FLAT: &[(u32, Format, u32)] = &[(0, VEC2, 0), (1, VEC2, 8), (2, Format::R8G8B8A8_UNORM, 16)];
 
+const RICH_RECORDS: VertexBuffer = VertexBuffer {
+    stride: 128,
+    rate: Rate::INSTANCE,
+    attributes: RECORD,
+};
+/// Without the normal matrix.
+const RECORDS: VertexBuffer = VertexBuffer {
+    attributes: RECORD.split_at(6).0,
+    ..RICH_RECORDS
+};
+const RICH_VERTICES: VertexBuffer = VertexBuffer {
+    stride: 32,
+    rate: Rate::VERTEX,
+    attributes: VERTEX,
+};
+/// The position and the slot alone.
+const PLAIN_VERTICES: VertexBuffer = VertexBuffer {
+    stride: 16,
+    rate: Rate::VERTEX,
+    attributes: VERTEX.split_at(2).0,
+};
+const QUADRICS: VertexBuffer = VertexBuffer {
+    stride: 144,
+    rate: Rate::INSTANCE,
+    attributes: QUADRIC,
+};
+const FLAT_VERTICES: VertexBuffer = VertexBuffer {
+    stride: 20,
+    rate: Rate::VERTEX,
+    attributes: FLAT,
+};
+
 /// How primitives reach the vertex stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Kind {
+    /// Triangles with positions alone.
     Plain,
+    /// Triangles with normals, UVs and colours.
     Rich,
+    /// Round spheres, from their stored rows.
     Sphere,
+    /// Any sphere under any transform, prepared for the view.
     Quadric,
+    /// Lines and points, whose width is in pixels.
     Wide,
+}
+
+impl Kind {
+    /// Whether the rasteriser draws the shape itself. The others are ray-traced on quads.
+    pub fn is_triangles(self) -> bool {
+        matches!(self, Self::Plain | Self::Rich)
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Rich => "rich",
+            Self::Sphere => "sphere",
+            Self::Quadric => "quadric",
+            Self::Wide => "wide",
+        }
+    }
+
+    fn buffers(self) -> &'static [VertexBuffer] {
+        match self {
+            Self::Plain => &[RECORDS, PLAIN_VERTICES],
+            Self::Rich => &[RICH_RECORDS, RICH_VERTICES],
+            Self::Sphere | Self::Wide => &[RECORDS],
+            Self::Quadric => &[QUADRICS],
+        }
+    }
 }
 
 /// What a pass writes.
@@ -50,9 +125,32 @@ pub(super) enum Output {
     Ids,
     Depth,
     Color,
+    /// Ids and colour.
     Both,
+    /// Colour, blended over what is there.
     Glass,
+    /// The edges of triangles, blended likewise.
     Wireframe,
+}
+
+impl Output {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Ids => "ids",
+            Self::Depth => "depth",
+            Self::Color | Self::Glass | Self::Wireframe => "color",
+            Self::Both => "both",
+        }
+    }
+
+    fn colors(self) -> &'static [Format] {
+        match self {
+            Self::Ids => &[IDS],
+            Self::Depth => &[],
+            Self::Color | Self::Glass | Self::Wireframe => &[COLOR],
+            Self::Both => &[IDS, COLOR],
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,24 +189,23 @@ fn word(word: &str, holds: bool) -> &str {
 }
 
 fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
-    SHADERS
-        .iter()
-        .find(|(its, _)| *its == words)
-        .expect("build.rs compiles every variant")
-        .1
+    let found = SHADERS.iter().find(|(its_words, _)| *its_words == words);
+    let (_, stages) = found.expect("build.rs compiles every variant");
+    *stages
 }
 
 impl Pipelines {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let buffers = Owned::of(device, &[Slot::UNIFORM_BUFFER_DYNAMIC, Slot::STORAGE_BUFFER])?;
-        let (texture, images) = (
-            Owned::of(device, &[Slot::SAMPLED_IMAGE, Slot::SAMPLER])?,
-            Owned::of(device, &[Slot::SAMPLED_IMAGE; 3])?,
-        );
+        let buffers = Owned::of(
+            device,
+            &[Descriptor::UNIFORM_BUFFER_DYNAMIC, Descriptor::STORAGE_BUFFER],
+        )?;
+        let texture = Owned::of(device, &[Descriptor::SAMPLED_IMAGE, Descriptor::SAMPLER])?;
+        let images = Owned::of(device, &[Descriptor::SAMPLED_IMAGE; 3])?;
         let constants = [vk::PushConstantRange {
             stage_flags: vk::ShaderStageFlags::VERTEX,
             offset: 0,
-            size: 32,
+            size: PUSH_CONSTANT_BYTES,
         }];
         let layout = |sets: &[_]| {
             Owned::new(
@@ -132,41 +229,17 @@ impl Pipelines {
         if let Some(pipeline) = self.scene.get(&variant) {
             return Ok(pipeline.raw);
         }
-        let record = |count| VertexBuffer {
-            stride: 128,
-            rate: Rate::INSTANCE,
-            attributes: &RECORD[..count],
-        };
-        let vertex = |stride, count| VertexBuffer {
-            stride,
-            rate: Rate::VERTEX,
-            attributes: &VERTEX[..count],
-        };
-        let (kind, buffers) = match variant.kind {
-            Kind::Plain => ("plain", vec![record(6), vertex(16, 2)]),
-            Kind::Rich => ("rich", vec![record(9), vertex(32, 5)]),
-            Kind::Sphere => ("sphere", vec![record(6)]),
-            Kind::Wide => ("wide", vec![record(6)]),
-            Kind::Quadric => (
-                "quadric",
-                vec![VertexBuffer {
-                    stride: 144,
-                    rate: Rate::INSTANCE,
-                    attributes: QUADRIC,
-                }],
-            ),
-        };
-        let (output, colors): (_, &[_]) = match variant.output {
-            Output::Ids => ("ids", &[IDS]),
-            Output::Depth => ("depth", &[]),
-            Output::Color | Output::Glass | Output::Wireframe => ("color", &[COLOR]),
-            Output::Both => ("both", &[IDS, COLOR]),
-        };
+        let words = [
+            variant.kind.word(),
+            variant.output.word(),
+            word("shadow", variant.shadow),
+            word("cut", variant.cut),
+        ];
         let spec = PipelineSpec {
             layout: self.scene_layout.raw,
-            stages: stages([kind, output, word("shadow", variant.shadow), word("cut", variant.cut)]),
-            buffers: &buffers,
-            colors,
+            stages: stages(words),
+            buffers: variant.kind.buffers(),
+            colors: variant.output.colors(),
             depth: true,
             blend: matches!(variant.output, Output::Glass | Output::Wireframe),
             wireframe: variant.output == Output::Wireframe,
@@ -178,39 +251,31 @@ impl Pipelines {
         if let Some(pipeline) = self.finish.get(&(finish, format)) {
             return Ok(pipeline.raw);
         }
-        let (words, layout, buffers, blend): (_, _, &[_], _) = match finish {
+        let spec = match finish {
             Finish::Composite {
                 source,
                 hover,
                 selection,
-            } => {
-                let words = ["composite", source, word("hover", hover), word("selection", selection)];
-                (words, self.composite_layout.raw, &[], false)
-            }
-            Finish::Flat => (
-                ["flat", "", "", ""],
-                self.scene_layout.raw,
-                &[VertexBuffer {
-                    stride: 20,
-                    rate: Rate::VERTEX,
-                    attributes: FLAT,
-                }],
-                true,
-            ),
+            } => PipelineSpec {
+                layout: self.composite_layout.raw,
+                stages: stages(["composite", source, word("hover", hover), word("selection", selection)]),
+                buffers: &[],
+                colors: &[format],
+                depth: false,
+                blend: false,
+                wireframe: false,
+            },
+            Finish::Flat => PipelineSpec {
+                layout: self.scene_layout.raw,
+                stages: stages(["flat", "", "", ""]),
+                buffers: &[FLAT_VERTICES],
+                colors: &[format],
+                depth: false,
+                blend: true,
+                wireframe: false,
+            },
         };
-        let spec = PipelineSpec {
-            layout,
-            stages: stages(words),
-            buffers,
-            colors: &[format],
-            depth: false,
-            blend,
-            wireframe: false,
-        };
-        Ok(self
-            .finish
-            .entry((finish, format))
-            .or_insert(spec.build(&self.device)?)
-            .raw)
+        let pipeline = spec.build(&self.device)?;
+        Ok(self.finish.entry((finish, format)).or_insert(pipeline).raw)
     }
 }

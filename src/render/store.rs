@@ -1,4 +1,6 @@
 //! Geometry in device memory. A chunk is uploaded when it is first drawn, and freed when no scene has it any more.
+//!
+//! Chunks share a few large buffers, the *pages*, since a device allows only so many allocations.
 
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -14,13 +16,52 @@ use crate::scene::Primitives;
 
 /// Pages are handed out in units of one pulled record.
 pub(super) const UNIT: u64 = 32;
-/// The first page's size. Each is twice the last, up to half of what every device can bind.
-const PAGES: Range<u64> = 2 << 20..64 << 20;
+/// Each page is twice the last, up to half of what every device can bind.
+const FIRST_PAGE: u64 = 2 << 20;
+const LARGEST_PAGE: u64 = 64 << 20;
+/// A sweep costs about as much for each chunk as uploading this many bytes.
+const SWEEP_BYTES_A_CHUNK: usize = 16;
+/// So many chunks are encoded in parallel, which bounds the memory that waits to be uploaded.
+const ENCODED_AT_ONCE: usize = 32;
+
+/// Whether any shape is drawn on quads, and so needs their shared indices.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quads {
+    Needed,
+    Unused,
+}
 
 struct Page {
     bindings: Bindings,
     buffer: Buffer,
     units: RangeAllocator<u64>,
+}
+
+/// Room in a page.
+struct Allocation {
+    span: Span,
+    units: Range<u64>,
+}
+
+impl Page {
+    fn new(batch: &Batch, size: u64) -> Result<Self> {
+        let buffer = Buffer::new(&batch.device, size, Memory::Device)?;
+        Ok(Self {
+            bindings: buffer_bindings(&batch.device, &buffer)?,
+            units: RangeAllocator::new(0..size / UNIT),
+            buffer,
+        })
+    }
+
+    fn allocate(&mut self, count: u64) -> Option<Allocation> {
+        let units = self.units.allocate_range(count).ok()?;
+        let span = Span {
+            buffer: self.buffer.raw(),
+            bindings: self.bindings.raw,
+            offset: units.start * UNIT,
+        };
+        Some(Allocation { span, units })
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +79,7 @@ struct Resident {
 #[derive(Default)]
 pub(super) struct Store {
     pages: Vec<Page>,
+    /// By the primitives' id and the chunk's number.
     chunks: FxHashMap<(u64, u32), Resident>,
     quads: Option<Span>,
     /// Bytes uploaded since the last sweep. A sweep reads every chunk, so it waits for as much work as that.
@@ -45,53 +87,33 @@ pub(super) struct Store {
 }
 
 impl Store {
-    fn put(&mut self, batch: &mut Batch, bytes: &[u8]) -> Result<(Span, Range<u64>)> {
+    /// Uploads bytes into the first page with room, or a new one.
+    fn put(&mut self, batch: &mut Batch, bytes: &[u8]) -> Result<Allocation> {
         let count = (bytes.len() as u64).div_ceil(UNIT);
-        let find = |page: &mut Page| {
-            let units = page.units.allocate_range(count).ok()?;
-            Some((
-                Span {
-                    buffer: page.buffer.raw(),
-                    bindings: page.bindings.raw,
-                    offset: units.start * UNIT,
-                },
-                units,
-            ))
-        };
-        let mut found = self.pages.iter_mut().find_map(find);
+        let mut found = self.pages.iter_mut().find_map(|page| page.allocate(count));
         if found.is_none() {
-            let buffer = Buffer::new(
-                &batch.device,
-                (PAGES.start << self.pages.len().min(8)).min(PAGES.end),
-                Memory::Device,
-            )?;
-            let mut page = Page {
-                bindings: buffer_bindings(&batch.device, &buffer)?,
-                units: RangeAllocator::new(0..buffer.size / UNIT),
-                buffer,
-            };
-            found = find(&mut page);
+            let doublings = self.pages.len().min((LARGEST_PAGE / FIRST_PAGE).ilog2() as usize);
+            let mut page = Page::new(batch, FIRST_PAGE << doublings)?;
+            found = page.allocate(count);
             self.pages.push(page);
         }
-        let (span, units) = found.ok_or(Error::OutOfMemory)?;
-        batch.upload(bytes, span)?;
+        let allocation = found.ok_or(Error::OutOfMemory)?;
+        batch.upload(bytes, allocation.span)?;
         self.unswept += bytes.len();
-        Ok((span, units))
+        Ok(allocation)
     }
 
     /// Frees what no scene has any more. The room is reused only by uploads, which wait for all earlier draws.
     pub fn sweep(&mut self, batch: &mut Batch) {
         for (_, dead) in self.chunks.extract_if(|_, resident| resident.owner.strong_count() == 0) {
-            let page = self
-                .pages
-                .iter_mut()
-                .find(|page| page.buffer.raw() == dead.chunk.data.buffer);
-            page.into_iter()
-                .for_each(|page| page.units.free_range(dead.units.clone()));
+            let buffer = dead.chunk.data.buffer;
+            if let Some(page) = self.pages.iter_mut().find(|page| page.buffer.raw() == buffer) {
+                page.units.free_range(dead.units);
+            }
         }
-        self.pages
-            .extract_if(.., |page| page.units.is_empty())
-            .for_each(|page| batch.keep(page));
+        for empty in self.pages.extract_if(.., |page| page.units.is_empty()) {
+            batch.keep(empty);
+        }
         self.unswept = 0;
     }
 
@@ -100,52 +122,58 @@ impl Store {
         &mut self,
         batch: &mut Batch,
         chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>,
-        quads: bool,
+        quads: Quads,
     ) -> Result<()> {
         let mut missing: Vec<_> = chunks
             .filter(|(primitives, chunk)| !self.has(primitives, *chunk))
             .collect();
-        let quads = quads && self.quads.is_none();
-        if missing.is_empty() && !quads {
+        let lacks_quads = quads == Quads::Needed && self.quads.is_none();
+        if missing.is_empty() && !lacks_quads {
             return Ok(());
         }
         missing.sort_unstable_by_key(|&(primitives, chunk)| (primitives.id, chunk));
         missing.dedup_by_key(|&mut (primitives, chunk)| (primitives.id, chunk));
-        if self.unswept > 16 * self.chunks.len() {
+        if self.unswept > SWEEP_BYTES_A_CHUNK * self.chunks.len() {
             self.sweep(batch);
         }
-        batch.transition(&[], None, None);
-        if quads {
-            let indices: Vec<_> = (0..CHUNK as u16)
-                .map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
-                .collect();
-            self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.0);
+        batch.barrier();
+        if lacks_quads {
+            self.upload_quads(batch)?;
         }
-        for group in missing.chunks(32) {
-            let encoded: Vec<_> = group
-                .par_iter()
-                .map(|&(primitives, chunk)| encode(primitives, chunk))
-                .collect();
-            for (&(primitives, number), (bytes, indices)) in group.iter().zip(encoded) {
-                let (data, units) = self.put(batch, &bytes)?;
-                let chunk = Chunk {
-                    data,
-                    indices: Span {
-                        offset: data.offset + indices as u64,
-                        ..data
-                    },
-                };
-                self.chunks.insert(
-                    (primitives.id, number),
-                    Resident {
-                        chunk,
-                        units,
-                        owner: Arc::downgrade(primitives),
-                    },
-                );
-            }
+        for group in missing.chunks(ENCODED_AT_ONCE) {
+            self.upload_chunks(batch, group)?;
         }
-        batch.transition(&[], None, None);
+        batch.barrier();
+        Ok(())
+    }
+
+    fn upload_quads(&mut self, batch: &mut Batch) -> Result<()> {
+        const TWO_TRIANGLES: [u16; 6] = [0, 1, 2, 2, 1, 3];
+        let indices: Vec<_> = (0..CHUNK as u16)
+            .map(|quad| TWO_TRIANGLES.map(|corner| quad * 4 + corner))
+            .collect();
+        self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.span);
+        Ok(())
+    }
+
+    fn upload_chunks(&mut self, batch: &mut Batch, chunks: &[(&Arc<Primitives>, u32)]) -> Result<()> {
+        let encoded: Vec<_> = chunks
+            .par_iter()
+            .map(|&(primitives, number)| encode(primitives, number))
+            .collect();
+        for (&(primitives, number), encoded) in chunks.iter().zip(encoded) {
+            let Allocation { span: data, units } = self.put(batch, &encoded.bytes)?;
+            let indices = Span {
+                offset: data.offset + encoded.indices_offset as u64,
+                ..data
+            };
+            let resident = Resident {
+                chunk: Chunk { data, indices },
+                units,
+                owner: Arc::downgrade(primitives),
+            };
+            self.chunks.insert((primitives.id, number), resident);
+        }
         Ok(())
     }
 

@@ -11,8 +11,37 @@ use crate::error::Result;
 use crate::gpu::{Batch, Binding, Bindings, Image, Owned};
 use crate::scene::material::{Bitmap, Texture, Wrap};
 
+/// How a texture is read.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Sampling {
+    wrap: [Wrap; 2],
+    nearest: bool,
+}
+
+impl Sampling {
+    fn info(self) -> vk::SamplerCreateInfo<'static> {
+        let [u, v] = self.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        });
+        let filter = if self.nearest {
+            vk::Filter::NEAREST
+        } else {
+            vk::Filter::LINEAR
+        };
+        vk::SamplerCreateInfo::default()
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .mag_filter(filter)
+            .min_filter(filter)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE)
+    }
+}
+
 struct Resident {
-    sets: FxHashMap<([Wrap; 2], bool), Bindings>,
+    sets: FxHashMap<Sampling, Bindings>,
     image: Image,
     /// It also keeps the bitmap's address, which is the key, from being used again.
     owner: Weak<Bitmap>,
@@ -21,7 +50,7 @@ struct Resident {
 pub(super) struct Textures {
     resident: FxHashMap<usize, Resident>,
     /// Shared, since a device may allow only 4,000.
-    samplers: FxHashMap<([Wrap; 2], bool), Owned<vk::Sampler>>,
+    samplers: FxHashMap<Sampling, Owned<vk::Sampler>>,
     white: Texture,
 }
 
@@ -50,6 +79,7 @@ impl Textures {
         let Texture {
             bitmap, wrap, nearest, ..
         } = texture.unwrap_or(&self.white).clone();
+        let sampling = Sampling { wrap, nearest };
         let key = Arc::as_ptr(&bitmap) as usize;
         if !self.resident.contains_key(&key) {
             self.sweep(batch);
@@ -66,41 +96,27 @@ impl Textures {
                 })
             }
         };
-        if let Some(bindings) = resident.sets.get(&(wrap, nearest)) {
+        if let Some(bindings) = resident.sets.get(&sampling) {
             return Ok(bindings.raw);
         }
-        let [u, v] = wrap.map(|wrap| match wrap {
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-        });
-        let filter = if nearest {
-            vk::Filter::NEAREST
-        } else {
-            vk::Filter::LINEAR
-        };
-        let info = vk::SamplerCreateInfo::default()
-            .address_mode_u(u)
-            .address_mode_v(v)
-            .mag_filter(filter)
-            .min_filter(filter);
-        let info = info
-            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
-            .max_lod(vk::LOD_CLAMP_NONE);
-        let sampler = match self.samplers.entry((wrap, nearest)) {
+        let sampler = match self.samplers.entry(sampling) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(Owned::new(&batch.device, &info)?),
+            Entry::Vacant(entry) => entry.insert(Owned::new(&batch.device, &sampling.info())?),
         };
         let bindings = Bindings::new(
             &batch.device,
             &[Binding::Image(resident.image.raw.view), Binding::Sampler(sampler.raw)],
         )?;
-        Ok(resident.sets.entry((wrap, nearest)).or_insert(bindings).raw)
+        Ok(resident.sets.entry(sampling).or_insert(bindings).raw)
     }
 
+    /// Frees the textures that no scene has any more.
     pub fn sweep(&mut self, batch: &mut Batch) {
-        self.resident
+        for (_, dead) in self
+            .resident
             .extract_if(|_, resident| resident.owner.strong_count() == 0)
-            .for_each(|dead| batch.keep(dead));
+        {
+            batch.keep(dead);
+        }
     }
 }

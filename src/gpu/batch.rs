@@ -1,0 +1,151 @@
+//! A *batch* is a command buffer, with the memory that it reads and the objects that must live until it has run.
+//!
+//! Data for one batch is written to mapped *scratch* buffers, one after the other, and nothing is freed singly.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::bindings::{Binding, Bindings};
+use super::buffer::{Buffer, Memory};
+use super::device::Device;
+use super::handle::Owned;
+use crate::error::Result;
+
+/// The size of the first scratch buffer, which alone is kept for the next use. The next few double it.
+const SCRATCH: u64 = 1 << 20;
+const SCRATCH_DOUBLINGS: usize = 3;
+/// The size of a uniform block, and more than any device's alignment of one.
+const UNIFORM: u64 = 512;
+
+/// A whole buffer as a uniform block at a dynamic offset, and as storage.
+pub(crate) fn buffer_bindings(device: &Arc<Device>, buffer: &Buffer) -> Result<Bindings> {
+    let range = buffer.size.min(device.limits.max_storage_buffer_range.into());
+    Bindings::new(
+        device,
+        &[
+            Binding::Uniform(buffer.raw(), UNIFORM),
+            Binding::Storage(buffer.raw(), range),
+        ],
+    )
+}
+
+/// A place in a buffer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub buffer: vk::Buffer,
+    /// The buffer's [`buffer_bindings`].
+    pub bindings: vk::DescriptorSet,
+    pub offset: u64,
+}
+
+struct Scratch {
+    bindings: Bindings,
+    buffer: Buffer,
+}
+
+pub(crate) struct Batch {
+    pub device: Arc<Device>,
+    pub commands: vk::CommandBuffer,
+    /// Counts up from 1 in the order of submission.
+    pub(super) serial: u64,
+    pub(super) pool: Owned<vk::CommandPool>,
+    /// Reset only just before a submit, so that a failed recording never leaves one that is waited for in vain.
+    pub(super) fence: Owned<vk::Fence>,
+    scratch: Vec<Scratch>,
+    /// How many bytes of the last scratch buffer are taken.
+    used: u64,
+    kept: Vec<Box<dyn Any + Send>>,
+}
+
+impl Batch {
+    pub(super) fn new(device: &Arc<Device>, family: u32) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
+        let pool: Owned<vk::CommandPool> = Owned::new(device, &info)?;
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(pool.raw)
+            .command_buffer_count(1);
+        // SAFETY: the pool is new.
+        let commands = unsafe { device.raw.allocate_command_buffers(&info) }?[0];
+        let fence = Owned::new(device, &vk::FenceCreateInfo::default())?;
+        Ok(Self {
+            device: device.clone(),
+            commands,
+            serial: 0,
+            pool,
+            fence,
+            scratch: Vec::new(),
+            used: 0,
+            kept: Vec::new(),
+        })
+    }
+
+    /// Lets go of what its commands needed, once they have run.
+    pub(super) fn release(&mut self) {
+        self.kept.clear();
+        self.scratch.retain(|scratch| scratch.buffer.size == SCRATCH);
+        self.used = 0;
+    }
+
+    /// Copies values to memory that this batch's commands can read.
+    pub fn write<T: bytemuck::NoUninit>(&mut self, values: &[T]) -> Result<Span> {
+        let bytes: &[u8] = bytemuck::cast_slice(values);
+        let size = (bytes.len() as u64).max(1).next_multiple_of(UNIFORM);
+        let has_room = self
+            .scratch
+            .last()
+            .is_some_and(|last| self.used + size <= last.buffer.size);
+        if !has_room {
+            self.add_scratch(size)?;
+        }
+        let offset = self.used;
+        let last = self.scratch.len() - 1;
+        let Scratch { bindings, buffer } = &mut self.scratch[last];
+        buffer.bytes_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        self.used += size;
+        Ok(Span {
+            buffer: buffer.raw(),
+            bindings: bindings.raw,
+            offset,
+        })
+    }
+
+    fn add_scratch(&mut self, least_size: u64) -> Result<()> {
+        let usual_size = SCRATCH << self.scratch.len().min(SCRATCH_DOUBLINGS);
+        let buffer = Buffer::new(&self.device, least_size.max(usual_size), Memory::Upload)?;
+        let bindings = buffer_bindings(&self.device, &buffer)?;
+        self.scratch.push(Scratch { bindings, buffer });
+        self.used = 0;
+        Ok(())
+    }
+
+    /// Records a copy of these bytes into a buffer.
+    pub fn upload(&mut self, bytes: &[u8], to: Span) -> Result<()> {
+        let from = self.write(bytes)?;
+        let region = vk::BufferCopy {
+            src_offset: from.offset,
+            dst_offset: to.offset,
+            size: bytes.len() as u64,
+        };
+        // SAFETY: a batch is recording, and the caller owns that range of the buffer.
+        unsafe {
+            self.device
+                .raw
+                .cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region])
+        };
+        Ok(())
+    }
+
+    /// Drops something once this batch, and so every earlier one, has run.
+    pub fn keep(&mut self, thing: impl Any + Send) {
+        self.kept.push(Box::new(thing));
+    }
+}
+
+impl Drop for Batch {
+    /// Only a failure or the end of the queue drops a batch. What it keeps may still be in use by earlier ones.
+    fn drop(&mut self) {
+        self.device.drain();
+    }
+}

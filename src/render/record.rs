@@ -1,0 +1,97 @@
+//! What the shaders know of an item: its transform, colour and ids.
+//!
+//! Each item that is drawn gets a record, composed with the view in f64. Culling has already done that sum, and a pick
+//! writes only the few records that it draws, so there is no table of transforms on the device to keep up to date.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DMat4, Vec4};
+
+use super::arrange::kind;
+use super::cull::Cluster;
+use super::pass::Pass;
+use super::pipelines::Kind;
+use crate::scene::{Alpha, Item, Topology};
+
+/// The alpha cutoff that tells triangle.wgsl to blend.
+const BLENDED: f32 = -1.0;
+
+/// `Record` in common.wgsl.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Record {
+    view_from_stored: [Vec4; 3],
+    pub color: Vec4,
+    /// The texel's first word.
+    pub object: u32,
+    /// The texel's last word.
+    pub tag: u32,
+    /// See [`shape_parameter`].
+    parameter: f32,
+    double_sided: f32,
+    normals: [Vec4; 3],
+}
+
+impl Record {
+    pub fn new(cluster: &Cluster, pass: &Pass) -> Self {
+        let item = cluster.item;
+        let material = &item.material;
+        let view_from_stored = if cluster.exact {
+            DAffine3::IDENTITY
+        } else {
+            let world_from_stored = DAffine3 {
+                translation: item.origin,
+                ..item.placement.world_from_local
+            };
+            pass.view.view_from(&world_from_stored)
+        };
+        let rows = DMat4::from(view_from_stored).transpose();
+        let has_alpha = match material.alpha {
+            Alpha::Opaque => false,
+            Alpha::Mask(_) => kind(cluster) == Kind::Rich,
+            Alpha::Blend => true,
+        };
+        Self {
+            view_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
+            color: if has_alpha {
+                material.color
+            } else {
+                material.color.with_w(1.0)
+            },
+            object: cluster.id.to_texel(),
+            tag: tag(item),
+            parameter: shape_parameter(item, pass.zoom),
+            double_sided: if material.double_sided { 1.0 } else { 0.0 },
+            normals: normal_matrix(item),
+        }
+    }
+}
+
+/// Bit 0 says that the texel names a primitive. The rest tells composite.wgsl which texels are one object: those of
+/// one node, or with bit 1, those of one atom.
+fn tag(item: &Item) -> u32 {
+    let node = item.node.get() as u32;
+    node << 2 | u32::from(item.atoms) << 1 | 1
+}
+
+/// The one number that a shape's shader needs: the scale of radii, the alpha cutoff, or the half width in pixels.
+fn shape_parameter(item: &Item, zoom: u32) -> f32 {
+    match item.primitives.topology {
+        Topology::Spheres(_) => item.placement.uniform_scale().unwrap_or_default() as f32,
+        Topology::Triangles(_) => match item.material.alpha {
+            Alpha::Mask(cutoff) => cutoff,
+            Alpha::Opaque => 0.0,
+            Alpha::Blend => BLENDED,
+        },
+        Topology::Segments(_) | Topology::Points => (item.half_width() * f64::from(zoom)) as f32,
+    }
+}
+
+/// The columns of the inverse transpose, scaled so that f32 holds them whatever the item's size.
+fn normal_matrix(item: &Item) -> [Vec4; 3] {
+    let matrix = item.placement.local_from_world.transpose();
+    let largest = matrix
+        .to_cols_array()
+        .iter()
+        .fold(0.0, |most, part| part.abs().max(most));
+    [0, 1, 2].map(|column| (matrix.col(column) / largest).as_vec3().extend(0.0))
+}
