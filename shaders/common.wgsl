@@ -1,10 +1,16 @@
-// What every scene shader shares. `#if` lines are read by build.rs. view space is explained in src/geometry/view.rs.
+// What every scene shader shares. `#if` lines are read by build.rs.
+//
+// View space is explained in src/geometry/view.rs. Throughout, `position` is in pixels, `t` is a view depth, and
+// `stored` is what the depth buffer holds for it.
+
+// Pixels around a shape's quad, so that snapping its corners never cuts the outline.
+const QUAD_MARGIN = 0.2;
 
 struct Frame {
     // Clip x and y are `in_view.xy * clip.xy + w * clip.zw`.
     clip: vec4f,
     principal: vec2f,
-    // The depth buffer holds `depth.x + depth.y * q`.
+    // The depth buffer holds `depth.x + depth.y * t`, or in perspective `depth.x + depth.y / t`.
     depth: vec2f,
     // The viewport's corners, in pixels.
     rect: vec4f,
@@ -22,8 +28,9 @@ struct Frame {
 @group(0) @binding(0) var<uniform> frame: Frame;
 
 #if plain rich sphere wide
-// One item, composed with the view in f64. It is `Record` in src/render/draws.rs.
+// One item, composed with the view in f64. It is `Record` in src/render/record.rs.
 struct Record {
+    // The rows of the transform from stored positions to view space.
     @location(0) x: vec4f,
     @location(1) y: vec4f,
     @location(2) t: vec4f,
@@ -39,8 +46,9 @@ struct Record {
 #endif
 }
 
-fn place(record: Record, local: vec3f) -> vec3f {
-    return vec3(dot(record.x.xyz, local), dot(record.y.xyz, local), dot(record.t.xyz, local)) + vec3(record.x.w, record.y.w, record.t.w);
+fn view_from_stored(record: Record, local: vec3f) -> vec3f {
+    let linear = vec3(dot(record.x.xyz, local), dot(record.y.xyz, local), dot(record.t.xyz, local));
+    return linear + vec3(record.x.w, record.y.w, record.t.w);
 }
 #endif
 
@@ -61,6 +69,7 @@ struct Output {
 }
 #endif
 
+// The clip-space w at a view depth.
 fn w_at(t: f32) -> f32 {
     return select(1.0, t, frame.perspective != 0u);
 }
@@ -81,7 +90,7 @@ fn view_point_at(position: vec2f, stored: f32) -> vec3f {
     return vec3((position - frame.principal) * w_at(t), t);
 }
 
-// The in_view direction of a pixel's ray.
+// The direction of a pixel's ray, in view space.
 fn ray_at(position: vec2f) -> vec3f {
     return vec3(select(vec2(0.0), position - frame.principal, frame.perspective != 0u), 1.0);
 }
@@ -91,16 +100,20 @@ fn clip_from_position(position: vec2f) -> vec4f {
     return vec4((position - frame.principal) * frame.clip.xy + frame.clip.zw, 0.5, 1.0);
 }
 
+// Whether a quad's vertex is on the far side, in x and in y.
 fn corner_of(vertex: u32) -> vec2<bool> {
     return vec2((vertex & 1u) != 0u, (vertex & 2u) != 0u);
 }
 
-fn kept(in_view: vec3f) -> bool {
+// Whether the section planes keep a point.
+fn is_kept(in_view: vec3f) -> bool {
     var least = 0.0;
 #if cut
     let point = vec4(in_view, 1.0);
-    least = min(min(dot(frame.sections[0], point), dot(frame.sections[1], point)), dot(frame.sections[2], point));
-    least = min(min(dot(frame.sections[3], point), dot(frame.sections[4], point)), min(least, dot(frame.sections[5], point)));
+    least = min(dot(frame.sections[0], point), dot(frame.sections[1], point));
+    least = min(least, dot(frame.sections[2], point));
+    let others = min(dot(frame.sections[3], point), dot(frame.sections[4], point));
+    least = min(others, min(least, dot(frame.sections[5], point)));
 #endif
     return least >= 0.0;
 }
@@ -108,11 +121,13 @@ fn kept(in_view: vec3f) -> bool {
 // Whether a point on a pixel's ray is between the near, far and section planes.
 fn shows(position: vec2f, t: f32) -> bool {
     let stored = stored_at(t);
-    return w_at(t) > 0.0 && stored > 0.0 && stored <= 1.0 && kept(vec3((position - frame.principal) * w_at(t), t));
+    return w_at(t) > 0.0 && stored > 0.0 && stored <= 1.0 && is_kept(vec3((position - frame.principal) * w_at(t), t));
 }
 
 fn linear_from_srgb(color: vec4f) -> vec4f {
-    return vec4(select(pow((color.rgb + 0.055) / 1.055, vec3(2.4)), color.rgb / 12.92, color.rgb <= vec3(0.04045)), color.a);
+    let curve = pow((color.rgb + 0.055) / 1.055, vec3(2.4));
+    let toe = color.rgb / 12.92;
+    return vec4(select(curve, toe, color.rgb <= vec3(0.04045)), color.a);
 }
 
 // A unit vector, or zero, whatever the scale.

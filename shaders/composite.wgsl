@@ -19,18 +19,26 @@ struct Composite {
 @group(1) @binding(1) var ids: texture_2d<u32>;
 @group(1) @binding(2) var selection: texture_depth_2d;
 
+const BACKGROUND_EDGE = vec3(0.011, 0.013, 0.019);
+const BACKGROUND_GLOW = vec3(0.05, 0.06, 0.085);
+const HOVER_COLOR = vec3(0.3, 0.7, 1.0);
+const SELECTION_COLOR = vec3(1.0, 0.42, 0.04);
+// The selection's depths come from another pass than the ids', and may differ by this factor.
+const SAME_DEPTH = 1.00001;
+
+// One triangle that covers the target.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-fn inside(pixel: vec2i) -> vec2i {
+fn clamped(pixel: vec2i) -> vec2i {
     return clamp(pixel, vec2(0), vec2i(textureDimensions(ids)) - 1);
 }
 
 // The same for all pixels of one object: its node and, if it is an atom, its slot.
 fn object_at(pixel: vec2i) -> vec2u {
-    let texel = textureLoad(ids, inside(pixel), 0);
+    let texel = textureLoad(ids, clamped(pixel), 0);
     return vec2(texel.w, select(0u, texel.y, (texel.w & 2u) != 0u));
 }
 
@@ -40,44 +48,84 @@ fn false_color(object: vec2u) -> vec3f {
     return bright * bright;
 }
 
-@fragment
-fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = vec2i(position.xy) - settings.origin;
+fn background(pixel: vec2i) -> vec3f {
     let place = vec2f(pixel) / vec2f(textureDimensions(ids));
     let glow = 1.0 - saturate(distance(place, vec2(0.5, 0.3)) * 1.1);
-    var out = mix(vec3(0.011, 0.013, 0.019), vec3(0.05, 0.06, 0.085), glow);
+    return mix(BACKGROUND_EDGE, BACKGROUND_GLOW, glow);
+}
+
+// What the scene shows at a pixel, premultiplied.
+fn scene_at(pixel: vec2i) -> vec4f {
 #if single
-    let scene = textureLoad(color, pixel, 0);
+    return textureLoad(color, pixel, 0);
 #endif
 #if fourfold
     let first = 2 * pixel;
-    let scene = 0.25 * (textureLoad(color, first, 0) + textureLoad(color, first + vec2(1, 0), 0) + textureLoad(color, first + vec2(0, 1), 0) + textureLoad(color, first + 1, 0));
+    let sum = textureLoad(color, first, 0)
+        + textureLoad(color, first + vec2(1, 0), 0)
+        + textureLoad(color, first + vec2(0, 1), 0)
+        + textureLoad(color, first + 1, 0);
+    return 0.25 * sum;
 #endif
 #if channel
     let texel = textureLoad(ids, pixel, 0);
-    let grey = 0.15 + 0.85 * saturate((bitcast<f32>(texel.z) - settings.depths.y) / (settings.depths.x - settings.depths.y));
-    let scene = vec4(select(select(false_color(object_at(pixel)), vec3(grey * grey), settings.is_depth != 0u), vec3(0.0), texel.x == 0u), 1.0);
+    let white = settings.depths.x;
+    let black = settings.depths.y;
+    let grey = 0.15 + 0.85 * saturate((bitcast<f32>(texel.z) - black) / (white - black));
+    let shown = select(false_color(object_at(pixel)), vec3(grey * grey), settings.is_depth != 0u);
+    return vec4(select(shown, vec3(0.0), texel.x == 0u), 1.0);
 #endif
-    out = out * (1.0 - scene.a) + scene.rgb;
-    let step = vec2(settings.outline, 0);
+}
+
 #if hover
+// How much of the hover colour a pixel gets: a faint tint on the object, and an outline beside it.
+fn hover_weight(pixel: vec2i) -> f32 {
+    let step = vec2(settings.outline, 0);
     let hovered = object_at(settings.hover);
-    let beside = vec4(all(object_at(pixel + step) == hovered), all(object_at(pixel - step) == hovered),
-        all(object_at(pixel + step.yx) == hovered), all(object_at(pixel - step.yx) == hovered));
-    let weight = select(min(dot(vec4f(beside), vec4(0.55)), 0.9), 0.035, all(object_at(pixel) == hovered));
-    out = mix(out, vec3(0.3, 0.7, 1.0), select(0.0, weight, hovered.x != 0u));
+    let beside = vec4(
+        all(object_at(pixel + step) == hovered),
+        all(object_at(pixel - step) == hovered),
+        all(object_at(pixel + step.yx) == hovered),
+        all(object_at(pixel - step.yx) == hovered),
+    );
+    let outline = min(dot(vec4f(beside), vec4(0.55)), 0.9);
+    let weight = select(outline, 0.035, all(object_at(pixel) == hovered));
+    return select(0.0, weight, hovered.x != 0u);
+}
 #endif
+
 #if selection
-    let around = vec4(textureLoad(selection, inside(pixel + step), 0), textureLoad(selection, inside(pixel - step), 0),
-        textureLoad(selection, inside(pixel + step.yx), 0), textureLoad(selection, inside(pixel - step.yx), 0));
-    // The outline shows through whatever hides the selection, and the tint does not.
+// The same for the selection. Its outline shows through whatever hides it, and its tint does not.
+fn selection_weight(pixel: vec2i) -> f32 {
+    let step = vec2(settings.outline, 0);
+    let around = vec4(
+        textureLoad(selection, clamped(pixel + step), 0),
+        textureLoad(selection, clamped(pixel - step), 0),
+        textureLoad(selection, clamped(pixel + step.yx), 0),
+        textureLoad(selection, clamped(pixel - step.yx), 0),
+    );
     let depth = textureLoad(selection, pixel, 0);
     let shown = bitcast<f32>(textureLoad(ids, pixel, 0).z);
     let is_reversed = settings.is_reversed != 0u;
-    let is_unhidden = select(depth <= shown * 1.00001, depth * 1.00001 >= shown, is_reversed);
-    let background = select(1.0, 0.0, is_reversed);
-    let outline = min(dot(vec4f(around != vec4(background)), vec4(0.6)), 1.0);
-    out = mix(out, vec3(1.0, 0.42, 0.04), select(outline, select(0.0, 0.05, is_unhidden), depth != background));
+    let is_unhidden = select(depth <= shown * SAME_DEPTH, depth * SAME_DEPTH >= shown, is_reversed);
+    let cleared = select(1.0, 0.0, is_reversed);
+    let outline = min(dot(vec4f(around != vec4(cleared)), vec4(0.6)), 1.0);
+    let tint = select(0.0, 0.05, is_unhidden);
+    return select(outline, tint, depth != cleared);
+}
+#endif
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = vec2i(position.xy) - settings.origin;
+    var out = background(pixel);
+    let scene = scene_at(pixel);
+    out = out * (1.0 - scene.a) + scene.rgb;
+#if hover
+    out = mix(out, HOVER_COLOR, hover_weight(pixel));
+#endif
+#if selection
+    out = mix(out, SELECTION_COLOR, selection_weight(pixel));
 #endif
     return vec4(srgb_from_linear(out), 1.0);
 }

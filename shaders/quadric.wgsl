@@ -40,6 +40,7 @@ fn fragment(in: Varying) -> Output {
     let shift = sideways * in.b.w;
     let start = in.start.xyz + shift;
     let a = dot(direction, direction);
+    // Negative if the ray misses.
     var gap: f32;
     var roots: vec2f;
     if in.c.w > 0.0 {
@@ -50,6 +51,7 @@ fn fragment(in: Varying) -> Output {
         let sum = -b - select(-1.0, 1.0, b >= 0.0) * max(sqrt(max(gap, 0.0)), 1e-30);
         roots = vec2(min(sum / a, c / sum), max(sum / a, c / sum));
     } else {
+        // Measured from the closest approach, since b² − ac cancels for a distant start.
         let closest = -dot(start, direction) / a;
         let offset = start + closest * direction;
         gap = 1.0 - dot(offset, offset);
@@ -60,8 +62,10 @@ fn fragment(in: Varying) -> Output {
     if gap < 0.0 || !(front || (in.ids.w != 0u && shows(in.position.xy, depths.y))) {
         discard;
     }
-    let spoke = start + select(roots.y, roots.x, front) * direction;
-    let across = vec2(dot(in.per_x.xyz, spoke), dot(in.per_y.xyz, spoke));
-    let normal = vec3(across, dot(in.direction.xyz, spoke) - dot(across, ray_at(anchor).xy)) * frame.view_from_offset;
-    return emit(in.ids.xyz, in.position.xy, stored_at(select(depths.y, depths.x, front)), in.color, unit(normal));
+    // On the unit sphere the hit point is the normal, which is then taken to world axes.
+    let hit = start + select(roots.y, roots.x, front) * direction;
+    let across = vec2(dot(in.per_x.xyz, hit), dot(in.per_y.xyz, hit));
+    let normal = vec3(across, dot(in.direction.xyz, hit) - dot(across, ray_at(anchor).xy)) * frame.view_from_offset;
+    let t = select(depths.y, depths.x, front);
+    return emit(in.ids.xyz, in.position.xy, stored_at(t), in.color, unit(normal));
 }

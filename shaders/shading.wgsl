@@ -5,12 +5,19 @@
 @group(3) @binding(1) var shadow_sampler: sampler_comparison;
 #endif
 
+const GROUND_LIGHT = vec3(0.13, 0.12, 0.115);
+const SKY_LIGHT = vec3(0.25, 0.28, 0.35);
+const SUN_LIGHT = vec3(0.74, 0.7, 0.62);
+const WIREFRAME_INK = vec4(0.0, 0.0, 0.0, 0.7);
+
 // How much of the sun reaches a point.
 fn sunlight(in_view: vec3f, normal: vec3f) -> f32 {
     var lit = 1.0;
 #if shadow
     // Lifted off the surface by a few texels, so that it does not shade itself.
-    let at = vec4(in_view + frame.view_from_offset * ((normal * 2.5 + frame.sun.xyz) * frame.sun.w), 1.0) * frame.shadow_from_view;
+    let lift = (normal * 2.5 + frame.sun.xyz) * frame.sun.w;
+    let at = vec4(in_view + frame.view_from_offset * lift, 1.0) * frame.shadow_from_view;
+    // Four taps on a rotated grid soften the edge.
     let step = vec2(1.3, 0.45) / f32(textureDimensions(shadow_map).x);
     let depth = max(at.z, 0.0);
     lit = 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, depth)
@@ -27,18 +34,21 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     let n = select(normal, -normal, dot(normal, to_eye) < 0.0);
     let facing = dot(n, to_eye);
     let sun = max(dot(n, frame.sun.xyz), 0.0) * sunlight(view_point_at(position, stored), n);
-    let sky = mix(vec3(0.13, 0.12, 0.115), vec3(0.25, 0.28, 0.35), dot(n, frame.up.xyz) * 0.5 + 0.5);
+    let sky = mix(GROUND_LIGHT, SKY_LIGHT, dot(n, frame.up.xyz) * 0.5 + 0.5);
+    // A Blinn highlight, raised to its power by multiplying.
     var gloss = max(dot(n, unit(to_eye + frame.sun.xyz)), 0.0);
     gloss *= gloss;
     gloss *= gloss * gloss;
     gloss *= gloss;
     gloss *= gloss * gloss;
     let rim = (1.0 - facing) * (1.0 - facing);
-    var light = albedo.rgb * (sky + vec3(0.74, 0.7, 0.62) * sun + 0.2 * facing) + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
+    let diffuse = albedo.rgb * (sky + SUN_LIGHT * sun + 0.2 * facing);
+    var light = diffuse + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
     // A soft shoulder in place of clipping.
     let over = max(light - 0.75, vec3(0.0));
-    light = select(light - over + over / (1.0 + 4.0 * over), albedo.rgb, dot(n, n) < 0.5);
-    return select(vec4(light, 1.0) * albedo.a, vec4(0.0, 0.0, 0.0, 0.7), frame.ink > 0.0);
+    let is_unlit = dot(n, n) < 0.5;
+    light = select(light - over + over / (1.0 + 4.0 * over), albedo.rgb, is_unlit);
+    return select(vec4(light, 1.0) * albedo.a, WIREFRAME_INK, frame.ink > 0.0);
 }
 
 #if ids color both sphere quadric wide

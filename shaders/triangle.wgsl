@@ -36,7 +36,7 @@ var<immediate> texture_from_uv: mat2x4f;
 
 @vertex
 fn vertex(record: Record, in: Vertex) -> Varying {
-    let in_view = place(record, in.position);
+    let in_view = view_from_stored(record, in.position);
     let w = w_at(in_view.z);
     let z = frame.depth.x * w + frame.depth.y * select(in_view.z, 1.0, frame.perspective != 0u);
     var out: Varying;
@@ -69,7 +69,10 @@ fn fragment(in: Varying) -> Output {
     var albedo = vec4(1.0);
     var normal = vec3(0.0);
 #if color both
-    normal = unit(cross(unit(frame.offset_from_view * dpdx(in_view)), unit(frame.offset_from_view * dpdy(in_view))));
+    // The face's own normal, from how the point moves between pixels.
+    let along_x = unit(frame.offset_from_view * dpdx(in_view));
+    let along_y = unit(frame.offset_from_view * dpdy(in_view));
+    normal = unit(cross(along_x, along_y));
     albedo = in.color;
 #if rich
     normal = select(normal, unit(in.normal), any(in.normal != vec3(0.0)));
@@ -79,7 +82,7 @@ fn fragment(in: Varying) -> Output {
 #endif
 #endif
 #if cut
-    var solid = kept(in_view);
+    var solid = is_kept(in_view);
 #if rich
     // The finest level at any distance, which is what the ray cast reads.
     solid = solid && in.color.a * textureSampleLevel(base, base_sampler, in.uv, 0.0).a >= in.cutoff;
