@@ -2,6 +2,9 @@
 
 use glam::{DAffine3, DVec3};
 
+/// A margin for the roundings in transforming a point: three products and their sums with the translation.
+const TRANSFORM_ROUNDINGS: f64 = 4.0;
+
 /// An axis-aligned box. It is empty when `min` exceeds `max`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bounds {
@@ -28,9 +31,11 @@ impl Bounds {
 
     #[inline]
     pub(crate) fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points
-            .into_iter()
-            .fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+        let mut bounds = Self::EMPTY;
+        for point in points {
+            bounds = bounds.union(Self { min: point, max: point });
+        }
+        bounds
     }
 
     /// Whether it holds no point.
@@ -71,10 +76,10 @@ impl Bounds {
             return Self::EMPTY;
         }
         let magnitudes = new_from_old.matrix3.abs();
-        let rounding = (magnitudes * self.min.abs().max(self.max.abs()) + new_from_old.translation.abs()) * 4.0;
-        Self::around(
-            new_from_old.transform_point3(self.center()),
-            magnitudes * self.size() * 0.5 + rounding * f64::EPSILON,
-        )
+        let largest_before = self.min.abs().max(self.max.abs());
+        let largest_after = magnitudes * largest_before + new_from_old.translation.abs();
+        let rounding = largest_after * TRANSFORM_ROUNDINGS * f64::EPSILON;
+        let center = new_from_old.transform_point3(self.center());
+        Self::around(center, magnitudes * self.size() * 0.5 + rounding)
     }
 }

@@ -1,4 +1,7 @@
 //! Clipping of triangles and segments by planes, in f64.
+//!
+//! The planes are applied one after another, as Sutherland and Hodgman do. Each new corner carries its weights in the
+//! unclipped shape, so that attributes can be interpolated there.
 
 use glam::DVec3;
 
@@ -29,56 +32,66 @@ fn cut(kept: Corner, kept_height: f64, lost: Corner, lost_height: f64) -> Corner
 
 /// The part of the triangle that all planes keep, with its winding.
 pub(crate) fn triangle(points: &[DVec3; 3], planes: &[Plane]) -> Polygon {
-    let mut polygon: Polygon = points
-        .iter()
-        .zip(DVec3::AXES)
-        .map(|(&point, weights)| Corner { point, weights })
-        .collect();
+    let mut polygon = Polygon::new();
+    for (&point, weights) in points.iter().zip(DVec3::AXES) {
+        polygon.push(Corner { point, weights });
+    }
     for plane in planes {
-        if polygon.iter().all(|corner| plane.height(corner.point) >= 0.0) {
-            continue;
+        let keeps_all = polygon.iter().all(|corner| plane.height(corner.point) >= 0.0);
+        if !keeps_all {
+            polygon = kept_by(plane, &polygon);
         }
-        let mut kept = Polygon::new();
-        // Rounding can make a polygon that lies in the plane cross it many times; its extra corners add no area.
-        let mut keep = |corner| _ = kept.try_push(corner);
-        for (index, &from) in polygon.iter().enumerate() {
-            let to = polygon[(index + 1) % polygon.len()];
-            let (from_height, to_height) = (plane.height(from.point), plane.height(to.point));
-            if from_height >= 0.0 {
-                keep(from);
-            }
-            if from_height > 0.0 && to_height < 0.0 {
-                keep(cut(from, from_height, to, to_height));
-            } else if from_height < 0.0 && to_height > 0.0 {
-                keep(cut(to, to_height, from, from_height));
-            }
-        }
-        polygon = kept;
     }
     polygon
 }
 
-/// The part of the segment that all planes keep.
-pub(crate) fn segment([a, b]: [DVec3; 2], planes: &[Plane]) -> Option<[Corner; 2]> {
-    let ends = [
-        Corner {
-            point: a,
-            weights: DVec3::X,
-        },
-        Corner {
-            point: b,
-            weights: DVec3::Y,
-        },
-    ];
-    planes.iter().try_fold(ends, |[a, b], plane| {
-        let (a_height, b_height) = (plane.height(a.point), plane.height(b.point));
-        match (a_height >= 0.0, b_height >= 0.0) {
-            (true, true) => Some([a, b]),
-            (true, false) => Some([a, cut(a, a_height, b, b_height)]),
-            (false, true) => Some([cut(b, b_height, a, a_height), b]),
-            (false, false) => None,
+/// The part of a polygon that one plane keeps.
+#[inline(always)]
+fn kept_by(plane: &Plane, polygon: &Polygon) -> Polygon {
+    let mut kept = Polygon::new();
+    // Rounding can make a polygon that lies in the plane cross it many times; its extra corners add no area.
+    let mut keep = |corner| _ = kept.try_push(corner);
+    for (index, &from) in polygon.iter().enumerate() {
+        let to = polygon[(index + 1) % polygon.len()];
+        let from_height = plane.height(from.point);
+        let to_height = plane.height(to.point);
+        if from_height >= 0.0 {
+            keep(from);
         }
-    })
+        if from_height > 0.0 && to_height < 0.0 {
+            keep(cut(from, from_height, to, to_height));
+        } else if from_height < 0.0 && to_height > 0.0 {
+            keep(cut(to, to_height, from, from_height));
+        }
+    }
+    kept
+}
+
+/// The part of the segment that all planes keep.
+pub(crate) fn segment([start, end]: [DVec3; 2], planes: &[Plane]) -> Option<[Corner; 2]> {
+    let mut start = Corner {
+        point: start,
+        weights: DVec3::X,
+    };
+    let mut end = Corner {
+        point: end,
+        weights: DVec3::Y,
+    };
+    for plane in planes {
+        let start_height = plane.height(start.point);
+        let end_height = plane.height(end.point);
+        let keeps_start = start_height >= 0.0;
+        let keeps_end = end_height >= 0.0;
+        if !keeps_start && !keeps_end {
+            return None;
+        }
+        if !keeps_end {
+            end = cut(start, start_height, end, end_height);
+        } else if !keeps_start {
+            start = cut(end, end_height, start, start_height);
+        }
+    }
+    Some([start, end])
 }
 
 #[cfg(test)]

@@ -1,4 +1,15 @@
 //! Rays, shapes, boxes and views, all in f64, and what a rasteriser may do to them. Knows no scene and no GPU.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `ray`, `bounds`, `pixels`, `placement` | Rays and planes, boxes, rectangles of pixels, and transforms |
+//! | `view` | How the world maps to an image |
+//! | `camera`, `matrices` | Making a view from a look-at camera, and from another renderer's matrices |
+//! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
+//! | `shapes/` | Triangles, spheres, segments and points |
+//! | `bvh/` | The hierarchy for culling and the ray cast |
+//! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
+//! | `clip`, `axes` | Clipping by planes, and an ellipsoid's axes |
 
 #![forbid(unsafe_code)]
 
@@ -9,6 +20,9 @@ mod bvh;
 mod camera;
 pub(crate) mod clip;
 mod contact;
+mod frustum;
+mod limits;
+mod matrices;
 mod pixels;
 mod placement;
 mod precision;
@@ -23,42 +37,19 @@ pub use bounds::Bounds;
 pub(crate) use bvh::{Bvh, Cell};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
+pub(crate) use frustum::Footprint;
+pub(crate) use limits::{
+    CLIP_INSET, MAX_COORDINATE, MAX_MOVE, MAX_SECTIONS, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS, in_range,
+};
+pub use matrices::Viewport;
 pub use pixels::PixelRect;
 pub(crate) use placement::{Instance, Placement};
 pub use precision::Precision;
 pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};
 pub use region::Region;
-pub(crate) use region::Selector;
+pub(crate) use region::{Overlap, Selector};
 pub(crate) use shapes::{
-    Geometry, Intersection, Overlap, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
+    Geometry, Intersection, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
 };
-pub(crate) use view::Footprint;
-pub use view::{DepthRange, View, Viewport};
-
-/// The unit roundoff of f32: one rounding changes a value by at most this share of it.
-pub(crate) const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
-
-/// A margin for the roundings between an f64 vertex and clip space. It counts 1 for the vertex, 2 for the matrices
-/// and 9 for their products and sums, but a shader compiler may reorder those.
-pub(crate) const VERTEX_ROUNDINGS: f64 = 12.0;
-
-/// The most, in pixels, that f32 may move a vertex in this crate's renderer. Beyond it, that one uses f64.
-pub(crate) const PIXEL_BUDGET: f64 = 1.0 / 32.0;
-
-/// More than that and snapping together can move an outline on any device, in pixels.
-pub(crate) const MAX_MOVE: f64 = 0.25;
-
-/// The most section planes that can cut a scene.
-pub(crate) const MAX_SECTIONS: usize = 6;
-
-/// How far inside the image's border this crate's renderer clips in f64, in pixels.
-pub(crate) const CLIP_INSET: f64 = 0.25;
-
-/// The largest coordinate that is drawn. Its square still fits an f32.
-pub(crate) const MAX_COORDINATE: f64 = 1e18;
-
-/// Whether every component is finite and within [`MAX_COORDINATE`].
-pub(crate) fn in_range(point: glam::DVec3) -> bool {
-    point.abs().cmple(glam::DVec3::splat(MAX_COORDINATE)).all()
-}
+pub use view::{DepthRange, View};

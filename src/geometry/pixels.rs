@@ -1,4 +1,4 @@
-//! Rectangles of pixels.
+//! Rectangles of pixels: an image, or the part of one that is drawn, read back or searched.
 
 use glam::{DVec2, UVec2};
 
@@ -22,7 +22,8 @@ impl PixelRect {
 
     /// The square that reaches `radius` pixels from `pixel` on every side; 0 gives that pixel alone.
     pub fn around(pixel: impl Into<UVec2>, radius: u32) -> Self {
-        let (pixel, radius) = (pixel.into(), UVec2::splat(radius));
+        let pixel = pixel.into();
+        let radius = UVec2::splat(radius);
         Self {
             min: pixel.saturating_sub(radius),
             max: pixel.saturating_add(radius).saturating_add(UVec2::ONE),
@@ -50,6 +51,7 @@ impl PixelRect {
         pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
     }
 
+    /// How many pixels it has.
     pub(crate) fn area(&self) -> usize {
         self.size().x as usize * self.size().y as usize
     }
@@ -69,7 +71,7 @@ impl PixelRect {
         }
     }
 
-    /// Its pixels that lie within a radius of one, nearest first.
+    /// Its pixels that lie within `radius` of `center`, nearest first.
     pub(crate) fn disc(&self, center: UVec2, radius: f64) -> Vec<UVec2> {
         let distance = |pixel: &UVec2| pixel.as_dvec2().distance(center.as_dvec2());
         let square = Self::around(center, radius as u32).intersection(self);

@@ -1,6 +1,10 @@
-//! Rays and planes.
+//! Rays and planes, and where they meet.
 
 use glam::{DVec2, DVec3};
+
+/// Two lines are parallel if the square of their angle's sine is below this. The sine is then rounding noise of the
+/// directions, and so would their closest approach be.
+const PARALLEL_SINE_SQUARED: f64 = 1e-24;
 
 /// The points `origin + t · direction`. The direction need not have unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,19 +24,32 @@ impl Ray {
 
     /// The parameter at which the ray's line meets the plane through `point`, unless the two are parallel.
     pub(crate) fn meets_plane(&self, point: DVec3, normal: DVec3) -> Option<f64> {
-        Some((point - self.origin).dot(normal) / self.direction.dot(normal)).filter(|t| t.is_finite())
+        let t = (point - self.origin).dot(normal) / self.direction.dot(normal);
+        t.is_finite().then_some(t)
     }
 
-    /// The parameters, on this line and on `other`, of their closest approach, unless they are parallel.
-    pub(crate) fn closest_approach(&self, other: &Self) -> Option<(f64, f64)> {
+    /// Where this line and `other` come nearest to each other, unless they are parallel.
+    pub(crate) fn closest_approach(&self, other: &Self) -> Option<Approach> {
         let across = self.direction.cross(other.direction);
-        let sine_squared =
-            across.length_squared() / (self.direction.length_squared() * other.direction.length_squared());
-        let offset = other.origin - self.origin;
-        let along = |direction: DVec3| offset.cross(direction).dot(across) / across.length_squared();
-        // Below this the sine is rounding noise of the directions, and so is the answer.
-        (sine_squared > 1e-24).then(|| (along(other.direction), along(self.direction)))
+        let lengths_squared = self.direction.length_squared() * other.direction.length_squared();
+        let sine_squared = across.length_squared() / lengths_squared;
+        if sine_squared > PARALLEL_SINE_SQUARED {
+            let offset = other.origin - self.origin;
+            Some(Approach {
+                t: offset.cross(other.direction).dot(across) / across.length_squared(),
+                other_t: offset.cross(self.direction).dot(across) / across.length_squared(),
+            })
+        } else {
+            None
+        }
     }
+}
+
+/// Where two lines come nearest, as a parameter on each.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Approach {
+    pub t: f64,
+    pub other_t: f64,
 }
 
 /// A ray with two directions across it, for testing many triangles.

@@ -1,9 +1,11 @@
 //! Regions of the image, as a box or a lasso selects them, and whether an outline reaches into one.
+//!
+//! A position is inside a polygon if an odd number of its sides cross the horizontal line to the left of it.
 
 use arrayvec::ArrayVec;
 use glam::{DVec2, IVec2, UVec2};
 
-use super::{MAX_MOVE, MAX_SECTIONS, Overlap, PixelRect, Plane, View};
+use super::{MAX_MOVE, MAX_SECTIONS, PixelRect, Plane, View};
 use crate::error::{Result, ensure};
 
 /// A polygon in the image. It may be concave, cross itself (even-odd), and reach outside the image.
@@ -69,18 +71,19 @@ impl Region {
 
     /// Whether a convex polygon, a segment or a point reaches into it, or within `margin` of it.
     fn touches(&self, outline: &[DVec2], margin: f64) -> bool {
-        let is_near = |point: DVec2, [a, b]: [DVec2; 2]| {
-            let share = clamp_share((point - a).dot(b - a) / (b - a).length_squared());
-            point.distance(a.lerp(b, share)) < margin
-        };
-        let meet = |side: [DVec2; 2], own: [DVec2; 2]| {
-            let crossed = separates(side, own) && separates(own, side);
-            crossed || (margin > 0.0 && (is_near(side[0], own) || is_near(own[0], side)))
-        };
         outline.iter().any(|&corner| self.contains(corner))
             || self.corners.iter().any(|&corner| encloses(outline, corner))
-            || sides(outline).any(|side| self.sides().any(|own| meet(side, own)))
+            || sides(outline).any(|side| self.sides().any(|own| sides_meet(side, own, margin)))
     }
+}
+
+/// Whether a shape reaches into a region of the image.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    Yes,
+    No,
+    /// Its outline does not settle it, so its pixels must be tried.
+    Unsure,
 }
 
 /// A region, with the view that it was drawn on and the section planes.
@@ -122,6 +125,21 @@ impl<'a> Selector<'a> {
 /// A share of the way along a side, kept on it. A side of no length gives NaN, and then its start.
 pub(super) fn clamp_share(share: f64) -> f64 {
     if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// Whether two sides cross, or the start of one lies within `margin` of the other.
+#[inline(always)]
+fn sides_meet(first: [DVec2; 2], second: [DVec2; 2], margin: f64) -> bool {
+    if separates(first, second) && separates(second, first) {
+        return true;
+    }
+    margin > 0.0 && (distance_to_side(first[0], second) < margin || distance_to_side(second[0], first) < margin)
+}
+
+#[inline(always)]
+fn distance_to_side(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {
+    let share = clamp_share((point - a).dot(b - a) / (b - a).length_squared());
+    point.distance(a.lerp(b, share))
 }
 
 /// Whether the two points lie on opposite sides of the line through `a` and `b`.

@@ -1,12 +1,17 @@
 //! A view: the view-projection and its inverse, factored so that both stay exact far from the origin.
 //!
-//! *view space* is `(X, Y, t)`: a linear function of `point − eye`, where `t` is the view depth. A point's place in the
-//! image is `principal + (X, Y) / w`, with `w = t` in perspective and 1 otherwise. The depth buffer holds
-//! `offset + scale · q`, with `q = 1 / t` in perspective and `t` otherwise, so `q` is linear across the image.
+//! Three terms are used throughout the crate:
+//!
+//! - *View space* is `(X, Y, t)`, a linear function of the *offset* `point − eye`. `t` is the view depth, and `X` and
+//!   `Y` are scaled to pixels.
+//! - `w` is the perspective divisor: `t` in perspective and 1 otherwise. A point's position in the image is
+//!   `principal + (X, Y) / w`.
+//! - `q` is the function of depth that is linear across the image: `1 / t` in perspective and `t` otherwise. The depth
+//!   buffer holds `depth_offset + depth_scale · q`.
 
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, Mat4, UVec2};
+use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
-use super::{Bounds, PixelRect, Plane, Ray};
+use super::{PixelRect, Plane, ROUNDOFF, Ray, VERTEX_ROUNDINGS, in_range};
 use crate::error::{Result, ensure};
 
 /// Which end of the depth buffer's range is near.
@@ -18,17 +23,6 @@ pub enum DepthRange {
     Reversed,
 }
 
-/// A viewport, as Vulkan has it. A negative height flips Y.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Viewport {
-    /// The pixel coordinates of normalised device (−1, −1).
-    pub origin: [f32; 2],
-    /// Width and height in pixels.
-    pub size: [f32; 2],
-    /// What normalised depths 0 and 1 become in the depth buffer; usually `[0.0, 1.0]`.
-    pub depths: [f32; 2],
-}
-
 /// How the world maps to an image: two matrices, a viewport and a depth convention.
 ///
 /// Make one with [`Camera::view`](crate::Camera::view), or from a renderer's own matrices. Positions in the image are
@@ -38,6 +32,7 @@ pub struct View {
     pub(crate) eye: DVec3,
     pub(crate) view_from_offset: DMat3,
     pub(crate) offset_from_view: DMat3,
+    /// Where the view axis meets the image, in pixels.
     pub(crate) principal: DVec2,
     pub(crate) perspective: bool,
     pub(crate) near: f64,
@@ -49,113 +44,35 @@ pub struct View {
     pub(crate) pixel_pitch: f64,
 }
 
-/// Where a box lies in the image.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Footprint {
-    pub low: DVec2,
-    pub high: DVec2,
-    pub near: f64,
-    pub far: f64,
+/// All of a [`View`] but its depth range. The fields mean what they do there.
+pub(super) struct ViewFrame {
+    pub eye: DVec3,
+    pub offset_from_view: DMat3,
+    pub principal: DVec2,
+    pub perspective: bool,
+    pub rect: PixelRect,
 }
 
 impl View {
-    /// The view of a renderer that has its own column-major matrices. The projection may be perspective or
-    /// orthographic, of either handedness, off-centre or jittered, with a finite or infinite far plane.
-    ///
-    /// # Errors
-    /// If a matrix can't be inverted, the near plane is oblique, or `range` contradicts the projection.
-    pub fn from_matrices(
-        view_from_world: [f32; 16],
-        clip_from_view: [f32; 16],
-        viewport: impl Into<Viewport>,
-        range: DepthRange,
-    ) -> Result<Self> {
-        let widen = |matrix| -> DMat4 { Mat4::from_cols_array(&matrix).as_dmat4() };
-        let (view_from_world, projection) = (DAffine3::from_mat4(widen(view_from_world)), widen(clip_from_view));
-        let viewport = viewport.into();
-        let [origin, size, depths] =
-            [viewport.origin, viewport.size, viewport.depths].map(|pair| DVec2::from(pair.map(f64::from)));
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.row(row));
-        let perspective = w.z != 0.0;
-        let upright = [z.x, z.y, w.x, w.y] == [0.0; 4] && (!perspective || [x.w, y.w, w.w] == [0.0; 3]);
-        ensure!(
-            upright,
-            "the projection is neither perspective nor orthographic with near and far planes that face the eye"
-        );
-
-        let half = size * 0.5;
-        let rising = if range == DepthRange::Standard { 1.0 } else { -1.0 };
-        let (rows, shift, offset, scale) = if perspective {
-            let across = |row: glam::DVec4| DVec3::new(row.x, row.y, 0.0) / w.z.abs();
-            (
-                [across(x), across(y), DVec3::Z * w.z.signum()],
-                DVec2::new(x.z, y.z) / w.z,
-                z.z / w.z,
-                z.w / w.z.abs(),
-            )
-        } else {
-            let ahead = (z.z / w.w).signum() * rising;
-            let rows = [x.truncate() / w.w, y.truncate() / w.w, DVec3::Z * ahead];
-            (rows, DVec2::new(x.w, y.w) / w.w, z.w / w.w, z.z / w.w * ahead)
-        };
-        ensure!(
-            !perspective || scale * rising < 0.0,
-            "the projection's depth does not run the {range:?} way"
-        );
-        let scaled_from_view = DMat3::from_cols(rows[0] * half.x, rows[1] * half.y, rows[2]).transpose();
-        let corners = [origin.min(origin + size), origin.max(origin + size)];
-        let mut view = Self::new(
-            view_from_world.inverse().translation,
-            (scaled_from_view * view_from_world.matrix3).inverse(),
-            origin + half + shift * half,
-            perspective,
-            PixelRect {
-                min: corners[0].round().as_uvec2(),
-                max: corners[1].round().as_uvec2(),
-            },
-        )?;
-        (view.depth_offset, view.depth_scale) = (offset, scale);
-        (view.near, view.far) = (
-            view.depth_from_stored(0.5 - rising / 2.0),
-            view.depth_from_stored(0.5 + rising / 2.0),
-        );
-        (view.depth_offset, view.depth_scale) =
-            (depths.x + offset * (depths.y - depths.x), scale * (depths.y - depths.x));
-        ensure!(
-            view.near < view.far && view.depth_scale.is_normal(),
-            "the projection and viewport leave no depth range"
-        );
-        Ok(view)
-    }
-
     /// A view whose depth range is still to be set.
-    pub(crate) fn new(
-        eye: DVec3,
-        offset_from_view: DMat3,
-        principal: DVec2,
-        perspective: bool,
-        rect: PixelRect,
-    ) -> Result<Self> {
-        ensure!(rect.area() > 0, "the image has no pixels");
-        let view_from_offset = offset_from_view.inverse();
-        let finite = super::in_range(eye) && view_from_offset.is_finite() && principal.is_finite();
-        ensure!(finite, "the view is not finite, or can't be inverted");
+    pub(super) fn new(frame: ViewFrame) -> Result<Self> {
+        ensure!(frame.rect.area() > 0, "the image has no pixels");
+        let view_from_offset = frame.offset_from_view.inverse();
+        let is_finite = in_range(frame.eye) && view_from_offset.is_finite() && frame.principal.is_finite();
+        ensure!(is_finite, "the view is not finite, or can't be inverted");
+        let pixels_per_unit = view_from_offset.row(0).length().max(view_from_offset.row(1).length());
         Ok(Self {
-            eye,
+            eye: frame.eye,
             view_from_offset,
-            offset_from_view,
-            principal,
-            perspective,
+            offset_from_view: frame.offset_from_view,
+            principal: frame.principal,
+            perspective: frame.perspective,
             near: 0.0,
             far: f64::INFINITY,
             depth_offset: 0.0,
             depth_scale: 1.0,
-            rect,
-            pixel_pitch: view_from_offset
-                .row(0)
-                .length()
-                .max(view_from_offset.row(1).length())
-                .recip(),
+            rect: frame.rect,
+            pixel_pitch: pixels_per_unit.recip(),
         })
     }
 
@@ -195,6 +112,7 @@ impl View {
         (in_view.z >= self.near).then(|| self.position(in_view))
     }
 
+    /// Fails unless the pixel is in the image.
     pub(crate) fn require(&self, pixel: UVec2) -> Result<()> {
         let size = self.rect.size();
         ensure!(
@@ -213,6 +131,7 @@ impl View {
         self.view_from_offset * (point - self.eye)
     }
 
+    /// The transform from an object's own space to view space.
     #[inline]
     pub(crate) fn view_from(&self, world_from_local: &DAffine3) -> DAffine3 {
         DAffine3 {
@@ -229,6 +148,7 @@ impl View {
         }
     }
 
+    /// The perspective divisor at a view depth.
     #[inline]
     pub(crate) fn w(&self, depth: f64) -> f64 {
         if self.perspective { depth } else { 1.0 }
@@ -240,6 +160,7 @@ impl View {
         if self.perspective { depth.recip() } else { depth }
     }
 
+    /// Where a point of view space lies in the image.
     #[inline]
     pub(crate) fn position(&self, in_view: DVec3) -> DVec2 {
         self.principal + in_view.truncate() / self.w(in_view.z)
@@ -251,20 +172,22 @@ impl View {
         self.pixel_pitch * self.w(depth)
     }
 
-    /// How far f32 may move a vertex in the world, if its coordinates of size `reach` are measured from `origin`.
+    /// How far f32 may move a vertex in the world, if its coordinates of size `extent` are measured from `origin`.
     #[inline]
-    pub(crate) fn rounding(&self, origin: DVec3, reach: f64) -> f64 {
-        super::VERTEX_ROUNDINGS * super::ROUNDOFF * (reach + origin.distance(self.eye))
+    pub(crate) fn rounding(&self, origin: DVec3, extent: f64) -> f64 {
+        VERTEX_ROUNDINGS * ROUNDOFF * (extent + origin.distance(self.eye))
     }
 
     /// The view depth that a value in the depth buffer stands for.
     #[inline]
     pub(crate) fn depth_from_stored(&self, stored: f64) -> f64 {
-        let above = stored - self.depth_offset;
-        match self.perspective {
-            true if above * self.depth_scale > 0.0 => self.depth_scale / above,
-            true => f64::INFINITY,
-            false => above / self.depth_scale,
+        let scaled_q = stored - self.depth_offset;
+        if !self.perspective {
+            scaled_q / self.depth_scale
+        } else if scaled_q * self.depth_scale > 0.0 {
+            self.depth_scale / scaled_q
+        } else {
+            f64::INFINITY
         }
     }
 
@@ -308,98 +231,5 @@ impl View {
             max: self.rect.max * factor,
         };
         self
-    }
-
-    /// In view space, the near and far planes and the four sides of what lies between two positions.
-    pub(crate) fn frustum(&self, low: DVec2, high: DVec2) -> [Plane; 6] {
-        let side = |axis: DVec3, edge: f64| match self.perspective {
-            true => Plane {
-                normal: axis - DVec3::Z * edge,
-                offset: 0.0,
-            },
-            false => Plane {
-                normal: axis,
-                offset: -edge,
-            },
-        };
-        let (low, high) = (low - self.principal, high - self.principal);
-        [
-            Plane {
-                normal: DVec3::Z,
-                offset: -self.near,
-            },
-            Plane {
-                normal: DVec3::NEG_Z,
-                offset: self.far,
-            },
-            side(DVec3::X, low.x),
-            side(DVec3::NEG_X, -high.x),
-            side(DVec3::Y, low.y),
-            side(DVec3::NEG_Y, -high.y),
-        ]
-    }
-
-    /// The frustum of the whole viewport, grown by `margin` pixels.
-    pub(crate) fn whole_frustum(&self, margin: f64) -> [Plane; 6] {
-        self.frustum(self.rect.min.as_dvec2() - margin, self.rect.max.as_dvec2() + margin)
-    }
-
-    /// A rectangle and a depth range that hold the box. The rectangle is endless if the box reaches behind the eye.
-    #[inline]
-    pub(crate) fn footprint(&self, view_from_local: &DAffine3, bounds: &Bounds) -> Footprint {
-        let center = view_from_local.transform_point3((bounds.min + bounds.max) * 0.5);
-        let half = (bounds.max - bounds.min) * 0.5;
-        let DMat3 { x_axis, y_axis, z_axis } = view_from_local.matrix3;
-        let spans = [x_axis * half.x, y_axis * half.y, z_axis * half.z];
-        let deep = spans[0].z.abs() + spans[1].z.abs() + spans[2].z.abs();
-        let (near, far) = (center.z - deep, center.z + deep);
-        if self.w(near) <= 0.0 {
-            return Footprint {
-                low: DVec2::NEG_INFINITY,
-                high: DVec2::INFINITY,
-                near,
-                far,
-            };
-        }
-        let middle = center.truncate() / self.w(center.z);
-        let slant = if self.perspective { middle } else { DVec2::ZERO };
-        let reach = spans
-            .iter()
-            .map(|span| (span.truncate() - slant * span.z).abs())
-            .sum::<DVec2>()
-            / self.w(near);
-        Footprint {
-            low: self.principal + middle - reach,
-            high: self.principal + middle + reach,
-            near,
-            far,
-        }
-    }
-
-    /// The footprint of the box, if any of it may lie between two positions and between the near and far planes.
-    #[inline]
-    pub(crate) fn sees(
-        &self,
-        view_from_local: &DAffine3,
-        bounds: &Bounds,
-        low: DVec2,
-        high: DVec2,
-    ) -> Option<Footprint> {
-        let footprint = self.footprint(view_from_local, bounds);
-        if footprint.far < self.near
-            || footprint.near > self.far
-            || footprint.low.cmpgt(high).any()
-            || footprint.high.cmplt(low).any()
-        {
-            return None;
-        }
-        // The rectangle is loose for a box that is deep for its distance, so that one meets the planes too.
-        let loose = self.perspective && footprint.far > 2.0 * footprint.near;
-        let outside = |plane: &Plane| {
-            let normal = view_from_local.matrix3.transpose() * plane.normal;
-            let best = DVec3::select(normal.cmpge(DVec3::ZERO), bounds.max, bounds.min);
-            plane.height(view_from_local.transform_point3(best)) < 0.0
-        };
-        (!loose || !self.frustum(low, high)[2..].iter().any(outside)).then_some(footprint)
     }
 }

@@ -50,8 +50,10 @@ pub struct Drag {
     grab: DVec3,
     /// From the cursor to the grabbed point, in pixels. A line or point is grabbed from beside it.
     aside: DVec2,
+    /// From the ray's origin to the grabbed point.
     distance: f64,
     grid: Option<f64>,
+    /// The whole move so far.
     offset: DVec3,
 }
 
@@ -119,38 +121,51 @@ impl Drag {
     pub fn onto(&mut self, cursor: impl Into<DVec2>, surface: impl FnOnce(&Ray) -> Option<DVec3>) -> DVec3 {
         self.follow(cursor.into(), |view, position| {
             let ray = view.ray(position);
-            let point = surface(&Ray {
+            let from_near_plane = Ray {
                 origin: ray.at(view.near),
                 ..ray
-            })?;
+            };
+            let point = surface(&from_near_plane)?;
             (view.in_view_space(point).z <= view.far).then_some(point)
         })
     }
 
     /// The same, where `surface` gives the point that a view shows at a position in the image.
     pub(super) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
+        if let Some(mut offset) = self.offset_at(cursor + self.aside, surface) {
+            if let Some(step) = self.grid {
+                offset = (offset / step).round() * step;
+            }
+            // Adding zero turns −0 into 0.
+            offset += 0.0;
+            if in_range(offset) {
+                self.offset = offset;
+            }
+        }
+        self.offset
+    }
+
+    /// The move that takes the grabbed point to a position in the image, or as near as the mode allows.
+    fn offset_at(&self, position: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> Option<DVec3> {
         let view = &self.view;
         let grab = self.grab;
-        let position = cursor + self.aside;
         let ray = view.ray(position);
-        let along = |direction: DVec3| {
-            let (depth, shift) = ray.closest_approach(&Ray {
-                origin: grab,
-                direction,
-            })?;
-            // Past the vanishing point the two come nearest behind the eye.
-            (view.w(depth) > 0.0).then_some(direction * shift)
-        };
-        let offset = match self.mode {
+        let along = |direction: DVec3| Some(direction * shift_along(view, position, grab, direction)?);
+        match self.mode {
             DragMode::Distance => Some(ray.origin - grab + ray.direction.normalize() * self.distance),
             DragMode::Plane => Some(ray.origin - grab + ray.direction * view.in_view_space(grab).z),
             DragMode::X => along(DVec3::X),
             DragMode::Y => along(DVec3::Y),
             DragMode::Z => along(DVec3::Z),
-            DragMode::Surface => surface(view, position).map(|point| point - grab),
-        };
-        let rounded = offset.map(|offset| self.grid.map_or(offset, |step| (offset / step).round() * step) + 0.0);
-        self.offset = rounded.filter(|&offset| in_range(offset)).unwrap_or(self.offset);
-        self.offset
+            DragMode::Surface => Some(surface(view, position)? - grab),
+        }
     }
+}
+
+/// How far from `origin`, in units of `direction`, that line comes nearest to the ray through a position in the image.
+pub(super) fn shift_along(view: &View, position: DVec2, origin: DVec3, direction: DVec3) -> Option<f64> {
+    let approach = view.ray(position).closest_approach(&Ray { origin, direction })?;
+    // Past the vanishing point the two come nearest behind the eye.
+    let is_in_front = view.w(approach.t) > 0.0;
+    is_in_front.then_some(approach.other_t)
 }

@@ -1,4 +1,13 @@
 //! Gestures and edits: the pointer's states, drags, the camera's moves, and undo. Knows no window and no GPU.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `pointer` | From presses and moves to clicks and drags |
+//! | `drag`, `handles` | From the cursor to a move of the grabbed point, and to a transform by a handle |
+//! | `grip` | Applying such a move to the objects that are held |
+//! | `history`, `transaction` | Undo and redo |
+//! | `isolate` | Showing some objects alone |
+//! | `orbit` | Moving a camera by hand |
 
 #![forbid(unsafe_code)]
 

@@ -1,20 +1,35 @@
-//! Moving a camera by hand.
+//! Moving a camera by hand: orbit, pan and zoom.
+//!
+//! Each move is about a world point, usually the one under the cursor, and returns the moved camera.
+
+use std::f64::consts::PI;
 
 use glam::{DQuat, DVec2, DVec3};
 
 use crate::geometry::{Camera, Projection, View};
+
+/// How far short of looking straight up or down an orbit stops, in radians.
+const POLE_MARGIN: f64 = 1e-4;
+
+/// The least extent that a zoom leaves, as a share of the eye's distance from the origin, so that f64 resolves it.
+const MIN_EXTENT_SHARE: f64 = 1e-11;
+
+/// The least extent near the origin, and the greatest anywhere, in world units.
+const MIN_EXTENT: f64 = 1e-15;
+const MAX_EXTENT: f64 = 1e15;
 
 impl Camera {
     /// Turned about a pivot like a turntable: `turn.x` radians about `up`, and `turn.y` towards looking down on it.
     /// It stops short of the poles, so the horizon stays level.
     #[must_use]
     pub fn orbited(self, pivot: impl Into<DVec3>, turn: impl Into<DVec2>) -> Self {
-        const POLE: f64 = 1e-4;
-        let (pivot, turn) = (pivot.into(), turn.into());
-        let ([right, _, forward], up) = (self.axes(), self.up.normalize_or(DVec3::Y));
-        let from_nadir = forward.dot(-up).clamp(-1.0, 1.0).acos();
-        let pitch = (from_nadir - turn.y).clamp(POLE, std::f64::consts::PI - POLE) - from_nadir;
-        let rotation = DQuat::from_axis_angle(up, -turn.x) * DQuat::from_axis_angle(right, pitch);
+        let pivot = pivot.into();
+        let turn = turn.into();
+        let up = self.up.normalize_or(DVec3::Y);
+        // The angle between the view axis and straight down.
+        let tilt = self.forward().dot(-up).clamp(-1.0, 1.0).acos();
+        let new_tilt = (tilt - turn.y).clamp(POLE_MARGIN, PI - POLE_MARGIN);
+        let rotation = DQuat::from_axis_angle(up, -turn.x) * DQuat::from_axis_angle(self.right(), new_tilt - tilt);
         Self {
             eye: pivot + rotation * (self.eye - pivot),
             target: pivot + rotation * (self.target - pivot),
@@ -25,8 +40,9 @@ impl Camera {
     /// Moved sideways, so that what is as deep as `anchor` shifts by so many pixels in this camera's `view`.
     #[must_use]
     pub fn panned(self, view: &View, anchor: impl Into<DVec3>, pixels: impl Into<DVec2>) -> Self {
-        let (anchor, pixels) = (anchor.into(), pixels.into());
-        let shift = view.offset_from_view * (pixels * view.w(view.in_view_space(anchor).z)).extend(0.0);
+        let depth = view.in_view_space(anchor.into()).z;
+        let shift_in_view = (pixels.into() * view.w(depth)).extend(0.0);
+        let shift = view.offset_from_view * shift_in_view;
         Self {
             eye: self.eye - shift,
             target: self.target - shift,
@@ -39,15 +55,13 @@ impl Camera {
     #[must_use]
     pub fn zoomed(self, anchor: impl Into<DVec3>, factor: f64) -> Self {
         let anchor = anchor.into();
-        let (eye, target) = (
-            anchor + (self.eye - anchor) / factor,
-            anchor + (self.target - anchor) / factor,
-        );
+        let eye = anchor + (self.eye - anchor) / factor;
+        let target = anchor + (self.target - anchor) / factor;
         let zoomed = match self.projection {
             Projection::Perspective { .. } => Self { eye, target, ..self },
             Projection::Orthographic { height } => {
                 // The eye stays as far back as it was, or the near plane would cut into the scene.
-                let shift = (eye - self.eye).reject_from_normalized(self.axes()[2]);
+                let shift = (eye - self.eye).reject_from_normalized(self.forward());
                 Self {
                     eye: self.eye + shift,
                     target: self.target + shift,
@@ -58,12 +72,12 @@ impl Camera {
                 }
             }
         };
-        let extent = if let Projection::Orthographic { height } = zoomed.projection {
-            height
-        } else {
-            eye.distance(target)
+        let extent = match zoomed.projection {
+            Projection::Perspective { .. } => eye.distance(target),
+            Projection::Orthographic { height } => height,
         };
-        if extent > 1e-11 * zoomed.eye.length() + 1e-15 && extent < 1e15 {
+        let min_extent = MIN_EXTENT_SHARE * zoomed.eye.length() + MIN_EXTENT;
+        if extent > min_extent && extent < MAX_EXTENT {
             zoomed
         } else {
             self

@@ -1,4 +1,7 @@
 //! The pointer's states: from presses, moves and the answers of picks to clicks and drags.
+//!
+//! Input is queued, and each poll feeds it to a state machine until an event comes out. The machine stands still while
+//! a press waits for its pick.
 
 use std::collections::VecDeque;
 
@@ -43,8 +46,11 @@ enum Input {
 #[derive(Debug, Clone, Copy)]
 #[expect(clippy::large_enum_variant, reason = "a pointer has one state")]
 enum State<O> {
+    /// The button is up, or nothing more comes of its press.
     Up,
+    /// The press here waits for its pick.
     Asking(DVec2),
+    /// The press has its pick, and may become a click or a drag.
     Down {
         at: DVec2,
         pick: Option<Pick<O>>,
@@ -107,7 +113,8 @@ impl<O: Copy + PartialEq> Pointer<O> {
     /// The button went up.
     pub fn release(&mut self, position: impl Into<DVec2>) {
         let position = position.into();
-        self.inputs.extend([Input::Move(position), Input::Release(position)]);
+        self.inputs.push_back(Input::Move(position));
+        self.inputs.push_back(Input::Release(position));
     }
 
     /// Ends the press or drag without effect, as Escape or a loss of focus should.
@@ -128,27 +135,28 @@ impl<O: Copy + PartialEq> Pointer<O> {
 
     /// Says what is under the cursor now.
     pub fn hover(&mut self, object: Option<O>) {
-        if object != self.hovered {
-            self.events.extend(
-                self.hovered
-                    .map(PointerEvent::Leave)
-                    .into_iter()
-                    .chain(object.map(PointerEvent::Enter)),
-            );
-            self.hovered = object;
+        if object == self.hovered {
+            return;
         }
+        if let Some(left) = self.hovered {
+            self.events.push_back(PointerEvent::Leave(left));
+        }
+        if let Some(entered) = object {
+            self.events.push_back(PointerEvent::Enter(entered));
+        }
+        self.hovered = object;
     }
 
     /// Answers the last [`PointerEvent::Press`], and says whether its object may be moved. A refuted pick never is.
     /// If the pick ended as busy or cancelled, ask again or [`abandon`](Self::abandon) the press: `None` is a miss.
     pub fn answer(&mut self, pick: Option<Pick<O>>, movable: bool) {
-        if let State::Asking(at) = self.state {
-            self.state = State::Down {
-                at,
-                pick,
-                movable: movable && pick.is_some_and(|pick| !matches!(pick.verdict, Verdict::Refuted(_))),
-            };
-        }
+        let State::Asking(at) = self.state else { return };
+        let is_trusted = pick.is_some_and(|pick| !matches!(pick.verdict, Verdict::Refuted(_)));
+        self.state = State::Down {
+            at,
+            pick,
+            movable: movable && is_trusted,
+        };
     }
 
     /// The next event, if there is one yet.
@@ -161,30 +169,54 @@ impl<O: Copy + PartialEq> Pointer<O> {
     }
 
     fn step(&mut self, input: Input) {
-        use PointerEvent as Event;
-        let (state, events) = match (self.state, input) {
-            // A second press means that the release was lost.
-            (State::Dragging, Input::Press(at)) => {
-                (State::Asking(at), [Some(Event::DragCancel), Some(Event::Press(at))])
-            }
-            (_, Input::Press(at)) => (State::Asking(at), [Some(Event::Press(at)), None]),
-            (State::Down { at, pick, movable }, Input::Move(to)) if at.distance(to) >= self.threshold => {
-                match pick.filter(|_| movable) {
-                    Some(pick) => (
-                        State::Dragging,
-                        [Some(Event::DragStart(at, pick)), Some(Event::DragMove(to))],
-                    ),
-                    None => (State::Up, [Some(Event::DragRefused(at, pick)), None]),
+        match input {
+            Input::Press(at) => self.on_press(at),
+            Input::Move(to) => self.on_move(to),
+            Input::Release(at) => self.on_release(at),
+            Input::Cancel => self.on_cancel(),
+        }
+    }
+
+    fn on_press(&mut self, at: DVec2) {
+        // A second press means that the release was lost.
+        if matches!(self.state, State::Dragging) {
+            self.events.push_back(PointerEvent::DragCancel);
+        }
+        self.events.push_back(PointerEvent::Press(at));
+        self.state = State::Asking(at);
+    }
+
+    fn on_move(&mut self, to: DVec2) {
+        match self.state {
+            State::Down { at, pick, movable } if at.distance(to) >= self.threshold => {
+                if movable && let Some(pick) = pick {
+                    self.events.push_back(PointerEvent::DragStart(at, pick));
+                    self.events.push_back(PointerEvent::DragMove(to));
+                    self.state = State::Dragging;
+                } else {
+                    self.events.push_back(PointerEvent::DragRefused(at, pick));
+                    self.state = State::Up;
                 }
             }
-            (State::Down { at, pick, .. }, Input::Release(_)) => (State::Up, [Some(Event::Click(at, pick)), None]),
-            (State::Dragging, Input::Move(to)) => (State::Dragging, [Some(Event::DragMove(to)), None]),
-            (State::Dragging, Input::Release(at)) => (State::Up, [Some(Event::DragEnd(at)), None]),
-            (State::Dragging, Input::Cancel) => (State::Up, [Some(Event::DragCancel), None]),
-            (_, Input::Cancel) => (State::Up, [None; 2]),
-            (state, _) => (state, [None; 2]),
+            State::Dragging => self.events.push_back(PointerEvent::DragMove(to)),
+            State::Up | State::Asking(_) | State::Down { .. } => {}
+        }
+    }
+
+    fn on_release(&mut self, position: DVec2) {
+        let event = match self.state {
+            State::Down { at, pick, .. } => PointerEvent::Click(at, pick),
+            State::Dragging => PointerEvent::DragEnd(position),
+            State::Up | State::Asking(_) => return,
         };
-        self.state = state;
-        self.events.extend(events.into_iter().flatten());
+        self.events.push_back(event);
+        self.state = State::Up;
+    }
+
+    fn on_cancel(&mut self) {
+        if matches!(self.state, State::Dragging) {
+            self.events.push_back(PointerEvent::DragCancel);
+        }
+        self.state = State::Up;
     }
 }

@@ -28,23 +28,7 @@ impl Area {
     /// What the proved picks in a region of an id image name.
     pub(crate) fn visible(world: &World, ids: &IdImage, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Self {
         let rect = region.bounds(&ids.rect);
-        let select_row = |y| {
-            let mut row = Self::default();
-            for pixel in region.pixels(&rect.row(y)) {
-                let Some(pick) = resolve(world, ids, pixel, Proof::Full) else {
-                    continue;
-                };
-                if matches!(pick.verdict, Verdict::Refuted(_)) {
-                    row.refuted += 1;
-                } else {
-                    row.members.insert(Member {
-                        object: pick.hit.object,
-                        primitive: pick.hit.primitive,
-                    });
-                }
-            }
-            row
-        };
+        let select_row = |y| Self::visible_in_row(world, ids, region, &rect.row(y));
         let rows: Vec<Self> = (rect.min.y..rect.max.y).into_par_iter().map(select_row).collect();
         Self {
             refuted: rows.iter().map(|row| row.refuted).sum(),
@@ -54,6 +38,24 @@ impl Area {
                 .filter(|member| filter(member.object))
                 .collect(),
         }
+    }
+
+    fn visible_in_row(world: &World, ids: &IdImage, region: &Region, row: &PixelRect) -> Self {
+        let mut area = Self::default();
+        for pixel in region.pixels(row) {
+            let Some(pick) = resolve(world, ids, pixel, Proof::Full) else {
+                continue;
+            };
+            if matches!(pick.verdict, Verdict::Refuted(_)) {
+                area.refuted += 1;
+            } else {
+                area.members.insert(Member {
+                    object: pick.hit.object,
+                    primitive: pick.hit.primitive,
+                });
+            }
+        }
+        area
     }
 
     /// The objects, each once.
@@ -94,16 +96,16 @@ impl Scene {
         }
         let selector = Selector::new(view, region, self.sections());
         let margin = |item: &Item| Some(item.half_width() + MAX_MOVE);
-        self.world()
-            .primitives_between(view, [low, high], margin, &mut |item, slot| {
-                let object = item.object_at(slot);
-                if filter(object) && self.world().reaches_into(&selector, item, slot) {
-                    area.members.insert(Member {
-                        object,
-                        primitive: item.primitive_number(slot),
-                    });
-                }
-            });
+        let world = self.world();
+        world.primitives_between(view, [low, high], margin, &mut |item, slot| {
+            let object = item.object_at(slot);
+            if filter(object) && world.reaches_into(&selector, item, slot) {
+                area.members.insert(Member {
+                    object,
+                    primitive: item.primitive_number(slot),
+                });
+            }
+        });
         area
     }
 }

@@ -102,14 +102,8 @@ fn compare<S: Surfaces>(
     let resolved = resolve_for_audit(surfaces, ids, pixel, Proof::Full);
     observe(resolved.as_ref().map(|resolved| &resolved.pick));
     let Some(Resolved { pick, is_tie }) = resolved else {
-        let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
-        let agreement = match surfaces.first(&sample, None, f64::MAX) {
-            First::Nothing => Agreement::Background,
-            _ if surfaces.must_be_drawn(&sample, f64::MAX) => Agreement::Disagree,
-            _ => Agreement::Edge,
-        };
         return Finding {
-            agreement,
+            agreement: compare_background(surfaces, ids, pixel),
             is_tie: false,
             gap: None,
         };
@@ -131,6 +125,20 @@ fn compare<S: Surfaces>(
     }
 }
 
+/// How the ray cast compares with a pixel that the GPU left empty.
+#[inline(always)]
+fn compare_background(surfaces: &impl Surfaces, ids: &IdImage, pixel: UVec2) -> Agreement {
+    let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
+    if matches!(surfaces.first(&sample, None, f64::MAX), First::Nothing) {
+        Agreement::Background
+    } else if surfaces.must_be_drawn(&sample, f64::MAX) {
+        Agreement::Disagree
+    } else {
+        Agreement::Edge
+    }
+}
+
+/// Compares every pixel of an id image with the ray cast.
 pub(crate) fn audit(surfaces: &(impl Surfaces + Sync), ids: &IdImage) -> Audit {
     audit_observed(surfaces, ids, |_, _| {})
 }

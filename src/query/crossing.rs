@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use glam::{DAffine3, DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::{Hit, cutout};
 use crate::geometry::{Beam, Geometry, Intersection, PreparedRay, Primitive, Ray, View};
@@ -15,7 +15,7 @@ use crate::scene::{Item, ObjectId, Slot, World};
 /// A margin for f64's roundings in a ray test, as a share of the coordinates that go into it.
 const TIE: f64 = 8.0 * f64::EPSILON;
 /// More than f64 can misplace a box's outline in the image, in pixels.
-const SEARCH_MARGIN: f64 = 0.01;
+pub(super) const SEARCH_MARGIN: f64 = 0.01;
 
 /// A ray with the range of its parameter.
 #[derive(Debug, Clone, Copy)]
@@ -24,7 +24,14 @@ pub(crate) struct Probe<'a> {
     near: f64,
     far: f64,
     /// The view and the position that it passes through. Without them it meets no line or point.
-    image: Option<(&'a View, DVec2)>,
+    image: Option<InImage<'a>>,
+}
+
+/// A position in a view's image.
+#[derive(Debug, Clone, Copy)]
+struct InImage<'a> {
+    view: &'a View,
+    position: DVec2,
 }
 
 impl<'a> Probe<'a> {
@@ -45,7 +52,7 @@ impl<'a> Probe<'a> {
             ray: view.ray(position),
             near: view.near,
             far: view.far.min(f64::MAX),
-            image: Some((view, position)),
+            image: Some(InImage { view, position }),
         }
     }
 
@@ -125,7 +132,9 @@ impl World {
         if tied.is_empty() {
             return latest;
         }
-        tied.extend(latest);
+        if let Some(latest) = latest {
+            tied.push(latest);
+        }
         tied.retain(|crossing| crossing.at.t - crossing.rounding <= limit);
         tied.into_iter().max_by(Crossing::precedence)
     }
@@ -138,6 +147,7 @@ impl World {
             limit
         });
         all.sort_by(|a, b| a.at.t.total_cmp(&b.at.t));
+        // Each run of crossings that tie is put in order of precedence.
         let mut rest = &mut all[..];
         while let Some(nearest) = rest.first() {
             let end = nearest.at.t + nearest.rounding;
@@ -155,24 +165,23 @@ impl World {
     /// Reports the visible crossings up to `limit`, in no set order. `found` returns the limit to go on with.
     #[inline]
     fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
-        let limit = self
-            .bvh()
-            .cast(
-                &probe.ray,
-                probe.near,
-                limit.min(probe.far),
-                |leaves, limit| match self.in_leaf(leaves.start) {
-                    Some((_, item)) if item.pickable && !item.primitives.is_wide() => {
-                        self.trace_surfaces(item, probe, limit, found)
-                    }
-                    _ => limit,
-                },
-            );
+        let far = limit.min(probe.far);
+        let limit = self.bvh().cast(&probe.ray, probe.near, far, |leaves, limit| {
+            if let Some((_, item)) = self.in_leaf(leaves.start)
+                && item.pickable
+                && !item.primitives.is_wide()
+            {
+                self.trace_surfaces(item, probe, limit, found)
+            } else {
+                limit
+            }
+        });
         if self.half_width() > 0.0 {
             self.trace_lines_and_points(probe, limit, found);
         }
     }
 
+    /// The same for one item's triangles or spheres. It returns the limit to go on with.
     #[inline]
     fn trace_surfaces<'w>(
         &self,
@@ -182,38 +191,40 @@ impl World {
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) -> f64 {
         let local = PreparedRay::new(item.placement.local_ray(&probe.ray));
-        item.primitives
-            .bvh
-            .cast(&local.ray, probe.near, limit, |slots, mut limit| {
-                for slot in slots.map(Slot) {
-                    let primitive = item.primitives.get(slot);
-                    primitive.intersect(&local, |at| {
-                        if !at.front && !item.material.double_sided {
-                            return;
-                        }
-                        let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
-                        let crossing = Crossing {
-                            item,
-                            slot,
-                            at,
-                            rounding,
-                        };
-                        if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
-                            limit = found(crossing);
-                        }
-                    });
-                }
-                limit
-            })
+        let bvh = &item.primitives.bvh;
+        bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
+            for slot in slots.map(Slot) {
+                let primitive = item.primitives.get(slot);
+                primitive.intersect(&local, |at| {
+                    if !at.front && !item.material.double_sided {
+                        return;
+                    }
+                    let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
+                    let crossing = Crossing {
+                        item,
+                        slot,
+                        at,
+                        rounding,
+                    };
+                    if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                        limit = found(crossing);
+                    }
+                });
+            }
+            limit
+        })
     }
 
+    /// The same for all lines and points. They have a width in pixels, so they are searched for with a beam.
     fn trace_lines_and_points<'w>(
         &'w self,
         probe: &Probe,
         mut limit: f64,
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) {
-        let Some((view, position)) = probe.image else { return };
+        let Some(InImage { view, position }) = probe.image else {
+            return;
+        };
         let depth_margin = |depth: f64| SEARCH_MARGIN * view.pixel_size(depth).abs();
         let near = probe.near - depth_margin(probe.near);
         let far = limit.min(probe.far) + depth_margin(limit.min(probe.far));
@@ -228,36 +239,30 @@ impl World {
                 return;
             }
             let in_item = beam(item.half_width()).local(&item.placement).between(near, far);
-            item.primitives
-                .bvh
-                .search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
-                    for slot in slots.map(Slot) {
-                        let primitive = item.primitives.get(slot);
-                        if !in_item.may_meet(&primitive.bounds()) {
-                            continue;
-                        }
-                        let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else {
-                            continue;
-                        };
-                        let rounding = rounding(
-                            item,
-                            &primitive,
-                            &probe.ray,
-                            &item.placement.local_ray(&probe.ray),
-                            at.t,
-                        );
-                        let crossing = Crossing {
-                            item,
-                            slot,
-                            at,
-                            rounding,
-                        };
-                        let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
-                        if self.shows(probe, &crossing, point, limit) {
-                            limit = found(crossing);
-                        }
+            let bvh = &item.primitives.bvh;
+            bvh.search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
+                for slot in slots.map(Slot) {
+                    let primitive = item.primitives.get(slot);
+                    if !in_item.may_meet(&primitive.bounds()) {
+                        continue;
                     }
-                });
+                    let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else {
+                        continue;
+                    };
+                    let local_ray = item.placement.local_ray(&probe.ray);
+                    let rounding = rounding(item, &primitive, &probe.ray, &local_ray, at.t);
+                    let crossing = Crossing {
+                        item,
+                        slot,
+                        at,
+                        rounding,
+                    };
+                    let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
+                    if self.shows(probe, &crossing, point, limit) {
+                        limit = found(crossing);
+                    }
+                }
+            });
         });
     }
 
@@ -283,47 +288,6 @@ impl World {
     pub(super) fn keeps(&self, point: DVec3) -> bool {
         self.sections().iter().all(|plane| plane.height(point) >= 0.0)
     }
-
-    /// Visits the pickable primitives whose boxes reach between two positions in the image.
-    /// `margin` gives, for each item, how many pixels further it reaches, or `None` to leave it out.
-    pub(super) fn primitives_between<'w>(
-        &'w self,
-        view: &View,
-        [low, high]: [DVec2; 2],
-        margin: impl Fn(&Item) -> Option<f64>,
-        visit: &mut impl FnMut(&'w Item, Slot),
-    ) {
-        let view_from_world = view.view_from(&DAffine3::IDENTITY);
-        let widest = self.half_width() + crate::geometry::MAX_MOVE;
-        let may_hold_any = |bounds: &_| {
-            view.sees(&view_from_world, bounds, low - widest, high + widest)
-                .is_some()
-        };
-        self.bvh().search(&may_hold_any, &mut |leaves| {
-            if let Some((_, item)) = self.in_leaf(leaves.start)
-                && item.pickable
-                && let Some(margin) = margin(item)
-            {
-                slots_between(item, view, [low - margin, high + margin], &mut |slot| visit(item, slot));
-            }
-        });
-    }
-}
-
-/// Visits the primitives of an item whose boxes reach between two positions in the image.
-pub(super) fn slots_between(item: &Item, view: &View, [low, high]: [DVec2; 2], visit: &mut impl FnMut(Slot)) {
-    let view_from_local = view.view_from(&item.placement.world_from_local);
-    let reaches = |bounds: &_| {
-        view.sees(&view_from_local, bounds, low - SEARCH_MARGIN, high + SEARCH_MARGIN)
-            .is_some()
-    };
-    item.primitives.bvh.search(&reaches, &mut |slots| {
-        for slot in slots.map(Slot) {
-            if !item.is_masked(slot) {
-                visit(slot);
-            }
-        }
-    });
 }
 
 /// How far f64 may misplace the parameter `t` at which a ray, given in the world and in the item's space, meets a

@@ -1,4 +1,6 @@
-//! An id image in host memory.
+//! An id image in host memory: which object and primitive the GPU drew at each pixel, and at what depth.
+//!
+//! It borrows texels that were read back, and carries the view and the precision that are needed to interpret them.
 
 use std::collections::BTreeSet;
 
@@ -69,18 +71,18 @@ impl<'a> IdImage<'a> {
     #[inline]
     pub fn texel(&self, pixel: impl Into<UVec2>) -> Option<Texel> {
         let pixel = pixel.into();
-        self.rect.contains(pixel).then(|| {
-            let at = pixel - self.rect.min;
-            self.texels[at.y as usize * self.rect.size().x as usize + at.x as usize]
-        })
+        if !self.rect.contains(pixel) {
+            return None;
+        }
+        let at = pixel - self.rect.min;
+        let width = self.rect.size().x as usize;
+        Some(self.texels[at.y as usize * width + at.x as usize])
     }
 
     /// The covered pixel that is nearest to `pixel`, within `radius` pixels.
     pub fn nearest(&self, pixel: impl Into<UVec2>, radius: f64) -> Option<UVec2> {
-        self.rect
-            .disc(pixel.into(), radius)
-            .into_iter()
-            .find(|&pixel| self.covered(pixel).is_some())
+        let nearest_first = self.rect.disc(pixel.into(), radius);
+        nearest_first.into_iter().find(|&pixel| self.covered(pixel).is_some())
     }
 
     /// The ids that have a pixel in a region, in order.
@@ -90,6 +92,7 @@ impl<'a> IdImage<'a> {
         objects.into_iter().collect()
     }
 
+    /// A pixel's texel, unless it is the background or not in the region.
     #[inline]
     pub(crate) fn covered(&self, pixel: UVec2) -> Option<Texel> {
         self.texel(pixel).filter(|texel| texel.object != 0)

@@ -169,19 +169,21 @@ impl<'a> Lent<'a> {
             return Vec::new();
         };
         let view_from_local = sample.view.view_from(&placement.world_from_local);
-        let is_near = |bounds: &Bounds| {
-            sample
-                .view
-                .sees(&view_from_local, bounds, sample.position - 1.0, sample.position + 1.0)
-                .is_some()
-        };
-        let Some(Hierarchy { bvh, index_of_leaf }) = hierarchy else {
-            return (0..self.len())
-                .filter(|&index| self.primitive(index).is_some_and(|it| is_near(&it.bounds())))
-                .collect();
-        };
+        let low = sample.position - 1.0;
+        let high = sample.position + 1.0;
+        let is_near = |bounds: &Bounds| sample.view.sees(&view_from_local, bounds, low, high).is_some();
         let mut found = Vec::new();
-        bvh.search(&is_near, &mut |leaves| found.push(index_of_leaf[leaves.start as usize]));
+        if let Some(Hierarchy { bvh, index_of_leaf }) = hierarchy {
+            bvh.search(&is_near, &mut |leaves| found.push(index_of_leaf[leaves.start as usize]));
+        } else {
+            for index in 0..self.len() {
+                if let Some(primitive) = self.primitive(index)
+                    && is_near(&primitive.bounds())
+                {
+                    found.push(index);
+                }
+            }
+        }
         found
     }
 

@@ -14,7 +14,7 @@ const MAX_RADIUS: f64 = 256.0;
 
 /// What a radius reaches.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Reach {
+enum RadiusScope {
     Everything,
     /// Surfaces count only at the pixel itself.
     LinesAndPoints,
@@ -40,7 +40,7 @@ enum Reach {
 pub struct Query {
     pub(crate) pixel: UVec2,
     pub(crate) radius: f64,
-    reach: Reach,
+    scope: RadiusScope,
     snap: Option<Snap>,
     proof: Proof,
 }
@@ -52,7 +52,7 @@ impl Query {
         Self {
             pixel: pixel.into(),
             radius: 0.0,
-            reach: Reach::Everything,
+            scope: RadiusScope::Everything,
             snap: None,
             proof: Proof::Full,
         }
@@ -62,7 +62,7 @@ impl Query {
     pub fn radius(self, radius: f64) -> Self {
         Self {
             radius,
-            reach: Reach::Everything,
+            scope: RadiusScope::Everything,
             ..self
         }
     }
@@ -71,7 +71,7 @@ impl Query {
     pub fn thin_radius(self, radius: f64) -> Self {
         Self {
             radius,
-            reach: Reach::LinesAndPoints,
+            scope: RadiusScope::LinesAndPoints,
             ..self
         }
     }
@@ -149,9 +149,9 @@ impl Query {
             .disc(self.pixel, self.radius_in(world))
             .into_iter()
             .filter_map(answer_at);
-        let nearest = match self.reach {
-            Reach::Everything => covered.next()?,
-            Reach::LinesAndPoints => {
+        let nearest = match self.scope {
+            RadiusScope::Everything => covered.next()?,
+            RadiusScope::LinesAndPoints => {
                 covered.find(|answer| answer.hit().pixel == self.pixel || answer.hit().is_wide())?
             }
         };
@@ -170,7 +170,7 @@ impl Query {
     /// The radius, or 0 if there is nothing for it to reach.
     #[inline]
     fn radius_in(&self, world: &World) -> f64 {
-        if self.reach == Reach::LinesAndPoints && world.half_width() == 0.0 {
+        if self.scope == RadiusScope::LinesAndPoints && world.half_width() == 0.0 {
             0.0
         } else {
             self.radius

@@ -1,4 +1,4 @@
-//! Measuring between two hits.
+//! Measuring between two hits: the distance, and for two flat faces their angle or the gap between them.
 
 use glam::DVec3;
 
@@ -25,21 +25,32 @@ impl Measurement {
     /// Measures from one hit to another. A snapped hit is on a vertex or edge, and so on no face.
     pub fn between<O>(from: &Hit<O>, to: &Hit<O>) -> Self {
         let offset = to.point - from.point;
-        let on_faces = [from, to]
-            .iter()
-            .all(|hit| hit.barycentric.is_some() && hit.snap.is_none());
-        let turn = from
-            .normal
-            .cross(to.normal)
-            .length()
-            .atan2(from.normal.dot(to.normal))
-            .to_degrees();
-        let parallel = turn.min(180.0 - turn) <= PARALLEL_DEGREES;
-        Self {
+        let mut measurement = Self {
             offset,
             distance: offset.length(),
-            angle_degrees: (on_faces && !parallel).then_some(180.0 - turn),
-            gap: (on_faces && parallel).then(|| offset.dot(from.normal).abs()),
+            angle_degrees: None,
+            gap: None,
+        };
+        if is_on_flat_face(from) && is_on_flat_face(to) {
+            let between_normals = degrees_between(from.normal, to.normal);
+            let between_faces = 180.0 - between_normals;
+            if between_normals.min(between_faces) <= PARALLEL_DEGREES {
+                measurement.gap = Some(offset.dot(from.normal).abs());
+            } else {
+                measurement.angle_degrees = Some(between_faces);
+            }
         }
+        measurement
     }
+}
+
+fn is_on_flat_face<O>(hit: &Hit<O>) -> bool {
+    hit.barycentric.is_some() && hit.snap.is_none()
+}
+
+/// From the sine and the cosine together, since the cosine alone loses digits near 0° and 180°.
+fn degrees_between(a: DVec3, b: DVec3) -> f64 {
+    let sine = a.cross(b).length();
+    let cosine = a.dot(b);
+    sine.atan2(cosine).to_degrees()
 }

@@ -2,11 +2,16 @@
 //!
 //! | File | Job |
 //! | --- | --- |
+//! | `hit`, `ids` | The answers, and the id image that they are read from |
 //! | `crossing`, `cast` | The ray cast, and the rule for ties |
 //! | `resolve` | From a texel to a verdict and its proof |
 //! | `world_surfaces`, `host` | The surfaces behind the texels of a scene, and of another renderer |
 //! | `lookup`, `snap` | From the answers around a pixel to one answer |
 //! | `area`, `audit` | The same over many pixels |
+//! | `lent`, `loan` | The shapes that another renderer lends, and testing a ray against one |
+//! | `rect_search` | The primitives that may touch a rectangle of the image |
+//! | `cutout` | Where an alpha-masked triangle is solid |
+//! | `measure` | What lies between two hits |
 
 #![forbid(unsafe_code)]
 
@@ -19,8 +24,10 @@ mod hit;
 mod host;
 mod ids;
 mod lent;
+mod loan;
 mod lookup;
 mod measure;
+mod rect_search;
 mod resolve;
 mod snap;
 mod world_surfaces;

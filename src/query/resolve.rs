@@ -16,6 +16,9 @@ use glam::UVec2;
 use super::{Hit, IdImage, Pick, Reason, Texel, Verdict};
 use crate::geometry::{Contact, Fit, Misfit, Plane, Sample, SurfacePoint};
 
+/// A margin for f64's roundings in the analytic point and the depth point, as a share of their coordinates.
+const POINT_ROUNDING: f64 = 4.0 * f64::EPSILON;
+
 /// Whether a pick goes on to show that nothing is nearer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Proof {
@@ -136,8 +139,7 @@ fn confirm<O: Copy>(sample: &Sample, candidate: &Candidate<O>, depth: f64) -> Pi
     let contact = &candidate.contact;
     let along_ray = contact.slack * sample.ray.direction.length();
     let across_ray = contact.point.distance(sample.ray.at(contact.depth));
-    // The two points are themselves rounded to f64.
-    let rounding = 4.0 * f64::EPSILON * contact.point.abs().element_sum();
+    let rounding = POINT_ROUNDING * contact.point.abs().element_sum();
     Pick {
         hit: candidate.hit,
         depth_point: sample.ray.at(depth),

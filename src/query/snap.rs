@@ -32,6 +32,14 @@ pub(super) struct Request {
     pub kind: Snap,
 }
 
+impl Request {
+    /// The pixel's centre.
+    #[inline(always)]
+    fn cursor(&self) -> DVec2 {
+        self.pixel.as_dvec2() + 0.5
+    }
+}
+
 /// A place on a vertex or edge of a primitive.
 #[derive(Debug, Clone, Copy)]
 struct Target<'a> {
@@ -68,11 +76,8 @@ impl Target<'_> {
 
     /// Its triangle's front normal in the world.
     fn normal(&self) -> Option<DVec3> {
-        Some(
-            self.item
-                .placement
-                .normal(self.item.primitives.get(self.slot).face_normal()?),
-        )
+        let local = self.item.primitives.get(self.slot).face_normal()?;
+        Some(self.item.placement.normal(local))
     }
 }
 
@@ -110,7 +115,7 @@ pub(super) fn snap<A: Answer>(
     request: Request,
     answer_at: &impl Fn(UVec2) -> Option<A>,
 ) -> Option<A> {
-    let cursor = request.pixel.as_dvec2() + 0.5;
+    let cursor = request.cursor();
     let shown = Shown::around(view, request, answer_at);
     let mut snapper = Snapper {
         world,
@@ -127,9 +132,8 @@ pub(super) fn snap<A: Answer>(
         if candidate.distance >= limit {
             break;
         }
-        if let Some(target) = snapper
-            .nearest_visible(candidate)
-            .filter(|target| target.distance < limit)
+        if let Some(target) = snapper.nearest_visible(candidate)
+            && target.distance < limit
             && let Some(answer) = snapper.answer_beside(&target, answer_at)
         {
             best = Some((target, answer));
@@ -162,7 +166,7 @@ impl Shown {
 impl<'a> Snapper<'a> {
     /// The nearest place on each vertex or edge within the radius, nearest first.
     fn candidates(&mut self) -> Vec<Target<'a>> {
-        let Request { radius, kind, .. } = self.request;
+        let radius = self.request.radius;
         let mut candidates = Vec::new();
         let margin = |item: &Item| self.shown.objects.contains(&item.object).then_some(0.0);
         let square = [self.cursor - radius, self.cursor + radius];
@@ -172,33 +176,7 @@ impl<'a> Snapper<'a> {
                 if !items.last().is_some_and(|&last| std::ptr::eq(last, item)) {
                     items.push(item);
                 }
-                let primitive = item.primitives.get(slot);
-                let positions = primitive.vertices();
-                let pairs = match kind {
-                    Snap::Vertex => &[[0, 0], [1, 1], [2, 2]][..positions.len()],
-                    Snap::Edge => primitive.edges(),
-                };
-                for &vertices in pairs {
-                    let edge = Segment {
-                        ends: vertices.map(|vertex| positions[vertex]),
-                    };
-                    if kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
-                        continue;
-                    }
-                    if let Some(nearest) = edge.nearest_in_image(self.view, &item.placement, 0.0, self.cursor)
-                        && nearest.distance <= radius
-                    {
-                        let (share, distance) = (nearest.share, nearest.distance);
-                        candidates.push(Target {
-                            item,
-                            slot,
-                            vertices,
-                            edge,
-                            share,
-                            distance,
-                        });
-                    }
-                }
+                add_targets(self.view, self.request, item, slot, &mut candidates);
             });
         let depth = |target: &Target| self.view.in_view_space(target.point()).z;
         candidates.sort_by(|a, b| {
@@ -256,6 +234,7 @@ impl<'a> Snapper<'a> {
         let end = if direction > 0.0 { last } else { first };
         let length = origin.distance(end).min(self.request.radius);
 
+        // Step along until a place is visible, and then bisect the last step.
         let mut hidden = 0.0;
         let mut visible = loop {
             if hidden >= length {
@@ -387,6 +366,37 @@ impl<'a> Snapper<'a> {
         Hit {
             snap: Some(self.request.kind),
             ..Hit::on_item(item, slot, at.weights, place, &ray, pixel)
+        }
+    }
+}
+
+/// Adds the nearest place on each of a primitive's vertices or edges that lies within the radius.
+#[inline(always)]
+fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, targets: &mut Vec<Target<'a>>) {
+    let primitive = item.primitives.get(slot);
+    let positions = primitive.vertices();
+    let pairs = match request.kind {
+        Snap::Vertex => &[[0, 0], [1, 1], [2, 2]][..positions.len()],
+        Snap::Edge => primitive.edges(),
+    };
+    for &vertices in pairs {
+        let edge = Segment {
+            ends: vertices.map(|vertex| positions[vertex]),
+        };
+        if request.kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
+            continue;
+        }
+        if let Some(nearest) = edge.nearest_in_image(view, &item.placement, 0.0, request.cursor())
+            && nearest.distance <= request.radius
+        {
+            targets.push(Target {
+                item,
+                slot,
+                vertices,
+                edge,
+                share: nearest.share,
+                distance: nearest.distance,
+            });
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The surfaces behind an id image that this crate's renderer drew. A texel names an item and a slot.
 
-use super::crossing::{Crossing, Probe, slots_between};
+use super::crossing::{Crossing, Probe};
+use super::rect_search::slots_between;
 use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
 use super::{Hit, Reason, Texel, Verdict, cutout};
 use crate::geometry::{Contact, Fit, Misfit, PIXEL_BUDGET, Plane, Sample, SurfacePoint, View, mesh_covers};
@@ -77,12 +78,8 @@ impl World {
             contact.adjoins(missed) && verdict(&contact.in_place_of(missed), depth) == Verdict::Confirmed
         };
         let crossing = self.first_where(&Probe::through(sample.view, sample.position), f64::MAX, is_neighbour)?;
-        Some(candidate(
-            sample,
-            crossing.item,
-            crossing.slot,
-            contact_with(&crossing).in_place_of(missed),
-        ))
+        let contact = contact_with(&crossing).in_place_of(missed);
+        Some(candidate(sample, crossing.item, crossing.slot, contact))
     }
 }
 
@@ -138,14 +135,12 @@ fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
         return false;
     }
     let mut triangles = Vec::new();
-    slots_between(
-        item,
-        sample.view,
-        [sample.position - 1.0, sample.position + 1.0],
-        &mut |slot| {
-            triangles.extend(item.primitives.get(slot).triangle());
-        },
-    );
+    let around_pixel = [sample.position - 1.0, sample.position + 1.0];
+    slots_between(item, sample.view, around_pixel, &mut |slot| {
+        if let Some(triangle) = item.primitives.get(slot).triangle() {
+            triangles.push(triangle);
+        }
+    });
     mesh_covers(sample, &item.instance(), triangles, depth)
 }
 

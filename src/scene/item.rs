@@ -102,8 +102,10 @@ impl Item {
     /// A world box that holds it, or `None` if that is empty or out of range.
     pub fn loose_bounds(&self) -> Option<Bounds> {
         let bvh = &self.primitives.bvh;
-        let place = |(_, bounds): (_, Bounds)| bounds.transformed(&self.placement.world_from_local);
-        let bounds = bvh.children(bvh.root()).map(place).fold(Bounds::EMPTY, Bounds::union);
+        let mut bounds = Bounds::EMPTY;
+        for (_, child) in bvh.children(bvh.root()) {
+            bounds = bounds.union(child.transformed(&self.placement.world_from_local));
+        }
         (in_range(bounds.min) && in_range(bounds.max)).then_some(bounds)
     }
 }

@@ -87,14 +87,15 @@ impl Default for Paint {
 }
 
 impl Paint {
-    /// The material that a shape with this one of its own is drawn with.
+    /// The material to draw with, given the one that the shape has of its own.
     pub fn over(&self, material: &Arc<Material>) -> Arc<Material> {
         if *self == Self::default() {
             return material.clone();
         }
-        let color = self.color.map_or(material.color.truncate(), |color| {
-            Vec3::from(color.map(linear_from_srgb))
-        });
+        let color = match self.color {
+            Some(srgb) => Vec3::from(srgb.map(linear_from_srgb)),
+            None => material.color.truncate(),
+        };
         Arc::new(Material {
             double_sided: self.double_sided,
             width: material.width,

@@ -1,6 +1,8 @@
-//! An immutable set of primitives of one kind, with its hierarchy.
+//! An immutable set of primitives of one kind, with its hierarchy: a mesh, a polyline, points or spheres.
+//!
+//! Making one checks the input, sets aside what can't be drawn, and sorts the rest into the hierarchy's slots. From
+//! then on the GPU and the ray cast both name a primitive by its slot.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
@@ -12,7 +14,14 @@ use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, 
 /// The most vertices or primitives in one set.
 pub(crate) const MAX_PRIMITIVES: usize = 500_000_000;
 
+/// How many primitives share a leaf of the hierarchy.
 const LEAF_SIZE: u32 = 4;
+
+/// Work on fewer primitives than this stays on one thread.
+const SERIAL_PRIMITIVES: usize = 8192;
+
+/// About so many primitives are enough to find a centre for the hierarchy.
+const CENTER_SAMPLES: usize = 256;
 
 /// Positions exactly as the source has them.
 #[derive(Debug, Clone)]
@@ -93,6 +102,7 @@ pub(crate) struct Primitives {
     /// Triangles are kept in slot order, since every pick reads them. The other kinds stay in source order.
     pub topology: Topology,
     pub index_of_slot: Vec<u32>,
+    /// How many are in the hierarchy, and so are drawn.
     pub slots: u32,
     /// Whether some were left out for a coordinate that is finite, but beyond the limit.
     pub exceeds_limit: bool,
@@ -102,59 +112,25 @@ pub(crate) struct Primitives {
 impl Primitives {
     pub fn new(vertices: Vertices, mut topology: Topology) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let vertex_count = vertices.positions.len();
-        let (count, indices) = match &topology {
-            Topology::Triangles(triangles) => (triangles.len(), triangles.as_flattened()),
-            Topology::Segments(segments) => (segments.len(), segments.as_flattened()),
-            Topology::Points | Topology::Spheres(_) => (vertex_count, &[][..]),
+        let source = Source {
+            vertices: &vertices,
+            topology: &topology,
         };
-        ensure!(
-            count.max(vertex_count) <= MAX_PRIMITIVES,
-            "a mesh may have at most {MAX_PRIMITIVES} vertices and primitives"
-        );
-        if let Some(&highest) = indices.iter().max() {
-            ensure!(
-                (highest as usize) < vertex_count,
-                "vertex index {highest} is out of range: there are {vertex_count} vertices"
-            );
-        }
-        let lengths = [vertices.normals.len(), vertices.uvs.len(), vertices.colors.len()];
-        ensure!(
-            lengths.iter().all(|length| [0, vertex_count].contains(length)),
-            "a mesh's attributes differ in length"
-        );
+        source.check()?;
 
-        let at = |index| fetch(&vertices.positions, &topology, index);
-        let unsound: Vec<u32> = (0..count as u32)
-            .into_par_iter()
-            .with_min_len(8192)
-            .filter(|&index| !at(index).is_sound())
-            .collect();
-        let mut index_of_slot: Vec<u32> = (0..count as u32).collect();
+        let unsound = source.unsound_indices();
+        let exceeds_limit = unsound.iter().any(|&index| source.exceeds_limit(index));
+
+        let mut index_of_slot: Vec<u32> = (0..source.count() as u32).collect();
         index_of_slot.retain(|index| unsound.binary_search(index).is_err());
         let slots = index_of_slot.len() as u32;
-        Bvh::sort(&mut index_of_slot, LEAF_SIZE, |index| {
-            let bounds = at(index).bounds();
-            (bounds.min + bounds.max) * 0.5
-        });
-        let bounds_of = |indices: &mut dyn Iterator<Item = &u32>| {
-            indices.fold(Bounds::EMPTY, |all, &index| all.union(at(index).bounds()))
-        };
-        let center = bounds_of(&mut index_of_slot.iter().step_by(index_of_slot.len() / 256 + 1)).center();
-        let bvh = Bvh::new(slots, LEAF_SIZE, center, |range: Range<u32>| {
-            bounds_of(&mut index_of_slot[range.start as usize..range.end as usize].iter())
-        });
-        let exceeds_limit = unsound.iter().any(|&index| {
-            let bounds = at(index).bounds();
-            [bounds.min, bounds.max]
-                .iter()
-                .any(|&corner| corner.is_finite() && !in_range(corner))
-        });
+        let bvh = source.sort_into_hierarchy(&mut index_of_slot);
         index_of_slot.extend(unsound);
+
         if let Topology::Triangles(triangles) = &mut topology {
             *triangles = index_of_slot
                 .par_iter()
-                .with_min_len(8192)
+                .with_min_len(SERIAL_PRIMITIVES)
                 .map(|&index| triangles[index as usize])
                 .collect();
         }
@@ -222,22 +198,25 @@ impl Primitives {
     /// The vertices of a primitive; the last is repeated if it has fewer than three.
     #[inline]
     pub fn corners(&self, slot: Slot) -> [u32; 3] {
-        let index = || self.index(slot);
         match &self.topology {
             Topology::Triangles(triangles) => triangles[slot.0 as usize],
-            Topology::Segments(segments) => [0, 1, 1].map(|end| segments[index() as usize][end]),
-            Topology::Points | Topology::Spheres(_) => [index(); 3],
+            Topology::Segments(segments) => {
+                let [start, end] = segments[self.index(slot) as usize];
+                [start, end, end]
+            }
+            Topology::Points | Topology::Spheres(_) => [self.index(slot); 3],
         }
     }
 
+    /// The texture coordinates at a place on a primitive, if the vertices have any.
     #[inline]
     pub fn uv(&self, slot: Slot, weights: DVec3) -> Option<DVec2> {
-        (!self.vertices.uvs.is_empty()).then(|| {
-            let [a, b, c] = self
-                .corners(slot)
-                .map(|vertex| self.vertices.uvs[vertex as usize].as_dvec2());
-            a * weights.x + b * weights.y + c * weights.z
-        })
+        let uvs = &self.vertices.uvs;
+        if uvs.is_empty() {
+            return None;
+        }
+        let [a, b, c] = self.corners(slot).map(|vertex| uvs[vertex as usize].as_dvec2());
+        Some(a * weights.x + b * weights.y + c * weights.z)
     }
 
     /// The topology in source order, as it was given.
@@ -253,6 +232,93 @@ impl Primitives {
     }
 }
 
+/// Primitives in source order, while a set is made of them.
+struct Source<'a> {
+    vertices: &'a Vertices,
+    topology: &'a Topology,
+}
+
+impl Source<'_> {
+    fn count(&self) -> usize {
+        match self.topology {
+            Topology::Triangles(triangles) => triangles.len(),
+            Topology::Segments(segments) => segments.len(),
+            Topology::Points | Topology::Spheres(_) => self.vertices.positions.len(),
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, index: u32) -> Primitive {
+        fetch(&self.vertices.positions, self.topology, index)
+    }
+
+    fn check(&self) -> Result<()> {
+        let vertices = self.vertices;
+        let vertex_count = vertices.positions.len();
+        ensure!(
+            self.count().max(vertex_count) <= MAX_PRIMITIVES,
+            "a mesh may have at most {MAX_PRIMITIVES} vertices and primitives"
+        );
+        let vertex_indices: &[u32] = match self.topology {
+            Topology::Triangles(triangles) => triangles.as_flattened(),
+            Topology::Segments(segments) => segments.as_flattened(),
+            Topology::Points | Topology::Spheres(_) => &[],
+        };
+        if let Some(&highest) = vertex_indices.iter().max() {
+            ensure!(
+                (highest as usize) < vertex_count,
+                "vertex index {highest} is out of range: there are {vertex_count} vertices"
+            );
+        }
+        for length in [vertices.normals.len(), vertices.uvs.len(), vertices.colors.len()] {
+            ensure!(
+                length == 0 || length == vertex_count,
+                "a mesh's attributes differ in length"
+            );
+        }
+        Ok(())
+    }
+
+    /// The primitives that can't be drawn, in ascending order.
+    fn unsound_indices(&self) -> Vec<u32> {
+        (0..self.count() as u32)
+            .into_par_iter()
+            .with_min_len(SERIAL_PRIMITIVES)
+            .filter(|&index| !self.get(index).is_sound())
+            .collect()
+    }
+
+    /// Whether a primitive has a coordinate that is finite, but beyond the limit.
+    fn exceeds_limit(&self, index: u32) -> bool {
+        let bounds = self.get(index).bounds();
+        let is_too_far = |corner: DVec3| corner.is_finite() && !in_range(corner);
+        is_too_far(bounds.min) || is_too_far(bounds.max)
+    }
+
+    /// Puts the indices into slot order, and builds the hierarchy over them.
+    fn sort_into_hierarchy(&self, indices: &mut [u32]) -> Bvh {
+        Bvh::sort(indices, LEAF_SIZE, |index| {
+            let bounds = self.get(index).bounds();
+            (bounds.min + bounds.max) * 0.5
+        });
+        let sample = indices.iter().step_by(indices.len() / CENTER_SAMPLES + 1);
+        let center = self.bounds_of(sample).center();
+        Bvh::new(indices.len() as u32, LEAF_SIZE, center, |slots| {
+            self.bounds_of(&indices[slots.start as usize..slots.end as usize])
+        })
+    }
+
+    #[inline(always)]
+    fn bounds_of<'i>(&self, indices: impl IntoIterator<Item = &'i u32>) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for &index in indices {
+            bounds = bounds.union(self.get(index).bounds());
+        }
+        bounds
+    }
+}
+
+/// The primitive that a topology has at a place in its own order.
 #[inline(always)]
 fn fetch(positions: &Positions, topology: &Topology, at: u32) -> Primitive {
     match topology {

@@ -1,4 +1,7 @@
-//! What a node shows.
+//! Shapes: what a node shows.
+//!
+//! A shape is a list of parts, each a set of primitives with one material. Those that are made here have one part, and
+//! a model file's mesh may have many.
 
 use std::sync::Arc;
 
@@ -7,6 +10,19 @@ use glam::{DVec3, Vec3};
 use super::{Material, Primitives, Topology, Vertices};
 use crate::error::{Result, ensure};
 use crate::geometry::in_range;
+
+/// The widest line or point, in pixels.
+const MAX_WIDTH: f32 = 256.0;
+
+/// A box's faces towards +X, −X, +Y, −Y, +Z and −Z, each counter-clockwise from outside. See [`cuboid_corner`].
+const CUBOID_FACES: [[u32; 4]; 6] = [
+    [1, 3, 7, 5],
+    [0, 4, 6, 2],
+    [2, 6, 7, 3],
+    [0, 1, 5, 4],
+    [4, 5, 7, 6],
+    [0, 2, 3, 1],
+];
 
 /// Primitives with one material.
 #[derive(Debug, Clone)]
@@ -55,6 +71,7 @@ pub(crate) struct AtomNames {
 }
 
 impl AtomNames {
+    /// Such as "A GLN 27 CA", or for an atom with no residue, its name and number.
     pub fn label(&self, atom: u32) -> String {
         let [residue, name] = self.atoms.get(atom as usize).copied().unwrap_or([u32::MAX; 2]);
         let name = self.names.get(name as usize).map_or("atom", String::as_str);
@@ -73,6 +90,7 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// A shape of one part.
     pub(crate) fn single(kind: Kind, vertices: Vertices, topology: Topology, material: Material) -> Result<Self> {
         let part = Part {
             primitives: Arc::new(Primitives::new(vertices, topology)?),
@@ -111,18 +129,12 @@ impl Shape {
             size.min_element() > 0.0 && in_range(size),
             "a box's size must be above 0 and at most 1e18"
         );
-        let corner =
-            |bits: u32| (DVec3::new((bits & 1).into(), (bits >> 1 & 1).into(), (bits >> 2).into()) - 0.5) * size;
-        let faces = [
-            [1, 3, 7, 5],
-            [0, 4, 6, 2],
-            [2, 6, 7, 3],
-            [0, 1, 5, 4],
-            [4, 5, 7, 6],
-            [0, 2, 3, 1],
-        ];
-        let triangles = faces.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let corners: Vec<_> = (0..8).map(corner).collect();
+        let corners: Vec<_> = (0..8).map(|number| cuboid_corner(number) * size).collect();
+        let mut triangles = Vec::with_capacity(2 * CUBOID_FACES.len());
+        for [a, b, c, d] in CUBOID_FACES {
+            triangles.push([a, b, c]);
+            triangles.push([a, c, d]);
+        }
         Self::single(
             Kind::Box(size),
             corners.into(),
@@ -139,7 +151,8 @@ impl Shape {
         positions: impl IntoIterator<Item = impl Into<DVec3>>,
         triangles: impl Into<Vec<[u32; 3]>>,
     ) -> Result<Self> {
-        Self::smooth_mesh(positions, [Vec3::ZERO; 0], triangles)
+        let no_normals: [Vec3; 0] = [];
+        Self::smooth_mesh(positions, no_normals, triangles)
     }
 
     /// A triangle mesh with one shading normal a position.
@@ -153,7 +166,7 @@ impl Shape {
     ) -> Result<Self> {
         let vertices = Vertices {
             normals: normals.into_iter().map(Into::into).collect(),
-            ..collect(positions)
+            ..vertices_at(positions)
         };
         Self::single(
             Kind::Mesh,
@@ -168,10 +181,15 @@ impl Shape {
     /// # Errors
     /// With fewer than two points, or a width outside 0 to 256.
     pub fn polyline(points: impl IntoIterator<Item = impl Into<DVec3>>, width: f32) -> Result<Self> {
-        let vertices = collect(points);
+        let vertices = vertices_at(points);
         ensure!(vertices.positions.len() >= 2, "a polyline needs two points or more");
         let segments = (1..vertices.positions.len() as u32).map(|end| [end - 1, end]).collect();
-        Self::single(Kind::Polyline, vertices, Topology::Segments(segments), wide(width)?)
+        Self::single(
+            Kind::Polyline,
+            vertices,
+            Topology::Segments(segments),
+            material_of_width(width)?,
+        )
     }
 
     /// Round dots, `width` pixels across at any distance.
@@ -179,7 +197,12 @@ impl Shape {
     /// # Errors
     /// With a width outside 0 to 256.
     pub fn points(points: impl IntoIterator<Item = impl Into<DVec3>>, width: f32) -> Result<Self> {
-        Self::single(Kind::Points, collect(points), Topology::Points, wide(width)?)
+        Self::single(
+            Kind::Points,
+            vertices_at(points),
+            Topology::Points,
+            material_of_width(width)?,
+        )
     }
 
     /// How many primitives were left out as degenerate or not finite.
@@ -192,14 +215,22 @@ impl Shape {
     }
 }
 
-fn collect(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Vertices {
-    points.into_iter().map(Into::into).collect::<Vec<DVec3>>().into()
+/// A corner of the unit cube about the origin. Bits 0, 1 and 2 of its number choose the high side in X, Y and Z.
+fn cuboid_corner(number: u32) -> DVec3 {
+    let bit = |place: u32| f64::from((number >> place) & 1);
+    DVec3::new(bit(0), bit(1), bit(2)) - 0.5
 }
 
-fn wide(width: f32) -> Result<Material> {
+fn vertices_at(points: impl IntoIterator<Item = impl Into<DVec3>>) -> Vertices {
+    let positions: Vec<DVec3> = points.into_iter().map(Into::into).collect();
+    positions.into()
+}
+
+/// The material of a line or point that is `width` pixels wide.
+fn material_of_width(width: f32) -> Result<Material> {
     ensure!(
-        width > 0.0 && width <= 256.0,
-        "a width must be above 0 and at most 256 pixels"
+        width > 0.0 && width <= MAX_WIDTH,
+        "a width must be above 0 and at most {MAX_WIDTH} pixels"
     );
     Ok(Material {
         width,

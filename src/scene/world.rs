@@ -14,6 +14,11 @@ use crate::geometry::{Bounds, Bvh, Plane};
 const NO_LEAF: u32 = u32::MAX;
 /// So many items may always change before the hierarchy is sorted anew.
 const FREE_CHANGES: usize = 16;
+/// Beyond those, one item in so many may change. Refits keep the boxes right, but let them grow loose.
+const ITEMS_PER_CHANGE: usize = 4;
+/// A sort leaves one spare leaf for so many items, and a few more, so that a small scene has some too.
+const ITEMS_PER_SPARE_LEAF: usize = 8;
+const MIN_SPARE_LEAVES: usize = 3;
 /// The hierarchy's boxes are f32 about its centre, so it is rebuilt once the scene is this many sizes away from that.
 const MAX_DRIFT: f64 = 64.0;
 
@@ -146,7 +151,12 @@ impl World {
             self.bounds[at] = bounds;
             self.items[at] = Some(item);
         }
+        self.update_leaf(id);
+    }
 
+    /// Refits a changed item's leaf, or notes that the hierarchy must be sorted anew.
+    fn update_leaf(&mut self, id: ItemId) {
+        let at = id.0 as usize;
         if !self.changed[at] {
             self.changed[at] = true;
             self.changed_count += 1;
@@ -156,7 +166,7 @@ impl World {
             self.item_of_leaf.push(id);
         }
         self.needs_sort |= self.item_of_leaf.len() > self.leaf_capacity;
-        self.needs_sort |= self.changed_count > FREE_CHANGES + self.items.len() / 4;
+        self.needs_sort |= self.changed_count > FREE_CHANGES + self.items.len() / ITEMS_PER_CHANGE;
         if !self.needs_sort {
             self.bvh.refit(self.leaf_of_item[at], self.bounds[at]);
         }
@@ -183,12 +193,13 @@ impl World {
             self.leaf_of_item[item as usize] = leaf;
         }
         self.item_of_leaf = order.into_iter().map(ItemId).collect();
-        let spare_leaves = self.item_of_leaf.len() / 8 + 3;
+        let spare_leaves = self.item_of_leaf.len() / ITEMS_PER_SPARE_LEAF + MIN_SPARE_LEAVES;
         self.leaf_capacity = self.item_of_leaf.len() + spare_leaves;
         self.bvh = Bvh::new(self.leaf_capacity as u32, 1, center, |leaves| {
-            self.item_of_leaf
-                .get(leaves.start as usize)
-                .map_or(Bounds::EMPTY, |&id| self.bounds_of(id))
+            match self.item_of_leaf.get(leaves.start as usize) {
+                Some(&id) => self.bounds_of(id),
+                None => Bounds::EMPTY,
+            }
         });
         self.changed.fill(false);
         self.changed_count = 0;

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Geometry, Intersection, Overlap, Segment, SurfacePoint};
-use crate::geometry::{Contact, Instance, Placement, Ray, Sample, Selector, View, in_range};
+use super::{Geometry, Intersection, Segment, SurfacePoint};
+use crate::geometry::{Contact, Instance, Overlap, Placement, Ray, Sample, Selector, View, in_range};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Point {

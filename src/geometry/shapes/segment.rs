@@ -5,8 +5,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Geometry, Intersection, Overlap, SurfacePoint};
-use crate::geometry::{Contact, Fit, Instance, Margin, Misfit, Placement, Ray, Sample, Selector, View, clip, in_range};
+use super::{Geometry, Intersection, SurfacePoint};
+use crate::geometry::{
+    Contact, Fit, Instance, Margin, Misfit, Overlap, Placement, Ray, Sample, Selector, View, clip, in_range,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Segment {
@@ -135,13 +137,11 @@ impl Geometry for Segment {
             weights: weights(nearest.share),
             tolerance,
         };
-        contact.require(
-            Margin {
-                inside: instance.half_width - nearest.distance,
-                unsure: tolerance,
-            },
-            Misfit::Missed,
-        );
+        let outline = Margin {
+            inside: instance.half_width - nearest.distance,
+            unsure: tolerance,
+        };
+        contact.require(outline, Misfit::Missed);
         contact
     }
 

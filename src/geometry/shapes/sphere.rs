@@ -2,10 +2,11 @@
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::{Geometry, Intersection, Overlap, SurfacePoint};
+use super::{Geometry, Intersection, SurfacePoint};
+use crate::geometry::region::clamp_share;
 use crate::geometry::{
-    Bounds, Contact, Fit, Instance, Margin, Misfit, Placement, Plane, PreparedRay, Ray, Sample, Selector, View,
-    in_range,
+    Bounds, Contact, Fit, Instance, Margin, Misfit, Overlap, Placement, Plane, PreparedRay, Ray, Sample, Selector,
+    View, in_range,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -30,10 +31,12 @@ impl Passage {
     /// The ray parameters at which the line enters and leaves the sphere.
     #[inline]
     pub fn roots(&self) -> Option<[f64; 2]> {
-        (self.half_chord_squared >= 0.0).then(|| {
+        if self.half_chord_squared >= 0.0 {
             let half = (self.half_chord_squared / self.speed_squared).sqrt();
-            [self.closest - half, self.closest + half]
-        })
+            Some([self.closest - half, self.closest + half])
+        } else {
+            None
+        }
     }
 }
 
@@ -64,13 +67,12 @@ impl Sphere {
         let offset = self.center - first.origin;
         let along = offset.cross(sweep).dot(normal);
         let aside = first.direction.cross(offset).dot(normal);
-        let share = aside
-            / if view.perspective {
-                along
-            } else {
-                normal.length_squared()
-            };
-        a.lerp(b, crate::geometry::region::clamp_share(share))
+        let whole_side = if view.perspective {
+            along
+        } else {
+            normal.length_squared()
+        };
+        a.lerp(b, clamp_share(aside / whole_side))
     }
 }
 
@@ -167,21 +169,17 @@ impl Geometry for Sphere {
             tolerance,
         };
         if passage.half_chord_squared < 0.0 {
-            contact.require(
-                Margin {
-                    inside: self.clearance(sample, instance),
-                    unsure: tolerance,
-                },
-                Misfit::Missed,
-            );
+            let outline = Margin {
+                inside: self.clearance(sample, instance),
+                unsure: tolerance,
+            };
+            contact.require(outline, Misfit::Missed);
         } else if !instance.double_sided {
-            contact.require(
-                Margin {
-                    inside: passage.closest - depth,
-                    unsure: slack,
-                },
-                Misfit::BackFace,
-            );
+            let front_half = Margin {
+                inside: passage.closest - depth,
+                unsure: slack,
+            };
+            contact.require(front_half, Misfit::BackFace);
         }
         contact
     }

@@ -6,9 +6,9 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::{Geometry, Intersection, Overlap, Segment, SurfacePoint};
+use super::{Geometry, Intersection, Segment, SurfacePoint};
 use crate::geometry::{
-    Contact, Fit, Instance, Misfit, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
+    Contact, Fit, Instance, Misfit, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
 };
 
 /// Its front is the side from which the corners run counter-clockwise.
@@ -156,6 +156,7 @@ impl Geometry for Triangle {
             return contact_at(hit.weights, ray.at(hit.t), hit.t, ray.direction, 0.0);
         }
 
+        // The ray misses what is shown, so the nearest point of the outline stands in.
         let OutlinePoint { weights, distance } = self.nearest_on_outline(sample, placement);
         let nearest = blend(in_view, weights);
         let direction = view.ray(view.position(nearest)).direction;
@@ -163,11 +164,11 @@ impl Geometry for Triangle {
         let contact = contact_at(weights, point, nearest.z, direction, distance);
         let fit = if distance > contact.tolerance {
             let meets_the_back = crossing.is_some() && !shows_this_side;
-            Fit::Off(if meets_the_back {
-                Misfit::BackFace
+            if meets_the_back {
+                Fit::Off(Misfit::BackFace)
             } else {
-                Misfit::Missed
-            })
+                Fit::Off(Misfit::Missed)
+            }
         } else if shows_this_side || may_turn_over(view, &in_view, contact.tolerance) {
             Fit::Near
         } else {
@@ -214,10 +215,8 @@ fn blend([a, b, c]: [DVec3; 3], weights: DVec3) -> DVec3 {
 fn may_turn_over(view: &View, in_view: &[DVec3; 3], tolerance: f64) -> bool {
     let frustum = view.whole_frustum(0.0);
     // A clipped one is drawn as a fan, any blade of which may be thin.
-    if in_view
-        .iter()
-        .any(|&corner| frustum.iter().any(|plane| plane.height(corner) < 0.0))
-    {
+    let is_outside = |&corner: &DVec3| frustum.iter().any(|plane| plane.height(corner) < 0.0);
+    if in_view.iter().any(is_outside) {
         return true;
     }
     let [a, b, c] = in_view.map(|corner| view.position(corner));

@@ -1,0 +1,87 @@
+//! How the hierarchy stores its boxes: in f32 about its centre, with four siblings side by side for SIMD.
+
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::geometry::Bounds;
+
+/// Where a box's maxima begin among its six faces. Its minima come first.
+pub(super) const MAXIMA: usize = 3;
+
+/// One box, as the coordinates of its faces: the least x, y and z, then the greatest.
+pub(super) type Faces = [f32; 6];
+
+/// Four sibling boxes. Each row is one of the six [`Faces`], and each lane is one box.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Group {
+    pub rows: [Vec4; 6],
+}
+
+impl Group {
+    pub const EMPTY: Self = Self {
+        rows: [
+            Vec4::INFINITY,
+            Vec4::INFINITY,
+            Vec4::INFINITY,
+            Vec4::NEG_INFINITY,
+            Vec4::NEG_INFINITY,
+            Vec4::NEG_INFINITY,
+        ],
+    };
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Faces {
+        self.rows.map(|row| row[lane])
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, faces: Faces) {
+        for (row, value) in self.rows.iter_mut().zip(faces) {
+            row[lane] = value;
+        }
+    }
+
+    /// Whether a lane's box holds anything.
+    #[inline(always)]
+    pub fn is_occupied(&self, lane: usize) -> bool {
+        self.rows[0][lane] <= self.rows[MAXIMA][lane]
+    }
+
+    /// The box that holds all four.
+    #[inline]
+    pub fn union(&self) -> Faces {
+        std::array::from_fn(|row| {
+            if row < MAXIMA {
+                self.rows[row].min_element()
+            } else {
+                self.rows[row].max_element()
+            }
+        })
+    }
+}
+
+/// A box in f32 about `center`, rounded outwards so that it still holds all that it held.
+#[inline]
+pub(super) fn narrow(bounds: Bounds, center: DVec3) -> Faces {
+    if bounds.is_empty() {
+        return Group::EMPTY.union();
+    }
+    let min = (bounds.min - center).as_vec3();
+    let max = (bounds.max - center).as_vec3();
+    [
+        min.x.next_down(),
+        min.y.next_down(),
+        min.z.next_down(),
+        max.x.next_up(),
+        max.y.next_up(),
+        max.z.next_up(),
+    ]
+}
+
+/// A stored box in f64 again.
+#[inline]
+pub(super) fn widen(faces: Faces, center: DVec3) -> Bounds {
+    Bounds {
+        min: Vec3::from_slice(&faces[..MAXIMA]).as_dvec3() + center,
+        max: Vec3::from_slice(&faces[MAXIMA..]).as_dvec3() + center,
+    }
+}

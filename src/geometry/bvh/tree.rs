@@ -1,0 +1,205 @@
+//! The tree itself: how it is built over sorted slots, refitted, and walked from cell to cell.
+//!
+//! Its boxes lie in one array, level after level from the leaves up. The children of cell `index` are the four lanes
+//! of group `index` on the level below.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::boxes::{Faces, Group, narrow, widen};
+use crate::geometry::Bounds;
+
+/// Work on fewer slots than this stays on one thread.
+pub(super) const SERIAL_SLOTS: usize = 8192;
+
+/// The same in groups, each of which has four leaves of usually four slots.
+const SERIAL_GROUPS: usize = SERIAL_SLOTS / 16;
+
+/// One box of the tree. Level 0 holds the leaves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Cell {
+    level: u32,
+    index: u32,
+}
+
+impl Cell {
+    #[inline(always)]
+    pub(super) fn is_leaf(self) -> bool {
+        self.level == 0
+    }
+
+    /// One of the four children of a cell that is no leaf.
+    #[inline(always)]
+    pub(super) fn child(self, lane: u32) -> Self {
+        Self {
+            level: self.level - 1,
+            index: self.index * 4 + lane,
+        }
+    }
+}
+
+/// A bounding volume hierarchy. It knows slots and boxes, and its owner knows what is in each slot.
+#[derive(Debug, Clone)]
+pub(crate) struct Bvh {
+    center: DVec3,
+    /// The box of everything, about `center`.
+    whole: Faces,
+    slots: u32,
+    leaf_size: u32,
+    /// Where each level begins in `groups`. The last level is one group.
+    levels: Vec<u32>,
+    groups: Vec<Group>,
+}
+
+impl Bvh {
+    /// The tree over sorted slots, given the box of each leaf's range. `center` should lie among them.
+    pub fn new(slots: u32, leaf_size: u32, center: DVec3, bounds_of: impl Fn(Range<u32>) -> Bounds + Sync) -> Self {
+        // Lay out the levels.
+        let counts = groups_per_level(slots, leaf_size);
+        let mut levels = Vec::with_capacity(counts.len());
+        let mut total = 0;
+        for &count in &counts {
+            levels.push(total);
+            total += count;
+        }
+        let mut groups = vec![Group::EMPTY; total as usize];
+
+        // Fill the leaves.
+        let leaves = groups[..counts[0] as usize].par_iter_mut().with_min_len(SERIAL_GROUPS);
+        leaves.enumerate().for_each(|(index, group)| {
+            for lane in 0..4 {
+                let start = (index * 4 + lane) as u32 * leaf_size;
+                if start < slots {
+                    let end = slots.min(start + leaf_size);
+                    group.set(lane, narrow(bounds_of(start..end), center));
+                }
+            }
+        });
+
+        // Each group becomes one box of the level above.
+        for level in 1..levels.len() {
+            let children = levels[level - 1] as usize;
+            let parents = levels[level] as usize;
+            for child in 0..counts[level - 1] as usize {
+                let union = groups[children + child].union();
+                groups[parents + child / 4].set(child % 4, union);
+            }
+        }
+
+        Self {
+            center,
+            whole: groups[groups.len() - 1].union(),
+            slots,
+            leaf_size,
+            levels,
+            groups,
+        }
+    }
+
+    /// Gives one leaf a new box, and mends the path above it.
+    pub fn refit(&mut self, leaf: u32, bounds: Bounds) {
+        let mut index = leaf as usize;
+        let mut faces = narrow(bounds, self.center);
+        for &start in &self.levels {
+            let group = &mut self.groups[start as usize + index / 4];
+            group.set(index % 4, faces);
+            faces = group.union();
+            index /= 4;
+        }
+        self.whole = faces;
+    }
+
+    /// The point that its f32 boxes are measured from.
+    #[inline]
+    pub fn center(&self) -> DVec3 {
+        self.center
+    }
+
+    /// The largest coordinate of any box, measured from the centre.
+    #[inline(always)]
+    pub(super) fn extent(&self) -> f32 {
+        let mut extent = 0f32;
+        for face in self.whole {
+            extent = extent.max(face.abs());
+        }
+        extent
+    }
+
+    #[inline]
+    pub fn root(&self) -> Cell {
+        Cell {
+            level: self.levels.len() as u32,
+            index: 0,
+        }
+    }
+
+    /// A box that holds everything.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        widen(self.whole, self.center)
+    }
+
+    /// How many slots the cell has room for.
+    #[inline]
+    pub fn capacity(&self, cell: Cell) -> u64 {
+        u64::from(self.leaf_size) << (2 * cell.level)
+    }
+
+    /// The slots that the cell holds.
+    #[inline]
+    pub fn slots(&self, cell: Cell) -> Range<u32> {
+        let capacity = self.capacity(cell);
+        let first_slot = |index: u32| (u64::from(index) * capacity).min(self.slots.into()) as u32;
+        first_slot(cell.index)..first_slot(cell.index + 1)
+    }
+
+    /// The boxes of the children of a cell that is no leaf.
+    #[inline(always)]
+    pub(super) fn group_under(&self, cell: Cell) -> &Group {
+        let start = self.levels[cell.level as usize - 1];
+        &self.groups[(start + cell.index) as usize]
+    }
+
+    /// The cell's children that hold anything. A leaf has none.
+    #[inline]
+    pub fn children(&self, cell: Cell) -> impl Iterator<Item = (Cell, Bounds)> + '_ {
+        let group = if cell.is_leaf() {
+            &Group::EMPTY
+        } else {
+            self.group_under(cell)
+        };
+        let lanes = (0..4).filter(|&lane| group.is_occupied(lane));
+        lanes.map(move |lane| (cell.child(lane as u32), widen(group.get(lane), self.center)))
+    }
+
+    /// Calls `visit` with the slots of every leaf whose box, and every box above it, `enter` accepts.
+    pub fn search(&self, enter: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(Range<u32>)) {
+        self.search_from(self.root(), enter, visit);
+    }
+
+    fn search_from(&self, cell: Cell, enter: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(Range<u32>)) {
+        for (child, bounds) in self.children(cell) {
+            if !enter(&bounds) {
+                continue;
+            }
+            if child.is_leaf() {
+                visit(self.slots(child));
+            } else {
+                self.search_from(child, enter, visit);
+            }
+        }
+    }
+}
+
+/// How many groups each level has, from the leaves up to the one group under the root.
+fn groups_per_level(slots: u32, leaf_size: u32) -> Vec<u32> {
+    let mut count = slots.div_ceil(leaf_size * 4).max(1);
+    let mut counts = vec![count];
+    while count > 1 {
+        count = count.div_ceil(4);
+        counts.push(count);
+    }
+    counts
+}

@@ -1,0 +1,30 @@
+//! The numbers that the renderer and the error bound must agree on: how f32 rounds, and how far things may go.
+
+use glam::DVec3;
+
+/// The unit roundoff of f32: one rounding changes a value by at most this share of it.
+pub(crate) const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
+
+/// A margin for the roundings between an f64 vertex and clip space. It counts 1 for the vertex, 2 for the matrices
+/// and 9 for their products and sums, but a shader compiler may reorder those.
+pub(crate) const VERTEX_ROUNDINGS: f64 = 12.0;
+
+/// The most, in pixels, that f32 may move a vertex in this crate's renderer. Beyond it, that one uses f64.
+pub(crate) const PIXEL_BUDGET: f64 = 1.0 / 32.0;
+
+/// More than [`PIXEL_BUDGET`] and snapping together can move an outline on any device, in pixels.
+pub(crate) const MAX_MOVE: f64 = 0.25;
+
+/// The most section planes that can cut a scene.
+pub(crate) const MAX_SECTIONS: usize = 6;
+
+/// How far inside the image's border this crate's renderer clips in f64, in pixels.
+pub(crate) const CLIP_INSET: f64 = 0.25;
+
+/// The largest coordinate that is drawn. Its square still fits an f32.
+pub(crate) const MAX_COORDINATE: f64 = 1e18;
+
+/// Whether every component is finite and within [`MAX_COORDINATE`].
+pub(crate) fn in_range(point: DVec3) -> bool {
+    point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
+}

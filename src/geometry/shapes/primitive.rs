@@ -1,0 +1,109 @@
+//! The one list of shapes. A [`Primitive`] hands each question on to whichever shape it is.
+
+use glam::{DAffine3, DVec2, DVec3};
+
+use super::{Geometry, Intersection, Point, Segment, Sphere, SurfacePoint, Triangle};
+use crate::geometry::{Bounds, Contact, Instance, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
+
+/// One shape, in its object's own space.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Primitive {
+    Triangle(Triangle),
+    Sphere(Sphere),
+    Segment(Segment),
+    Point(Point),
+}
+
+/// Evaluates an expression with whichever shape the primitive is.
+macro_rules! with_shape {
+    ($primitive:expr, $shape:ident => $body:expr) => {
+        match $primitive {
+            Primitive::Triangle($shape) => $body,
+            Primitive::Sphere($shape) => $body,
+            Primitive::Segment($shape) => $body,
+            Primitive::Point($shape) => $body,
+        }
+    };
+}
+
+impl Primitive {
+    /// Its contact with a pixel's ray. Of several, the one nearest to `depth`.
+    #[inline(always)]
+    pub fn contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
+        let mut contact = self.uncut_contact(sample, instance, depth);
+        sample.apply_cuts(&mut contact);
+        contact
+    }
+
+    /// Whether the rasteriser could have left out a contact that the ray hits, as it lies at an outline or a cut.
+    pub fn is_marginal(&self, sample: &Sample, instance: &Instance, contact: &Contact) -> bool {
+        self.clearance(sample, instance) <= contact.tolerance || sample.may_be_cut(contact)
+    }
+
+    /// The triangle, if it is one.
+    pub fn triangle(self) -> Option<Triangle> {
+        if let Self::Triangle(triangle) = self {
+            Some(triangle)
+        } else {
+            None
+        }
+    }
+}
+
+impl Geometry for Primitive {
+    #[inline]
+    fn is_sound(&self) -> bool {
+        with_shape!(self, shape => shape.is_sound())
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Bounds {
+        with_shape!(self, shape => shape.bounds())
+    }
+
+    #[inline]
+    fn world_bounds(&self, world_from_local: &DAffine3) -> Bounds {
+        with_shape!(self, shape => shape.world_bounds(world_from_local))
+    }
+
+    #[inline(always)]
+    fn intersect(&self, ray: &PreparedRay, found: impl FnMut(Intersection)) {
+        with_shape!(self, shape => shape.intersect(ray, found));
+    }
+
+    #[inline]
+    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
+        with_shape!(self, shape => shape.intersect_in_image(view, instance, position))
+    }
+
+    #[inline(always)]
+    fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint {
+        with_shape!(self, shape => shape.surface_point(placement, ray, at))
+    }
+
+    #[inline(always)]
+    fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
+        with_shape!(self, shape => shape.uncut_contact(sample, instance, depth))
+    }
+
+    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
+        with_shape!(self, shape => shape.clearance(sample, instance))
+    }
+
+    #[inline]
+    fn vertices(&self) -> &[DVec3] {
+        with_shape!(self, shape => shape.vertices())
+    }
+
+    fn edges(&self) -> &'static [[usize; 2]] {
+        with_shape!(self, shape => shape.edges())
+    }
+
+    fn face_normal(&self) -> Option<DVec3> {
+        with_shape!(self, shape => shape.face_normal())
+    }
+
+    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
+        with_shape!(self, shape => shape.overlap(selector, instance))
+    }
+}

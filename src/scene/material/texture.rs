@@ -1,0 +1,126 @@
+//! Textures, and reading their alpha on the CPU as the GPU's sampler does.
+//!
+//! The ray cast needs this to pass through the same cut-outs that the GPU discards.
+
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2, UVec2};
+
+/// Beyond this radius in texels, [`Texture::alpha_range`] allows any alpha rather than read so many.
+const MAX_SEARCH_RADIUS: f64 = 16.0;
+
+/// What lies beyond a texture's border.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+impl Wrap {
+    /// The texel that a coordinate stands for, on an axis of `size` texels.
+    #[inline(always)]
+    fn apply(self, at: i64, size: i64) -> i64 {
+        match self {
+            Self::Repeat => at.rem_euclid(size),
+            Self::Clamp => at.clamp(0, size - 1),
+            Self::Mirror => {
+                let period = 2 * size;
+                let within = at.rem_euclid(period);
+                within.min(period - 1 - within)
+            }
+        }
+    }
+}
+
+/// sRGB texels with linear alpha, row by row from the top.
+#[derive(Debug)]
+pub(crate) struct Bitmap {
+    pub size: UVec2,
+    /// Four bytes each: red, green, blue and alpha.
+    pub texels: Vec<u8>,
+}
+
+/// A bitmap, and how it is sampled.
+#[derive(Debug, Clone)]
+pub(crate) struct Texture {
+    pub bitmap: Arc<Bitmap>,
+    /// For U and for V.
+    pub wrap: [Wrap; 2],
+    /// Whether it takes the nearest texel, rather than filter between four.
+    pub nearest: bool,
+    /// Applied to a mesh's UVs.
+    pub transform: DAffine2,
+}
+
+/// The least and greatest alpha in some area.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct AlphaRange {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Texture {
+    /// A mesh's UV in texels.
+    pub fn locate(&self, uv: DVec2) -> DVec2 {
+        self.transform.transform_point2(uv) * self.bitmap.size.as_dvec2()
+    }
+
+    /// Alpha at a place in texels, from the finest level. The GPU's cut-out reads that level too, at any distance.
+    pub fn alpha(&self, at: DVec2) -> f64 {
+        if self.nearest {
+            return self.texel_alpha(at.x.floor(), at.y.floor());
+        }
+        // Bilinear, between the centres of four texels.
+        let first = (at - 0.5).floor();
+        let share = (at - 0.5).fract_gl();
+        let row = |y| self.texel_alpha(first.x, y) * (1.0 - share.x) + self.texel_alpha(first.x + 1.0, y) * share.x;
+        row(first.y) * (1.0 - share.y) + row(first.y + 1.0) * share.y
+    }
+
+    /// The least and greatest alpha within `radius` texels of a place.
+    pub fn alpha_range(&self, at: DVec2, radius: DVec2) -> AlphaRange {
+        if !radius.cmplt(DVec2::splat(MAX_SEARCH_RADIUS)).all() {
+            return AlphaRange { low: 0.0, high: 1.0 };
+        }
+        let filter_radius = if self.nearest { 0.0 } else { 0.5 };
+        let texels = self.texel_range(at, radius + filter_radius);
+        if self.nearest {
+            return texels;
+        }
+        // Between texel centres alpha changes by at most `high − low` a texel on each axis.
+        let change = (texels.high - texels.low) * radius.element_sum();
+        let middle = self.alpha(at);
+        AlphaRange {
+            low: texels.low.max(middle - change),
+            high: texels.high.min(middle + change),
+        }
+    }
+
+    /// The least and greatest alpha of the texels that lie within `radius` of a place, unfiltered.
+    fn texel_range(&self, at: DVec2, radius: DVec2) -> AlphaRange {
+        let first = (at - radius).floor();
+        let last = (at + radius).floor();
+        let steps = (last - first).as_uvec2();
+        let mut range = AlphaRange { low: 1.0, high: 0.0 };
+        for y in 0..=steps.y {
+            for x in 0..=steps.x {
+                let alpha = self.texel_alpha(first.x + f64::from(x), first.y + f64::from(y));
+                range.low = range.low.min(alpha);
+                range.high = range.high.max(alpha);
+            }
+        }
+        range
+    }
+
+    /// The alpha of one texel, whose whole coordinates may lie outside the bitmap.
+    fn texel_alpha(&self, x: f64, y: f64) -> f64 {
+        let width = i64::from(self.bitmap.size.x);
+        let height = i64::from(self.bitmap.size.y);
+        let [wrap_u, wrap_v] = self.wrap;
+        let column = wrap_u.apply(x as i64, width);
+        let row = wrap_v.apply(y as i64, height);
+        let index = (row * width + column) as usize;
+        f64::from(self.bitmap.texels[index * 4 + 3]) / 255.0
+    }
+}
