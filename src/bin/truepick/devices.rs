@@ -1,8 +1,9 @@
-//! `truepick devices`
+//! `truepick devices`: lists the Vulkan devices, best first. `--device` takes an index or a name from this list.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use truepick::DeviceInfo;
 
-use crate::failure::Done;
+use crate::failure::Failure;
 use crate::output::Format;
 
 #[derive(clap::Args)]
@@ -11,28 +12,34 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(arguments: Arguments) -> Done {
-    for (index, it) in truepick::devices()?.iter().enumerate() {
-        let record = || {
-            json!({
-                "index": index,
-                "name": it.name,
-                "driver": it.driver,
-                "software": it.software,
-                "sub_pixel_bits": it.sub_pixel_bits,
-                "max_image_size": it.max_image_size,
-            })
-        };
-        let limits = format!(
-            "   {}; {} sub-pixel bits; images up to {} pixels a side",
-            it.driver, it.sub_pixel_bits, it.max_image_size
-        );
-        arguments.format.print(record, || {
-            vec![
-                format!("{index}  {it}{}", if index == 0 { ", the default" } else { "" }),
-                limits,
-            ]
-        })?;
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    for (index, device) in truepick::devices()?.iter().enumerate() {
+        arguments
+            .format
+            .print(|| device_json(index, device), || device_text(index, device))?;
     }
     Ok(())
+}
+
+fn device_json(index: usize, device: &DeviceInfo) -> Value {
+    json!({
+        "index": index,
+        "name": device.name,
+        "driver": device.driver,
+        "software": device.software,
+        "sub_pixel_bits": device.sub_pixel_bits,
+        "max_image_size": device.max_image_size,
+    })
+}
+
+fn device_text(index: usize, device: &DeviceInfo) -> Vec<String> {
+    let mut heading = format!("{index}  {device}");
+    if index == 0 {
+        heading += ", the default";
+    }
+    let limits = format!(
+        "   {}; {} sub-pixel bits; images up to {} pixels a side",
+        device.driver, device.sub_pixel_bits, device.max_image_size
+    );
+    vec![heading, limits]
 }

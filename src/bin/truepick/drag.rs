@@ -1,15 +1,18 @@
-//! `truepick drag`
+//! `truepick drag`: picks at one pixel, and moves the object as a cursor that went to other pixels would.
+//!
+//! A [`Drag`] turns each cursor position into an offset in world space, and a [`Grip`] applies that to the scene.
 
 use std::path::PathBuf;
 
-use serde_json::json;
-use truepick::glam::IVec2;
-use truepick::{Drag, DragMode, Grip};
+use serde_json::{Value, json};
+use truepick::glam::{DVec3, IVec2};
+use truepick::{Drag, DragMode, Grip, ObjectId, Pick, Scene, View};
 
-use crate::failure::{Done, Failure, in_flag};
-use crate::flags::{Shot, inside, output, pixel};
-use crate::output::{Format, note, point};
-use crate::records::{matrix, object_text};
+use crate::failure::{Failure, in_flag};
+use crate::flags::{Opened, SceneInput};
+use crate::output::{Format, note};
+use crate::parse::{self, TO_PIXEL_CENTER};
+use crate::records::{matrix_json, object_text, point_text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Mode {
@@ -27,13 +30,26 @@ enum Mode {
     Surface,
 }
 
+impl From<Mode> for DragMode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Distance => Self::Distance,
+            Mode::Plane => Self::Plane,
+            Mode::X => Self::X,
+            Mode::Y => Self::Y,
+            Mode::Z => Self::Z,
+            Mode::Surface => Self::Surface,
+        }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The pixel to grab
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = pixel)]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = parse::pixel)]
     from: IVec2,
     /// A pixel to move to, which may lie outside the image; may be given many times
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = pixel, required = true)]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = parse::pixel, required = true)]
     to: Vec<IVec2>,
     /// Where the grabbed point goes
     #[arg(long, value_enum, default_value = "distance")]
@@ -45,83 +61,114 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// Save the result as a scene file (.json) or as .glb
-    #[arg(long, value_name = "FILE", value_parser = output(&["json", "glb"]))]
+    #[arg(long, value_name = "FILE", value_parser = parse::output_path(&["json", "glb"]))]
     output: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    shot: Shot,
+    input: SceneInput,
 }
 
-pub fn run(arguments: Arguments) -> Done {
-    let (mut scene, view) = arguments.shot.open()?;
-    let from = inside(&view, arguments.from).map_err(|cause| Failure::Input(format!("--from: {cause}")))?;
-    let pick = arguments.shot.setting.picker()?.pick(&scene, &view, from)?;
-    let pick = pick.ok_or_else(|| Failure::Negative(format!("there is nothing to drag at {},{}", from.x, from.y)))?;
-    let mode = match arguments.mode {
-        Mode::Distance => DragMode::Distance,
-        Mode::Plane => DragMode::Plane,
-        Mode::X => DragMode::X,
-        Mode::Y => DragMode::Y,
-        Mode::Z => DragMode::Z,
-        Mode::Surface => DragMode::Surface,
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let Opened { mut scene, view } = arguments.input.open()?;
+    let pick = pick_to_grab(&arguments, &scene, &view)?;
+    let mut drag = Drag::begin(&view, &pick, arguments.mode.into())?;
+    if let Some(step) = arguments.grid {
+        drag = drag.grid(step).map_err(in_flag("--grid"))?;
+    }
+    let object = match &arguments.node {
+        Some(name) => node_above(&scene, pick.hit.object, name)?,
+        None => pick.hit.object,
     };
-    let mut drag = arguments
-        .grid
-        .into_iter()
-        .try_fold(Drag::begin(&view, &pick, mode)?, Drag::grid)
-        .map_err(in_flag("--grid"))?;
-    let picked = pick.hit.object;
-    let named = |name: &str| {
-        // An instance or atom has its node's name, and the name means the node.
-        let is_node = |&object: &_| {
-            scene
-                .describe(object)
-                .is_some_and(|it| it.name.as_deref() == Some(name) && it.instance.or(it.atom).is_none())
-        };
-        let found = [picked].into_iter().chain(scene.ancestors(picked)).find(is_node);
-        found.ok_or_else(|| {
-            Failure::Input(format!(
-                "--node: {name:?} is not above what was picked, {}",
-                object_text(&scene, picked)
-            ))
-        })
-    };
-    let object = arguments.node.as_deref().map_or(Ok(picked), named)?;
     let grip = Grip::new(&scene, [object])?;
+
+    // A failure to print is held back, so that the file is saved even if nobody reads the lines.
     let mut printed = Ok(());
-    for to in &arguments.to {
-        let offset = grip.follow(&mut scene, &mut drag, to.as_dvec2() + 0.5)?;
-        let record = || {
-            json!({
-                "name": scene.name(object),
-                "grab": drag.grab().to_array(),
-                "drop": drag.point().to_array(),
-                "world_from_local": matrix(scene.world_from_local(object)),
-                "parent_from_local": matrix(scene.parent_from_local(object)),
-            })
-        };
-        let text = || {
-            vec![
-                format!(
-                    "{},{}: {} moved by {}",
-                    to.x,
-                    to.y,
-                    object_text(&scene, object),
-                    point(offset)
-                ),
-                format!("  grab  {}, {}", point(drag.grab()), pick.verdict),
-                format!("  drop  {}", point(drag.point())),
-            ]
-        };
-        // The file is saved even if nobody reads the lines.
-        printed = printed.and_then(|()| arguments.format.print(record, text));
+    for &cursor in &arguments.to {
+        let offset = grip.follow(&mut scene, &mut drag, cursor.as_dvec2() + TO_PIXEL_CENTER)?;
+        if printed.is_ok() {
+            let step = Step {
+                object,
+                cursor,
+                offset,
+                grab: drag.grab(),
+                drop: drag.point(),
+            };
+            printed = arguments
+                .format
+                .print(|| step.json(&scene), || step.text(&scene, &pick));
+        }
     }
     if let Some(path) = &arguments.output {
-        scene
-            .save(path)?
-            .iter()
-            .for_each(|lost| note(&format!("warning: {}: {lost}", path.display())));
+        for lost in scene.save(path)? {
+            note(&format!("warning: {}: {lost}", path.display()));
+        }
     }
     printed
+}
+
+/// The pick at `--from`. A miss is a failure.
+fn pick_to_grab(arguments: &Arguments, scene: &Scene, view: &View) -> Result<Pick, Failure> {
+    let from =
+        parse::require_inside(view, arguments.from).map_err(|cause| Failure::Input(format!("--from: {cause}")))?;
+    let mut picker = arguments.input.flags.picker()?;
+    match picker.pick(scene, view, from)? {
+        Some(pick) => Ok(pick),
+        None => Err(Failure::Negative(format!(
+            "there is nothing to drag at {},{}",
+            from.x, from.y
+        ))),
+    }
+}
+
+/// The node that `--node` names: what was picked, or else its nearest ancestor with that name.
+fn node_above(scene: &Scene, picked: ObjectId, name: &str) -> Result<ObjectId, Failure> {
+    for object in std::iter::once(picked).chain(scene.ancestors(picked)) {
+        let Some(description) = scene.describe(object) else {
+            continue;
+        };
+        // An instance or atom has its node's name, and the name means the node.
+        let is_node = description.instance.is_none() && description.atom.is_none();
+        if is_node && description.name.as_deref() == Some(name) {
+            return Ok(object);
+        }
+    }
+    let picked = object_text(scene, picked);
+    Err(Failure::Input(format!(
+        "--node: {name:?} is not above what was picked, {picked}"
+    )))
+}
+
+/// The drag after one `--to`. Its vectors are in world space.
+struct Step {
+    object: ObjectId,
+    cursor: IVec2,
+    /// How far the object is from where it started.
+    offset: DVec3,
+    /// Where the grabbed point was.
+    grab: DVec3,
+    /// Where it is now.
+    drop: DVec3,
+}
+
+impl Step {
+    fn json(&self, scene: &Scene) -> Value {
+        json!({
+            "name": scene.name(self.object),
+            "grab": self.grab.to_array(),
+            "drop": self.drop.to_array(),
+            "world_from_local": matrix_json(scene.world_from_local(self.object)),
+            "parent_from_local": matrix_json(scene.parent_from_local(self.object)),
+        })
+    }
+
+    fn text(&self, scene: &Scene, pick: &Pick) -> Vec<String> {
+        let IVec2 { x, y } = self.cursor;
+        let object = object_text(scene, self.object);
+        vec![
+            format!("{x},{y}: {object} moved by {}", point_text(self.offset)),
+            format!("  grab  {}, {}", point_text(self.grab), pick.verdict),
+            format!("  drop  {}", point_text(self.drop)),
+        ]
+    }
 }

@@ -1,4 +1,6 @@
-//! Why a command ends early, and with which status.
+//! Why a command ends early, and with which exit status.
+//!
+//! The library's errors convert by their kind, so a command passes them on with `?`.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -6,16 +8,14 @@ use std::process::ExitCode;
 
 use truepick::Error;
 
-use crate::output::note;
-
-pub type Done<T = ()> = Result<T, Failure>;
-
 pub enum Failure {
     /// Whoever read the output has had enough.
     PipeClosed,
     /// The answer is no: a disagreement, or nothing that may be moved.
     Negative(String),
+    /// Bad usage or input. The message names the file or flag.
     Input(String),
+    /// There is no usable Vulkan device or display, or the device was lost or full.
     Device(String),
 }
 
@@ -24,15 +24,22 @@ impl Failure {
         Self::Input(format!("{}: {cause}", path.display()))
     }
 
-    pub fn report(self) -> ExitCode {
-        let (status, message) = match self {
-            Self::PipeClosed => return ExitCode::SUCCESS,
-            Self::Negative(message) => (1, message),
-            Self::Input(message) => (2, message),
-            Self::Device(message) => (3, message),
-        };
-        note(&message);
-        status.into()
+    /// What to tell the user, if anything.
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::PipeClosed => None,
+            Self::Negative(message) | Self::Input(message) | Self::Device(message) => Some(message),
+        }
+    }
+
+    /// The status that docs/cli.md gives for it.
+    pub fn exit_status(&self) -> ExitCode {
+        match self {
+            Self::PipeClosed => ExitCode::SUCCESS,
+            Self::Negative(_) => ExitCode::from(1),
+            Self::Input(_) => ExitCode::from(2),
+            Self::Device(_) => ExitCode::from(3),
+        }
     }
 }
 

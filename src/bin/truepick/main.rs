@@ -1,13 +1,28 @@
-//! The `truepick` command: arguments and output around the library's public API, one file a command.
+//! The `truepick` command: arguments and output around the library's public API. docs/cli.md is its manual.
+//!
+//! Each command is a file with its `Arguments` and a `run`. A `run` that can't finish returns a [`Failure`], which
+//! becomes a message and an exit status here.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `view`, `pick`, `drag`, `select`, `validate`, `render`, `devices` | One command each |
+//! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
+//! | `parse`, `pixels_file` | The values of flags, and the file behind `pick --pixels` |
+//! | `records` | Objects and hits as JSON, and as text for people |
+//! | `output`, `files` | Writing to the terminal, and to files |
+//! | `failure` | Why a command ends early |
 
 #![forbid(unsafe_code)]
 
 mod devices;
 mod drag;
 mod failure;
+mod files;
 mod flags;
 mod output;
+mod parse;
 mod pick;
+mod pixels_file;
 mod records;
 mod render;
 mod select;
@@ -17,6 +32,8 @@ mod view;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+use failure::Failure;
 
 const MORE_HELP: &str = "\
 SCENE is a scene file (.json), a model file (glb, gltf, obj, stl, ply, pdb, cif, xyz, xyzr), or the word demo.
@@ -34,7 +51,7 @@ Exit status: 0 done (a miss is a result), 1 a disagreement or nothing to drag, 2
 /// Vulkan ID-buffer picking in which every pick is confirmed analytically
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = MORE_HELP)]
-struct Line {
+struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -60,8 +77,21 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = Line::parse();
-    let done = match arguments.command.unwrap_or(Command::View(arguments.view)) {
+    let command_line = CommandLine::parse();
+    let command = command_line.command.unwrap_or(Command::View(command_line.view));
+    match run(command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            if let Some(message) = failure.message() {
+                output::note(message);
+            }
+            failure.exit_status()
+        }
+    }
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
         Command::View(arguments) => view::run(arguments),
         Command::Pick(arguments) => pick::run(arguments),
         Command::Drag(arguments) => drag::run(arguments),
@@ -69,6 +99,5 @@ fn main() -> ExitCode {
         Command::Validate(arguments) => validate::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Devices(arguments) => devices::run(arguments),
-    };
-    done.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    }
 }

@@ -1,19 +1,22 @@
-//! `truepick pick`
+//! `truepick pick`: says what is at each of some pixels.
+//!
+//! The answer comes through the ID buffer, or from the ray cast for `--method ray` and `--all`. Only the first opens a
+//! Vulkan device.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use truepick::glam::{IVec2, UVec2};
-use truepick::{Picker, Query, Scene, Snap, View};
+use truepick::{Hit, Picker, Query, Scene, Snap, View};
 
-use crate::failure::{Done, Failure, in_flag};
-use crate::flags::{Shot, inside, numbers, pixel};
+use crate::failure::{Failure, in_flag};
+use crate::flags::{Opened, SceneInput};
 use crate::output::Format;
 use crate::records::{Found, nearer_json};
+use crate::{parse, pixels_file};
 
 /// From this many pixels on, one whole id image costs less than redrawing each.
-const MANY: usize = 2000;
+const CAPTURE_THRESHOLD: usize = 2000;
 /// How far `--snap` reaches without `--radius`, in pixels.
 const SNAP_RADIUS: f64 = 8.0;
 
@@ -26,7 +29,7 @@ enum Method {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Target {
+enum SnapTarget {
     Vertex,
     Edge,
 }
@@ -34,7 +37,14 @@ enum Target {
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A pixel; may be given many times
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = pixel, required_unless_present = "pixels", conflicts_with = "pixels")]
+    #[arg(
+        long,
+        value_name = "X,Y",
+        allow_hyphen_values = true,
+        value_parser = parse::pixel,
+        required_unless_present = "pixels",
+        conflicts_with = "pixels"
+    )]
     at: Vec<IVec2>,
     /// A file with one "x y" or "x,y" a line
     #[arg(long, value_name = "FILE")]
@@ -47,7 +57,7 @@ pub struct Arguments {
     radius: Option<f64>,
     /// Move the point to the nearest visible vertex or edge within the radius
     #[arg(long, value_enum)]
-    snap: Option<Target>,
+    snap: Option<SnapTarget>,
     /// Confirm what was drawn, and skip the proof that nothing is nearer
     #[arg(long)]
     quick: bool,
@@ -57,62 +67,54 @@ pub struct Arguments {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    shot: Shot,
+    input: SceneInput,
 }
 
-fn read_pixels(path: &Path, view: &View) -> Done<Vec<UVec2>> {
-    let mut text = String::new();
-    let read = |file| {
-        encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(file)
-            .read_to_string(&mut text)
-    };
-    std::fs::File::open(path)
-        .and_then(read)
-        .map_err(|error| Failure::in_file(path, error))?;
-    let text = text.replace("\r\n", "\n");
-    let (mut pixels, whole) = (Vec::new(), |pair: [f64; 2]| pair.iter().all(|part| part.fract() == 0.0));
-    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
-        // Spreadsheets add quotes, semicolons and a header, and numpy writes 640 as 6.4e+02.
-        let line = line.replace(['"', ';', ','], " ").to_lowercase();
-        if matches!(
-            line.split_whitespace().collect::<Vec<_>>()[..],
-            [] | ["#", ..] | ["x", "y"]
-        ) {
-            continue;
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let Opened { scene, view } = arguments.input.open()?;
+    let pixels = arguments.pixels(&view)?;
+
+    if arguments.all {
+        for pixel in pixels {
+            let hits = scene.cast_all(&view, pixel)?;
+            print_crossings(&arguments.format, &scene, pixel, &hits)?;
         }
-        let pair = numbers(&line)
-            .ok()
-            .filter(|&pair| whole(pair))
-            .ok_or_else(|| r#"expected two whole numbers, "x y" or "x,y""#.into());
-        let pixel = pair.and_then(|pair| inside(view, pair.map(|part| part as i32).into()));
-        pixels.push(pixel.map_err(|cause| Failure::Input(format!("{}, line {number}: {cause}", path.display())))?);
+        return Ok(());
     }
-    if pixels.is_empty() {
-        Err(Failure::in_file(path, "it lists no pixel"))
-    } else {
-        Ok(pixels)
+
+    let mut picker = match arguments.method {
+        Method::Id => Some(arguments.input.flags.picker()?),
+        Method::Ray => None,
+    };
+    if let Some(picker) = &mut picker
+        && pixels.len() >= CAPTURE_THRESHOLD
+    {
+        picker.capture(&scene, &view)?;
     }
+    for pixel in pixels {
+        let found = arguments
+            .find(picker.as_mut(), &scene, &view, pixel)
+            .map_err(in_flag("--radius"))?;
+        print_found(&arguments.format, &scene, pixel, found)?;
+    }
+    Ok(())
 }
 
 impl Arguments {
-    fn query(&self, pixel: UVec2) -> Query {
-        let mut query = Query::at(pixel);
-        if let Some(target) = self.snap {
-            query = query.thin_radius(SNAP_RADIUS).snap(match target {
-                Target::Vertex => Snap::Vertex,
-                Target::Edge => Snap::Edge,
-            });
+    /// The pixels of `--pixels` or of `--at`.
+    fn pixels(&self, view: &View) -> Result<Vec<UVec2>, Failure> {
+        if let Some(path) = &self.pixels {
+            return pixels_file::read(path, view);
         }
-        if let Some(radius) = self.radius {
-            query = query.radius(radius);
+        let mut pixels = Vec::new();
+        for &pixel in &self.at {
+            let pixel = parse::require_inside(view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}")))?;
+            pixels.push(pixel);
         }
-        if self.quick { query.quick() } else { query }
+        Ok(pixels)
     }
 
-    /// The answer through the picker, or without one by the ray cast.
+    /// The answer for one pixel.
     fn find(
         &self,
         mut picker: Option<&mut Picker>,
@@ -120,73 +122,83 @@ impl Arguments {
         view: &View,
         pixel: UVec2,
     ) -> truepick::Result<Option<Found>> {
-        let mut ask = |query| match picker.as_deref_mut() {
-            Some(picker) => picker.query(scene, view, query).map(|pick| pick.map(Found::from)),
-            None => scene.cast_query(view, query).map(|hit| hit.map(Found::from)),
+        let Some(found) = ask(picker.as_deref_mut(), scene, view, self.query(pixel))? else {
+            return Ok(None);
         };
-        match ask(self.query(pixel))? {
-            // The default radius is for snapping alone.
-            Some(Found(hit, _)) if hit.snap.is_none() && hit.pixel != pixel && self.radius.is_none() => {
-                ask(if self.quick {
-                    Query::at(pixel).quick()
-                } else {
-                    Query::at(pixel)
-                })
-            }
-            found => Ok(found),
+        // The default radius is for snapping alone, so a hit that it reached and that did not snap is no answer.
+        let used_default_radius = self.radius.is_none() && found.hit.pixel != pixel;
+        if used_default_radius && found.hit.snap.is_none() {
+            return ask(picker, scene, view, self.with_quick(Query::at(pixel)));
         }
+        Ok(Some(found))
+    }
+
+    /// The query that the flags describe.
+    fn query(&self, pixel: UVec2) -> Query {
+        let mut query = Query::at(pixel);
+        if let Some(target) = self.snap {
+            let snap = match target {
+                SnapTarget::Vertex => Snap::Vertex,
+                SnapTarget::Edge => Snap::Edge,
+            };
+            query = query.thin_radius(SNAP_RADIUS).snap(snap);
+        }
+        if let Some(radius) = self.radius {
+            query = query.radius(radius);
+        }
+        self.with_quick(query)
+    }
+
+    /// Applies `--quick`, if it was given.
+    fn with_quick(&self, query: Query) -> Query {
+        if self.quick { query.quick() } else { query }
     }
 }
 
-pub fn run(arguments: Arguments) -> Done {
-    let (scene, view) = arguments.shot.open()?;
-    let given = || {
-        arguments
-            .at
-            .iter()
-            .map(|&pixel| inside(&view, pixel).map_err(|cause| Failure::Input(format!("--at: {cause}"))))
-            .collect()
-    };
-    let pixels = arguments
-        .pixels
-        .as_ref()
-        .map_or_else(given, |path| read_pixels(path, &view))?;
-    let mut picker = (arguments.method == Method::Id && !arguments.all)
-        .then(|| arguments.shot.setting.picker())
-        .transpose()?;
-    if let Some(picker) = picker.as_mut().filter(|_| pixels.len() >= MANY) {
-        picker.capture(&scene, &view)?;
+/// The answer through the picker, or without one by the ray cast.
+fn ask(picker: Option<&mut Picker>, scene: &Scene, view: &View, query: Query) -> truepick::Result<Option<Found>> {
+    match picker {
+        Some(picker) => Ok(picker.query(scene, view, query)?.map(Found::from)),
+        None => Ok(scene.cast_query(view, query)?.map(Found::from)),
     }
-    for pixel in pixels {
-        let found: Vec<_> = match arguments.all {
-            true => scene.cast_all(&view, pixel)?.into_iter().map(Found::from).collect(),
-            false => arguments
-                .find(picker.as_mut(), &scene, &view, pixel)
-                .map_err(in_flag("--radius"))?
-                .into_iter()
-                .collect(),
-        };
-        let mut records = found.iter().enumerate().map(|(place, hit)| {
-            let mut record = hit.json(&scene);
-            if place > 0 {
-                record["nearest"] = false.into();
-                record["nearer"] = nearer_json(&scene, found[0].0);
-            }
-            record
-        });
-        let record = || match arguments.all {
-            true => json!({"pixel": pixel.to_array(), "hits": records.collect::<Vec<_>>()}),
-            false => json!({"pixel": pixel.to_array(), "hit": records.next()}),
-        };
-        let lead = format!("{},{}: ", pixel.x, pixel.y);
-        let miss = found.is_empty().then(|| format!("{lead}nothing"));
-        arguments.format.print(record, || {
-            found
-                .iter()
-                .flat_map(|found| found.text(&scene, &lead))
-                .chain(miss)
-                .collect()
-        })?;
+}
+
+fn print_found(format: &Format, scene: &Scene, pixel: UVec2, found: Option<Found>) -> Result<(), Failure> {
+    format.print(
+        || json!({"pixel": pixel.to_array(), "hit": found.map(|found| found.json(scene))}),
+        || text(scene, pixel, found),
+    )
+}
+
+fn print_crossings(format: &Format, scene: &Scene, pixel: UVec2, hits: &[Hit]) -> Result<(), Failure> {
+    format.print(
+        || crossings_json(scene, pixel, hits),
+        || text(scene, pixel, hits.iter().copied().map(Found::from)),
+    )
+}
+
+/// The record of `--all`, from hits that run near to far.
+fn crossings_json(scene: &Scene, pixel: UVec2, hits: &[Hit]) -> Value {
+    let mut records = Vec::new();
+    for (index, &hit) in hits.iter().enumerate() {
+        let mut record = Found::from(hit).json(scene);
+        if index > 0 {
+            record["nearest"] = json!(false);
+            record["nearer"] = nearer_json(scene, hits[0]);
+        }
+        records.push(record);
     }
-    Ok(())
+    json!({"pixel": pixel.to_array(), "hits": records})
+}
+
+fn text(scene: &Scene, pixel: UVec2, all_found: impl IntoIterator<Item = Found>) -> Vec<String> {
+    let prefix = format!("{},{}: ", pixel.x, pixel.y);
+    let mut lines = Vec::new();
+    for found in all_found {
+        lines.extend(found.text(scene, &prefix));
+    }
+    if lines.is_empty() {
+        lines.push(format!("{prefix}nothing"));
+    }
+    lines
 }

@@ -1,152 +1,189 @@
 //! Objects and hits as JSON, and as text for people.
+//!
+//! docs/cli.md lists the JSON fields. They are printed in the order in which they are set here.
 
 use serde_json::{Value, json};
-use truepick::glam::{DAffine3, DMat4};
+use truepick::glam::{DAffine3, DMat4, DVec3};
 use truepick::{Hit, ObjectId, Pick, Scene, Snap, Verdict};
 
-use crate::output::point;
-
-/// A hit, with its pick if it came through the ID buffer.
+/// A hit, and how it is known.
 #[derive(Clone, Copy)]
-pub struct Found(pub Hit, pub Option<Pick>);
+pub struct Found {
+    pub hit: Hit,
+    /// Its pick if it came through the ID buffer; `None` if it came from the ray cast.
+    pick: Option<Pick>,
+}
 
 impl From<Pick> for Found {
     fn from(pick: Pick) -> Self {
-        Self(pick.hit, Some(pick))
+        Self {
+            hit: pick.hit,
+            pick: Some(pick),
+        }
     }
 }
 
 impl From<Hit> for Found {
     fn from(hit: Hit) -> Self {
-        Self(hit, None)
+        Self { hit, pick: None }
     }
 }
 
-pub fn matrix(transform: Option<DAffine3>) -> Value {
-    json!(transform.map(|transform| DMat4::from(transform).to_cols_array()))
-}
+impl Found {
+    pub fn json(&self, scene: &Scene) -> Value {
+        let Self { hit, pick } = self;
+        let nearest = match pick {
+            Some(pick) => pick.nearest,
+            // A ray cast finds the nearest by its nature.
+            None => Some(true),
+        };
+        let nearer = pick.and_then(|pick| pick.nearer);
 
-pub fn object(scene: &Scene, object: ObjectId) -> Value {
-    let it = scene.describe(object);
-    let it = it.as_ref();
-    json!({
-        "name": it.map(|it| &it.name),
-        "path": it.map_or(&[][..], |it| &it.path),
-        "label": it.map_or("unknown", |it| &it.label),
-        "node": it.map(|it| it.node),
-        "instance": it.map(|it| it.instance),
-        "atom": it.map(|it| it.atom),
-    })
-}
-
-/// The named ancestors and the label, with the numbers that tell namesakes apart.
-pub fn object_text(scene: &Scene, object: ObjectId) -> String {
-    let Some(it) = scene.describe(object) else {
-        return "unknown".into();
-    };
-    let above = &it.path[..it.path.len().saturating_sub(it.atom.is_none().into())];
-    let mut text = above
-        .iter()
-        .flatten()
-        .chain([&it.label])
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .join(" / ");
-    for (what, number) in [("node", it.node), ("instance", it.instance), ("atom", it.atom)] {
-        text.extend(number.map(|number| format!(", {what} {number}")));
+        let mut record = object_json(scene, hit.object);
+        record["triangle"] = json!(triangle(hit));
+        record["barycentric"] = json!(hit.barycentric.map(|weights| weights.to_array()));
+        record["uv"] = json!(hit.uv.map(|uv| uv.to_array()));
+        record["pixel"] = json!(hit.pixel.to_array());
+        record["point"] = json!(hit.point.to_array());
+        record["distance"] = json!(hit.distance);
+        record["normal"] = json!(hit.normal.to_array());
+        record["depth_point"] = json!(pick.map(|pick| pick.depth_point.to_array()));
+        record["depth_bound"] = json!(pick.map(|pick| pick.depth_bound));
+        record["verdict"] = json!(pick.map(|pick| pick.verdict.to_string()));
+        record["reason"] = json!(pick.as_ref().and_then(why_refuted));
+        record["snap"] = json!(hit.snap.map(snap_name));
+        record["nearest"] = json!(nearest);
+        record["nearer"] = json!(nearer.map(|nearer| nearer_json(scene, nearer)));
+        record
     }
-    text
+
+    /// A line that begins with `prefix`, and indented lines under it.
+    pub fn text(&self, scene: &Scene, prefix: &str) -> Vec<String> {
+        let hit = &self.hit;
+        let mut heading = format!("{prefix}{}", object_text(scene, hit.object));
+        if let Some(triangle) = triangle(hit) {
+            heading += &format!(", triangle {triangle}");
+        }
+        let mut point = format!("  point        {}", point_text(hit.point));
+        if let Some(snap) = hit.snap {
+            point += &format!(", snapped to the {}", snap_name(snap));
+        }
+        let normal = format!("  normal       {}", point_text(hit.normal));
+
+        let mut lines = vec![heading, point, normal];
+        if let Some(pick) = &self.pick {
+            lines.push(format!("  depth point  {}", point_text(pick.depth_point)));
+            lines.push(format!("  {:<12} {}", pick.verdict, explain_verdict(pick)));
+            lines.push(format!("  nearer       {}", nearer_text(scene, pick)));
+        }
+        lines
+    }
 }
 
+/// A hit's primitive if that is a triangle, which alone has barycentric coordinates.
+fn triangle(hit: &Hit) -> Option<u32> {
+    if hit.barycentric.is_some() { hit.primitive } else { None }
+}
+
+fn snap_name(snap: Snap) -> &'static str {
+    if snap == Snap::Vertex { "vertex" } else { "edge" }
+}
+
+fn why_refuted(pick: &Pick) -> Option<String> {
+    match pick.verdict {
+        Verdict::Refuted(reason) => Some(reason.to_string()),
+        _ => None,
+    }
+}
+
+fn explain_verdict(pick: &Pick) -> String {
+    if let Some(reason) = why_refuted(pick) {
+        return reason;
+    }
+    let gap = pick.depth_point.distance(pick.hit.point);
+    format!("the points are {gap:.1e} apart, and may be {:.1e}", pick.depth_bound)
+}
+
+fn nearer_text(scene: &Scene, pick: &Pick) -> String {
+    if let Some(nearer) = pick.nearer {
+        format!("{} at {}", object_text(scene, nearer.object), point_text(nearer.point))
+    } else if pick.nearest.is_some() {
+        "nothing".into()
+    } else {
+        "not looked at".into()
+    }
+}
+
+/// The short record of a hit that lies in front of another.
 pub fn nearer_json(scene: &Scene, hit: Hit) -> Value {
-    let mut record = object(scene, hit.object);
-    record["triangle"] = json!(Found::from(hit).triangle());
+    let mut record = object_json(scene, hit.object);
+    record["triangle"] = json!(triangle(&hit));
     record["point"] = json!(hit.point.to_array());
     record["distance"] = json!(hit.distance);
     record
 }
 
-impl Found {
-    fn triangle(&self) -> Option<u32> {
-        self.0.barycentric.and(self.0.primitive)
+pub fn object_json(scene: &Scene, object: ObjectId) -> Value {
+    let Some(description) = scene.describe(object) else {
+        return json!({"name": null, "path": [], "label": "unknown", "node": null, "instance": null, "atom": null});
+    };
+    json!({
+        "name": description.name,
+        "path": description.path,
+        "label": description.label,
+        "node": description.node,
+        "instance": description.instance,
+        "atom": description.atom,
+    })
+}
+
+/// The named ancestors and the label, with the numbers that tell namesakes apart.
+pub fn object_text(scene: &Scene, object: ObjectId) -> String {
+    let Some(description) = scene.describe(object) else {
+        return "unknown".into();
+    };
+    let mut ancestors = description.path;
+    // The path ends with the object itself, for which the label stands. An atom's ends with its molecule.
+    if description.atom.is_none() {
+        ancestors.pop();
     }
 
-    fn snap(&self) -> Option<&str> {
-        self.0
-            .snap
-            .map(|snap| if snap == Snap::Vertex { "vertex" } else { "edge" })
+    let mut text = String::new();
+    for name in ancestors.iter().flatten() {
+        text += &format!("{name} / ");
     }
+    text += &description.label;
+    if let Some(node) = description.node {
+        text += &format!(", node {node}");
+    }
+    if let Some(instance) = description.instance {
+        text += &format!(", instance {instance}");
+    }
+    if let Some(atom) = description.atom {
+        text += &format!(", atom {atom}");
+    }
+    text
+}
 
-    fn reason(&self) -> Option<String> {
-        if let Verdict::Refuted(reason) = self.1?.verdict {
-            Some(reason.to_string())
-        } else {
-            None
-        }
-    }
+/// Sixteen numbers, column-major, or null.
+pub fn matrix_json(transform: Option<DAffine3>) -> Value {
+    json!(transform.map(|transform| DMat4::from(transform).to_cols_array()))
+}
 
-    pub fn json(&self, scene: &Scene) -> Value {
-        let Self(hit, pick) = self;
-        let mut record = object(scene, hit.object);
-        for (key, value) in [
-            ("triangle", json!(self.triangle())),
-            ("barycentric", json!(hit.barycentric.map(|weights| weights.to_array()))),
-            ("uv", json!(hit.uv.map(|uv| uv.to_array()))),
-            ("pixel", json!(hit.pixel.to_array())),
-            ("point", json!(hit.point.to_array())),
-            ("distance", json!(hit.distance)),
-            ("normal", json!(hit.normal.to_array())),
-            ("depth_point", json!(pick.map(|pick| pick.depth_point.to_array()))),
-            ("depth_bound", json!(pick.map(|pick| pick.depth_bound))),
-            ("verdict", json!(pick.map(|pick| pick.verdict.to_string()))),
-            ("reason", json!(self.reason())),
-            ("snap", json!(self.snap())),
-            ("nearest", json!(self.1.map_or(Some(true), |pick| pick.nearest))),
-            (
-                "nearer",
-                json!(
-                    pick.and_then(|pick| pick.nearer)
-                        .map(|nearer| nearer_json(scene, nearer))
-                ),
-            ),
-        ] {
-            record[key] = value;
-        }
-        record
-    }
+/// Six decimals, or six digits where those would show too few.
+pub fn point_text(point: DVec3) -> String {
+    /// About as many as the f32 coordinates in a file have.
+    const DIGITS: f64 = 6.0;
+    /// Keeps the line readable for a point that is all but zero.
+    const MAX_DECIMALS: f64 = 24.0;
 
-    /// A line that begins with `lead`, and indented lines under it.
-    pub fn text(&self, scene: &Scene, lead: &str) -> Vec<String> {
-        let Self(hit, pick) = self;
-        let triangle = self
-            .triangle()
-            .map(|triangle| format!(", triangle {triangle}"))
-            .unwrap_or_default();
-        let snap = self
-            .snap()
-            .map(|snap| format!(", snapped to the {snap}"))
-            .unwrap_or_default();
-        let mut lines = vec![
-            format!("{lead}{}{triangle}", object_text(scene, hit.object)),
-            format!("  point        {}{snap}", point(hit.point)),
-            format!("  normal       {}", point(hit.normal)),
-        ];
-        if let Some(pick) = pick {
-            let gap = pick.depth_point.distance(hit.point);
-            let why = self
-                .reason()
-                .unwrap_or_else(|| format!("the points are {gap:.1e} apart, and may be {:.1e}", pick.depth_bound));
-            lines.extend([
-                format!("  depth point  {}", point(pick.depth_point)),
-                format!("  {:<12} {why}", pick.verdict),
-            ]);
-            let nearer = match (pick.nearest, pick.nearer) {
-                (_, Some(nearer)) => format!("{} at {}", object_text(scene, nearer.object), point(nearer.point)),
-                (Some(_), None) => "nothing".into(),
-                (None, None) => "not looked at".into(),
-            };
-            lines.push(format!("  nearer       {nearer}"));
-        }
-        lines
-    }
+    let largest = point.abs().max_element();
+    let decimals = if largest > 0.0 {
+        let exponent = largest.log10().floor();
+        (DIGITS - 1.0 - exponent).clamp(DIGITS, MAX_DECIMALS) as usize
+    } else {
+        DIGITS as usize
+    };
+    let DVec3 { x, y, z } = point;
+    format!("({x:.decimals$}, {y:.decimals$}, {z:.decimals$})")
 }

@@ -1,21 +1,29 @@
-//! `truepick render`
+//! `truepick render`: writes the lit picture, and maps of what a pick gives at each pixel.
+//!
+//! The maps are made even if only the picture is wanted, since the summary counts the objects in them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use truepick::Style;
+use serde_json::{Map, Value, json};
 use truepick::glam::UVec2;
+use truepick::{Maps, Scene, Style};
 
-use crate::failure::Done;
-use crate::flags::{Shot, output};
-use crate::output::{Format, warn_of_refuted, write_file, write_png};
-use crate::records::object;
+use crate::failure::Failure;
+use crate::files::{write_bytes, write_npy, write_png};
+use crate::flags::{Opened, SceneInput};
+use crate::output::{Format, warn_of_refuted};
+use crate::parse;
+use crate::records::object_json;
+
+/// NumPy's names for little-endian uint32 and float32.
+const NUMPY_U32: &str = "<u4";
+const NUMPY_F32: &str = "<f4";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("files").required(true).multiple(true))]
 pub struct Arguments {
     /// The lit picture
-    #[arg(long, value_name = "FILE.png", value_parser = output(&["png"]), group = "files")]
+    #[arg(long, value_name = "FILE.png", value_parser = parse::output_path(&["png"]), group = "files")]
     color: Option<PathBuf>,
     /// Each pixel's id as uint32, height x width; 0 is the background
     #[arg(long, value_name = "FILE.npy", group = "files")]
@@ -29,71 +37,54 @@ pub struct Arguments {
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    shot: Shot,
+    input: SceneInput,
 }
 
-/// Writes an image of little-endian four-byte values in NumPy's format, version 1.0.
-fn write_npy(path: &Path, size: UVec2, dtype: &str, values: impl Iterator<Item = [u8; 4]>) -> Done {
-    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
-    /// With the magic and this length itself, it puts the values at a multiple of 64 bytes.
-    const HEADER_LENGTH: u16 = 118;
-    let header = format!(
-        "{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({}, {}), }}",
-        size.y, size.x
-    );
-    let padded = format!("{header:<width$}\n", width = usize::from(HEADER_LENGTH) - 1);
-    let mut bytes = [MAGIC, &HEADER_LENGTH.to_le_bytes(), padded.as_bytes()].concat();
-    bytes.extend(values.flatten());
-    write_file(path, &bytes)
-}
-
-pub fn run(
-    Arguments {
-        color,
-        ids,
-        depth,
-        legend,
-        format,
-        shot,
-    }: Arguments,
-) -> Done {
-    let (scene, view) = shot.open()?;
-    let mut picker = shot.setting.picker()?;
-    if let Some(path) = &color {
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let Opened { scene, view } = arguments.input.open()?;
+    let mut picker = arguments.input.flags.picker()?;
+    if let Some(path) = &arguments.color {
         let picture = picker.render(&scene, &view, &Style::default())?;
         write_png(path, picture.size, &picture.rgba)?;
     }
     let maps = picker.maps(&scene, &view)?;
     warn_of_refuted(maps.refuted, "hold what the GPU wrote");
-    if let Some(path) = &ids {
-        write_npy(path, maps.size, "<u4", maps.ids.iter().map(|id| id.to_le_bytes()))?;
-    }
-    if let Some(path) = &depth {
-        write_npy(
-            path,
-            maps.size,
-            "<f4",
-            maps.depths.iter().map(|depth| depth.to_le_bytes()),
-        )?;
-    }
-    if let Some(path) = &legend {
-        let entries: Value = maps
-            .legend
-            .iter()
-            .map(|(id, &found)| (id.to_string(), object(&scene, found)))
-            .collect();
-        write_file(path, format!("{entries:#}\n").as_bytes())?;
-    }
-    let (size, objects) = (maps.size, maps.legend.len());
-    format.print(
-        || json!({"device": picker.device().to_string(), "size": size.to_array(), "objects": objects}),
+    write_maps(&arguments, &scene, &maps)?;
+
+    let device = picker.device();
+    let objects = maps.legend.len();
+    let UVec2 { x: width, y: height } = maps.size;
+    arguments.format.print(
+        || json!({"device": device.to_string(), "size": [width, height], "objects": objects}),
         || {
             vec![format!(
-                "drew {}x{} pixels with {objects} objects on {}",
-                size.x,
-                size.y,
-                picker.device()
+                "drew {width}x{height} pixels with {objects} objects on {device}"
             )]
         },
     )
+}
+
+/// Writes those of `--ids`, `--depth` and `--legend` that were given.
+fn write_maps(arguments: &Arguments, scene: &Scene, maps: &Maps) -> Result<(), Failure> {
+    if let Some(path) = &arguments.ids {
+        let ids = maps.ids.iter().map(|id| id.to_le_bytes());
+        write_npy(path, maps.size, NUMPY_U32, ids)?;
+    }
+    if let Some(path) = &arguments.depth {
+        let depths = maps.depths.iter().map(|depth| depth.to_le_bytes());
+        write_npy(path, maps.size, NUMPY_F32, depths)?;
+    }
+    if let Some(path) = &arguments.legend {
+        let legend = legend_json(scene, maps);
+        write_bytes(path, format!("{legend:#}\n").as_bytes())?;
+    }
+    Ok(())
+}
+
+fn legend_json(scene: &Scene, maps: &Maps) -> Value {
+    let mut legend = Map::new();
+    for (id, &object) in &maps.legend {
+        legend.insert(id.to_string(), object_json(scene, object));
+    }
+    Value::Object(legend)
 }

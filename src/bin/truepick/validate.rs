@@ -1,64 +1,75 @@
-//! `truepick validate`
+//! `truepick validate`: compares the ID buffer with the ray cast at every pixel.
+//!
+//! It prints the counts either way, and fails if any pixel disagrees.
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
+use truepick::{Audit, DeviceInfo};
 
-use crate::failure::{Done, Failure};
-use crate::flags::{Shot, output};
-use crate::output::{Format, write_png};
+use crate::failure::Failure;
+use crate::files::write_png;
+use crate::flags::{Opened, SceneInput};
+use crate::output::Format;
+use crate::parse;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Write the difference image: grey agrees, amber is edge, red disagrees
-    #[arg(long, value_name = "FILE.png", value_parser = output(&["png"]))]
+    #[arg(long, value_name = "FILE.png", value_parser = parse::output_path(&["png"]))]
     image: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    shot: Shot,
+    input: SceneInput,
 }
 
-pub fn run(arguments: Arguments) -> Done {
-    let (scene, view) = arguments.shot.open()?;
-    let mut picker = arguments.shot.setting.picker()?;
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let Opened { scene, view } = arguments.input.open()?;
+    let mut picker = arguments.input.flags.picker()?;
     let audit = picker.validate(&scene, &view)?;
     if let Some(path) = &arguments.image {
         write_png(path, audit.rect.size(), &audit.picture())?;
     }
-    let record = || {
-        json!({
-            "device": picker.device().to_string(),
-            "pixels": audit.pixels,
-            "hits": audit.hits,
-            "agree": audit.agree,
-            "edge": audit.edge,
-            "ties": audit.ties,
-            "disagree": audit.disagree,
-            "depth_error_median": audit.depth_error_median,
-            "depth_error_max": audit.depth_error_max,
-            "bound_used_median": audit.bound_used_median,
-            "bound_used_max": audit.bound_used_max,
-        })
-    };
-    let text = || {
-        vec![
-            format!("device       {}", picker.device()),
-            format!("pixels       {}, of which {} are covered", audit.pixels, audit.hits),
-            format!("agree        {}", audit.agree),
-            format!("edge         {}, of which {} are ties in depth", audit.edge, audit.ties),
-            format!("disagree     {}", audit.disagree),
-            format!(
-                "depth error  median {:.1e}, largest {:.1e}, of the distance",
-                audit.depth_error_median, audit.depth_error_max
-            ),
-        ]
-    };
-    let printed = arguments.format.print(record, text);
-    match audit.disagree {
-        0 => printed,
-        count => Err(Failure::Negative(format!(
-            "the ID buffer and the ray cast disagree at {count} pixels"
-        ))),
+
+    let device = picker.device();
+    let printed = arguments
+        .format
+        .print(|| audit_json(&audit, device), || audit_text(&audit, device));
+    // A disagreement decides the exit status even if nobody reads the lines.
+    if audit.disagree > 0 {
+        let message = format!("the ID buffer and the ray cast disagree at {} pixels", audit.disagree);
+        return Err(Failure::Negative(message));
     }
+    printed
+}
+
+fn audit_json(audit: &Audit, device: &DeviceInfo) -> Value {
+    json!({
+        "device": device.to_string(),
+        "pixels": audit.pixels,
+        "hits": audit.hits,
+        "agree": audit.agree,
+        "edge": audit.edge,
+        "ties": audit.ties,
+        "disagree": audit.disagree,
+        "depth_error_median": audit.depth_error_median,
+        "depth_error_max": audit.depth_error_max,
+        "bound_used_median": audit.bound_used_median,
+        "bound_used_max": audit.bound_used_max,
+    })
+}
+
+fn audit_text(audit: &Audit, device: &DeviceInfo) -> Vec<String> {
+    vec![
+        format!("device       {device}"),
+        format!("pixels       {}, of which {} are covered", audit.pixels, audit.hits),
+        format!("agree        {}", audit.agree),
+        format!("edge         {}, of which {} are ties in depth", audit.edge, audit.ties),
+        format!("disagree     {}", audit.disagree),
+        format!(
+            "depth error  median {:.1e}, largest {:.1e}, of the distance",
+            audit.depth_error_median, audit.depth_error_max
+        ),
+    ]
 }

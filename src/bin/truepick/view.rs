@@ -1,15 +1,16 @@
-//! `truepick view`
+//! `truepick view`: opens the viewer, and with `--events` prints what the user does in it as lines of JSON.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use truepick::Scene;
+use truepick::glam::UVec2;
 use truepick::viewer::{self, Event, Settings};
+use truepick::{ObjectId, Pick, Scene};
 
-use crate::failure::Done;
-use crate::flags::Setting;
+use crate::failure::Failure;
+use crate::flags::{DEMO, ViewFlags};
 use crate::output::print;
-use crate::records::{Found, matrix};
+use crate::records::{Found, matrix_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,47 +24,52 @@ pub struct Arguments {
     #[arg(long)]
     bare: bool,
     #[command(flatten)]
-    setting: Setting,
+    flags: ViewFlags,
 }
 
-fn record(scene: &Scene, event: Event) -> Option<Value> {
-    let picked = |event, pixel: truepick::glam::UVec2, found: Option<Found>| json!({"event": event, "pixel": pixel.to_array(), "hit": found.map(|found| found.json(scene))});
-    let moved = |event, object: Option<_>| {
-        let (name, world) = (
-            object.and_then(|object| scene.name(object)),
-            object.and_then(|object| scene.world_from_local(object)),
-        );
-        json!({"event": event, "name": name, "world_from_local": matrix(world)})
-    };
-    Some(match event {
-        Event::Ready { size, .. } => json!({"event": "ready", "size": size.to_array()}),
-        Event::Click { pixel, pick, .. } => picked("click", pixel, pick.map(Found::from)),
-        Event::DragStart { pixel, pick, .. } => picked("drag_start", pixel, Some(pick.into())),
-        Event::DragEnd { object, .. } => moved("drag_end", Some(object)),
-        Event::DragCancel { object, .. } => moved("drag_cancel", Some(object)),
-        Event::Undo { object, .. } => moved("undo", object),
-        Event::Redo { object, .. } => moved("redo", object),
-        _ => return None,
-    })
-}
-
-pub fn run(
-    Arguments {
-        scenes,
-        events,
-        bare,
-        setting,
-    }: Arguments,
-) -> Done {
+pub fn run(arguments: Arguments) -> Result<(), Failure> {
+    let flags = &arguments.flags;
     let mut settings = Settings::default();
-    (settings.size, settings.camera, settings.bare, settings.options) =
-        (setting.size, setting.camera()?, bare, setting.options());
-    let scene = setting.scene(&scenes)?;
-    settings.files = scenes.into_iter().filter(|path| path != "demo").collect();
-    Ok(viewer::run(scene, settings, |scene, event| {
-        if let Some(record) = record(scene, event).filter(|_| events) {
+    settings.size = flags.size;
+    settings.camera = flags.camera()?;
+    settings.bare = arguments.bare;
+    settings.options = flags.options();
+    let scene = flags.scene(&arguments.scenes)?;
+    settings.files = arguments.scenes.into_iter().filter(|path| path != DEMO).collect();
+
+    viewer::run(scene, settings, |scene, event| {
+        if arguments.events
+            && let Some(record) = event_json(scene, event)
+        {
             // A reader that has gone must not cost the user's edits.
             _ = print(&record.to_string());
         }
-    })?)
+    })?;
+    Ok(())
+}
+
+/// The record of an event, if it is one that docs/cli.md lists.
+fn event_json(scene: &Scene, event: Event) -> Option<Value> {
+    let record = match event {
+        Event::Ready { size, .. } => json!({"event": "ready", "size": size.to_array()}),
+        Event::Click { pixel, pick, .. } => pick_event_json(scene, "click", pixel, pick),
+        Event::DragStart { pixel, pick, .. } => pick_event_json(scene, "drag_start", pixel, Some(pick)),
+        Event::DragEnd { object, .. } => move_event_json(scene, "drag_end", Some(object)),
+        Event::DragCancel { object, .. } => move_event_json(scene, "drag_cancel", Some(object)),
+        Event::Undo { object, .. } => move_event_json(scene, "undo", object),
+        Event::Redo { object, .. } => move_event_json(scene, "redo", object),
+        _ => return None,
+    };
+    Some(record)
+}
+
+fn pick_event_json(scene: &Scene, event: &str, pixel: UVec2, pick: Option<Pick>) -> Value {
+    let hit = pick.map(|pick| Found::from(pick).json(scene));
+    json!({"event": event, "pixel": pixel.to_array(), "hit": hit})
+}
+
+fn move_event_json(scene: &Scene, event: &str, object: Option<ObjectId>) -> Value {
+    let name = object.and_then(|object| scene.name(object));
+    let world_from_local = object.and_then(|object| scene.world_from_local(object));
+    json!({"event": event, "name": name, "world_from_local": matrix_json(world_from_local)})
 }
