@@ -1,5 +1,8 @@
 // The host's own shader. `truepick::TEXEL_WGSL` is put in front of it.
+//
+// The only part that is there for picking is the second output of the fragment stage.
 
+// `DrawConstants` in world.rs.
 struct Draw {
     clip_from_local: mat4x4f,
     color: vec3f,
@@ -19,12 +22,18 @@ struct Varying {
 @vertex
 fn vertex(@location(0) rest: vec3f, @location(1) offset: vec3f, @builtin(vertex_index) index: u32) -> Varying {
     let local = rest + offset * draw.bend;
-    return Varying(draw.clip_from_local * vec4(local, 1.0), local, draw.color, vec2(draw.id, index / 3u));
+    let position = draw.clip_from_local * vec4(local, 1.0);
+    let triangle = index / 3u;
+    return Varying(position, local, draw.color, vec2(draw.id, triangle));
 }
 
+// Flat shading, lit on both sides.
 fn shade(in: Varying) -> vec4f {
+    let to_light = vec3f(0.33, 0.8, 0.5);
     let normal = normalize(cross(dpdx(in.local), dpdy(in.local)));
-    return vec4(in.color * (0.3 + 0.7 * abs(dot(normal, vec3(0.33, 0.8, 0.5)))), 1.0);
+    let ambient = 0.3;
+    let diffuse = 0.7 * abs(dot(normal, to_light));
+    return vec4(in.color * (ambient + diffuse), 1.0);
 }
 
 struct Output {
@@ -34,5 +43,7 @@ struct Output {
 
 @fragment
 fn fragment(in: Varying) -> Output {
-    return Output(shade(in), truepick_texel(in.ids.x, in.position.z));
+    let object_id = in.ids.x;
+    let depth = in.position.z;
+    return Output(shade(in), truepick_texel(object_id, depth));
 }

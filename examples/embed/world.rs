@@ -1,30 +1,51 @@
-//! The host's own things: ordinary indexed meshes, one of them vertex-animated.
+//! The host's own things: a floor, a ring and a flag, and the commands that draw them.
+//!
+//! They are ordinary indexed meshes. The flag is animated in the vertex shader, and [`Mesh::bent`] does the same sum on
+//! the CPU, so that a pick can be checked against the shape that was drawn.
 
 use std::f32::consts::TAU;
 
+use bytemuck::{Pod, Zeroable};
 use truepick::ash::vk;
 use truepick::glam::{Mat4, Vec3};
 
 use super::vulkan::{Gpu, Result};
 
+/// Places in [`things`] and in [`shapes`].
+pub const FLOOR: usize = 0;
+const RING: usize = 1;
+pub const FLAG: usize = 2;
+
+/// The place in [`things`] of the thing with an id. Ids start at 1, since 0 is the background.
+pub fn index_of(id: u32) -> usize {
+    id as usize - 1
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vertex {
+    /// Its place at rest.
+    rest: Vec3,
+    /// How far it moves at full bend.
+    offset: Vec3,
+}
+
 pub struct Mesh {
-    /// Each vertex's place at rest, and how far it moves at full bend.
-    vertices: Vec<[Vec3; 2]>,
+    vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
-    buffers: [vk::Buffer; 2],
+    vertex_buffer: vk::Buffer,
+    index_buffer: vk::Buffer,
 }
 
 impl Mesh {
-    pub fn new(gpu: &mut Gpu, vertices: Vec<[Vec3; 2]>, indices: Vec<u32>) -> Result<Self> {
+    pub fn new(gpu: &mut Gpu, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self> {
         let vertex_buffer = gpu.buffer(bytemuck::cast_slice(&vertices), vk::BufferUsageFlags::VERTEX_BUFFER)?;
-        let buffers = [
-            vertex_buffer,
-            gpu.buffer(bytemuck::cast_slice(&indices), vk::BufferUsageFlags::INDEX_BUFFER)?,
-        ];
+        let index_buffer = gpu.buffer(bytemuck::cast_slice(&indices), vk::BufferUsageFlags::INDEX_BUFFER)?;
         Ok(Self {
             vertices,
             indices,
-            buffers,
+            vertex_buffer,
+            index_buffer,
         })
     }
 
@@ -32,71 +53,130 @@ impl Mesh {
     pub fn bent(&self, bend: f32) -> Vec<[f32; 3]> {
         self.vertices
             .iter()
-            .map(|[rest, offset]| (*rest + *offset * bend).into())
+            .map(|vertex| (vertex.rest + vertex.offset * bend).into())
             .collect()
     }
 }
 
+/// A mesh, placed in the world.
 #[derive(Clone, Copy)]
 pub struct Thing {
+    /// What the shader writes into the id image.
     pub id: u32,
     pub name: &'static str,
+    /// Its place in [`shapes`].
     pub mesh: usize,
     pub world_from_local: Mat4,
     pub color: Vec3,
+    /// From -1 to 1, with 0 at rest.
     pub bend: f32,
 }
 
-/// The vertices and indices of a floor, a ring and a flag.
-pub fn shapes() -> [(Vec<[Vec3; 2]>, Vec<u32>); 3] {
-    let grid = |side: u32, vertex: fn(f32, f32) -> [Vec3; 2]| {
-        let at = |index: u32| {
-            vertex(
-                (index % (side + 1)) as f32 / side as f32,
-                (index / (side + 1)) as f32 / side as f32,
-            )
-        };
-        let corners = (0..side * side).map(|cell| cell + cell / side);
-        (
-            (0..(side + 1) * (side + 1)).map(at).collect(),
-            corners
-                .flat_map(|a| [a, a + 1, a + side + 2, a, a + side + 2, a + side + 1])
-                .collect(),
-        )
+pub fn things() -> Vec<Thing> {
+    let floor = Thing {
+        id: 1,
+        name: "floor",
+        mesh: FLOOR,
+        world_from_local: Mat4::IDENTITY,
+        color: Vec3::new(0.3, 0.32, 0.36),
+        bend: 0.0,
     };
-    let ring = |u: f32, v: f32| {
-        let ((sin, cos), (z, out)) = ((u.fract() * TAU).sin_cos(), (v.fract() * TAU).sin_cos());
-        [
-            Vec3::new(cos * (1.0 + 0.4 * out), sin * (1.0 + 0.4 * out), 0.4 * z),
-            Vec3::ZERO,
-        ]
+    let ring = Thing {
+        id: 2,
+        name: "ring",
+        mesh: RING,
+        world_from_local: Mat4::from_translation(Vec3::new(-2.2, 1.5, 0.0)),
+        color: Vec3::new(0.9, 0.25, 0.1),
+        bend: 0.0,
     };
+    let flag = Thing {
+        id: 3,
+        name: "flag",
+        mesh: FLAG,
+        world_from_local: Mat4::from_translation(Vec3::new(2.0, 1.6, 0.0)),
+        color: Vec3::new(0.1, 0.45, 0.9),
+        bend: 0.0,
+    };
+    vec![floor, ring, flag]
+}
+
+/// The vertices and indices of the floor, the ring and the flag.
+pub fn shapes() -> [(Vec<Vertex>, Vec<u32>); 3] {
+    /// Enough cells a side to look curved.
+    const RING_CELLS: u32 = 24;
+    const FLAG_CELLS: u32 = 16;
     [
-        grid(1, |u, v| [Vec3::new(u - 0.5, 0.0, v - 0.5) * 12.0, Vec3::ZERO]),
-        grid(24, ring),
-        grid(16, |u, v| {
-            [
-                Vec3::new(3.0 * u - 1.5, 2.0 * v - 1.0, 0.0),
-                Vec3::Z * 0.4 * (u * 9.0).sin(),
-            ]
-        }),
+        grid(1, floor_vertex),
+        grid(RING_CELLS, ring_vertex),
+        grid(FLAG_CELLS, flag_vertex),
     ]
 }
 
-pub fn things() -> Vec<Thing> {
-    let thing = |id, name, mesh, at: [f32; 3], color: [f32; 3]| Thing {
-        id,
-        name,
-        mesh,
-        world_from_local: Mat4::from_translation(at.into()),
-        color: color.into(),
-        bend: 0.0,
-    };
-    vec![
-        thing(1, "floor", 0, [0.0; 3], [0.3, 0.32, 0.36]),
-        thing(2, "ring", 1, [-2.2, 1.5, 0.0], [0.9, 0.25, 0.1]),
-        thing(3, "flag", 2, [2.0, 1.6, 0.0], [0.1, 0.45, 0.9]),
-    ]
+/// The vertices and indices of a surface with so many cells a side, whose `u` and `v` run from 0 to 1.
+fn grid(cells: u32, vertex_at: fn(u: f32, v: f32) -> Vertex) -> (Vec<Vertex>, Vec<u32>) {
+    let mut vertices = Vec::new();
+    for row in 0..=cells {
+        for column in 0..=cells {
+            vertices.push(vertex_at(column as f32 / cells as f32, row as f32 / cells as f32));
+        }
+    }
+
+    let row_length = cells + 1;
+    let mut indices = Vec::new();
+    for row in 0..cells {
+        for column in 0..cells {
+            let corner = row * row_length + column;
+            let above = corner + row_length;
+            indices.extend([corner, corner + 1, above + 1]);
+            indices.extend([corner, above + 1, above]);
+        }
+    }
+    (vertices, indices)
+}
+
+fn floor_vertex(u: f32, v: f32) -> Vertex {
+    const SIDE: f32 = 12.0;
+    Vertex {
+        rest: Vec3::new(u - 0.5, 0.0, v - 0.5) * SIDE,
+        offset: Vec3::ZERO,
+    }
+}
+
+/// A torus around the Z axis.
+fn ring_vertex(u: f32, v: f32) -> Vertex {
+    const RING_RADIUS: f32 = 1.0;
+    const TUBE_RADIUS: f32 = 0.4;
+    // `fract` makes the last row and column exactly the first, so that the seams have no gap.
+    let (ring_sin, ring_cos) = (u.fract() * TAU).sin_cos();
+    let (tube_sin, tube_cos) = (v.fract() * TAU).sin_cos();
+    let from_axis = RING_RADIUS + TUBE_RADIUS * tube_cos;
+    Vertex {
+        rest: Vec3::new(ring_cos * from_axis, ring_sin * from_axis, TUBE_RADIUS * tube_sin),
+        offset: Vec3::ZERO,
+    }
+}
+
+fn flag_vertex(u: f32, v: f32) -> Vertex {
+    const WIDTH: f32 = 3.0;
+    const HEIGHT: f32 = 2.0;
+    const WAVE_HEIGHT: f32 = 0.4;
+    /// About one and a half waves across the flag.
+    const WAVE_RADIANS: f32 = 9.0;
+    Vertex {
+        rest: Vec3::new(WIDTH * u - WIDTH / 2.0, HEIGHT * v - HEIGHT / 2.0, 0.0),
+        offset: Vec3::Z * WAVE_HEIGHT * (u * WAVE_RADIANS).sin(),
+    }
+}
+
+/// The push constants: `Draw` in shader.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct DrawConstants {
+    clip_from_local: Mat4,
+    color: Vec3,
+    bend: f32,
+    /// The shader reads the first. The others pad the struct to a multiple of 16 bytes.
+    id: [u32; 4],
 }
 
 /// Records the draws, inside a pass.
@@ -107,26 +187,27 @@ pub fn draw(
     meshes: &[Mesh],
     things: &[Thing],
 ) {
-    let (device, commands) = (&gpu.device, gpu.commands);
-    // SAFETY: the caller has begun a pass that the pipeline fits, and the meshes' buffers live as long as the device.
+    let device = &gpu.device;
+    let commands = gpu.commands;
+    // SAFETY: the caller has begun a pass that the pipeline fits.
     unsafe {
         device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
         device.cmd_set_viewport(commands, 0, &[viewport]);
-        for thing in things {
-            let (mesh, matrix, paint) = (
-                &meshes[thing.mesh],
-                clip_from_world * thing.world_from_local,
-                thing.color.extend(thing.bend),
-            );
-            let constants = [
-                bytemuck::bytes_of(&matrix),
-                bytemuck::bytes_of(&paint),
-                bytemuck::bytes_of(&[thing.id; 4]),
-            ]
-            .concat();
-            device.cmd_push_constants(commands, gpu.layout, vk::ShaderStageFlags::VERTEX, 0, &constants);
-            device.cmd_bind_vertex_buffers(commands, 0, &mesh.buffers[..1], &[0]);
-            device.cmd_bind_index_buffer(commands, mesh.buffers[1], 0, vk::IndexType::UINT32);
+    }
+    for thing in things {
+        let mesh = &meshes[thing.mesh];
+        let constants = DrawConstants {
+            clip_from_local: clip_from_world * thing.world_from_local,
+            color: thing.color,
+            bend: thing.bend,
+            id: [thing.id; 4],
+        };
+        let constants = bytemuck::bytes_of(&constants);
+        // SAFETY: the pipeline is bound, and the meshes' buffers live as long as the device.
+        unsafe {
+            device.cmd_push_constants(commands, gpu.layout, vk::ShaderStageFlags::VERTEX, 0, constants);
+            device.cmd_bind_vertex_buffers(commands, 0, &[mesh.vertex_buffer], &[0]);
+            device.cmd_bind_index_buffer(commands, mesh.index_buffer, 0, vk::IndexType::UINT32);
             device.cmd_draw_indexed(commands, mesh.indices.len() as u32, 1, 0, 0, 0);
         }
     }
