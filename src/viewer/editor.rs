@@ -1,37 +1,29 @@
 //! The viewer's state: the scene with its history, and how it is being looked at and worked on.
+//!
+//! It knows nothing of the window or of Vulkan, so it survives a lost device. The panels only read it.
 
 use std::time::Instant;
 
 use glam::{DMat3, UVec2};
 
-use super::Event;
+use super::choices::{Choices, Tool};
 use super::navigation::Navigation;
 use super::selection::Selection;
+use super::settings::Event;
 use crate::error::Result;
 use crate::geometry::{Camera, Plane};
 use crate::interact::handles::{Handles, Motion};
-use crate::interact::{DragMode, Grip, History};
-use crate::query::{Hit, Pick, Snap};
+use crate::interact::{Grip, History};
+use crate::query::{Hit, Pick};
 use crate::render::Style;
-use crate::scene::{Flags, ObjectId, Scene};
+use crate::scene::{ObjectId, Scene};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Tool {
-    Select,
-    Navigate,
-    Handles(Motion),
-    Box,
-    Lasso,
-    Measure,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shown {
-    Color,
-    Ids,
-    Depth,
-    Difference,
-}
+/// At first, the scene's diagonal is at least so many steps of the grid.
+const MIN_GRID_STEPS: f64 = 20.0;
+/// Stands in for the diagonal of a scene without extent, which has no logarithm.
+const MIN_DIAGONAL: f64 = 1e-12;
+/// Unit axes are at right angles if the volume that they span is this near to 1.
+const SHEAR_TOLERANCE: f64 = 1e-6;
 
 /// An edit by a widget that is still held. It becomes one step of the history when that is let go.
 pub(super) enum Unsettled {
@@ -46,38 +38,6 @@ pub(super) struct Message {
     pub since: Instant,
 }
 
-/// What the user chose, which outlasts a scene.
-#[derive(Clone, Copy)]
-pub(super) struct Choices {
-    pub tool: Tool,
-    pub mode: DragMode,
-    pub on_grid: bool,
-    pub through: bool,
-    /// What the measure tool snaps to, the first that it finds.
-    pub snaps: &'static [Snap],
-    pub shown: Shown,
-    pub style: Style,
-    pub bare: bool,
-    pub help: bool,
-}
-
-impl Choices {
-    pub fn new(bare: bool) -> Self {
-        let (tool, mode, shown, style) = (Tool::Select, DragMode::Distance, Shown::Color, Style::default());
-        Self {
-            tool,
-            mode,
-            on_grid: false,
-            through: false,
-            snaps: &[Snap::Vertex, Snap::Edge],
-            shown,
-            style,
-            bare,
-            help: false,
-        }
-    }
-}
-
 pub(super) struct Editor {
     pub scene: Scene,
     pub history: History,
@@ -85,22 +45,24 @@ pub(super) struct Editor {
     pub navigation: Navigation,
     pub choices: Choices,
     pub grid_step: f64,
-    /// The last press's pick, and everything on its ray.
+    /// The last press's pick.
     pub pick: Option<Pick>,
-    pub drilled: Vec<Hit>,
+    /// The first hit on each object along the last click's ray.
+    pub hits_on_ray: Vec<Hit>,
     /// The last pick, once what it lay on may have moved.
-    pub earlier: Option<Pick>,
+    pub stale_pick: Option<Pick>,
     /// The ends of the measurement, of which there are up to two.
-    pub ends: Vec<Hit>,
+    pub measure_ends: Vec<Hit>,
     pub unsettled: Option<Unsettled>,
     /// The revision at which nodes last came or went.
-    pub structure: u64,
+    pub tree_revision: u64,
     /// The length of the scene's animations.
     pub duration: f64,
     pub message: Option<Message>,
+    /// What the listener has yet to hear.
     pub events: Vec<Event>,
     /// Whether the camera should frame the scene once the image's size is known.
-    pub unframed: bool,
+    pub needs_framing: bool,
 }
 
 impl Editor {
@@ -115,17 +77,17 @@ impl Editor {
                 pivot: None,
             },
             choices,
-            grid_step: 10f64.powf((scene.bounds().size().length().max(1e-12) / 20.0).log10().floor()),
+            grid_step: default_grid_step(&scene),
             pick: None,
-            drilled: Vec::new(),
-            earlier: None,
-            ends: Vec::new(),
+            hits_on_ray: Vec::new(),
+            stale_pick: None,
+            measure_ends: Vec::new(),
             unsettled: None,
-            structure: scene.revision(),
+            tree_revision: scene.revision(),
             duration: scene.duration(),
             message: None,
             events: Vec::new(),
-            unframed: camera.is_none(),
+            needs_framing: camera.is_none(),
             scene,
         }
     }
@@ -146,31 +108,53 @@ impl Editor {
         });
     }
 
-    pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.inspect_err(|error| self.warn(error.to_string())).ok()
+    /// Shows a failure as a warning.
+    pub fn report(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.warn(error.to_string());
+        }
     }
 
+    /// The grid's step, if it is on.
     pub fn grid(&self) -> Option<f64> {
         self.choices.on_grid.then_some(self.grid_step)
     }
 
+    /// The chosen style, with the sky where the camera has it.
+    pub fn style(&self) -> Style {
+        Style {
+            up: self.navigation.sky(),
+            ..self.choices.style
+        }
+    }
+
+    /// Whether an object is in the scene, and neither it nor an ancestor is locked.
+    pub fn is_unlocked(&self, object: ObjectId) -> bool {
+        self.scene.effective_flags(object).is_some_and(|flags| !flags.locked)
+    }
+
+    /// Takes hold of the selection, to move it.
+    pub fn grip_selection(&self) -> Result<Grip> {
+        Grip::new(&self.scene, self.selection.objects().iter().copied())
+    }
+
     /// Drops the points that were picked, since what they lay on has moved.
     pub fn forget_points(&mut self) {
-        self.earlier = self
-            .pick
-            .take()
-            .or(self.earlier)
-            .filter(|pick| self.scene.contains(pick.hit.object));
-        (self.drilled, self.ends) = Default::default();
+        let last_pick = self.pick.take().or(self.stale_pick);
+        self.stale_pick = last_pick.filter(|pick| self.scene.contains(pick.hit.object));
+        self.hits_on_ray.clear();
+        self.measure_ends.clear();
     }
 
     /// Catches up with an edit that may have added or removed nodes.
-    pub fn restructured(&mut self) {
+    pub fn tree_changed(&mut self) {
         self.forget_points();
         self.selection.retain(|object| self.scene.contains(object));
-        (self.structure, self.duration) = (self.scene.revision(), self.scene.duration());
+        self.tree_revision = self.scene.revision();
+        self.duration = self.scene.duration();
     }
 
+    /// Makes the [`Unsettled`] edit, if there is one, a step of the history.
     pub fn settle(&mut self) -> Result<()> {
         match self.unsettled.take() {
             Some(Unsettled::Transform(grip)) => self.history.commit(&self.scene, grip),
@@ -184,53 +168,47 @@ impl Editor {
         Ok(())
     }
 
-    pub fn change_flags(
-        &mut self,
-        objects: impl IntoIterator<Item = ObjectId>,
-        change: impl Fn(Flags) -> Flags,
-    ) -> Result<()> {
-        let flags: Vec<_> = objects
-            .into_iter()
-            .filter_map(|object| Some((object, change(self.scene.flags(object)?))))
-            .collect();
-        self.history.set_flags(&mut self.scene, flags)
-    }
-
     /// The selection's handles, if their tool is chosen, so many pixels long.
     pub fn handles(&mut self, pixels: f64) -> Option<Handles> {
         let Tool::Handles(motion) = self.choices.tool else {
             return None;
         };
-        let bounds = Some(self.selection.bounds(&self.scene, false)).filter(|bounds| !bounds.is_empty())?;
-        let (center, view) = (bounds.center(), self.navigation.view().ok()?);
-        // Scaling along an object's own axes does not shear it.
-        let own = match self.selection.objects() {
-            &[object] if motion == Motion::Scale => self.scene.world_from_local(object).map(|world| world.matrix3),
-            _ => None,
+        let bounds = self.selection.bounds(&self.scene);
+        if bounds.is_empty() {
+            return None;
+        }
+        let center = bounds.center();
+        let view = self.navigation.view().ok()?;
+        // A centre that has no place in the image gets no handles.
+        view.project(center)?;
+        let axes = match self.selection.objects() {
+            // Scaling along an object's own axes does not shear it.
+            &[object] if motion == Motion::Scale => self.own_axes(object).unwrap_or(DMat3::IDENTITY),
+            _ => DMat3::IDENTITY,
         };
-        let unit = own.map(|axes| {
-            DMat3::from_cols(
-                axes.x_axis.normalize(),
-                axes.y_axis.normalize(),
-                axes.z_axis.normalize(),
-            )
-        });
-        let axes = unit
-            .filter(|axes| (axes.determinant().abs() - 1.0).abs() < 1e-6)
-            .unwrap_or(DMat3::IDENTITY);
-        view.project(center).map(|_| Handles {
+        Some(Handles {
             motion,
             center,
             axes,
             size: pixels * view.pixel_size(view.in_view_space(center).z),
         })
     }
+
+    /// An object's unit axes in the world, if they are at right angles.
+    fn own_axes(&self, object: ObjectId) -> Option<DMat3> {
+        let axes = self.scene.world_from_local(object)?.matrix3;
+        let unit = DMat3::from_cols(
+            axes.x_axis.normalize(),
+            axes.y_axis.normalize(),
+            axes.z_axis.normalize(),
+        );
+        let volume = unit.determinant().abs();
+        ((volume - 1.0).abs() < SHEAR_TOLERANCE).then_some(unit)
+    }
 }
 
-/// A name from a file, on one line and of a length that fits a window.
-pub(super) fn inert(name: &str) -> String {
-    name.chars()
-        .take(200)
-        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
-        .collect()
+/// A power of ten that suits the scene's size.
+fn default_grid_step(scene: &Scene) -> f64 {
+    let diagonal = scene.bounds().size().length().max(MIN_DIAGONAL);
+    10f64.powf((diagonal / MIN_GRID_STEPS).log10().floor())
 }

@@ -1,8 +1,12 @@
 //! What is under the cursor. None of it waits for the GPU, except the press on a handle.
+//!
+//! The handles are a small scene of their own, so a hover is up to two requests. Each frame collects the answers that
+//! have come, and asks again only when none is outstanding.
 
 use glam::UVec2;
 
-use super::editor::{Editor, Tool};
+use super::choices::Tool;
+use super::editor::Editor;
 use crate::error::Result;
 use crate::geometry::View;
 use crate::interact::handles::{Axis, Handles};
@@ -10,9 +14,11 @@ use crate::picking::{Outcome, Picker, Ticket};
 use crate::query::{Hit, Pick, Query, Snap, Verdict};
 use crate::scene::{ObjectId, Scene};
 
-/// In logical pixels: a handle's length, how wide it is to the cursor, and how far a snap reaches.
+/// In logical pixels.
 const HANDLE_LENGTH: f64 = 90.0;
+/// How wide a handle is to the cursor, in logical pixels.
 const HANDLE_WIDTH: f64 = 14.0;
+/// How far a snap reaches, in logical pixels.
 const SNAP_RADIUS: f64 = 8.0;
 /// How near a line or point the cursor must be, in logical pixels.
 const THIN_RADIUS: f64 = 4.0;
@@ -29,6 +35,11 @@ struct HandleScene {
 }
 
 impl HandleScene {
+    fn new(handles: Handles, scale: f64) -> Result<Self> {
+        let (scene, axes) = handles.scene((HANDLE_WIDTH * scale) as f32)?;
+        Ok(Self { handles, scene, axes })
+    }
+
     fn axis(&self, pick: Option<Pick>) -> Option<Axis> {
         let pick = pick.filter(|pick| !matches!(pick.verdict, Verdict::Refuted(_)))?;
         self.axes
@@ -38,11 +49,13 @@ impl HandleScene {
     }
 }
 
+/// All that the answers depend on.
 #[derive(PartialEq)]
 struct Question {
     pixel: UVec2,
     view: View,
-    revisions: [Option<u64>; 2],
+    scene_revision: u64,
+    handles_revision: Option<u64>,
     snaps: Option<&'static [Snap]>,
 }
 
@@ -51,122 +64,148 @@ pub(super) struct Hover {
     pub pick: Option<Pick>,
     /// Where a click of the measure tool would land.
     pub snapped: Option<Hit>,
+    /// The handle under the cursor.
     pub axis: Option<Axis>,
-    handles: Option<HandleScene>,
+    handle_scene: Option<HandleScene>,
     asked: Option<Question>,
-    /// For the scene and for the handles.
-    tickets: [Option<Ticket>; 2],
+    scene_ticket: Option<Ticket>,
+    handles_ticket: Option<Ticket>,
 }
 
 /// Where the measure tool lands at a pixel. A sphere's one vertex is its centre.
-pub(super) fn measured(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Pick>> {
-    let (scene, view, snaps) = (&editor.scene, editor.navigation.view()?, editor.choices.snaps);
+pub(super) fn pick_to_measure(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Pick>> {
+    let scene = &editor.scene;
+    let view = editor.navigation.view()?;
+    let snaps = editor.choices.snaps;
     for &snap in snaps {
-        if let Some(pick) = picker
-            .snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?
-            .filter(|pick| pick.hit.snap.is_some())
-        {
-            return Ok(Some(pick));
+        let pick = picker.snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?;
+        if pick.is_some_and(|pick| pick.hit.snap.is_some()) {
+            return Ok(pick);
         }
     }
-    let mut pick = picker.query(scene, &view, under_cursor(pixel, scale))?;
-    if let Some(hit) = pick
-        .as_mut()
-        .map(|pick| &mut pick.hit)
-        .filter(|hit| snaps.contains(&Snap::Vertex) && scene.is_sphere(hit.object))
-    {
-        (hit.point, hit.snap) = (
-            scene
-                .world_from_local(hit.object)
-                .map_or(hit.point, |world| world.translation),
-            Some(Snap::Vertex),
-        );
+    let Some(mut pick) = picker.query(scene, &view, under_cursor(pixel, scale))? else {
+        return Ok(None);
+    };
+    if snaps.contains(&Snap::Vertex) && scene.is_sphere(pick.hit.object) {
+        if let Some(world_from_local) = scene.world_from_local(pick.hit.object) {
+            pick.hit.point = world_from_local.translation;
+        }
+        pick.hit.snap = Some(Snap::Vertex);
     }
-    Ok(pick)
+    Ok(Some(pick))
 }
 
 impl Hover {
     pub fn is_waiting(&self) -> bool {
-        self.tickets.iter().any(Option::is_some)
+        self.scene_ticket.is_some() || self.handles_ticket.is_some()
     }
 
     pub fn handles(&self) -> Option<Handles> {
-        self.handles.as_ref().map(|it| it.handles)
+        self.handle_scene.as_ref().map(|placed| placed.handles)
+    }
+
+    /// The pixel whose object gets the hover's outline. A locked object gets none, nor one behind a handle.
+    pub fn outlined_pixel(&self, editor: &Editor) -> Option<UVec2> {
+        let hit = self.pick?.hit;
+        (editor.is_unlocked(hit.object) && self.axis.is_none()).then_some(hit.pixel)
     }
 
     /// Brings the handles up to date with the selection and the camera.
     pub fn place_handles(&mut self, editor: &mut Editor, scale: f64) -> Result<()> {
         let wanted = editor.handles(HANDLE_LENGTH * scale);
         if wanted != self.handles() {
-            let build = |handles: Handles| {
-                handles
-                    .scene((HANDLE_WIDTH * scale) as f32)
-                    .map(|(scene, axes)| HandleScene { handles, scene, axes })
+            self.handle_scene = match wanted {
+                Some(handles) => Some(HandleScene::new(handles, scale)?),
+                None => None,
             };
-            (self.handles, self.axis) = (wanted.map(build).transpose()?, None);
+            self.axis = None;
         }
         Ok(())
     }
 
-    pub fn pick_handle(&self, picker: &mut Picker, view: &View, pixel: UVec2) -> Result<Option<(Handles, Axis)>> {
-        let Some(it) = &self.handles else { return Ok(None) };
-        Ok(it
-            .axis(picker.pick(&it.scene, view, pixel)?)
-            .map(|axis| (it.handles, axis)))
+    pub fn pick_handle(&self, picker: &mut Picker, view: &View, pixel: UVec2) -> Result<Option<Axis>> {
+        let Some(handles) = &self.handle_scene else {
+            return Ok(None);
+        };
+        let pick = picker.pick(&handles.scene, view, pixel)?;
+        Ok(handles.axis(pick))
     }
 
     /// Collects the answers that have come, and asks again if anything has changed since.
     pub fn follow(&mut self, editor: &Editor, picker: &mut Picker, cursor: Option<UVec2>, scale: f64) -> Result<()> {
-        let (scene, view) = (&editor.scene, editor.navigation.view()?);
+        let view = editor.navigation.view()?;
         let Some(pixel) = cursor.filter(|&pixel| view.rect.contains(pixel)) else {
             *self = Self {
-                handles: self.handles.take(),
+                handle_scene: self.handle_scene.take(),
                 ..Self::default()
             };
             return Ok(());
         };
         self.collect(picker)?;
         // Snapping reads many pixels, which is free only in the retained image.
-        let snaps = Some(editor.choices.snaps)
-            .filter(|_| editor.choices.tool == Tool::Measure && picker.ids.retained(scene.world(), &view).is_some());
-        let scenes = [Some(scene), self.handles.as_ref().map(|it| &it.scene)];
-        let question = Some(Question {
+        let may_snap =
+            editor.choices.tool == Tool::Measure && picker.ids.retained(editor.scene.world(), &view).is_some();
+        let question = Question {
             pixel,
             view,
-            revisions: scenes.map(|scene| scene.map(Scene::revision)),
-            snaps,
-        });
-        if question != self.asked && !self.is_waiting() {
-            let on_scene = picker.request_query(scene, &view, under_cursor(pixel, scale).quick())?;
-            let on_handles = self
-                .handles
-                .as_ref()
-                .map(|it| picker.request(&it.scene, &view, pixel))
-                .transpose()?;
-            self.tickets = [Some(on_scene), on_handles];
-            self.snapped = snaps
-                .map_or(Ok(None), |_| measured(editor, picker, pixel, scale))?
-                .map(|pick| pick.hit);
-            self.asked = question;
+            scene_revision: editor.scene.revision(),
+            handles_revision: self.handle_scene.as_ref().map(|handles| handles.scene.revision()),
+            snaps: may_snap.then_some(editor.choices.snaps),
+        };
+        if self.asked.as_ref() != Some(&question) && !self.is_waiting() {
+            self.ask(editor, picker, question, scale)?;
         }
         self.collect(picker)
     }
 
+    fn ask(&mut self, editor: &Editor, picker: &mut Picker, question: Question, scale: f64) -> Result<()> {
+        let Question { pixel, view, .. } = question;
+        let scene_ticket = picker.request_query(&editor.scene, &view, under_cursor(pixel, scale).quick())?;
+        if let Some(handles) = &self.handle_scene {
+            self.handles_ticket = Some(picker.request(&handles.scene, &view, pixel)?);
+        }
+        self.scene_ticket = Some(scene_ticket);
+        self.snapped = match question.snaps {
+            Some(_) => pick_to_measure(editor, picker, pixel, scale)?.map(|pick| pick.hit),
+            None => None,
+        };
+        self.asked = Some(question);
+        Ok(())
+    }
+
     fn collect(&mut self, picker: &mut Picker) -> Result<()> {
-        for (which, place) in self.tickets.iter_mut().enumerate() {
-            let pick = match place.as_ref().map(|ticket| picker.poll(ticket)).transpose()? {
-                None | Some(Outcome::Pending) => continue,
-                Some(Outcome::Hit(pick)) => Some(pick),
-                Some(Outcome::Miss) => None,
-                Some(Outcome::Busy | Outcome::Cancelled) => self.asked.take().and(None),
-            };
-            *place = None;
-            if which == 0 {
-                self.pick = pick
-            } else {
-                self.axis = self.handles.as_ref().and_then(|it| it.axis(pick))
-            }
+        if let Some(outcome) = take_outcome(&mut self.scene_ticket, picker)? {
+            self.pick = self.accept(outcome);
+        }
+        if let Some(outcome) = take_outcome(&mut self.handles_ticket, picker)? {
+            let pick = self.accept(outcome);
+            self.axis = self.handle_scene.as_ref().and_then(|handles| handles.axis(pick));
         }
         Ok(())
     }
+
+    /// An outcome's pick. If the request was dropped, its question will be asked again.
+    fn accept(&mut self, outcome: Outcome) -> Option<Pick> {
+        match outcome {
+            Outcome::Hit(pick) => Some(pick),
+            Outcome::Miss | Outcome::Pending => None,
+            Outcome::Busy | Outcome::Cancelled => {
+                self.asked = None;
+                None
+            }
+        }
+    }
+}
+
+/// Gives up a ticket for its outcome, once that has come.
+fn take_outcome(slot: &mut Option<Ticket>, picker: &mut Picker) -> Result<Option<Outcome>> {
+    let Some(ticket) = slot.as_ref() else {
+        return Ok(None);
+    };
+    let outcome = picker.poll(ticket)?;
+    if matches!(outcome, Outcome::Pending) {
+        return Ok(None);
+    }
+    *slot = None;
+    Ok(Some(outcome))
 }

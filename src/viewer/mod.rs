@@ -6,15 +6,44 @@
 //! viewer::run(Scene::demo(), viewer::Settings::default(), |_, event| println!("{event:?}"))?;
 //! # Ok::<(), truepick::Error>(())
 //! ```
+//!
+//! # How it is built
+//!
+//! The `Editor` holds the state. The mouse changes it directly. Keys and panels only say what they want, as actions,
+//! which `app` then applies.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `settings` | What goes in, and the events that come out |
+//! | `event_loop`, `input`, `frame` | The window's life, one of its events, and one frame |
+//! | `app` | What the viewer owns, and the one place where actions are applied |
+//! | `action`, `commands`, `apply` | What can be asked for, its menus and keys, and its effect on the editor |
+//! | `editor`, `choices`, `selection`, `navigation` | The state |
+//! | `mouse`, `gesture`, `hover` | Presses and clicks, what a held button does, and what is under the cursor |
+//! | `files`, `file_dialog`, `loading` | Opening and saving, asking for paths, and reading in the background |
+//! | `display`, `screen`, `paint` | What is lost with the device, its Vulkan side, and egui's meshes |
+//! | `names` | Names from files, made fit to show |
+//! | `ui` | The panels |
 
 #![forbid(unsafe_code)]
 
-mod actions;
+mod action;
 mod app;
+mod apply;
+mod choices;
+mod commands;
+mod display;
 mod editor;
+mod event_loop;
+mod file_dialog;
 mod files;
-mod gestures;
+mod frame;
+mod gesture;
 mod hover;
+mod input;
+mod loading;
+mod mouse;
+mod names;
 mod navigation;
 mod paint;
 mod screen;
@@ -22,5 +51,5 @@ mod selection;
 mod settings;
 mod ui;
 
-pub use app::run;
+pub use event_loop::run;
 pub use settings::{Event, Settings};

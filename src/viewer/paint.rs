@@ -1,4 +1,6 @@
 //! What egui made of a frame, as meshes for the renderer.
+//!
+//! egui sends its textures as changes. They are put together here, and the renderer sees only whole bitmaps.
 
 use std::sync::Arc;
 
@@ -9,6 +11,8 @@ use rustc_hash::FxHashMap;
 use crate::geometry::PixelRect;
 use crate::render::FlatMesh;
 use crate::scene::material::{Bitmap, Texture, Wrap};
+
+const BYTES_PER_TEXEL: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Paint {
@@ -21,66 +25,72 @@ pub(super) struct Paint {
 
 impl Paint {
     pub fn update(&mut self, context: &egui::Context, mut output: egui::FullOutput) {
-        self.spent.drain(..).for_each(|id| _ = self.textures.remove(&id));
+        for id in self.spent.drain(..) {
+            self.textures.remove(&id);
+        }
         self.spent.extend(std::mem::take(&mut output.textures_delta.free));
         for (id, deltas) in std::mem::take(&mut output.textures_delta.set) {
-            deltas.iter().for_each(|delta| self.change(id, delta));
+            for delta in &deltas {
+                self.change_texture(id, delta);
+            }
         }
-        (self.shapes, self.pixels_per_point) = (
-            context.tessellate(output.shapes, output.pixels_per_point),
-            output.pixels_per_point,
-        );
+        self.shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        self.pixels_per_point = output.pixels_per_point;
     }
 
-    fn change(&mut self, id: egui::TextureId, delta: &ImageDelta) {
+    fn change_texture(&mut self, id: egui::TextureId, delta: &ImageDelta) {
         let egui::ImageData::Color(image) = &delta.image;
-        let (bytes, [width, height]) = (bytemuck::cast_slice::<_, u8>(&image.pixels), image.size);
-        let bitmap = match delta.pos.zip(self.textures.get(&id).map(|old| &old.bitmap)) {
-            None => Bitmap {
-                size: UVec2::new(width as u32, height as u32),
-                texels: bytes.into(),
+        let bitmap = match (delta.pos, self.textures.get(&id)) {
+            (Some(corner), Some(old)) => patched(&old.bitmap, corner, image),
+            _ => Bitmap {
+                size: UVec2::new(image.width() as u32, image.height() as u32),
+                texels: bytemuck::cast_slice::<_, u8>(&image.pixels).into(),
             },
-            Some(([x, y], old)) => {
-                let mut texels = old.texels.clone();
-                for (line, row) in texels
-                    .chunks_mut(4 * old.size.x as usize)
-                    .skip(y)
-                    .zip(bytes.chunks(4 * width.max(1)))
-                {
-                    line[4 * x..][..row.len()].copy_from_slice(row);
-                }
-                Bitmap { size: old.size, texels }
-            }
         };
-        let nearest = delta.options.magnification == egui::TextureFilter::Nearest;
-        self.textures.insert(
-            id,
-            Texture {
-                bitmap: Arc::new(bitmap),
-                wrap: [Wrap::Clamp; 2],
-                nearest,
-                transform: DAffine2::IDENTITY,
-            },
-        );
+        let texture = Texture {
+            bitmap: Arc::new(bitmap),
+            wrap: [Wrap::Clamp; 2],
+            nearest: delta.options.magnification == egui::TextureFilter::Nearest,
+            transform: DAffine2::IDENTITY,
+        };
+        self.textures.insert(id, texture);
     }
 
     pub fn meshes(&self) -> Vec<FlatMesh<'_>> {
-        let pixel = |point: egui::Pos2| (Vec2::new(point.x, point.y) * self.pixels_per_point).round().as_uvec2();
-        let meshes = self.shapes.iter().filter_map(|shape| {
+        let mut meshes = Vec::new();
+        for shape in &self.shapes {
             let Primitive::Mesh(mesh) = &shape.primitive else {
-                return None;
+                continue;
             };
-            let clip = PixelRect {
-                min: pixel(shape.clip_rect.min),
-                max: pixel(shape.clip_rect.max),
-            };
-            Some(FlatMesh {
+            meshes.push(FlatMesh {
                 vertices: bytemuck::cast_slice(&mesh.vertices),
                 indices: &mesh.indices,
-                clip,
+                clip: in_pixels(shape.clip_rect, self.pixels_per_point),
                 texture: self.textures.get(&mesh.texture_id),
-            })
-        });
-        meshes.collect()
+            });
+        }
+        meshes
     }
+}
+
+/// A rectangle in egui's points, rounded to physical pixels.
+pub(super) fn in_pixels(rect: egui::Rect, pixels_per_point: f32) -> PixelRect {
+    let pixel = |point: egui::Pos2| (Vec2::new(point.x, point.y) * pixels_per_point).round().as_uvec2();
+    PixelRect {
+        min: pixel(rect.min),
+        max: pixel(rect.max),
+    }
+}
+
+/// A copy of a bitmap, with a patch whose top left corner is at `[x, y]`.
+fn patched(old: &Bitmap, [x, y]: [usize; 2], patch: &egui::ColorImage) -> Bitmap {
+    let mut texels = old.texels.clone();
+    let rows = texels.chunks_mut(BYTES_PER_TEXEL * old.size.x as usize).skip(y);
+    let patch_bytes: &[u8] = bytemuck::cast_slice(&patch.pixels);
+    let patch_rows = patch_bytes.chunks(BYTES_PER_TEXEL * patch.width().max(1));
+    let start = BYTES_PER_TEXEL * x;
+    for (row, patch_row) in rows.zip(patch_rows) {
+        row[start..start + patch_row.len()].copy_from_slice(patch_row);
+    }
+    Bitmap { size: old.size, texels }
 }

@@ -1,31 +1,62 @@
 //! The window's Vulkan side: a picker, and a presenter whose canvas is composited, under the panels, into a swapchain.
+//!
+//! A change is first drawn as a *draft*, which on a software driver leaves out what is slow. Once all has been still
+//! for a moment it is *refined*, and its id image is retained for picks.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::{khr, vk};
-
 use glam::{DAffine3, UVec2};
 use winit::window::Window;
 
-use super::editor::{Editor, Shown};
+use super::choices::Shown;
+use super::editor::Editor;
 use super::paint::Paint;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
 use crate::gpu::{Device, Load, Options, RenderPass, Surface, Swapchain};
 use crate::picking::{Drawing, Ids, Picker, Presenter};
 use crate::render::{Channel, Overlay, Style, depth_view};
+use crate::scene::Scene;
 
 /// How long the scene and the view stay still before a draft is refined and its id image retained.
 const STILL: Duration = Duration::from_millis(120);
 /// Past this many primitives, a software driver takes too long over shadows and four samples to stay responsive.
-const TOO_MANY: u64 = 3_000_000;
+const MAX_SOFTWARE_PRIMITIVES: u64 = 3_000_000;
+/// The outline's width in logical pixels.
+const OUTLINE_WIDTH: f32 = 1.6;
+/// In perspective, the depth picture's greys start no nearer than this share of the far depth.
+const MIN_NEAR_SHARE: f64 = 0.1;
 
+/// A draft is not refined during a gesture, even if the cursor rests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Activity {
+    Idle,
+    Gesture,
+}
+
+/// Where the scene's image goes, in physical pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub origin: UVec2,
+    pub window_size: UVec2,
+}
+
+/// All that the canvas's picture depends on.
+#[derive(PartialEq)]
+struct Subject {
+    revision: u64,
+    view: View,
+    style: Style,
+}
+
+/// What the canvas holds.
 struct Drawn {
-    of: (u64, View, Style),
+    subject: Subject,
     since: Instant,
     refined: bool,
-    selection: Option<u64>,
+    selection_version: u64,
 }
 
 pub(super) struct Screen {
@@ -68,100 +99,105 @@ impl Screen {
     }
 
     /// Brings the canvas up to date. A frame that only hovers draws nothing here. True if it retained an id image.
-    pub fn draw_scene(&mut self, editor: &Editor, may_refine: bool) -> Result<bool> {
-        let (scene, asked, software) = (&editor.scene, editor.navigation.view()?, self.picker.device().software);
-        let wanted = Style {
-            up: editor.navigation.sky(),
-            ..editor.choices.style
+    pub fn draw_scene(&mut self, editor: &Editor, activity: Activity) -> Result<bool> {
+        let scene = &editor.scene;
+        let subject = Subject {
+            revision: scene.revision(),
+            view: editor.navigation.view()?,
+            style: editor.style(),
         };
-        let of = (scene.revision(), asked, wanted);
-        let old = self
-            .drawn
-            .take()
-            .filter(|drawn| drawn.of == of && self.presenter.canvas().has_color());
-        let refines = may_refine
-            && old
-                .as_ref()
-                .is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
-        let affords = |most: u64| !software || scene.world().primitive_count() < most;
-        let style = match refines {
-            true => Style {
-                shadows: wanted.shadows && affords(TOO_MANY),
-                antialias: wanted.antialias && affords(TOO_MANY),
-                ..wanted
-            },
-            false => Style {
-                shadows: wanted.shadows && affords(self.picker.ids.renderer.heavy),
-                antialias: wanted.antialias && !software,
-                ..wanted
-            },
-        };
-        let selection = Some(editor.selection.version);
-        let outlines = old.as_ref().is_none_or(|drawn| drawn.selection != selection);
+        let has_color = self.presenter.canvas().has_color();
+        let kept = self.drawn.take().filter(|drawn| drawn.subject == subject && has_color);
+        let is_due = kept
+            .as_ref()
+            .is_some_and(|drawn| !drawn.refined && drawn.since.elapsed() >= STILL);
+        let refines = is_due && activity == Activity::Idle;
+        let selection_version = editor.selection.version;
+        let outlines = kept
+            .as_ref()
+            .is_none_or(|drawn| drawn.selection_version != selection_version);
+
         if outlines || refines {
+            let color = if kept.is_none() {
+                Some(self.draft_style(scene, subject.style))
+            } else if refines && self.picker.device().software {
+                Some(refined_software_style(scene, subject.style))
+            } else {
+                None
+            };
             let outlined = outlines.then(|| editor.selection.items(scene));
             let drawing = Drawing {
-                color: (old.is_none() || (refines && software)).then_some(style),
-                ids: if old.is_some() { Ids::Drawn } else { Ids::Stale },
+                color,
+                ids: if kept.is_some() { Ids::Drawn } else { Ids::Stale },
                 outlined: outlined.as_deref(),
                 hands_over_ids: refines,
                 download: None,
             };
             self.serial = self
                 .presenter
-                .draw(&mut self.picker.ids, scene.world(), &asked, &drawing)?;
+                .draw(&mut self.picker.ids, scene.world(), &subject.view, &drawing)?;
         }
-        let (since, refined) = old.map_or((Instant::now(), false), |drawn| (drawn.since, drawn.refined || refines));
-        self.drawn = Some(Drawn {
-            of,
-            since,
-            refined,
-            selection,
+        self.drawn = Some(match kept {
+            Some(drawn) => Drawn {
+                refined: drawn.refined || refines,
+                selection_version,
+                ..drawn
+            },
+            None => Drawn {
+                subject,
+                since: Instant::now(),
+                refined: false,
+                selection_version,
+            },
         });
         Ok(refines)
     }
 
-    /// Shows the canvas at `origin`, with the object at the pixel `hover` outlined, and the panels over it.
+    fn draft_style(&self, scene: &Scene, wanted: Style) -> Style {
+        if !self.picker.device().software {
+            return wanted;
+        }
+        let is_light = scene.world().primitive_count() < self.picker.ids.renderer.heavy;
+        Style {
+            shadows: wanted.shadows && is_light,
+            antialias: false,
+            ..wanted
+        }
+    }
+
+    /// Shows the canvas, with the object at the pixel `hover` outlined, and the panels over it.
     /// False if the frame should be drawn again.
     pub fn present(
         &mut self,
         editor: &Editor,
         paint: &Paint,
-        (origin, hover): (UVec2, Option<UVec2>),
-        window: UVec2,
+        placement: Placement,
+        hover: Option<UVec2>,
     ) -> Result<bool> {
+        let Placement { origin, window_size } = placement;
         let renderer = &mut self.picker.ids.renderer;
         let canvas = self.presenter.canvas();
-        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window)? else {
+        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window_size)? else {
             return Ok(false);
         };
-        let (whole, view) = (
-            PixelRect::of_size(self.swapchain.size),
-            depth_view(editor.scene.world(), &editor.navigation.view()?),
-        );
+        let whole = PixelRect::of_size(self.swapchain.size);
+        let view = depth_view(editor.scene.world(), &editor.navigation.view()?);
         let channel = match editor.choices.shown {
             Shown::Color | Shown::Difference => Channel::Color,
             Shown::Ids => Channel::Ids,
-            Shown::Depth => {
-                let footprint = view.footprint(&view.view_from(&DAffine3::IDENTITY), &editor.scene.bounds());
-                let near = footprint.near.max(view.near).max(if view.perspective {
-                    0.1 * footprint.far
-                } else {
-                    f64::MIN
-                });
-                Channel::Depth([near, footprint.far].map(|depth| view.stored_from_depth(depth) as f32))
-            }
+            Shown::Depth => depth_channel(&editor.scene, &view),
         };
         let overlay = Overlay {
             channel,
             hover,
-            outline: (1.6 * paint.pixels_per_point).round() as u32,
+            outline: (OUTLINE_WIDTH * paint.pixels_per_point).round() as u32,
         };
-        let area = PixelRect {
+        let image = PixelRect {
             min: origin,
             max: origin + view.rect.max,
-        }
-        .intersection(&whole);
+        };
+        let area = image.intersection(&whole);
+
         let mut batch = renderer.queue.begin()?;
         batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
         if area != whole {
@@ -173,8 +209,27 @@ impl Screen {
             batch.transition(&[], None, None);
         }
         renderer.draw_flat(&mut batch, (target, whole.max), paint.pixels_per_point, &paint.meshes())?;
-        let shown = self.swapchain.present(&mut renderer.queue, batch, index, window)?;
+        let shown = self.swapchain.present(&mut renderer.queue, batch, index, window_size)?;
         self.serial = renderer.queue.submitted;
         Ok(shown)
     }
+}
+
+fn refined_software_style(scene: &Scene, wanted: Style) -> Style {
+    let is_affordable = scene.world().primitive_count() < MAX_SOFTWARE_PRIMITIVES;
+    Style {
+        shadows: wanted.shadows && is_affordable,
+        antialias: wanted.antialias && is_affordable,
+        ..wanted
+    }
+}
+
+/// Depth as greys that span the scene.
+fn depth_channel(scene: &Scene, view: &View) -> Channel {
+    let footprint = view.footprint(&view.view_from(&DAffine3::IDENTITY), &scene.bounds());
+    let mut near = footprint.near.max(view.near);
+    if view.perspective {
+        near = near.max(MIN_NEAR_SHARE * footprint.far);
+    }
+    Channel::Depth([near, footprint.far].map(|depth| view.stored_from_depth(depth) as f32))
 }

@@ -1,4 +1,6 @@
-//! The selected objects.
+//! The selected objects, and how a click or an area changes them.
+//!
+//! Whatever is derived from a selection, like its bounds or its outline, is kept until the version changes.
 
 use std::sync::Arc;
 
@@ -7,6 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::geometry::Bounds;
 use crate::scene::{AtomMask, Item, ItemId, ObjectId, Scene, unique};
 
+struct CachedBounds {
+    version: u64,
+    scene_revision: u64,
+    bounds: Bounds,
+}
+
 #[derive(Default)]
 pub(super) struct Selection {
     /// In the order of choosing.
@@ -14,8 +22,7 @@ pub(super) struct Selection {
     members: FxHashSet<ObjectId>,
     /// Changes whenever the objects do.
     pub version: u64,
-    /// With the version and the scene's revision that it holds for.
-    bounds: Option<((u64, u64), Bounds)>,
+    cached: Option<CachedBounds>,
 }
 
 impl Selection {
@@ -27,8 +34,8 @@ impl Selection {
         self.members.contains(&object)
     }
 
-    /// The selected object that this one is, or lies under.
-    pub fn holder_of(&self, scene: &Scene, object: ObjectId) -> Option<ObjectId> {
+    /// The outermost selected object that this one is, or lies under.
+    pub fn outermost_over(&self, scene: &Scene, object: ObjectId) -> Option<ObjectId> {
         [object]
             .into_iter()
             .chain(scene.ancestors(object))
@@ -42,8 +49,11 @@ impl Selection {
     }
 
     fn add(&mut self, objects: impl IntoIterator<Item = ObjectId>) {
-        self.objects
-            .extend(objects.into_iter().filter(|&object| self.members.insert(object)));
+        for object in objects {
+            if self.members.insert(object) {
+                self.objects.push(object);
+            }
+        }
         self.version = unique().get();
     }
 
@@ -66,44 +76,60 @@ impl Selection {
 
     /// Replaces the selection with what was clicked; Shift or Ctrl toggles that.
     pub fn click(&mut self, object: Option<ObjectId>, keys: egui::Modifiers) {
-        match object {
-            _ if !keys.shift && !keys.command => self.set(object),
-            Some(object) if self.contains(object) => self.retain(|other| other != object),
-            _ => self.add(object),
+        if !keys.shift && !keys.command {
+            self.set(object);
+        } else if let Some(object) = object
+            && self.contains(object)
+        {
+            self.retain(|other| other != object);
+        } else {
+            self.add(object);
         }
     }
 
-    /// The smallest box around it. That reads every primitive, so while `in_motion` the last one is given.
-    pub fn bounds(&mut self, scene: &Scene, in_motion: bool) -> Bounds {
-        let now = (self.version, scene.revision());
-        self.bounds.take_if(|(made_for, _)| *made_for != now && !in_motion);
-        self.bounds
-            .get_or_insert_with(|| (now, scene.bounds_of(self.objects.iter().copied())))
-            .1
+    /// The smallest box around it. After a change, that reads every primitive.
+    pub fn bounds(&mut self, scene: &Scene) -> Bounds {
+        if let Some(cached) = &self.cached
+            && cached.version == self.version
+            && cached.scene_revision == scene.revision()
+        {
+            return cached.bounds;
+        }
+        let bounds = scene.bounds_of(self.objects.iter().copied());
+        self.cached = Some(CachedBounds {
+            version: self.version,
+            scene_revision: scene.revision(),
+            bounds,
+        });
+        bounds
+    }
+
+    /// What [`bounds`](Self::bounds) last gave, which may be out of date.
+    pub fn last_bounds(&self) -> Option<Bounds> {
+        self.cached.as_ref().map(|cached| cached.bounds)
     }
 
     /// What to outline. Atoms that are still in their set are that set with all the others left out.
     pub fn items(&self, scene: &Scene) -> Vec<(ItemId, Item)> {
-        let (mut items, mut sets) = (Vec::new(), FxHashMap::<_, Vec<u32>>::default());
+        let mut items = Vec::new();
+        let mut atoms_by_set = FxHashMap::<_, Vec<u32>>::default();
         for &object in &self.objects {
             match object.atom.filter(|_| scene.attached_atom(object).is_some()) {
                 Some(_) if scene.flags(object).is_some_and(|flags| !flags.visible) => {}
-                Some(atom) => sets.entry(object.key).or_default().push(atom),
+                Some(atom) => atoms_by_set.entry(object.key).or_default().push(atom),
                 None => items.extend(scene.items_under(object).map(|(id, item)| (id, item.clone()))),
             }
         }
-        for (key, atoms) in sets {
+        for (key, atoms) in atoms_by_set {
             let Some((id, set)) = scene.set_item(ObjectId::node(key)) else {
                 continue;
             };
             let mask = AtomMask::all_but(&atoms, set.primitives.len());
-            items.push((
-                id,
-                Item {
-                    mask: Some(Arc::new(mask)),
-                    ..set.clone()
-                },
-            ));
+            let masked = Item {
+                mask: Some(Arc::new(mask)),
+                ..set.clone()
+            };
+            items.push((id, masked));
         }
         items
     }

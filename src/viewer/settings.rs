@@ -1,4 +1,6 @@
 //! What goes into the viewer, and what comes out.
+//!
+//! With `run`, these two types are its whole public API.
 
 use std::path::PathBuf;
 

@@ -1,24 +1,37 @@
-//! The window's layout.
+//! The window's layout: a bar above and below, a panel at each side, and the scene's image in what is left.
 
-use egui::{CentralPanel, Frame, Order, Panel, Rect, Ui};
+use egui::{CentralPanel, Frame, Margin, Order, Panel, Rect, ScrollArea, Ui};
 use glam::{DVec2, UVec2};
 
+use super::difference::Difference;
 use super::outliner::Outliner;
-use super::transform::Typed;
-use super::{bars, dialogs, inspector, look, marks};
+use super::transform::TransformFields;
+use super::{banners, dialogs, inspector, marks, status_bar, theme, tool_bar};
 use crate::geometry::PixelRect;
-use crate::viewer::actions::Action;
+use crate::picking::Picker;
+use crate::viewer::action::Requests;
 use crate::viewer::editor::Editor;
 use crate::viewer::files::Files;
-use crate::viewer::gestures::Mouse;
-use crate::viewer::screen::Screen;
+use crate::viewer::mouse::Mouse;
+use crate::viewer::paint::in_pixels;
 
-/// What the panels show and change.
-pub(in crate::viewer) struct Parts<'a> {
-    pub editor: &'a mut Editor,
-    pub files: &'a mut Files,
+/// The most of the window's width that one side panel takes, so that some is always left for the scene.
+const MAX_PANEL_SHARE: f32 = 0.35;
+/// The panels' edges can be dragged from so many points inside the image too.
+const EDGE_GRAB: f32 = 5.0;
+
+/// What the panels show.
+pub(in crate::viewer) struct Sources<'a> {
+    pub editor: &'a Editor,
     pub mouse: &'a Mouse,
-    pub screen: &'a mut Screen,
+    pub picker: &'a Picker,
+    /// Mutable only for the file dialog, which keeps its own state.
+    pub files: &'a mut Files,
+}
+
+pub(in crate::viewer) struct Output {
+    pub egui: egui::FullOutput,
+    pub requests: Requests,
 }
 
 pub(in crate::viewer) struct Panels {
@@ -28,22 +41,21 @@ pub(in crate::viewer) struct Panels {
     /// The part of it in which a press is the scene's, in points.
     pressable: Rect,
     outliner: Outliner,
-    typed: Typed,
-    difference: marks::Difference,
+    transform: TransformFields,
+    difference: Difference,
 }
 
 impl Panels {
     pub fn new() -> Self {
         let context = egui::Context::default();
-        look::apply(&context);
-        let (outliner, typed, difference) = Default::default();
+        theme::apply(&context);
         Self {
             context,
             image: PixelRect::of_size(UVec2::ZERO),
             pressable: Rect::NOTHING,
-            outliner,
-            typed,
-            difference,
+            outliner: Outliner::default(),
+            transform: TransformFields::default(),
+            difference: Difference::default(),
         }
     }
 
@@ -60,77 +72,70 @@ impl Panels {
             && !egui::Popup::is_any_open(&self.context)
     }
 
-    pub fn run(&mut self, input: egui::RawInput, mut parts: Parts) -> (egui::FullOutput, Vec<Action>) {
-        let mut actions = Vec::new();
-        let output = self
-            .context
-            .clone()
-            .run_ui(input, |ui| self.show(ui, &mut parts, &mut actions));
-        (output, actions)
+    pub fn run(&mut self, input: egui::RawInput, mut sources: Sources) -> Output {
+        let mut requests = Requests::default();
+        let context = self.context.clone();
+        let egui = context.run_ui(input, |ui| self.show(ui, &mut sources, &mut requests));
+        Output { egui, requests }
     }
 
-    fn show(
-        &mut self,
-        ui: &mut Ui,
-        Parts {
-            editor,
-            files,
-            mouse,
-            screen,
-        }: &mut Parts,
-        actions: &mut Vec<Action>,
-    ) {
-        let bare = editor.choices.bare;
-        if !bare {
-            let frame = |x, y| {
-                Frame::new()
-                    .fill(look::PANEL)
-                    .inner_margin(egui::Margin::symmetric(x, y))
-            };
-            let widest = (ui.available_width() * 0.35).max(1.0);
-            Panel::top("tools")
-                .exact_size(62.0)
-                .frame(frame(8, 5))
-                .show(ui, |ui| bars::top(ui, editor, actions));
-            Panel::bottom("status")
-                .frame(frame(10, 3))
-                .show(ui, |ui| bars::status(ui, editor, mouse, screen.picker.device()));
-            Panel::left("outliner")
-                .frame(frame(8, 2))
-                .default_size(215.0)
-                .size_range(widest.min(140.0)..=widest)
-                .show(ui, |ui| self.outliner.show(ui, editor, actions));
-            Panel::right("inspector")
-                .frame(frame(12, 2))
-                .default_size(295.0)
-                .size_range(widest.min(240.0)..=widest)
-                .show(ui, |ui| {
-                    egui::ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| inspector::show(ui, editor, mouse, &mut self.typed));
-                });
+    fn show(&mut self, ui: &mut Ui, sources: &mut Sources, requests: &mut Requests) {
+        if !sources.editor.choices.bare {
+            self.show_panels(ui, sources, requests);
         }
-        CentralPanel::no_frame().show(ui, |ui| {
-            let (area, scale) = (ui.max_rect(), ui.pixels_per_point());
-            let pixel = |point: egui::Pos2| (glam::vec2(point.x, point.y) * scale).round().as_uvec2();
-            // The panels' edges can be dragged, from a little inside the image too.
-            self.pressable = if bare {
-                area.expand(1.0)
-            } else {
-                area.shrink2(egui::vec2(5.0, 0.0))
-            };
-            self.image = PixelRect {
-                min: pixel(area.min),
-                max: pixel(area.max),
-            };
-            self.difference.show(ui, editor, &mut screen.picker);
-            marks::show(ui, editor, mouse, files);
-        });
-        dialogs::show(ui, editor, files, actions);
-        files.show_dialog(ui.ctx(), editor, &mut screen.picker);
-        if !ui.input(|input| input.pointer.any_down()) {
-            let settled = editor.settle();
-            editor.report(settled);
+        CentralPanel::no_frame().show(ui, |ui| self.show_over_image(ui, sources));
+        dialogs::show(ui, sources.editor, sources.files, requests);
+        sources.files.show_dialog(ui.ctx());
+        requests.is_button_down = ui.input(|input| input.pointer.any_down());
+    }
+
+    fn show_panels(&mut self, ui: &mut Ui, sources: &Sources, requests: &mut Requests) {
+        let Sources {
+            editor, mouse, picker, ..
+        } = *sources;
+        let widest = (ui.available_width() * MAX_PANEL_SHARE).max(1.0);
+        Panel::top("tools")
+            .exact_size(62.0)
+            .frame(frame(8, 5))
+            .show(ui, |ui| tool_bar::show(ui, editor, requests));
+        Panel::bottom("status")
+            .frame(frame(10, 3))
+            .show(ui, |ui| status_bar::show(ui, editor, mouse, picker.device()));
+        Panel::left("outliner")
+            .frame(frame(8, 2))
+            .default_size(215.0)
+            .size_range(widest.min(140.0)..=widest)
+            .show(ui, |ui| self.outliner.show(ui, editor, requests));
+        Panel::right("inspector")
+            .frame(frame(12, 2))
+            .default_size(295.0)
+            .size_range(widest.min(240.0)..=widest)
+            .show(ui, |ui| {
+                ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| inspector::show(ui, editor, &mut self.transform, requests));
+            });
+    }
+
+    fn show_over_image(&mut self, ui: &Ui, sources: &Sources) {
+        let editor = sources.editor;
+        let area = ui.max_rect();
+        self.image = in_pixels(area, ui.pixels_per_point());
+        self.pressable = if editor.choices.bare {
+            area.expand(1.0)
+        } else {
+            area.shrink2(egui::vec2(EDGE_GRAB, 0.0))
+        };
+        self.difference.show(ui, editor, sources.picker);
+        if let Ok(view) = editor.navigation.view() {
+            marks::show(ui, view, editor, sources.mouse);
+            banners::show(ui, editor, sources.files);
         }
     }
+}
+
+fn frame(margin_x: i8, margin_y: i8) -> Frame {
+    Frame::new()
+        .fill(theme::PANEL)
+        .inner_margin(Margin::symmetric(margin_x, margin_y))
 }

@@ -1,86 +1,102 @@
-//! The section planes' controls.
+//! The section planes' controls: a row for each plane, and buttons that add one.
+//!
+//! They work on a copy of the scene's planes, which is asked for if it ends up different.
 
-use egui::{Button, Slider, Ui};
+use egui::{Button, RichText, Slider, SliderClamping, Ui};
 use glam::DVec3;
 
-use super::look::{self, AXES};
-use crate::error::Result;
-use crate::geometry::Plane;
-use crate::viewer::editor::{Editor, Unsettled};
+use super::text::number;
+use super::theme::{AXES, FAINT};
+use super::widgets::{heading, row};
+use crate::geometry::{Bounds, Plane};
+use crate::viewer::action::{Requests, WidgetAction};
+use crate::viewer::editor::Editor;
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor) -> Result<()> {
-    look::heading(ui, "Sections");
-    let (mut planes, bounds) = (editor.scene.sections().to_vec(), editor.scene.bounds());
-    planes.retain_mut(|plane| {
-        let line = |ui: &mut Ui| {
-            let (length, normal) = (plane.normal.length(), plane.normal.normalize());
-            let axis = DVec3::AXES.iter().position(|&axis| axis == normal.abs());
-            let (name, color) = axis.map_or(("/", look::FAINT), |axis| AXES[axis]);
-            ui.colored_label(color, egui::RichText::new(name).monospace());
-            // Along an axis the slider shows the coordinate, whichever side is kept.
-            let along = if axis.is_some() { normal.abs() } else { normal };
-            let (middle, reach, sign) = (
-                along.dot(bounds.center()),
-                along.abs().dot(bounds.size()) / 2.0,
-                along.dot(normal),
-            );
-            let mut place = -plane.offset / length * sign;
-            ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(30.0);
-            if ui
-                .add(
-                    Slider::new(&mut place, middle - reach..=middle + reach)
-                        .clamping(egui::SliderClamping::Never)
-                        .smart_aim(false)
-                        .custom_formatter(|value, _| look::number(value, reach))
-                        .update_while_editing(false),
-                )
-                .changed()
-            {
-                plane.offset = -place * length * sign;
-            }
-            ui.spacing_mut().button_padding.x = 4.0;
-            if ui.button("Flip").clicked() {
-                *plane = Plane {
-                    normal: -plane.normal,
-                    offset: -plane.offset,
-                };
-            }
-            !ui.button("×").clicked()
-        };
-        ui.horizontal(line).inner
-    });
-    ui.add_enabled_ui(planes.len() < 6, |ui| {
-        look::row(ui, "Add", |ui| {
-            let forward = editor.navigation.camera.axes()[2];
-            let through = |normal: DVec3, point: DVec3| Plane {
-                normal,
-                offset: -normal.dot(point),
-            };
-            for (axis, (name, _)) in DVec3::AXES.into_iter().zip(AXES) {
-                // The near half goes, so that the cut is seen.
-                let point = editor.pick.map_or(bounds.center(), |pick| pick.hit.point);
-                planes.extend(
-                    ui.button(name)
-                        .clicked()
-                        .then(|| through(axis * forward.dot(axis).signum(), point)),
-                );
-            }
-            let clicked = ui
-                .add_enabled(editor.pick.is_some(), Button::new("At the face"))
-                .clicked();
-            let behind =
-                |hit: crate::query::Hit| through(-hit.normal, hit.point - hit.normal * 1e-3 * bounds.size().length());
-            planes.extend(editor.pick.filter(|_| clicked).map(|pick| behind(pick.hit)));
-        });
-    });
-    if planes == editor.scene.sections() {
-        return Ok(());
+/// As many as a scene takes.
+const MAX_PLANES: usize = 6;
+/// How far behind a face its plane goes, as a share of the scene's diagonal, so that the face is surely cut away.
+const BEHIND_FACE: f64 = 1e-3;
+
+pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    heading(ui, "Sections");
+    let bounds = editor.scene.bounds();
+    let mut planes = Vec::new();
+    for &plane in editor.scene.sections() {
+        if let Some(edited) = ui.horizontal(|ui| show_plane(ui, plane, &bounds)).inner {
+            planes.push(edited);
+        }
     }
-    if !matches!(editor.unsettled, Some(Unsettled::Sections(_))) {
-        editor.settle()?;
-        editor.unsettled = Some(Unsettled::Sections(editor.scene.sections().to_vec()));
+    ui.add_enabled_ui(planes.len() < MAX_PLANES, |ui| {
+        row(ui, "Add", |ui| show_add_buttons(ui, editor, &bounds, &mut planes));
+    });
+    if planes != editor.scene.sections() {
+        requests.widgets.push(WidgetAction::SetSections(planes));
     }
-    editor.forget_points();
-    ui.ctx().request_repaint();
-    editor.scene.set_sections(&planes)
+}
+
+/// The plane as the user left it; `None` if it was removed.
+fn show_plane(ui: &mut Ui, mut plane: Plane, bounds: &Bounds) -> Option<Plane> {
+    let normal = plane.normal.normalize();
+    let axis = DVec3::AXES.iter().position(|&axis| axis == normal.abs());
+    match axis {
+        Some(axis) => ui.colored_label(AXES[axis].color, RichText::new(AXES[axis].name).monospace()),
+        None => ui.colored_label(FAINT, RichText::new("/").monospace()),
+    };
+    // Along an axis the slider shows the coordinate, whichever side is kept.
+    let along = if axis.is_some() { normal.abs() } else { normal };
+    show_slider(ui, &mut plane, along, bounds);
+
+    ui.spacing_mut().button_padding.x = 4.0;
+    if ui.button("Flip").clicked() {
+        plane.normal = -plane.normal;
+        plane.offset = -plane.offset;
+    }
+    if ui.button("×").clicked() {
+        return None;
+    }
+    Some(plane)
+}
+
+/// Slides a plane through the bounds. `along` is its unit normal, or the opposite.
+fn show_slider(ui: &mut Ui, plane: &mut Plane, along: DVec3, bounds: &Bounds) {
+    let length = plane.normal.length();
+    let sign = along.dot(plane.normal.normalize());
+    let middle = along.dot(bounds.center());
+    let half_extent = along.abs().dot(bounds.size()) / 2.0;
+    let mut position = -plane.offset / length * sign;
+    ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(30.0);
+    let slider = Slider::new(&mut position, middle - half_extent..=middle + half_extent)
+        .clamping(SliderClamping::Never)
+        .smart_aim(false)
+        .custom_formatter(|value, _| number(value, half_extent))
+        .update_while_editing(false);
+    if ui.add(slider).changed() {
+        plane.offset = -position * length * sign;
+    }
+}
+
+fn show_add_buttons(ui: &mut Ui, editor: &Editor, bounds: &Bounds, planes: &mut Vec<Plane>) {
+    let [_, _, forward] = editor.navigation.camera.axes();
+    let point = editor.pick.map_or(bounds.center(), |pick| pick.hit.point);
+    for (axis, style) in DVec3::AXES.into_iter().zip(AXES) {
+        if ui.button(style.name).clicked() {
+            // The near half goes, so that the cut is seen.
+            let away = axis * forward.dot(axis).signum();
+            planes.push(plane_through(point, away));
+        }
+    }
+    let at_face = ui.add_enabled(editor.pick.is_some(), Button::new("At the face"));
+    if at_face.clicked()
+        && let Some(pick) = editor.pick
+    {
+        let behind = pick.hit.point - pick.hit.normal * BEHIND_FACE * bounds.size().length();
+        planes.push(plane_through(behind, -pick.hit.normal));
+    }
+}
+
+fn plane_through(point: DVec3, normal: DVec3) -> Plane {
+    Plane {
+        normal,
+        offset: -normal.dot(point),
+    }
 }

@@ -1,0 +1,108 @@
+//! Everything that a key, a menu or a widget can ask for, as plain data.
+//!
+//! `commands` gives each [`Action`] its name and key, and `app` applies both kinds.
+
+use egui::Modifiers;
+use glam::{DAffine3, DVec3};
+
+use super::choices::{Shown, Tool};
+use crate::geometry::Plane;
+use crate::interact::DragMode;
+use crate::query::Snap;
+use crate::scene::ObjectId;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum FileAction {
+    Open,
+    Add,
+    Save,
+    SaveAs,
+    Screenshot,
+    Quit,
+}
+
+/// What a key or a menu entry asks for. It first ends the edit of any widget that is still held.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Action {
+    File(FileAction),
+    Undo,
+    Redo,
+    Duplicate,
+    Delete,
+    Hide,
+    Isolate,
+    ShowAll,
+    Lock,
+    SelectAll,
+    Escape,
+    Parent,
+    Cycle,
+    ThroughGlass,
+    Tool(Tool),
+    Mode(DragMode),
+    Grid,
+    FrameAll,
+    FrameSelection,
+    LookFrom(DVec3),
+    Orthographic,
+    ZUp,
+    Show(Shown),
+    Wireframe,
+    Shadows,
+    Antialias,
+    Panels,
+    Help,
+}
+
+/// What a widget in a panel asks for. Unlike an [`Action`], it ends neither a gesture nor a held widget's edit.
+#[derive(Debug, Clone)]
+pub(super) enum WidgetAction {
+    Select(Vec<ObjectId>),
+    /// Selects as a click in the scene would.
+    Click {
+        object: ObjectId,
+        keys: Modifiers,
+    },
+    ToggleVisible(ObjectId),
+    ToggleLocked(ObjectId),
+    /// Moves the selection so far from where it was when the widget was taken hold of.
+    MoveSelection(DVec3),
+    SetTransform {
+        object: ObjectId,
+        parent_from_local: DAffine3,
+    },
+    SetSections(Vec<Plane>),
+    /// In seconds; `None` is the rest pose.
+    SetTime(Option<f64>),
+    SetSelectThrough(bool),
+    SetSnaps(&'static [Snap]),
+    SetOnGrid(bool),
+    SetGridStep(f64),
+    ClearMeasurement,
+    Say(&'static str),
+    CloseHelp,
+}
+
+/// The answer to a notice, or to the question about unsaved edits.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Reply {
+    DismissNotice,
+    DiscardEdits,
+    Stay,
+}
+
+/// All that the panels asked for in one frame. It is applied in the order of these fields.
+#[derive(Default)]
+pub(super) struct Requests {
+    pub widgets: Vec<WidgetAction>,
+    pub replies: Vec<Reply>,
+    /// While a button is down, a widget may still be held, and its edit is not yet a step of the history.
+    pub is_button_down: bool,
+    pub actions: Vec<Action>,
+}
+
+impl Requests {
+    pub fn is_empty(&self) -> bool {
+        self.widgets.is_empty() && self.replies.is_empty() && self.actions.is_empty()
+    }
+}

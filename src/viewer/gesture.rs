@@ -1,0 +1,159 @@
+//! What a held button does once the cursor moves.
+//!
+//! A gesture follows the cursor, and is then finished or cancelled. One that moves objects changes the scene as it
+//! goes, and becomes a step of the history only when it is finished.
+
+use egui::Modifiers;
+use glam::{DAffine3, DVec2, DVec3};
+
+use super::editor::Editor;
+use super::settings::Event;
+use crate::error::Result;
+use crate::geometry::Region;
+use crate::interact::handles::{Axis, Handles, Motion};
+use crate::interact::{Drag, Grip};
+use crate::picking::Picker;
+use crate::query::Pick;
+use crate::scene::ObjectId;
+
+/// For each logical pixel, so that a full turn is about 900.
+const ORBIT_RADIANS: f64 = 0.007;
+/// Fewer enclose nothing.
+const MIN_LASSO_POINTS: usize = 3;
+
+pub(super) enum Gesture {
+    /// Moves the selection by a point on one of its objects.
+    Drag {
+        drag: Drag,
+        grip: Grip,
+        pick: Box<Pick>,
+        object: ObjectId,
+    },
+    /// Moves, rotates or scales the selection by a handle.
+    Pull {
+        handles: Handles,
+        axis: Axis,
+        from: DVec2,
+        grip: Grip,
+        /// The transform so far, in the world.
+        pulled: DAffine3,
+    },
+    Orbit {
+        last: DVec2,
+    },
+    Pan {
+        last: DVec2,
+        anchor: DVec3,
+    },
+    Box {
+        from: DVec2,
+    },
+    Lasso {
+        points: Vec<DVec2>,
+    },
+}
+
+/// A drag of the picked point, in the chosen mode and on the chosen grid.
+pub(super) fn begin_drag(editor: &Editor, pick: &Pick) -> Result<Drag> {
+    let drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?;
+    match editor.grid() {
+        Some(step) => drag.grid(step),
+        None => Ok(drag),
+    }
+}
+
+impl Gesture {
+    pub fn pan(editor: &Editor, from: DVec2) -> Result<Self> {
+        let anchor = editor.navigation.anchor(&editor.scene, from)?;
+        Ok(Self::Pan { last: from, anchor })
+    }
+
+    /// `scale` is the physical pixels in a logical one.
+    pub fn follow(&mut self, editor: &mut Editor, cursor: DVec2, scale: f64) -> Result<()> {
+        let grid = editor.grid();
+        let navigation = &mut editor.navigation;
+        match self {
+            Self::Drag { drag, grip, .. } => {
+                grip.follow(&mut editor.scene, drag, cursor)?;
+            }
+            Self::Pull {
+                handles,
+                axis,
+                from,
+                grip,
+                pulled,
+            } => {
+                *pulled = handles
+                    .pulled(&navigation.view()?, *axis, [*from, cursor], grid)
+                    .unwrap_or(*pulled);
+                if handles.motion == Motion::Move {
+                    grip.translate(&mut editor.scene, pulled.translation)?;
+                } else {
+                    grip.transform(&mut editor.scene, *pulled)?;
+                }
+            }
+            Self::Orbit { last } => {
+                let turn = (cursor - *last) * ORBIT_RADIANS / scale;
+                *last = cursor;
+                navigation.set(navigation.camera.orbited(navigation.pivot(), turn));
+            }
+            Self::Pan { last, anchor } => {
+                let view = navigation.view()?;
+                let shift = cursor - *last;
+                *last = cursor;
+                navigation.set(navigation.camera.panned(&view, *anchor, shift));
+            }
+            Self::Box { .. } => {}
+            Self::Lasso { points } => points.push(cursor),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, editor: &mut Editor, picker: &mut Picker, cursor: DVec2, keys: Modifiers) -> Result<()> {
+        match self {
+            Self::Drag { grip, object, .. } => {
+                editor.history.commit(&editor.scene, grip);
+                editor.events.push(Event::DragEnd { object });
+            }
+            Self::Pull { grip, .. } => editor.history.commit(&editor.scene, grip),
+            Self::Box { from } => {
+                let region = Region::rect(from.floor().as_ivec2(), cursor.floor().as_ivec2());
+                select_region(editor, picker, &region, keys)?;
+            }
+            Self::Lasso { points } if points.len() >= MIN_LASSO_POINTS => {
+                select_region(editor, picker, &Region::lasso(points)?, keys)?;
+            }
+            Self::Lasso { .. } | Self::Orbit { .. } | Self::Pan { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Puts back the objects that it moved.
+    pub fn cancel(self, editor: &mut Editor) {
+        match self {
+            Self::Drag { grip, object, .. } => {
+                grip.cancel(&mut editor.scene);
+                editor.events.push(Event::DragCancel { object });
+            }
+            Self::Pull { grip, .. } => grip.cancel(&mut editor.scene),
+            _ => {}
+        }
+    }
+}
+
+fn select_region(editor: &mut Editor, picker: &mut Picker, region: &Region, keys: Modifiers) -> Result<()> {
+    let view = editor.navigation.view()?;
+    let scene = &editor.scene;
+    let is_unlocked = |object| scene.effective_flags(object).is_some_and(|flags| !flags.locked);
+    let area = if editor.choices.select_through {
+        scene.select_through(&view, region, is_unlocked)
+    } else {
+        picker.select(scene, &view, region, is_unlocked)?
+    };
+    let refuted = area.refuted();
+    if refuted > 0 {
+        editor.warn(format!("{refuted} pixels were left out, as their picks were refuted"));
+    }
+    editor.selection.combine(area.objects(), keys);
+    Ok(())
+}

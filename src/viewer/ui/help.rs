@@ -1,0 +1,76 @@
+//! The list of keys, made from the table of commands, and of what the mouse does.
+
+use egui::{Grid, RichText, Ui};
+
+use super::text::shortcut;
+use super::theme::ACCENT;
+use super::widgets::heading;
+use crate::viewer::commands::{
+    Command, DISPLAY_MENU, DRAG_MENU, EDIT_MENU, FILE_MENU, Menu, SELECT_MENU, TOOLS, VIEW_MENU,
+};
+
+/// How, and what that does.
+const MOUSE: &[(&str, &str)] = &[
+    ("Click", "Select"),
+    ("Shift+click", "Add or remove"),
+    ("Drag", "Move, or orbit"),
+    ("Right or Alt+drag", "Orbit"),
+    ("Middle or Shift+drag", "Pan"),
+    ("Wheel or pinch", "Zoom to the cursor"),
+    ("Double-click", "Set the pivot"),
+];
+
+/// The menus in the columns after the first, grouped to be about equally long.
+const COLUMNS: &[&[Menu]] = &[
+    &[FILE_MENU, EDIT_MENU],
+    &[SELECT_MENU, DRAG_MENU, DISPLAY_MENU],
+    &[VIEW_MENU],
+];
+
+pub(super) fn show(ui: &mut Ui) {
+    ui.heading("Keys and mouse");
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 32.0;
+        ui.vertical(|ui| {
+            mouse_table(ui);
+            key_table(ui, "Tools", TOOLS);
+        });
+        for &column in COLUMNS {
+            ui.vertical(|ui| {
+                for menu in column {
+                    key_table(ui, menu.name, menu.commands());
+                }
+            });
+        }
+    });
+}
+
+fn mouse_table(ui: &mut Ui) {
+    table(ui, "Mouse", |ui| {
+        for (how, what) in MOUSE {
+            line(ui, how, what);
+        }
+    });
+}
+
+fn key_table(ui: &mut Ui, name: &str, commands: impl IntoIterator<Item = &'static Command>) {
+    table(ui, name, |ui| {
+        for command in commands {
+            let keys = shortcut(ui, command);
+            if !keys.is_empty() {
+                line(ui, &keys, command.name);
+            }
+        }
+    });
+}
+
+fn table(ui: &mut Ui, name: &str, lines: impl FnOnce(&mut Ui)) {
+    heading(ui, name);
+    Grid::new(name).spacing([14.0, 1.0]).show(ui, lines);
+}
+
+fn line(ui: &mut Ui, how: &str, what: &str) {
+    ui.label(RichText::new(how).color(ACCENT));
+    ui.label(what);
+    ui.end_row();
+}

@@ -1,0 +1,109 @@
+//! The two rows above the scene: the menus, and the tools with the chosen one's options.
+
+use std::ops::RangeInclusive;
+
+use egui::{Button, ComboBox, DragValue, Ui};
+
+use super::text::shortcut;
+use crate::query::Snap;
+use crate::viewer::action::{Requests, WidgetAction};
+use crate::viewer::choices::Tool;
+use crate::viewer::commands::{Command, MENUS, MODES, Menu, TOOLS};
+use crate::viewer::editor::Editor;
+
+/// A step must be positive and finite. These are wide enough for a file in any unit.
+const GRID_STEPS: RangeInclusive<f64> = 1e-15..=1e15;
+/// The share by which the grid's step changes for each point that it is dragged.
+const GRID_STEP_SPEED: f64 = 0.02;
+
+const SNAP_CHOICES: [(&str, &[Snap]); 4] = [
+    ("Anything", &[Snap::Vertex, Snap::Edge]),
+    ("Vertices", &[Snap::Vertex]),
+    ("Edges", &[Snap::Edge]),
+    ("Faces", &[]),
+];
+
+pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    egui::MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 7.0;
+        for menu in MENUS {
+            ui.menu_button(menu.name, |ui| show_menu(ui, editor, menu, requests));
+        }
+    });
+    ui.horizontal(|ui| show_tools(ui, editor, requests));
+}
+
+fn show_menu(ui: &mut Ui, editor: &Editor, menu: &Menu, requests: &mut Requests) {
+    ui.set_min_width(200.0);
+    for (index, group) in menu.groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        show_entries(ui, editor, group, requests);
+    }
+}
+
+fn show_entries(ui: &mut Ui, editor: &Editor, commands: &[Command], requests: &mut Requests) {
+    for command in commands {
+        let button = Button::new(command.name)
+            .shortcut_text(shortcut(ui, command))
+            .selected(command.action.is_on(editor));
+        if ui.add_enabled(command.action.is_possible(editor), button).clicked() {
+            requests.actions.push(command.action);
+        }
+    }
+}
+
+fn show_tools(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    ui.set_height(24.0);
+    for tool in TOOLS {
+        let button = ui.add(Button::new(tool.name).selected(tool.action.is_on(editor)));
+        if button.on_hover_text(shortcut(ui, tool)).clicked() {
+            requests.actions.push(tool.action);
+        }
+    }
+    ui.separator();
+    match editor.choices.tool {
+        Tool::Navigate => {}
+        Tool::Box | Tool::Lasso => show_area_options(ui, editor, requests),
+        Tool::Measure => show_snap_options(ui, editor, requests),
+        Tool::Select | Tool::Handles(_) => show_drag_options(ui, editor, requests),
+    }
+}
+
+fn show_area_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let mut through = editor.choices.select_through;
+    if ui.checkbox(&mut through, "Through to what is hidden").changed() {
+        requests.widgets.push(WidgetAction::SetSelectThrough(through));
+    }
+}
+
+fn show_snap_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    ui.weak("Snap to");
+    let mut chosen = editor.choices.snaps;
+    for (name, snaps) in SNAP_CHOICES {
+        if ui.selectable_value(&mut chosen, snaps, name).changed() {
+            requests.widgets.push(WidgetAction::SetSnaps(snaps));
+        }
+    }
+}
+
+fn show_drag_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    ui.weak("Drag");
+    let mode = MODES.iter().find(|mode| mode.action.is_on(editor));
+    ComboBox::from_id_salt("mode")
+        .width(140.0)
+        .selected_text(mode.map_or("", |mode| mode.name))
+        .show_ui(ui, |ui| show_entries(ui, editor, MODES, requests));
+
+    let mut on_grid = editor.choices.on_grid;
+    if ui.checkbox(&mut on_grid, "Grid").changed() {
+        requests.widgets.push(WidgetAction::SetOnGrid(on_grid));
+    }
+    let mut step = editor.grid_step;
+    let speed = GRID_STEP_SPEED * step;
+    ui.add_enabled(on_grid, DragValue::new(&mut step).range(GRID_STEPS).speed(speed));
+    if step != editor.grid_step {
+        requests.widgets.push(WidgetAction::SetGridStep(step));
+    }
+}

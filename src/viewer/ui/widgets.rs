@@ -1,0 +1,61 @@
+//! The small pieces that the panels share, so that they all look alike.
+
+use egui::{Align2, Color32, FontId, Label, Painter, Pos2, RichText, Ui, vec2};
+
+use super::theme::{FAINT, PANEL};
+
+/// The room for a row's name, which lines the values up.
+const NAME_SIZE: egui::Vec2 = vec2(70.0, 17.0);
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(8.0);
+    ui.label(
+        RichText::new(text.to_uppercase())
+            .small()
+            .color(FAINT)
+            .extra_letter_spacing(1.2),
+    );
+}
+
+/// A name, and a value beside it.
+pub(super) fn row(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        let (place, _) = ui.allocate_exact_size(NAME_SIZE, egui::Sense::hover());
+        ui.painter().text(
+            place.left_center(),
+            Align2::LEFT_CENTER,
+            name,
+            FontId::proportional(12.5),
+            FAINT,
+        );
+        value(ui);
+    });
+}
+
+/// A row whose value is in monospace, and can be selected and copied.
+pub(super) fn figures(ui: &mut Ui, name: &str, value: impl Into<String>) {
+    let label = Label::new(RichText::new(value).monospace()).truncate().selectable(true);
+    row(ui, name, |ui| {
+        ui.add(label);
+    });
+}
+
+/// Ends a list that was cut short.
+pub(super) fn and_more(ui: &mut Ui, count: usize, listed: usize) {
+    if count > listed {
+        ui.weak(format!("and {} more", count - listed));
+    }
+}
+
+/// Text on a dark plate, which can be read over any picture.
+pub(super) fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: String, color: Color32) {
+    let galley = painter.layout(
+        text,
+        FontId::proportional(13.5),
+        color,
+        painter.clip_rect().width() - 60.0,
+    );
+    let place = anchor.anchor_size(at, galley.size());
+    painter.rect_filled(place.expand2(vec2(8.0, 4.0)), 6.0, PANEL.gamma_multiply(0.92));
+    painter.galley(place.min, galley, color);
+}
