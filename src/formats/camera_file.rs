@@ -27,28 +27,22 @@ pub(super) struct CameraFile {
 
 impl CameraFile {
     pub fn of(camera: Camera) -> Parsed<Self> {
-        camera.view([1, 1])?;
-        let (fov_y_degrees, ortho_height) = match camera.projection {
-            Projection::Perspective { fov_y_degrees } => (Some(fov_y_degrees), None),
-            Projection::Orthographic { height } => (None, Some(height)),
+        validate(camera)?;
+        let mut file = Self {
+            eye: camera.eye.into(),
+            target: camera.target.into(),
+            up: Some(camera.up.into()),
+            fov_y_degrees: None,
+            ortho_height: None,
+            near: camera.near,
+            // JSON has no infinity.
+            far: camera.far.filter(|far| far.is_finite()),
         };
-        let Camera {
-            eye,
-            target,
-            up,
-            near,
-            far,
-            ..
-        } = camera;
-        Ok(Self {
-            eye: eye.into(),
-            target: target.into(),
-            up: Some(up.into()),
-            fov_y_degrees,
-            ortho_height,
-            near,
-            far: far.filter(|far| far.is_finite()),
-        })
+        match camera.projection {
+            Projection::Perspective { fov_y_degrees } => file.fov_y_degrees = Some(fov_y_degrees),
+            Projection::Orthographic { height } => file.ortho_height = Some(height),
+        }
+        Ok(file)
     }
 
     pub fn camera(&self) -> Parsed<Camera> {
@@ -66,7 +60,7 @@ impl CameraFile {
             far: self.far,
             ..plain
         };
-        camera.view([1, 1])?;
+        validate(camera)?;
         Ok(camera)
     }
 }
@@ -77,11 +71,19 @@ impl Camera {
     /// # Errors
     /// [`Error::File`](crate::Error::File), naming the key or value at fault.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let read = |path| {
-            serde_json::from_slice::<CameraFile>(&text::unmarked(&read_file(path)?)?)
-                .map_err(Fault::json)?
-                .camera()
-        };
-        read(path.as_ref()).map_err(|fault| fault.in_file(path.as_ref()))
+        let path = path.as_ref();
+        read(path).map_err(|fault| fault.in_file(path))
     }
+}
+
+fn read(path: &Path) -> Parsed<Camera> {
+    let json = text::into_unmarked(read_file(path)?)?;
+    let file: CameraFile = serde_json::from_slice(&json).map_err(Fault::json)?;
+    file.camera()
+}
+
+/// A camera is valid if it gives a view, of whatever size.
+fn validate(camera: Camera) -> Parsed<()> {
+    camera.view([1, 1])?;
+    Ok(())
 }

@@ -1,10 +1,25 @@
 //! Reading and saving files, one module a format. docs/formats.md says what each reads.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `open`, `save` | `Scene::open` and `Scene::save` |
+//! | `model_file` | Which reader an extension chooses |
+//! | `scene_file`, `camera_file` | Our own JSON |
+//! | `gltf`, `obj`, `mtl`, `stl`, `ply` | Meshes and point clouds |
+//! | `pdb`, `mmcif`, `xyz` | Molecules, and tables of points or spheres |
+//! | `reader`, `fault` | What every reader is given, and how it fails |
+//! | `text`, `polygon`, `atoms` | What several readers share: lines and numbers, triangulation, molecules |
+//! | `paths`, `deep_stack` | File names, and room to recurse |
+//!
+//! To add a model format, write a module with `fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>`, and name its
+//! extension in `model_file`. `stl` is a short example.
 
 #![forbid(unsafe_code)]
 
 mod atoms;
 mod camera_file;
 mod deep_stack;
+mod fault;
 mod gltf;
 mod mmcif;
 mod model_file;
@@ -22,4 +37,5 @@ mod stl;
 mod text;
 mod xyz;
 
-use reader::{Fault, Parsed, Reader, fail};
+use fault::{Fault, Parsed, fail};
+use reader::Reader;

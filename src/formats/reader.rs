@@ -1,76 +1,20 @@
-//! What every reader shares: its file, its faults, its warnings and its progress.
+//! What every reader shares: its path and the files beside it, its warnings, its progress and its textures.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::error::Error;
+use super::{Parsed, fail};
 use crate::scene::material::Bitmap;
 
+/// In bytes.
 const MAX_FILE: u64 = 16 << 30;
+/// In pixels a side.
 const MAX_TEXTURE: u32 = 16_384;
-
-/// What is wrong with a file.
-#[derive(Debug, Clone)]
-pub(super) struct Fault {
-    pub line: Option<usize>,
-    pub cause: String,
-}
-
-pub(super) type Parsed<T> = Result<T, Fault>;
-
-impl Fault {
-    pub fn in_file(self, path: &Path) -> Error {
-        Error::File {
-            path: path.into(),
-            line: self.line,
-            cause: self.cause,
-        }
-    }
-
-    pub fn at(self, line: usize) -> Self {
-        Self {
-            line: self.line.or(Some(line)),
-            ..self
-        }
-    }
-
-    /// Says which part of the file is meant.
-    pub fn within(self, part: impl std::fmt::Display) -> Self {
-        Self {
-            cause: format!("{part}: {}", self.cause),
-            ..self
-        }
-    }
-
-    pub fn json(error: serde_json::Error) -> Self {
-        let (text, line) = (error.to_string(), error.line());
-        let cause = text.replace(&format!(" at line {line} column "), " at column ");
-        Self {
-            line: (line > 0).then_some(line),
-            cause: if error.is_data() {
-                cause
-            } else {
-                format!("not valid JSON: {cause}")
-            },
-        }
-    }
-}
-
-impl<T: std::fmt::Display> From<T> for Fault {
-    fn from(cause: T) -> Self {
-        Self {
-            line: None,
-            cause: cause.to_string(),
-        }
-    }
-}
-
-/// Returns a fault with the formatted cause.
-macro_rules! fail {
-    ($($cause:tt)+) => { return Err($crate::formats::Fault::from(format!($($cause)+))) };
-}
-pub(super) use fail;
+/// What an image's decoder may allocate, in bytes.
+const MAX_DECODER_MEMORY: u64 = 1 << 30;
+/// The share of a load's time that goes to parsing.
+const PARSING_SHARE: f32 = 0.7;
 
 pub(super) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
@@ -83,6 +27,7 @@ pub(super) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
     Ok(std::fs::read(path)?)
 }
 
+/// The context in which one file is read. Threads may share it.
 pub(super) struct Reader<'a> {
     pub path: &'a Path,
     /// Takes the share that is done, from 0 to 1.
@@ -105,15 +50,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
-        self.warnings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(format!("{}: {warning}", self.path.display()));
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.push(format!("{}: {warning}", self.path.display()));
     }
 
     /// Reports how much is parsed. The rest of the time goes to the hierarchy.
     pub fn parsed(&self, done: usize, all: usize) {
-        (self.progress)(0.7 * done as f32 / all.max(1) as f32);
+        (self.progress)(PARSING_SHARE * done as f32 / all.max(1) as f32);
     }
 
     /// A file that this one names. Windows programs write backslashes.
@@ -123,25 +66,32 @@ impl<'a> Reader<'a> {
 
     /// A texture's texels, or `None` with a warning.
     pub fn bitmap(&self, name: &str, bytes: Parsed<impl AsRef<[u8]>>) -> Option<Arc<Bitmap>> {
-        let decoded = bytes.and_then(|bytes| {
-            let mut reader = image::ImageReader::new(Cursor::new(bytes.as_ref()));
-            // TGA has no signature.
-            reader.set_format(image::ImageFormat::Tga);
-            let mut limits = image::Limits::no_limits();
-            (limits.max_image_width, limits.max_image_height, limits.max_alloc) =
-                (Some(MAX_TEXTURE), Some(MAX_TEXTURE), Some(1 << 30));
-            reader.limits(limits);
-            let image = reader.with_guessed_format()?.decode()?.into_rgba8();
-            if image.is_empty() {
-                fail!("it has no pixels");
+        match bytes.and_then(|bytes| decode_image(bytes.as_ref())) {
+            Ok(bitmap) => Some(Arc::new(bitmap)),
+            Err(fault) => {
+                self.warn(format!("texture {name:?} is left out: {}", fault.cause));
+                None
             }
-            Ok(Arc::new(Bitmap {
-                size: image.dimensions().into(),
-                texels: image.into_raw(),
-            }))
-        });
-        decoded
-            .inspect_err(|fault| self.warn(format!("texture {name:?} is left out: {}", fault.cause)))
-            .ok()
+        }
     }
+}
+
+fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
+    let mut limits = image::Limits::no_limits();
+    limits.max_image_width = Some(MAX_TEXTURE);
+    limits.max_image_height = Some(MAX_TEXTURE);
+    limits.max_alloc = Some(MAX_DECODER_MEMORY);
+
+    let mut reader = image::ImageReader::new(Cursor::new(bytes));
+    // TGA has no signature, so it is the format where none is recognised.
+    reader.set_format(image::ImageFormat::Tga);
+    reader.limits(limits);
+    let image = reader.with_guessed_format()?.decode()?.into_rgba8();
+    if image.is_empty() {
+        fail!("it has no pixels");
+    }
+    Ok(Bitmap {
+        size: image.dimensions().into(),
+        texels: image.into_raw(),
+    })
 }

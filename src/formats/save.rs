@@ -1,4 +1,4 @@
-//! Saving, whole or not at all.
+//! Saving, whole or not at all. The extension chooses the writer, which makes all the bytes before any are written.
 
 use std::io::Write;
 use std::path::Path;
@@ -19,10 +19,30 @@ fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
     let mut file = tempfile::Builder::new()
         .prefix(".truepick")
         .make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
-    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
-    Ok(file.persist(path).map(drop).map_err(|failed| failed.error)?)
+    file.persist(path).map_err(|failed| failed.error)?;
+    Ok(())
+}
+
+/// Returns what the format could not hold.
+fn write(scene: &Scene, path: &Path) -> Parsed<Vec<String>> {
+    let path = absolute(path).map_err(|fault| fault.within("its folder can't be used"))?;
+    match extension(&path).as_str() {
+        "json" => {
+            replace(&path, &scene_file::write(scene, &path)?)?;
+            Ok(Vec::new())
+        }
+        "glb" => {
+            let glb = gltf::write(scene)?;
+            replace(&path, &glb.bytes)?;
+            Ok(glb.lost)
+        }
+        other => fail!("a scene is saved as json or glb, not as {other:?}"),
+    }
 }
 
 impl Scene {
@@ -33,15 +53,7 @@ impl Scene {
     /// [`Error::File`](crate::Error::File) for another extension, or if the file can't be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let path = path.as_ref();
-        let saved = with_deep_stack(|| {
-            let path = absolute(path).map_err(|fault| fault.within("its folder can't be used"))?;
-            let (bytes, lost) = match extension(&path).as_str() {
-                "json" => (scene_file::write(self, &path)?, Vec::new()),
-                "glb" => gltf::write(self)?,
-                other => fail!("a scene is saved as json or glb, not as {other:?}"),
-            };
-            replace(&path, &bytes).map(|()| lost)
-        });
+        let saved = with_deep_stack(|| write(self, path));
         saved.map_err(|fault| fault.in_file(path))
     }
 }

@@ -2,7 +2,16 @@
 
 use std::io::Read;
 
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
 use super::{Parsed, Reader, fail};
+
+/// The most bytes that a message quotes.
+const MAX_QUOTE: usize = 40;
+/// Longer than any keyword that a reader knows.
+const MAX_KEYWORD: usize = 16;
+const LINES_PER_PROGRESS_REPORT: usize = 1 << 16;
 
 /// The bytes without a byte-order mark, and as UTF-8 if that said UTF-16.
 pub(super) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
@@ -15,27 +24,39 @@ pub(super) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
     Ok(text)
 }
 
+/// The same, freeing the file's own bytes, so that it is not in memory twice while it is parsed.
+pub(super) fn into_unmarked(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
+    unmarked(&bytes)
+}
+
 /// A name, in whichever encoding it was saved. Where several fit, the Western one is taken.
 pub(super) fn name(bytes: &[u8]) -> String {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector
-        .guess(Some(b"fr"), chardetng::Utf8Detection::Allow)
-        .decode_without_bom_handling(bytes)
-        .0
-        .into_owned()
+    let encoding = detector.guess(Some(b"fr"), chardetng::Utf8Detection::Allow);
+    let (name, _had_errors) = encoding.decode_without_bom_handling(bytes);
+    name.into_owned()
+}
+
+/// Whether some text begins with a word, in any case.
+pub(super) fn starts_with(text: &[u8], word: &[u8]) -> bool {
+    text.get(..word.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(word))
 }
 
 /// The start of some text, quoted for a message.
 pub(super) fn quoted(bytes: &[u8]) -> String {
-    format!("{:?}", String::from_utf8_lossy(&bytes[..bytes.len().min(40)]))
+    format!("{:?}", String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_QUOTE)]))
 }
 
 /// Lines with their numbers from 1. They may end in LF, CRLF or CR.
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
+    /// What has not been read yet.
     pub rest: &'a [u8],
+    /// Of the line that was read last.
     pub number: usize,
+    /// Of the whole text.
     length: usize,
     reader: &'a Reader<'a>,
 }
@@ -49,6 +70,14 @@ pub(super) fn lines<'a>(text: &'a [u8], reader: &'a Reader<'a>) -> Lines<'a> {
     }
 }
 
+impl<'a> Lines<'a> {
+    /// The next line that is not blank.
+    pub fn next_filled(&mut self) -> Option<&'a [u8]> {
+        let (_, line) = self.find(|(_, line)| !line.trim_ascii().is_empty())?;
+        Some(line)
+    }
+}
+
 impl<'a> Iterator for Lines<'a> {
     type Item = (usize, &'a [u8]);
 
@@ -56,12 +85,11 @@ impl<'a> Iterator for Lines<'a> {
         if self.rest.is_empty() {
             return None;
         }
-        let (line, rest) = self
-            .rest
-            .split_at(memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()));
+        let end = memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len());
+        let (line, rest) = self.rest.split_at(end);
         self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
         self.number += 1;
-        if self.number.is_multiple_of(1 << 16) {
+        if self.number.is_multiple_of(LINES_PER_PROGRESS_REPORT) {
             self.reader.parsed(self.length - self.rest.len(), self.length);
         }
         Some((self.number, line))
@@ -72,14 +100,21 @@ pub(super) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
-/// A line's first word in lower case, and what follows it.
-pub(super) fn keyword(line: &[u8]) -> (arrayvec::ArrayVec<u8, 16>, &[u8]) {
+/// A line of the form `keyword arguments`.
+pub(super) struct Statement<'a> {
+    /// In lower case.
+    pub keyword: ArrayVec<u8, MAX_KEYWORD>,
+    pub arguments: &'a [u8],
+}
+
+pub(super) fn statement(line: &[u8]) -> Statement<'_> {
     let line = line.trim_ascii();
-    let (word, rest) = line.split_at(line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len()));
-    (
-        word.iter().take(16).map(u8::to_ascii_lowercase).collect(),
-        rest.trim_ascii(),
-    )
+    let end = line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len());
+    let (word, rest) = line.split_at(end);
+    Statement {
+        keyword: word.iter().take(MAX_KEYWORD).map(u8::to_ascii_lowercase).collect(),
+        arguments: rest.trim_ascii(),
+    }
 }
 
 pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
@@ -98,17 +133,17 @@ pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
     }
 }
 
-pub(super) fn point<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<glam::DVec3> {
-    Ok(glam::DVec3::new(
-        number(words.next())?,
-        number(words.next())?,
-        number(words.next())?,
-    ))
+/// The next three words as numbers.
+pub(super) fn point<'a>(words: &mut impl Iterator<Item = &'a [u8]>) -> Parsed<DVec3> {
+    let x = number(words.next())?;
+    let y = number(words.next())?;
+    let z = number(words.next())?;
+    Ok(DVec3::new(x, y, z))
 }
 
 pub(super) fn integer<T: std::str::FromStr>(word: &[u8]) -> Parsed<T> {
-    str::from_utf8(word)
-        .ok()
-        .and_then(|word| word.parse().ok())
-        .ok_or_else(|| format!("{} is not a whole number in range", quoted(word)).into())
+    match str::from_utf8(word).map(str::parse) {
+        Ok(Ok(integer)) => Ok(integer),
+        _ => fail!("{} is not a whole number in range", quoted(word)),
+    }
 }

@@ -1,9 +1,12 @@
 //! Buffer views and accessors. Every count is checked against its bytes before anything is allocated for it.
+//!
+//! Each is decoded once, by the first thread that asks for it.
 
 use std::sync::OnceLock;
 
+use super::codes::component;
 use super::compressed;
-use super::schema::{Root, SparsePart};
+use super::schema::{Accessor, Attributes, Root, Sparse, SparsePart};
 use crate::formats::{Parsed, fail};
 
 /// An entry of one of glTF's lists.
@@ -18,7 +21,7 @@ pub(super) struct Values {
     pub numbers: Vec<f64>,
     pub width: usize,
     /// Whether f32 would too.
-    pub single: bool,
+    pub fits_f32: bool,
 }
 
 impl Values {
@@ -39,60 +42,84 @@ impl Values {
     }
 }
 
-/// A component type's size, its reader, and the value that stands for 1 when it is normalised.
-type Component = (usize, fn(&[u8]) -> f64, f64);
-
-pub(super) fn component(code: u32) -> Parsed<Component> {
-    Ok(match code {
-        5120 => (1, |bytes| (bytes[0] as i8).into(), 127.0),
-        5121 => (1, |bytes| bytes[0].into(), 255.0),
-        5122 => (2, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into(), 32_767.0),
-        5123 => (2, |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into(), 65_535.0),
-        5125 => (
-            4,
-            |bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
-            1.0,
-        ),
-        5126 => (
-            4,
-            |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
-            1.0,
-        ),
-        other => fail!("componentType {other} is unknown"),
-    })
+/// The type of an accessor's numbers.
+struct Component {
+    /// In bytes.
+    size: usize,
+    read: fn(&[u8]) -> f64,
+    /// The value that stands for 1 when it is normalised.
+    one: f64,
 }
 
+impl Component {
+    fn of(code: u32) -> Parsed<Self> {
+        Ok(match code {
+            component::BYTE => Self {
+                size: 1,
+                read: |bytes| (bytes[0] as i8).into(),
+                one: 127.0,
+            },
+            component::UNSIGNED_BYTE => Self {
+                size: 1,
+                read: |bytes| bytes[0].into(),
+                one: 255.0,
+            },
+            component::SHORT => Self {
+                size: 2,
+                read: |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into(),
+                one: 32_767.0,
+            },
+            component::UNSIGNED_SHORT => Self {
+                size: 2,
+                read: |bytes| u16::from_le_bytes([bytes[0], bytes[1]]).into(),
+                one: 65_535.0,
+            },
+            component::UNSIGNED_INT => Self {
+                size: 4,
+                read: |bytes| u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+                one: 1.0,
+            },
+            component::FLOAT => Self {
+                size: 4,
+                read: |bytes| f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
+                one: 1.0,
+            },
+            other => fail!("componentType {other} is unknown"),
+        })
+    }
+}
+
+/// A file's JSON and buffers, with what has been decoded from them so far.
 pub(super) struct Data<'a> {
     pub root: &'a Root,
     buffers: &'a [Option<Vec<u8>>],
+    /// By buffer view.
     decompressed: Vec<OnceLock<Parsed<Vec<u8>>>>,
+    /// By accessor.
     values: Vec<OnceLock<Parsed<Values>>>,
 }
 
 impl<'a> Data<'a> {
     pub fn new(root: &'a Root, buffers: &'a [Option<Vec<u8>>]) -> Self {
-        let (decompressed, values) = (
-            root.buffer_views.iter().map(|_| OnceLock::new()),
-            root.accessors.iter().map(|_| OnceLock::new()),
-        );
         Self {
             root,
             buffers,
-            decompressed: decompressed.collect(),
-            values: values.collect(),
+            decompressed: root.buffer_views.iter().map(|_| OnceLock::new()).collect(),
+            values: root.accessors.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
     fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Parsed<&'a [u8]> {
-        let bytes = get(self.buffers, buffer, "buffer")?
-            .as_ref()
-            .ok_or_else(|| format!("buffer {buffer} has no data"))?;
-        bytes
-            .get(offset..)
-            .and_then(|bytes| bytes.get(..length))
-            .ok_or_else(|| format!("a view reaches past the end of buffer {buffer}").into())
+        let Some(bytes) = get(self.buffers, buffer, "buffer")? else {
+            fail!("buffer {buffer} has no data");
+        };
+        let Some(bytes) = slice(bytes, offset, length) else {
+            fail!("a view reaches past the end of buffer {buffer}");
+        };
+        Ok(bytes)
     }
 
+    /// A buffer view's bytes, decompressed if need be.
     pub fn view(&self, index: usize) -> Parsed<&[u8]> {
         let view = get(&self.root.buffer_views, index, "bufferView")?;
         let Some(packed) = &view.extensions.meshopt else {
@@ -122,74 +149,113 @@ impl<'a> Data<'a> {
         Ok(values)
     }
 
+    /// The accessor of an attribute, if there is one of that name.
+    pub fn attribute(&self, attributes: &Attributes, name: &str, width: usize) -> Parsed<Option<&Values>> {
+        match attributes.get(name) {
+            Some(&index) => Ok(Some(self.accessor(index, width)?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Reads `count` rows of `width` numbers. A dense accessor lies in its view just as a sparse one's parts do.
     fn rows(&self, part: &SparsePart, count: usize, width: usize) -> Parsed<Vec<f64>> {
-        let ((size, read, _), bytes) = (component(part.component_type)?, self.view(part.buffer_view)?);
-        let stride = self.root.buffer_views[part.buffer_view].byte_stride.max(size * width);
-        let needed = count
-            .saturating_sub(1)
-            .saturating_mul(stride)
-            .saturating_add(size * width * count.min(1));
-        let Some(bytes) = bytes.get(part.byte_offset..).and_then(|bytes| bytes.get(..needed)) else {
+        let Component { size, read, .. } = Component::of(part.component_type)?;
+        let bytes = self.view(part.buffer_view)?;
+        let row_size = size * width;
+        let stride = self.root.buffer_views[part.buffer_view].byte_stride.max(row_size);
+        // The last row needs no padding after it.
+        let needed = match count {
+            0 => 0,
+            _ => (count - 1).saturating_mul(stride).saturating_add(row_size),
+        };
+        let Some(bytes) = slice(bytes, part.byte_offset, needed) else {
             fail!("its count of {count} does not fit bufferView {}", part.buffer_view);
         };
         let mut numbers = Vec::with_capacity(count * width);
-        bytes
-            .chunks(stride)
-            .for_each(|row| numbers.extend(row.chunks_exact(size).take(width).map(read)));
+        for row in bytes.chunks(stride) {
+            numbers.extend(row.chunks_exact(size).take(width).map(read));
+        }
         Ok(numbers)
     }
 
     fn decode(&self, index: usize) -> Parsed<Values> {
-        let it = &self.root.accessors[index];
-        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-        let Some(&(_, width)) = shapes.iter().find(|(name, _)| *name == it.shape) else {
-            fail!("type {:?} is not read", it.shape)
+        let accessor = &self.root.accessors[index];
+        let width = match accessor.shape.as_str() {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            other => fail!("type {other:?} is not read"),
         };
-        let part = |buffer_view, byte_offset| SparsePart {
-            buffer_view,
-            byte_offset,
-            component_type: it.component_type,
-        };
-        let mut numbers = match it.buffer_view {
-            Some(view) => self.rows(&part(view, it.byte_offset), it.count, width)?,
-            // All zeros. It goes with another accessor as long, which even compressed takes a bit a row.
-            None if it.count / 8 <= self.buffers.iter().flatten().map(Vec::len).sum() => vec![0.0; it.count * width],
-            None => fail!("its count of {} is more than the file can hold", it.count),
-        };
-        if let Some(sparse) = &it.sparse {
-            let values = self.rows(
-                &part(sparse.values.buffer_view, sparse.values.byte_offset),
-                sparse.count,
-                width,
-            )?;
-            for (row, values) in self
-                .rows(&sparse.indices, sparse.count, 1)?
-                .into_iter()
-                .zip(values.chunks(width))
-            {
-                numbers
-                    .chunks_mut(width)
-                    .nth(row as usize)
-                    .ok_or("a sparse index is out of range")?
-                    .copy_from_slice(values);
-            }
+        let mut numbers = self.dense_rows(accessor, width)?;
+        if let Some(sparse) = &accessor.sparse {
+            self.replace_sparse_rows(&mut numbers, sparse, accessor.component_type, width)?;
         }
         self.finish(index, numbers, width)
     }
 
+    fn dense_rows(&self, accessor: &Accessor, width: usize) -> Parsed<Vec<f64>> {
+        if let Some(buffer_view) = accessor.buffer_view {
+            let part = SparsePart {
+                buffer_view,
+                byte_offset: accessor.byte_offset,
+                component_type: accessor.component_type,
+            };
+            return self.rows(&part, accessor.count, width);
+        }
+        // All zeros. It goes with another accessor as long, which even compressed takes a bit a row.
+        let all_bytes: usize = self.buffers.iter().flatten().map(Vec::len).sum();
+        if accessor.count / 8 > all_bytes {
+            fail!("its count of {} is more than the file can hold", accessor.count);
+        }
+        Ok(vec![0.0; accessor.count * width])
+    }
+
+    fn replace_sparse_rows(
+        &self,
+        numbers: &mut [f64],
+        sparse: &Sparse,
+        component_type: u32,
+        width: usize,
+    ) -> Parsed<()> {
+        let values = self.rows(
+            &SparsePart {
+                component_type,
+                ..sparse.values
+            },
+            sparse.count,
+            width,
+        )?;
+        let indices = self.rows(&sparse.indices, sparse.count, 1)?;
+        for (index, new_row) in indices.into_iter().zip(values.chunks(width)) {
+            let Some(row) = numbers.chunks_mut(width).nth(index as usize) else {
+                fail!("a sparse index is out of range");
+            };
+            row.copy_from_slice(new_row);
+        }
+        Ok(())
+    }
+
     /// Normalises an accessor's numbers if it says so.
     pub fn finish(&self, index: usize, mut numbers: Vec<f64>, width: usize) -> Parsed<Values> {
-        let it = get(&self.root.accessors, index, "accessor")?;
-        let (_, _, one) = component(it.component_type)?;
-        if it.normalized && one > 1.0 {
-            numbers
-                .iter_mut()
-                .for_each(|number| *number = (*number / one).max(-1.0));
+        let accessor = get(&self.root.accessors, index, "accessor")?;
+        let one = Component::of(accessor.component_type)?.one;
+        if accessor.normalized && one > 1.0 {
+            for number in &mut numbers {
+                *number = (*number / one).max(-1.0);
+            }
         }
+        let fits_f32 = !accessor.normalized && accessor.component_type != component::UNSIGNED_INT;
         Ok(Values {
             numbers,
             width,
-            single: !it.normalized && it.component_type != 5125,
+            fits_f32,
         })
     }
+}
+
+/// `None` if it is out of range. The offset and length come from the file, so their sum might overflow.
+fn slice(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
+    bytes.get(offset..)?.get(..length)
 }

@@ -1,12 +1,11 @@
-//! The first animation, and skins.
+//! What moves in a glTF: its first animation, as curves for each node, and the joints of its skins.
 
 use glam::{DAffine3, DMat4};
 
 use super::accessor::{Data, get};
-use super::read::parts_of;
-use super::schema;
+use super::{schema, transform};
 use crate::formats::{Parsed, fail};
-use crate::scene::animation::{Animation, Curve, Decomposed, Interpolation, Track};
+use crate::scene::animation::{Animation, Curve, Interpolation, Track};
 use crate::scene::skin::Joint;
 
 pub(super) fn first(data: &Data) -> Parsed<Animation> {
@@ -16,12 +15,7 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
     };
     for channel in &source.channels {
         let Some(node) = channel.target.node else { continue };
-        let (scale, rotation, translation) = parts_of(get(&data.root.nodes, node as usize, "node")?);
-        let rest = Decomposed {
-            scale,
-            rotation,
-            translation,
-        };
+        let rest = transform::decomposed(get(&data.root.nodes, node as usize, "node")?);
         let track = animation.tracks.entry(node).or_insert(Track {
             rest,
             scale: None,
@@ -29,61 +23,65 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
             translation: None,
             weights: None,
         });
-        let (place, width) = match channel.target.path.as_str() {
+        let (slot, width) = match channel.target.path.as_str() {
             "translation" => (&mut track.translation, Some(3)),
             "rotation" => (&mut track.rotation, Some(4)),
             "scale" => (&mut track.scale, Some(3)),
             "weights" => (&mut track.weights, None),
             _ => continue,
         };
-        let keys = get(&source.samplers, channel.sampler, "sampler")?;
-        let (interpolation, rows) = match keys.interpolation.as_str() {
-            "STEP" => (Interpolation::Step, 1),
-            "CUBICSPLINE" => (Interpolation::Cubic, 3),
-            _ => (Interpolation::Linear, 1),
-        };
-        let (times, values) = (
-            data.accessor(keys.input, 1)?.numbers.clone(),
-            data.accessor(keys.output, 1)?.numbers.clone(),
-        );
-        let rows = rows * times.len();
-        if rows == 0
-            || !times.is_sorted()
-            || values.len() != rows * width.unwrap_or(values.len() / rows)
-            || !times.iter().all(|time| time.is_finite())
-        {
-            fail!(
-                "sampler {} has no keys, keys out of order, or the wrong number of values",
-                channel.sampler
-            );
-        }
-        animation.duration = animation.duration.max(times[times.len() - 1]);
-        *place = Some(Curve {
-            times,
-            values,
-            interpolation,
-        });
+        let curve = curve(source, channel.sampler, width, data)?;
+        animation.duration = animation.duration.max(curve.times[curve.times.len() - 1]);
+        *slot = Some(curve);
     }
     Ok(animation)
 }
 
+/// A sampler's keys, of which there is at least one. `width` is how many numbers a value has, if that is fixed.
+fn curve(animation: &schema::Animation, sampler: usize, width: Option<usize>, data: &Data) -> Parsed<Curve> {
+    let keys = get(&animation.samplers, sampler, "sampler")?;
+    let interpolation = match keys.interpolation.as_str() {
+        "STEP" => Interpolation::Step,
+        "CUBICSPLINE" => Interpolation::Cubic,
+        _ => Interpolation::Linear,
+    };
+    let times = data.accessor(keys.input, 1)?.numbers.clone();
+    let values = data.accessor(keys.output, 1)?.numbers.clone();
+
+    // A cubic key has a tangent on each side of its value.
+    let rows_per_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };
+    let rows = rows_per_key * times.len();
+    if rows == 0
+        || !times.is_sorted()
+        || values.len() != rows * width.unwrap_or(values.len() / rows)
+        || !times.iter().all(|time| time.is_finite())
+    {
+        fail!("sampler {sampler} has no keys, keys out of order, or the wrong number of values");
+    }
+    Ok(Curve {
+        times,
+        values,
+        interpolation,
+    })
+}
+
 /// Each joint's node and inverse bind matrix.
 pub(super) fn joints(skin: &schema::Skin, data: &Data) -> Parsed<Vec<Joint>> {
-    let binds = skin
-        .inverse_bind_matrices
-        .map(|accessor| data.accessor(accessor, 16))
-        .transpose()?;
-    if binds.is_some_and(|binds| binds.len() < skin.joints.len()) {
+    let matrices = match skin.inverse_bind_matrices {
+        Some(accessor) => Some(data.accessor(accessor, 16)?),
+        None => None,
+    };
+    if matrices.is_some_and(|matrices| matrices.len() < skin.joints.len()) {
         fail!("its skin has fewer inverse bind matrices than joints");
     }
-    let joint = |(index, &node): (usize, &u32)| {
+    let mut joints = Vec::new();
+    for (index, &node) in skin.joints.iter().enumerate() {
         get(&data.root.nodes, node as usize, "joint")?;
-        Ok(Joint {
-            node,
-            inverse_bind: binds.map_or(DAffine3::IDENTITY, |binds| {
-                DAffine3::from_mat4(DMat4::from_cols_array(&binds.row(index)))
-            }),
-        })
-    };
-    skin.joints.iter().enumerate().map(joint).collect()
+        let inverse_bind = match matrices {
+            Some(matrices) => DAffine3::from_mat4(DMat4::from_cols_array(&matrices.row(index))),
+            None => DAffine3::IDENTITY,
+        };
+        joints.push(Joint { node, inverse_bind });
+    }
+    Ok(joints)
 }

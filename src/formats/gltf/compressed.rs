@@ -1,6 +1,4 @@
-//! The meshopt and Draco codecs.
-
-use std::collections::BTreeMap;
+//! The meshopt and Draco codecs. What a stream claims to hold is checked against its size before it is decoded.
 
 use draco_core::{DecodeLimits, DecoderBuffer, FaceIndex, Mesh, MeshDecoder};
 
@@ -10,6 +8,7 @@ use crate::formats::{Parsed, fail};
 /// More than either codec makes of one byte.
 const EXPANSION: usize = 4096;
 
+/// Decodes meshopt's vertex rows, as words so that they are aligned for the filters.
 fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
     #[derive(Clone, Copy)]
     struct Row<const N: usize>([u32; N]);
@@ -22,7 +21,10 @@ fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
     macro_rules! by_words {
         ($($words:literal)*) => {
             match stride {
-                $(_ if stride == 4 * $words => Ok(meshopt::decode_vertex_buffer::<Row<$words>>(bytes, count)?.iter().flat_map(|row| row.0).collect()),)*
+                $(_ if stride == 4 * $words => {
+                    let rows = meshopt::decode_vertex_buffer::<Row<$words>>(bytes, count)?;
+                    Ok(rows.iter().flat_map(|row| row.0).collect())
+                })*
                 _ => fail!("a byteStride of {stride} is not read"),
             }
         };
@@ -31,74 +33,100 @@ fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
         33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64)
 }
 
-pub(super) fn meshopt(bytes: &[u8], it: &Meshopt) -> Parsed<Vec<u8>> {
-    let (count, stride) = (it.count, it.byte_stride);
-    if count.saturating_mul(stride.max(4)) / EXPANSION > bytes.len() {
+/// The bytes of a buffer view that meshopt compressed.
+pub(super) fn meshopt(bytes: &[u8], view: &Meshopt) -> Parsed<Vec<u8>> {
+    let count = view.count;
+    if count.saturating_mul(view.byte_stride.max(4)) / EXPANSION > bytes.len() {
         fail!(
             "a meshopt count of {count} is more than its {} bytes can hold",
             bytes.len()
         );
     }
-    let decode = || {
-        let narrow = |indices: Vec<u32>| {
-            indices
-                .into_iter()
-                .flat_map(|index| index.to_le_bytes().into_iter().take(stride))
-                .collect()
-        };
-        match (it.mode.as_str(), stride) {
-            ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => {
-                return Ok(narrow(meshopt::decode_index_buffer(bytes, count)?));
-            }
-            ("INDICES", 2 | 4) => return Ok(narrow(meshopt::decode_index_sequence(bytes, count)?)),
-            ("ATTRIBUTES", _) => {}
-            (mode, _) => fail!("mode {mode:?} with {count} rows of {stride} bytes is not valid"),
-        }
-        let mut words = vertices(bytes, count, stride)?;
-        match (it.filter.as_str(), stride) {
-            ("" | "NONE", _) => {}
-            ("OCTAHEDRAL", 4) => meshopt::decode_filter_oct::<i8>(bytemuck::cast_slice_mut(&mut words)),
-            ("OCTAHEDRAL", 8) => meshopt::decode_filter_oct::<i16>(bytemuck::cast_slice_mut(&mut words)),
-            ("COLOR", 4) => meshopt::decode_filter_color::<i8>(bytemuck::cast_slice_mut(&mut words)),
-            ("COLOR", 8) => meshopt::decode_filter_color::<i16>(bytemuck::cast_slice_mut(&mut words)),
-            ("QUATERNION", 8) => meshopt::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
-            ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(bytemuck::cast_slice_mut(&mut words)),
-            (filter, _) => fail!("filter {filter:?} with a byteStride of {stride} is not valid"),
-        }
-        Ok(bytemuck::cast_slice(&words).to_vec())
-    };
-    decode().map_err(|fault| fault.within("meshopt"))
+    decode_meshopt(bytes, view).map_err(|fault| fault.within("meshopt"))
 }
 
-/// A mesh's indices, and each attribute's numbers and width by name.
-pub(super) type Decoded<'a> = (Vec<u32>, BTreeMap<&'a str, (Vec<f64>, usize)>);
+fn decode_meshopt(bytes: &[u8], view: &Meshopt) -> Parsed<Vec<u8>> {
+    let count = view.count;
+    let stride = view.byte_stride;
+    match (view.mode.as_str(), stride) {
+        ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => {
+            Ok(index_bytes(meshopt::decode_index_buffer(bytes, count)?, stride))
+        }
+        ("INDICES", 2 | 4) => Ok(index_bytes(meshopt::decode_index_sequence(bytes, count)?, stride)),
+        ("ATTRIBUTES", _) => {
+            let mut words = vertices(bytes, count, stride)?;
+            undo_filter(&mut words, &view.filter, stride)?;
+            Ok(bytemuck::cast_slice(&words).to_vec())
+        }
+        (mode, _) => fail!("mode {mode:?} with {count} rows of {stride} bytes is not valid"),
+    }
+}
 
-pub(super) fn draco<'a>(bytes: &[u8], it: &'a Draco) -> Parsed<Decoded<'a>> {
-    let (mut mesh, mut limits, most) = (Mesh::new(), DecodeLimits::default(), (bytes.len() * EXPANSION) as u64);
-    (limits.max_points, limits.max_faces) = (limits.max_points.min(most / 16), limits.max_faces.min(most / 16));
-    limits.max_decoded_bytes = limits.max_decoded_bytes.min(most * 4);
+/// Indices of `size` bytes each.
+fn index_bytes(indices: Vec<u32>, size: usize) -> Vec<u8> {
+    indices
+        .into_iter()
+        .flat_map(|index| index.to_le_bytes().into_iter().take(size))
+        .collect()
+}
+
+fn undo_filter(words: &mut [u32], filter: &str, stride: usize) -> Parsed<()> {
+    match (filter, stride) {
+        ("" | "NONE", _) => {}
+        ("OCTAHEDRAL", 4) => meshopt::decode_filter_oct::<i8>(bytemuck::cast_slice_mut(words)),
+        ("OCTAHEDRAL", 8) => meshopt::decode_filter_oct::<i16>(bytemuck::cast_slice_mut(words)),
+        ("COLOR", 4) => meshopt::decode_filter_color::<i8>(bytemuck::cast_slice_mut(words)),
+        ("COLOR", 8) => meshopt::decode_filter_color::<i16>(bytemuck::cast_slice_mut(words)),
+        ("QUATERNION", 8) => meshopt::decode_filter_quat(bytemuck::cast_slice_mut(words)),
+        ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(bytemuck::cast_slice_mut(words)),
+        _ => fail!("filter {filter:?} with a byteStride of {stride} is not valid"),
+    }
+    Ok(())
+}
+
+pub(super) struct DracoMesh<'a> {
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    pub attributes: Vec<DracoAttribute<'a>>,
+}
+
+pub(super) struct DracoAttribute<'a> {
+    pub name: &'a str,
+    /// In rows of `width`.
+    pub numbers: Vec<f64>,
+    pub width: usize,
+}
+
+pub(super) fn draco<'a>(bytes: &[u8], extension: &'a Draco) -> Parsed<DracoMesh<'a>> {
+    let mut mesh = Mesh::new();
     MeshDecoder::new()
-        .decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh)
+        .decode(
+            &mut DecoderBuffer::new(bytes).with_limits(draco_limits(bytes)),
+            &mut mesh,
+        )
         .map_err(|error| format!("Draco: {error}"))?;
-    let indices = (0..mesh.num_faces() as u32)
-        .flat_map(|face| mesh.face(FaceIndex(face)).map(|corner| corner.0))
-        .collect();
-    let attribute = |(name, &id): (&'a String, &u32)| {
-        let attribute = mesh
-            .attribute_by_unique_id(id)
-            .ok_or_else(|| format!("Draco: attribute {name:?} is missing"))?;
+    let faces = (0..mesh.num_faces() as u32).map(|face| mesh.face(FaceIndex(face)));
+    let indices = faces.flat_map(|face| face.map(|corner| corner.0)).collect();
+
+    let mut attributes = Vec::new();
+    for (name, &id) in &extension.attributes {
+        let Some(attribute) = mesh.attribute_by_unique_id(id) else {
+            fail!("Draco: attribute {name:?} is missing");
+        };
         let width = usize::from(attribute.num_components()).min(4);
-        Ok((
-            name.as_str(),
-            (
-                attribute
-                    .read_f32s(mesh.num_points(), width)
-                    .into_iter()
-                    .map(f64::from)
-                    .collect(),
-                width,
-            ),
-        ))
-    };
-    Ok((indices, it.attributes.iter().map(attribute).collect::<Parsed<_>>()?))
+        let floats = attribute.read_f32s(mesh.num_points(), width);
+        let numbers = floats.into_iter().map(f64::from).collect();
+        attributes.push(DracoAttribute { name, numbers, width });
+    }
+    Ok(DracoMesh { indices, attributes })
+}
+
+/// The decoder's own limits, lowered to what these bytes could hold.
+fn draco_limits(bytes: &[u8]) -> DecodeLimits {
+    let expanded = (bytes.len() * EXPANSION) as u64;
+    let mut limits = DecodeLimits::default();
+    limits.max_points = limits.max_points.min(expanded / 16);
+    limits.max_faces = limits.max_faces.min(expanded / 16);
+    limits.max_decoded_bytes = limits.max_decoded_bytes.min(expanded * 4);
+    limits
 }

@@ -1,53 +1,60 @@
 //! A GLB that is being written: raw JSON, and one binary chunk.
+//!
+//! It starts empty or from a file that was read. The JSON keeps its keys in order, so what is not touched stays as it
+//! was.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 
+use super::codes::component;
 use super::container;
+use super::decompose::{decompose, split_shear};
 use crate::formats::Parsed;
-use crate::geometry::principal_axes;
+use crate::scene::animation::Decomposed;
 use crate::scene::model::GltfSource;
+
+/// The parts of a buffer view that can name a buffer, as JSON pointers.
+const BUFFER_REFERENCES: [&str; 3] = [
+    "",
+    "/extensions/EXT_meshopt_compression",
+    "/extensions/KHR_meshopt_compression",
+];
 
 pub(super) struct Document {
     pub json: Value,
     binary: Vec<u8>,
 }
 
-/// The scale and rotation that make a matrix, if any do. glTF has no shear.
-pub(super) fn decompose(matrix: DMat3) -> Option<(DVec3, DQuat)> {
-    let scale = DVec3::new(
-        matrix.x_axis.length().copysign(matrix.determinant()),
-        matrix.y_axis.length(),
-        matrix.z_axis.length(),
-    );
-    let rotation = if scale.abs().min_element() > 0.0 {
-        DQuat::from_mat3(&(matrix * DMat3::from_diagonal(scale.recip()))).normalize()
-    } else {
-        DQuat::IDENTITY
-    };
-    // The source's own numbers are often rounded to six digits.
-    let close = |axis: usize| {
-        (rotation * DVec3::AXES[axis] * scale[axis]).distance(matrix.col(axis)) <= 1e-5 * scale[axis].abs()
-    };
-    (0..3).all(close).then_some((scale, rotation))
+/// Where one of the source's buffers has gone.
+struct BufferPlace {
+    buffer: usize,
+    offset: usize,
 }
 
-fn set_parts(node: &mut Value, scale: DVec3, rotation: DQuat, translation: DVec3) {
-    let parts = [
-        ("matrix", None),
-        (
-            "translation",
-            (translation != DVec3::ZERO).then(|| json!(translation.to_array())),
-        ),
-        (
-            "rotation",
-            (rotation != DQuat::IDENTITY).then(|| json!(rotation.to_array())),
-        ),
-        ("scale", (scale != DVec3::ONE).then(|| json!(scale.to_array()))),
-    ];
-    for (key, value) in parts {
-        set(node, key, value);
-    }
+/// Replaces a node's transform. Parts that have their default value are left out.
+fn set_transform(node: &mut Value, transform: Decomposed) {
+    let Decomposed {
+        scale,
+        rotation,
+        translation,
+    } = transform;
+    set(node, "matrix", None);
+    set(
+        node,
+        "translation",
+        (translation != DVec3::ZERO).then(|| json!(translation.to_array())),
+    );
+    set(
+        node,
+        "rotation",
+        (rotation != DQuat::IDENTITY).then(|| json!(rotation.to_array())),
+    );
+    set(node, "scale", (scale != DVec3::ONE).then(|| json!(scale.to_array())));
+}
+
+/// Sets a list of node indices, or removes it if it is empty, which glTF does not allow.
+pub(super) fn set_nodes(object: &mut Value, key: &str, nodes: &[usize]) {
+    set(object, key, (!nodes.is_empty()).then(|| json!(nodes)));
 }
 
 /// Sets or removes a key of an object.
@@ -73,22 +80,38 @@ impl Document {
             json: serde_json::from_slice(&source.json)?,
             binary: Vec::new(),
         };
-        let old = std::mem::take(document.list("buffers"));
-        let mut buffers = vec![
-            source
-                .buffers
-                .iter()
-                .position(Option::is_some)
-                .map_or(json!({}), |first| old[first].clone()),
-        ];
+        let places = document.merge_buffers(source);
+        document.redirect_views(&places);
+        for (index, bytes) in source.images.iter().enumerate() {
+            if let Some(bytes) = bytes {
+                document.embed_image(index, bytes);
+            }
+        }
+        Ok(document)
+    }
+
+    /// Makes one buffer, the first, of all that have data. Those without follow it.
+    fn merge_buffers(&mut self, source: &GltfSource) -> Vec<BufferPlace> {
+        let old_buffers = std::mem::take(self.list("buffers"));
+        let merged = match source.buffers.iter().position(Option::is_some) {
+            Some(first) => old_buffers[first].clone(),
+            None => json!({}),
+        };
+        let mut buffers = vec![merged];
         let mut places = Vec::new();
-        for (bytes, buffer) in source.buffers.iter().zip(old) {
-            places.push(
-                bytes
-                    .as_ref()
-                    .map_or((buffers.len(), 0), |bytes| (0, document.append(bytes))),
-            );
-            buffers.extend(bytes.is_none().then_some(buffer));
+        for (bytes, buffer) in source.buffers.iter().zip(old_buffers) {
+            if let Some(bytes) = bytes {
+                places.push(BufferPlace {
+                    buffer: 0,
+                    offset: self.append(bytes),
+                });
+            } else {
+                places.push(BufferPlace {
+                    buffer: buffers.len(),
+                    offset: 0,
+                });
+                buffers.push(buffer);
+            }
         }
         // An uncompressed fallback is not carried along, so its extension is no longer optional.
         for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
@@ -96,50 +119,47 @@ impl Document {
                 .iter()
                 .any(|buffer| buffer["extensions"][name]["fallback"] == true)
             {
-                document.declare("extensionsRequired", name);
+                self.declare("extensionsRequired", name);
             }
         }
-        buffers.iter_mut().for_each(|buffer| set(buffer, "uri", None));
-        *document.list("buffers") = buffers;
-        for view in document.json["bufferViews"].as_array_mut().into_iter().flatten() {
-            for pointer in [
-                "",
-                "/extensions/EXT_meshopt_compression",
-                "/extensions/KHR_meshopt_compression",
-            ] {
-                let Some(part) = view.pointer_mut(pointer) else {
-                    continue;
-                };
-                let Some(&(buffer, start)) = part["buffer"].as_u64().and_then(|buffer| places.get(buffer as usize))
-                else {
-                    continue;
-                };
-                part["buffer"] = json!(buffer);
-                if start > 0 {
-                    part["byteOffset"] = json!(part["byteOffset"].as_u64().unwrap_or(0).saturating_add(start as u64));
+        for buffer in &mut buffers {
+            set(buffer, "uri", None);
+        }
+        *self.list("buffers") = buffers;
+        places
+    }
+
+    fn redirect_views(&mut self, places: &[BufferPlace]) {
+        let Some(views) = self.json["bufferViews"].as_array_mut() else {
+            return;
+        };
+        for view in views {
+            for pointer in BUFFER_REFERENCES {
+                if let Some(reference) = view.pointer_mut(pointer)
+                    && let Some(old_buffer) = reference["buffer"].as_u64()
+                    && let Some(place) = places.get(old_buffer as usize)
+                {
+                    reference["buffer"] = json!(place.buffer);
+                    if place.offset > 0 {
+                        let old_offset = reference["byteOffset"].as_u64().unwrap_or(0);
+                        reference["byteOffset"] = json!(old_offset.saturating_add(place.offset as u64));
+                    }
                 }
             }
         }
-        for (index, bytes) in source
-            .images
-            .iter()
-            .enumerate()
-            .filter_map(|(index, bytes)| Some((index, bytes.as_ref()?)))
-        {
-            let (view, image) = (document.view(bytes, None), &mut document.json["images"][index]);
-            // KTX2 is the one kind that glTF has and `image` doesn't know.
-            let kind = image::guess_format(bytes).map_or("image/ktx2", |format| format.to_mime_type());
-            for (key, value) in [
-                ("uri", None),
-                ("bufferView", Some(json!(view))),
-                ("mimeType", Some(json!(kind))),
-            ] {
-                set(image, key, value);
-            }
-        }
-        Ok(document)
     }
 
+    fn embed_image(&mut self, index: usize, bytes: &[u8]) {
+        let view = self.view(bytes, None);
+        // KTX2 is the one kind that glTF has and `image` doesn't know.
+        let mime_type = image::guess_format(bytes).map_or("image/ktx2", |format| format.to_mime_type());
+        let image = &mut self.json["images"][index];
+        set(image, "uri", None);
+        set(image, "bufferView", Some(json!(view)));
+        set(image, "mimeType", Some(json!(mime_type)));
+    }
+
+    /// One of glTF's top-level lists, which is made if it is missing.
     pub fn list(&mut self, name: &str) -> &mut Vec<Value> {
         match &mut self.json[name] {
             Value::Array(list) => list,
@@ -163,68 +183,66 @@ impl Document {
         self.list(name).len() - 1
     }
 
+    /// Adds to the binary chunk, and returns the offset.
     fn append(&mut self, bytes: &[u8]) -> usize {
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         self.binary.extend_from_slice(bytes);
         self.binary.len() - bytes.len()
     }
 
+    /// Adds a buffer view of these bytes, and returns its index.
     pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
-        let mut view = json!({"buffer": 0, "byteOffset": self.append(bytes), "byteLength": bytes.len()});
+        let offset = self.append(bytes);
+        let mut view = json!({"buffer": 0, "byteOffset": offset, "byteLength": bytes.len()});
         set(&mut view, "target", target.map(Value::from));
         self.push("bufferViews", view)
     }
 
+    /// Adds an accessor of vectors, and returns its index.
     pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(rows.as_flattened()), target);
-        let extreme = |pick: fn(f32, f32) -> f32| {
-            (0..N)
-                .map(|column| rows.iter().map(|row| row[column]).reduce(pick).map(f64::from))
-                .collect::<Vec<_>>()
-        };
-        let accessor = json!({"bufferView": view, "componentType": 5126, "count": rows.len(), "type": format!("VEC{N}"), "min": extreme(f32::min), "max": extreme(f32::max)});
+        let column = |column: usize| rows.iter().map(move |row| row[column]);
+        let min: Vec<_> = (0..N)
+            .map(|index| column(index).reduce(f32::min).map(f64::from))
+            .collect();
+        let max: Vec<_> = (0..N)
+            .map(|index| column(index).reduce(f32::max).map(f64::from))
+            .collect();
+        let accessor = json!({
+            "bufferView": view,
+            "componentType": component::FLOAT,
+            "count": rows.len(),
+            "type": format!("VEC{N}"),
+            "min": min,
+            "max": max,
+        });
         self.push("accessors", accessor)
     }
 
     /// Gives a node a transform, and returns the node that its parent should hold. A shear takes a second node.
     pub fn place(&mut self, index: usize, local: DAffine3) -> usize {
-        if let Some((scale, rotation)) = decompose(local.matrix3) {
-            set_parts(&mut self.json["nodes"][index], scale, rotation, local.translation);
+        if let Some(transform) = decompose(local) {
+            set_transform(&mut self.json["nodes"][index], transform);
             return index;
         }
-        let turn = principal_axes(local.matrix3);
-        let rows = (turn * local.matrix3).transpose();
-        let (x, y) = (rows.x_axis.normalize_or(DVec3::X), rows.y_axis);
-        let y = y
-            .reject_from_normalized(x)
-            .try_normalize()
-            .unwrap_or_else(|| x.any_orthonormal_vector());
-        let inner = DMat3::from_cols(x, y, x.cross(y));
-        let scale = DVec3::from([0, 1, 2].map(|axis| rows.col(axis).dot(inner.col(axis))));
-        set_parts(
-            &mut self.json["nodes"][index],
-            DVec3::ONE,
-            DQuat::from_mat3(&inner.transpose()).normalize(),
-            DVec3::ZERO,
-        );
+        let shear = split_shear(local);
+        set_transform(&mut self.json["nodes"][index], shear.inner);
         let mut outer = json!({"children": [index]});
-        set_parts(
-            &mut outer,
-            scale,
-            DQuat::from_mat3(&turn.transpose()).normalize(),
-            local.translation,
-        );
+        set_transform(&mut outer, shear.outer);
         self.push("nodes", outer)
     }
 
+    /// The GLB's bytes.
     pub fn finish(mut self) -> Parsed<Vec<u8>> {
         let length = self.binary.len();
         set(&mut self.json["buffers"][0], "byteLength", Some(json!(length)));
-        self.list("buffers").retain(|_| length > 0);
+        if length == 0 {
+            self.list("buffers").clear();
+        }
         // glTF allows no empty list.
-        self.json.as_object_mut().into_iter().for_each(|root| {
-            root.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|list| !list.is_empty()))
-        });
+        if let Some(root) = self.json.as_object_mut() {
+            root.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+        }
         container::pack(serde_json::to_vec(&self.json)?, self.binary)
     }
 }

@@ -1,102 +1,118 @@
-//! Base colours, their textures, alpha and sidedness.
+//! Base colours, their textures, alpha and sidedness. An image is decoded once, when a material first needs it, and
+//! one that can't be is only a warning.
 
 use std::sync::{Arc, OnceLock};
 
 use glam::{DAffine2, DVec2, Vec4};
 
 use super::accessor::{Data, get};
+use super::codes::{filter, wrap};
 use super::container::fetch;
-use super::schema::TextureUse;
+use super::schema::{Image, Sampler, TextureTransform, TextureUse};
 use crate::formats::{Parsed, Reader};
 use crate::scene::material::{Bitmap, Texture, Wrap};
 use crate::scene::{Alpha, Material};
+
+const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
 
 pub(super) struct Materials<'a> {
     pub data: &'a Data<'a>,
     pub reader: &'a Reader<'a>,
     /// Each image's file, if it has one.
     pub files: &'a [Option<Parsed<Vec<u8>>>],
+    /// Each image's texels, once they were asked for.
     pub bitmaps: Vec<OnceLock<Option<Arc<Bitmap>>>>,
 }
 
+pub(super) struct Appearance {
+    pub material: Material,
+    /// The n of the `TEXCOORD_n` that its texture reads.
+    pub uv_set: u32,
+}
+
 impl Materials<'_> {
-    /// A material, and which set of UVs it reads.
-    pub fn get(&self, index: Option<usize>) -> Parsed<(Material, u32)> {
+    /// One of the file's materials, or the default one.
+    pub fn get(&self, index: Option<usize>) -> Parsed<Appearance> {
         let Some(index) = index else {
-            return Ok((
-                Material {
-                    double_sided: false,
-                    ..Material::default()
-                },
-                0,
-            ));
+            let material = Material {
+                double_sided: false,
+                ..Material::default()
+            };
+            return Ok(Appearance { material, uv_set: 0 });
         };
-        let it = get(&self.data.root.materials, index, "material")?;
-        let base = it.extensions.glossy.as_ref().unwrap_or(&it.pbr_metallic_roughness);
-        let alpha = match it.alpha_mode.as_str() {
-            "MASK" => Alpha::Mask(it.alpha_cutoff.unwrap_or(0.5).max(0.0)),
+        let source = get(&self.data.root.materials, index, "material")?;
+        let base = source
+            .extensions
+            .glossy
+            .as_ref()
+            .unwrap_or(&source.pbr_metallic_roughness);
+        let alpha = match source.alpha_mode.as_str() {
+            "MASK" => Alpha::Mask(source.alpha_cutoff.unwrap_or(DEFAULT_ALPHA_CUTOFF).max(0.0)),
             "BLEND" => Alpha::Blend,
             _ => Alpha::Opaque,
         };
-        let used = base.base_color_texture.as_ref();
-        let texture = used.and_then(|used| {
-            self.texture(used)
-                .inspect_err(|fault| self.reader.warn(format!("a texture is left out: {}", fault.cause)))
-                .ok()?
-        });
-        let color = base.base_color_factor.map_or(Vec4::ONE, Vec4::from).saturate();
-        let set = used.map_or(0, |used| used.extensions.transform.tex_coord.unwrap_or(used.tex_coord));
-        Ok((
-            Material {
-                color,
-                texture,
-                alpha,
-                double_sided: it.double_sided,
-                width: 1.0,
-            },
-            set,
-        ))
+        let mut material = Material {
+            color: base.base_color_factor.map_or(Vec4::ONE, Vec4::from).saturate(),
+            texture: None,
+            alpha,
+            double_sided: source.double_sided,
+            width: 1.0,
+        };
+        let mut uv_set = 0;
+        if let Some(used) = &base.base_color_texture {
+            uv_set = used.extensions.transform.tex_coord.unwrap_or(used.tex_coord);
+            match self.texture(used) {
+                Ok(texture) => material.texture = texture,
+                Err(fault) => self.reader.warn(format!("a texture is left out: {}", fault.cause)),
+            }
+        }
+        Ok(Appearance { material, uv_set })
     }
 
+    /// `None` if its image can't be decoded.
     fn texture(&self, used: &TextureUse) -> Parsed<Option<Texture>> {
         let root = self.data.root;
-        let it = get(&root.textures, used.index, "texture")?;
-        let source = it
-            .source
-            .or(it.extensions.webp.as_ref().and_then(|webp| webp.source))
-            .ok_or("it is not PNG, JPEG or WebP")?;
+        let texture = get(&root.textures, used.index, "texture")?;
+        let webp_source = texture.extensions.webp.as_ref().and_then(|webp| webp.source);
+        let source = texture.source.or(webp_source).ok_or("it is not PNG, JPEG or WebP")?;
         let image = get(&root.images, source, "image")?;
-        let decode = || match (&image.uri, &self.files[source], image.buffer_view) {
-            (Some(uri), Some(file), _) => self.reader.bitmap(uri, file.as_ref().map_err(Clone::clone)),
-            (Some(uri), None, _) => self.reader.bitmap(&format!("image {source}"), fetch(uri, self.reader)),
-            (None, _, view) => self
-                .reader
-                .bitmap(&format!("image {source}"), self.data.view(view.unwrap_or(usize::MAX))),
+        let sampler = match texture.sampler {
+            Some(index) => get(&root.samplers, index, "sampler")?,
+            None => &Sampler::default(),
         };
-        let sampler = it
-            .sampler
-            .map(|index| get(&root.samplers, index, "sampler"))
-            .transpose()?;
-        let wrap = sampler
-            .map_or([0; 2], |sampler| [sampler.wrap_s, sampler.wrap_t])
-            .map(|code| match code {
-                33071 => Wrap::Clamp,
-                33648 => Wrap::Mirror,
-                _ => Wrap::Repeat,
-            });
-        let moved = &used.extensions.transform;
-        // V runs downwards, so counter-clockwise is the negative angle.
-        let transform = DAffine2::from_scale_angle_translation(
-            moved.scale.map_or(DVec2::ONE, Into::into),
-            -moved.rotation,
-            moved.offset.into(),
-        );
-        let nearest = sampler.is_some_and(|sampler| sampler.mag_filter == 9728);
-        Ok(self.bitmaps[source].get_or_init(decode).clone().map(|bitmap| Texture {
-            bitmap,
-            wrap,
-            nearest,
-            transform,
+        let Some(bitmap) = self.bitmaps[source].get_or_init(|| self.decode(source, image)) else {
+            return Ok(None);
+        };
+        Ok(Some(Texture {
+            bitmap: bitmap.clone(),
+            wrap: [wrap_of(sampler.wrap_s), wrap_of(sampler.wrap_t)],
+            nearest: sampler.mag_filter == filter::NEAREST,
+            transform: uv_transform(&used.extensions.transform),
         }))
     }
+
+    fn decode(&self, index: usize, image: &Image) -> Option<Arc<Bitmap>> {
+        let name = format!("image {index}");
+        match (&image.uri, &self.files[index]) {
+            (Some(path), Some(file)) => self.reader.bitmap(path, file.as_ref().map_err(Clone::clone)),
+            (Some(data_uri), None) => self.reader.bitmap(&name, fetch(data_uri, self.reader)),
+            (None, _) => self
+                .reader
+                .bitmap(&name, self.data.view(image.buffer_view.unwrap_or(usize::MAX))),
+        }
+    }
+}
+
+fn wrap_of(code: u32) -> Wrap {
+    match code {
+        wrap::CLAMP_TO_EDGE => Wrap::Clamp,
+        wrap::MIRRORED_REPEAT => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    }
+}
+
+fn uv_transform(transform: &TextureTransform) -> DAffine2 {
+    let scale = transform.scale.map_or(DVec2::ONE, Into::into);
+    // V runs downwards, so counter-clockwise is the negative angle.
+    DAffine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into())
 }

@@ -1,54 +1,86 @@
 //! A scene as GLB. Its first glTF is patched, so that it keeps all that wasn't edited; the rest is added to that.
+//!
+//! The scene's tree is walked once. A node that came from the patched file, the *base*, keeps its index there, and gets
+//! its new children and transform. Any other node is added. What GLB can't hold is reported along the way.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::ops::Range;
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
 
-use super::document::{Document, decompose, set};
-use super::export::Exporter;
+use super::decompose::decompose;
+use super::document::{Document, set, set_nodes};
+use super::export::{Exporter, PlacedMesh};
 use crate::formats::{Parsed, fail};
-use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride};
+use crate::scene::animation::Decomposed;
+use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride, Tree};
+
+/// Where the translation lies in a column-major 4 × 4 matrix.
+const MATRIX_TRANSLATION: Range<usize> = 12..15;
+
+pub(in crate::formats) struct Glb {
+    pub bytes: Vec<u8>,
+    /// What it could not hold, a sentence each.
+    pub lost: Vec<String>,
+}
+
+pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Glb> {
+    let tree = scene.tree();
+    let base = Base::first_in(tree);
+    let document = match base.and_then(|base| base.model.gltf.as_ref()) {
+        Some(source) => Document::of(source)?,
+        None => Document::new(),
+    };
+    let mut writer = Writer {
+        scene,
+        tree,
+        base,
+        document,
+        exporter: Exporter::default(),
+        lost: BTreeSet::new(),
+    };
+    let roots = writer.nodes(tree.roots(), 0)?;
+    writer.set_default_scene(&roots);
+    if let Some(base) = base {
+        writer.prune_other_scenes(base.model);
+    }
+    Ok(Glb {
+        bytes: writer.document.finish()?,
+        lost: writer.lost.into_iter().collect(),
+    })
+}
+
+/// The glTF that is patched.
+#[derive(Clone, Copy)]
+struct Base<'a> {
+    holder: Key,
+    model: &'a Model,
+}
+
+impl<'a> Base<'a> {
+    /// The first glTF that the scene holds whole.
+    fn first_in(tree: &'a Tree) -> Option<Self> {
+        let (key, holder) = tree
+            .holders()
+            .find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some())?;
+        Some(Self {
+            holder: key,
+            model: &holder.model,
+        })
+    }
+}
 
 struct Writer<'a> {
     scene: &'a Scene,
-    /// The holder whose file is patched, and its model.
-    base: Option<(Key, &'a Arc<Model>)>,
+    tree: &'a Tree,
+    base: Option<Base<'a>>,
     document: Document,
     exporter: Exporter,
     lost: BTreeSet<String>,
 }
 
 impl Writer<'_> {
-    fn report(&mut self, key: Key, what: &str) {
-        self.report_object(self.scene.tree().object_of(key), what);
-    }
-
-    fn report_object(&mut self, object: ObjectId, what: &str) {
-        self.lost
-            .insert(format!("{:?} {what}", self.scene.label(object).unwrap_or_default()));
-    }
-
-    fn report_flags(&mut self, key: Key) {
-        let Flags {
-            visible,
-            pickable,
-            locked,
-        } = self.scene.tree()[key].flags();
-        if let Some(edits) = self.scene.tree()[key].atom_edits() {
-            for atom in edits.edited().filter(|&atom| edits.is_hidden(atom)) {
-                self.report_object(ObjectId { key, atom: Some(atom) }, "is hidden, which GLB can't say");
-            }
-        }
-        for (_, what) in [(!visible, "hidden"), (!pickable, "unpickable"), (locked, "locked")]
-            .into_iter()
-            .filter(|(holds, _)| *holds)
-        {
-            self.report(key, &format!("is {what}, which GLB can't say"));
-        }
-    }
-
     /// Writes these nodes, and returns the glTF nodes that stand for them.
     fn nodes(&mut self, keys: &[Key], depth: usize) -> Parsed<Vec<usize>> {
         if depth > 2 * MAX_DEPTH {
@@ -57,138 +89,207 @@ impl Writer<'_> {
         let mut indices = Vec::new();
         for &key in keys {
             self.report_flags(key);
-            let entry = &self.scene.tree()[key];
+            let entry = &self.tree[key];
+            let adds_nothing = || entry.unedited().name.is_none() && entry.parent_from_local() == DAffine3::IDENTITY;
             match (entry.origin(), self.base) {
-                (&Origin::Model { holder, address }, Some((base, model))) if holder == base => {
-                    indices.extend(
-                        address
-                            .instance
-                            .is_none()
-                            .then(|| self.patch(key, address, model, depth))
-                            .transpose()?,
-                    );
+                (&Origin::Model { holder, address }, Some(base)) if holder == base.holder => {
+                    // An instance is written with its node.
+                    if address.instance.is_none() {
+                        indices.push(self.patch(key, address, base.model, depth)?);
+                    }
                 }
-                (Origin::Holder(_), _)
-                    if entry.unedited().name.is_none() && entry.parent_from_local() == DAffine3::IDENTITY =>
-                {
-                    indices.extend(self.children(key, depth)?)
-                }
+                (Origin::Holder(_), _) if adds_nothing() => indices.extend(self.children(key, depth)?),
                 _ => indices.push(self.add(key, depth)?),
             }
         }
         Ok(indices)
     }
 
-    /// Writes the children of a node that is not the patched file's own.
+    /// Writes the children of a node that is not the base's own.
     fn children(&mut self, key: Key, depth: usize) -> Parsed<Vec<usize>> {
-        let mut children = self.nodes(self.scene.tree().children(key), depth + 1)?;
-        if let Some((_, model)) = self.base.filter(|&(holder, _)| holder == key) {
-            children.extend(self.lost_joints(key, &model.roots, model));
+        let mut children = self.nodes(self.tree.children(key), depth + 1)?;
+        if let Some(base) = self.base
+            && base.holder == key
+        {
+            children.extend(self.lost_joints(key, &base.model.roots, base.model));
         }
         Ok(children)
     }
 
+    /// Rewrites what was changed about one of the base's nodes, and returns the node that its parent should hold.
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
-        let (entry, index, source) = (
-            &self.scene.tree()[key],
-            address.node as usize,
-            &model.nodes[address.node as usize],
-        );
-        let mut children = self.nodes(self.scene.tree().children(key), depth + 1)?;
+        let index = address.node as usize;
+        let source = &model.nodes[index];
+
+        let mut children = self.nodes(self.tree.children(key), depth + 1)?;
         children.extend(self.lost_joints(key, &source.children, model));
-        if !children
-            .iter()
-            .copied()
-            .eq(source.children.iter().map(|&child| child as usize))
-        {
-            set(
-                &mut self.document.json["nodes"][index],
-                "children",
-                (!children.is_empty()).then(|| json!(children)),
-            );
+        let old_children = source.children.iter().map(|&child| child as usize);
+        if !old_children.eq(children.iter().copied()) {
+            set_nodes(&mut self.document.json["nodes"][index], "children", &children);
         }
-        self.patch_instances(key, address, model);
-        if *entry.transform_override() == TransformOverride::None {
+        self.patch_instances(key, index, &source.instances);
+
+        let transform = self.tree[key].transform_override();
+        if *transform == TransformOverride::None {
             return Ok(index);
         }
-        let local = entry.transform_override().over(model.local(address, None));
-        let animations = self.document.json["animations"].as_array().into_iter().flatten();
-        let mut targets = animations
-            .flat_map(|animation| animation["channels"].as_array().into_iter().flatten())
-            .map(|channel| &channel["target"]);
-        if targets.any(|target| target["node"] == index && target["path"] != "weights") {
-            self.report(key, "was moved, but its animation will override that when it plays");
-        }
-        let is_skinned = |key: &Key| match *self.scene.tree()[*key].origin() {
-            Origin::Model { address, .. } => model.nodes[address.node as usize]
-                .deformer
-                .as_ref()
-                .is_some_and(|deformer| !deformer.joints.is_empty()),
-            _ => false,
-        };
-        if !model.skeleton.is_empty()
-            && !model.skeleton.contains(&address.node)
-            && self.scene.tree().branch(key).iter().any(is_skinned)
-        {
-            self.report(
-                key,
-                "was moved, but glTF places a skin by its joints alone: move those, or a node above both",
-            );
-        }
-        let node = &mut self.document.json["nodes"][index];
+        self.report_overridden_move(key, address.node, model);
+        let local = transform.over(model.local(address, None));
         if local.matrix3 != source.rest.matrix3 {
             return Ok(self.document.place(index, local));
         }
-        match node.get_mut("matrix").and_then(Value::as_array_mut) {
-            Some(matrix) => matrix[12..15].clone_from_slice(&local.translation.to_array().map(Value::from)),
-            None => set(node, "translation", Some(json!(local.translation.to_array()))),
-        }
+        set_translation(&mut self.document.json["nodes"][index], local.translation);
         Ok(index)
     }
 
     /// Those of a node's children in the file that were removed, but that a skin needs.
     fn lost_joints(&mut self, key: Key, children: &[u32], model: &Model) -> Vec<usize> {
-        let scene = self.scene;
-        let is_there = |joint: u32| {
-            scene.tree().children(key).iter().any(
-                |child| matches!(scene.tree()[*child].origin(), Origin::Model { address, .. } if address.node == joint),
-            )
-        };
-        let lost: Vec<_> = children
-            .iter()
-            .filter(|&&child| model.skeleton.contains(&child) && !is_there(child))
-            .map(|&joint| joint as usize)
-            .collect();
+        let mut lost = Vec::new();
+        for &child in children {
+            let is_child = |&key: &Key| self.address_of(key).is_some_and(|address| address.node == child);
+            if model.skeleton.contains(&child) && !self.tree.children(key).iter().any(is_child) {
+                lost.push(child as usize);
+            }
+        }
         if !lost.is_empty() {
             self.report(key, "has lost a joint that a skin needs, so that stays");
         }
         lost
     }
 
+    /// Rewrites a node's instances if they differ from `rests`, the file's own.
+    fn patch_instances(&mut self, key: Key, index: usize, rests: &[DAffine3]) {
+        // A removed instance keeps its place, with no size, since other attributes may count on that.
+        let mut locals = vec![DAffine3::ZERO; rests.len()];
+        for &child in self.tree.children(key) {
+            if let Some(address) = self.address_of(child)
+                && let Some(instance) = address.instance
+            {
+                locals[instance as usize] = self.tree[child].parent_from_local();
+            }
+        }
+        if locals == rests {
+            return;
+        }
+        let mut translations = Vec::with_capacity(locals.len());
+        let mut rotations = Vec::with_capacity(locals.len());
+        let mut scales = Vec::with_capacity(locals.len());
+        for local in locals {
+            let parts = decompose(local).unwrap_or_else(|| {
+                self.report(key, "has a sheared instance, which GLB can't hold");
+                without_rotation(local)
+            });
+            translations.push(parts.translation.as_vec3().to_array());
+            rotations.push(parts.rotation.as_quat().to_array());
+            scales.push(parts.scale.as_vec3().to_array());
+        }
+        let translations = self.document.floats(&translations, None);
+        let rotations = self.document.floats(&rotations, None);
+        let scales = self.document.floats(&scales, None);
+        let node = &mut self.document.json["nodes"][index];
+        if let Some(attributes) = node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes") {
+            set(attributes, "TRANSLATION", Some(translations.into()));
+            set(attributes, "ROTATION", Some(rotations.into()));
+            set(attributes, "SCALE", Some(scales.into()));
+        }
+    }
+
+    /// Adds a node that the base does not have, and returns the node that its parent should hold.
+    fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
+        let entry = &self.tree[key];
+        let name = entry.unedited().name.as_deref();
+        let atom_label = match entry.origin() {
+            Origin::Atom(_) => self.scene.label(self.tree.object_of(key)),
+            _ => None,
+        };
+        let mut node = json!({});
+        set(&mut node, "name", name.or(atom_label.as_deref()).map(Value::from));
+
+        let meshes = self.meshes(key)?;
+        let mut local = entry.parent_from_local();
+        let mut children = Vec::new();
+        // A lone mesh needs no node of its own, unless its transform would move the children too.
+        if let [mesh] = &meshes[..]
+            && mesh.name.is_none()
+            && (mesh.node_from_mesh == DAffine3::IDENTITY || self.tree.children(key).is_empty())
+        {
+            node["mesh"] = json!(mesh.index);
+            local *= mesh.node_from_mesh;
+        } else {
+            for mesh in meshes {
+                let mut child = json!({"mesh": mesh.index});
+                set(&mut child, "name", mesh.name.as_deref().or(name).map(Value::from));
+                let child = self.document.push("nodes", child);
+                children.push(self.document.place(child, mesh.node_from_mesh));
+            }
+        }
+        children.extend(self.children(key, depth)?);
+        set_nodes(&mut node, "children", &children);
+        let index = self.document.push("nodes", node);
+        Ok(self.document.place(index, local))
+    }
+
+    /// The meshes of a node that is added.
+    fn meshes(&mut self, key: Key) -> Parsed<Vec<PlacedMesh>> {
+        let entry = &self.tree[key];
+        let has_shape = entry.unedited().shape.is_some();
+        let model = self.tree.model_of(key);
+
+        // The copy of a part of the patched file shares its mesh.
+        if let Some(address) = self.address_of(key)
+            && let Some(base) = self.base
+            && model.is_some_and(|model| std::ptr::eq(model, base.model))
+            && base.model.nodes[address.node as usize].deformer.is_none()
+        {
+            return Ok(
+                match self.document.json["nodes"][address.node as usize]["mesh"].as_u64() {
+                    Some(index) if has_shape => vec![PlacedMesh {
+                        name: None,
+                        index: index as usize,
+                        node_from_mesh: DAffine3::IDENTITY,
+                    }],
+                    _ => Vec::new(),
+                },
+            );
+        }
+        if let Some(model) = model
+            && model.gltf.is_some()
+            && has_shape
+        {
+            let file = model.path.file_name().unwrap_or_default();
+            self.lost.insert(format!(
+                "a GLB keeps one glTF whole; of the other parts from {file:?} it keeps the shapes as posed, \
+                 and their base colours"
+            ));
+        }
+        self.exporter.meshes(&mut self.document, entry)
+    }
+
+    fn set_default_scene(&mut self, roots: &[usize]) {
+        let document = &mut self.document;
+        if document.list("scenes").is_empty() {
+            document.json["scene"] = document.push("scenes", json!({})).into();
+        }
+        let shown = document.json.get("scene").and_then(Value::as_u64).unwrap_or(0) as usize;
+        set_nodes(&mut document.json["scenes"][shown], "nodes", roots);
+    }
+
     /// A scene may list only roots, so the file's other scenes lose those that now have a parent.
     fn prune_other_scenes(&mut self, model: &Model) {
-        let children = self
-            .document
-            .list("nodes")
-            .iter()
-            .filter_map(|node| node["children"].as_array())
-            .flatten();
-        let is_new = |child: &u64| {
-            model
-                .nodes
-                .get(*child as usize)
-                .is_some_and(|node| node.parent.is_none())
-        };
-        let adopted: BTreeSet<_> = children.filter_map(Value::as_u64).filter(is_new).collect();
+        let was_root = |&node: &u64| model.nodes.get(node as usize).is_some_and(|node| node.parent.is_none());
+        let mut adopted = BTreeSet::new();
+        for node in self.document.list("nodes").iter() {
+            if let Some(children) = node["children"].as_array() {
+                adopted.extend(children.iter().filter_map(Value::as_u64).filter(was_root));
+            }
+        }
         for (index, scene) in self.document.list("scenes").iter_mut().enumerate() {
             let Some(mut roots) = scene["nodes"].as_array().cloned() else {
                 continue;
             };
-            if roots
-                .extract_if(.., |root| root.as_u64().is_some_and(|root| adopted.contains(&root)))
-                .count()
-                > 0
-            {
+            let count_before = roots.len();
+            roots.retain(|root| !root.as_u64().is_some_and(|root| adopted.contains(&root)));
+            if roots.len() < count_before {
                 self.lost.insert(format!(
                     "the glTF's scene {index} loses the nodes that it shared with the one that was edited"
                 ));
@@ -197,150 +298,93 @@ impl Writer<'_> {
         }
     }
 
-    fn patch_instances(&mut self, key: Key, address: Address, model: &Model) {
-        let rests = &model.nodes[address.node as usize].instances;
-        // A removed instance keeps its place, with no size, since other attributes may count on that.
-        let mut locals = vec![DAffine3::ZERO; rests.len()];
-        for child in self
-            .scene
-            .tree()
-            .children(key)
-            .iter()
-            .map(|child| &self.scene.tree()[*child])
-        {
-            if let Origin::Model {
-                address:
-                    Address {
-                        instance: Some(instance),
-                        ..
-                    },
-                ..
-            } = *child.origin()
-            {
-                locals[instance as usize] = child.parent_from_local();
-            }
-        }
-        if locals == *rests {
-            return;
-        }
-        let mut parts = |local: &DAffine3| {
-            decompose(local.matrix3).unwrap_or_else(|| {
-                self.report(key, "has a sheared instance, which GLB can't hold");
-                (
-                    DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())),
-                    DQuat::IDENTITY,
-                )
-            })
-        };
-        let (scales, rotations): (Vec<_>, Vec<_>) = locals
-            .iter()
-            .map(&mut parts)
-            .map(|(scale, rotation)| (scale.as_vec3().to_array(), rotation.as_quat().to_array()))
-            .unzip();
-        let translations: Vec<_> = locals
-            .iter()
-            .map(|local| local.translation.as_vec3().to_array())
-            .collect();
-        let document = &mut self.document;
-        for (name, accessor) in [
-            ("TRANSLATION", document.floats(&translations, None)),
-            ("ROTATION", document.floats(&rotations, None)),
-            ("SCALE", document.floats(&scales, None)),
-        ] {
-            let attributes = document.json["nodes"][address.node as usize]
-                .pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes");
-            attributes
-                .into_iter()
-                .for_each(|attributes| set(attributes, name, Some(accessor.into())));
+    /// A node's place in the model that it came from, if any.
+    fn address_of(&self, key: Key) -> Option<Address> {
+        match *self.tree[key].origin() {
+            Origin::Model { address, .. } => Some(address),
+            _ => None,
         }
     }
 
-    fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
-        let (entry, model) = (&self.scene.tree()[key], self.scene.tree().model_of(key));
-        let atom = self
-            .scene
-            .label(self.scene.tree().object_of(key))
-            .filter(|_| matches!(entry.origin(), Origin::Atom(_)));
-        let mut node = json!({});
-        set(
-            &mut node,
-            "name",
-            entry.unedited().name.as_deref().or(atom.as_deref()).map(Value::from),
-        );
-        let mut children = Vec::new();
-        let meshes = match (entry.origin(), self.base) {
-            // The copy of a part of the patched file shares its mesh.
-            (Origin::Model { address, .. }, Some((_, base)))
-                if model.is_some_and(|model| std::ptr::eq(model, &**base))
-                    && base.nodes[address.node as usize].deformer.is_none() =>
-            {
-                let mesh = self.document.json["nodes"][address.node as usize]["mesh"]
-                    .as_u64()
-                    .filter(|_| entry.unedited().shape.is_some());
-                mesh.map(|mesh| (None, mesh as usize, DAffine3::IDENTITY))
-                    .into_iter()
-                    .collect()
-            }
-            _ => {
-                if let Some(model) = model.filter(|model| model.gltf.is_some() && entry.unedited().shape.is_some()) {
-                    self.lost.insert(format!("a GLB keeps one glTF whole; of the other parts from {:?} it keeps the shapes as posed, and their base colours", model.path.file_name().unwrap_or_default()));
-                }
-                self.exporter.meshes(&mut self.document, entry)?
-            }
-        };
-        let mut local = entry.parent_from_local();
-        match &meshes[..] {
-            [(None, mesh, inner)] if *inner == DAffine3::IDENTITY || self.scene.tree().children(key).is_empty() => {
-                (node["mesh"], local) = (json!(mesh), local * *inner)
-            }
-            _ => {
-                for (name, mesh, inner) in meshes {
-                    let mut child = json!({"mesh": mesh});
-                    set(
-                        &mut child,
-                        "name",
-                        name.as_deref().or(entry.unedited().name.as_deref()).map(Value::from),
-                    );
-                    let child = self.document.push("nodes", child);
-                    children.push(self.document.place(child, inner));
-                }
+    fn report(&mut self, key: Key, what: &str) {
+        self.report_object(self.tree.object_of(key), what);
+    }
+
+    fn report_object(&mut self, object: ObjectId, what: &str) {
+        let label = self.scene.label(object).unwrap_or_default();
+        self.lost.insert(format!("{label:?} {what}"));
+    }
+
+    fn report_flags(&mut self, key: Key) {
+        let entry = &self.tree[key];
+        if let Some(edits) = entry.atom_edits() {
+            for atom in edits.edited().filter(|&atom| edits.is_hidden(atom)) {
+                self.report_object(ObjectId { key, atom: Some(atom) }, "is hidden, which GLB can't say");
             }
         }
-        children.extend(self.children(key, depth)?);
-        set(&mut node, "children", (!children.is_empty()).then(|| json!(children)));
-        let index = self.document.push("nodes", node);
-        Ok(self.document.place(index, local))
+        let Flags {
+            visible,
+            pickable,
+            locked,
+        } = entry.flags();
+        if !visible {
+            self.report(key, "is hidden, which GLB can't say");
+        }
+        if !pickable {
+            self.report(key, "is unpickable, which GLB can't say");
+        }
+        if locked {
+            self.report(key, "is locked, which GLB can't say");
+        }
+    }
+
+    /// Reports the move of one of the base's nodes, if other programs will not show it.
+    fn report_overridden_move(&mut self, key: Key, node: u32, model: &Model) {
+        if is_animated(&self.document.json, node) {
+            self.report(key, "was moved, but its animation will override that when it plays");
+        }
+        let has_skin = |&key: &Key| {
+            self.address_of(key)
+                .is_some_and(|address| is_skinned(model, address.node))
+        };
+        if !model.skeleton.is_empty() && !model.skeleton.contains(&node) && self.tree.branch(key).iter().any(has_skin) {
+            self.report(
+                key,
+                "was moved, but glTF places a skin by its joints alone: move those, or a node above both",
+            );
+        }
     }
 }
 
-/// The file, and what it could not hold.
-pub(in crate::formats) fn write(scene: &Scene) -> Parsed<(Vec<u8>, Vec<String>)> {
-    let base = scene
-        .tree()
-        .holders()
-        .find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some());
-    let base = base.map(|(key, holder)| (key, &holder.model));
-    let document = base
-        .and_then(|(_, model)| model.gltf.as_ref())
-        .map_or_else(|| Ok(Document::new()), Document::of)?;
-    let mut writer = Writer {
-        scene,
-        base,
-        document,
-        exporter: Exporter::default(),
-        lost: BTreeSet::new(),
-    };
-    let roots = writer.nodes(scene.tree().roots(), 0)?;
-    let document = &mut writer.document;
-    if document.list("scenes").is_empty() {
-        document.json["scene"] = document.push("scenes", json!({})).into();
+/// Whether any of the file's animations changes a node's transform.
+fn is_animated(root: &Value, node: u32) -> bool {
+    let animations = root["animations"].as_array().into_iter().flatten();
+    let channels = animations
+        .filter_map(|animation| animation["channels"].as_array())
+        .flatten();
+    let mut targets = channels.map(|channel| &channel["target"]);
+    targets.any(|target| target["node"] == node && target["path"] != "weights")
+}
+
+fn is_skinned(model: &Model, node: u32) -> bool {
+    let deformer = model.nodes[node as usize].deformer.as_ref();
+    deformer.is_some_and(|deformer| !deformer.joints.is_empty())
+}
+
+/// Moves a node, and leaves the rest of its transform as the file wrote it.
+fn set_translation(node: &mut Value, translation: DVec3) {
+    let translation = translation.to_array();
+    match node.get_mut("matrix").and_then(Value::as_array_mut) {
+        Some(matrix) => matrix[MATRIX_TRANSLATION].clone_from_slice(&translation.map(Value::from)),
+        None => set(node, "translation", Some(json!(translation))),
     }
-    let shown = document.json.get("scene").and_then(Value::as_u64).unwrap_or(0) as usize;
-    set(
-        &mut document.json["scenes"][shown],
-        "nodes",
-        (!roots.is_empty()).then(|| json!(roots)),
-    );
-    base.into_iter().for_each(|(_, model)| writer.prune_other_scenes(model));
-    Ok((writer.document.finish()?, writer.lost.into_iter().collect()))
+}
+
+/// What is kept of a sheared instance: its place, and the lengths of its axes.
+fn without_rotation(local: DAffine3) -> Decomposed {
+    Decomposed {
+        scale: DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())),
+        rotation: DQuat::IDENTITY,
+        translation: local.translation,
+    }
 }

@@ -35,8 +35,16 @@ objects! {
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
     }
-    Asset { version: String, min_version: Option<String>, }
-    Scene { nodes: Vec<u32>, }
+
+    Asset {
+        version: String,
+        min_version: Option<String>,
+    }
+
+    Scene {
+        nodes: Vec<u32>,
+    }
+
     Node {
         name: Option<String>,
         children: Vec<u32>,
@@ -49,9 +57,22 @@ objects! {
         weights: Option<Vec<f64>>,
         extensions: NodeExtensions,
     }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>, }
-    Instancing { attributes: Attributes, }
-    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64>, }
+
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Option<Instancing>,
+    }
+
+    Instancing {
+        attributes: Attributes,
+    }
+
+    Mesh {
+        name: Option<String>,
+        primitives: Vec<Primitive>,
+        weights: Vec<f64>,
+    }
+
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
@@ -60,13 +81,43 @@ objects! {
         targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>, }
-    Draco { buffer_view: usize, attributes: BTreeMap<String, u32>, }
-    Skin { joints: Vec<u32>, inverse_bind_matrices: Option<usize>, }
-    Animation { channels: Vec<Channel>, samplers: Vec<Keys>, }
-    Channel { sampler: usize, target: ChannelTarget, }
-    ChannelTarget { node: Option<u32>, path: String, }
-    Keys { input: usize, output: usize, interpolation: String, }
+
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Draco>,
+    }
+
+    Draco {
+        buffer_view: usize,
+        attributes: BTreeMap<String, u32>,
+    }
+
+    Skin {
+        joints: Vec<u32>,
+        inverse_bind_matrices: Option<usize>,
+    }
+
+    Animation {
+        channels: Vec<Channel>,
+        samplers: Vec<Keys>,
+    }
+
+    Channel {
+        sampler: usize,
+        target: ChannelTarget,
+    }
+
+    ChannelTarget {
+        node: Option<u32>,
+        path: String,
+    }
+
+    Keys {
+        input: usize,
+        output: usize,
+        interpolation: String,
+    }
+
     Material {
         pbr_metallic_roughness: Base,
         alpha_mode: String,
@@ -74,33 +125,117 @@ objects! {
         double_sided: bool,
         extensions: MaterialExtensions,
     }
-    MaterialExtensions { #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<Base>, }
-    Base {
-        #[serde(alias = "diffuseFactor")] base_color_factor: Option<[f32; 4]>,
-        #[serde(alias = "diffuseTexture")] base_color_texture: Option<TextureUse>,
+
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        glossy: Option<Base>,
     }
-    TextureUse { index: usize, tex_coord: u32, extensions: TextureUseExtensions, }
-    TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform, }
-    TextureTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]>, tex_coord: Option<u32>, }
-    Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions, }
-    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: Option<Box<Texture>>, }
-    Image { uri: Option<String>, buffer_view: Option<usize>, }
-    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
+
+    Base {
+        #[serde(alias = "diffuseFactor")]
+        base_color_factor: Option<[f32; 4]>,
+        #[serde(alias = "diffuseTexture")]
+        base_color_texture: Option<TextureUse>,
+    }
+
+    TextureUse {
+        index: usize,
+        tex_coord: u32,
+        extensions: TextureUseExtensions,
+    }
+
+    TextureUseExtensions {
+        #[serde(rename = "KHR_texture_transform")]
+        transform: TextureTransform,
+    }
+
+    TextureTransform {
+        offset: [f64; 2],
+        rotation: f64,
+        scale: Option<[f64; 2]>,
+        tex_coord: Option<u32>,
+    }
+
+    Texture {
+        source: Option<usize>,
+        sampler: Option<usize>,
+        extensions: TextureExtensions,
+    }
+
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")]
+        webp: Option<Box<Texture>>,
+    }
+
+    Image {
+        uri: Option<String>,
+        buffer_view: Option<usize>,
+    }
+
+    Sampler {
+        mag_filter: u32,
+        wrap_s: u32,
+        wrap_t: u32,
+    }
+
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,
         component_type: u32,
         normalized: bool,
         count: usize,
-        #[serde(rename = "type")] shape: String,
+        #[serde(rename = "type")]
+        shape: String,
         sparse: Option<Sparse>,
     }
-    Sparse { count: usize, indices: SparsePart, values: SparsePart, }
-    SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32, }
-    View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions, }
-    ViewExtensions { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>, }
-    Meshopt { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize, mode: String, filter: String, }
-    Buffer { uri: Option<String>, byte_length: usize, extensions: BufferExtensions, }
-    BufferExtensions { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Fallback, }
-    Fallback { fallback: bool, }
+
+    Sparse {
+        count: usize,
+        indices: SparsePart,
+        values: SparsePart,
+    }
+
+    SparsePart {
+        buffer_view: usize,
+        byte_offset: usize,
+        component_type: u32,
+    }
+
+    View {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        extensions: ViewExtensions,
+    }
+
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
+
+    Meshopt {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: String,
+    }
+
+    Buffer {
+        uri: Option<String>,
+        byte_length: usize,
+        extensions: BufferExtensions,
+    }
+
+    BufferExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Fallback,
+    }
+
+    Fallback {
+        fallback: bool,
+    }
 }

@@ -1,5 +1,12 @@
 //! The scene file: shapes, inline meshes and model files in one tree of JSON.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `schema` | The keys |
+//! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
+//! | `write` | From a scene to a file |
 
+mod keys;
 mod read;
 mod schema;
 mod write;

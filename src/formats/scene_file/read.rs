@@ -1,29 +1,46 @@
-//! Reading a scene file.
+//! Reading a scene file. Its depth and version are checked before it is parsed. Its nodes are then added parents first,
+//! and a model that several of them name is read once.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4, DVec3, DVec4};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::schema::{Edit, File, FileNode, NEWEST_VERSION};
+use super::keys::needed;
+use super::schema::{Branch, Edit, File, FileNode, NEWEST_VERSION};
 use crate::formats::deep_stack::with_deep_stack;
 use crate::formats::model_file::read_model;
 use crate::formats::reader::read_file;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
-use crate::scene::animation::unit_quaternion;
 use crate::scene::{
-    Address, Flags, Holder, Key, MAX_DEPTH, Material, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape,
-    TransformOverride,
+    Address, Holder, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride,
 };
+
+/// The deepest brackets. A node is an object in a list, and a mesh's positions lie three deeper.
+const MAX_NESTING: usize = 2 * MAX_DEPTH + 4;
+
+pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
+    let json = text::into_unmarked(read_file(reader.path)?)?;
+    if nesting(&json) > MAX_NESTING {
+        fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
+    }
+    // The version comes first, since a newer file may have keys that this one doesn't know.
+    check_version(&json)?;
+    with_deep_stack(|| build(parse(&json)?, reader))
+}
 
 /// How deep the brackets go, which the parser's recursion follows.
 fn nesting(json: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut quoted, mut bytes) = (0usize, 0, false, json.iter());
+    let mut depth = 0usize;
+    let mut deepest = 0;
+    let mut quoted = false;
+    let mut bytes = json.iter();
     while let Some(byte) = bytes.next() {
         match byte {
-            b'\\' => _ = bytes.next(),
+            b'\\' => {
+                let _escaped = bytes.next();
+            }
             b'"' => quoted = !quoted,
             b'[' | b'{' if !quoted => depth += 1,
             b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
@@ -34,234 +51,188 @@ fn nesting(json: &[u8]) -> usize {
     deepest
 }
 
-pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
+fn check_version(json: &[u8]) -> Parsed<()> {
     #[derive(Deserialize)]
     struct Head {
         version: Option<u64>,
     }
-    let json = text::unmarked(&read_file(reader.path)?)?;
-    // A node is an object in a list, and a mesh's positions lie three deeper.
-    if nesting(&json) > 2 * MAX_DEPTH + 4 {
-        fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
-    }
-    // The version comes first, since a newer file may have keys that this one doesn't know.
-    match serde_json::from_slice::<Head>(&json).map_err(Fault::json)?.version {
-        Some(1..=NEWEST_VERSION) => {}
+    let head: Head = serde_json::from_slice(json).map_err(Fault::json)?;
+    match head.version {
+        Some(1..=NEWEST_VERSION) => Ok(()),
         Some(other) => fail!("it has version {other}, and this program reads versions 1 to {NEWEST_VERSION}"),
         None => fail!("it has no \"version\", so it is no scene file"),
     }
-    with_deep_stack(|| {
-        let mut parser = serde_json::Deserializer::from_slice(&json);
-        parser.disable_recursion_limit();
-        let file = File::deserialize(&mut parser).map_err(Fault::json)?;
-        let mut builder = Builder {
-            scene: SceneBuilder::default(),
-            reader,
-            models: FxHashMap::default(),
-            model_warnings: Vec::new(),
-        };
-        let camera = file
-            .camera
-            .map(|camera| camera.camera())
-            .transpose()
-            .map_err(|fault| fault.within("camera"))?;
-        let mut waiting: Vec<_> = needed(file.nodes, "nodes")?
-            .into_iter()
-            .rev()
-            .map(|entry| (None, 1, entry))
-            .collect();
-        while let Some((parent, depth, mut entry)) = waiting.pop() {
-            if depth > MAX_DEPTH {
-                fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
-            }
-            let (children, name) = (entry.children.take(), entry.name.clone());
-            let key = builder.node(parent, entry).map_err(|fault| {
-                fault.within(name.map_or("an unnamed node".into(), |name| format!("node {name:?}")))
-            })?;
-            waiting.extend(
-                children
-                    .into_iter()
-                    .flatten()
-                    .rev()
-                    .map(|child| (Some(key), depth + 1, child)),
-            );
-        }
-        let mut scene = builder
-            .scene
-            .finish([builder.model_warnings, reader.take_warnings()].concat());
-        scene.set_camera(camera);
-        Ok(scene)
-    })
 }
 
-fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
-    value.ok_or_else(|| format!("{key:?} is missing").into())
+fn parse(json: &[u8]) -> Parsed<File> {
+    let mut parser = serde_json::Deserializer::from_slice(json);
+    parser.disable_recursion_limit();
+    File::deserialize(&mut parser).map_err(Fault::json)
 }
 
-fn transform(
-    translation: Option<[f64; 3]>,
-    rotation: Option<[f64; 4]>,
-    scale: Option<[f64; 3]>,
-    matrix: Option<&[f64; 16]>,
-) -> Parsed<Option<DAffine3>> {
-    let has_parts = translation.is_some() || rotation.is_some() || scale.is_some();
-    match matrix.map(DMat4::from_cols_array) {
-        Some(_) if has_parts => fail!("it has a matrix, and so no translation, rotation or scale"),
-        Some(matrix) if matrix.row(3) != DVec4::W => {
-            fail!("a matrix is column-major, and its last row must be 0, 0, 0, 1")
-        }
-        Some(matrix) => Ok(Some(DAffine3::from_mat4(matrix))),
-        None if rotation == Some([0.0; 4]) => fail!("a rotation is a quaternion, and can't be zero"),
-        None => Ok(has_parts.then(|| {
-            let rotation = unit_quaternion(&rotation.unwrap_or_default());
-            DAffine3::from_scale_rotation_translation(
-                scale.map_or(DVec3::ONE, Into::into),
-                rotation,
-                translation.unwrap_or_default().into(),
-            )
-        })),
-    }
-}
-
-fn flags([visible, pickable, locked]: [Option<bool>; 3], old: Flags) -> Flags {
-    Flags {
-        visible: visible.unwrap_or(old.visible),
-        pickable: pickable.unwrap_or(old.pickable),
-        locked: locked.unwrap_or(old.locked),
-    }
+fn build(file: File, reader: &Reader) -> Parsed<Scene> {
+    let mut builder = Builder {
+        scene: SceneBuilder::default(),
+        reader,
+        models: FxHashMap::default(),
+        warnings: Vec::new(),
+    };
+    let camera = match file.camera {
+        Some(camera) => Some(camera.camera().map_err(|fault| fault.within("camera"))?),
+        None => None,
+    };
+    builder.add_trees(needed(file.nodes, "nodes")?)?;
+    builder.warnings.extend(reader.take_warnings());
+    let mut scene = builder.scene.finish(builder.warnings);
+    scene.set_camera(camera);
+    Ok(scene)
 }
 
 struct Builder<'a> {
     scene: SceneBuilder,
     reader: &'a Reader<'a>,
     models: FxHashMap<PathBuf, Arc<Model>>,
-    model_warnings: Vec<String>,
+    /// The models' warnings, which come before the scene file's own.
+    warnings: Vec<String>,
+}
+
+/// A node that is yet to be added.
+struct Waiting {
+    node: FileNode,
+    parent: Option<Key>,
+    depth: usize,
 }
 
 impl Builder<'_> {
-    fn node(&mut self, parent: Option<Key>, it: FileNode) -> Parsed<Key> {
-        let shapes = [
-            it.sphere
-                .map(|sphere| Ok(Shape::sphere(needed(sphere.radius, "radius")?)?)),
-            it.cuboid.map(|cuboid| Ok(Shape::cuboid(needed(cuboid.size, "size")?)?)),
-            it.mesh.map(|mesh| {
-                Ok(Shape::smooth_mesh(
-                    needed(mesh.positions, "positions")?,
-                    mesh.normals.unwrap_or_default(),
-                    needed(mesh.triangles, "triangles")?,
-                )?)
-            }),
-            it.polyline.map(|line| {
-                Ok(Shape::polyline(
-                    needed(line.points, "points")?,
-                    line.width.unwrap_or(1.0),
-                )?)
-            }),
-            it.points.map(|dots| {
-                Ok(Shape::points(
-                    needed(dots.positions, "positions")?,
-                    dots.width.unwrap_or(Material::POINT_WIDTH),
-                )?)
-            }),
-        ];
-        let mut shapes = shapes.into_iter().flatten().collect::<Parsed<Vec<Shape>>>()?;
-        if shapes.len() + usize::from(it.model.is_some()) > 1 {
-            fail!("a node has at most one of sphere, box, mesh, polyline, points and model");
+    fn add_trees(&mut self, roots: Vec<FileNode>) -> Parsed<()> {
+        // A stack, so siblings go onto it in reverse.
+        let mut waiting = Vec::new();
+        for node in roots.into_iter().rev() {
+            waiting.push(Waiting {
+                node,
+                parent: None,
+                depth: 1,
+            });
         }
-        if shapes.iter().any(|shape| shape.skipped() > 0) {
+        while let Some(Waiting {
+            mut node,
+            parent,
+            depth,
+        }) = waiting.pop()
+        {
+            if depth > MAX_DEPTH {
+                fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
+            }
+            let key = self.add_node(parent, &mut node).map_err(|fault| match &node.name {
+                Some(name) => fault.within(format!("node {name:?}")),
+                None => fault.within("an unnamed node"),
+            })?;
+            for child in node.children.unwrap_or_default().into_iter().rev() {
+                waiting.push(Waiting {
+                    node: child,
+                    parent: Some(key),
+                    depth: depth + 1,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a node without its children.
+    fn add_node(&mut self, parent: Option<Key>, source: &mut FileNode) -> Parsed<Key> {
+        let shape = source.take_shape()?;
+        if shape.as_ref().is_some_and(|shape| shape.skipped() > 0) {
             self.reader.warn("skipped degenerate or non-finite triangles or points");
         }
         let node = Node {
-            name: it.name.map(Into::into),
-            local: transform(it.translation, it.rotation, it.scale, it.matrix.as_deref())?.unwrap_or_default(),
-            flags: flags([it.visible, it.pickable, it.locked], Flags::default()),
-            shape: shapes.pop(),
+            name: source.name.as_deref().map(Into::into),
+            local: source.transform()?.unwrap_or_default(),
+            flags: source.flags(),
+            shape,
             paint: Paint {
-                color: it.color,
-                opacity: it.opacity.unwrap_or(1.0),
-                double_sided: it.double_sided.unwrap_or(true),
+                color: source.color,
+                opacity: source.opacity.unwrap_or(1.0),
+                double_sided: source.double_sided.unwrap_or(true),
             },
         };
-        let Some(name) = it.model else {
-            if it.edits.is_some() || it.branch.is_some() {
+        let Some(model_name) = &source.model else {
+            if source.edits.is_some() || source.branch.is_some() {
                 fail!("only a node with a model has edits or a branch");
             }
             return Ok(self.scene.add(parent, node)?);
         };
-        let model = self.model(&name)?;
-        let branch = it
-            .branch
-            .map(|branch| {
-                needed(branch.node, "node").map(|node| Address {
-                    node,
-                    instance: branch.instance,
-                })
-            })
-            .transpose()?;
-        if branch.is_some_and(|branch| !model.has(branch)) {
-            fail!("its branch is not in {name:?}");
-        }
-        let holder = self.scene.add_model(
-            parent,
-            node,
-            Holder {
-                model,
-                branch,
-                implicit: false,
-            },
-        )?;
-        if let Some(edits) = it.edits {
-            let nodes = self.scene.model_nodes(holder);
-            for edit in &edits {
-                let named = [("node", edit.node), ("instance", edit.instance), ("atom", edit.atom)];
-                let named: Vec<_> = named
-                    .iter()
-                    .filter_map(|(key, value)| Some(format!("{key} {}", (*value)?)))
-                    .collect();
-                self.edit(&nodes, edit)
-                    .map_err(|fault| fault.within(format!("the edit of {} in {name:?}", named.join(", "))))?;
+
+        let holder = self.holder(model_name, source.branch.as_ref())?;
+        let key = self.scene.add_model(parent, node, holder)?;
+        if let Some(edits) = &source.edits {
+            let nodes = self.scene.model_nodes(key);
+            for edit in edits {
+                self.apply(edit, &nodes)
+                    .map_err(|fault| fault.within(format!("the edit of {} in {model_name:?}", edit.target_label())))?;
             }
         }
-        Ok(holder)
+        Ok(key)
+    }
+
+    fn holder(&mut self, model_name: &str, branch: Option<&Branch>) -> Parsed<Holder> {
+        let model = self.model(model_name)?;
+        let branch = match branch {
+            Some(branch) => Some(Address {
+                node: needed(branch.node, "node")?,
+                instance: branch.instance,
+            }),
+            None => None,
+        };
+        if branch.is_some_and(|branch| !model.has(branch)) {
+            fail!("its branch is not in {model_name:?}");
+        }
+        Ok(Holder {
+            model,
+            branch,
+            implicit: false,
+        })
     }
 
     fn model(&mut self, name: &str) -> Parsed<Arc<Model>> {
         let path = self.reader.beside(name);
-        if !self.models.contains_key(&path) {
-            let reader = Reader::new(&path, self.reader.progress);
-            let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
-            self.model_warnings.extend(reader.take_warnings());
-            self.models.insert(path.clone(), model);
+        if let Some(model) = self.models.get(&path) {
+            return Ok(model.clone());
         }
-        Ok(self.models[&path].clone())
+        let reader = Reader::new(&path, self.reader.progress);
+        let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
+        self.warnings.extend(reader.take_warnings());
+        self.models.insert(path, model.clone());
+        Ok(model)
     }
 
-    fn edit(&mut self, nodes: &FxHashMap<Address, Key>, edit: &Edit) -> Parsed<()> {
-        let node = edit
-            .node
-            .or(edit.atom.map(|_| 0))
-            .ok_or("an edit names a node or an atom")?;
-        let object = nodes
-            .get(&Address {
-                node,
-                instance: edit.instance,
-            })
-            .map(|&key| ObjectId { key, atom: edit.atom });
-        let old_flags = object.and_then(|object| self.scene.flags(object));
-        let (Some(object), Some(old_flags)) = (object, old_flags) else {
-            fail!("the model has no such part")
+    /// Applies an edit to one of a model's nodes.
+    fn apply(&mut self, edit: &Edit, nodes: &FxHashMap<Address, Key>) -> Parsed<()> {
+        let node = match (edit.node, edit.atom) {
+            (Some(node), _) => node,
+            // A whole molecule is one node.
+            (None, Some(_)) => 0,
+            (None, None) => fail!("an edit names a node or an atom"),
         };
-        let whole = transform(edit.translation, edit.rotation, edit.scale, edit.matrix.as_deref())?;
-        match (whole, edit.position) {
+        let Some(&key) = nodes.get(&Address {
+            node,
+            instance: edit.instance,
+        }) else {
+            fail!("the model has no such part");
+        };
+        let object = ObjectId { key, atom: edit.atom };
+        let Some(old_flags) = self.scene.flags(object) else {
+            fail!("the model has no such part");
+        };
+        let transform = match (edit.transform()?, edit.position) {
             (Some(_), Some(_)) => fail!("it has a position, and so no other transform"),
-            (Some(whole), None) => self.scene.set_transform(object, TransformOverride::whole(whole))?,
-            (None, Some(position)) => self
-                .scene
-                .set_transform(object, TransformOverride::Translation(position.into()))?,
-            (None, None) => {}
+            (Some(whole), None) => Some(TransformOverride::whole(whole)),
+            (None, Some(position)) => Some(TransformOverride::Translation(position.into())),
+            (None, None) => None,
+        };
+        if let Some(transform) = transform {
+            self.scene.set_transform(object, transform)?;
         }
-        self.scene
-            .set_flags(object, flags([edit.visible, edit.pickable, edit.locked], old_flags))?;
+        self.scene.set_flags(object, edit.flags_over(old_flags))?;
         if edit.removed == Some(true) {
             self.scene.remove(object)?;
         }

@@ -93,10 +93,7 @@ impl FileNode {
     pub fn version_needed(&self) -> u64 {
         let has_position = self.edits.iter().flatten().any(|edit| edit.position.is_some());
         let own = if has_position { 2 } else { 1 };
-        self.children
-            .iter()
-            .flatten()
-            .map(Self::version_needed)
-            .fold(own, u64::max)
+        let children = self.children.iter().flatten();
+        children.map(Self::version_needed).fold(own, u64::max)
     }
 }

@@ -1,0 +1,15 @@
+//! PLY meshes and point clouds, as text or binary of either byte order.
+//!
+//! A PLY is a list of tables, which it calls elements. Their columns are called properties.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `header` | Which elements there are, and how they are encoded |
+//! | `body` | Their rows, as numbers |
+//! | `read` | From those rows to vertices and faces |
+
+mod body;
+mod header;
+mod read;
+
+pub(super) use read::read;

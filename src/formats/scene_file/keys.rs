@@ -1,0 +1,120 @@
+//! What the keys of a node or an edit mean: its shape, transform and flags. The schema makes every key optional, so
+//! those that are needed, or that exclude each other, are checked here.
+
+use glam::{DAffine3, DMat4, DVec3, DVec4};
+
+use super::schema::{Edit, FileNode};
+use crate::formats::{Parsed, fail};
+use crate::scene::animation::{Decomposed, unit_quaternion};
+use crate::scene::{Flags, Material, Shape};
+
+pub(super) fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
+    match value {
+        Some(value) => Ok(value),
+        None => fail!("{key:?} is missing"),
+    }
+}
+
+impl FileNode {
+    /// Makes its shape, if it has one, taking the vertices out of it.
+    pub fn take_shape(&mut self) -> Parsed<Option<Shape>> {
+        let mut shapes = Vec::new();
+        if let Some(sphere) = self.sphere.take() {
+            shapes.push(Shape::sphere(needed(sphere.radius, "radius")?)?);
+        }
+        if let Some(cuboid) = self.cuboid.take() {
+            shapes.push(Shape::cuboid(needed(cuboid.size, "size")?)?);
+        }
+        if let Some(mesh) = self.mesh.take() {
+            let positions = needed(mesh.positions, "positions")?;
+            let triangles = needed(mesh.triangles, "triangles")?;
+            shapes.push(Shape::smooth_mesh(
+                positions,
+                mesh.normals.unwrap_or_default(),
+                triangles,
+            )?);
+        }
+        if let Some(polyline) = self.polyline.take() {
+            let width = polyline.width.unwrap_or(1.0);
+            shapes.push(Shape::polyline(needed(polyline.points, "points")?, width)?);
+        }
+        if let Some(points) = self.points.take() {
+            let width = points.width.unwrap_or(Material::POINT_WIDTH);
+            shapes.push(Shape::points(needed(points.positions, "positions")?, width)?);
+        }
+        if shapes.len() + usize::from(self.model.is_some()) > 1 {
+            fail!("a node has at most one of sphere, box, mesh, polyline, points and model");
+        }
+        Ok(shapes.pop())
+    }
+
+    pub fn transform(&self) -> Parsed<Option<DAffine3>> {
+        transform(self.translation, self.rotation, self.scale, self.matrix.as_deref())
+    }
+
+    pub fn flags(&self) -> Flags {
+        let default = Flags::default();
+        Flags {
+            visible: self.visible.unwrap_or(default.visible),
+            pickable: self.pickable.unwrap_or(default.pickable),
+            locked: self.locked.unwrap_or(default.locked),
+        }
+    }
+}
+
+impl Edit {
+    pub fn transform(&self) -> Parsed<Option<DAffine3>> {
+        transform(self.translation, self.rotation, self.scale, self.matrix.as_deref())
+    }
+
+    /// The flags that it names, and the old ones for the rest.
+    pub fn flags_over(&self, old: Flags) -> Flags {
+        Flags {
+            visible: self.visible.unwrap_or(old.visible),
+            pickable: self.pickable.unwrap_or(old.pickable),
+            locked: self.locked.unwrap_or(old.locked),
+        }
+    }
+
+    /// What it names, for a message: "node 4, instance 2".
+    pub fn target_label(&self) -> String {
+        let mut parts = Vec::new();
+        for (key, index) in [("node", self.node), ("instance", self.instance), ("atom", self.atom)] {
+            if let Some(index) = index {
+                parts.push(format!("{key} {index}"));
+            }
+        }
+        parts.join(", ")
+    }
+}
+
+/// `None` if none of the keys is there.
+fn transform(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+    matrix: Option<&[f64; 16]>,
+) -> Parsed<Option<DAffine3>> {
+    let has_parts = translation.is_some() || rotation.is_some() || scale.is_some();
+    if let Some(matrix) = matrix.map(DMat4::from_cols_array) {
+        if has_parts {
+            fail!("it has a matrix, and so no translation, rotation or scale");
+        }
+        if matrix.row(3) != DVec4::W {
+            fail!("a matrix is column-major, and its last row must be 0, 0, 0, 1");
+        }
+        return Ok(Some(DAffine3::from_mat4(matrix)));
+    }
+    if !has_parts {
+        return Ok(None);
+    }
+    if rotation == Some([0.0; 4]) {
+        fail!("a rotation is a quaternion, and can't be zero");
+    }
+    let parts = Decomposed {
+        scale: scale.map_or(DVec3::ONE, Into::into),
+        rotation: unit_quaternion(&rotation.unwrap_or_default()),
+        translation: translation.unwrap_or_default().into(),
+    };
+    Ok(Some(parts.compose()))
+}
