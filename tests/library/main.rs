@@ -1,5 +1,6 @@
 //! The public API, with answers from paper.
 
+mod circles;
 mod dragging;
 mod editing;
 mod failures;
