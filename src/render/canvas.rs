@@ -14,7 +14,7 @@ use super::target::{IdImages, Target};
 use crate::error::Result;
 use crate::geometry::{DepthRange, View};
 use crate::gpu::{Attachment, Batch, Load};
-use crate::scene::{Alpha, Item, ItemId, Topology, World};
+use crate::scene::{Alpha, Item, ItemId, World};
 
 /// Anti-aliasing draws colour at twice the size, but never larger than this a side, which bounds its memory.
 const MAX_ANTIALIASED_SIZE: u32 = 8192;
@@ -70,7 +70,7 @@ fn is_solid(item: &Item) -> bool {
 }
 
 fn is_mesh(item: &Item) -> bool {
-    matches!(item.primitives.topology, Topology::Triangles(_))
+    item.primitives.are_triangles()
 }
 
 impl Canvas {

@@ -16,7 +16,7 @@ use glam::{DAffine3, DVec2};
 use super::occlusion::Occluders;
 use super::path::{self, Choice, Path};
 use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
-use crate::scene::{Item, ItemId, Topology, World};
+use crate::scene::{Item, ItemId, World};
 
 /// How many depth slabs a heavy scene is drawn in, each culled by those before it.
 pub(super) const SLABS: u8 = 16;
@@ -293,9 +293,10 @@ impl<'a> Culler<'a> {
         let primitives = &placed.item.primitives;
         let footprint = &pending.footprint;
         let capacity = primitives.bvh.capacity(pending.cell);
-        let is_smallest = match primitives.topology {
-            Topology::Spheres(_) => capacity <= SMALLEST_SPHERE_CELL,
-            _ => capacity <= SMALLEST_CELL,
+        let is_smallest = if primitives.are_spheres() {
+            capacity <= SMALLEST_SPHERE_CELL
+        } else {
+            capacity <= SMALLEST_CELL
         };
         if pending.path.is_none() {
             pending.path = match path::choose(self.view, placed.item, placed.rounding, footprint) {

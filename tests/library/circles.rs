@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 fn uses(file: &Path, prefixes: &[&str]) -> Vec<Vec<String>> {
     let text = std::fs::read_to_string(file).unwrap();
     let code = text.split("mod tests {").next().unwrap();
-    let starts = prefixes.iter().flat_map(|prefix| {
-        code.match_indices(prefix)
-            .map(|(at, found)| at + found.len())
-    });
+    let starts = prefixes
+        .iter()
+        .flat_map(|prefix| code.match_indices(prefix).map(|(at, found)| at + found.len()));
     let names = |start: usize| {
         let statement = code[start..].split(';').next().unwrap();
         let words = statement.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -58,7 +57,10 @@ fn source() -> PathBuf {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+    std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 #[test]
