@@ -47,11 +47,16 @@ pub(crate) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     kind: Kind,
-    /// Its queue families that can draw.
-    pub families: Vec<u32>,
+    /// Its queue families that can draw. There is at least one.
+    families: Vec<u32>,
 }
 
 impl Adapter {
+    /// The queue family to draw with.
+    pub fn family(&self) -> u32 {
+        self.families[0]
+    }
+
     /// The lower, the better.
     fn rank(&self) -> u8 {
         match self.kind {
@@ -73,15 +78,16 @@ pub(super) fn max_image_size(limits: &vk::PhysicalDeviceLimits) -> u32 {
 
 impl Instance {
     /// The device that the options name, or else the best, with a queue family that `suits`.
-    pub fn choose(&self, suits: impl Fn(vk::PhysicalDevice, u32) -> bool) -> Result<(Adapter, u32)> {
+    pub fn choose(&self, suits: impl Fn(vk::PhysicalDevice, u32) -> bool) -> Result<Adapter> {
         let mut adapters = self.adapters()?;
         if let Some(wanted) = &self.options.device {
             let index = find(&adapters, wanted).ok_or_else(|| no_match(&adapters, wanted))?;
             adapters = vec![adapters.swap_remove(index)];
         }
-        for adapter in adapters {
-            if let Some(&family) = adapter.families.iter().find(|&&family| suits(adapter.raw, family)) {
-                return Ok((adapter, family));
+        for mut adapter in adapters {
+            adapter.families.retain(|&family| suits(adapter.raw, family));
+            if !adapter.families.is_empty() {
+                return Ok(adapter);
             }
         }
         Err(Error::Unavailable(

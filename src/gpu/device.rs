@@ -34,7 +34,7 @@ pub(crate) struct Device {
 }
 
 impl Device {
-    pub fn new(instance: &Arc<Instance>, adapter: &Adapter, family: u32, extensions: &[&CStr]) -> Result<Arc<Self>> {
+    pub fn new(instance: &Arc<Instance>, adapter: &Adapter, extensions: &[&CStr]) -> Result<Arc<Self>> {
         let turn = one_at_a_time();
         // SAFETY: the adapter is this instance's.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
@@ -46,7 +46,7 @@ impl Device {
             extensions.push(khr::portability_subset::NAME.as_ptr());
         }
         let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(family)
+            .queue_family_index(adapter.family())
             .queue_priorities(&[1.0])];
         let draws_wireframe = features.fill_mode_non_solid == vk::TRUE;
         // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.

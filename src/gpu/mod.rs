@@ -26,6 +26,7 @@ mod render_pass;
 mod swapchain;
 mod transfer;
 
+pub(crate) use adapter::Adapter;
 pub use adapter::{DeviceInfo, devices};
 pub(crate) use batch::{Batch, Span, buffer_bindings};
 pub(crate) use bindings::{Binding, Bindings};
@@ -40,4 +41,4 @@ pub(crate) use queue::Queue;
 pub(crate) use render_pass::{Load, RenderPass};
 #[cfg(feature = "viewer")]
 pub(crate) use swapchain::{Surface, Swapchain};
-pub(crate) use transfer::{Download, LayoutChange};
+pub(crate) use transfer::{Download, LayoutChange, Usage};

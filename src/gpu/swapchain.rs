@@ -17,6 +17,7 @@ use super::image::Attachment;
 use super::instance::Instance;
 use super::options::Options;
 use super::queue::{Queue, Semaphores};
+use super::transfer::Usage;
 use crate::error::{Error, Result};
 
 /// One that is shown, one that waits and one that is drawn.
@@ -118,6 +119,14 @@ fn image_count(limits: &vk::SurfaceCapabilitiesKHR) -> u32 {
     }
 }
 
+/// An image that may be drawn into, and must then be presented.
+pub(crate) struct Acquired {
+    pub target: Attachment,
+    index: u32,
+    /// The window's size.
+    window: UVec2,
+}
+
 /// It must be dropped after its queue has drained.
 pub(crate) struct Swapchain {
     raw: vk::SwapchainKHR,
@@ -211,8 +220,8 @@ impl Swapchain {
         Ok(())
     }
 
-    /// The next image and its index, or `None` if there is none now and the frame should be tried again.
-    pub fn acquire(&mut self, queue: &mut Queue, window: UVec2) -> Result<Option<(u32, Attachment)>> {
+    /// The next image, or `None` if there is none now and the frame should be tried again.
+    pub fn acquire(&mut self, queue: &mut Queue, window: UVec2) -> Result<Option<Acquired>> {
         if self.made_for != Some(window) {
             self.made_for = None;
             self.rebuild(window)?;
@@ -231,7 +240,11 @@ impl Swapchain {
                 let frame = &mut self.frames[index as usize];
                 std::mem::swap(&mut frame.acquired, &mut self.spare);
                 queue.wait(frame.serial)?;
-                Ok(Some((index, frame.target)))
+                Ok(Some(Acquired {
+                    target: frame.target,
+                    index,
+                    window,
+                }))
             }
             Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => Ok(None),
             Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => {
@@ -243,9 +256,10 @@ impl Swapchain {
     }
 
     /// Submits the batch that drew an acquired image, and shows it. False if the frame should be drawn again.
-    pub fn present(&mut self, queue: &mut Queue, batch: Batch, index: u32, window: UVec2) -> Result<bool> {
+    pub fn present(&mut self, queue: &mut Queue, batch: Batch, acquired: Acquired) -> Result<bool> {
+        let Acquired { index, window, .. } = acquired;
         let frame = &mut self.frames[index as usize];
-        batch.transition(&[frame.target], None, Some(vk::ImageLayout::PRESENT_SRC_KHR));
+        batch.transition(&[frame.target], Usage::Attachment, Usage::Presented);
         let semaphores = Semaphores {
             wait: frame.acquired.raw,
             signal: frame.drawn.raw,

@@ -16,6 +16,34 @@ use crate::geometry::PixelRect;
 /// The most images in one barrier.
 const MAX_CHANGES: usize = 4;
 
+/// What one of our images is laid out for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Usage {
+    /// Nothing yet, or what it holds may be discarded.
+    Undefined,
+    /// Being drawn into, as colour or as depth.
+    Attachment,
+    Sampled,
+    CopySource,
+    CopyTarget,
+    #[cfg(feature = "viewer")]
+    Presented,
+}
+
+impl Usage {
+    fn layout(self, image: &Attachment) -> Layout {
+        match self {
+            Self::Undefined => Layout::UNDEFINED,
+            Self::Attachment => image.drawing_layout(),
+            Self::Sampled => Layout::SHADER_READ_ONLY_OPTIMAL,
+            Self::CopySource => Layout::TRANSFER_SRC_OPTIMAL,
+            Self::CopyTarget => Layout::TRANSFER_DST_OPTIMAL,
+            #[cfg(feature = "viewer")]
+            Self::Presented => Layout::PRESENT_SRC_KHR,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LayoutChange {
     pub image: vk::Image,
@@ -110,18 +138,19 @@ impl Device {
 impl Batch {
     /// Orders all earlier commands before all later ones.
     pub fn barrier(&self) {
-        self.transition(&[], None, None);
+        // SAFETY: a batch is recording.
+        unsafe { self.device.barrier(self.commands, &[]) }
     }
 
-    /// A barrier that also changes layouts. `None` stands for the layout in which an image is drawn into.
-    pub fn transition(&self, images: &[Attachment], from: Option<Layout>, to: Option<Layout>) {
+    /// A barrier that also changes layouts.
+    pub fn transition(&self, images: &[Attachment], from: Usage, to: Usage) {
         let mut changes = ArrayVec::<_, MAX_CHANGES>::new();
         for attachment in images {
             changes.push(LayoutChange {
                 image: attachment.image,
                 range: attachment.whole(),
-                from: from.unwrap_or(attachment.drawing_layout()),
-                to: to.unwrap_or(attachment.drawing_layout()),
+                from: from.layout(attachment),
+                to: to.layout(attachment),
             });
         }
         // SAFETY: a batch is recording, and each caller names the layout that it left the images in.
@@ -165,7 +194,7 @@ impl Batch {
             to: READ,
         };
 
-        self.transition(&[texture.raw], Some(Layout::UNDEFINED), Some(WRITTEN));
+        self.transition(&[texture.raw], Usage::Undefined, Usage::CopyTarget);
         // SAFETY: a batch is recording, the texels fill level 0, and each blit waits for the level that it reads.
         unsafe {
             device
@@ -185,7 +214,7 @@ impl Batch {
                 device.barrier(commands, &[make_readable(level)]);
             }
         }
-        self.transition(&[texture.raw], Some(READ), Some(Layout::SHADER_READ_ONLY_OPTIMAL));
+        self.transition(&[texture.raw], Usage::CopySource, Usage::Sampled);
         Ok(())
     }
 }

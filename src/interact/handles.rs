@@ -44,8 +44,13 @@ pub(crate) enum Motion {
     Scale,
 }
 
-/// One handle: an axis, or for `None` the middle, which moves in the view plane or scales evenly.
-pub(crate) type Axis = Option<usize>;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Handle {
+    /// Along or about the axis with this index.
+    Axis(usize),
+    /// It moves in the view plane, or scales evenly.
+    Middle,
+}
 
 /// A set of handles at a place in the world.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -60,18 +65,18 @@ pub(crate) struct Handles {
 
 impl Handles {
     /// Each handle's points in the world.
-    pub fn outlines(&self) -> Vec<(Axis, Vec<DVec3>)> {
+    pub fn outlines(&self) -> Vec<(Handle, Vec<DVec3>)> {
         let mut outlines = Vec::new();
         for axis in 0..3 {
             let points = match self.motion {
                 Motion::Rotate => self.ring(axis),
                 Motion::Move | Motion::Scale => self.line(axis),
             };
-            outlines.push((Some(axis), points));
+            outlines.push((Handle::Axis(axis), points));
         }
         if self.motion != Motion::Rotate {
             // A line of no length is a dot.
-            outlines.push((None, vec![self.center; 2]));
+            outlines.push((Handle::Middle, vec![self.center; 2]));
         }
         outlines
     }
@@ -92,23 +97,29 @@ impl Handles {
     }
 
     /// The handles as a scene, `width` pixels wide, and which object is which.
-    pub fn scene(&self, width: f32) -> Result<(Scene, Vec<(ObjectId, Axis)>)> {
+    pub fn scene(&self, width: f32) -> Result<(Scene, Vec<(ObjectId, Handle)>)> {
         let mut scene = Scene::new();
         let mut objects = Vec::new();
-        for (axis, points) in self.outlines() {
-            let width = if axis.is_some() { width } else { MIDDLE_WIDTH * width };
+        for (handle, points) in self.outlines() {
+            let width = match handle {
+                Handle::Axis(_) => width,
+                Handle::Middle => MIDDLE_WIDTH * width,
+            };
             let shape = Shape::polyline(points, width)?;
             let object = scene.add(None, Node::default().shape(shape))?;
-            objects.push((object, axis));
+            objects.push((object, handle));
         }
         Ok((scene, objects))
     }
 
     /// The transform of world space for a handle that was pulled from one position to another, or `None` where it
     /// holds still. With a grid, a move is rounded to its step, a turn to 15° and a scale to tenths.
-    pub fn pulled(&self, view: &View, axis: Axis, [from, to]: [DVec2; 2], grid: Option<f64>) -> Option<DAffine3> {
+    pub fn pulled(&self, view: &View, handle: Handle, from: DVec2, to: DVec2, grid: Option<f64>) -> Option<DAffine3> {
         let pull = Pull { view, from, to, grid };
-        let direction = axis.map(|axis| self.axes.col(axis));
+        let direction = match handle {
+            Handle::Axis(axis) => Some(self.axes.col(axis)),
+            Handle::Middle => None,
+        };
         match self.motion {
             Motion::Move => self.translation(&pull, direction).map(DAffine3::from_translation),
             Motion::Rotate => {

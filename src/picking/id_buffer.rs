@@ -3,11 +3,9 @@
 //! A rectangle of the id image comes from the *retained* image, a whole frame in mapped memory, while that still shows
 //! the same revision and view. Otherwise just that rectangle is drawn, with only the clusters that reach into it.
 
-use ash::vk::ImageLayout as Layout;
-
 use crate::error::{Error, Result};
 use crate::geometry::{PixelRect, Precision, View};
-use crate::gpu::{Attachment, Batch, Buffer, Memory};
+use crate::gpu::{Attachment, Batch, Buffer, Memory, Usage};
 use crate::query::{IdImage, Texel};
 use crate::render::{Cluster, IdImages, Renderer, depth_view};
 use crate::scene::World;
@@ -173,17 +171,9 @@ impl IdBuffer {
             let ids = draw(&mut this.renderer, batch, &plan.view)?;
             let ids = ids.ok_or_else(|| Error::invalid("no id image has been drawn"))?;
             let texels = room_for(&plan, &mut this.retained_texels, batch)?;
-            batch.transition(
-                &[ids],
-                Some(Layout::SHADER_READ_ONLY_OPTIMAL),
-                Some(Layout::TRANSFER_SRC_OPTIMAL),
-            );
+            batch.transition(&[ids], Usage::Sampled, Usage::CopySource);
             batch.download(ids, plan.rect, texels);
-            batch.transition(
-                &[ids],
-                Some(Layout::TRANSFER_SRC_OPTIMAL),
-                Some(Layout::SHADER_READ_ONLY_OPTIMAL),
-            );
+            batch.transition(&[ids], Usage::CopySource, Usage::Sampled);
             Ok(())
         })?;
         let capture = Capture::InFlight { serial };

@@ -11,7 +11,7 @@ use super::requests::Requests;
 use super::ring::{Outcome, Ticket};
 use crate::error::Result;
 use crate::geometry::{Region, View};
-use crate::gpu::{Device, DeviceInfo, Instance, Options};
+use crate::gpu::{Adapter, Device, DeviceInfo, Instance, Options};
 use crate::query::{Area, Audit, Pick, Query, Snap, audit};
 use crate::render::{Renderer, Style};
 use crate::scene::{ObjectId, Scene};
@@ -49,17 +49,17 @@ impl Picker {
     /// [`Error::Unavailable`](crate::Error::Unavailable) without a Vulkan 1.3 device; the message says what to install.
     pub fn new(options: Options) -> Result<Self> {
         let instance = Instance::new(&options, &[])?;
-        let (adapter, family) = instance.choose(|_, _| true)?;
-        let device = Device::new(&instance, &adapter, family, &[])?;
-        Self::on(&device, family, adapter.info)
+        let adapter = instance.choose(|_, _| true)?;
+        let device = Device::new(&instance, &adapter, &[])?;
+        Self::on(&device, adapter)
     }
 
-    pub(crate) fn on(device: &Arc<Device>, family: u32, info: DeviceInfo) -> Result<Self> {
+    pub(crate) fn on(device: &Arc<Device>, adapter: Adapter) -> Result<Self> {
         Ok(Self {
-            ids: IdBuffer::new(Renderer::new(device, family, &info)?),
+            ids: IdBuffer::new(Renderer::new(device, adapter.family(), &adapter.info)?),
             requests: Requests::default(),
             presenter: Presenter::default(),
-            info,
+            info: adapter.info,
         })
     }
 

@@ -34,15 +34,17 @@ impl Source {
 
     /// An `R32_UINT` image of object ids, with 0 for the background, and the depth image that was drawn with it.
     pub fn ids_and_depth(ids: (vk::Image, Layout), depth: (vk::Image, Layout), depth_format: Format) -> Self {
+        let (id_image, id_layout) = ids;
+        let (depth_image, depth_layout) = depth;
         Self {
             ids: HostImage {
-                image: ids.0,
-                layout: ids.1,
+                image: id_image,
+                layout: id_layout,
                 format: Format::R32_UINT,
             },
             depth: Some(HostImage {
-                image: depth.0,
-                layout: depth.1,
+                image: depth_image,
+                layout: depth_layout,
                 format: depth_format,
             }),
             depth_format,

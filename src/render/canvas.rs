@@ -2,7 +2,6 @@
 //!
 //! Ids and colour are drawn in one pass where they show the same items at the same size. Otherwise each has its own.
 
-use ash::vk::ImageLayout as Layout;
 use glam::DVec3;
 
 use super::cull::{Culler, Slabs};
@@ -13,12 +12,11 @@ use super::shadow::{Shadows, daylight};
 use super::target::{IdImages, Target};
 use crate::error::Result;
 use crate::geometry::{DepthRange, View};
-use crate::gpu::{Attachment, Batch, Load};
+use crate::gpu::{Attachment, Batch, Load, Usage};
 use crate::scene::{Alpha, Item, ItemId, World};
 
 /// Anti-aliasing draws colour at twice the size, but never larger than this a side, which bounds its memory.
 const MAX_ANTIALIASED_SIZE: u32 = 8192;
-const READABLE: Option<Layout> = Some(Layout::SHADER_READ_ONLY_OPTIMAL);
 
 /// How a picture is shaded. None of it changes an id.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -93,7 +91,7 @@ impl Renderer {
         let targets = images.sized(batch, view.rect.max)?;
         let pass = Pass::new(world, view, Output::Ids, &targets);
         self.draw_scene(batch, world, &pass, |item| item.pickable)?;
-        batch.transition(&targets, None, READABLE);
+        batch.transition(&targets, Usage::Attachment, Usage::Sampled);
         Ok(())
     }
 
@@ -129,7 +127,7 @@ impl Renderer {
                 ..Pass::new(world, view, Output::Both, &targets)
             };
             self.draw_scene(batch, world, &pass, |_| true)?;
-            batch.transition(&targets, None, READABLE);
+            batch.transition(&targets, Usage::Attachment, Usage::Sampled);
             return Ok(());
         }
 
@@ -157,7 +155,7 @@ impl Renderer {
             };
             self.draw_over(batch, world, &edges, is_mesh)?;
         }
-        batch.transition(&[color], None, READABLE);
+        batch.transition(&[color], Usage::Attachment, Usage::Sampled);
         Ok(())
     }
 
@@ -186,9 +184,9 @@ impl Renderer {
         let culler = Culler::new(world, view, Some(view.rect), Slabs::One, 1);
         let clusters = culler.of_items(items).rest();
         let pass = Pass::new(world, view, Output::Depth, &targets);
-        batch.transition(&targets, Some(Layout::UNDEFINED), None);
+        batch.transition(&targets, Usage::Undefined, Usage::Attachment);
         self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
-        batch.transition(&targets, None, READABLE);
+        batch.transition(&targets, Usage::Attachment, Usage::Sampled);
         Ok(())
     }
 }

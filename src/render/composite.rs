@@ -2,7 +2,7 @@
 //!
 //! One triangle covers the target, and composite.wgsl reads the colour, the ids and the selection at each pixel.
 
-use ash::vk::{self, ImageLayout as Layout};
+use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
@@ -11,7 +11,7 @@ use super::pipelines::Finish;
 use super::renderer::Renderer;
 use crate::error::Result;
 use crate::geometry::{DepthRange, PixelRect};
-use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer, Load, RenderPass};
+use crate::gpu::{Attachment, Batch, Binding, Bindings, Buffer, Load, RenderPass, Usage};
 
 /// What a picture shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -57,7 +57,8 @@ impl Renderer {
         canvas: &Canvas,
         overlay: &Overlay,
         target: Attachment,
-        (origin, area): (UVec2, PixelRect),
+        area: PixelRect,
+        origin: UVec2,
     ) -> Result<()> {
         let Some(color) = &canvas.color.image else {
             return Ok(());
@@ -131,9 +132,9 @@ impl Renderer {
         buffer: &Buffer,
     ) -> Result<()> {
         let target = canvas.picture.sized(batch, rect.max, vk::Format::R8G8B8A8_UNORM)?;
-        batch.transition(&[target], Some(Layout::UNDEFINED), None);
-        self.composite(batch, canvas, &Overlay::default(), target, (UVec2::ZERO, rect))?;
-        batch.transition(&[target], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
+        batch.transition(&[target], Usage::Undefined, Usage::Attachment);
+        self.composite(batch, canvas, &Overlay::default(), target, rect, UVec2::ZERO)?;
+        batch.transition(&[target], Usage::Attachment, Usage::CopySource);
         batch.download(target, rect, buffer);
         Ok(())
     }

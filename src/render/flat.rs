@@ -32,7 +32,8 @@ impl Renderer {
     pub fn draw_flat(
         &mut self,
         batch: &mut Batch,
-        (target, size): (Attachment, UVec2),
+        target: Attachment,
+        size: UVec2,
         scale: f32,
         meshes: &[FlatMesh],
     ) -> Result<()> {

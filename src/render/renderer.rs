@@ -5,8 +5,6 @@
 
 use std::sync::Arc;
 
-use ash::vk::ImageLayout as Layout;
-
 use super::arrange::arrange;
 use super::chunk::CHUNK;
 use super::cull::{Cluster, Culler, SLABS, Slabs};
@@ -19,7 +17,7 @@ use super::target::IdImages;
 use super::textures::Textures;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
-use crate::gpu::{Attachment, Batch, Buffer, Device, DeviceInfo, Load, Memory, Queue};
+use crate::gpu::{Attachment, Batch, Buffer, Device, DeviceInfo, Load, Memory, Queue, Usage};
 use crate::scene::{Item, World};
 
 /// [`Renderer::heavy`] for each kind of device. On a GPU, each wait costs as much as many hidden triangles.
@@ -97,14 +95,14 @@ impl Renderer {
         // The viewport is as large as the view, though the images are not.
         batch.device.require_size(view.rect.max)?;
         let targets @ [ids, _] = images.with_room_for(batch, area.size())?;
-        batch.transition(&targets, Some(Layout::UNDEFINED), None);
+        batch.transition(&targets, Usage::Undefined, Usage::Attachment);
         let pass = Pass {
             area,
             origin: area.min,
             ..Pass::new(world, view, Output::Ids, &targets)
         };
         self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
-        batch.transition(&[ids], None, Some(Layout::TRANSFER_SRC_OPTIMAL));
+        batch.transition(&[ids], Usage::Attachment, Usage::CopySource);
         Ok(ids)
     }
 
@@ -155,7 +153,7 @@ impl Renderer {
         let slabs = self.slabs(world);
         let region = self.culls.then_some(pass.area);
         let mut culler = Culler::new(world, pass.view, region, slabs, pass.zoom).of_scene(wanted);
-        batch.transition(pass.targets, Some(Layout::UNDEFINED), None);
+        batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
 
         let mut occluders = None;
         let mut clusters = Vec::new();
@@ -185,9 +183,9 @@ impl Renderer {
             None => Buffer::new(&batch.device, bytes, Memory::Download)?,
         };
         let buffer = self.depths.insert(buffer);
-        batch.transition(depth, None, Some(Layout::TRANSFER_SRC_OPTIMAL));
+        batch.transition(depth, Usage::Attachment, Usage::CopySource);
         batch.download(depth[0], pass.area, buffer);
-        batch.transition(depth, Some(Layout::TRANSFER_SRC_OPTIMAL), None);
+        batch.transition(depth, Usage::CopySource, Usage::Attachment);
         let finished = std::mem::replace(batch, self.queue.begin()?);
         let serial = self.queue.submit(finished, None)?;
         self.queue.wait(serial)?;

@@ -1,6 +1,6 @@
 //! The sun and its shadow map, which is drawn again only when the scene or the sun changes.
 
-use ash::vk::{self, ImageLayout as Layout};
+use ash::vk;
 use glam::{DQuat, DVec3, UVec2};
 
 use super::pass::{Light, Pass, ShadowMap};
@@ -9,7 +9,7 @@ use super::renderer::Renderer;
 use super::target::Target;
 use crate::error::Result;
 use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
-use crate::gpu::{Attachment, Batch, Binding, Bindings, Owned};
+use crate::gpu::{Attachment, Batch, Binding, Bindings, Owned, Usage};
 use crate::scene::{Alpha, Item, World};
 
 const MAP_SIZE: u32 = 2048;
@@ -60,7 +60,7 @@ impl Shadows {
             &Pass::new(world, &view, Output::Depth, &[map]),
             casts_shadow,
         )?;
-        batch.transition(&[map], None, Some(Layout::SHADER_READ_ONLY_OPTIMAL));
+        batch.transition(&[map], Usage::Attachment, Usage::Sampled);
         let lookup = match self.drawn.take() {
             Some(outdated) => outdated.lookup,
             None => Lookup::new(batch, map)?,

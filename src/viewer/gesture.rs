@@ -10,7 +10,7 @@ use super::editor::Editor;
 use super::settings::Event;
 use crate::error::Result;
 use crate::geometry::Region;
-use crate::interact::handles::{Axis, Handles, Motion};
+use crate::interact::handles::{Handle, Handles, Motion};
 use crate::interact::{Drag, Grip};
 use crate::picking::Picker;
 use crate::query::Pick;
@@ -32,7 +32,7 @@ pub(super) enum Gesture {
     /// Moves, rotates or scales the selection by a handle.
     Pull {
         handles: Handles,
-        axis: Axis,
+        handle: Handle,
         from: DVec2,
         grip: Grip,
         /// The transform so far, in the world.
@@ -78,13 +78,13 @@ impl Gesture {
             }
             Self::Pull {
                 handles,
-                axis,
+                handle,
                 from,
                 grip,
                 pulled,
             } => {
                 *pulled = handles
-                    .pulled(&navigation.view()?, *axis, [*from, cursor], grid)
+                    .pulled(&navigation.view()?, *handle, *from, cursor, grid)
                     .unwrap_or(*pulled);
                 if handles.motion == Motion::Move {
                     grip.translate(&mut editor.scene, pulled.translation)?;

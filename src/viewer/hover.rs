@@ -9,7 +9,7 @@ use super::choices::Tool;
 use super::editor::Editor;
 use crate::error::Result;
 use crate::geometry::View;
-use crate::interact::handles::{Axis, Handles};
+use crate::interact::handles::{Handle, Handles};
 use crate::picking::{Outcome, Picker, Ticket};
 use crate::query::{Hit, Pick, Query, Snap, Verdict};
 use crate::scene::{ObjectId, Scene};
@@ -31,21 +31,25 @@ pub(super) fn under_cursor(pixel: UVec2, scale: f64) -> Query {
 struct HandleScene {
     handles: Handles,
     scene: Scene,
-    axes: Vec<(ObjectId, Axis)>,
+    objects: Vec<(ObjectId, Handle)>,
 }
 
 impl HandleScene {
     fn new(handles: Handles, scale: f64) -> Result<Self> {
-        let (scene, axes) = handles.scene((HANDLE_WIDTH * scale) as f32)?;
-        Ok(Self { handles, scene, axes })
+        let (scene, objects) = handles.scene((HANDLE_WIDTH * scale) as f32)?;
+        Ok(Self {
+            handles,
+            scene,
+            objects,
+        })
     }
 
-    fn axis(&self, pick: Option<Pick>) -> Option<Axis> {
+    fn handle(&self, pick: Option<Pick>) -> Option<Handle> {
         let pick = pick.filter(|pick| !matches!(pick.verdict, Verdict::Refuted(_)))?;
-        self.axes
+        self.objects
             .iter()
             .find(|(object, _)| *object == pick.hit.object)
-            .map(|&(_, axis)| axis)
+            .map(|&(_, handle)| handle)
     }
 }
 
@@ -65,7 +69,7 @@ pub(super) struct Hover {
     /// Where a click of the measure tool would land.
     pub snapped: Option<Hit>,
     /// The handle under the cursor.
-    pub axis: Option<Axis>,
+    pub handle: Option<Handle>,
     handle_scene: Option<HandleScene>,
     asked: Option<Question>,
     scene_ticket: Option<Ticket>,
@@ -107,7 +111,7 @@ impl Hover {
     /// The pixel whose object gets the hover's outline. A locked object gets none, nor one behind a handle.
     pub fn outlined_pixel(&self, editor: &Editor) -> Option<UVec2> {
         let hit = self.pick?.hit;
-        (editor.is_unlocked(hit.object) && self.axis.is_none()).then_some(hit.pixel)
+        (editor.is_unlocked(hit.object) && self.handle.is_none()).then_some(hit.pixel)
     }
 
     /// Brings the handles up to date with the selection and the camera.
@@ -118,17 +122,17 @@ impl Hover {
                 Some(handles) => Some(HandleScene::new(handles, scale)?),
                 None => None,
             };
-            self.axis = None;
+            self.handle = None;
         }
         Ok(())
     }
 
-    pub fn pick_handle(&self, picker: &mut Picker, view: &View, pixel: UVec2) -> Result<Option<Axis>> {
+    pub fn pick_handle(&self, picker: &mut Picker, view: &View, pixel: UVec2) -> Result<Option<Handle>> {
         let Some(handles) = &self.handle_scene else {
             return Ok(None);
         };
         let pick = picker.pick(&handles.scene, view, pixel)?;
-        Ok(handles.axis(pick))
+        Ok(handles.handle(pick))
     }
 
     /// Collects the answers that have come, and asks again if anything has changed since.
@@ -179,7 +183,7 @@ impl Hover {
         }
         if let Some(outcome) = take_outcome(&mut self.handles_ticket, picker)? {
             let pick = self.accept(outcome);
-            self.axis = self.handle_scene.as_ref().and_then(|handles| handles.axis(pick));
+            self.handle = self.handle_scene.as_ref().and_then(|handles| handles.handle(pick));
         }
         Ok(())
     }

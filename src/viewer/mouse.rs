@@ -157,15 +157,15 @@ impl Mouse {
     fn grab_handle(&mut self, editor: &mut Editor, picker: &mut Picker) -> Result<Option<Gesture>> {
         self.hover.place_handles(editor, self.scale)?;
         let view = editor.navigation.view()?;
-        let axis = self.hover.pick_handle(picker, &view, self.cursor.as_uvec2())?;
-        let (Some(handles), Some(axis)) = (self.hover.handles(), axis) else {
+        let handle = self.hover.pick_handle(picker, &view, self.cursor.as_uvec2())?;
+        let (Some(handles), Some(handle)) = (self.hover.handles(), handle) else {
             return Ok(None);
         };
         let grip = editor.grip_selection()?;
         editor.forget_points();
         Ok(Some(Gesture::Pull {
             handles,
-            axis,
+            handle,
             from: self.cursor,
             grip,
             pulled: DAffine3::IDENTITY,

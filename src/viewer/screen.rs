@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ash::{khr, vk};
+use ash::khr;
 use glam::{DAffine3, UVec2};
 use winit::window::Window;
 
@@ -15,7 +15,7 @@ use super::editor::Editor;
 use super::paint::Paint;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
-use crate::gpu::{Device, Load, Options, RenderPass, Surface, Swapchain};
+use crate::gpu::{Device, Load, Options, RenderPass, Surface, Swapchain, Usage};
 use crate::picking::{Drawing, Ids, Picker, Presenter};
 use crate::render::{Channel, Overlay, Style, depth_view};
 use crate::scene::Scene;
@@ -73,11 +73,11 @@ impl Screen {
     pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
         let surface = Surface::new(window, options)?;
         let instance = surface.instance.clone();
-        let (adapter, family) = instance.choose(|physical, family| surface.suits(physical, family))?;
-        let device = Device::new(&instance, &adapter, family, &[khr::swapchain::NAME])?;
+        let adapter = instance.choose(|physical, family| surface.suits(physical, family))?;
+        let device = Device::new(&instance, &adapter, &[khr::swapchain::NAME])?;
         let swapchain = Swapchain::new(surface, adapter.raw, &device)?;
         Ok(Self {
-            picker: Picker::on(&device, family, adapter.info)?,
+            picker: Picker::on(&device, adapter)?,
             presenter: Presenter::default(),
             swapchain,
             drawn: None,
@@ -177,9 +177,10 @@ impl Screen {
         let Placement { origin, window_size } = placement;
         let renderer = &mut self.picker.ids.renderer;
         let canvas = self.presenter.canvas();
-        let Some((index, target)) = self.swapchain.acquire(&mut renderer.queue, window_size)? else {
+        let Some(acquired) = self.swapchain.acquire(&mut renderer.queue, window_size)? else {
             return Ok(false);
         };
+        let target = acquired.target;
         let whole = PixelRect::of_size(self.swapchain.size);
         let view = depth_view(editor.scene.world(), &editor.navigation.view()?);
         let channel = match editor.choices.shown {
@@ -199,17 +200,17 @@ impl Screen {
         let area = image.intersection(&whole);
 
         let mut batch = renderer.queue.begin()?;
-        batch.transition(&[target], Some(vk::ImageLayout::UNDEFINED), None);
+        batch.transition(&[target], Usage::Undefined, Usage::Attachment);
         if area != whole {
             batch.pass(&RenderPass::over(&[target], whole, Load::Clear), || {});
-            batch.transition(&[], None, None);
+            batch.barrier();
         }
         if area.area() > 0 {
-            renderer.composite(&mut batch, canvas, &overlay, target, (origin, area))?;
-            batch.transition(&[], None, None);
+            renderer.composite(&mut batch, canvas, &overlay, target, area, origin)?;
+            batch.barrier();
         }
-        renderer.draw_flat(&mut batch, (target, whole.max), paint.pixels_per_point, &paint.meshes())?;
-        let shown = self.swapchain.present(&mut renderer.queue, batch, index, window_size)?;
+        renderer.draw_flat(&mut batch, target, whole.max, paint.pixels_per_point, &paint.meshes())?;
+        let shown = self.swapchain.present(&mut renderer.queue, batch, acquired)?;
         self.serial = renderer.queue.submitted;
         Ok(shown)
     }

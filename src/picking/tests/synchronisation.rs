@@ -4,7 +4,7 @@ use ash::vk::{self, Format, ImageLayout as Layout};
 use glam::UVec2;
 
 use crate::geometry::PixelRect;
-use crate::gpu::{Batch, Buffer, Image, Load, Memory, RenderPass, Span};
+use crate::gpu::{Batch, Buffer, Image, Load, Memory, RenderPass, Span, Usage};
 use crate::support::device;
 
 /// How many hazards the layer reports for some commands, without and with their barrier.
@@ -35,7 +35,9 @@ fn a_barrier_that_is_left_out_between_copies_is_heard() {
             ..Span::default()
         };
         batch.upload(&[1; 64], span).unwrap();
-        barrier.then(|| batch.transition(&[], None, None));
+        if barrier {
+            batch.barrier();
+        }
         batch.upload(&[2; 64], span).unwrap();
     });
     assert!(without > 0 && with == 0);
@@ -45,10 +47,10 @@ fn a_barrier_that_is_left_out_between_copies_is_heard() {
 fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
     let [without, with] = hazards(|batch, buffer, image, barrier| {
         let (whole, readable) = (PixelRect::of_size([4, 4]), Layout::TRANSFER_SRC_OPTIMAL);
-        batch.transition(&[image.raw], Some(Layout::UNDEFINED), None);
+        batch.transition(&[image.raw], Usage::Undefined, Usage::Attachment);
         batch.pass(&RenderPass::over(&[image.raw], whole, Load::Clear), || {});
         if barrier {
-            batch.transition(&[image.raw], None, Some(readable));
+            batch.transition(&[image.raw], Usage::Attachment, Usage::CopySource);
         } else {
             let change = vk::ImageMemoryBarrier::default()
                 .image(image.raw.image)

@@ -9,7 +9,7 @@ use super::text::number;
 use super::theme::{ACCENT, AXES, AxisStyle, INK, MEASURE, verdict_color};
 use super::widgets::plate;
 use crate::geometry::{View, clip};
-use crate::interact::handles::{Axis, Handles, Motion};
+use crate::interact::handles::{Handle, Handles, Motion};
 use crate::query::{Hit, Measurement, Snap};
 use crate::viewer::editor::Editor;
 use crate::viewer::gesture::Gesture;
@@ -44,7 +44,7 @@ pub(super) fn show(ui: &Ui, view: View, editor: &Editor, mouse: &Mouse) {
     if let Some(gesture) = &mouse.gesture {
         marks.gesture(gesture, editor, mouse.cursor);
     } else if let Some(handles) = mouse.hover.handles() {
-        marks.handles(&handles, mouse.hover.axis);
+        marks.handles(&handles, mouse.hover.handle);
     }
     if !editor.choices.bare {
         marks.compass(editor.navigation.camera.axes());
@@ -119,16 +119,16 @@ impl Marks {
         plate(&self.painter, above_middle, Align2::CENTER_BOTTOM, text, MEASURE);
     }
 
-    fn handles(&self, handles: &Handles, active: Option<Axis>) {
-        for (axis, points) in handles.outlines() {
+    fn handles(&self, handles: &Handles, active: Option<Handle>) {
+        for (handle, points) in handles.outlines() {
             let projected: Option<Vec<_>> = points.iter().map(|&point| self.project(point)).collect();
             let Some(line) = projected else { continue };
-            let color = if active == Some(axis) {
-                ACTIVE_HANDLE
-            } else {
-                axis.map_or(INK, |axis| AXES[axis].color)
+            let color = match handle {
+                _ if active == Some(handle) => ACTIVE_HANDLE,
+                Handle::Axis(axis) => AXES[axis].color,
+                Handle::Middle => INK,
             };
-            let tip = handle_tip(handles.motion, axis, &line, color);
+            let tip = handle_tip(handles.motion, handle, &line, color);
             self.painter.add(Shape::line(line.clone(), Stroke::new(5.0, SHADE)));
             self.painter.add(Shape::line(line, Stroke::new(3.0, color)));
             self.painter.add(tip);
@@ -158,10 +158,13 @@ impl Marks {
                 self.marker(drag.point(), None, verdict_color(pick.verdict));
             }
             Gesture::Pull {
-                handles, axis, pulled, ..
+                handles,
+                handle,
+                pulled,
+                ..
             } => {
                 let center = pulled.transform_point3(handles.center);
-                self.handles(&Handles { center, ..*handles }, Some(*axis));
+                self.handles(&Handles { center, ..*handles }, Some(*handle));
             }
             Gesture::Orbit { .. } => {
                 if let Some(pivot) = self.project(editor.navigation.pivot()) {
@@ -189,14 +192,14 @@ fn square(center: Pos2, corner: Vec2, stroke: Stroke) -> Shape {
 }
 
 /// What ends a handle's line: an arrowhead or a dot to move by, and a square to scale by.
-fn handle_tip(motion: Motion, axis: Axis, line: &[Pos2], color: Color32) -> Shape {
+fn handle_tip(motion: Motion, handle: Handle, line: &[Pos2], color: Color32) -> Shape {
     let tip = line[line.len() - 1];
     let polygon = |corners: &[Vec2]| {
         let points = corners.iter().map(|&corner| tip + corner).collect();
         Shape::convex_polygon(points, color, (1.0, SHADE))
     };
     match motion {
-        Motion::Move if axis.is_some() => {
+        Motion::Move if handle != Handle::Middle => {
             let along = (tip - line[0]).normalized();
             let base = -along * 9.0;
             let across = along.rot90() * 6.5;
