@@ -18,7 +18,7 @@ const KINDS: [(&str, &str); 5] = [
     ("plain", "triangle"),
     ("rich", "triangle"),
     ("sphere", "sphere"),
-    ("quadric", "quadric"),
+    ("ellipsoid", "ellipsoid"),
     ("wide", "wide"),
 ];
 /// What a pass writes, and whether it reads the shadow map.

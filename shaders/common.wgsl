@@ -52,7 +52,7 @@ fn view_from_stored(record: Record, local: vec3f) -> vec3f {
 }
 #endif
 
-#if ids color both sphere quadric wide
+#if ids color both sphere ellipsoid wide
 struct Output {
 #if ids both
     @location(0) texel: vec4u,
@@ -63,7 +63,7 @@ struct Output {
 #if both
     @location(1) color: vec4f,
 #endif
-#if sphere quadric wide
+#if sphere ellipsoid wide
     @builtin(frag_depth) depth: f32,
 #endif
 }

@@ -1,4 +1,4 @@
-// Round spheres that lie well in front of the eye, ray-traced on a rectangle. quadric.wgsl draws all others.
+// Round spheres that lie well in front of the eye, ray-traced on a rectangle. ellipsoid.wgsl draws all others.
 
 // Two rows a sphere: its centre and radius; then its slot and colour.
 @group(1) @binding(1) var<storage> rows: array<vec4u>;

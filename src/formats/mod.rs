@@ -11,8 +11,7 @@
 //! | `text`, `polygon`, `atoms` | What several readers share: lines and numbers, triangulation, molecules |
 //! | `paths`, `deep_stack` | File names, and room to recurse |
 //!
-//! To add a model format, write a module with `fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>`, and name its
-//! extension in `model_file`. `stl` is a short example.
+//! docs/architecture.md says how to add a format.
 
 #![forbid(unsafe_code)]
 

@@ -1,5 +1,6 @@
 //! The list of model formats. A file's extension chooses its reader.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -10,29 +11,51 @@ use super::{Parsed, Reader, fail, gltf, mmcif, obj, pdb, ply, stl, xyz};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
 
-pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &[
-    "glb", "gltf", "obj", "stl", "ply", "pdb", "ent", "cif", "mmcif", "xyz", "xyzr", "json",
+type Read = fn(Vec<u8>, &Reader) -> Parsed<Model>;
+
+/// Each extension, in lower case, with its reader.
+const READERS: &[(&str, Read)] = &[
+    ("glb", gltf::read),
+    ("gltf", gltf::read),
+    ("obj", obj::read),
+    ("stl", stl::read),
+    ("ply", ply::read),
+    ("pdb", pdb::read),
+    ("ent", pdb::read),
+    ("cif", mmcif::read),
+    ("mmcif", mmcif::read),
+    ("xyz", xyz::read),
+    ("xyzr", xyz::read_spheres),
 ];
 
-pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
-    let read = match extension(reader.path).as_str() {
-        "glb" | "gltf" => gltf::read,
-        "obj" => obj::read,
-        "stl" => stl::read,
-        "ply" => ply::read,
-        "pdb" | "ent" => pdb::read,
-        "cif" | "mmcif" => mmcif::read,
-        "xyz" => xyz::read,
-        "xyzr" => xyz::read_spheres,
+/// Those extensions, and then the scene file's.
+pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
+    let mut extensions = ["json"; READERS.len() + 1];
+    let mut index = 0;
+    while index < READERS.len() {
+        (extensions[index], _) = READERS[index];
+        index += 1;
+    }
+    extensions
+};
+
+fn reader_for(path: &Path) -> Parsed<Read> {
+    let extension = extension(path);
+    if let Some(&(_, read)) = READERS.iter().find(|(known, _)| *known == extension) {
+        return Ok(read);
+    }
+    match extension.as_str() {
         "json" => fail!("a scene file can't be the model of another"),
-        "" if !reader.path.exists() => fail!("there is no such file"),
-        other => {
-            fail!(
-                "the extension {other:?} is unknown; the known ones are {}",
-                MODEL_AND_SCENE_EXTENSIONS.join(", ")
-            )
-        }
-    };
+        "" if !path.exists() => fail!("there is no such file"),
+        other => fail!(
+            "the extension {other:?} is unknown; the known ones are {}",
+            MODEL_AND_SCENE_EXTENSIONS.join(", ")
+        ),
+    }
+}
+
+pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
+    let read = reader_for(reader.path)?;
     let bytes = read_file(reader.path)?;
     if bytes.is_empty() {
         fail!("the file is empty");

@@ -7,7 +7,7 @@ use std::f64::consts::SQRT_2;
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{Instance, Plane, Precision, Ray, View};
+use super::{DrawnAs, Plane, Precision, Ray, View};
 
 /// A pixel of an id image.
 #[derive(Debug, Clone, Copy)]
@@ -183,11 +183,11 @@ impl<'a> Sample<'a> {
         [near, far].into_iter().chain(sections)
     }
 
-    /// How far the GPU may move an instance's vertices in the world, at a view depth.
+    /// How far the GPU may move a primitive's vertices in the world, at a view depth.
     #[inline]
-    pub(super) fn displacement(&self, instance: &Instance, depth: f64) -> f64 {
+    pub(super) fn displacement(&self, drawn_as: &DrawnAs, depth: f64) -> f64 {
         self.precision
-            .displacement(self.view, instance.origin, instance.extent, depth)
+            .displacement(self.view, drawn_as.origin, drawn_as.extent, depth)
     }
 
     /// How far that and the rasteriser together may move them in the image, in pixels.

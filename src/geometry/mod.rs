@@ -43,7 +43,7 @@ pub(crate) use limits::{
 };
 pub use matrices::Viewport;
 pub use pixels::PixelRect;
-pub(crate) use placement::{Instance, Placement};
+pub(crate) use placement::{DrawnAs, Placement};
 pub use precision::Precision;
 pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};

@@ -62,7 +62,7 @@ impl Placement {
 
 /// All that decides how a primitive is drawn, apart from its own coordinates.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Instance<'a> {
+pub(crate) struct DrawnAs<'a> {
     pub placement: &'a Placement,
     /// The world point that the GPU's f32 coordinates are measured from.
     pub origin: DVec3,

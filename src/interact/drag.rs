@@ -69,7 +69,7 @@ impl Drag {
             return Err(Error::Refused(format!("the pick was refuted: {reason}")));
         }
         let hit = &pick.hit;
-        let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide();
+        let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide;
         let in_view = view.in_view_space(hit.point);
         let position = if is_on_ray {
             hit.pixel.as_dvec2() + 0.5

@@ -11,10 +11,12 @@ use crate::render::{Cluster, IdImages, Renderer, depth_view};
 use crate::scene::World;
 
 /// How many clusters are drawn first for one pixel, nearest first. More follow only if one may lie before the depth
-/// that was read, this many times as many each round.
+/// that was read.
 const FIRST_CLUSTERS: usize = 8;
-/// A rectangle of more than one part in so many of the view costs about as much as the whole, which is then kept.
-const WHOLE_FROM: usize = 4;
+/// Each further round draws up to this many times as many.
+const CLUSTER_GROWTH: usize = 8;
+/// A rectangle of more than a quarter of the view costs about as much as the whole, which is then drawn and retained.
+const WHOLE_VIEW_DIVISOR: usize = 4;
 
 /// What to draw for a question.
 #[derive(Debug, Clone, Copy)]
@@ -91,7 +93,7 @@ impl IdBuffer {
     /// An image that holds a rectangle of the view. It waits for the GPU if there is anything to draw.
     #[inline]
     pub fn read(&mut self, world: &World, view: &View, rect: PixelRect) -> Result<IdImage<'_>> {
-        let (plan, texels) = if self.retains(world, view) || rect.area() > view.rect.area() / WHOLE_FROM {
+        let (plan, texels) = if self.retains(world, view) || rect.area() > view.rect.area() / WHOLE_VIEW_DIVISOR {
             self.capture(world, view)?;
             (
                 self.retained.as_ref().map(|retained| &retained.plan),
@@ -230,7 +232,7 @@ impl IdBuffer {
                 .as_ref()
                 .and_then(|texels| plan.image(texels, self.precision).covered(rect.min));
             let depth = texel.map_or(f64::INFINITY, |texel| plan.view.depth_from_stored(texel.depth.into()));
-            let count = FIRST_CLUSTERS * clusters.len();
+            let count = CLUSTER_GROWTH * clusters.len();
             if !culler.nearest(&mut clusters, count, depth, |_| true) {
                 self.region = Some(plan);
                 return Ok(());

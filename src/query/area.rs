@@ -112,7 +112,7 @@ impl Scene {
 
 impl World {
     fn reaches_into(&self, selector: &Selector, item: &Item, slot: Slot) -> bool {
-        match item.primitives.get(slot).overlap(selector, &item.instance()) {
+        match item.primitives.get(slot).overlap(selector, &item.drawn_as()) {
             Overlap::No => false,
             // What alpha leaves of a triangle has no simple outline.
             Overlap::Yes if cutout::cutoff(item).is_none() => true,

@@ -6,7 +6,7 @@
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::resolve::{First, Resolved, Surfaces, resolve_for_audit};
+use super::resolve::{First, Resolved, Surfaces, resolve_with_tie};
 use super::{IdImage, Pick, Proof, Verdict};
 use crate::geometry::{PixelRect, Sample, View};
 
@@ -86,7 +86,7 @@ impl Gap {
     /// `None` on a line or point, where the gap is mostly sideways, and no error of depth.
     fn of<O>(pick: &Pick<O>, view: &View) -> Option<Self> {
         let gap = pick.depth_point.distance(pick.hit.point);
-        (!pick.hit.is_wide()).then(|| Self {
+        (!pick.hit.is_wide).then(|| Self {
             over_distance: (gap / pick.hit.distance.abs().max(view.pixel_pitch)) as f32,
             over_bound: (gap / pick.depth_bound) as f32,
         })
@@ -99,7 +99,7 @@ fn compare<S: Surfaces>(
     pixel: UVec2,
     observe: impl Fn(Option<&Pick<S::Object>>),
 ) -> Finding {
-    let resolved = resolve_for_audit(surfaces, ids, pixel, Proof::Full);
+    let resolved = resolve_with_tie(surfaces, ids, pixel, Proof::Full);
     observe(resolved.as_ref().map(|resolved| &resolved.pick));
     let Some(Resolved { pick, is_tie }) = resolved else {
         return Finding {

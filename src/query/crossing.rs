@@ -246,7 +246,7 @@ impl World {
                     if !in_item.may_meet(&primitive.bounds()) {
                         continue;
                     }
-                    let Some(at) = primitive.intersect_in_image(view, &item.instance(), position) else {
+                    let Some(at) = primitive.intersect_in_image(view, &item.drawn_as(), position) else {
                         continue;
                     };
                     let local_ray = item.placement.local_ray(&probe.ray);

@@ -43,6 +43,8 @@ pub struct Hit<O = ObjectId> {
     pub normal: DVec3,
     /// What `point` was snapped to.
     pub snap: Option<Snap>,
+    /// Whether it is on a line or point.
+    pub(crate) is_wide: bool,
 }
 
 impl<O> Hit<O> {
@@ -63,12 +65,8 @@ impl<O> Hit<O> {
             // Adding zero turns −0 into 0.
             normal: facing + 0.0,
             snap: None,
+            is_wide: false,
         }
-    }
-
-    /// Whether it is on a line or point.
-    pub(crate) fn is_wide(&self) -> bool {
-        self.primitive.is_some() && self.barycentric.is_none()
     }
 
     /// Whether it is in front of another pixel's surface, or lies on it.
@@ -94,6 +92,7 @@ impl Hit {
             primitive: item.primitive_number(slot),
             barycentric: item.primitives.are_triangles().then_some(weights),
             uv: item.primitives.uv(slot, weights),
+            is_wide: item.primitives.is_wide(),
             ..Self::new(item.object_at(slot), place, ray, pixel)
         }
     }
@@ -110,7 +109,7 @@ pub struct Pick<O = ObjectId> {
     pub depth_point: DVec3,
     /// How far `depth_point` may lie from the analytic point on this device, in world units.
     pub depth_bound: f64,
-    /// Whether it does.
+    /// The result of checking the GPU's answer against the ray.
     pub verdict: Verdict,
     /// Whether the ray meets nothing before the point. `None` if that was not looked at: in a
     /// [quick](crate::Query::quick) pick, or when a host lent only the drawn shape.
@@ -172,7 +171,7 @@ impl Answer for Pick {
     }
 }
 
-/// How a pick knows.
+/// The result of checking the GPU's answer against the pixel's ray.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {

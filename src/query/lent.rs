@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3, Mat4, Vec3};
 
-use crate::geometry::{Bounds, Bvh, Geometry, Instance, Placement, Primitive, Ray, Sample, Sphere, Triangle};
+use crate::geometry::{Bounds, Bvh, DrawnAs, Geometry, Placement, Primitive, Ray, Sample, Sphere, Triangle};
 
 /// Where a host's own routine found a world ray to meet its shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -151,10 +151,10 @@ impl<'a> Lent<'a> {
     }
 
     /// How the primitives within a box are drawn; `None` if its matrix flattens them.
-    pub(super) fn instance(&self, bounds: &Bounds) -> Option<Instance<'_>> {
+    pub(super) fn drawn_as(&self, bounds: &Bounds) -> Option<DrawnAs<'_>> {
         let placement = self.placement.as_ref()?;
         let largest = bounds.min.abs().max(bounds.max.abs());
-        Some(Instance {
+        Some(DrawnAs {
             placement,
             origin: placement.world_from_local.translation,
             extent: (placement.world_from_local.matrix3.abs() * largest).length(),

@@ -36,7 +36,7 @@ impl<'a> Loan<'a> {
     /// The contact with one primitive, as a place that a pick may name.
     fn candidate(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
         let primitive = self.shape.primitive(index.unwrap_or(0))?;
-        let contact = primitive.contact(sample, &self.shape.instance(&primitive.bounds())?, depth);
+        let contact = primitive.contact(sample, &self.shape.drawn_as(&primitive.bounds())?, depth);
         let mut candidate = self.place(sample, index, contact);
         candidate.hit.barycentric = primitive.triangle().map(|_| contact.weights);
         Some(candidate)
@@ -124,15 +124,15 @@ impl<'a> Loan<'a> {
         let Some(primitive) = self.shape.primitive(index.unwrap_or(0)) else {
             return;
         };
-        let Some(instance) = self.shape.instance(&primitive.bounds()) else {
+        let Some(drawn_as) = self.shape.drawn_as(&primitive.bounds()) else {
             return;
         };
-        let local_ray = PreparedRay::new(instance.placement.local_ray(&sample.ray));
+        let local_ray = PreparedRay::new(drawn_as.placement.local_ray(&sample.ray));
         primitive.intersect(&local_ray, |at| {
             if let Some(candidate) = self.candidate(sample, index, at.t)
                 && candidate.contact.fit == Fit::On
             {
-                let is_marginal = primitive.is_marginal(sample, &instance, &candidate.contact);
+                let is_marginal = primitive.is_marginal(sample, &drawn_as, &candidate.contact);
                 obstacles.push(Obstacle { candidate, is_marginal });
             }
         });
@@ -158,10 +158,10 @@ impl<'a> Loan<'a> {
                 triangles.push(triangle);
             }
         }
-        let Some(instance) = self.shape.instance(&bounds) else {
+        let Some(drawn_as) = self.shape.drawn_as(&bounds) else {
             return false;
         };
-        mesh_covers(sample, &instance, triangles, depth)
+        mesh_covers(sample, &drawn_as, triangles, depth)
     }
 }
 

@@ -152,13 +152,13 @@ impl Query {
         let nearest = match self.scope {
             RadiusScope::Everything => covered.next()?,
             RadiusScope::LinesAndPoints => {
-                covered.find(|answer| answer.hit().pixel == self.pixel || answer.hit().is_wide())?
+                covered.find(|answer| answer.hit().pixel == self.pixel || answer.hit().is_wide)?
             }
         };
-        if nearest.hit().is_wide() || world.half_width() == 0.0 {
+        if nearest.hit().is_wide || world.half_width() == 0.0 {
             return Some(nearest);
         }
-        let line = covered.find(|answer| answer.hit().is_wide() && answer.hit().lies_on_top_of(nearest.hit(), view));
+        let line = covered.find(|answer| answer.hit().is_wide && answer.hit().lies_on_top_of(nearest.hit(), view));
         line.or(Some(nearest))
     }
 

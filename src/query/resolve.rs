@@ -87,11 +87,11 @@ pub(super) struct Resolved<O> {
 /// The pick at a pixel of an id image; `None` on the background.
 #[inline]
 pub(crate) fn resolve<S: Surfaces>(surfaces: &S, ids: &IdImage, pixel: UVec2, proof: Proof) -> Option<Pick<S::Object>> {
-    resolve_for_audit(surfaces, ids, pixel, proof).map(|resolved| resolved.pick)
+    resolve_with_tie(surfaces, ids, pixel, proof).map(|resolved| resolved.pick)
 }
 
 #[inline(always)]
-pub(super) fn resolve_for_audit<S: Surfaces>(
+pub(super) fn resolve_with_tie<S: Surfaces>(
     surfaces: &S,
     ids: &IdImage,
     pixel: UVec2,
@@ -109,11 +109,22 @@ pub(super) fn resolve_for_audit<S: Surfaces>(
             });
         }
     };
-    let mut pick = confirm(&sample, &drawn, depth);
-    if proof == Proof::Skipped {
-        return Some(Resolved { pick, is_tie: false });
-    }
+    let pick = confirm(&sample, &drawn, depth);
+    Some(match proof {
+        Proof::Full => prove(surfaces, &sample, pick, &drawn, depth),
+        Proof::Skipped => Resolved { pick, is_tie: false },
+    })
+}
 
+/// Casts the pixel's ray through the whole scene, up to the place that was drawn, to see what it meets first.
+#[inline(always)]
+fn prove<S: Surfaces>(
+    surfaces: &S,
+    sample: &Sample,
+    mut pick: Pick<S::Object>,
+    drawn: &Candidate<S::Object>,
+    depth: f64,
+) -> Resolved<S::Object> {
     let is_refuted = matches!(pick.verdict, Verdict::Refuted(_));
     // A little past the drawn point, where a tie may lie.
     let limit = if is_refuted {
@@ -122,15 +133,15 @@ pub(super) fn resolve_for_audit<S: Surfaces>(
         drawn.contact.depth.max(depth) + drawn.contact.slack
     };
     pick.nearest = Some(true);
-    match surfaces.first(&sample, Some(&drawn), limit) {
+    match surfaces.first(sample, Some(drawn), limit) {
         First::Drawn => {}
         // The ray grazes the drawn surface so flatly that f64 can't say which side it meets.
         First::Nothing if pick.verdict == Verdict::Confirmed => pick.verdict = Verdict::Edge,
         First::Nothing => {}
         First::Other(other) if is_refuted => pick.set_nearer(other.candidate.hit),
-        First::Other(other) => return Some(settle(surfaces, &sample, pick, &drawn, &other, depth)),
+        First::Other(other) => return settle(surfaces, sample, pick, drawn, &other, depth),
     }
-    Some(Resolved { pick, is_tie: false })
+    Resolved { pick, is_tie: false }
 }
 
 /// The pick that a place makes of the depth that was read.

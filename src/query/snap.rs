@@ -155,7 +155,7 @@ impl Shown {
             let primitive = PrimitiveKey {
                 object: hit.object,
                 number: hit.primitive,
-                is_wide: hit.is_wide(),
+                is_wide: hit.is_wide,
             };
             shown.pixels.entry(primitive).or_default().push(pixel);
         }

@@ -16,7 +16,7 @@ pub(super) fn kind(cluster: &Cluster) -> Kind {
     match cluster.item.primitives.topology {
         Topology::Triangles(_) if cluster.exact || has_attributes(&cluster.item.primitives.vertices) => Kind::Rich,
         Topology::Triangles(_) => Kind::Plain,
-        Topology::Spheres(_) if cluster.exact => Kind::Quadric,
+        Topology::Spheres(_) if cluster.exact => Kind::Ellipsoid,
         Topology::Spheres(_) => Kind::Sphere,
         Topology::Segments(_) | Topology::Points => Kind::Wide,
     }

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::geometry::{Geometry, Primitive, Sphere};
+use crate::geometry::{Primitive, Sphere};
 use crate::scene::{Primitives, Slot, Topology, Vertices};
 
 /// Slots in a chunk. Its vertices are then few enough for 16-bit indices.
@@ -68,12 +68,16 @@ pub(super) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, or
     let attributes = Attributes::of(&primitives.vertices, primitives.corners(slot)[0]);
     let color = u32::from_le_bytes(attributes.color);
     let bits = |point: DVec3| (point - origin).as_vec3().to_array().map(f32::to_bits);
-    if let Primitive::Sphere(Sphere { center, radius }) = primitive {
-        let [x, y, z] = bits(center);
-        return [x, y, z, (radius as f32).to_bits(), slot.0, color, 0, 0];
-    }
-    let ends = primitive.vertices();
-    let [a, b] = [ends[0], ends[ends.len() - 1]].map(bits);
+    let ends = match primitive {
+        Primitive::Sphere(Sphere { center, radius }) => {
+            let [x, y, z] = bits(center);
+            return [x, y, z, (radius as f32).to_bits(), slot.0, color, 0, 0];
+        }
+        Primitive::Segment(segment) => segment.ends,
+        Primitive::Point(point) => point.as_segment().ends,
+        Primitive::Triangle(_) => unreachable!("triangles are drawn from vertex buffers"),
+    };
+    let [a, b] = ends.map(bits);
     [a[0], a[1], a[2], slot.0, b[0], b[1], b[2], color]
 }
 
@@ -88,7 +92,7 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> Encoded {
     let slots = chunk * CHUNK..primitives.slots.min((chunk + 1) * CHUNK);
     match &primitives.topology {
         Topology::Triangles(triangles) => encode_mesh(primitives, &IndexedMesh::new(triangles, slots)),
-        _ => encode_rows(primitives, slots),
+        Topology::Spheres(_) | Topology::Segments(_) | Topology::Points => encode_rows(primitives, slots),
     }
 }
 

@@ -41,7 +41,7 @@ struct State {
     pipeline: vk::Pipeline,
     cull: vk::CullModeFlags,
     /// In place of the records.
-    quadrics: Option<Span>,
+    ellipsoids: Option<Span>,
     vertices: Option<Span>,
     rows: Option<vk::DescriptorSet>,
     indices: Option<Span>,
@@ -173,12 +173,12 @@ impl Preparer<'_> {
                 let chunk = self.store.chunk(&item.primitives, chunk_number);
                 draw.pull(chunk.data, in_chunk, self.store.quads());
             }
-            Kind::Quadric => {
-                let quadrics = exact::quadrics(pass, item, slots, &records[record as usize]);
-                draw.state.quadrics = Some(self.batch.write(&quadrics)?);
+            Kind::Ellipsoid => {
+                let ellipsoids = exact::ellipsoids(pass, item, slots, &records[record as usize]);
+                draw.state.ellipsoids = Some(self.batch.write(&ellipsoids)?);
                 draw.state.indices = Some(self.store.quads());
                 draw.elements = 0..QUAD_INDICES;
-                draw.instances = 0..quadrics.len() as u32;
+                draw.instances = 0..ellipsoids.len() as u32;
             }
         }
         Ok(draw)
@@ -251,8 +251,8 @@ impl Draws {
                 if is_new_pipeline || state.cull != bound.cull {
                     device.cmd_set_cull_mode(commands, state.cull);
                 }
-                if is_new_pipeline || state.quadrics != bound.quadrics {
-                    bind_vertices(PER_INSTANCE, state.quadrics.unwrap_or(self.records));
+                if is_new_pipeline || state.ellipsoids != bound.ellipsoids {
+                    bind_vertices(PER_INSTANCE, state.ellipsoids.unwrap_or(self.records));
                 }
                 if state.vertices != bound.vertices
                     && let Some(vertices) = state.vertices

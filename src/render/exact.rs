@@ -78,7 +78,7 @@ pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: 
 /// plus the same bracket in perspective. A step along it is `direction.w` of view depth, from `start.w`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Quadric {
+pub(super) struct Ellipsoid {
     start: Vec4,
     direction: Vec4,
     /// Their `w` are the anchor.
@@ -93,8 +93,8 @@ pub(super) struct Quadric {
     rect: Vec4,
 }
 
-/// The quadrics of those of an item's spheres that are in view.
-pub(super) fn quadrics(pass: &Pass, item: &Item, slots: Range<u32>, record: &Record) -> Vec<Quadric> {
+/// The ellipsoids of those of an item's spheres that are in view.
+pub(super) fn ellipsoids(pass: &Pass, item: &Item, slots: Range<u32>, record: &Record) -> Vec<Ellipsoid> {
     let spheres = Spheres {
         pass,
         item,
@@ -102,10 +102,10 @@ pub(super) fn quadrics(pass: &Pass, item: &Item, slots: Range<u32>, record: &Rec
         view_from_local: pass.view.view_from(&item.placement.world_from_local),
         axes_from_local: principal_axes(item.placement.local_from_world),
     };
-    slots.map(Slot).filter_map(|slot| spheres.quadric(slot)).collect()
+    slots.map(Slot).filter_map(|slot| spheres.ellipsoid(slot)).collect()
 }
 
-/// What one item's quadrics share.
+/// What one item's ellipsoids share.
 struct Spheres<'a> {
     pass: &'a Pass<'a>,
     item: &'a Item,
@@ -116,7 +116,7 @@ struct Spheres<'a> {
 }
 
 impl Spheres<'_> {
-    fn quadric(&self, slot: Slot) -> Option<Quadric> {
+    fn ellipsoid(&self, slot: Slot) -> Option<Ellipsoid> {
         let view = self.pass.view;
         let placement = &self.item.placement;
         let Primitive::Sphere(sphere) = self.item.primitives.get(slot) else {
@@ -165,7 +165,7 @@ impl Spheres<'_> {
 
         let target_origin = self.pass.origin.as_dvec2();
         let row = |vector: DVec3, last: f64| vector.extend(last).as_vec4();
-        Some(Quadric {
+        Some(Ellipsoid {
             start: row(start, depth),
             direction: row(direction, step),
             per_x: row(per_x, anchor.x - target_origin.x),

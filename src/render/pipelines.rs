@@ -29,7 +29,7 @@ const VEC2: Format = Format::R32G32_SFLOAT;
 const VEC3: Format = Format::R32G32B32_SFLOAT;
 const VEC4: Format = Format::R32G32B32A32_SFLOAT;
 
-// The location, format and offset of each attribute of `Record`, `Vertex`, `Quadric` and a panel's vertex.
+// The location, format and offset of each attribute of `Record`, `Vertex`, `Ellipsoid` and a panel's vertex.
 #[rustfmt::skip]
 const RECORD: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, Format::R32G32_UINT, 64), (5, VEC2, 72),
@@ -40,7 +40,7 @@ const VERTEX: &[(u32, Format, u32)] = &[
     (9, VEC3, 0), (10, Format::R32_UINT, 12), (11, Format::R8G8B8A8_SNORM, 16), (12, VEC2, 20), (13, Format::R8G8B8A8_UNORM, 28),
 ];
 #[rustfmt::skip]
-const QUADRIC: &[(u32, Format, u32)] = &[
+const ELLIPSOID: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, VEC4, 64), (5, VEC4, 80), (6, VEC4, 96), (7, IDS, 112), (8, VEC4, 128),
 ];
 
@@ -67,10 +67,10 @@ const PLAIN_VERTICES: VertexBuffer = VertexBuffer {
     rate: Rate::VERTEX,
     attributes: VERTEX.split_at(2).0,
 };
-const QUADRICS: VertexBuffer = VertexBuffer {
+const ELLIPSOIDS: VertexBuffer = VertexBuffer {
     stride: 144,
     rate: Rate::INSTANCE,
-    attributes: QUADRIC,
+    attributes: ELLIPSOID,
 };
 const FLAT_VERTICES: VertexBuffer = VertexBuffer {
     stride: 20,
@@ -88,7 +88,7 @@ pub(super) enum Kind {
     /// Round spheres, from their stored rows.
     Sphere,
     /// Any sphere under any transform, prepared for the view.
-    Quadric,
+    Ellipsoid,
     /// Lines and points, whose width is in pixels.
     Wide,
 }
@@ -104,7 +104,7 @@ impl Kind {
             Self::Plain => "plain",
             Self::Rich => "rich",
             Self::Sphere => "sphere",
-            Self::Quadric => "quadric",
+            Self::Ellipsoid => "ellipsoid",
             Self::Wide => "wide",
         }
     }
@@ -114,7 +114,7 @@ impl Kind {
             Self::Plain => &[RECORDS, PLAIN_VERTICES],
             Self::Rich => &[RICH_RECORDS, RICH_VERTICES],
             Self::Sphere | Self::Wide => &[RECORDS],
-            Self::Quadric => &[QUADRICS],
+            Self::Ellipsoid => &[ELLIPSOIDS],
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::{AtomMask, Key, Material, ObjectId, Primitives, Slot};
-use crate::geometry::{Bounds, Instance, Placement, in_range};
+use crate::geometry::{Bounds, DrawnAs, Placement, in_range};
 
 /// An item's place in its [`World`](super::World).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -79,8 +79,8 @@ impl Item {
 
     /// How its primitives are drawn.
     #[inline(always)]
-    pub fn instance(&self) -> Instance<'_> {
-        Instance {
+    pub fn drawn_as(&self) -> DrawnAs<'_> {
+        DrawnAs {
             placement: &self.placement,
             origin: self.origin,
             extent: self.extent,

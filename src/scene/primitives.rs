@@ -192,7 +192,10 @@ impl Primitives {
     /// Whether these are lines or points, which have a width in pixels and none in the world.
     #[inline]
     pub fn is_wide(&self) -> bool {
-        matches!(self.topology, Topology::Segments(_) | Topology::Points)
+        match self.topology {
+            Topology::Segments(_) | Topology::Points => true,
+            Topology::Triangles(_) | Topology::Spheres(_) => false,
+        }
     }
 
     /// The vertices of a primitive; the last is repeated if it has fewer than three.

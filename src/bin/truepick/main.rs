@@ -36,7 +36,6 @@ use clap::{Parser, Subcommand};
 use failure::Failure;
 
 const MORE_HELP: &str = "\
-SCENE is a scene file (.json), a model file (glb, gltf, obj, stl, ply, pdb, cif, xyz, xyzr), or the word demo.
 Pixels are physical, and counted from 0 at the top left.
 
 Examples:
@@ -48,9 +47,14 @@ Examples:
 Exit status: 0 done (a miss is a result), 1 a disagreement or nothing to drag, 2 bad usage or input,
 3 no usable Vulkan device or display.";
 
+fn more_help() -> String {
+    let extensions = truepick::Scene::EXTENSIONS.join(", ");
+    format!("SCENE is a model or scene file ({extensions}), or the word demo.\n{MORE_HELP}")
+}
+
 /// Vulkan ID-buffer picking in which every pick is confirmed analytically
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true, after_help = MORE_HELP)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = more_help())]
 struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,

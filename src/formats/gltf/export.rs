@@ -14,7 +14,7 @@ use super::export_geometry::{self, linear_color};
 use crate::formats::Parsed;
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::material::{Bitmap, Texture, Wrap};
-use crate::scene::{Alpha, Entry, Kind, Material, Primitives, Shape, Slot};
+use crate::scene::{Alpha, Entry, Kind, Material, Primitives, Shape, Slot, Topology};
 
 /// A mesh is far from its origin if the distance is more than so many times its size.
 const FAR: f64 = 16.0;
@@ -55,9 +55,13 @@ impl Exporter {
                 continue;
             }
             let material = entry.unedited().paint.over(&part.material);
-            if !set.are_spheres() {
-                primitives.push(self.primitive(document, set, origin, &material)?);
-                continue;
+            match set.topology {
+                Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => {
+                    primitives.push(self.primitive(document, set, origin, &material)?);
+                    continue;
+                }
+                // glTF has no spheres, so each becomes a mesh on a node of its own.
+                Topology::Spheres(_) => {}
             }
             for slot in attached_spheres(entry, set) {
                 let Primitive::Sphere(Sphere { center, radius }) = set.get(slot) else {

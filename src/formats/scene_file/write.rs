@@ -222,7 +222,10 @@ fn shape_keys(shape: &Shape) -> FileNode {
                 triangles: Some(triangles),
             });
         }
-        _ => keys.points = Some(Points { positions, width }),
+        // Only points get here. Loose segments and sets of spheres come from model files, which are saved by their path.
+        (_, Topology::Points | Topology::Segments(_) | Topology::Spheres(_)) => {
+            keys.points = Some(Points { positions, width })
+        }
     }
     keys
 }

@@ -7,13 +7,13 @@
 use rustc_hash::FxHashMap;
 
 use super::{Geometry, Primitive, Segment, Triangle};
-use crate::geometry::{Fit, Instance, Sample};
+use crate::geometry::{DrawnAs, Fit, Sample};
 
 /// Whether one of these triangles, which are drawn together, is sure to be drawn at the pixel before a view depth.
 /// They must include all of the mesh's that lie within the tolerance.
 pub(crate) fn mesh_covers(
     sample: &Sample,
-    instance: &Instance,
+    drawn_as: &DrawnAs,
     triangles: impl IntoIterator<Item = Triangle>,
     depth: f64,
 ) -> bool {
@@ -22,9 +22,9 @@ pub(crate) fn mesh_covers(
     // positions of their ends, since files such as STL repeat every vertex.
     let mut balance = FxHashMap::<_, i32>::default();
     for triangle in triangles {
-        let contact = Primitive::Triangle(triangle).contact(sample, instance, depth);
+        let contact = Primitive::Triangle(triangle).contact(sample, drawn_as, depth);
         let faces_the_eye = contact.normal.dot(sample.ray.direction) < 0.0;
-        let is_drawn = (faces_the_eye || instance.double_sided) && !sample.may_be_cut(&contact);
+        let is_drawn = (faces_the_eye || drawn_as.double_sided) && !sample.may_be_cut(&contact);
         if matches!(contact.fit, Fit::Off(_)) || !is_drawn || !contact.is_surely_before(depth) {
             continue;
         }
@@ -33,7 +33,7 @@ pub(crate) fn mesh_covers(
             let edge = Segment {
                 ends: [triangle.corners[from], triangle.corners[to]],
             };
-            let nearest = edge.nearest_in_image(sample.view, instance.placement, 0.0, sample.position);
+            let nearest = edge.nearest_in_image(sample.view, drawn_as.placement, 0.0, sample.position);
             if nearest.is_some_and(|nearest| nearest.distance <= contact.tolerance) {
                 // Adding zero turns −0 into 0.
                 let [start, end] = edge.ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));

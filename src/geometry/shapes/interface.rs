@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use crate::geometry::{Bounds, Contact, Instance, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
+use crate::geometry::{Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
 
 /// Where a ray's line crosses a shape.
 #[derive(Debug, Clone, Copy)]
@@ -30,12 +30,12 @@ pub(crate) trait Geometry {
     /// Whether it has a size and finite coordinates within the limit. Others are neither drawn nor picked.
     fn is_sound(&self) -> bool;
 
-    /// The smallest box that holds it.
+    /// The smallest box that holds it. A curved shape, which reaches beyond its vertices, must provide this.
     fn bounds(&self) -> Bounds {
         Bounds::of(self.vertices().iter().copied())
     }
 
-    /// The smallest box that holds it under a transform.
+    /// The smallest box that holds it under a transform. Likewise.
     fn world_bounds(&self, world_from_local: &DAffine3) -> Bounds {
         Bounds::of(
             self.vertices()
@@ -44,11 +44,11 @@ pub(crate) trait Geometry {
         )
     }
 
-    /// For a surface: reports each place where the line of a ray in its own space crosses it.
-    fn intersect(&self, _ray: &PreparedRay, _found: impl FnMut(Intersection)) {}
+    /// Reports each place where the line of a ray in its own space crosses it. Only a surface has any.
+    fn intersect(&self, ray: &PreparedRay, found: impl FnMut(Intersection));
 
     /// For a shape whose width is in pixels: where it covers a position in the image.
-    fn intersect_in_image(&self, _view: &View, _instance: &Instance, _position: DVec2) -> Option<Intersection> {
+    fn intersect_in_image(&self, _view: &View, _instance: &DrawnAs, _position: DVec2) -> Option<Intersection> {
         None
     }
 
@@ -56,12 +56,12 @@ pub(crate) trait Geometry {
     fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint;
 
     /// Its contact with a pixel's ray, whatever planes may cut it. Of several, the one nearest to `depth`.
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact;
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact;
 
     /// How far inside its outline a pixel's centre lies that it covers, in pixels.
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64;
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64;
 
-    /// The points that can be snapped to.
+    /// The points that can be snapped to, three at most. A lone one is a centre, and may lie under the surface.
     fn vertices(&self) -> &[DVec3];
 
     /// The edges that can be snapped to, as pairs of those vertices.
@@ -75,5 +75,5 @@ pub(crate) trait Geometry {
     }
 
     /// Whether it reaches into a selected region, hidden or not.
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap;
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap;
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::{Geometry, Intersection, Segment, SurfacePoint};
-use crate::geometry::{Contact, Instance, Overlap, Placement, Ray, Sample, Selector, View, in_range};
+use crate::geometry::{Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, in_range};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Point {
@@ -23,8 +23,10 @@ impl Geometry for Point {
         in_range(self.position)
     }
 
-    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
-        self.as_segment().intersect_in_image(view, instance, position)
+    fn intersect(&self, _ray: &PreparedRay, _found: impl FnMut(Intersection)) {}
+
+    fn intersect_in_image(&self, view: &View, drawn_as: &DrawnAs, position: DVec2) -> Option<Intersection> {
+        self.as_segment().intersect_in_image(view, drawn_as, position)
     }
 
     fn surface_point(&self, placement: &Placement, ray: &Ray, _at: &Intersection) -> SurfacePoint {
@@ -34,12 +36,12 @@ impl Geometry for Point {
         }
     }
 
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
-        self.as_segment().uncut_contact(sample, instance, depth)
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact {
+        self.as_segment().uncut_contact(sample, drawn_as, depth)
     }
 
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
-        self.as_segment().clearance(sample, instance)
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        self.as_segment().clearance(sample, drawn_as)
     }
 
     #[inline]
@@ -47,7 +49,7 @@ impl Geometry for Point {
         std::slice::from_ref(&self.position)
     }
 
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
-        self.as_segment().overlap(selector, instance)
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
+        self.as_segment().overlap(selector, drawn_as)
     }
 }

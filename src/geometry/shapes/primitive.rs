@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::{Geometry, Intersection, Point, Segment, Sphere, SurfacePoint, Triangle};
-use crate::geometry::{Bounds, Contact, Instance, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
+use crate::geometry::{Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
 
 /// One shape, in its object's own space.
 #[derive(Debug, Clone, Copy)]
@@ -29,15 +29,15 @@ macro_rules! with_shape {
 impl Primitive {
     /// Its contact with a pixel's ray. Of several, the one nearest to `depth`.
     #[inline(always)]
-    pub fn contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
-        let mut contact = self.uncut_contact(sample, instance, depth);
+    pub fn contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact {
+        let mut contact = self.uncut_contact(sample, drawn_as, depth);
         sample.apply_cuts(&mut contact);
         contact
     }
 
     /// Whether the rasteriser could have left out a contact that the ray hits, as it lies at an outline or a cut.
-    pub fn is_marginal(&self, sample: &Sample, instance: &Instance, contact: &Contact) -> bool {
-        self.clearance(sample, instance) <= contact.tolerance || sample.may_be_cut(contact)
+    pub fn is_marginal(&self, sample: &Sample, drawn_as: &DrawnAs, contact: &Contact) -> bool {
+        self.clearance(sample, drawn_as) <= contact.tolerance || sample.may_be_cut(contact)
     }
 
     /// The triangle, if it is one.
@@ -72,8 +72,8 @@ impl Geometry for Primitive {
     }
 
     #[inline]
-    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
-        with_shape!(self, shape => shape.intersect_in_image(view, instance, position))
+    fn intersect_in_image(&self, view: &View, drawn_as: &DrawnAs, position: DVec2) -> Option<Intersection> {
+        with_shape!(self, shape => shape.intersect_in_image(view, drawn_as, position))
     }
 
     #[inline(always)]
@@ -82,12 +82,12 @@ impl Geometry for Primitive {
     }
 
     #[inline(always)]
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, depth: f64) -> Contact {
-        with_shape!(self, shape => shape.uncut_contact(sample, instance, depth))
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact {
+        with_shape!(self, shape => shape.uncut_contact(sample, drawn_as, depth))
     }
 
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
-        with_shape!(self, shape => shape.clearance(sample, instance))
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        with_shape!(self, shape => shape.clearance(sample, drawn_as))
     }
 
     #[inline]
@@ -103,7 +103,7 @@ impl Geometry for Primitive {
         with_shape!(self, shape => shape.face_normal())
     }
 
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
-        with_shape!(self, shape => shape.overlap(selector, instance))
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
+        with_shape!(self, shape => shape.overlap(selector, drawn_as))
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use super::{Geometry, Intersection, SurfacePoint};
 use crate::geometry::{
-    Contact, Fit, Instance, Margin, Misfit, Overlap, Placement, Ray, Sample, Selector, View, clip, in_range,
+    Contact, DrawnAs, Fit, Margin, Misfit, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -69,8 +69,8 @@ impl Segment {
         self.ends.map(|end| view_from_local.transform_point3(end))
     }
 
-    fn nearest_to_sample(&self, sample: &Sample, instance: &Instance) -> NearestOnSegment {
-        self.nearest_in_image(sample.view, instance.placement, instance.half_width, sample.position)
+    fn nearest_to_sample(&self, sample: &Sample, drawn_as: &DrawnAs) -> NearestOnSegment {
+        self.nearest_in_image(sample.view, drawn_as.placement, drawn_as.half_width, sample.position)
             .unwrap_or(NearestOnSegment {
                 share: 0.0,
                 distance: f64::INFINITY,
@@ -92,10 +92,12 @@ impl Geometry for Segment {
         self.ends.iter().all(|&end| in_range(end))
     }
 
-    fn intersect_in_image(&self, view: &View, instance: &Instance, position: DVec2) -> Option<Intersection> {
-        let nearest = self.nearest_in_image(view, instance.placement, instance.half_width, position)?;
-        (nearest.distance <= instance.half_width).then(|| Intersection {
-            t: depth_within_range(view, instance.placement.point(self.at(nearest.share))),
+    fn intersect(&self, _ray: &PreparedRay, _found: impl FnMut(Intersection)) {}
+
+    fn intersect_in_image(&self, view: &View, drawn_as: &DrawnAs, position: DVec2) -> Option<Intersection> {
+        let nearest = self.nearest_in_image(view, drawn_as.placement, drawn_as.half_width, position)?;
+        (nearest.distance <= drawn_as.half_width).then(|| Intersection {
+            t: depth_within_range(view, drawn_as.placement.point(self.at(nearest.share))),
             weights: weights(nearest.share),
             front: true,
             aside: nearest.distance,
@@ -109,21 +111,21 @@ impl Geometry for Segment {
         }
     }
 
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, _depth: f64) -> Contact {
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, _depth: f64) -> Contact {
         let view = sample.view;
-        let nearest = self.nearest_to_sample(sample, instance);
-        let point = instance.placement.point(self.at(nearest.share));
+        let nearest = self.nearest_to_sample(sample, drawn_as);
+        let point = drawn_as.placement.point(self.at(nearest.share));
         let depth = depth_within_range(view, point);
-        let displacement = sample.displacement(instance, depth);
+        let displacement = sample.displacement(drawn_as, depth);
         let tolerance = sample.tolerance(displacement, depth);
 
-        let [first, last] = match self.clipped(view, instance.placement, instance.half_width) {
+        let [first, last] = match self.clipped(view, drawn_as.placement, drawn_as.half_width) {
             Some(ends) => ends.map(|end| end.point),
-            None => self.in_view(view, instance.placement),
+            None => self.in_view(view, drawn_as.placement),
         };
         // Moving the ends slides the nearest point along the segment, and turns the segment under the pixel.
         let length = view.position(first).distance(view.position(last));
-        let slide = (2.0 * tolerance * (1.0 + 2.0 * instance.half_width / length) / length).min(1.0);
+        let slide = (2.0 * tolerance * (1.0 + 2.0 * drawn_as.half_width / length) / length).min(1.0);
         let first_q = view.q(first.z);
         let last_q = view.q(last.z);
         let in_q = slide * (first_q - last_q).abs() + sample.precision.storage(view, first_q.abs().max(last_q.abs()));
@@ -138,15 +140,15 @@ impl Geometry for Segment {
             tolerance,
         };
         let outline = Margin {
-            inside: instance.half_width - nearest.distance,
+            inside: drawn_as.half_width - nearest.distance,
             unsure: tolerance,
         };
         contact.require(outline, Misfit::Missed);
         contact
     }
 
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
-        instance.half_width - self.nearest_to_sample(sample, instance).distance
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        drawn_as.half_width - self.nearest_to_sample(sample, drawn_as).distance
     }
 
     #[inline]
@@ -158,12 +160,12 @@ impl Geometry for Segment {
         &[[0, 1]]
     }
 
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
         let view = selector.view;
         // What lies just outside the image still reaches into it by its width.
-        let planes = selector.planes(instance.half_width + 1.0);
-        match clip::segment(self.in_view(view, instance.placement), &planes) {
-            Some(ends) => selector.overlap(&ends.map(|end| view.position(end.point)), instance.half_width),
+        let planes = selector.planes(drawn_as.half_width + 1.0);
+        match clip::segment(self.in_view(view, drawn_as.placement), &planes) {
+            Some(ends) => selector.overlap(&ends.map(|end| view.position(end.point)), drawn_as.half_width),
             None => Overlap::No,
         }
     }

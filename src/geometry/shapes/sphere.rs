@@ -5,8 +5,8 @@ use glam::{DAffine3, DVec2, DVec3};
 use super::{Geometry, Intersection, SurfacePoint};
 use crate::geometry::region::clamp_share;
 use crate::geometry::{
-    Bounds, Contact, Fit, Instance, Margin, Misfit, Overlap, Placement, Plane, PreparedRay, Ray, Sample, Selector,
-    View, in_range,
+    Bounds, Contact, DrawnAs, Fit, Margin, Misfit, Overlap, Placement, Plane, PreparedRay, Ray, Sample, Selector, View,
+    in_range,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -120,8 +120,8 @@ impl Geometry for Sphere {
     }
 
     #[inline(always)]
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, wanted_depth: f64) -> Contact {
-        let placement = instance.placement;
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, wanted_depth: f64) -> Contact {
+        let placement = drawn_as.placement;
         let local = placement.local_ray(&sample.ray);
         let passage = self.passage(&local);
 
@@ -143,7 +143,7 @@ impl Geometry for Sphere {
             depth = sample.view.in_view_space(point).z;
         }
         let normal = placement.normal(spoke);
-        let displacement = sample.displacement(instance, depth);
+        let displacement = sample.displacement(drawn_as, depth);
         let tolerance = sample.tolerance(displacement, depth);
 
         // Moving the sphere changes the square of the half chord by at most `change`. The root of that is bounded
@@ -170,11 +170,11 @@ impl Geometry for Sphere {
         };
         if passage.half_chord_squared < 0.0 {
             let outline = Margin {
-                inside: self.clearance(sample, instance),
+                inside: self.clearance(sample, drawn_as),
                 unsure: tolerance,
             };
             contact.require(outline, Misfit::Missed);
-        } else if !instance.double_sided {
+        } else if !drawn_as.double_sided {
             let front_half = Margin {
                 inside: passage.closest - depth,
                 unsure: slack,
@@ -184,9 +184,9 @@ impl Geometry for Sphere {
         contact
     }
 
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
-        let passage = self.passage(&instance.placement.local_ray(&sample.ray));
-        let outward = instance.placement.normal(passage.offset.normalize_or(DVec3::X));
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        let passage = self.passage(&drawn_as.placement.local_ray(&sample.ray));
+        let outward = drawn_as.placement.normal(passage.offset.normalize_or(DVec3::X));
         let steps = &sample.view.offset_from_view;
         let gradient = DVec2::new(outward.dot(steps.x_axis), outward.dot(steps.y_axis));
         let per_pixel = gradient.length() * sample.view.w(passage.closest).abs();
@@ -197,9 +197,9 @@ impl Geometry for Sphere {
         &[]
     }
 
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
         let Selector { view, region, .. } = selector;
-        let view_from_local = view.view_from(&instance.placement.world_from_local);
+        let view_from_local = view.view_from(&drawn_as.placement.world_from_local);
         let center = view_from_local.transform_point3(self.center);
         let radius_along = |plane: &Plane| self.radius * (view_from_local.matrix3.transpose() * plane.normal).length();
         let planes = selector.planes(0.0);
@@ -211,8 +211,8 @@ impl Geometry for Sphere {
             return Overlap::Unsure;
         }
         let crosses = |side| {
-            let ray = view.ray(self.nearest_on_side(view, instance.placement, side));
-            self.passage(&instance.placement.local_ray(&ray)).roots().is_some()
+            let ray = view.ray(self.nearest_on_side(view, drawn_as.placement, side));
+            self.passage(&drawn_as.placement.local_ray(&ray)).roots().is_some()
         };
         if region.contains(view.position(center)) || region.sides().any(crosses) {
             Overlap::Yes

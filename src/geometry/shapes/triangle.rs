@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::{Geometry, Intersection, Segment, SurfacePoint};
 use crate::geometry::{
-    Contact, Fit, Instance, Misfit, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
+    Contact, DrawnAs, Fit, Misfit, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
 };
 
 /// Its front is the side from which the corners run counter-clockwise.
@@ -119,18 +119,18 @@ impl Geometry for Triangle {
     }
 
     #[inline(always)]
-    fn uncut_contact(&self, sample: &Sample, instance: &Instance, _depth: f64) -> Contact {
+    fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, _depth: f64) -> Contact {
         let Sample { view, ray, .. } = sample;
-        let placement = instance.placement;
+        let placement = drawn_as.placement;
         let view_from_local = view.view_from(&placement.world_from_local);
         let in_view = self.corners.map(|corner| view_from_local.transform_point3(corner));
         // The transformed normal already follows a mirror, as the winding rule does.
         let normal = placement.normal(self.normal());
-        let shows_this_side = instance.double_sided || normal.dot(ray.direction) < 0.0;
+        let shows_this_side = drawn_as.double_sided || normal.dot(ray.direction) < 0.0;
         let crossing = self.crossing(&PreparedRay::new(placement.local_ray(ray)));
 
         let contact_at = |weights: DVec3, point: DVec3, depth: f64, direction: DVec3, miss: f64| {
-            let displacement = sample.displacement(instance, depth);
+            let displacement = sample.displacement(drawn_as, depth);
             let tolerance = sample.tolerance(displacement, depth);
             let along_normal = sample.error_along(normal, depth, miss.min(tolerance), displacement);
             let in_depth = along_normal / normal.dot(direction).abs();
@@ -177,8 +177,8 @@ impl Geometry for Triangle {
         Contact { fit, ..contact }
     }
 
-    fn clearance(&self, sample: &Sample, instance: &Instance) -> f64 {
-        self.nearest_on_outline(sample, instance.placement).distance
+    fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        self.nearest_on_outline(sample, drawn_as.placement).distance
     }
 
     #[inline]
@@ -194,8 +194,8 @@ impl Geometry for Triangle {
         Some(self.normal())
     }
 
-    fn overlap(&self, selector: &Selector, instance: &Instance) -> Overlap {
-        let view_from_local = selector.view.view_from(&instance.placement.world_from_local);
+    fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
+        let view_from_local = selector.view.view_from(&drawn_as.placement.world_from_local);
         let in_view = self.corners.map(|corner| view_from_local.transform_point3(corner));
         let clipped = clip::triangle(&in_view, &selector.planes(0.0));
         let outline: ArrayVec<_, { clip::MAX_CORNERS }> = clipped

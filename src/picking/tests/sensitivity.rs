@@ -25,7 +25,7 @@ fn least_refuted(world: &World, ids: &IdImage, pixel: UVec2) -> Option<LeastRefu
     let item = world.get(ItemId::from_texel(texel.object)?)?;
     let pick = resolve(world, ids, pixel, Proof::Skipped)?;
     let cosine = -pick.hit.normal.dot(view.pixel_ray(pixel).direction.normalize());
-    if pick.verdict != Verdict::Confirmed || pick.hit.is_wide() || cosine < 0.5 {
+    if pick.verdict != Verdict::Confirmed || pick.hit.is_wide || cosine < 0.5 {
         return None;
     }
     let depth = view.depth_from_stored(texel.depth.into());

@@ -1,6 +1,6 @@
 // Any sphere under any transform. src/render/exact.rs explains the coefficients, which it computes in f64.
 
-struct Quadric {
+struct Ellipsoid {
     @location(0) @interpolate(flat) start: vec4f,
     @location(1) @interpolate(flat) direction: vec4f,
     @location(2) @interpolate(flat) per_x: vec4f,
@@ -26,7 +26,7 @@ struct Varying {
 }
 
 @vertex
-fn vertex(in: Quadric) -> Varying {
+fn vertex(in: Ellipsoid) -> Varying {
     let position = clip_from_position(select(in.rect.xy, in.rect.zw, corner_of(in.index)));
     return Varying(position, in.start, in.direction, in.per_x, in.per_y, in.b, in.c, in.color, in.ids);
 }
