@@ -1,7 +1,7 @@
 //! Compiles every variant of the WGSL shaders to SPIR-V, with naga, so that no Vulkan SDK is needed.
 //!
-//! A variant is named by four words, some of them empty, which the `#if` lines of the shaders test. The result is a
-//! table in Rust from those words to the two stages, which src/render/pipelines.rs includes.
+//! A variant is named by a few words, some of them empty, which the `#if` lines of the shaders test. The result is a
+//! table in Rust from those words to the stages, which src/render/shaders.rs includes.
 
 use std::error::Error;
 use std::{env, fs, path::Path};
@@ -11,7 +11,6 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, ShaderStage};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
-type Variant<'a> = [&'a str; 4];
 
 /// Each kind of primitive, and the file that draws it.
 const KINDS: [(&str, &str); 5] = [
@@ -33,28 +32,50 @@ const OUTPUTS: [(&str, &str); 6] = [
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    let mut table = compile(&["srgb", "flat"], ["flat", "", "", ""])?;
+    let mut table = compile(&["srgb", "flat"], &["flat"])?;
     for source in ["single", "fourfold", "channel"] {
         for selection in ["", "selection"] {
             for hover in ["", "hover"] {
-                table += &compile(&["srgb", "composite"], ["composite", source, hover, selection])?;
+                table += &compile(&["srgb", "composite"], &["composite", source, hover, selection])?;
             }
         }
     }
     for (kind, file) in KINDS {
         for (output, shadow) in OUTPUTS {
             for cut in ["", "cut"] {
-                table += &compile(&["common", "shading", file], [kind, output, shadow, cut])?;
+                table += &compile(&["common", "shading", file], &[kind, output, shadow, cut])?;
             }
         }
     }
+    table += &compile_resident()?;
     let path = Path::new(&env::var("OUT_DIR")?).join("shaders.rs");
     fs::write(path, format!("&[{table}]"))?;
     Ok(())
 }
 
+/// The rows for the shaders that draw a scene which stays on the device.
+fn compile_resident() -> Result<String> {
+    let with_tables = |file| ["common", "shading", "resident/tables", file];
+    let mut table = compile(&with_tables("resident/cull"), &["cull"])?;
+    table += &compile(&with_tables("resident/pyramid"), &["pyramid", "upper"])?;
+    for depths in ["attachment", "visibility"] {
+        table += &compile(&with_tables("resident/pyramid"), &["pyramid", "base", depths])?;
+    }
+    for shape in ["triangles", "points"] {
+        for cut in ["", "cut"] {
+            table += &compile(&with_tables("resident/raster"), &["raster", shape, cut])?;
+        }
+    }
+    for shape in ["plain_triangles", "rich_triangles", "points"] {
+        for (output, shadow) in OUTPUTS {
+            table += &compile(&with_tables("resident/resolve"), &["resolve", shape, output, shadow])?;
+        }
+    }
+    Ok(table)
+}
+
 /// The table's row for one variant of these files, joined.
-fn compile(files: &[&str], variant: Variant) -> Result<String> {
+fn compile(files: &[&str], variant: &[&str]) -> Result<String> {
     let mut text = String::new();
     for file in files {
         text += &fs::read_to_string(format!("shaders/{file}.wgsl"))?;
@@ -62,15 +83,20 @@ fn compile(files: &[&str], variant: Variant) -> Result<String> {
     let source = preprocess(&text, variant);
     let fail = |message: String| -> ! { panic!("shader {variant:?}:\n{message}") };
     let module = naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| fail(error.emit_to_string(&source)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES).validate(&module);
+    let capabilities =
+        Capabilities::IMMEDIATES | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     let info = info.unwrap_or_else(|error| fail(error.emit_to_string(&source)));
-    let vertex = spirv(&module, &info, ShaderStage::Vertex, "vertex")?;
-    let fragment = spirv(&module, &info, ShaderStage::Fragment, "fragment")?;
-    Ok(format!("({variant:?}, [&{vertex:?}, &{fragment:?}]),\n"))
+    let mut stages = String::new();
+    for entry_point in &module.entry_points {
+        let words = spirv(&module, &info, entry_point.stage, &entry_point.name)?;
+        stages += &format!("&{words:?}, ");
+    }
+    Ok(format!("(&{variant:?}, &[{stages}]),\n"))
 }
 
 /// Keeps the lines between `#if A B` and `#endif` if the variant has any of those words. Blocks may nest.
-fn preprocess(text: &str, variant: Variant) -> String {
+fn preprocess(text: &str, variant: &[&str]) -> String {
     let mut kept = String::new();
     let mut conditions = Vec::new();
     for line in text.lines() {

@@ -45,8 +45,9 @@ fn main() -> Result<()> {
 
     let capture_ms = bench.time_capture(&view)?;
     let still = bench.time_still_picks(&view, &pixels)?;
-    let moved = bench.time_moved_picks(camera, &pixels)?;
-    let frame_ms = bench.time_frames(&view)?;
+    let mover = Mover::new(&bench.scene, camera)?;
+    let moved = bench.time_moved_picks(&mover, &pixels)?;
+    let frames = bench.time_frames(&mover)?;
 
     let first_round = &still.results[..pixels.len().min(still.results.len())];
     let report = json!({
@@ -58,7 +59,10 @@ fn main() -> Result<()> {
         "pick_us_median": still.median_us(),
         "pick_us_p99": still.p99_us(),
         "moved_pick_us_median": moved.median_us(),
-        "frame_ms": frame_ms,
+        "frame_ms": frames.as_ref().map(|frames| frames.milliseconds),
+        "frame_bytes_written": frames.as_ref().map(|frames| frames.bytes_written),
+        "frame_commands": frames.as_ref().map(|frames| frames.commands),
+        "frame_cpu_ms": frames.as_ref().map(|frames| frames.cpu_milliseconds),
         "peak_rss_mb": peak_rss_mb(),
         "answers": answers(&bench.scene, first_round),
         "moved_answers": answers(&bench.scene, &moved.results),
@@ -172,35 +176,35 @@ impl Bench {
     }
 
     /// Each sample is a move of the camera, a move of one object, and a pick.
-    fn time_moved_picks(&mut self, camera: Camera, pixels: &[UVec2]) -> Result<Samples<Option<Hit>>> {
-        let last = self.scene.objects().last().ok_or("the scene is empty")?;
-        let first_part = self.scene.find("part-0");
-        let first_atom = self.scene.atom(last, 0);
-        let object = first_part.or(first_atom).unwrap_or(last);
-        let grip = Grip::new(&self.scene, [object])?;
-
+    fn time_moved_picks(&mut self, mover: &Mover, pixels: &[UVec2]) -> Result<Samples<Option<Hit>>> {
         sample(MOVED_PICKS, |step| {
-            let amount = camera.eye.distance(camera.target) * (1 + step % MOVE_CYCLE) as f64;
-            let mut moved_camera = camera;
-            moved_camera.eye.x += CAMERA_STEP * amount;
-            grip.translate(&mut self.scene, DVec3::Y * OBJECT_STEP * amount)?;
-            self.pick(&moved_camera.view(SIZE)?, pixels[step % pixels.len()])
+            let view = mover.go_to(&mut self.scene, step)?;
+            self.pick(&view, pixels[step % pixels.len()])
         })
     }
 
-    /// The median milliseconds to draw a plain picture and read it back.
-    fn time_frames(&mut self, view: &View) -> Result<Option<f64>> {
+    /// Each sample is the same two moves, and a plain picture with its ids, read back.
+    fn time_frames(&mut self, mover: &Mover) -> Result<Option<Frames>> {
         let Some(picker) = &mut self.picker else {
             return Ok(None);
         };
         let mut style = Style::default();
         style.shadows = false;
         style.antialias = false;
-        let frames = sample(FRAMES, |_| {
-            picker.render(&self.scene, view, &style)?;
-            Ok(())
+        let frames = sample(FRAMES, |step| {
+            let view = mover.go_to(&mut self.scene, step)?;
+            picker.render(&self.scene, &view, &style)?;
+            Ok(picker.last_cost())
         })?;
-        Ok(Some(frames.median_us() / 1e3))
+        let mut costs = frames.results.clone();
+        costs.sort_by_key(|cost| cost.time);
+        let median = costs[costs.len() / 2];
+        Ok(Some(Frames {
+            milliseconds: frames.median_us() / 1e3,
+            bytes_written: median.bytes_written,
+            commands: median.commands,
+            cpu_milliseconds: median.time.as_secs_f64() * 1e3,
+        }))
     }
 
     fn device_name(&self) -> String {
@@ -208,6 +212,42 @@ impl Bench {
             Some(picker) => format!("{}, {}", picker.device(), picker.device().driver),
             None => "ray cast".into(),
         }
+    }
+}
+
+/// The median frame, and our own work for it before the submit.
+struct Frames {
+    milliseconds: f64,
+    bytes_written: u64,
+    commands: u32,
+    cpu_milliseconds: f64,
+}
+
+/// Moves the camera and one object, as the harness prescribes.
+struct Mover {
+    camera: Camera,
+    grip: Grip,
+}
+
+impl Mover {
+    fn new(scene: &Scene, camera: Camera) -> Result<Self> {
+        let last = scene.objects().last().ok_or("the scene is empty")?;
+        let first_part = scene.find("part-0");
+        let first_atom = scene.atom(last, 0);
+        let object = first_part.or(first_atom).unwrap_or(last);
+        Ok(Self {
+            camera,
+            grip: Grip::new(scene, [object])?,
+        })
+    }
+
+    /// Moves the object to its place in a step, and returns the view then.
+    fn go_to(&self, scene: &mut Scene, step: usize) -> Result<View> {
+        let mut camera = self.camera;
+        let amount = camera.eye.distance(camera.target) * (1 + step % MOVE_CYCLE) as f64;
+        camera.eye.x += CAMERA_STEP * amount;
+        self.grip.translate(scene, DVec3::Y * OBJECT_STEP * amount)?;
+        Ok(camera.view(SIZE)?)
     }
 }
 

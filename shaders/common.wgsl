@@ -52,7 +52,7 @@ fn view_from_stored(record: Record, local: vec3f) -> vec3f {
 }
 #endif
 
-#if ids color both sphere ellipsoid wide
+#if ids color both sphere ellipsoid wide resolve
 struct Output {
 #if ids both
     @location(0) texel: vec4u,
@@ -63,7 +63,7 @@ struct Output {
 #if both
     @location(1) color: vec4f,
 #endif
-#if sphere ellipsoid wide
+#if sphere ellipsoid wide resolve
     @builtin(frag_depth) depth: f32,
 #endif
 }

@@ -51,7 +51,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     return select(vec4(light, 1.0) * albedo.a, WIREFRAME_INK, frame.ink > 0.0);
 }
 
-#if ids color both sphere ellipsoid wide
+#if ids color both sphere ellipsoid wide resolve
 // `ids` is the object, the primitive and the texel's last word.
 fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> Output {
     var out: Output;
@@ -61,7 +61,7 @@ fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) 
 #if color both
     out.color = shade(position, stored, albedo, normal);
 #endif
-#if sphere ellipsoid wide
+#if sphere ellipsoid wide resolve
     out.depth = stored;
 #endif
     return out;

@@ -9,6 +9,10 @@ pub(crate) const ROUNDOFF: f64 = 1.0 / (1 << 24) as f64;
 /// and 9 for their products and sums, but a shader compiler may reorder those.
 pub(crate) const VERTEX_ROUNDINGS: f64 = 12.0;
 
+/// The same in this crate's renderer, which may compose an item's transform with the view on the device. That counts 6
+/// for the matrices: 2 for the item's offset from the eye, 1 for the view's, and 3 for their product.
+pub(crate) const OWN_VERTEX_ROUNDINGS: f64 = 16.0;
+
 /// The most, in pixels, that f32 may move a vertex in this crate's renderer. Beyond it, that one uses f64.
 pub(crate) const PIXEL_BUDGET: f64 = 1.0 / 32.0;
 

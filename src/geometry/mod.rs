@@ -39,7 +39,8 @@ pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
 pub(crate) use frustum::Footprint;
 pub(crate) use limits::{
-    CLIP_INSET, MAX_COORDINATE, MAX_MOVE, MAX_SECTIONS, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS, in_range,
+    CLIP_INSET, MAX_COORDINATE, MAX_MOVE, MAX_SECTIONS, OWN_VERTEX_ROUNDINGS, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS,
+    in_range,
 };
 pub use matrices::Viewport;
 pub use pixels::PixelRect;

@@ -80,14 +80,17 @@ impl Precision {
     /// measured from `origin`.
     #[inline]
     pub(crate) fn displacement(&self, view: &View, origin: DVec3, extent: f64, depth: f64) -> f64 {
-        let rounding = view.rounding(origin, extent);
         match self.drawn_by {
             DrawnBy::Own => {
                 let magnitude = extent + origin.abs().element_sum() + view.eye.abs().element_sum();
                 let in_f64 = VERTEX_ROUNDINGS * f64::EPSILON * magnitude;
-                rounding.min(PIXEL_BUDGET * view.pixel_size(depth)) + in_f64
+                view.own_rounding(origin, extent)
+                    .min(PIXEL_BUDGET * view.pixel_size(depth))
+                    + in_f64
             }
-            DrawnBy::Host => rounding + VERTEX_ROUNDINGS * ROUNDOFF * (origin.length() + view.eye.length()),
+            DrawnBy::Host => {
+                view.rounding(origin, extent) + VERTEX_ROUNDINGS * ROUNDOFF * (origin.length() + view.eye.length())
+            }
         }
     }
 

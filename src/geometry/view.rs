@@ -11,7 +11,7 @@
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
-use super::{PixelRect, Plane, ROUNDOFF, Ray, VERTEX_ROUNDINGS, in_range};
+use super::{OWN_VERTEX_ROUNDINGS, PixelRect, Plane, ROUNDOFF, Ray, VERTEX_ROUNDINGS, in_range};
 use crate::error::{Result, ensure};
 
 /// Which end of the depth buffer's range is near.
@@ -176,6 +176,19 @@ impl View {
     #[inline]
     pub(crate) fn rounding(&self, origin: DVec3, extent: f64) -> f64 {
         VERTEX_ROUNDINGS * ROUNDOFF * (extent + origin.distance(self.eye))
+    }
+
+    /// The same in this crate's renderer.
+    #[inline]
+    pub(crate) fn own_rounding(&self, origin: DVec3, extent: f64) -> f64 {
+        OWN_VERTEX_ROUNDINGS * ROUNDOFF * (extent + origin.distance(self.eye)) + self.eye_rounding()
+    }
+
+    /// What is lost near the eye when positions are kept as the sum of two f32. The eye's low part rounds, an item's
+    /// does, and so does their difference, which may be twice as large.
+    #[inline]
+    pub(crate) fn eye_rounding(&self) -> f64 {
+        4.0 * ROUNDOFF * ROUNDOFF * self.eye.abs().element_sum()
     }
 
     /// The view depth that a value in the depth buffer stands for.

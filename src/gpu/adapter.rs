@@ -47,7 +47,7 @@ pub(crate) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     kind: Kind,
-    /// Its queue families that can draw. There is at least one.
+    /// Its queue families that can draw and compute. There is at least one.
     families: Vec<u32>,
 }
 
@@ -118,7 +118,10 @@ impl Instance {
         let queues = unsafe { self.raw.get_physical_device_queue_family_properties(raw) };
         let mut families = Vec::new();
         for (family, queue) in (0..).zip(queues) {
-            if queue.queue_flags.contains(vk::QueueFlags::GRAPHICS) {
+            if queue
+                .queue_flags
+                .contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+            {
                 families.push(family);
             }
         }

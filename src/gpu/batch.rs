@@ -3,7 +3,9 @@
 //! Data for one batch is written to mapped *scratch* buffers, one after the other, and nothing is freed singly.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ash::vk;
 
@@ -47,7 +49,11 @@ struct Scratch {
 
 pub(crate) struct Batch {
     pub device: Arc<Device>,
-    pub commands: vk::CommandBuffer,
+    pub(super) commands: vk::CommandBuffer,
+    /// When its recording began, and how much has been recorded and written since.
+    pub(super) begun: Instant,
+    pub(super) command_count: Cell<u32>,
+    pub(super) bytes_written: u64,
     /// Counts up from 1 in the order of submission.
     pub(super) serial: u64,
     pub(super) pool: Owned<vk::CommandPool>,
@@ -72,6 +78,9 @@ impl Batch {
         Ok(Self {
             device: device.clone(),
             commands,
+            begun: Instant::now(),
+            command_count: Cell::new(0),
+            bytes_written: 0,
             serial: 0,
             pool,
             fence,
@@ -86,6 +95,14 @@ impl Batch {
         self.kept.clear();
         self.scratch.retain(|scratch| scratch.buffer.size == SCRATCH);
         self.used = 0;
+        self.command_count.set(0);
+        self.bytes_written = 0;
+    }
+
+    /// The command buffer, to record one command into.
+    pub fn command(&self) -> vk::CommandBuffer {
+        self.command_count.update(|count| count + 1);
+        self.commands
     }
 
     /// Copies values to memory that this batch's commands can read.
@@ -104,6 +121,7 @@ impl Batch {
         let Scratch { bindings, buffer } = &mut self.scratch[last];
         buffer.bytes_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
         self.used += size;
+        self.bytes_written += bytes.len() as u64;
         Ok(Span {
             buffer: buffer.raw(),
             bindings: bindings.raw,
@@ -128,13 +146,35 @@ impl Batch {
             dst_offset: to.offset,
             size: bytes.len() as u64,
         };
-        // SAFETY: a batch is recording, and the caller owns that range of the buffer.
+        self.copy(from.buffer, to.buffer, &[region]);
+        Ok(())
+    }
+
+    /// Records copies from one buffer to another.
+    pub fn copy(&self, from: vk::Buffer, to: vk::Buffer, regions: &[vk::BufferCopy]) {
+        // SAFETY: a batch is recording, and the caller owns those ranges of the buffers.
+        unsafe { self.device.raw.cmd_copy_buffer(self.command(), from, to, regions) };
+    }
+
+    /// Records filling a buffer of the device with zeros.
+    pub fn clear(&self, buffer: &Buffer) {
+        // SAFETY: a batch is recording.
         unsafe {
             self.device
                 .raw
-                .cmd_copy_buffer(self.commands, from.buffer, to.buffer, &[region])
+                .cmd_fill_buffer(self.command(), buffer.raw(), 0, vk::WHOLE_SIZE, 0)
         };
-        Ok(())
+    }
+
+    /// A buffer of at least so many bytes, in a place that keeps it for the next time.
+    pub fn room<'a>(&mut self, place: &'a mut Option<Buffer>, bytes: u64, memory: Memory) -> Result<&'a Buffer> {
+        if let Some(too_small) = place.take_if(|buffer| buffer.size < bytes) {
+            self.keep(too_small);
+        }
+        match place {
+            Some(buffer) => Ok(buffer),
+            None => Ok(place.insert(Buffer::new(&self.device, bytes, memory)?)),
+        }
     }
 
     /// Drops something once this batch, and so every earlier one, has run.

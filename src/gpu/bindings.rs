@@ -11,7 +11,7 @@ use crate::error::Result;
 impl Owned<vk::DescriptorSetLayout> {
     /// A layout whose bindings, from 0, have these types.
     pub fn of(device: &Arc<Device>, kinds: &[vk::DescriptorType]) -> Result<Self> {
-        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT;
+        let stages = vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT | vk::ShaderStageFlags::COMPUTE;
         let mut bindings = Vec::with_capacity(kinds.len());
         for (index, &kind) in (0..).zip(kinds) {
             let binding = vk::DescriptorSetLayoutBinding::default()

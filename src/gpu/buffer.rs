@@ -30,8 +30,9 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub fn new(device: &Arc<Device>, size: u64, memory: Memory) -> Result<Self> {
         let drawable = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
+        let copyable = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let (usage, location) = match memory {
-            Memory::Device => (drawable | Usage::TRANSFER_DST, MemoryLocation::GpuOnly),
+            Memory::Device => (drawable | copyable | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly),
             Memory::Upload => (drawable | Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu),
             Memory::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };

@@ -23,10 +23,35 @@ pub(super) enum Tiling {
     Optimal,
 }
 
+/// What a device may lack.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Features {
+    pub wireframe: bool,
+    /// Many indirect draws in one call, each with its own first instance.
+    pub indirect_draws: bool,
+    /// 64-bit atomics on buffers.
+    pub wide_atomics: bool,
+}
+
+impl Features {
+    fn of(instance: &Instance, adapter: &Adapter) -> Self {
+        let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan_1_2);
+        // SAFETY: the adapter is this instance's, and knows the structure.
+        unsafe { instance.raw.get_physical_device_features2(adapter.raw, &mut query) };
+        let core = query.features;
+        Self {
+            wireframe: core.fill_mode_non_solid == vk::TRUE,
+            indirect_draws: core.multi_draw_indirect == vk::TRUE && core.draw_indirect_first_instance == vk::TRUE,
+            wide_atomics: core.shader_int64 == vk::TRUE && vulkan_1_2.shader_buffer_int64_atomics == vk::TRUE,
+        }
+    }
+}
+
 pub(crate) struct Device {
     pub raw: ash::Device,
     pub limits: vk::PhysicalDeviceLimits,
-    pub draws_wireframe: bool,
+    pub features: Features,
     /// Taken on drop, since it must go before the device.
     allocator: Mutex<Option<Allocator>>,
     /// `None` if the device is a host's, and so not ours to destroy.
@@ -38,8 +63,7 @@ impl Device {
         let turn = one_at_a_time();
         // SAFETY: the adapter is this instance's.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
-        // SAFETY: likewise.
-        let features = unsafe { instance.raw.get_physical_device_features(adapter.raw) };
+        let features = Features::of(instance, adapter);
         let is_portability_subset = has_extension(&offered, khr::portability_subset::NAME);
         let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         if is_portability_subset {
@@ -48,15 +72,21 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.family())
             .queue_priorities(&[1.0])];
-        let draws_wireframe = features.fill_mode_non_solid == vk::TRUE;
         // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
-        let features = vk::PhysicalDeviceFeatures::default().fill_mode_non_solid(draws_wireframe);
+        let core = vk::PhysicalDeviceFeatures::default()
+            .fill_mode_non_solid(features.wireframe)
+            .multi_draw_indirect(features.indirect_draws)
+            .draw_indirect_first_instance(features.indirect_draws)
+            .shader_int64(features.wide_atomics);
+        let mut vulkan_1_2 =
+            vk::PhysicalDeviceVulkan12Features::default().shader_buffer_int64_atomics(features.wide_atomics);
         let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
-            .enabled_features(&features)
+            .enabled_features(&core)
+            .push_next(&mut vulkan_1_2)
             .push_next(&mut vulkan_1_3);
         if is_portability_subset {
             // All that it has is turned on, since shadows need comparison samplers in descriptor sets.
@@ -69,7 +99,7 @@ impl Device {
         let raw = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
         drop(turn);
         let mut device = Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()))?;
-        device.draws_wireframe = draws_wireframe;
+        device.features = features;
         Ok(Arc::new(device))
     }
 
@@ -94,7 +124,7 @@ impl Device {
         let mut device = Self {
             raw,
             limits,
-            draws_wireframe: false,
+            features: Features::default(),
             allocator: Mutex::new(None),
             owner,
         };

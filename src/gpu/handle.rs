@@ -82,6 +82,22 @@ impl<T: Handle> Owned<T> {
     }
 }
 
+impl Owned<vk::Pipeline> {
+    /// The other kind of pipeline.
+    pub(super) fn compute(device: &Arc<Device>, info: &vk::ComputePipelineCreateInfo) -> Result<Self> {
+        // SAFETY: as in `new`.
+        let made = unsafe {
+            device
+                .raw
+                .create_compute_pipelines(vk::PipelineCache::null(), &[*info], None)
+        };
+        Ok(Self {
+            raw: made.map_err(|(_, code)| code)?[0],
+            device: device.clone(),
+        })
+    }
+}
+
 impl<T: Handle> Drop for Owned<T> {
     fn drop(&mut self) {
         // SAFETY: see the type's contract.

@@ -36,7 +36,8 @@ pub(crate) use handle::Owned;
 pub(crate) use image::{Attachment, Image, scissor};
 pub(crate) use instance::Instance;
 pub use options::Options;
-pub(crate) use pipeline::{PipelineSpec, VertexBuffer};
+pub(crate) use pipeline::{PipelineSpec, VertexBuffer, compute_pipeline};
+pub use queue::Cost;
 pub(crate) use queue::Queue;
 pub(crate) use render_pass::{Load, RenderPass};
 #[cfg(feature = "viewer")]

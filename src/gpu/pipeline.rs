@@ -1,4 +1,4 @@
-//! Graphics pipelines for dynamic rendering. The viewport, scissor, cull mode and depth comparison are dynamic.
+//! Pipelines. Those that draw are for dynamic rendering, and their viewport, scissor, cull mode and depth comparison are dynamic.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub(crate) struct VertexBuffer {
 pub(crate) struct PipelineSpec<'a> {
     pub layout: vk::PipelineLayout,
     /// The vertex and the fragment stage's SPIR-V.
-    pub stages: [&'a [u32]; 2],
+    pub stages: &'a [&'a [u32]],
     pub buffers: &'a [VertexBuffer],
     pub colors: &'a [vk::Format],
     /// Whether depth is tested.
@@ -27,6 +27,23 @@ pub(crate) struct PipelineSpec<'a> {
     /// Premultiplied, and without writing depth.
     pub blend: bool,
     pub wireframe: bool,
+}
+
+/// A pipeline for a shader whose entry point is named `compute`.
+pub(crate) fn compute_pipeline(
+    device: &Arc<Device>,
+    layout: vk::PipelineLayout,
+    code: &[u32],
+) -> Result<Owned<vk::Pipeline>> {
+    let module = Owned::<vk::ShaderModule>::new(device, &vk::ShaderModuleCreateInfo::default().code(code))?;
+    let stage = vk::PipelineShaderStageCreateInfo::default()
+        .stage(vk::ShaderStageFlags::COMPUTE)
+        .module(module.raw)
+        .name(c"compute");
+    Owned::compute(
+        device,
+        &vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout),
+    )
 }
 
 impl PipelineSpec<'_> {

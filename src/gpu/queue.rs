@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::slice;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -18,6 +19,18 @@ pub(crate) struct Semaphores {
     pub signal: vk::Semaphore,
 }
 
+/// The CPU's work for one submission.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Cost {
+    /// To memory that the device reads.
+    pub bytes_written: u64,
+    /// How many Vulkan commands were recorded.
+    pub commands: u32,
+    /// From the start of the recording to the submit.
+    pub time: Duration,
+}
+
 /// Dropping it waits for all work, so it is the first field of whatever owns things that the GPU uses.
 pub(crate) struct Queue {
     pub device: Arc<Device>,
@@ -29,6 +42,7 @@ pub(crate) struct Queue {
     idle: Vec<Batch>,
     /// The last batch's serial.
     pub submitted: u64,
+    pub last_cost: Cost,
     /// After a loss, what is read back can't be trusted, even if a fence says that it is done.
     lost: bool,
 }
@@ -44,6 +58,7 @@ impl Queue {
             running: VecDeque::new(),
             idle: Vec::new(),
             submitted: 0,
+            last_cost: Cost::default(),
             lost: false,
         }
     }
@@ -58,10 +73,11 @@ impl Queue {
     pub fn begin(&mut self) -> Result<Batch> {
         self.retire()?;
         let device = &self.device;
-        let batch = match self.idle.pop() {
+        let mut batch = match self.idle.pop() {
             Some(batch) => batch,
             None => Batch::new(device, self.family)?,
         };
+        batch.begun = Instant::now();
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: an idle batch's fence has signalled.
         unsafe {
@@ -75,6 +91,11 @@ impl Queue {
 
     /// Submits a batch, which may wait for one semaphore and signal another, and returns its serial.
     pub fn submit(&mut self, mut batch: Batch, semaphores: Option<Semaphores>) -> Result<u64> {
+        self.last_cost = Cost {
+            bytes_written: batch.bytes_written,
+            commands: batch.command_count.get(),
+            time: batch.begun.elapsed(),
+        };
         let commands = [batch.commands];
         let stages = [vk::PipelineStageFlags::ALL_COMMANDS];
         let mut info = vk::SubmitInfo::default().command_buffers(&commands);
@@ -97,6 +118,13 @@ impl Queue {
         batch.serial = self.submitted;
         self.running.push_back(batch);
         Ok(self.submitted)
+    }
+
+    /// Submits a batch and waits for it, which frees its memory, and leaves a fresh one in its place.
+    pub fn flush(&mut self, batch: &mut Batch) -> Result<()> {
+        let recorded = std::mem::replace(batch, self.begin()?);
+        let serial = self.submit(recorded, None)?;
+        self.wait(serial)
     }
 
     /// The serial up to which all batches have run. It never waits.

@@ -99,14 +99,14 @@ impl Batch {
         }
         // SAFETY: a batch is recording, and the attachments are in their drawing layouts and hold the area.
         unsafe {
-            self.device.raw.cmd_begin_rendering(self.commands, &info);
-            self.device.raw.cmd_set_viewport(self.commands, 0, &[pass.viewport()]);
-            self.device.raw.cmd_set_scissor(self.commands, 0, &[area]);
-            self.device.raw.cmd_set_depth_compare_op(self.commands, nearer);
+            self.device.raw.cmd_begin_rendering(self.command(), &info);
+            self.device.raw.cmd_set_viewport(self.command(), 0, &[pass.viewport()]);
+            self.device.raw.cmd_set_scissor(self.command(), 0, &[area]);
+            self.device.raw.cmd_set_depth_compare_op(self.command(), nearer);
         }
         let result = draw();
         // SAFETY: the pass was begun above.
-        unsafe { self.device.raw.cmd_end_rendering(self.commands) };
+        unsafe { self.device.raw.cmd_end_rendering(self.command()) };
         result
     }
 }

@@ -139,7 +139,7 @@ impl Batch {
     /// Orders all earlier commands before all later ones.
     pub fn barrier(&self) {
         // SAFETY: a batch is recording.
-        unsafe { self.device.barrier(self.commands, &[]) }
+        unsafe { self.device.barrier(self.command(), &[]) }
     }
 
     /// A barrier that also changes layouts.
@@ -154,7 +154,7 @@ impl Batch {
             });
         }
         // SAFETY: a batch is recording, and each caller names the layout that it left the images in.
-        unsafe { self.device.barrier(self.commands, &changes) }
+        unsafe { self.device.barrier(self.command(), &changes) }
     }
 
     /// Copies from an image in the transfer-source layout to the start of a buffer.
@@ -166,8 +166,10 @@ impl Batch {
             buffer: buffer.raw(),
             offset: 0,
         };
+        // It is two commands.
+        self.command();
         // SAFETY: a batch is recording, and each caller sizes the buffer for the rectangle.
-        unsafe { self.device.download(self.commands, &copy) }
+        unsafe { self.device.download(self.command(), &copy) }
     }
 
     /// Fills a texture's finest level, derives the others, and leaves it ready for sampling.
@@ -176,7 +178,6 @@ impl Batch {
         const READ: Layout = Layout::TRANSFER_SRC_OPTIMAL;
         let source = self.write(texels)?;
         let device = &self.device;
-        let commands = self.commands;
         let image = texture.raw.image;
         let extent = vk::Extent3D {
             width: texture.size.x,
@@ -199,8 +200,8 @@ impl Batch {
         unsafe {
             device
                 .raw
-                .cmd_copy_buffer_to_image(commands, source.buffer, image, WRITTEN, &[region]);
-            device.barrier(commands, &[make_readable(0)]);
+                .cmd_copy_buffer_to_image(self.command(), source.buffer, image, WRITTEN, &[region]);
+            device.barrier(self.command(), &[make_readable(0)]);
             for level in 1..=texture.size.max_element().ilog2() {
                 let blit = vk::ImageBlit {
                     src_subresource: mip_layers(level - 1),
@@ -210,8 +211,8 @@ impl Batch {
                 };
                 device
                     .raw
-                    .cmd_blit_image(commands, image, READ, image, WRITTEN, &[blit], vk::Filter::LINEAR);
-                device.barrier(commands, &[make_readable(level)]);
+                    .cmd_blit_image(self.command(), image, READ, image, WRITTEN, &[blit], vk::Filter::LINEAR);
+                device.barrier(self.command(), &[make_readable(level)]);
             }
         }
         self.transition(&[texture.raw], Usage::CopySource, Usage::Sampled);

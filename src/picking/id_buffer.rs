@@ -172,7 +172,7 @@ impl IdBuffer {
         let serial = self.submit(|this, batch| {
             let ids = draw(&mut this.renderer, batch, &plan.view)?;
             let ids = ids.ok_or_else(|| Error::invalid("no id image has been drawn"))?;
-            let texels = room_for(&plan, &mut this.retained_texels, batch)?;
+            let texels = batch.room(&mut this.retained_texels, plan.bytes(), Memory::Download)?;
             batch.transition(&[ids], Usage::Sampled, Usage::CopySource);
             batch.download(ids, plan.rect, texels);
             batch.transition(&[ids], Usage::CopySource, Usage::Sampled);
@@ -203,7 +203,7 @@ impl IdBuffer {
                 .draw_region(batch, images, world, &plan.view, plan.rect, clusters)?;
             let texels = match texels {
                 Some(texels) => texels,
-                None => room_for(plan, &mut this.region_texels, batch)?,
+                None => batch.room(&mut this.region_texels, plan.bytes(), Memory::Download)?,
             };
             batch.download(ids, PixelRect::of_size(plan.rect.size()), texels);
             Ok(())
@@ -257,16 +257,5 @@ impl IdBuffer {
         self.region_images = IdImages::default();
         self.region = None;
         self.region_texels = None;
-    }
-}
-
-/// A buffer that holds a plan's texels, in a place that keeps it for the next time.
-fn room_for<'a>(plan: &Plan, place: &'a mut Option<Buffer>, batch: &mut Batch) -> Result<&'a Buffer> {
-    if let Some(too_small) = place.take_if(|buffer| buffer.size < plan.bytes()) {
-        batch.keep(too_small);
-    }
-    match place {
-        Some(buffer) => Ok(buffer),
-        None => Ok(place.insert(Buffer::new(&batch.device, plan.bytes(), Memory::Download)?)),
     }
 }

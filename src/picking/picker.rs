@@ -11,7 +11,7 @@ use super::requests::Requests;
 use super::ring::{Outcome, Ticket};
 use crate::error::Result;
 use crate::geometry::{Region, View};
-use crate::gpu::{Adapter, Device, DeviceInfo, Instance, Options};
+use crate::gpu::{Adapter, Cost, Device, DeviceInfo, Instance, Options};
 use crate::query::{Area, Audit, Pick, Query, Snap, audit};
 use crate::render::{Renderer, Style};
 use crate::scene::{ObjectId, Scene};
@@ -66,6 +66,12 @@ impl Picker {
     /// The device that it draws on.
     pub fn device(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    /// The CPU's work for the last thing that was drawn. It is for the benchmark, and may change.
+    #[doc(hidden)]
+    pub fn last_cost(&self) -> Cost {
+        self.ids.renderer.queue.last_cost
     }
 
     /// What is at a pixel, with its verdict; `None` where the GPU drew nothing.

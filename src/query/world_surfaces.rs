@@ -149,5 +149,5 @@ fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
 fn is_drawn_without_seams(view: &View, item: &Item) -> bool {
     let view_from_local = view.view_from(&item.placement.world_from_local);
     let nearest = view.footprint(&view_from_local, &item.primitives.bvh.bounds()).near;
-    !view.perspective || view.rounding(item.origin, item.extent) <= 0.5 * PIXEL_BUDGET * view.pixel_size(nearest)
+    !view.perspective || view.own_rounding(item.origin, item.extent) <= 0.5 * PIXEL_BUDGET * view.pixel_size(nearest)
 }

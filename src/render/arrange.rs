@@ -13,10 +13,18 @@ use crate::scene::{Alpha, Item, Slot, Topology};
 
 /// Which shader draws a cluster.
 pub(super) fn kind(cluster: &Cluster) -> Kind {
-    match cluster.item.primitives.topology {
-        Topology::Triangles(_) if cluster.exact || has_attributes(&cluster.item.primitives.vertices) => Kind::Rich,
+    match stored_kind(cluster.item) {
+        Kind::Plain if cluster.exact => Kind::Rich,
+        Kind::Sphere if cluster.exact => Kind::Ellipsoid,
+        kind => kind,
+    }
+}
+
+/// Which shader draws an item from the device's copy.
+pub(super) fn stored_kind(item: &Item) -> Kind {
+    match item.primitives.topology {
+        Topology::Triangles(_) if has_attributes(&item.primitives.vertices) => Kind::Rich,
         Topology::Triangles(_) => Kind::Plain,
-        Topology::Spheres(_) if cluster.exact => Kind::Ellipsoid,
         Topology::Spheres(_) => Kind::Sphere,
         Topology::Segments(_) | Topology::Points => Kind::Wide,
     }
@@ -46,7 +54,7 @@ pub(super) fn arrange<'a>(mut clusters: Vec<Cluster<'a>>, pass: &Pass) -> Vec<Cl
 }
 
 /// Whether a mesh with positions alone is cut out. It has no UVs, so its alpha is the same all over it.
-fn is_wholly_cut_out(item: &Item) -> bool {
+pub(super) fn is_wholly_cut_out(item: &Item) -> bool {
     let material = &item.material;
     let texture_alpha = match &material.texture {
         Some(texture) => texture.alpha(texture.locate(DVec2::ZERO)),
@@ -69,7 +77,7 @@ fn sort(clusters: &mut [Cluster], pass: &Pass) {
         // At a tie in depth the first stays, and the ray cast takes the later node. So the picture mostly agrees with
         // it.
         let node = Reverse(item.node);
-        (cluster.slab, state, node, item.first_primitive, cluster.slots.start)
+        (state, node, item.first_primitive, cluster.slots.start)
     });
     if pass.output == Output::Glass {
         // Blending needs the farthest first.

@@ -4,16 +4,17 @@
 
 use glam::DVec3;
 
-use super::cull::{Culler, Slabs};
+use super::cull::{Culler, Scope};
 use super::pass::Pass;
 use super::pipelines::{COLOR, DEPTH, Output};
 use super::renderer::Renderer;
 use super::shadow::{Shadows, daylight};
 use super::target::{IdImages, Target};
+use super::wanted::Wanted;
 use crate::error::Result;
 use crate::geometry::{DepthRange, View};
 use crate::gpu::{Attachment, Batch, Load, Usage};
-use crate::scene::{Alpha, Item, ItemId, World};
+use crate::scene::{Item, ItemId, World};
 
 /// Anti-aliasing draws colour at twice the size, but never larger than this a side, which bounds its memory.
 const MAX_ANTIALIASED_SIZE: u32 = 8192;
@@ -63,14 +64,6 @@ pub(crate) struct Canvas {
     pub(super) picture: Target,
 }
 
-fn is_solid(item: &Item) -> bool {
-    item.material.alpha != Alpha::Blend
-}
-
-fn is_mesh(item: &Item) -> bool {
-    item.primitives.are_triangles()
-}
-
 impl Canvas {
     #[cfg(feature = "viewer")]
     pub fn has_color(&self) -> bool {
@@ -90,7 +83,7 @@ impl Renderer {
         self.textures.sweep(batch);
         let targets = images.sized(batch, view.rect.max)?;
         let pass = Pass::new(world, view, Output::Ids, &targets);
-        self.draw_scene(batch, world, &pass, |item| item.pickable)?;
+        self.draw_scene(batch, world, &pass, Wanted::Pickable)?;
         batch.transition(&targets, Usage::Attachment, Usage::Sampled);
         Ok(())
     }
@@ -112,21 +105,23 @@ impl Renderer {
         let max_size = batch.device.max_image_size().min(MAX_ANTIALIASED_SIZE);
         let fits_twice = view.rect.max.max_element() <= max_size / 2;
         let zoom = if style.antialias && fits_twice { 2 } else { 1 };
-        let wireframe = style.wireframe && batch.device.draws_wireframe;
+        let wireframe = style.wireframe && batch.device.features.wireframe;
         let color = canvas.color.sized(batch, view.rect.max * zoom, COLOR)?;
 
+        let counts = world.counts();
         let has_ids = ids == Ids::Drawn;
         let one_pass_does_both =
-            !has_ids && zoom == 1 && !wireframe && world.iter().all(|(_, item)| item.pickable && is_solid(item));
+            !has_ids && zoom == 1 && !wireframe && counts.glass_items == 0 && counts.unpickable_items == 0;
         if one_pass_does_both {
             self.store.sweep(batch);
+            self.textures.sweep(batch);
             let [id_image, depth] = canvas.images.sized(batch, view.rect.max)?;
             let targets = [id_image, color, depth];
             let pass = Pass {
                 light,
                 ..Pass::new(world, view, Output::Both, &targets)
             };
-            self.draw_scene(batch, world, &pass, |_| true)?;
+            self.draw_scene(batch, world, &pass, Wanted::All)?;
             batch.transition(&targets, Usage::Attachment, Usage::Sampled);
             return Ok(());
         }
@@ -142,26 +137,28 @@ impl Renderer {
             zoom,
             ..Pass::new(world, &magnified, Output::Color, &targets)
         };
-        self.draw_scene(batch, world, &solids, is_solid)?;
+        self.draw_scene(batch, world, &solids, Wanted::Solids)?;
         let glass = Pass {
             output: Output::Glass,
             ..solids
         };
-        self.draw_over(batch, world, &glass, |item| !is_solid(item))?;
+        if counts.glass_items > 0 {
+            self.draw_over(batch, world, &glass, Wanted::Glass)?;
+        }
         if wireframe {
             let edges = Pass {
                 output: Output::Wireframe,
                 ..solids
             };
-            self.draw_over(batch, world, &edges, is_mesh)?;
+            self.draw_over(batch, world, &edges, Wanted::Meshes)?;
         }
         batch.transition(&[color], Usage::Attachment, Usage::Sampled);
         Ok(())
     }
 
     /// Draws the items that are `wanted` over what the targets hold.
-    fn draw_over(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: fn(&Item) -> bool) -> Result<()> {
-        let culler = Culler::new(world, pass.view, Some(pass.area), Slabs::One, pass.zoom);
+    fn draw_over(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: Wanted) -> Result<()> {
+        let culler = Culler::new(world, pass.view, Some(pass.area), Scope::EachOnce, pass.zoom);
         let clusters = culler.of_scene(wanted).rest();
         self.draw_clusters(batch, pass, clusters, Load::Keep)
     }
@@ -181,8 +178,8 @@ impl Renderer {
         }
         canvas.selection_range = Some(view.depth_range());
         let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
-        let culler = Culler::new(world, view, Some(view.rect), Slabs::One, 1);
-        let clusters = culler.of_items(items).rest();
+        let culler = Culler::new(world, view, Some(view.rect), Scope::All, 1);
+        let clusters = culler.of_items(items.iter().map(|(id, item)| (*id, item))).rest();
         let pass = Pass::new(world, view, Output::Depth, &targets);
         batch.transition(&targets, Usage::Undefined, Usage::Attachment);
         self.draw_clusters(batch, &pass, clusters, Load::Clear)?;

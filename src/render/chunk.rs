@@ -63,6 +63,26 @@ pub(super) fn has_attributes(vertices: &Vertices) -> bool {
     !(vertices.normals.is_empty() && vertices.uvs.is_empty() && vertices.colors.is_empty())
 }
 
+/// The bytes from one vertex to the next, or from one primitive's rows to the next's.
+pub(super) fn stride(primitives: &Primitives) -> usize {
+    if primitives.are_triangles() && !has_attributes(&primitives.vertices) {
+        Vertex::PLAIN_SIZE
+    } else {
+        size_of::<Vertex>()
+    }
+}
+
+/// A generous guess at the bytes of all its chunks. A mesh has a little more than one vertex for each triangle.
+pub(super) fn likely_bytes(primitives: &Primitives) -> u64 {
+    let slots = u64::from(primitives.slots);
+    let data = slots * stride(primitives) as u64;
+    if primitives.are_triangles() {
+        data + data / 2 + slots * size_of::<[u16; 3]>() as u64
+    } else {
+        data
+    }
+}
+
 /// The two rows that sphere.wgsl or wide.wgsl pulls.
 pub(super) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, origin: DVec3) -> [u32; 8] {
     let attributes = Attributes::of(&primitives.vertices, primitives.corners(slot)[0]);
@@ -86,6 +106,8 @@ pub(super) struct Encoded {
     pub bytes: Vec<u8>,
     /// Where its indices begin among the bytes, if it has any.
     pub indices_offset: usize,
+    /// Of its triangles, if it has any.
+    pub longest_side: f32,
 }
 
 pub(super) fn encode(primitives: &Primitives, chunk: u32) -> Encoded {
@@ -105,6 +127,7 @@ fn encode_rows(primitives: &Primitives, slots: Range<u32>) -> Encoded {
     Encoded {
         bytes: bytemuck::cast_slice(&rows).to_vec(),
         indices_offset: 0,
+        longest_side: 0.0,
     }
 }
 
@@ -112,11 +135,7 @@ fn encode_mesh(primitives: &Primitives, mesh: &IndexedMesh) -> Encoded {
     let vertices = &primitives.vertices;
     let center = primitives.bvh.center();
     let indices: &[u8] = bytemuck::cast_slice(&mesh.indices);
-    let stride = if has_attributes(vertices) {
-        size_of::<Vertex>()
-    } else {
-        Vertex::PLAIN_SIZE
-    };
+    let stride = stride(primitives);
     let mut bytes = Vec::with_capacity(mesh.vertices.len() * size_of::<Vertex>() + indices.len());
     for &ChunkVertex { source, provokes } in &mesh.vertices {
         let position = vertices.positions.get(source) - center;
@@ -125,7 +144,28 @@ fn encode_mesh(primitives: &Primitives, mesh: &IndexedMesh) -> Encoded {
     }
     let indices_offset = bytes.len();
     bytes.extend_from_slice(indices);
-    Encoded { bytes, indices_offset }
+    let longest_side = longest_side(&bytes[..indices_offset], stride, &mesh.indices);
+    Encoded {
+        bytes,
+        indices_offset,
+        longest_side,
+    }
+}
+
+fn longest_side(vertices: &[u8], stride: usize, triangles: &[[u16; 3]]) -> f32 {
+    let position = |index: u16| -> Vec3 {
+        bytemuck::pod_read_unaligned(&vertices[usize::from(index) * stride..][..size_of::<Vec3>()])
+    };
+    let mut longest_squared = 0f64;
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|index| position(index).as_dvec3());
+        let longest = a
+            .distance_squared(b)
+            .max(b.distance_squared(c))
+            .max(c.distance_squared(a));
+        longest_squared = longest_squared.max(longest);
+    }
+    longest_squared.sqrt() as f32
 }
 
 #[derive(Clone, Copy)]

@@ -103,21 +103,20 @@ impl Renderer {
         let pipeline = self.pipelines.finish(finish, target.format)?;
         let layout = self.pipelines.composite_layout.raw;
         let device = &batch.device.raw;
-        let commands = batch.commands;
         let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the batch is inside a pass, and keeps the descriptor set.
         batch.pass(&RenderPass::over(&[target], area, Load::Clear), || unsafe {
-            device.cmd_bind_pipeline(commands, graphics, pipeline);
-            device.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
+            device.cmd_bind_pipeline(batch.command(), graphics, pipeline);
+            device.cmd_set_cull_mode(batch.command(), vk::CullModeFlags::NONE);
             device.cmd_bind_descriptor_sets(
-                commands,
+                batch.command(),
                 graphics,
                 layout,
                 0,
                 &[settings.bindings, images.raw],
                 &[settings.offset as u32],
             );
-            device.cmd_draw(commands, 3, 1, 0, 0);
+            device.cmd_draw(batch.command(), 3, 1, 0, 0);
         });
         batch.keep(images);
         Ok(())

@@ -1,11 +1,9 @@
-//! Which primitives a region needs.
+//! Which primitives a region needs, found on the CPU.
 //!
 //! The walk goes down the scene's hierarchy to the items, and down each item's own to *clusters*: ranges of primitives
-//! that are drawn together. A cell is dropped if its *footprint*, its box in pixels and view depth, misses the region
-//! or lies behind what is already drawn.
+//! that are drawn together. A cell is dropped if its *footprint*, its box in pixels and view depth, misses the region.
 //!
-//! A cell inherits its depth slab and its path from the cells above it, whatever the region and whatever is hidden.
-//! So culling only leaves clusters out, and a culled frame has the ids of an unculled one.
+//! It serves picks and light scenes. In a heavy one, it finds only what the device leaves to it.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -13,22 +11,16 @@ use std::ops::Range;
 
 use glam::{DAffine3, DVec2};
 
-use super::occlusion::Occluders;
 use super::path::{self, Choice, Path};
+use super::wanted::Wanted;
 use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
 use crate::scene::{Item, ItemId, World};
 
-/// How many depth slabs a heavy scene is drawn in, each culled by those before it.
-pub(super) const SLABS: u8 = 16;
 /// Margins for how much nearer than its box a cluster may be drawn: by the roundings in storing a depth, and by a
 /// sliver's plane equation, as a share of the box's depth. A pick's proof does not rest on them.
 const STORAGE_ROUNDINGS: f64 = 16.0;
 const OVERSHOOT: f64 = 0.01;
-/// In perspective the slabs grow geometrically, so the first must not start nearer than this share of the far end.
-const NEAREST_SLAB: f64 = 1e-3;
-/// A cell of at most this many pixels across lies in one slab as a whole.
-const SLAB_PIXELS: f64 = 24.0;
-/// A cell of at most so many slots is not split to choose its slab or its path.
+/// A cell of at most so many slots is not split to choose its path.
 const SMALLEST_SPHERE_CELL: u64 = 4;
 const SMALLEST_CELL: u64 = 64;
 /// A region of at most this many pixels is a pick's, and is worth fitting with finer clusters than a frame.
@@ -42,16 +34,18 @@ pub(crate) struct Cluster<'a> {
     pub id: ItemId,
     pub item: &'a Item,
     pub slots: Range<u32>,
-    pub(super) slab: u8,
     /// Whether it is prepared in f64 for this view, and not read from the device's copy.
     pub(super) exact: bool,
 }
 
-/// Whether clusters are sorted into depth slabs.
+/// Which of the clusters in a region a walk finds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Slabs {
-    One,
-    Many,
+pub(super) enum Scope {
+    All,
+    /// None twice, where the two paths meet. That suits blending, in which a crack shows less than an overlap.
+    EachOnce,
+    /// At least those that the device does not draw by itself.
+    Leftovers,
 }
 
 /// The centres of a region's corner pixels.
@@ -79,8 +73,6 @@ struct Pending {
     footprint: Footprint,
     /// No fragment of it has a smaller view depth than this.
     nearest: f64,
-    slab: u8,
-    is_slab_final: bool,
     /// `None` until this cell or one above it has chosen.
     path: Option<Path>,
 }
@@ -106,13 +98,12 @@ impl Eq for Pending {}
 pub(crate) struct Culler<'a> {
     world: &'a World,
     view: &'a View,
-    wanted: fn(&Item) -> bool,
+    wanted: Wanted,
     /// `None` to cull nothing.
     region: Option<Corners>,
     /// A cell of this many slots is not split to fit the region.
     finest: u64,
-    /// The view depths that the slabs divide, or `None` for one slab.
-    slabs: Option<Range<f64>>,
+    scope: Scope,
     /// What line widths are multiplied by.
     zoom: f64,
     view_from_world: DAffine3,
@@ -121,28 +112,20 @@ pub(crate) struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    pub(super) fn new(world: &'a World, view: &'a View, region: Option<PixelRect>, slabs: Slabs, zoom: u32) -> Self {
-        let view_from_world = view.view_from(&DAffine3::IDENTITY);
-        let whole = view.footprint(&view_from_world, &world.bvh().bounds());
-        let far = whole.far.min(view.far);
-        let least_near = if view.perspective { far * NEAREST_SLAB } else { f64::MIN };
-        let near = whole.near.max(view.near).max(least_near);
+    pub(super) fn new(world: &'a World, view: &'a View, region: Option<PixelRect>, scope: Scope, zoom: u32) -> Self {
         let is_pick = region.is_some_and(|rect| rect.area() <= PICK_PIXELS);
         Self {
             world,
             view,
-            wanted: |_| true,
+            wanted: Wanted::All,
             region: region.map(|rect| Corners {
                 low: rect.min.as_dvec2() + 0.5,
                 high: rect.max.as_dvec2() - 0.5,
             }),
             finest: if is_pick { PICK_CLUSTER } else { FRAME_CLUSTER },
-            slabs: match slabs {
-                Slabs::One => None,
-                Slabs::Many => Some(near..far),
-            },
+            scope,
             zoom: zoom.into(),
-            view_from_world,
+            view_from_world: view.view_from(&DAffine3::IDENTITY),
             placed: Vec::new(),
             waiting: Vec::new(),
         }
@@ -160,39 +143,22 @@ impl<'a> Culler<'a> {
             cell: self.world.bvh().root(),
             footprint,
             nearest: f64::MIN,
-            slab: 0,
-            is_slab_final: self.slabs.is_none(),
             path: None,
         }
     }
 
     /// Starts at the scene's items that `wanted` accepts.
-    pub(super) fn of_scene(mut self, wanted: fn(&Item) -> bool) -> Self {
+    pub(super) fn of_scene(mut self, wanted: Wanted) -> Self {
         self.wanted = wanted;
         self.waiting.push(self.root());
         self
     }
 
     /// Starts at these items.
-    pub(super) fn of_items(mut self, items: &'a [(ItemId, Item)]) -> Self {
+    pub(super) fn of_items(mut self, items: impl Iterator<Item = (ItemId, &'a Item)>) -> Self {
         let root = self.root();
-        self.waiting = items
-            .iter()
-            .filter_map(|(id, item)| self.enter(&root, *id, item))
-            .collect();
+        self.waiting = items.filter_map(|(id, item)| self.enter(&root, id, item)).collect();
         self
-    }
-
-    fn slab_at(&self, depth: f64) -> u8 {
-        let Some(Range { start: near, end: far }) = self.slabs else {
-            return 0;
-        };
-        let share = if self.view.perspective {
-            (depth / near).ln() / (far / near).ln()
-        } else {
-            (depth - near) / (far - near)
-        };
-        ((share * f64::from(SLABS)) as u8).min(SLABS - 1)
     }
 
     /// A cell below `parent`, unless it lies outside the region.
@@ -212,20 +178,32 @@ impl<'a> Culler<'a> {
         };
         footprint.low -= pad;
         footprint.high += pad;
+        if self.scope == Scope::Leftovers
+            && parent.path.is_none()
+            && self.is_left_to_device(placed, cell, bounds, &footprint)
+        {
+            return None;
+        }
 
         let nearest = self.nearest_fragment(&footprint, rounding);
-        let slab = if parent.is_slab_final {
-            parent.slab
-        } else {
-            parent.slab.max(self.slab_at(footprint.near))
-        };
         Some(Pending {
             cell,
             footprint,
             nearest,
-            slab,
             ..*parent
         })
+    }
+
+    /// Whether the device draws all that is in a cell by itself.
+    fn is_left_to_device(&self, placed: Option<&Placed>, cell: Cell, bounds: &Bounds, footprint: &Footprint) -> bool {
+        let Some(Placed { item, rounding, .. }) = placed else {
+            let rounding = path::most_rounding_within(self.view, bounds);
+            return path::is_left_to_device(self.view, rounding, self.world.half_width(), footprint);
+        };
+        // The device decides for a whole cluster of its own, so a smaller cell says nothing.
+        let bvh = &item.primitives.bvh;
+        let holds_whole_clusters = cell == bvh.root() || bvh.capacity(cell) >= path::LARGEST_DEVICE_CLUSTER;
+        holds_whole_clusters && path::is_left_to_device(self.view, *rounding, item.half_width(), footprint)
     }
 
     /// The least view depth at which anything in a footprint may be drawn.
@@ -254,7 +232,7 @@ impl<'a> Culler<'a> {
             id,
             item,
             view_from_local: self.view.view_from(&item.placement.world_from_local),
-            rounding: self.view.rounding(item.origin, item.extent),
+            rounding: self.view.own_rounding(item.origin, item.extent),
         });
         let bvh = &item.primitives.bvh;
         self.child(&in_item, bvh.root(), &bvh.bounds())
@@ -276,7 +254,7 @@ impl<'a> Culler<'a> {
         }
         let leaf = world.bvh().slots(pending.cell).start;
         if let Some((id, item)) = world.in_leaf(leaf)
-            && (self.wanted)(item)
+            && self.wanted.accepts(item)
             && let Some(root) = self.enter(pending, id, item)
         {
             push(root);
@@ -305,20 +283,16 @@ impl<'a> Culler<'a> {
                 Choice::UnlessSplit(_) => None,
             };
         }
-        if is_smallest || (footprint.high - footprint.low).max_element() <= SLAB_PIXELS * self.zoom {
-            pending.is_slab_final = true;
-        }
 
-        let is_cluster = pending.is_slab_final && (self.contains(footprint) || capacity <= self.finest);
+        let is_cluster = self.contains(footprint) || capacity <= self.finest;
         if is_cluster && let Some(path) = pending.path {
             let cluster = |exact| Cluster {
                 id: placed.id,
                 item: placed.item,
                 slots: primitives.bvh.slots(pending.cell),
-                slab: pending.slab,
                 exact,
             };
-            if path != Path::Exact {
+            if path == Path::Stored || (path == Path::Both && self.scope != Scope::EachOnce) {
                 clusters.push(cluster(false));
             }
             if path != Path::Stored {
@@ -345,23 +319,14 @@ impl<'a> Culler<'a> {
         }
     }
 
-    /// The clusters of the slabs up to this one that the occluders don't hide, and that were not handed out before.
-    pub(super) fn up_to(&mut self, slab: u8, occluders: Option<&Occluders>) -> Vec<Cluster<'a>> {
+    /// All the clusters that were not handed out before.
+    pub fn rest(&mut self) -> Vec<Cluster<'a>> {
         let mut clusters = Vec::new();
         let mut stack = std::mem::take(&mut self.waiting);
         while let Some(cell) = stack.pop() {
-            if cell.slab > slab {
-                self.waiting.push(cell);
-            } else if !occluders.is_some_and(|occluders| occluders.hide(self.view, &cell.footprint, cell.nearest)) {
-                self.visit(cell, &mut clusters, |child| stack.push(child));
-            }
+            self.visit(cell, &mut clusters, |child| stack.push(child));
         }
         clusters
-    }
-
-    /// All the clusters that are left.
-    pub fn rest(&mut self) -> Vec<Cluster<'a>> {
-        self.up_to(SLABS, None)
     }
 
     /// Adds clusters, nearest first, until there are `count` or the next lies beyond a view depth. After the first, it

@@ -9,11 +9,12 @@ use ash::vk;
 use glam::DAffine2;
 
 use super::arrange::kind;
+use super::binder::{Binder, BoundTexture, State};
 use super::chunk::CHUNK;
 use super::cull::Cluster;
 use super::exact;
 use super::pass::Pass;
-use super::pipelines::{FRAME_SET, Kind, Pipelines, ROWS_SET, SHADOW_SET, TEXTURE_SET, Variant};
+use super::pipelines::{Kind, Output, Pipelines, Variant};
 use super::record::Record;
 use super::store::{Quads, Store, UNIT};
 use super::textures::Textures;
@@ -22,31 +23,8 @@ use crate::geometry::View;
 use crate::gpu::{Batch, Span};
 use crate::scene::{Alpha, Item};
 
-const QUAD_VERTICES: u32 = 4;
-const QUAD_INDICES: u32 = 6;
-/// The vertex buffer bindings.
-const PER_INSTANCE: u32 = 0;
-const PER_VERTEX: u32 = 1;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-struct BoundTexture {
-    set: vk::DescriptorSet,
-    /// Two rows of four, as triangle.wgsl reads them.
-    texture_from_uv: [f32; 8],
-}
-
-/// What a draw call needs bound.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-struct State {
-    pipeline: vk::Pipeline,
-    cull: vk::CullModeFlags,
-    /// In place of the records.
-    ellipsoids: Option<Span>,
-    vertices: Option<Span>,
-    rows: Option<vk::DescriptorSet>,
-    indices: Option<Span>,
-    texture: Option<BoundTexture>,
-}
+pub(super) const QUAD_VERTICES: u32 = 4;
+pub(super) const QUAD_INDICES: u32 = 6;
 
 #[derive(Debug, Clone)]
 struct Draw {
@@ -185,7 +163,7 @@ impl Preparer<'_> {
     }
 
     /// An item's pipeline, cull mode and texture, with no geometry yet.
-    fn material_state(&mut self, item: &Item, kind: Kind) -> Result<State> {
+    pub fn material_state(&mut self, item: &Item, kind: Kind) -> Result<State> {
         let pass = self.pass;
         let has_cutout = kind == Kind::Rich && matches!(item.material.alpha, Alpha::Mask(_));
         let variant = Variant {
@@ -200,7 +178,9 @@ impl Preparer<'_> {
             ..State::default()
         };
         if kind == Kind::Rich {
-            let texture = item.material.texture.as_ref();
+            // Ids and depth need a texture only for its cut-outs, so nothing else uploads one for them.
+            let is_shaded = !matches!(pass.output, Output::Ids | Output::Depth);
+            let texture = item.material.texture.as_ref().filter(|_| is_shaded || has_cutout);
             let transform = texture.map_or(DAffine2::IDENTITY, |texture| texture.transform);
             let [a, b, c, d, x, y] = transform.to_cols_array().map(|part| part as f32);
             state.texture = Some(BoundTexture {
@@ -225,67 +205,29 @@ fn cull_mode(view: &View, item: &Item, kind: Kind) -> vk::CullModeFlags {
 }
 
 impl Draws {
-    /// Records the calls into a render pass, binding only what changes from one to the next.
+    /// Records the calls into a render pass.
     pub fn record(&self, batch: &Batch, layout: vk::PipelineLayout, frame: Span, shadow: Option<vk::DescriptorSet>) {
         let device = &batch.device.raw;
-        let commands = batch.commands;
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
-        let mut bound = State::default();
-        // SAFETY: the batch is inside a pass, and `prepare` made every range fit its buffer, which outlives the batch.
-        unsafe {
-            let bind_set = |number, set, offsets: &[u32]| {
-                device.cmd_bind_descriptor_sets(commands, graphics, layout, number, &[set], offsets)
-            };
-            let bind_vertices =
-                |binding, span: Span| device.cmd_bind_vertex_buffers(commands, binding, &[span.buffer], &[span.offset]);
-            bind_set(FRAME_SET, frame.bindings, &[frame.offset as u32]);
-            if let Some(shadow) = shadow {
-                bind_set(SHADOW_SET, shadow, &[]);
-            }
-            for draw in &self.calls {
-                let state = &draw.state;
-                let is_new_pipeline = state.pipeline != bound.pipeline;
-                if is_new_pipeline {
-                    device.cmd_bind_pipeline(commands, graphics, state.pipeline);
-                }
-                if is_new_pipeline || state.cull != bound.cull {
-                    device.cmd_set_cull_mode(commands, state.cull);
-                }
-                if is_new_pipeline || state.ellipsoids != bound.ellipsoids {
-                    bind_vertices(PER_INSTANCE, state.ellipsoids.unwrap_or(self.records));
-                }
-                if state.vertices != bound.vertices
-                    && let Some(vertices) = state.vertices
-                {
-                    bind_vertices(PER_VERTEX, vertices);
-                }
-                if state.rows != bound.rows
-                    && let Some(rows) = state.rows
-                {
-                    bind_set(ROWS_SET, rows, &[0]);
-                }
-                if state.texture != bound.texture
-                    && let Some(texture) = state.texture
-                {
-                    bind_set(TEXTURE_SET, texture.set, &[]);
-                    let transform = bytemuck::bytes_of(&texture.texture_from_uv);
-                    device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::VERTEX, 0, transform);
-                }
-                if state.indices != bound.indices
-                    && let Some(indices) = state.indices
-                {
-                    device.cmd_bind_index_buffer(commands, indices.buffer, indices.offset, vk::IndexType::UINT16);
-                }
-                bound = *state;
-
-                let first = draw.elements.start;
-                let count = draw.elements.len() as u32;
-                let first_instance = draw.instances.start;
-                let instances = draw.instances.len() as u32;
-                if state.indices.is_some() {
-                    device.cmd_draw_indexed(commands, count, instances, first, draw.base_vertex, first_instance);
+        let mut binder = Binder::new(batch, layout, frame, shadow, self.records);
+        for draw in &self.calls {
+            binder.bind(&draw.state);
+            let first = draw.elements.start;
+            let count = draw.elements.len() as u32;
+            let first_instance = draw.instances.start;
+            let instances = draw.instances.len() as u32;
+            // SAFETY: the batch is inside a pass, and `prepare` made every range fit its buffer, which outlives the batch.
+            unsafe {
+                if draw.state.indices.is_some() {
+                    device.cmd_draw_indexed(
+                        batch.command(),
+                        count,
+                        instances,
+                        first,
+                        draw.base_vertex,
+                        first_instance,
+                    );
                 } else {
-                    device.cmd_draw(commands, count, instances, first, first_instance);
+                    device.cmd_draw(batch.command(), count, instances, first, first_instance);
                 }
             }
         }

@@ -55,30 +55,29 @@ impl Renderer {
         let layout = self.pipelines.scene_layout.raw;
         let clip_from_position = 2.0 * scale / size.as_vec2();
         let device = &batch.device.raw;
-        let commands = batch.commands;
         let graphics = vk::PipelineBindPoint::GRAPHICS;
         // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices are those of its own.
         batch.pass(&RenderPass::over(&[target], whole, Load::Keep), || unsafe {
-            device.cmd_bind_pipeline(commands, graphics, pipeline);
-            device.cmd_set_cull_mode(commands, vk::CullModeFlags::NONE);
+            device.cmd_bind_pipeline(batch.command(), graphics, pipeline);
+            device.cmd_set_cull_mode(batch.command(), vk::CullModeFlags::NONE);
             device.cmd_push_constants(
-                commands,
+                batch.command(),
                 layout,
                 vk::ShaderStageFlags::VERTEX,
                 0,
                 bytemuck::bytes_of(&clip_from_position),
             );
             for draw in draws {
-                device.cmd_set_scissor(commands, 0, &[scissor(draw.clip)]);
-                device.cmd_bind_descriptor_sets(commands, graphics, layout, TEXTURE_SET, &[draw.texture], &[]);
-                device.cmd_bind_vertex_buffers(commands, 0, &[draw.vertices.buffer], &[draw.vertices.offset]);
+                device.cmd_set_scissor(batch.command(), 0, &[scissor(draw.clip)]);
+                device.cmd_bind_descriptor_sets(batch.command(), graphics, layout, TEXTURE_SET, &[draw.texture], &[]);
+                device.cmd_bind_vertex_buffers(batch.command(), 0, &[draw.vertices.buffer], &[draw.vertices.offset]);
                 device.cmd_bind_index_buffer(
-                    commands,
+                    batch.command(),
                     draw.indices.buffer,
                     draw.indices.offset,
                     vk::IndexType::UINT32,
                 );
-                device.cmd_draw_indexed(commands, draw.index_count, 1, 0, 0, 0);
+                device.cmd_draw_indexed(batch.command(), draw.index_count, 1, 0, 0, 0);
             }
         });
         Ok(())

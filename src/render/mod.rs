@@ -3,15 +3,17 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `renderer` | The `Renderer`, which takes a pass through the next four rows |
-//! | `cull`, `path`, `occlusion` | Which clusters are needed, and whether f32 is enough for each |
+//! | `cull`, `wanted`, `path` | Which clusters are needed, and whether f32 is enough for each |
 //! | `arrange` | Their order |
-//! | `draws`, `record`, `exact` | Their draw calls, and the data written for those |
-//! | `store`, `chunk`, `textures`, `pipelines` | What stays on the device between passes |
+//! | `draws`, `binder`, `record`, `exact` | Their draw calls, and the data written for those |
+//! | `store`, `chunk`, `textures`, `pipelines`, `shaders` | What stays on the device between passes |
+//! | `resident` | A heavy scene, kept, culled and drawn on the device |
 //! | `pass`, `target` | A pass's view and uniforms, and the images that it draws into |
 //! | `canvas`, `shadow` | The passes of a whole frame |
 //! | `composite`, `flat` | The final picture, and the panels over it |
 
 mod arrange;
+mod binder;
 mod canvas;
 mod chunk;
 mod composite;
@@ -20,16 +22,18 @@ mod draws;
 mod exact;
 #[cfg(feature = "viewer")]
 mod flat;
-mod occlusion;
 mod pass;
 mod path;
 mod pipelines;
 mod record;
 mod renderer;
+mod resident;
+mod shaders;
 mod shadow;
 mod store;
 mod target;
 mod textures;
+mod wanted;
 
 pub use canvas::Style;
 pub(crate) use canvas::{Canvas, Ids};
@@ -39,5 +43,7 @@ pub(crate) use cull::Cluster;
 #[cfg(feature = "viewer")]
 pub(crate) use flat::FlatMesh;
 pub(crate) use pass::depth_view;
+#[cfg(feature = "viewer")]
+pub(crate) use renderer::HEAVY;
 pub(crate) use renderer::Renderer;
 pub(crate) use target::IdImages;

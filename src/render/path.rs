@@ -3,13 +3,21 @@
 //! Geometry is stored on the device in f32. Where that would move a vertex by more than [`PIXEL_BUDGET`], it is
 //! prepared in f64 for the view instead (`exact`).
 
-use crate::geometry::{Footprint, PIXEL_BUDGET, View};
+use crate::geometry::{Bounds, Footprint, PIXEL_BUDGET, View};
 use crate::scene::{Item, Topology};
 
 /// A mesh of at most this many triangles takes one path as a whole.
 const SMALL_MESH: u32 = 1024;
 /// From this share of the budget up to all of it, triangles take both paths.
 const OVERLAP_FROM: f64 = 0.5;
+
+/// The device draws up to this share of the budget by itself, and the CPU from [`OVERLAP_FROM`] on. So its own
+/// rounding of that test can't leave a cluster to neither.
+pub(super) const DEVICE_BUDGET: f64 = 0.75 * PIXEL_BUDGET;
+/// The most slots in a cluster that the device culls.
+pub(super) const LARGEST_DEVICE_CLUSTER: u64 = 4096;
+/// The device takes an item only if its extent is at most so many diagonals of its box, as nearly all are.
+pub(super) const MAX_EXTENT: f64 = 4.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Path {
@@ -48,6 +56,31 @@ pub(super) fn choose(view: &View, item: &Item, rounding: f64, footprint: &Footpr
     } else {
         Choice::Final(Path::Stored)
     }
+}
+
+/// The most that f32 may move a vertex of any item that the device takes, if the item's box lies in this one.
+pub(super) fn most_rounding_within(view: &View, bounds: &Bounds) -> f64 {
+    let diagonal = bounds.size().length();
+    let extent = MAX_EXTENT * diagonal;
+    // The item's origin is within its extent of a vertex, and that within a diagonal of the centre.
+    view.own_rounding(bounds.center(), 2.0 * extent + diagonal)
+}
+
+/// Whether the device is sure to draw every cluster in a footprint. It asks half as much of lines and points, whose
+/// `half_width` is above 0: see `needs_clipping` in cull.wgsl.
+pub(super) fn is_left_to_device(view: &View, rounding: f64, half_width: f64, footprint: &Footprint) -> bool {
+    let is_exact_enough = rounding <= OVERLAP_FROM * PIXEL_BUDGET * view.pixel_size(footprint.near);
+    if !is_exact_enough || half_width == 0.0 {
+        return is_exact_enough;
+    }
+    let margin = 0.5 * view.rect.size().as_dvec2();
+    let widened = Footprint {
+        low: footprint.low - margin,
+        high: footprint.high + margin,
+        near: footprint.near - 2.0 * view.pixel_size(footprint.near),
+        far: footprint.far + 2.0 * view.pixel_size(footprint.far),
+    };
+    !needs_clipping(view, &widened)
 }
 
 /// Whether lines cross the near or far plane, or end more than a view's size outside the view. wide.wgsl doesn't clip.

@@ -1,12 +1,11 @@
 //! The shader variants, and their pipelines, each made when it is first needed.
-//!
-//! build.rs compiles every variant ahead, and names it by four words, which the `#if` lines of the shaders test.
 
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Descriptor, Format, VertexInputRate as Rate};
 use rustc_hash::FxHashMap;
 
+use super::shaders::{stages, word};
 use crate::error::Result;
 use crate::gpu::{Device, Owned, PipelineSpec, VertexBuffer};
 
@@ -21,9 +20,6 @@ pub(super) const TEXTURE_SET: u32 = 2;
 pub(super) const SHADOW_SET: u32 = 3;
 /// The largest push constant, which is a texture's transform.
 const PUSH_CONSTANT_BYTES: u32 = 32;
-
-/// Each variant's words and its two stages, from build.rs.
-static SHADERS: &[([&str; 4], [&[u32]; 2])] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
 const VEC2: Format = Format::R32G32_SFLOAT;
 const VEC3: Format = Format::R32G32B32_SFLOAT;
@@ -134,7 +130,7 @@ pub(super) enum Output {
 }
 
 impl Output {
-    fn word(self) -> &'static str {
+    pub fn word(self) -> &'static str {
         match self {
             Self::Ids => "ids",
             Self::Depth => "depth",
@@ -143,7 +139,7 @@ impl Output {
         }
     }
 
-    fn colors(self) -> &'static [Format] {
+    pub fn colors(self) -> &'static [Format] {
         match self {
             Self::Ids => &[IDS],
             Self::Depth => &[],
@@ -182,16 +178,6 @@ pub(super) struct Pipelines {
     _sets: [Owned<vk::DescriptorSetLayout>; 3],
     scene: FxHashMap<Variant, Owned<vk::Pipeline>>,
     finish: FxHashMap<(Finish, Format), Owned<vk::Pipeline>>,
-}
-
-fn word(word: &str, holds: bool) -> &str {
-    if holds { word } else { "" }
-}
-
-fn stages(words: [&str; 4]) -> [&'static [u32]; 2] {
-    let found = SHADERS.iter().find(|(its_words, _)| *its_words == words);
-    let (_, stages) = found.expect("build.rs compiles every variant");
-    *stages
 }
 
 impl Pipelines {
@@ -237,7 +223,7 @@ impl Pipelines {
         ];
         let spec = PipelineSpec {
             layout: self.scene_layout.raw,
-            stages: stages(words),
+            stages: stages(&words),
             buffers: variant.kind.buffers(),
             colors: variant.output.colors(),
             depth: true,
@@ -258,7 +244,7 @@ impl Pipelines {
                 selection,
             } => PipelineSpec {
                 layout: self.composite_layout.raw,
-                stages: stages(["composite", source, word("hover", hover), word("selection", selection)]),
+                stages: stages(&["composite", source, word("hover", hover), word("selection", selection)]),
                 buffers: &[],
                 colors: &[format],
                 depth: false,
@@ -267,7 +253,7 @@ impl Pipelines {
             },
             Finish::Flat => PipelineSpec {
                 layout: self.scene_layout.raw,
-                stages: stages(["flat", "", "", ""]),
+                stages: stages(&["flat"]),
                 buffers: &[FLAT_VERTICES],
                 colors: &[format],
                 depth: false,

@@ -1,7 +1,7 @@
 //! What the shaders know of an item: its transform, colour and ids.
 //!
-//! Each item that is drawn gets a record, composed with the view in f64. Culling has already done that sum, and a pick
-//! writes only the few records that it draws, so there is no table of transforms on the device to keep up to date.
+//! Each item that is drawn gets a record, composed with the view. Here that is done in f64, for what the CPU culls.
+//! cull.wgsl writes the same records for what the device culls.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, Vec4};
@@ -45,18 +45,9 @@ impl Record {
             pass.view.view_from(&world_from_stored)
         };
         let rows = DMat4::from(view_from_stored).transpose();
-        let has_alpha = match material.alpha {
-            Alpha::Opaque => false,
-            Alpha::Mask(_) => kind(cluster) == Kind::Rich,
-            Alpha::Blend => true,
-        };
         Self {
             view_from_stored: [0, 1, 2].map(|row| rows.col(row).as_vec4()),
-            color: if has_alpha {
-                material.color
-            } else {
-                material.color.with_w(1.0)
-            },
+            color: color(item, kind(cluster)),
             object: cluster.id.to_texel(),
             tag: tag(item),
             parameter: shape_parameter(item, pass.zoom),
@@ -66,15 +57,25 @@ impl Record {
     }
 }
 
+/// Its material's colour, with alpha only where that shader uses it.
+pub(super) fn color(item: &Item, kind: Kind) -> Vec4 {
+    let material = &item.material;
+    match material.alpha {
+        Alpha::Blend => material.color,
+        Alpha::Mask(_) if kind == Kind::Rich => material.color,
+        Alpha::Mask(_) | Alpha::Opaque => material.color.with_w(1.0),
+    }
+}
+
 /// Bit 0 says that the texel names a primitive. The rest tells composite.wgsl which texels are one object: those of
 /// one node, or with bit 1, those of one atom.
-fn tag(item: &Item) -> u32 {
+pub(super) fn tag(item: &Item) -> u32 {
     let node = item.node.get() as u32;
     node << 2 | u32::from(item.atoms) << 1 | 1
 }
 
 /// The one number that a shape's shader needs: the scale of radii, the alpha cutoff, or the half width in pixels.
-fn shape_parameter(item: &Item, zoom: u32) -> f32 {
+pub(super) fn shape_parameter(item: &Item, zoom: u32) -> f32 {
     match item.primitives.topology {
         Topology::Spheres(_) => item.placement.uniform_scale().unwrap_or_default() as f32,
         Topology::Triangles(_) => match item.material.alpha {

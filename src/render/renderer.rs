@@ -1,28 +1,29 @@
 //! The renderer: what stays on the device between passes, and the steps of one pass.
 //!
 //! A pass culls the scene to clusters (`cull`), orders them (`arrange`), uploads what they need and makes their draw
-//! calls (`draws`), and records those.
+//! calls (`draws`), and records those. A whole frame of a heavy scene leaves most of that to the device (`resident`).
 
 use std::sync::Arc;
 
 use super::arrange::arrange;
 use super::chunk::CHUNK;
-use super::cull::{Cluster, Culler, SLABS, Slabs};
+use super::cull::{Cluster, Culler, Scope};
 use super::draws::Preparer;
-use super::occlusion::Occluders;
 use super::pass::Pass;
 use super::pipelines::{Output, Pipelines};
+use super::resident::{Context, Resident};
 use super::store::Store;
 use super::target::IdImages;
 use super::textures::Textures;
+use super::wanted::Wanted;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
-use crate::gpu::{Attachment, Batch, Buffer, Device, DeviceInfo, Load, Memory, Queue, Usage};
-use crate::scene::{Item, World};
+use crate::gpu::{Attachment, Batch, Device, DeviceInfo, Load, Queue, Usage};
+use crate::scene::World;
 
-/// [`Renderer::heavy`] for each kind of device. On a GPU, each wait costs as much as many hidden triangles.
-const HEAVY_IN_SOFTWARE: u64 = 50_000;
-const HEAVY_ON_GPU: u64 = 200_000_000;
+/// From this many primitives on, a scene is kept and culled on the device. A lighter one has too little to cull to pay
+/// for that, and is drawn in an order that shows the same one of two coincident surfaces in every frame.
+pub(crate) const HEAVY: u64 = 50_000;
 /// [`Renderer::pass_size`] on a software driver.
 const SOFTWARE_PASS_SIZE: usize = 120_000;
 
@@ -31,14 +32,13 @@ pub(crate) struct Renderer {
     pub(super) pipelines: Pipelines,
     pub(super) store: Store,
     pub(super) textures: Textures,
-    /// From this many primitives on, reading depth back between slabs costs less than drawing what is hidden.
+    /// [`HEAVY`], unless a test wants every scene on the device, or none.
     pub heavy: u64,
-    /// False only to show that culling changes nothing.
-    pub culls: bool,
+    /// False only to compare the device's two rasterisers.
+    pub rasterises_in_compute: bool,
     /// A software driver keeps all that a render pass draws until that ends, so there a pass ends at this many.
     pass_size: usize,
-    /// Where depth is read back between slabs.
-    depths: Option<Buffer>,
+    resident: Resident,
 }
 
 impl Renderer {
@@ -48,10 +48,10 @@ impl Renderer {
             pipelines: Pipelines::new(device)?,
             store: Store::default(),
             textures: Textures::default(),
-            heavy: if info.software { HEAVY_IN_SOFTWARE } else { HEAVY_ON_GPU },
-            culls: true,
+            heavy: HEAVY,
+            rasterises_in_compute: true,
             pass_size: if info.software { SOFTWARE_PASS_SIZE } else { usize::MAX },
-            depths: None,
+            resident: Resident::default(),
         })
     }
 
@@ -60,20 +60,12 @@ impl Renderer {
         self.queue.device.drain();
         self.store = Store::default();
         self.textures = Textures::default();
-        self.depths = None;
-    }
-
-    fn slabs(&self, world: &World) -> Slabs {
-        if world.primitive_count() >= self.heavy {
-            Slabs::Many
-        } else {
-            Slabs::One
-        }
+        self.resident.forget_scene();
     }
 
     /// The walk for a region of the id image.
     pub fn culler<'a>(&self, world: &'a World, view: &'a View, area: PixelRect) -> Culler<'a> {
-        Culler::new(world, view, Some(area), self.slabs(world), 1).of_scene(|item| item.pickable)
+        Culler::new(world, view, Some(area), Scope::All, 1).of_scene(Wanted::Pickable)
     }
 
     /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
@@ -139,57 +131,44 @@ impl Renderer {
         Ok(())
     }
 
-    /// Clears the targets and draws the items that are `wanted`. A heavy scene is drawn slab by slab, and this waits
-    /// between slabs for the depth that culls the next.
-    pub(super) fn draw_scene(
-        &mut self,
-        batch: &mut Batch,
-        world: &World,
-        pass: &Pass,
-        wanted: fn(&Item) -> bool,
-    ) -> Result<()> {
-        /// Reading depth back costs about as much as one primitive for so many pixels.
-        const PIXELS_A_PRIMITIVE: usize = 64;
-        let slabs = self.slabs(world);
-        let region = self.culls.then_some(pass.area);
-        let mut culler = Culler::new(world, pass.view, region, slabs, pass.zoom).of_scene(wanted);
+    /// Clears the targets and draws the items that are `wanted`.
+    pub(super) fn draw_scene(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: Wanted) -> Result<()> {
+        let culler = |scope| Culler::new(world, pass.view, Some(pass.area), scope, pass.zoom);
+        if world.counts().primitives < self.heavy || !Resident::suits(&batch.device) {
+            self.resident.release_scene(batch);
+            batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
+            return self.draw_clusters(batch, pass, culler(Scope::All).of_scene(wanted).rest(), Load::Clear);
+        }
+        self.resident.follow(world, &mut self.store, &mut self.queue, batch)?;
         batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
 
-        let mut occluders = None;
-        let mut clusters = Vec::new();
+        // What the CPU draws is mostly near the eye, so it comes first and hides the most.
+        let mut leftovers = culler(Scope::Leftovers).of_scene(wanted).rest();
+        leftovers.append(
+            &mut culler(Scope::All)
+                .of_items(self.resident.items_left_out(world, wanted))
+                .rest(),
+        );
+        leftovers.extend(self.resident.clusters_left_out(world, wanted));
         let mut load = Load::Clear;
-        if slabs == Slabs::Many && self.culls {
-            for slab in 0..SLABS - 1 {
-                clusters.append(&mut culler.up_to(slab, occluders.as_ref()));
-                let primitives: usize = clusters.iter().map(|cluster| cluster.slots.len()).sum();
-                if primitives * PIXELS_A_PRIMITIVE >= pass.area.area() {
-                    self.draw_clusters(batch, pass, std::mem::take(&mut clusters), load)?;
-                    load = Load::Keep;
-                    occluders = Some(self.read_depth(batch, pass)?);
-                }
-            }
+        if !leftovers.is_empty() {
+            self.draw_clusters(batch, pass, leftovers, load)?;
+            load = Load::Keep;
         }
-        clusters.append(&mut culler.up_to(SLABS, occluders.as_ref()));
-        self.draw_clusters(batch, pass, clusters, load)
-    }
-
-    /// Submits the batch, waits for the depth that it drew, and leaves a fresh batch in its place.
-    fn read_depth(&mut self, batch: &mut Batch, pass: &Pass) -> Result<Occluders> {
-        let depth = &pass.targets[pass.targets.len() - 1..];
-        let count = pass.area.area();
-        let bytes = (count * size_of::<f32>()) as u64;
-        let buffer = match self.depths.take().filter(|buffer| buffer.size >= bytes) {
-            Some(buffer) => buffer,
-            None => Buffer::new(&batch.device, bytes, Memory::Download)?,
+        let context = Context {
+            preparer: Preparer {
+                pipelines: &mut self.pipelines,
+                store: &mut self.store,
+                textures: &mut self.textures,
+                batch,
+                pass,
+            },
+            world,
+            wanted,
+            load,
+            rasterises_in_compute: self.rasterises_in_compute,
         };
-        let buffer = self.depths.insert(buffer);
-        batch.transition(depth, Usage::Attachment, Usage::CopySource);
-        batch.download(depth[0], pass.area, buffer);
-        batch.transition(depth, Usage::CopySource, Usage::Attachment);
-        let finished = std::mem::replace(batch, self.queue.begin()?);
-        let serial = self.queue.submit(finished, None)?;
-        self.queue.wait(serial)?;
-        Ok(Occluders::new(pass.area, buffer.read(count), pass.view.depth_range()))
+        self.resident.draw(context)
     }
 }
 

@@ -7,10 +7,11 @@ use super::pass::{Light, Pass, ShadowMap};
 use super::pipelines::{DEPTH, Output};
 use super::renderer::Renderer;
 use super::target::Target;
+use super::wanted::Wanted;
 use crate::error::Result;
 use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
 use crate::gpu::{Attachment, Batch, Binding, Bindings, Owned, Usage};
-use crate::scene::{Alpha, Item, World};
+use crate::scene::World;
 
 const MAP_SIZE: u32 = 2048;
 /// Towards the sun when the sky is +Y: high, and off each axis, so that a box's faces differ in shade.
@@ -58,7 +59,7 @@ impl Shadows {
             batch,
             world,
             &Pass::new(world, &view, Output::Depth, &[map]),
-            casts_shadow,
+            Wanted::ShadowCasters,
         )?;
         batch.transition(&[map], Usage::Attachment, Usage::Sampled);
         let lookup = match self.drawn.take() {
@@ -103,10 +104,6 @@ impl Lookup {
             _sampler: sampler,
         })
     }
-}
-
-fn casts_shadow(item: &Item) -> bool {
-    item.material.alpha != Alpha::Blend && !item.primitives.is_wide()
 }
 
 /// A parallel view from the sun that frames the unlocked items, or all if there is none.

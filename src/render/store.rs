@@ -16,13 +16,13 @@ use crate::scene::Primitives;
 
 /// Pages are handed out in units of one pulled record.
 pub(super) const UNIT: u64 = 32;
-/// Each page is twice the last, up to half of what every device can bind.
+/// Each page is twice the last, up to what every device can bind.
 const FIRST_PAGE: u64 = 2 << 20;
-const LARGEST_PAGE: u64 = 64 << 20;
+const LARGEST_PAGE: u64 = 128 << 20;
 /// A sweep costs about as much for each chunk as uploading this many bytes.
 const SWEEP_BYTES_A_CHUNK: usize = 16;
 /// So many chunks are encoded in parallel, which bounds the memory that waits to be uploaded.
-const ENCODED_AT_ONCE: usize = 32;
+pub(super) const ENCODED_AT_ONCE: usize = 32;
 
 /// Whether any shape is drawn on quads, and so needs their shared indices.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +68,7 @@ impl Page {
 pub(super) struct Chunk {
     pub data: Span,
     pub indices: Span,
+    pub longest_side: f32,
 }
 
 struct Resident {
@@ -84,6 +85,8 @@ pub(super) struct Store {
     quads: Option<Span>,
     /// Bytes uploaded since the last sweep. A sweep reads every chunk, so it waits for as much work as that.
     unswept: usize,
+    /// Bytes that are known to be coming, which the next page makes room for.
+    expected: u64,
 }
 
 impl Store {
@@ -93,14 +96,30 @@ impl Store {
         let mut found = self.pages.iter_mut().find_map(|page| page.allocate(count));
         if found.is_none() {
             let doublings = self.pages.len().min((LARGEST_PAGE / FIRST_PAGE).ilog2() as usize);
-            let mut page = Page::new(batch, FIRST_PAGE << doublings)?;
+            let usual_size = if self.expected > 0 {
+                self.expected + FIRST_PAGE
+            } else {
+                FIRST_PAGE << doublings
+            };
+            let mut page = Page::new(batch, usual_size.next_multiple_of(UNIT).min(LARGEST_PAGE))?;
             found = page.allocate(count);
             self.pages.push(page);
         }
         let allocation = found.ok_or(Error::OutOfMemory)?;
         batch.upload(bytes, allocation.span)?;
         self.unswept += bytes.len();
+        self.expected = self.expected.saturating_sub(bytes.len() as u64);
         Ok(allocation)
+    }
+
+    /// Prepares for about so many bytes of chunks. Each page costs the device a pass over the image, so if the pages
+    /// so far are small beside that, they are given up for as few as will do.
+    pub fn expect(&mut self, batch: &mut Batch, bytes: u64) {
+        let capacity: u64 = self.pages.iter().map(|page| page.buffer.size).sum();
+        if bytes > 2 * capacity {
+            batch.keep(std::mem::take(self));
+            self.expected = bytes;
+        }
     }
 
     /// Frees what no scene has any more. The room is reused only by uploads, which wait for all earlier draws.
@@ -168,7 +187,11 @@ impl Store {
                 ..data
             };
             let resident = Resident {
-                chunk: Chunk { data, indices },
+                chunk: Chunk {
+                    data,
+                    indices,
+                    longest_side: encoded.longest_side,
+                },
                 units,
                 owner: Arc::downgrade(primitives),
             };

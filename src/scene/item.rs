@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{AtomMask, Key, Material, ObjectId, Primitives, Slot};
+use super::{Alpha, AtomMask, Key, Material, ObjectId, Primitives, Slot};
 use crate::geometry::{Bounds, DrawnAs, Placement, in_range};
 
 /// An item's place in its [`World`](super::World).
@@ -16,6 +16,12 @@ impl ItemId {
     #[inline]
     pub fn from_texel(object: u32) -> Option<Self> {
         object.checked_sub(1).map(Self)
+    }
+
+    /// Its place in a table of all items.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 
     /// The first word of its texels.
@@ -67,6 +73,12 @@ impl Item {
             return None;
         }
         Some(self.first_primitive.saturating_add(self.primitives.index(slot)))
+    }
+
+    /// Whether it is drawn see-through.
+    #[inline]
+    pub fn is_glass(&self) -> bool {
+        self.material.alpha == Alpha::Blend
     }
 
     /// Whether the primitive is an atom that is left out.

@@ -10,7 +10,7 @@
 //! | `overrides`, `atoms` | What the user changed about a node, and about a molecule's atoms |
 //! | `model`, `animation`, `skin`, `pose` | What a model file brought, and how it moves with time |
 //! | `names` | What an object is called |
-//! | `flatten`, `world`, `item` | From the tree to what is drawn and picked |
+//! | `flatten`, `world`, `item`, `changes` | From the tree to what is drawn and picked, and what changed in that |
 //! | `shape`, `primitives`, `material` | Geometry and its look, shared between nodes |
 
 #![forbid(unsafe_code)]
@@ -20,6 +20,7 @@
 pub(crate) mod animation;
 mod atoms;
 mod builder;
+mod changes;
 mod demo;
 mod edit;
 mod entry;

@@ -7,6 +7,7 @@
 
 use glam::DVec3;
 
+use super::changes::Changes;
 use super::{Item, ItemId, unique};
 use crate::geometry::{Bounds, Bvh, Plane};
 
@@ -21,6 +22,28 @@ const ITEMS_PER_SPARE_LEAF: usize = 8;
 const MIN_SPARE_LEAVES: usize = 3;
 /// The hierarchy's boxes are f32 about its centre, so it is rebuilt once the scene is this many sizes away from that.
 const MAX_DRIFT: f64 = 64.0;
+
+/// Sums over all items, which a frame needs without visiting each.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub primitives: u64,
+    pub glass_items: u64,
+    pub unpickable_items: u64,
+}
+
+impl Counts {
+    fn add(&mut self, item: &Item) {
+        self.primitives += u64::from(item.primitives.slots);
+        self.glass_items += u64::from(item.is_glass());
+        self.unpickable_items += u64::from(!item.pickable);
+    }
+
+    fn remove(&mut self, item: &Item) {
+        self.primitives -= u64::from(item.primitives.slots);
+        self.glass_items -= u64::from(item.is_glass());
+        self.unpickable_items -= u64::from(!item.pickable);
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct World {
@@ -39,8 +62,9 @@ pub(crate) struct World {
     changed_count: usize,
     needs_sort: bool,
     half_width: f64,
-    primitive_count: u64,
+    counts: Counts,
     revision: u64,
+    changes: Changes,
 }
 
 impl Default for World {
@@ -58,7 +82,8 @@ impl Default for World {
             changed_count: 0,
             needs_sort: false,
             half_width: 0.0,
-            primitive_count: 0,
+            counts: Counts::default(),
+            changes: Changes::default(),
             revision: unique().get(),
         }
     }
@@ -67,7 +92,7 @@ impl Default for World {
 impl World {
     #[inline]
     pub fn get(&self, id: ItemId) -> Option<&Item> {
-        self.items.get(id.0 as usize)?.as_ref()
+        self.items.get(id.index())?.as_ref()
     }
 
     /// The item in a leaf of the hierarchy.
@@ -89,7 +114,7 @@ impl World {
     }
 
     pub fn bounds_of(&self, id: ItemId) -> Bounds {
-        self.bounds[id.0 as usize]
+        self.bounds[id.index()]
     }
 
     #[inline]
@@ -103,9 +128,18 @@ impl World {
         self.half_width
     }
 
-    /// How many primitives its items have together.
-    pub fn primitive_count(&self) -> u64 {
-        self.primitive_count
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// One more than the greatest index that an item has had.
+    pub fn capacity(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The items that changed since a revision; `None` if that is too long ago, or another world's.
+    pub fn changed_since(&self, revision: u64) -> Option<Vec<ItemId>> {
+        self.changes.since(revision)
     }
 
     /// A number that no other state of any world in this process has.
@@ -138,25 +172,26 @@ impl World {
     /// Changes an item; one beyond the coordinate limit is left out. The hierarchy is right again after
     /// [`commit`](Self::commit).
     pub fn set(&mut self, id: ItemId, item: Option<Item>) {
-        let at = id.0 as usize;
+        let at = id.index();
         if let Some(old) = self.items[at].take() {
-            self.primitive_count -= u64::from(old.primitives.slots);
+            self.counts.remove(&old);
         }
         self.bounds[at] = Bounds::EMPTY;
         if let Some(item) = item
             && let Some(bounds) = item.loose_bounds()
         {
-            self.primitive_count += u64::from(item.primitives.slots);
+            self.counts.add(&item);
             self.half_width = self.half_width.max(item.half_width());
             self.bounds[at] = bounds;
             self.items[at] = Some(item);
         }
         self.update_leaf(id);
+        self.changes.note(id);
     }
 
     /// Refits a changed item's leaf, or notes that the hierarchy must be sorted anew.
     fn update_leaf(&mut self, id: ItemId) {
-        let at = id.0 as usize;
+        let at = id.index();
         if !self.changed[at] {
             self.changed[at] = true;
             self.changed_count += 1;
@@ -175,6 +210,7 @@ impl World {
     /// Ends a change, and begins a new revision.
     pub fn commit(&mut self) {
         self.revision = unique().get();
+        self.changes.commit(self.revision, self.items.len());
         let whole = self.bvh.bounds();
         let drift = whole.center().distance(self.bvh.center());
         if self.needs_sort || (!whole.is_empty() && drift > MAX_DRIFT * whole.size().length()) {

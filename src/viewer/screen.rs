@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::geometry::{PixelRect, View};
 use crate::gpu::{Device, Load, Options, RenderPass, Surface, Swapchain, Usage};
 use crate::picking::{Drawing, Ids, Picker, Presenter};
-use crate::render::{Channel, Overlay, Style, depth_view};
+use crate::render::{Channel, HEAVY, Overlay, Style, depth_view};
 use crate::scene::Scene;
 
 /// How long the scene and the view stay still before a draft is refined and its id image retained.
@@ -157,7 +157,7 @@ impl Screen {
         if !self.picker.device().software {
             return wanted;
         }
-        let is_light = scene.world().primitive_count() < self.picker.ids.renderer.heavy;
+        let is_light = scene.world().counts().primitives < HEAVY;
         Style {
             shadows: wanted.shadows && is_light,
             antialias: false,
@@ -217,7 +217,7 @@ impl Screen {
 }
 
 fn refined_software_style(scene: &Scene, wanted: Style) -> Style {
-    let is_affordable = scene.world().primitive_count() < MAX_SOFTWARE_PRIMITIVES;
+    let is_affordable = scene.world().counts().primitives < MAX_SOFTWARE_PRIMITIVES;
     Style {
         shadows: wanted.shadows && is_affordable,
         antialias: wanted.antialias && is_affordable,

@@ -174,6 +174,17 @@ impl Bvh {
         lanes.map(move |lane| (cell.child(lane as u32), widen(group.get(lane), self.center)))
     }
 
+    /// The cells that have room for at most so many slots and whose parents have room for more, in order.
+    pub fn cells(&self, capacity: u64) -> Vec<(Cell, Bounds)> {
+        let mut cells = vec![(self.root(), self.bounds())];
+        while let Some(&(first, _)) = cells.first()
+            && self.capacity(first) > capacity
+        {
+            cells = cells.into_iter().flat_map(|(cell, _)| self.children(cell)).collect();
+        }
+        cells
+    }
+
     /// Calls `visit` with the slots of every leaf whose box, and every box above it, `enter` accepts.
     pub fn search(&self, enter: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(Range<u32>)) {
         self.search_from(self.root(), enter, visit);

@@ -1,10 +1,10 @@
-//! Culling, and redrawing only a pixel, change no pick.
+//! Redrawing only a pixel changes no pick.
 
 use glam::{DAffine3, DVec3};
 
+use super::paths::Path;
 use crate::geometry::{Camera, View};
-use crate::query::{Texel, Verdict};
-use crate::render::Style;
+use crate::query::Verdict;
 use crate::scene::{Node, Scene, Shape};
 use crate::support::{device, random};
 
@@ -38,34 +38,10 @@ fn scenes() -> impl Iterator<Item = (Scene, View)> {
 }
 
 #[test]
-fn a_culled_frame_has_the_ids_of_an_unculled_one() {
-    let (mut picker, plain) = (
-        device::picker(),
-        Style {
-            shadows: false,
-            antialias: false,
-            ..Style::default()
-        },
-    );
-    for ((scene, view), heavy) in scenes().flat_map(|shot| [(shot.clone(), 0), (shot, u64::MAX)]) {
-        let mut frame = |culls, with_color: bool| {
-            picker.ids.reset();
-            (picker.ids.renderer.heavy, picker.ids.renderer.culls) = (heavy, culls);
-            with_color.then(|| picker.render(&scene, &view, &plain).unwrap());
-            bytemuck::cast_slice::<Texel, u32>(picker.ids.read(scene.world(), &view, view.rect).unwrap().texels)
-                .to_vec()
-        };
-        let unculled = frame(false, false);
-        assert!(frame(true, false) == unculled, "ids alone, heavy from {heavy}");
-        assert!(frame(true, true) == unculled, "ids with colour, heavy from {heavy}");
-    }
-}
-
-#[test]
 fn a_redrawn_pixel_gives_the_pick_of_the_whole_frame() {
     let (mut whole, mut part) = (device::picker(), device::picker());
-    for ((scene, view), heavy) in scenes().zip([0, u64::MAX].into_iter().cycle()) {
-        (whole.ids.renderer.heavy, part.ids.renderer.heavy) = (heavy, heavy);
+    for ((scene, view), path) in scenes().zip(Path::ALL.into_iter().cycle()) {
+        path.force(&mut whole);
         whole.capture(&scene, &view).unwrap();
         for pixel in view.rect.pixels().step_by(293) {
             let picks = [&mut part, &mut whole].map(|picker| picker.pick(&scene, &view, pixel).unwrap());

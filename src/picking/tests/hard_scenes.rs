@@ -36,7 +36,30 @@ pub fn scene(seed: u64) -> (Scene, Camera) {
             }
         }
     }
+    let fine = fine_sheet(rng);
+    for _ in 0..rng.u8(..4) {
+        let node = Node::default()
+            .shape(fine.clone())
+            .transform(random::transform(rng, 3.5));
+        add(&mut scene, root, if rng.bool() { node.single_sided() } else { node });
+    }
     (scene, camera)
+}
+
+/// Triangles of about a pixel, with or without colours.
+pub fn fine_sheet(rng: &mut Rng) -> Shape {
+    let side = rng.u32(30..100);
+    let sheet = random::sheet(rng, side);
+    if rng.bool() {
+        return sheet;
+    }
+    let primitives = &sheet.parts[0].primitives;
+    let mut vertices = primitives.vertices.clone();
+    let color =
+        |position: DVec3| [128.0 + 80.0 * position.x, 128.0 + 80.0 * position.y, 60.0, 255.0].map(|part| part as u8);
+    vertices.colors = vertices.positions.iter().map(color).collect();
+    let material = Material::under(&vertices);
+    Shape::single(Kind::Mesh, vertices, primitives.source_topology(), material).unwrap()
 }
 
 fn add(scene: &mut Scene, parent: ObjectId, node: Node) {

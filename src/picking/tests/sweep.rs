@@ -6,6 +6,7 @@ use glam::UVec2;
 
 use super::hard_scenes;
 use super::oracle::Oracle;
+use super::paths::Path;
 use crate::geometry::View;
 use crate::interact::History;
 use crate::query::{Agreement, Audit, IdImage, Pick, Proof, Verdict, audit_observed, resolve};
@@ -85,10 +86,10 @@ struct Totals {
     bound_used_max: f64,
 }
 
-/// `SWEEP_PIXELS` sets its length, and `SWEEP_SEED` its first scene.
+/// The scenes take the paths in turn. `SWEEP_PIXELS` sets its length, and `SWEEP_SEED` its first scene.
 #[test]
 fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
-    let scenes = setting("SWEEP_PIXELS", 7_200_000).div_ceil(FRAMES * u64::from(SIZE[0] * SIZE[1]));
+    let scenes = setting("SWEEP_PIXELS", 10_800_000).div_ceil(FRAMES * u64::from(SIZE[0] * SIZE[1]));
     let first_seed = setting("SWEEP_SEED", 0);
     let mut picker = device::picker();
     let mut totals = Totals::default();
@@ -96,6 +97,8 @@ fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
     for seed in first_seed..first_seed + scenes {
         let (mut scene, camera) = hard_scenes::scene(seed);
         let view = camera.view(SIZE).unwrap();
+        let path = Path::ALL[seed as usize % Path::ALL.len()];
+        path.force(&mut picker);
         let mut rng = fastrand::Rng::with_seed(seed);
         for frame in 0..FRAMES {
             let picker = &mut picker.0;
@@ -103,7 +106,7 @@ fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
             let ids = picker.ids.retained(scene.world(), &view).unwrap();
             let (audit, fault) = examine(&scene, &view, &ids, &oracle);
             if let Some(fault) = fault {
-                println!("seed {seed}, frame {frame}: {fault}");
+                println!("seed {seed}, {path:?}, frame {frame}: {fault}");
                 faults += 1;
             }
             totals.pixels += audit.pixels;

@@ -63,7 +63,7 @@ fn a_barrier_that_is_left_out_after_drawing_is_heard_by_a_current_layer() {
             // SAFETY: it changes the layout, but on purpose waits for nothing. The result is never read.
             unsafe {
                 batch.device.raw.cmd_pipeline_barrier(
-                    batch.commands,
+                    batch.command(),
                     nothing,
                     copy,
                     Default::default(),

@@ -1,0 +1,159 @@
+//! A scene that is kept and culled on the device shows what the ray meets, and costs the CPU the same at any size.
+
+use fastrand::Rng;
+use glam::{DAffine3, DVec3};
+
+use super::hard_scenes;
+use super::paths::Path;
+use crate::geometry::{Camera, View};
+use crate::interact::History;
+use crate::picking::Picker;
+use crate::query::{Texel, audit};
+use crate::render::Style;
+use crate::scene::{Node, Scene, Shape};
+use crate::support::{device, edits, random};
+
+const SIZE: [u32; 2] = [240, 180];
+const PLAIN: Style = Style {
+    shadows: false,
+    antialias: false,
+    wireframe: false,
+    up: DVec3::Y,
+};
+
+/// Much of it is hidden: fine meshes, a cloud, and shapes of every kind, around a place.
+fn crowd(center: DVec3) -> Scene {
+    let rng = &mut Rng::with_seed(5);
+    let mut scene = Scene::new();
+    let root = Some(scene.add(None, Node::default().at(center)).unwrap());
+    let sheets = [(); 4].map(|()| hard_scenes::fine_sheet(rng));
+    for sheet in sheets.iter().cycle().take(40) {
+        scene
+            .add(
+                root,
+                Node::default()
+                    .shape(sheet.clone())
+                    .transform(random::transform(rng, 4.0)),
+            )
+            .unwrap();
+        scene.add(root, random::node(rng).opacity(1.0)).unwrap();
+    }
+    let cloud: Vec<_> = (0..20_000)
+        .map(|_| random::vector(rng) * 2.0 + DVec3::X * 4.0)
+        .collect();
+    scene
+        .add(root, Node::default().shape(Shape::points(cloud, 3.0).unwrap()))
+        .unwrap();
+    scene
+}
+
+fn view_of(center: DVec3, angle: f64, distance: f64) -> View {
+    let eye = center + DVec3::new(angle.sin(), 0.3, angle.cos()) * distance;
+    Camera::new(eye, center).view(SIZE).unwrap()
+}
+
+fn texels(picker: &Picker, scene: &Scene, view: &View) -> Vec<Texel> {
+    picker.ids.retained(scene.world(), view).unwrap().texels.to_vec()
+}
+
+#[test]
+fn it_agrees_with_the_ray_through_orbits_jumps_and_edits_also_at_survey_coordinates() {
+    for (path, center) in [
+        (Path::CulledOnDevice, DVec3::ZERO),
+        (Path::WithCompute, DVec3::new(4.1e5, 5.6e6, -6.4e6)),
+    ] {
+        let mut picker = device::picker();
+        path.force(&mut picker);
+        let mut scene = crowd(center);
+        let mut rng = Rng::with_seed(1);
+        // Small steps use what was visible before. The jumps don't, and the last two look from inside.
+        for (angle, distance) in [
+            (0.0, 16.0),
+            (0.1, 16.0),
+            (0.3, 15.0),
+            (3.0, 16.0),
+            (3.2, 16.0),
+            (3.2, 2.0),
+            (3.3, 2.0),
+        ] {
+            let view = view_of(center, angle, distance);
+            picker.render(&scene, &view, &PLAIN).unwrap();
+            let audit = audit(scene.world(), &picker.ids.retained(scene.world(), &view).unwrap());
+            assert_eq!(audit.disagree, 0, "{path:?} at {angle}");
+            assert!(
+                audit.hits > audit.pixels / 5 && audit.edge < audit.pixels / 20,
+                "{path:?} at {angle}"
+            );
+            edits::edit(&mut rng, &mut scene, &mut History::new());
+        }
+    }
+}
+
+#[test]
+fn every_path_draws_the_same_picture() {
+    let scene = crowd(DVec3::ZERO);
+    let view = view_of(DVec3::ZERO, 1.0, 16.0);
+    for style in [PLAIN, Style::default()] {
+        let [on_cpu, others @ ..] = Path::ALL.map(|path| {
+            let mut picker = device::picker();
+            path.force(&mut picker);
+            picker.render(&scene, &view, &style).unwrap().rgba
+        });
+        for picture in others {
+            // Where two surfaces cross, or a face's normal comes from its neighbours, a few pixels differ.
+            let differing = on_cpu.iter().zip(&picture).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+            assert!(
+                differing < picture.len() / 200,
+                "{differing} channels differ with {style:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_compute_rasteriser_draws_most_of_a_fine_scene_if_the_device_can_run_it() {
+    let mut scene = Scene::new();
+    scene
+        .add(None, Node::default().shape(random::sheet(&mut Rng::with_seed(2), 200)))
+        .unwrap();
+    let view = view_of(DVec3::ZERO, 0.4, 4.0);
+    let mut has_atomics = false;
+    let [fixed, compute] = [Path::CulledOnDevice, Path::WithCompute].map(|path| {
+        let mut picker = device::picker();
+        path.force(&mut picker);
+        has_atomics = picker.ids.renderer.queue.device.features.wide_atomics;
+        picker.capture(&scene, &view).unwrap();
+        texels(&picker, &scene, &view)
+    });
+    // The two round depth differently, which shows that both ran.
+    let differing = fixed.iter().zip(&compute).filter(|(a, b)| a.depth != b.depth).count();
+    assert_eq!(differing > 1000, has_atomics, "{differing}");
+}
+
+#[test]
+fn a_frame_after_a_move_costs_the_cpu_the_same_in_a_scene_ten_times_the_size() {
+    let part = random::sheet(&mut Rng::with_seed(3), 4);
+    let [small, large] = [2_000, 20_000].map(|count| {
+        let rng = &mut Rng::with_seed(4);
+        let mut scene = Scene::new();
+        let mut last = None;
+        for _ in 0..count {
+            last = scene
+                .add(None, Node::default().shape(part.clone()).at(random::vector(rng) * 40.0))
+                .ok();
+        }
+        let mut picker = device::picker();
+        for step in 0..2 {
+            let moved = DAffine3::from_translation(DVec3::X * f64::from(step));
+            scene.set_parent_from_local(last.unwrap(), moved).unwrap();
+            picker
+                .render(&scene, &view_of(DVec3::ZERO, 0.01 * f64::from(step), 200.0), &PLAIN)
+                .unwrap();
+        }
+        let cost = picker.last_cost();
+        (cost.bytes_written, cost.commands)
+    });
+    assert_eq!(small, large);
+    let (bytes, commands) = large;
+    assert!(bytes < 1024 && commands <= 100, "{large:?}");
+}

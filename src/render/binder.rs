@@ -1,0 +1,119 @@
+//! The state that a draw call needs, and binding only what changes from one call to the next.
+
+use ash::vk;
+
+use super::pipelines::{FRAME_SET, ROWS_SET, SHADOW_SET, TEXTURE_SET};
+use crate::gpu::{Batch, Span};
+
+/// The vertex buffer bindings.
+const PER_INSTANCE: u32 = 0;
+const PER_VERTEX: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct BoundTexture {
+    pub set: vk::DescriptorSet,
+    /// Two rows of four, as triangle.wgsl reads them.
+    pub texture_from_uv: [f32; 8],
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct State {
+    pub pipeline: vk::Pipeline,
+    pub cull: vk::CullModeFlags,
+    /// In place of the records.
+    pub ellipsoids: Option<Span>,
+    pub vertices: Option<Span>,
+    pub rows: Option<vk::DescriptorSet>,
+    pub indices: Option<Span>,
+    pub texture: Option<BoundTexture>,
+}
+
+/// It records inside a render pass. All that it is given must outlive the batch.
+pub(super) struct Binder<'a> {
+    batch: &'a Batch,
+    layout: vk::PipelineLayout,
+    records: Span,
+    bound: State,
+}
+
+impl<'a> Binder<'a> {
+    /// Binds what all the calls of a pass share.
+    pub fn new(
+        batch: &'a Batch,
+        layout: vk::PipelineLayout,
+        frame: Span,
+        shadow: Option<vk::DescriptorSet>,
+        records: Span,
+    ) -> Self {
+        let binder = Self {
+            batch,
+            layout,
+            records,
+            bound: State::default(),
+        };
+        binder.bind_set(FRAME_SET, frame.bindings, &[frame.offset as u32]);
+        if let Some(shadow) = shadow {
+            binder.bind_set(SHADOW_SET, shadow, &[]);
+        }
+        binder
+    }
+
+    pub fn bind(&mut self, state: &State) {
+        let batch = self.batch;
+        let device = &batch.device.raw;
+        let bound = std::mem::replace(&mut self.bound, *state);
+        let is_new_pipeline = state.pipeline != bound.pipeline;
+        if is_new_pipeline {
+            // SAFETY: see the type's contract.
+            unsafe { device.cmd_bind_pipeline(batch.command(), vk::PipelineBindPoint::GRAPHICS, state.pipeline) };
+        }
+        if is_new_pipeline || state.cull != bound.cull {
+            // SAFETY: likewise.
+            unsafe { device.cmd_set_cull_mode(batch.command(), state.cull) };
+        }
+        if is_new_pipeline || state.ellipsoids != bound.ellipsoids {
+            self.bind_vertices(PER_INSTANCE, state.ellipsoids.unwrap_or(self.records));
+        }
+        if state.vertices != bound.vertices
+            && let Some(vertices) = state.vertices
+        {
+            self.bind_vertices(PER_VERTEX, vertices);
+        }
+        if state.rows != bound.rows
+            && let Some(rows) = state.rows
+        {
+            self.bind_set(ROWS_SET, rows, &[0]);
+        }
+        if state.texture != bound.texture
+            && let Some(texture) = state.texture
+        {
+            self.bind_set(TEXTURE_SET, texture.set, &[]);
+            let transform = bytemuck::bytes_of(&texture.texture_from_uv);
+            // SAFETY: likewise.
+            unsafe {
+                device.cmd_push_constants(batch.command(), self.layout, vk::ShaderStageFlags::VERTEX, 0, transform)
+            };
+        }
+        if state.indices != bound.indices
+            && let Some(indices) = state.indices
+        {
+            // SAFETY: likewise.
+            unsafe {
+                device.cmd_bind_index_buffer(batch.command(), indices.buffer, indices.offset, vk::IndexType::UINT16)
+            };
+        }
+    }
+
+    fn bind_set(&self, number: u32, set: vk::DescriptorSet, offsets: &[u32]) {
+        let graphics = vk::PipelineBindPoint::GRAPHICS;
+        let device = &self.batch.device.raw;
+        // SAFETY: see the type's contract.
+        unsafe { device.cmd_bind_descriptor_sets(self.batch.command(), graphics, self.layout, number, &[set], offsets) }
+    }
+
+    fn bind_vertices(&self, binding: u32, span: Span) {
+        let device = &self.batch.device.raw;
+        // SAFETY: see the type's contract.
+        unsafe { device.cmd_bind_vertex_buffers(self.batch.command(), binding, &[span.buffer], &[span.offset]) }
+    }
+}

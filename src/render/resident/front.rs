@@ -1,0 +1,237 @@
+//! What the renderer keeps of a heavy scene, and the preparation of a pass over it.
+
+use super::programs::{Program, Programs, TABLE_BINDINGS};
+use super::recording::{Rasteriser, Recording, pyramid_levels};
+use super::rounds::Viewer;
+use super::step::Step;
+use super::tables::Tables;
+use crate::error::Result;
+use crate::gpu::{Batch, Binding, Bindings, Buffer, Device, Load, Memory, Queue};
+use crate::render::arrange::stored_kind;
+use crate::render::binder::State;
+use crate::render::cull::Cluster;
+use crate::render::draws::Preparer;
+use crate::render::pass::Pass;
+use crate::render::store::Store;
+use crate::render::wanted::Wanted;
+use crate::scene::{Item, ItemId, World};
+
+/// Beside the tables, a shader's layout has a storage buffer with the frame, and the page.
+const STORAGE_BUFFERS: u32 = TABLE_BINDINGS as u32 + 2;
+/// raster.wgsl rounds to the nearest 256th of a pixel, so it errs no more than a device with so many bits may.
+const RASTER_SUB_PIXEL_BITS: u32 = 9;
+
+/// One pass over the scene.
+pub(in crate::render) struct Context<'a> {
+    pub preparer: Preparer<'a>,
+    pub world: &'a World,
+    pub wanted: Wanted,
+    pub load: Load,
+    pub rasterises_in_compute: bool,
+}
+
+#[derive(Default)]
+pub(in crate::render) struct Resident {
+    programs: Option<Programs>,
+    tables: Option<Tables>,
+    /// These two are as large as the largest image so far.
+    pyramid: Option<Buffer>,
+    visibility: Option<Buffer>,
+}
+
+impl Resident {
+    /// Whether a device can cull by itself.
+    pub fn suits(device: &Device) -> bool {
+        device.features.indirect_draws && device.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS
+    }
+
+    /// Frees the scene's memory at once. The device must be idle.
+    pub fn forget_scene(&mut self) {
+        self.tables = None;
+        self.pyramid = None;
+        self.visibility = None;
+    }
+
+    /// Frees it once a batch has run.
+    pub fn release_scene(&mut self, batch: &mut Batch) {
+        if let Some(tables) = self.tables.take() {
+            batch.keep(tables);
+            batch.keep([self.pyramid.take(), self.visibility.take()]);
+        }
+    }
+
+    /// Brings the tables in step with a world.
+    pub fn follow(&mut self, world: &World, store: &mut Store, queue: &mut Queue, batch: &mut Batch) -> Result<()> {
+        if let Some(tables) = &mut self.tables
+            && let Some(changed) = tables.changes_to_follow(world)
+        {
+            return tables.follow(world, &changed, batch);
+        }
+        batch.keep(self.tables.take());
+        self.tables = Some(Tables::new(world, store, queue, batch)?);
+        Ok(())
+    }
+
+    /// The items that the device does not take at all.
+    pub fn items_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (ItemId, &'a Item)> {
+        let ids = self.tables.iter().flat_map(|tables| &tables.outline.items_left_out);
+        ids.filter_map(|&id| Some((id, world.get(id)?)))
+            .filter(move |(_, item)| wanted.accepts(item))
+    }
+
+    /// The clusters that it leaves out because an atom in them is masked.
+    pub fn clusters_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = Cluster<'a>> {
+        let clusters = self.tables.iter().flat_map(|tables| &tables.outline.clusters_left_out);
+        clusters.filter_map(move |(id, slots)| {
+            let item = world.get(*id).filter(|item| wanted.accepts(item))?;
+            Some(Cluster {
+                id: *id,
+                item,
+                slots: slots.clone(),
+                exact: false,
+            })
+        })
+    }
+
+    /// Draws the world that it last [followed](Self::follow).
+    pub fn draw(&mut self, mut context: Context) -> Result<()> {
+        let tables = self.tables.as_mut().expect("it has followed a world");
+        let pass = context.preparer.pass;
+        let rounds = tables
+            .history
+            .rounds(context.world, pass.view, Viewer::of(context.wanted));
+        let states = states(tables, &mut context)?;
+        let batch = context.preparer.batch;
+        let device = batch.device.clone();
+        let programs = match &mut self.programs {
+            Some(programs) => programs,
+            none => none.insert(Programs::new(&device)?),
+        };
+
+        let size = pass.view.rect.max;
+        let visibility_bytes = u64::from(size.x) * u64::from(size.y) * size_of::<u64>() as u64;
+        let rasterises = context.rasterises_in_compute
+            && !tables.outline.sources.is_empty()
+            && can_rasterise(&device, visibility_bytes);
+        let cells: u32 = pyramid_levels(size).map(|level| level.element_product()).sum();
+        let pyramid = batch.room(
+            &mut self.pyramid,
+            u64::from(cells) * size_of::<u32>() as u64,
+            Memory::Device,
+        )?;
+        let mut step = Step::new(pass, context.wanted, tables.outline.instance_count);
+        let mut rasteriser = None;
+        if rasterises {
+            let visibility = batch.room(&mut self.visibility, visibility_bytes, Memory::Device)?;
+            rasteriser = Some(prepare_rasteriser(programs, tables, pass, visibility)?);
+            step = step.with_compute_rasteriser(pass.view);
+        }
+
+        // Without the rasteriser its binding is not read, but must still hold a buffer.
+        let visibility = rasteriser
+            .as_ref()
+            .map_or(&tables.queued, |rasteriser| rasteriser.visibility);
+        let table_set = table_set(batch, tables, pyramid, visibility)?;
+        let depth = pass.targets[pass.targets.len() - 1];
+        let depth_set = Bindings::new(
+            &device,
+            &[
+                Binding::Image(depth.view),
+                Binding::Sampler(programs.unused_sampler.raw),
+            ],
+        )?;
+        let frame = batch.write(&[pass.frame()])?;
+        let recording = Recording {
+            batch,
+            pass,
+            tables,
+            step,
+            frame,
+            scene_layout: context.preparer.pipelines.scene_layout.raw,
+            layout: programs.layout.raw,
+            table_set: table_set.raw,
+            depth_set: depth_set.raw,
+            cull: programs.pipeline(Program::Cull)?,
+            pyramid_base: programs.pipeline(Program::PyramidBase {
+                reads_visibility: rasterises,
+            })?,
+            pyramid_above: programs.pipeline(Program::PyramidAbove)?,
+            states,
+            rasteriser,
+        };
+        recording.record(&rounds, context.load);
+        batch.keep([table_set, depth_set]);
+        Ok(())
+    }
+}
+
+fn can_rasterise(device: &Device, visibility_bytes: u64) -> bool {
+    device.features.wide_atomics
+        && device.limits.sub_pixel_precision_bits <= RASTER_SUB_PIXEL_BITS
+        && visibility_bytes <= device.limits.max_storage_buffer_range.into()
+}
+
+/// What each draw call needs bound.
+fn states(tables: &Tables, context: &mut Context) -> Result<Vec<State>> {
+    let mut states = Vec::new();
+    for call in &tables.outline.calls {
+        let item = context.world.get(call.item).expect("the groups follow the world");
+        let kind = stored_kind(item);
+        let mut state = context.preparer.material_state(item, kind)?;
+        if kind.is_triangles() {
+            state.vertices = Some(call.page);
+            state.indices = Some(call.page);
+        } else {
+            state.rows = Some(call.page.bindings);
+            state.indices = Some(context.preparer.store.quads());
+        }
+        states.push(state);
+    }
+    Ok(states)
+}
+
+fn prepare_rasteriser<'a>(
+    programs: &mut Programs,
+    tables: &Tables,
+    pass: &Pass,
+    visibility: &'a Buffer,
+) -> Result<Rasteriser<'a>> {
+    let mut rasteriser = Rasteriser {
+        visibility,
+        rasters: Vec::new(),
+        resolves: Vec::new(),
+    };
+    for source in &tables.outline.sources {
+        let raster = Program::Raster {
+            shape: source.shape,
+            cut: !pass.sections.is_empty(),
+        };
+        let resolve = Program::Resolve {
+            shape: source.shape,
+            output: pass.output,
+            shadow: pass.light.shadow.is_some(),
+        };
+        rasteriser.rasters.push(programs.pipeline(raster)?);
+        rasteriser.resolves.push(programs.pipeline(resolve)?);
+    }
+    Ok(rasteriser)
+}
+
+/// `@group(2)` of the shaders, in the order of their bindings.
+fn table_set(batch: &Batch, tables: &Tables, pyramid: &Buffer, visibility: &Buffer) -> Result<Bindings> {
+    let buffers: [_; TABLE_BINDINGS] = [
+        &tables.objects,
+        &tables.clusters,
+        &tables.instances,
+        &tables.commands,
+        &tables.records,
+        &tables.queued,
+        &tables.states,
+        pyramid,
+        visibility,
+    ];
+    Bindings::new(
+        &batch.device,
+        &buffers.map(|buffer| Binding::Storage(buffer.raw(), buffer.size)),
+    )
+}

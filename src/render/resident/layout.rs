@@ -1,0 +1,282 @@
+//! From groups to the device's clusters, instances and indirect commands.
+//!
+//! The commands are a draw for each cluster, then a dispatch for each queue, and then a resolve for each source.
+
+use std::ops::Range;
+
+use super::groups::{Group, Groups, Look, MAX_ROWS};
+use super::rows::{Cluster, Command, Instance, NONE};
+use crate::geometry::Bounds;
+use crate::gpu::Span;
+use crate::render::chunk::{CHUNK, stride};
+use crate::render::draws::{QUAD_INDICES, QUAD_VERTICES};
+use crate::render::path::LARGEST_DEVICE_CLUSTER;
+use crate::render::pipelines::Kind;
+use crate::render::store::{Store, UNIT};
+use crate::scene::{Item, ItemId, Slot, Topology, World};
+
+/// How many slots a cluster has while the instances fit. Spheres are large in the image, and so are culled finely.
+const SPHERE_CLUSTER: u64 = 16;
+const CLUSTER: u64 = 256;
+/// Up to so many slots, a mesh that has several items is one cluster.
+const SMALL_PART: u64 = 1024;
+/// Each level of a hierarchy has cells with so many times the slots.
+const COARSER: u64 = 4;
+/// Every device takes so many draws in one call, and so many workgroups along an axis.
+const MAX_COUNT: u32 = 65_535;
+const ROW_BYTES: u32 = 16;
+
+/// Clusters that follow each other, and are drawn with the same state from one page.
+pub(super) struct DrawCall {
+    look: Look,
+    /// An item with that look.
+    pub item: ItemId,
+    pub page: Span,
+    pub commands: Range<u32>,
+}
+
+/// What the compute rasteriser can draw.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Fine {
+    PlainTriangles,
+    RichTriangles,
+    Points,
+}
+
+impl Fine {
+    fn of(group: &Group, item: &Item) -> Option<Self> {
+        let look = &group.key.look;
+        match look.kind {
+            Kind::Plain => Some(Self::PlainTriangles),
+            Kind::Rich if look.is_untextured() => Some(Self::RichTriangles),
+            Kind::Wide if matches!(item.primitives.topology, Topology::Points) => Some(Self::Points),
+            Kind::Rich | Kind::Wide | Kind::Sphere | Kind::Ellipsoid => None,
+        }
+    }
+}
+
+/// One page's primitives of one kind, which the compute rasteriser reads and one draw resolves.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Source {
+    pub page: Span,
+    pub shape: Fine,
+}
+
+/// Instances of one source that one dispatch draws.
+pub(super) struct Queue {
+    pub source: usize,
+    capacity: u32,
+}
+
+/// What recording a pass needs to know of the tables.
+#[derive(Default)]
+pub(super) struct Outline {
+    pub instance_count: u32,
+    pub cluster_count: u32,
+    pub calls: Vec<DrawCall>,
+    pub queues: Vec<Queue>,
+    pub sources: Vec<Source>,
+    /// What the CPU draws in the device's place: whole items, and the clusters in which an atom is masked.
+    pub items_left_out: Vec<ItemId>,
+    pub clusters_left_out: Vec<(ItemId, Range<u32>)>,
+}
+
+impl Outline {
+    pub fn queue_command(&self, queue: usize) -> u32 {
+        self.cluster_count + queue as u32
+    }
+
+    pub fn source_command(&self, source: usize) -> u32 {
+        self.queue_command(self.queues.len()) + source as u32
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub outline: Outline,
+    pub clusters: Vec<Cluster>,
+    pub instances: Vec<Instance>,
+    pub commands: Vec<Command>,
+}
+
+impl Layout {
+    /// The store must hold all chunks of the groups that suit the device.
+    pub fn new(world: &World, groups: &Groups, store: &Store) -> Self {
+        let coarseness = coarseness(world, groups);
+        let mut layout = Self::default();
+        for group in &groups.all {
+            let size = cluster_size(world, group, coarseness);
+            let fits = layout.instances.len() + instance_count(world, group, size) <= MAX_ROWS;
+            if group.key.suits_device && fits {
+                layout.add_group(world, group, size, store);
+            } else {
+                layout.outline.items_left_out.extend(&group.items);
+            }
+        }
+        layout.add_compute_commands();
+        layout
+    }
+
+    fn add_group(&mut self, world: &World, group: &Group, cluster_size: u64, store: &Store) {
+        let item = group.item(world);
+        let bvh = &item.primitives.bvh;
+        for (cell, bounds) in bvh.cells(cluster_size) {
+            let slots = bvh.slots(cell);
+            if item.mask.is_some() && slots.clone().any(|slot| item.is_masked(Slot(slot))) {
+                let left_out = group.items.iter().map(|&id| (id, slots.clone()));
+                self.outline.clusters_left_out.extend(left_out);
+            } else {
+                self.add_cluster(group, item, slots, bounds, store);
+            }
+        }
+    }
+
+    fn add_cluster(&mut self, group: &Group, item: &Item, slots: Range<u32>, bounds: Bounds, store: &Store) {
+        let primitives = &item.primitives;
+        let chunk = store.chunk(primitives, slots.start / CHUNK);
+        let page = Span {
+            offset: 0,
+            ..chunk.data
+        };
+        let in_chunk = slots.start % CHUNK;
+        let count = slots.len() as u32;
+        let stride = stride(primitives) as u32;
+        let first_byte = chunk.data.offset as u32;
+        let first_record = self.instances.len() as u32;
+        let source = Fine::of(group, item).map(|shape| self.source(Source { page, shape }));
+
+        let mut cluster = Cluster {
+            center: (bounds.center() - primitives.bvh.center()).as_vec3(),
+            first_slot: slots.start,
+            half_size: (0.5 * bounds.size()).as_vec3(),
+            count,
+            first_row: first_byte / ROW_BYTES,
+            first_index: 0,
+            rows_each: stride / ROW_BYTES,
+            source: source.map_or(NONE, |source| source as u32),
+        };
+        if primitives.are_triangles() {
+            cluster.first_index = chunk.indices.offset as u32 / size_of::<u16>() as u32 + 3 * in_chunk;
+            self.commands.push(Command::draw(
+                3 * count,
+                cluster.first_index,
+                first_byte / stride,
+                first_record,
+            ));
+        } else {
+            cluster.first_row += in_chunk * cluster.rows_each;
+            let first_vertex = QUAD_VERTICES * (first_byte / UNIT as u32 + in_chunk);
+            self.commands
+                .push(Command::draw(QUAD_INDICES * count, 0, first_vertex, first_record));
+        }
+
+        let index = self.clusters.len() as u32;
+        self.clusters.push(cluster);
+        self.add_to_call(group, page, index);
+        for id in &group.items {
+            let queue = source.map_or(NONE, |source| self.join_queue(source));
+            self.instances.push(Instance {
+                object: id.index() as u32,
+                cluster: index,
+                queue,
+            });
+        }
+    }
+
+    fn add_to_call(&mut self, group: &Group, page: Span, command: u32) {
+        let look = group.key.look;
+        match self.outline.calls.last_mut() {
+            Some(call) if call.look == look && call.page == page && command - call.commands.start < MAX_COUNT => {
+                call.commands.end = command + 1;
+            }
+            _ => self.outline.calls.push(DrawCall {
+                look,
+                item: group.items[0],
+                page,
+                commands: command..command + 1,
+            }),
+        }
+    }
+
+    /// A source's place in the list, to which it is added if it is new.
+    fn source(&mut self, source: Source) -> usize {
+        let sources = &mut self.outline.sources;
+        sources.iter().position(|&known| known == source).unwrap_or_else(|| {
+            sources.push(source);
+            sources.len() - 1
+        })
+    }
+
+    /// Takes a place in a queue of a source, and returns which queue that is.
+    fn join_queue(&mut self, source: usize) -> u32 {
+        let queues = &mut self.outline.queues;
+        let with_room = queues
+            .iter()
+            .rposition(|queue| queue.source == source && queue.capacity < MAX_COUNT);
+        let index = with_room.unwrap_or_else(|| {
+            queues.push(Queue { source, capacity: 0 });
+            queues.len() - 1
+        });
+        queues[index].capacity += 1;
+        index as u32
+    }
+
+    /// Adds the commands after the draws, and turns the indices of queues and sources into those of their commands.
+    fn add_compute_commands(&mut self) {
+        let outline = &mut self.outline;
+        outline.cluster_count = self.clusters.len() as u32;
+        outline.instance_count = self.instances.len() as u32;
+        let mut first_queued = 0;
+        for queue in &outline.queues {
+            self.commands.push(Command::dispatch(first_queued));
+            first_queued += queue.capacity;
+        }
+        self.commands.extend(outline.sources.iter().map(|_| Command::resolve()));
+
+        for instance in &mut self.instances {
+            if instance.queue != NONE {
+                instance.queue = outline.queue_command(instance.queue as usize);
+            }
+        }
+        for cluster in &mut self.clusters {
+            if cluster.source != NONE {
+                cluster.source = outline.source_command(cluster.source as usize);
+            }
+        }
+    }
+}
+
+/// By how much all clusters must grow for the instances to fit.
+fn coarseness(world: &World, groups: &Groups) -> u64 {
+    let total = |coarseness| -> usize {
+        let count = |group| instance_count(world, group, cluster_size(world, group, coarseness));
+        groups
+            .all
+            .iter()
+            .filter(|group| group.key.suits_device)
+            .map(count)
+            .sum()
+    };
+    let mut coarseness = 1;
+    while total(coarseness) > MAX_ROWS && coarseness * SPHERE_CLUSTER < LARGEST_DEVICE_CLUSTER {
+        coarseness *= COARSER;
+    }
+    coarseness
+}
+
+fn cluster_size(world: &World, group: &Group, coarseness: u64) -> u64 {
+    let primitives = &group.item(world).primitives;
+    let finest = if primitives.are_spheres() {
+        SPHERE_CLUSTER
+    } else if group.items.len() > 1 && u64::from(primitives.slots) <= SMALL_PART {
+        SMALL_PART
+    } else {
+        CLUSTER
+    };
+    (finest * coarseness).min(LARGEST_DEVICE_CLUSTER)
+}
+
+fn instance_count(world: &World, group: &Group, cluster_size: u64) -> usize {
+    let clusters = u64::from(group.item(world).primitives.slots).div_ceil(cluster_size);
+    clusters as usize * group.items.len()
+}

@@ -1,0 +1,256 @@
+//! The commands of a pass over the tables. All that can fail is done before, so this only records.
+
+use ash::vk::{self, PipelineBindPoint as BindPoint};
+use glam::UVec2;
+
+use super::programs::STEP_STAGES;
+use super::rounds::Round;
+use super::rows::Command;
+use super::step::Step;
+use super::tables::Tables;
+use crate::gpu::{Batch, Buffer, Load, Span, Usage};
+use crate::render::binder::{Binder, State};
+use crate::render::pass::Pass;
+use crate::render::pipelines::{ROWS_SET, SHADOW_SET};
+
+/// As in the shaders.
+const CULL_WORKGROUP: u32 = 64;
+const PYRAMID_WORKGROUP: u32 = 8;
+const PYRAMID_LEVELS: u32 = 3;
+
+/// How many cells each level of the pyramid has, for an image of some size.
+pub(super) fn pyramid_levels(image: UVec2) -> impl Iterator<Item = UVec2> {
+    (1..=PYRAMID_LEVELS).map(move |level| image.map(|side| side.div_ceil(4u32.pow(level))))
+}
+
+/// The compute rasteriser's part of a pass.
+pub(super) struct Rasteriser<'a> {
+    pub visibility: &'a Buffer,
+    /// For each source.
+    pub rasters: Vec<vk::Pipeline>,
+    pub resolves: Vec<vk::Pipeline>,
+}
+
+/// All that it names must outlive the batch.
+pub(super) struct Recording<'a> {
+    pub batch: &'a Batch,
+    pub pass: &'a Pass<'a>,
+    pub tables: &'a Tables,
+    pub step: Step,
+    pub frame: Span,
+    /// The layout of the usual pipelines, and that of the ones here.
+    pub scene_layout: vk::PipelineLayout,
+    pub layout: vk::PipelineLayout,
+    pub table_set: vk::DescriptorSet,
+    pub depth_set: vk::DescriptorSet,
+    pub cull: vk::Pipeline,
+    pub pyramid_base: vk::Pipeline,
+    pub pyramid_above: vk::Pipeline,
+    /// For each draw call.
+    pub states: Vec<State>,
+    pub rasteriser: Option<Rasteriser<'a>>,
+}
+
+impl Recording<'_> {
+    /// The targets are in their drawing layouts before and after.
+    pub fn record(&self, rounds: &[Round], mut load: Load) {
+        let batch = self.batch;
+        if let Some(rasteriser) = &self.rasteriser {
+            batch.clear(rasteriser.visibility);
+        }
+        self.bind_sets(BindPoint::COMPUTE, self.frame.bindings, Some(self.depth_set));
+        for (index, &round) in rounds.iter().enumerate() {
+            let step = self.step.in_round(index, round);
+            if index == 0 {
+                self.reset_commands(self.tables.outline.source_command(self.tables.outline.sources.len()));
+                batch.barrier();
+            } else {
+                self.build_pyramid(step);
+            }
+            self.cull(step);
+            batch.barrier();
+            if let Some(rasteriser) = &self.rasteriser {
+                self.rasterise(rasteriser, step);
+            }
+            let resolves = self.rasteriser.as_ref().filter(|_| round == Round::Rest);
+            if resolves.is_some() {
+                batch.barrier();
+            }
+            batch.pass(&self.pass.render_pass(load), || {
+                self.draw_indirectly();
+                if let Some(rasteriser) = resolves {
+                    self.resolve(rasteriser, step);
+                }
+            });
+            load = Load::Keep;
+        }
+    }
+
+    /// Empties the first so many commands.
+    fn reset_commands(&self, count: u32) {
+        let region = vk::BufferCopy::default().size(offset_of(count.max(1)));
+        self.batch
+            .copy(self.tables.blank_commands.raw(), self.tables.commands.raw(), &[region]);
+    }
+
+    /// It also empties the commands for the next round, which saves a barrier. The resolves keep count through all.
+    fn build_pyramid(&self, step: Step) {
+        let batch = self.batch;
+        let depth = &self.pass.targets[self.pass.targets.len() - 1..];
+        batch.transition(depth, Usage::Attachment, Usage::Sampled);
+        self.reset_commands(self.tables.outline.source_command(0));
+        for (level, cells) in (0..).zip(pyramid_levels(self.pass.view.rect.max)) {
+            match level {
+                0 => self.bind_pipeline(BindPoint::COMPUTE, self.pyramid_base),
+                1 => self.bind_pipeline(BindPoint::COMPUTE, self.pyramid_above),
+                _ => {}
+            }
+            let mut step = step;
+            step.level = level;
+            self.dispatch(step, cells.map(|count| count.div_ceil(PYRAMID_WORKGROUP)));
+            if level + 1 < PYRAMID_LEVELS {
+                batch.barrier();
+            }
+        }
+        batch.transition(depth, Usage::Sampled, Usage::Attachment);
+    }
+
+    fn cull(&self, step: Step) {
+        self.bind_pipeline(BindPoint::COMPUTE, self.cull);
+        let workgroups = self.tables.outline.instance_count.div_ceil(CULL_WORKGROUP);
+        self.dispatch(step, UVec2::new(workgroups, 1));
+    }
+
+    fn rasterise(&self, rasteriser: &Rasteriser, mut step: Step) {
+        let outline = &self.tables.outline;
+        let device = &self.batch.device.raw;
+        let mut bound = None;
+        for (index, queue) in outline.queues.iter().enumerate() {
+            if bound.replace(queue.source) != Some(queue.source) {
+                self.bind_pipeline(BindPoint::COMPUTE, rasteriser.rasters[queue.source]);
+                self.bind_page(BindPoint::COMPUTE, outline.sources[queue.source].page);
+            }
+            step.command = outline.queue_command(index);
+            self.push(step);
+            // SAFETY: see the type's contract. A queue has no more instances than a dispatch may have workgroups.
+            unsafe {
+                device.cmd_dispatch_indirect(
+                    self.batch.command(),
+                    self.tables.commands.raw(),
+                    offset_of(step.command),
+                )
+            };
+        }
+    }
+
+    fn draw_indirectly(&self) {
+        let device = &self.batch.device.raw;
+        let records = Span {
+            buffer: self.tables.records.raw(),
+            ..Span::default()
+        };
+        let mut binder = Binder::new(self.batch, self.scene_layout, self.frame, self.shadow_set(), records);
+        for (call, state) in self.tables.outline.calls.iter().zip(&self.states) {
+            binder.bind(state);
+            let buffer = self.tables.commands.raw();
+            let offset = offset_of(call.commands.start);
+            let count = call.commands.len() as u32;
+            // SAFETY: the batch is inside a pass. Each draw's ranges fit its page, and its instances its records.
+            unsafe { device.cmd_draw_indexed_indirect(self.batch.command(), buffer, offset, count, Command::BYTES) };
+        }
+    }
+
+    fn resolve(&self, rasteriser: &Rasteriser, mut step: Step) {
+        let outline = &self.tables.outline;
+        let device = &self.batch.device.raw;
+        for (index, source) in outline.sources.iter().enumerate() {
+            self.bind_pipeline(BindPoint::GRAPHICS, rasteriser.resolves[index]);
+            self.bind_sets(BindPoint::GRAPHICS, source.page.bindings, self.shadow_set());
+            step.command = outline.source_command(index);
+            self.push(step);
+            // SAFETY: the batch is inside a pass.
+            unsafe {
+                device.cmd_set_cull_mode(self.batch.command(), vk::CullModeFlags::NONE);
+                device.cmd_draw_indirect(
+                    self.batch.command(),
+                    self.tables.commands.raw(),
+                    offset_of(step.command),
+                    1,
+                    Command::BYTES,
+                );
+            }
+        }
+    }
+
+    fn shadow_set(&self) -> Option<vk::DescriptorSet> {
+        self.pass.light.shadow.map(|shadow| shadow.bindings)
+    }
+
+    fn dispatch(&self, step: Step, workgroups: UVec2) {
+        self.push(step);
+        // SAFETY: see the type's contract. Each shader checks that its invocation has something to do.
+        unsafe {
+            self.batch
+                .device
+                .raw
+                .cmd_dispatch(self.batch.command(), workgroups.x, workgroups.y, 1)
+        };
+    }
+
+    fn push(&self, step: Step) {
+        let device = &self.batch.device.raw;
+        // SAFETY: the layout has room for a step.
+        unsafe {
+            device.cmd_push_constants(
+                self.batch.command(),
+                self.layout,
+                STEP_STAGES,
+                0,
+                bytemuck::bytes_of(&step),
+            )
+        };
+    }
+
+    fn bind_pipeline(&self, point: BindPoint, pipeline: vk::Pipeline) {
+        // SAFETY: see the type's contract.
+        unsafe {
+            self.batch
+                .device
+                .raw
+                .cmd_bind_pipeline(self.batch.command(), point, pipeline)
+        };
+    }
+
+    fn bind_sets(&self, point: BindPoint, page: vk::DescriptorSet, image: Option<vk::DescriptorSet>) {
+        let all = [self.frame.bindings, page, self.table_set, image.unwrap_or_default()];
+        let sets = if image.is_some() {
+            &all[..]
+        } else {
+            &all[..SHADOW_SET as usize]
+        };
+        let offsets = [self.frame.offset as u32, 0];
+        let device = &self.batch.device.raw;
+        // SAFETY: see the type's contract.
+        unsafe { device.cmd_bind_descriptor_sets(self.batch.command(), point, self.layout, 0, sets, &offsets) };
+    }
+
+    fn bind_page(&self, point: BindPoint, page: Span) {
+        let device = &self.batch.device.raw;
+        // SAFETY: see the type's contract.
+        unsafe {
+            device.cmd_bind_descriptor_sets(
+                self.batch.command(),
+                point,
+                self.layout,
+                ROWS_SET,
+                &[page.bindings],
+                &[0],
+            )
+        };
+    }
+}
+
+/// Where a command lies in its buffer.
+fn offset_of(command: u32) -> u64 {
+    u64::from(command) * u64::from(Command::BYTES)
+}

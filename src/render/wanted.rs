@@ -1,0 +1,34 @@
+//! Which items a pass draws.
+
+use crate::scene::Item;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    All,
+    Pickable,
+    Solids,
+    ShadowCasters,
+    Glass,
+    Meshes,
+}
+
+impl Wanted {
+    /// Those that the device can cull for. Each has a [bit](Self::bit) in an object's flags.
+    pub const ON_DEVICE: [Self; 4] = [Self::All, Self::Pickable, Self::Solids, Self::ShadowCasters];
+
+    #[inline]
+    pub fn accepts(self, item: &Item) -> bool {
+        match self {
+            Self::All => true,
+            Self::Pickable => item.pickable,
+            Self::Solids => !item.is_glass(),
+            Self::ShadowCasters => !item.is_glass() && !item.primitives.is_wide(),
+            Self::Glass => item.is_glass(),
+            Self::Meshes => item.primitives.are_triangles(),
+        }
+    }
+
+    pub fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
