@@ -30,7 +30,7 @@ pub enum Error {
     #[error("{0}")]
     Unavailable(String),
     /// The Vulkan device or the host ran out of memory. The failed call may be tried again.
-    #[error("the Vulkan device is out of memory: close other programs, or use a smaller image or scene")]
+    #[error("the Vulkan device or the host is out of memory: close other programs, or use a smaller image or scene")]
     OutOfMemory,
     /// The Vulkan device was lost. Whatever owns it must be made anew; scenes are unaffected.
     #[error("the Vulkan device was lost: try again, or choose another device")]

@@ -4,7 +4,8 @@ use std::ffi::CStr;
 
 use ash::vk::{self, PhysicalDeviceType as Kind};
 
-use super::instance::{INSTALL, Instance, one_at_a_time};
+use super::instance::{Instance, one_at_a_time};
+use super::loader;
 use super::options::Options;
 use crate::error::{Error, Result};
 
@@ -99,12 +100,13 @@ impl Instance {
     fn adapters(&self) -> Result<Vec<Adapter>> {
         let _turn = one_at_a_time();
         // SAFETY: the instance is alive.
-        let found = unsafe { self.raw.enumerate_physical_devices() }.unwrap_or_default();
+        let found = match unsafe { self.raw.enumerate_physical_devices() }.map_err(Error::from) {
+            Err(Error::OutOfMemory) => return Err(Error::OutOfMemory),
+            found => found.unwrap_or_default(),
+        };
         let mut adapters: Vec<_> = found.into_iter().filter_map(|raw| self.describe(raw)).collect();
         if adapters.is_empty() {
-            return Err(Error::Unavailable(format!(
-                "there is no usable Vulkan device: {INSTALL}"
-            )));
+            return Err(loader::missing("there is no usable Vulkan device"));
         }
         adapters.sort_by_key(Adapter::rank);
         Ok(adapters)

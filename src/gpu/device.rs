@@ -172,6 +172,15 @@ impl Device {
         _ = unsafe { self.raw.device_wait_idle() };
     }
 
+    /// Tells whoever asked for [warnings](super::Options::warnings).
+    pub fn warn(&self, message: &str) {
+        if let Some(instance) = &self.owner
+            && let Some(listener) = &instance.options.warnings
+        {
+            listener(message);
+        }
+    }
+
     pub fn max_image_size(&self) -> u32 {
         max_image_size(&self.limits)
     }

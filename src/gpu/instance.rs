@@ -1,20 +1,15 @@
 //! The Vulkan instance, and its validation layer, whose messages go to the listener in [`Options`].
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
 
+use super::loader::{self, INSTALL_LAYER};
 use super::options::Options;
 use crate::error::{Error, Result};
 
 const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-pub(super) const INSTALL: &str =
-    "install a Vulkan 1.3 driver (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
-
-/// Never unloaded, since another thread may be in it.
-// SAFETY: the system's Vulkan loader is trusted.
-static LOADER: LazyLock<Option<ash::Entry>> = LazyLock::new(|| unsafe { ash::Entry::load() }.ok());
 
 /// Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, as parallel tests do,
 /// but some loaders and drivers then crash.
@@ -57,19 +52,18 @@ pub(crate) fn has_extension(offered: &[vk::ExtensionProperties], name: &CStr) ->
 
 fn creation_error(code: vk::Result) -> Error {
     match code {
-        vk::Result::ERROR_LAYER_NOT_PRESENT => Error::Unavailable(
-            "the Vulkan validation layer is missing (Debian and Ubuntu: apt install vulkan-validationlayers)".into(),
-        ),
-        _ => Error::Unavailable(format!("Vulkan did not start ({code:?}): {INSTALL}")),
+        vk::Result::ERROR_LAYER_NOT_PRESENT => {
+            Error::Unavailable(format!("the Vulkan validation layer is missing ({INSTALL_LAYER})"))
+        }
+        _ if Error::from(code) == Error::OutOfMemory => Error::OutOfMemory,
+        _ => loader::missing(&format!("Vulkan did not start ({code:?})")),
     }
 }
 
 impl Instance {
     pub fn new(options: &Options, extensions: &[*const c_char]) -> Result<Arc<Self>> {
         let turn = one_at_a_time();
-        let entry = LOADER
-            .clone()
-            .ok_or_else(|| Error::Unavailable(format!("there is no Vulkan loader: {INSTALL}")))?;
+        let entry = loader::entry()?;
         let application = vk::ApplicationInfo::default()
             .engine_name(c"truepick")
             .api_version(vk::API_VERSION_1_3);

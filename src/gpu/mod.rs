@@ -2,13 +2,13 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `options`, `instance`, `adapter` | Starting Vulkan, and choosing a physical device |
+//! | `options`, `loader`, `instance`, `adapter` | Starting Vulkan, and choosing a physical device |
 //! | `device` | The logical device and its memory |
 //! | `handle` | `Owned`, which destroys a handle on drop |
 //! | `buffer`, `image`, `bindings`, `pipeline` | Resources, descriptor sets and pipelines |
 //! | `batch`, `queue` | A command buffer with all that it needs, and its submission |
 //! | `transfer`, `render_pass` | The commands: barriers, copies and passes |
-//! | `swapchain` | A window's images |
+//! | `surface`, `swapchain` | A window and its images |
 
 mod adapter;
 mod batch;
@@ -18,10 +18,13 @@ mod device;
 mod handle;
 mod image;
 mod instance;
+mod loader;
 mod options;
 mod pipeline;
 mod queue;
 mod render_pass;
+#[cfg(feature = "viewer")]
+mod surface;
 #[cfg(feature = "viewer")]
 mod swapchain;
 mod transfer;
@@ -41,5 +44,7 @@ pub use queue::Cost;
 pub(crate) use queue::Queue;
 pub(crate) use render_pass::{Load, RenderPass};
 #[cfg(feature = "viewer")]
-pub(crate) use swapchain::{Surface, Swapchain};
+pub(crate) use surface::Surface;
+#[cfg(feature = "viewer")]
+pub(crate) use swapchain::Swapchain;
 pub(crate) use transfer::{Download, LayoutChange, Usage};

@@ -1,4 +1,4 @@
-//! What a caller may choose about Vulkan: the device, and validation.
+//! What a caller may choose about Vulkan: the device, validation, and who hears of warnings.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ type Listener = Arc<dyn Fn(&str) + Send + Sync>;
 pub struct Options {
     pub(super) device: Option<String>,
     pub(super) listener: Option<Listener>,
+    pub(super) warnings: Option<Listener>,
 }
 
 impl std::fmt::Debug for Options {
@@ -26,6 +27,15 @@ impl Options {
     pub fn device(self, name_or_index: impl Into<String>) -> Self {
         Self {
             device: Some(name_or_index.into()),
+            ..self
+        }
+    }
+
+    /// Hands `listener` a message whenever something can't be drawn as it is, such as a texture that is larger than the
+    /// device allows and is scaled down.
+    pub fn warnings(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self {
+            warnings: Some(Arc::new(listener)),
             ..self
         }
     }

@@ -1,4 +1,4 @@
-//! A window's surface and swapchain.
+//! A window's swapchain.
 //!
 //! A frame is `acquire`, a batch that draws, and `present`. If the window or the surface has changed, the next
 //! `acquire` builds the swapchain anew.
@@ -7,16 +7,13 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 use glam::UVec2;
-use winit::raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-use winit::window::Window;
 
 use super::batch::Batch;
 use super::device::Device;
 use super::handle::Owned;
 use super::image::Attachment;
-use super::instance::Instance;
-use super::options::Options;
 use super::queue::{Queue, Semaphores};
+use super::surface::Surface;
 use super::transfer::Usage;
 use crate::error::{Error, Result};
 
@@ -24,46 +21,6 @@ use crate::error::{Error, Result};
 const IMAGE_COUNT: u32 = 3;
 /// A hidden window may never get an image, and must not hang the event loop.
 const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
-
-pub(crate) struct Surface {
-    raw: vk::SurfaceKHR,
-    functions: khr::surface::Instance,
-    pub instance: Arc<Instance>,
-    window: Arc<Window>,
-}
-
-impl Surface {
-    pub fn new(window: &Arc<Window>, options: &Options) -> Result<Self> {
-        let unusable = |error| Error::Unavailable(format!("the window can't be drawn into: {error}"));
-        let display = window.display_handle().map_err(unusable)?.as_raw();
-        let handle = window.window_handle().map_err(unusable)?.as_raw();
-        let instance = Instance::new(options, ash_window::enumerate_required_extensions(display)?)?;
-        // SAFETY: the extensions are enabled, and the surface keeps the window alive.
-        let raw = unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, handle, None) }?;
-        Ok(Self {
-            raw,
-            functions: khr::surface::Instance::new(&instance.entry, &instance.raw),
-            instance,
-            window: window.clone(),
-        })
-    }
-
-    pub fn suits(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
-        // SAFETY: the device and the surface are the same instance's.
-        unsafe {
-            self.functions
-                .get_physical_device_surface_support(physical, family, self.raw)
-        }
-        .unwrap_or(false)
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: the swapchain owns the surface, and goes first.
-        unsafe { self.functions.destroy_surface(self.raw, None) }
-    }
-}
 
 struct Frame {
     target: Attachment,
@@ -155,6 +112,8 @@ impl Swapchain {
             vk::Format::B8G8R8A8_UNORM,
             vk::Format::R8G8B8A8_UNORM,
             vk::Format::A2B10G10R10_UNORM_PACK32,
+            // A 10-bit X11 desktop offers only this.
+            vk::Format::A2R10G10B10_UNORM_PACK32,
         ];
         let format = plain.iter().find_map(|&plain| {
             formats
@@ -272,7 +231,8 @@ impl Swapchain {
             .wait_semaphores(&drawn)
             .swapchains(&chains)
             .image_indices(&indices);
-        // Wayland then sends a hidden window no redraw, in which a present would block.
+        // Wayland then sends a hidden window no redraw, in which a present would block. If this present fails, it sends
+        // none at all, so the event loop then redraws unasked.
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the batch signals the semaphore.
         match unsafe { self.functions.queue_present(queue.raw, &info) } {

@@ -87,8 +87,7 @@ impl Textures {
         let resident = match self.resident.entry(key) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let image = Image::texture(&batch.device, bitmap.size)?;
-                batch.fill_texture(&image, &bitmap.texels)?;
+                let image = upload(batch, &bitmap)?;
                 entry.insert(Resident {
                     sets: FxHashMap::default(),
                     image,
@@ -119,4 +118,25 @@ impl Textures {
             batch.keep(dead);
         }
     }
+}
+
+/// An image of a bitmap, halved until the device allows its size.
+fn upload(batch: &mut Batch, bitmap: &Bitmap) -> Result<Image> {
+    let limit = batch.device.max_image_size();
+    let mut smaller: Option<Bitmap> = None;
+    while let too_large = smaller.as_ref().unwrap_or(bitmap)
+        && too_large.size.max_element() > limit
+    {
+        smaller = Some(too_large.halved());
+    }
+    if let Some(smaller) = &smaller {
+        batch.device.warn(&format!(
+            "a texture of {}x{} is larger than the device allows, and is drawn at {}x{}; picks beside its cut-outs may be refuted",
+            bitmap.size.x, bitmap.size.y, smaller.size.x, smaller.size.y
+        ));
+    }
+    let fitting = smaller.as_ref().unwrap_or(bitmap);
+    let image = Image::texture(&batch.device, fitting.size)?;
+    batch.fill_texture(&image, &fitting.texels)?;
+    Ok(image)
 }

@@ -40,6 +40,8 @@ pub(super) struct App<'a> {
     /// The size in the last [`Event::Ready`].
     pub announced_size: Option<UVec2>,
     pub next_redraw: Option<Instant>,
+    /// Whether the last frame was not shown. On Wayland no redraw then comes until one is, so it is not waited for.
+    pub owes_frame: bool,
     /// How many frames in a row have failed.
     pub failures: u32,
     /// When the Vulkan side may be made anew.
@@ -75,6 +77,7 @@ impl<'a> App<'a> {
             title: String::new(),
             announced_size: None,
             next_redraw: None,
+            owes_frame: false,
             failures: 0,
             retry_at: Instant::now(),
             error: None,

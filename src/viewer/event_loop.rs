@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
@@ -57,9 +57,14 @@ fn new_event_loop() -> Result<EventLoop<()>> {
 impl App<'_> {
     fn open_window(&mut self, events: &ActiveEventLoop) -> Result<Display> {
         let size = self.settings.size;
+        let inner_size: Size = if self.settings.size_is_logical {
+            LogicalSize::new(size.x, size.y).into()
+        } else {
+            PhysicalSize::new(size.x, size.y).into()
+        };
         let attributes = Window::default_attributes()
             .with_title("truepick")
-            .with_inner_size(PhysicalSize::new(size.x, size.y));
+            .with_inner_size(inner_size);
         let window = events
             .create_window(attributes)
             .map_err(|error| Error::Unavailable(format!("no window can be opened: {error}")))?;
@@ -99,6 +104,7 @@ impl App<'_> {
         self.mouse.hover = Hover::default();
         self.announced_size = None;
         self.failures += 1;
+        self.owes_frame = true;
         self.editor.warn(format!(
             "Drawing was restarted, and your edits are kept. Cause: {error}"
         ));
@@ -129,11 +135,6 @@ impl ApplicationHandler for App<'_> {
         let Some(window) = self.window.clone() else {
             return;
         };
-        if cfg!(target_os = "macos") && matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
-            // A surface's layer keeps the scale that it was made with.
-            self.display = None;
-            self.mouse.hover = Hover::default();
-        }
         if self.display.is_none() && Instant::now() < self.retry_at {
             self.redraw_at(self.retry_at);
             return;
@@ -145,15 +146,19 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.next_redraw.is_some_and(|time| time <= Instant::now()) {
+            self.next_redraw = None;
+            if let Some(window) = self.window.clone() {
+                if self.owes_frame {
+                    self.window_event(events, window.id(), WindowEvent::RedrawRequested);
+                } else {
+                    window.request_redraw();
+                }
+            }
+        }
         if self.files.quits || self.error.is_some() {
             events.exit();
             return;
-        }
-        if self.next_redraw.is_some_and(|time| time <= Instant::now()) {
-            self.next_redraw = None;
-            if let Some(window) = &self.window {
-                window.request_redraw();
-            }
         }
         events.set_control_flow(self.next_redraw.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }

@@ -66,6 +66,7 @@ impl App<'_> {
         if presented {
             self.announce_size();
         }
+        self.owes_frame = !presented;
         self.failures = 0;
         Ok(())
     }

@@ -17,6 +17,8 @@ use crate::scene::ObjectId;
 pub struct Settings {
     /// The window's size in physical pixels; at first 1280×720.
     pub size: UVec2,
+    /// Whether that size is multiplied by the display's scale, so that the panels fit on any display. At first it is not.
+    pub size_is_logical: bool,
     /// The camera; at first the scene's [default](crate::Scene::default_camera).
     pub camera: Option<Camera>,
     /// Whether the panels are hidden, so that the scene fills the window.
@@ -31,6 +33,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             size: UVec2::new(1280, 720),
+            size_is_logical: false,
             camera: None,
             bare: false,
             files: Vec::new(),

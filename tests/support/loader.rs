@@ -13,7 +13,7 @@ unsafe extern "C" {
     fn dlsym(library: *mut c_void, name: *const c_char) -> usize;
 }
 
-const NAMES: [&str; 8] = [
+const NAMES: [&str; 11] = [
     "vkGetDeviceProcAddr",
     "vkAllocateMemory",
     "vkCreateGraphicsPipelines",
@@ -22,8 +22,11 @@ const NAMES: [&str; 8] = [
     "vkWaitForFences",
     "vkAcquireNextImageKHR",
     "vkQueuePresentKHR",
+    "vkCreateComputePipelines",
+    "vkCreateInstance",
+    "vkEnumeratePhysicalDevices",
 ];
-static REAL: [AtomicUsize; 8] = [const { AtomicUsize::new(0) }; 8];
+static REAL: [AtomicUsize; 11] = [const { AtomicUsize::new(0) }; 11];
 
 fn fault(name: &str) -> Option<i32> {
     let file = std::env::var_os("FAULT_FILE")?;
@@ -45,11 +48,35 @@ fn fault(name: &str) -> Option<i32> {
 extern "C" fn call<const N: usize>(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> i32 {
     let real: Call = unsafe { std::mem::transmute(REAL[N].load(SeqCst)) };
     match fault(NAMES[N]) {
-        // A present that fails still waits for its semaphores.
-        Some(code) if NAMES[N] == "vkQueuePresentKHR" => (real(a, b, c, d, e, f), code).1,
+        Some(code) if NAMES[N] == "vkQueuePresentKHR" => {
+            wait_without_presenting(a, b);
+            code
+        }
         Some(code) => code,
         None => real(a, b, c, d, e, f),
     }
+}
+
+/// A present that fails shows nothing, but still waits for its semaphore.
+fn wait_without_presenting(queue: usize, present_info: usize) {
+    const SUBMIT_INFO: usize = 4;
+    static ALL_COMMANDS: u32 = 0x10000;
+    // Both structures begin with a type, a chain, and the count and the list of the semaphores to wait for.
+    let [_, _, count, semaphores] = unsafe { *(present_info as *const [usize; 4]) };
+    let submit_info = [
+        SUBMIT_INFO,
+        0,
+        count,
+        semaphores,
+        &raw const ALL_COMMANDS as usize,
+        0,
+        0,
+        0,
+        0,
+    ];
+    let index = NAMES.iter().position(|name| *name == "vkQueueSubmit").unwrap();
+    let submit: Call = unsafe { std::mem::transmute(REAL[index].load(SeqCst)) };
+    submit(queue, 1, submit_info.as_ptr() as usize, 0, 0, 0);
 }
 
 extern "C" fn device_lookup(device: usize, name: *const c_char) -> usize {
@@ -63,8 +90,8 @@ fn wrap(name: *const c_char, real: usize) -> usize {
         return real;
     };
     REAL[index].store(real, SeqCst);
-    let calls: [Call; 7] = [
-        call::<1>, call::<2>, call::<3>, call::<4>, call::<5>, call::<6>, call::<7>,
+    let calls: [Call; 10] = [
+        call::<1>, call::<2>, call::<3>, call::<4>, call::<5>, call::<6>, call::<7>, call::<8>, call::<9>, call::<10>,
     ];
     if index == 0 {
         device_lookup as Lookup as usize

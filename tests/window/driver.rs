@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use truepick::ash::vk::Result as Code;
 
 use crate::support::faults::{Faults, inject};
 
@@ -43,7 +44,7 @@ pub struct Viewer {
 impl Viewer {
     /// On a.json, a ball of radius 1.25 at the origin and a box at (−6, 0, 0). Bare, pixel (400 + a, 300 − b) looks along
     /// (a, b, −300) from (0, 0, 10).
-    pub fn start(flags: &[&str], variables: &[(&str, &str)]) -> Self {
+    pub fn start(flags: &[&str], variables: &[(&str, &str)], first_fault: Option<(&str, Code)>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let camera = json!({"eye": [0, 0, 10], "target": [0, 0, 0], "fov_y_degrees": 2.0 * (300.5f64 / 300.0).atan().to_degrees()});
         let nodes = json!([{"name": "ball", "sphere": {"radius": 1.25}}, {"name": "box", "box": {"size": [2, 2, 2]}, "translation": [-6, 0, 0]}]);
@@ -54,8 +55,11 @@ impl Viewer {
         .unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_truepick"));
         let faults = inject(&mut command, folder.path());
+        if let Some((function, code)) = first_fault {
+            faults.arm(function, code, 0, 1);
+        }
         command
-            .args(["view", "a.json", "--events", "--debug-vulkan", "--size", "801x601"])
+            .args(["view", "a.json", "--events", "--debug-vulkan"])
             .args(flags)
             .current_dir(folder.path());
         command
@@ -89,9 +93,13 @@ impl Viewer {
     }
 
     pub fn on_x11(flags: &[&str], scale: &str) -> Self {
+        Self::on_screen("1400x1000x24", &[flags, &["--size", "801x601"]].concat(), scale)
+    }
+
+    pub fn on_screen(screen: &str, flags: &[&str], scale: &str) -> Self {
         let mut command = Command::new("Xvfb");
         command
-            .args("-displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset".split(' '))
+            .args(format!("-displayfd 1 -screen 0 {screen} -nolisten tcp -noreset").split(' '))
             .stdout(Stdio::piped())
             .stderr(Stdio::null());
         let mut server = Process(command.spawn().expect("install xvfb"));
@@ -103,7 +111,7 @@ impl Viewer {
                 .unwrap()
                 .unwrap()
         );
-        let mut viewer = Self::start(flags, &[("DISPLAY", &display), ("WINIT_X11_SCALE_FACTOR", scale)]);
+        let mut viewer = Self::start(flags, &[("DISPLAY", &display), ("WINIT_X11_SCALE_FACTOR", scale)], None);
         (viewer.display, viewer._server) = (display, Some(server));
         viewer.skip_to("ready");
         viewer.window = viewer.send("search --onlyvisible --name truepick");

@@ -195,7 +195,9 @@ fn an_idle_viewer_submits_nothing() {
     viewer.click(360, 330);
     // Whenever the last frame comes, a pause must follow in which no submit meets the fault.
     wait_until(|| {
-        viewer.faults.arm("vkQueuePresentKHR", Code::SUCCESS, 0, 1);
+        viewer
+            .faults
+            .arm("vkQueuePresentKHR", Code::ERROR_OUT_OF_DATE_KHR, 0, 1);
         std::thread::sleep(Duration::from_secs(2));
         viewer.faults.disarm()
     });
@@ -244,7 +246,7 @@ fn a_storm_of_input_leaves_no_drag_stuck() {
 }
 
 #[test]
-fn it_presents_under_wayland() {
+fn under_wayland_it_presents_also_after_a_present_has_failed() {
     let folder = tempfile::tempdir().unwrap();
     let variables = [
         ("XDG_RUNTIME_DIR", folder.path().to_str().unwrap()),
@@ -263,8 +265,27 @@ fn it_presents_under_wayland() {
         .stderr(Stdio::null());
     let _weston = Process(weston.spawn().expect("install weston"));
     wait_until(|| folder.path().join("test").exists());
-    assert_eq!(
-        Viewer::start(&["--bare"], &variables).skip_to("ready")["size"],
-        json!([801, 601])
-    );
+    for code in [Code::ERROR_OUT_OF_DATE_KHR, Code::ERROR_SURFACE_LOST_KHR] {
+        let viewer = Viewer::start(
+            &["--bare", "--size", "801x601"],
+            &variables,
+            Some(("vkQueuePresentKHR", code)),
+        );
+        assert_eq!(viewer.skip_to("ready")["size"], json!([801, 601]));
+        assert!(!viewer.faults.is_armed());
+    }
+}
+
+#[test]
+fn it_opens_on_a_ten_bit_desktop() {
+    let viewer = Viewer::on_screen("1400x1000x30", &["--bare", "--size", "801x601"], "1");
+    assert_eq!(viewer.click(400, 300)["name"], "ball");
+}
+
+#[test]
+fn without_a_size_the_window_has_as_many_points_at_any_scale() {
+    for (scale, size) in [("1", "1280x720"), ("2", "2560x1440")] {
+        let viewer = Viewer::on_screen("2600x1500x24", &[], scale);
+        assert!(viewer.send("getwindowgeometry W").ends_with(size));
+    }
 }

@@ -19,13 +19,14 @@ pub const DEMO: &str = "demo";
 const PROGRESS_DELAY: Duration = Duration::from_millis(200);
 /// The bar counts in whole steps. These are finer than any terminal is wide.
 const PROGRESS_STEPS: u64 = 1000;
+const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct ViewFlags {
-    /// The image's size in physical pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse::size)]
-    pub size: UVec2,
+    /// The image's size in physical pixels [default: 1280x720, times the display's scale for a window with panels]
+    #[arg(long = "size", value_name = "WxH", value_parser = parse::size)]
+    pub given_size: Option<UVec2>,
     /// A camera file [default: the scene's own camera, else one that frames it]
     #[arg(long, value_name = "FILE")]
     camera: Option<PathBuf>,
@@ -47,6 +48,10 @@ pub struct ViewFlags {
 }
 
 impl ViewFlags {
+    pub fn size(&self) -> UVec2 {
+        self.given_size.unwrap_or(DEFAULT_SIZE)
+    }
+
     /// The files as one scene; the demo if there are none.
     pub fn scene(&self, paths: &[PathBuf]) -> Result<Scene, Failure> {
         let mut scene = open_merged(paths)?;
@@ -69,7 +74,7 @@ impl ViewFlags {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = Options::default().warnings(|message| note(&format!("warning: {message}")));
         if let Some(device) = &self.device {
             options = options.device(device);
         }
@@ -84,10 +89,11 @@ impl ViewFlags {
         let picker = Picker::new(self.options()).map_err(in_flag("--device"))?;
         let device = picker.device();
         let limit = device.max_image_size;
-        if self.size.max_element() > limit {
+        if self.size().max_element() > limit {
             return Err(Failure::Input(format!(
                 "--size: {}x{} is larger than {device} allows, {limit} pixels a side",
-                self.size.x, self.size.y
+                self.size().x,
+                self.size().y
             )));
         }
         Ok(picker)
@@ -110,7 +116,7 @@ pub struct Opened {
 
 impl SceneInput {
     pub fn open(&self) -> Result<Opened, Failure> {
-        let size = self.flags.size;
+        let size = self.flags.size();
         let given_camera = self.flags.camera()?;
         let mut scene = self.flags.scene(std::slice::from_ref(&self.scene))?;
         let camera = given_camera.unwrap_or_else(|| scene.default_camera(size));

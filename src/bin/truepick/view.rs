@@ -30,7 +30,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let flags = &arguments.flags;
     let mut settings = Settings::default();
-    settings.size = flags.size;
+    settings.size = flags.size();
+    // Scripts that drive a bare window count on its pixels.
+    settings.size_is_logical = flags.given_size.is_none() && !arguments.bare;
     settings.camera = flags.camera()?;
     settings.bare = arguments.bare;
     settings.options = flags.options();

@@ -3,6 +3,7 @@
 mod culling;
 mod hard_scenes;
 mod long_run;
+mod materials;
 mod oracle;
 mod paths;
 mod planted;

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2, UVec2};
 
+use crate::geometry::PixelRect;
+
 /// Beyond this radius in texels, [`Texture::alpha_range`] allows any alpha rather than read so many.
 const MAX_SEARCH_RADIUS: f64 = 16.0;
 
@@ -39,6 +41,27 @@ pub(crate) struct Bitmap {
     pub size: UVec2,
     /// Four bytes each: red, green, blue and alpha.
     pub texels: Vec<u8>,
+}
+
+impl Bitmap {
+    /// Half the size, rounded up. Each texel is the mean of four.
+    pub fn halved(&self) -> Self {
+        let size = self.size.map(|side| side.div_ceil(2));
+        let channel_at = |place: UVec2, channel: usize| {
+            let place = place.min(self.size - 1);
+            let texel = place.y as usize * self.size.x as usize + place.x as usize;
+            u16::from(self.texels[4 * texel + channel])
+        };
+        let mut texels = Vec::with_capacity(4 * size.x as usize * size.y as usize);
+        for place in PixelRect::of_size(size).pixels() {
+            for channel in 0..4 {
+                let square =
+                    [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|step| channel_at(2 * place + step, channel));
+                texels.push(square.iter().sum::<u16>().div_ceil(4) as u8);
+            }
+        }
+        Self { size, texels }
+    }
 }
 
 /// A bitmap, and how it is sampled.
