@@ -179,7 +179,7 @@ impl<'a> Culler<'a> {
         footprint.low -= pad;
         footprint.high += pad;
         if self.scope == Scope::Leftovers
-            && parent.path.is_none()
+           
             && self.is_left_to_device(placed, cell, bounds, &footprint)
         {
             return None;
@@ -284,7 +284,8 @@ impl<'a> Culler<'a> {
             };
         }
 
-        let is_cluster = self.contains(footprint) || capacity <= self.finest;
+        let device_may_take_parts = self.scope == Scope::Leftovers && capacity > path::LARGEST_DEVICE_CLUSTER;
+        let is_cluster = !device_may_take_parts && (self.contains(footprint) || capacity <= self.finest);
         if is_cluster && let Some(path) = pending.path {
             let cluster = |exact| Cluster {
                 id: placed.id,
