@@ -9,7 +9,7 @@ struct DrawRecord {
     normals: mat3x3f,
 }
 
-@group(2) @binding(3) var<storage, read_write> commands: array<Command>;
+@group(2) @binding(3) var<storage, read_write> commands: array<atomic<u32>>;
 @group(2) @binding(4) var<storage, read_write> records: array<DrawRecord>;
 @group(2) @binding(5) var<storage, read_write> queued: array<u32>;
 // Whether each instance was drawn in this pass, and for each kind of pass, whether it was visible in the last.
@@ -110,7 +110,19 @@ fn record_of(object: Object, transform: mat4x3f) -> DrawRecord {
 }
 
 fn add_to(command: u32) -> u32 {
-    return commands[command].first + atomicAdd(&commands[command].count, 1u);
+    let row = COMMAND_WORDS * command;
+    return atomicLoad(&commands[row + FIRST]) + atomicAdd(&commands[row + COUNT], 1u);
+}
+
+// Widens the rectangle that a source's resolve covers.
+fn mark_for_resolve(source: u32, footprint: Footprint) {
+    let row = COMMAND_WORDS * source;
+    let margins = image_size() - vec2u(clamp(footprint.low, frame.rect.xy, frame.rect.zw));
+    let far_corner = vec2u(clamp(footprint.high + 1.0, frame.rect.xy, frame.rect.zw));
+    atomicMax(&commands[row], margins.x);
+    atomicMax(&commands[row + 1u], margins.y);
+    atomicMax(&commands[row + 2u], far_corner.x);
+    atomicMax(&commands[row + 3u], far_corner.y);
 }
 
 @compute @workgroup_size(64)
@@ -135,7 +147,8 @@ fn compute(@builtin(global_invocation_id) invocation: vec3u) {
         let is_wide = (object.flags & WIDE) != 0u;
         let transform = view_transform(object);
         let half_width = select(0.0, object.parameter * current.zoom, is_wide);
-        let footprint = footprint_of(transform, clusters[instance.cluster], half_width);
+        let cluster = clusters[instance.cluster];
+        let footprint = footprint_of(transform, cluster, half_width);
         let offset = offset_of(object);
         let rounding = current.rounding_share * (object.extent + dot(offset, unit(offset))) + current.eye_rounding;
 
@@ -153,6 +166,7 @@ fn compute(@builtin(global_invocation_id) invocation: vec3u) {
             state |= DRAWN;
             if instance.queue != NO_QUEUE && is_fine(object, transform, rounding) {
                 queued[add_to(instance.queue)] = index;
+                mark_for_resolve(cluster.source, footprint);
             } else {
                 records[add_to(instance.cluster)] = record_of(object, transform);
             }

@@ -3,7 +3,7 @@
 // A pixel of the visibility buffer has nearness in its high word and the primitive in its low one, so one 64-bit
 // maximum is both the depth test and the write. resolve.wgsl then shades each pixel once.
 
-@group(2) @binding(3) var<storage, read_write> commands: array<Command>;
+@group(2) @binding(3) var<storage> commands: array<u32>;
 @group(2) @binding(5) var<storage> queued: array<u32>;
 @group(2) @binding(8) var<storage, read_write> visibility: array<atomic<u64>>;
 
@@ -93,15 +93,11 @@ fn draw(object: Object, cluster: Cluster, transform: mat4x3f, primitive: u32, na
 
 @compute @workgroup_size(WORKGROUP)
 fn compute(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let index = queued[commands[current.command].first + group.y];
+    let index = queued[commands[COMMAND_WORDS * current.command + FIRST] + group.y];
     let instance = instances[index];
     let object = objects[instance.object];
     let cluster = clusters[instance.cluster];
     let transform = view_transform(object);
-    if group.y == 0u && lane == 0u {
-        // There is now something to resolve.
-        commands[cluster.source].count = 1u;
-    }
     for (var primitive = lane; primitive < cluster.count; primitive += WORKGROUP) {
         draw(object, cluster, transform, primitive, index << PRIMITIVE_BITS | primitive);
     }

@@ -1,11 +1,15 @@
 // From the visibility buffer to the attachments, through the depth test. Each pixel is shaded once.
 
+@group(2) @binding(3) var<storage> commands: array<u32>;
 @group(2) @binding(8) var<storage> visibility: array<vec2u>;
 
-// One triangle that covers the target.
+// Two triangles over the rectangle that was rasterised from this source.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.5, 1.0);
+    let row = COMMAND_WORDS * current.command;
+    let low = image_size() - vec2(commands[row], commands[row + 1u]);
+    let high = max(low, vec2(commands[row + 2u], commands[row + 3u]));
+    return clip_from_position(vec2f(select(low, high, corner_of(index % 3u + index / 3u))));
 }
 
 struct Look {

@@ -38,19 +38,12 @@ struct Instance {
 }
 const NO_QUEUE = 0xffffffffu;
 
-// An indirect draw or dispatch. In both, the second word counts instances and the fifth says where their list begins.
-struct Command {
-    size: u32,
-#if cull
-    count: atomic<u32>,
-#endif
-#if pyramid raster resolve
-    count: u32,
-#endif
-    third: u32,
-    fourth: u32,
-    first: u32,
-}
+// The buffer of commands has rows of five words. In a draw or a dispatch, one counts its instances, and one says where
+// their list begins. A source's row has the rectangle that was rasterised: its margins to the image's far corner, and
+// its own far corner. So all four only grow.
+const COMMAND_WORDS = 5u;
+const COUNT = 1u;
+const FIRST = 4u;
 
 // It is `Step` in src/render/resident/step.rs.
 struct Step {

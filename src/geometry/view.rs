@@ -205,6 +205,7 @@ impl View {
     }
 
     /// What the depth buffer holds for a view depth.
+    #[cfg(any(feature = "viewer", test))]
     pub(crate) fn stored_from_depth(&self, depth: f64) -> f64 {
         self.depth_offset + self.depth_scale * self.q(depth)
     }

@@ -178,10 +178,7 @@ impl<'a> Culler<'a> {
         };
         footprint.low -= pad;
         footprint.high += pad;
-        if self.scope == Scope::Leftovers
-           
-            && self.is_left_to_device(placed, cell, bounds, &footprint)
-        {
+        if self.scope == Scope::Leftovers && self.is_left_to_device(placed, cell, bounds, &footprint) {
             return None;
         }
 

@@ -11,7 +11,7 @@
 //! | `model`, `animation`, `skin`, `pose` | What a model file brought, and how it moves with time |
 //! | `names` | What an object is called |
 //! | `flatten`, `world`, `item`, `changes` | From the tree to what is drawn and picked, and what changed in that |
-//! | `shape`, `primitives`, `material` | Geometry and its look, shared between nodes |
+//! | `shape`, `primitives`, `slot_copy`, `material` | Geometry and its look, shared between nodes |
 
 #![forbid(unsafe_code)]
 // Models, and what they bring, are made only by the file readers.
@@ -37,6 +37,7 @@ mod pose;
 mod primitives;
 mod shape;
 pub(crate) mod skin;
+mod slot_copy;
 mod tree;
 mod world;
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::slot_copy::{CopiedTriangle, copy_triangles};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
 
@@ -107,6 +108,8 @@ pub(crate) struct Primitives {
     /// Whether some were left out for a coordinate that is finite, but beyond the limit.
     pub exceeds_limit: bool,
     pub bvh: Bvh,
+    /// By slot, or else empty.
+    copies: Vec<CopiedTriangle>,
 }
 
 impl Primitives {
@@ -127,12 +130,16 @@ impl Primitives {
         let bvh = source.sort_into_hierarchy(&mut index_of_slot);
         index_of_slot.extend(unsound);
 
+        let mut copies = Vec::new();
         if let Topology::Triangles(triangles) = &mut topology {
             *triangles = index_of_slot
                 .par_iter()
                 .with_min_len(SERIAL_PRIMITIVES)
                 .map(|&index| triangles[index as usize])
                 .collect();
+            if let Positions::Single(positions) = &vertices.positions {
+                copies = copy_triangles(positions, triangles, &index_of_slot);
+            }
         }
         Ok(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -142,6 +149,7 @@ impl Primitives {
             slots,
             exceeds_limit,
             bvh,
+            copies,
         })
     }
 
@@ -152,6 +160,10 @@ impl Primitives {
 
     #[inline(always)]
     pub fn get(&self, slot: Slot) -> Primitive {
+        if let Some(copy) = self.copies.get(slot.0 as usize) {
+            let corners = copy.corners.map(Vec3::as_dvec3);
+            return Primitive::Triangle(Triangle { corners });
+        }
         let at = if self.are_triangles() { slot.0 } else { self.index(slot) };
         fetch(&self.vertices.positions, &self.topology, at)
     }
@@ -171,7 +183,10 @@ impl Primitives {
     /// A primitive's place in the source.
     #[inline(always)]
     pub fn index(&self, slot: Slot) -> u32 {
-        self.index_of_slot[slot.0 as usize]
+        match self.copies.get(slot.0 as usize) {
+            Some(copy) => copy.index,
+            None => self.index_of_slot[slot.0 as usize],
+        }
     }
 
     /// The slots of all that are drawn.

@@ -40,6 +40,12 @@ impl Group {
         }
     }
 
+    /// Reads its two cache lines. Nothing waits for the result, so this is a prefetch that needs no `unsafe`.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        std::hint::black_box(self.rows[0].x.to_bits() | self.rows[5].w.to_bits());
+    }
+
     /// Whether a lane's box holds anything.
     #[inline(always)]
     pub fn is_occupied(&self, lane: usize) -> bool {

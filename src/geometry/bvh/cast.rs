@@ -109,6 +109,7 @@ impl Bvh {
                 far = visit(self.slots(cell), far);
                 end = padded((far * speed) as f32);
             } else {
+                self.prefetch_below(cell);
                 let hits = intersect(&slabs, self.group_under(cell), start, end);
                 if hits.any() {
                     cell = take_nearest(cell, hits, &mut stack);

@@ -17,6 +17,9 @@ pub(super) const SERIAL_SLOTS: usize = 8192;
 /// The same in groups, each of which has four leaves of usually four slots.
 const SERIAL_GROUPS: usize = SERIAL_SLOTS / 16;
 
+/// From so many slots on, the lower levels don't stay in the cache.
+const UNCACHED_SLOTS: u32 = 1 << 18;
+
 /// One box of the tree. Level 0 holds the leaves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Cell {
@@ -160,6 +163,17 @@ impl Bvh {
     pub(super) fn group_under(&self, cell: Cell) -> &Group {
         let start = self.levels[cell.level as usize - 1];
         &self.groups[(start + cell.index) as usize]
+    }
+
+    /// Starts fetching the boxes two levels below a cell, so that memory works while those one level below are tested.
+    #[inline(always)]
+    pub(super) fn prefetch_below(&self, cell: Cell) {
+        if self.slots >= UNCACHED_SLOTS && cell.level >= 2 {
+            let first = (self.levels[cell.level as usize - 2] + cell.index * 4) as usize;
+            for group in self.groups[first..].iter().take(4) {
+                group.prefetch();
+            }
+        }
     }
 
     /// The cell's children that hold anything. A leaf has none.

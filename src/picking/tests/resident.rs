@@ -1,16 +1,16 @@
 //! A scene that is kept and culled on the device shows what the ray meets, and costs the CPU the same at any size.
 
 use fastrand::Rng;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::hard_scenes;
 use super::paths::Path;
-use crate::geometry::{Camera, View};
+use crate::geometry::{Camera, Projection, View};
 use crate::interact::History;
 use crate::picking::Picker;
-use crate::query::{Texel, audit};
+use crate::query::{Texel, Verdict, audit};
 use crate::render::Style;
-use crate::scene::{Node, Scene, Shape};
+use crate::scene::{Kind, Material, Node, Positions, Scene, Shape, Topology};
 use crate::support::{device, edits, random};
 
 const SIZE: [u32; 2] = [240, 180];
@@ -128,6 +128,46 @@ fn the_compute_rasteriser_draws_most_of_a_fine_scene_if_the_device_can_run_it() 
     // The two round depth differently, which shows that both ran.
     let differing = fixed.iter().zip(&compute).filter(|(a, b)| a.depth != b.depth).count();
     assert_eq!(differing > 1000, has_atomics, "{differing}");
+}
+
+#[test]
+fn a_large_f32_mesh_is_picked_at_the_triangles_that_paper_gives() {
+    // A flat grid of unit squares, two triangles each, seen so that each square is one pixel.
+    const SIDE: u32 = 400;
+    let corner = |index: u32| Vec3::new((index % (SIDE + 1)) as f32, -((index / (SIDE + 1)) as f32), 0.0);
+    let positions = Positions::Single((0..(SIDE + 1) * (SIDE + 1)).map(corner).collect());
+    let mut triangles = Vec::new();
+    for square in 0..SIDE * SIDE {
+        let first = square + square / SIDE;
+        triangles.extend([
+            [first, first + SIDE + 1, first + 1],
+            [first + 1, first + SIDE + 1, first + SIDE + 2],
+        ]);
+    }
+    let shape = Shape::single(
+        Kind::Mesh,
+        positions.into(),
+        Topology::Triangles(triangles),
+        Material::default(),
+    );
+    let mut scene = Scene::new();
+    scene.add(None, Node::default().shape(shape.unwrap())).unwrap();
+    // A quarter of a square to the left and up, so that each pixel's centre is in its square's first triangle.
+    let middle = DVec3::new(199.75, -199.75, 0.0);
+    let camera = Camera {
+        projection: Projection::Orthographic { height: SIDE.into() },
+        ..Camera::new(middle + DVec3::Z * 50.0, middle)
+    };
+    let view = camera.view([SIDE; 2]).unwrap();
+    let mut picker = device::picker();
+    picker.capture(&scene, &view).unwrap();
+    for pixel in view.rect.pixels().step_by(37) {
+        let pick = picker.pick(&scene, &view, pixel).unwrap().unwrap();
+        assert_eq!(
+            (pick.verdict, pick.hit.primitive),
+            (Verdict::Confirmed, Some(2 * (pixel.y * SIDE + pixel.x)))
+        );
+    }
 }
 
 #[test]

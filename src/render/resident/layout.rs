@@ -1,6 +1,6 @@
 //! From groups to the device's clusters, instances and indirect commands.
 //!
-//! The commands are a draw for each cluster, then a dispatch for each queue, and then a resolve for each source.
+//! The commands are a draw for each cluster, then a dispatch for each queue, and then a rectangle for each source.
 
 use std::ops::Range;
 
@@ -231,7 +231,8 @@ impl Layout {
             self.commands.push(Command::dispatch(first_queued));
             first_queued += queue.capacity;
         }
-        self.commands.extend(outline.sources.iter().map(|_| Command::resolve()));
+        self.commands
+            .extend(outline.sources.iter().map(|_| Command::empty_rectangle()));
 
         for instance in &mut self.instances {
             if instance.queue != NONE {

@@ -15,7 +15,8 @@ use crate::render::shaders::{stages, word};
 /// The storage buffers of `@group(2)`.
 pub(super) const TABLE_BINDINGS: usize = 9;
 /// Those that see a [`Step`].
-pub(super) const STEP_STAGES: Stages = Stages::from_raw(Stages::COMPUTE.as_raw() | Stages::FRAGMENT.as_raw());
+pub(super) const STEP_STAGES: Stages =
+    Stages::from_raw(Stages::COMPUTE.as_raw() | Stages::VERTEX.as_raw() | Stages::FRAGMENT.as_raw());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {

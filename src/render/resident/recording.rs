@@ -10,6 +10,7 @@ use super::step::Step;
 use super::tables::Tables;
 use crate::gpu::{Batch, Buffer, Load, Span, Usage};
 use crate::render::binder::{Binder, State};
+use crate::render::draws::QUAD_INDICES;
 use crate::render::pass::Pass;
 use crate::render::pipelines::{ROWS_SET, SHADOW_SET};
 
@@ -93,7 +94,7 @@ impl Recording<'_> {
             .copy(self.tables.blank_commands.raw(), self.tables.commands.raw(), &[region]);
     }
 
-    /// It also empties the commands for the next round, which saves a barrier. The resolves keep count through all.
+    /// It also empties the commands for the next round, which saves a barrier. The rectangles grow through all.
     fn build_pyramid(&self, step: Step) {
         let batch = self.batch;
         let depth = &self.pass.targets[self.pass.targets.len() - 1..];
@@ -171,13 +172,7 @@ impl Recording<'_> {
             // SAFETY: the batch is inside a pass.
             unsafe {
                 device.cmd_set_cull_mode(self.batch.command(), vk::CullModeFlags::NONE);
-                device.cmd_draw_indirect(
-                    self.batch.command(),
-                    self.tables.commands.raw(),
-                    offset_of(step.command),
-                    1,
-                    Command::BYTES,
-                );
+                device.cmd_draw(self.batch.command(), QUAD_INDICES, 1, 0, 0);
             }
         }
     }

@@ -123,7 +123,7 @@ pub(super) struct Cluster {
     pub first_index: u32,
     /// How many rows a vertex or a point has.
     pub rows_each: u32,
-    /// The command that resolves it, if the compute rasteriser may draw it.
+    /// The row with its source's rectangle, if the compute rasteriser may draw it.
     pub source: u32,
 }
 
@@ -140,7 +140,7 @@ pub(super) struct Instance {
 /// In place of a command's index.
 pub(super) const NONE: u32 = u32::MAX;
 
-/// An indirect command of any of three kinds, before culling has counted its instances in the second word.
+/// An indirect draw or dispatch, before culling has counted its instances in the second word.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Command([u32; 5]);
@@ -158,8 +158,8 @@ impl Command {
         Self([1, 0, 1, 0, first_queued])
     }
 
-    /// A `VkDrawIndirectCommand` for one triangle over the whole image.
-    pub fn resolve() -> Self {
-        Self([3, 0, 0, 0, 0])
+    /// No command, but room for the rectangle that a source's resolve must cover.
+    pub fn empty_rectangle() -> Self {
+        Self::zeroed()
     }
 }
