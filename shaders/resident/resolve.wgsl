@@ -67,7 +67,9 @@ fn look_at(position: vec2f, object: Object, cluster: Cluster, primitive: u32) ->
 
 @fragment
 fn fragment(@builtin(position) position: vec4f) -> Output {
-    let seen = visibility[u32(position.y) * image_size().x + u32(position.x)];
+    // A helper invocation may lie outside the image.
+    let pixel = min(vec2u(position.xy), image_size() - 1u);
+    let seen = visibility[pixel.y * image_size().x + pixel.x];
     if seen.y == 0u {
         discard;
     }

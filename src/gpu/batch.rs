@@ -156,13 +156,13 @@ impl Batch {
         unsafe { self.device.raw.cmd_copy_buffer(self.command(), from, to, regions) };
     }
 
-    /// Records filling a buffer of the device with zeros.
-    pub fn clear(&self, buffer: &Buffer) {
-        // SAFETY: a batch is recording.
+    /// Records filling the start of a buffer of the device with zeros.
+    pub fn clear(&self, buffer: &Buffer, bytes: u64) {
+        // SAFETY: a batch is recording, and each caller sizes the buffer.
         unsafe {
             self.device
                 .raw
-                .cmd_fill_buffer(self.command(), buffer.raw(), 0, vk::WHOLE_SIZE, 0)
+                .cmd_fill_buffer(self.command(), buffer.raw(), 0, bytes, 0)
         };
     }
 

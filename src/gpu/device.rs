@@ -63,8 +63,10 @@ impl Device {
         let turn = one_at_a_time();
         // SAFETY: the adapter is this instance's.
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
-        let features = Features::of(instance, adapter);
+        let mut features = Features::of(instance, adapter);
         let is_portability_subset = has_extension(&offered, khr::portability_subset::NAME);
+        // MoltenVK encodes each of them on the CPU, even an empty one, which is more work than culling there.
+        features.indirect_draws &= !is_portability_subset;
         let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         if is_portability_subset {
             extensions.push(khr::portability_subset::NAME.as_ptr());

@@ -38,6 +38,14 @@ pub(crate) struct Cluster<'a> {
     pub(super) exact: bool,
 }
 
+/// A cell of an item's hierarchy, with its box there.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct CellOfItem {
+    pub id: ItemId,
+    pub cell: Cell,
+    pub bounds: Bounds,
+}
+
 /// Which of the clusters in a region a walk finds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scope {
@@ -161,6 +169,16 @@ impl<'a> Culler<'a> {
         self
     }
 
+    /// Starts at these cells of items.
+    pub(super) fn of_cells(mut self, cells: impl Iterator<Item = (&'a Item, CellOfItem)>) -> Self {
+        let root = self.root();
+        for (item, CellOfItem { id, cell, bounds }) in cells {
+            let in_item = self.place(&root, id, item);
+            self.waiting.extend(self.child(&in_item, cell, &bounds));
+        }
+        self
+    }
+
     /// A cell below `parent`, unless it lies outside the region.
     fn child(&self, parent: &Pending, cell: Cell, bounds: &Bounds) -> Option<Pending> {
         let placed = parent.placed.map(|index| &self.placed[index as usize]);
@@ -195,7 +213,11 @@ impl<'a> Culler<'a> {
     fn is_left_to_device(&self, placed: Option<&Placed>, cell: Cell, bounds: &Bounds, footprint: &Footprint) -> bool {
         let Some(Placed { item, rounding, .. }) = placed else {
             let rounding = path::most_rounding_within(self.view, bounds);
-            return path::is_left_to_device(self.view, rounding, self.world.half_width(), footprint);
+            let half_width = self.world.half_width();
+            let mut tested = self.view.footprint(&self.view_from_world, &path::device_bounds(bounds));
+            tested.low -= half_width * self.zoom;
+            tested.high += half_width * self.zoom;
+            return path::is_left_to_device(self.view, rounding, half_width, &tested);
         };
         // The device decides for a whole cluster of its own, so a smaller cell says nothing.
         let bvh = &item.primitives.bvh;
@@ -221,6 +243,13 @@ impl<'a> Culler<'a> {
 
     /// The root of an item's own hierarchy, unless it lies outside the region.
     fn enter(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Option<Pending> {
+        let in_item = self.place(parent, id, item);
+        let bvh = &item.primitives.bvh;
+        self.child(&in_item, bvh.root(), &bvh.bounds())
+    }
+
+    /// Notes an item, and gives what stands as the parent of its cells.
+    fn place(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Pending {
         let in_item = Pending {
             placed: Some(self.placed.len() as u32),
             ..*parent
@@ -231,8 +260,7 @@ impl<'a> Culler<'a> {
             view_from_local: self.view.view_from(&item.placement.world_from_local),
             rounding: self.view.own_rounding(item.origin, item.extent),
         });
-        let bvh = &item.primitives.bvh;
-        self.child(&in_item, bvh.root(), &bvh.bounds())
+        in_item
     }
 
     /// Makes a cell into clusters, or hands its children to `push`.

@@ -16,8 +16,10 @@ const OVERLAP_FROM: f64 = 0.5;
 pub(super) const DEVICE_BUDGET: f64 = 0.75 * PIXEL_BUDGET;
 /// The most slots in a cluster that the device culls.
 pub(super) const LARGEST_DEVICE_CLUSTER: u64 = 4096;
-/// The device takes an item only if its extent is at most so many diagonals of its box, as nearly all are.
-pub(super) const MAX_EXTENT: f64 = 4.0;
+/// The device takes an item only if its extent is at most so many diagonals of its box in the world,
+const MAX_EXTENT: f64 = 4.0;
+/// and if its own box, turned with it, reaches at most this share of a diagonal beyond that. Nearly all do.
+const MAX_OVERHANG: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Path {
@@ -56,6 +58,23 @@ pub(super) fn choose(view: &View, item: &Item, rounding: f64, footprint: &Footpr
     } else {
         Choice::Final(Path::Stored)
     }
+}
+
+/// Whether an item's box in the world says enough about it for [`device_bounds`] and [`most_rounding_within`].
+pub(super) fn is_compact(item: &Item, in_world: &Bounds) -> bool {
+    let own = item
+        .primitives
+        .bvh
+        .bounds()
+        .transformed(&item.placement.world_from_local);
+    let allowed = device_bounds(in_world);
+    allowed.union(own) == allowed && item.extent <= MAX_EXTENT * in_world.size().length()
+}
+
+/// A box that holds all that the device tests of the items whose boxes lie in this one.
+pub(super) fn device_bounds(bounds: &Bounds) -> Bounds {
+    let overhang = MAX_OVERHANG * bounds.size().length();
+    Bounds::around(bounds.center(), 0.5 * bounds.size() + overhang)
 }
 
 /// The most that f32 may move a vertex of any item that the device takes, if the item's box lies in this one.

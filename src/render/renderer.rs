@@ -144,12 +144,9 @@ impl Renderer {
 
         // What the CPU draws is mostly near the eye, so it comes first and hides the most.
         let mut leftovers = culler(Scope::Leftovers).of_scene(wanted).rest();
-        leftovers.append(
-            &mut culler(Scope::All)
-                .of_items(self.resident.items_left_out(world, wanted))
-                .rest(),
-        );
-        leftovers.extend(self.resident.clusters_left_out(world, wanted));
+        let items = self.resident.items_left_out(world, wanted);
+        let cells = self.resident.cells_left_out(world, wanted);
+        leftovers.extend(culler(Scope::All).of_items(items).of_cells(cells).rest());
         let mut load = Load::Clear;
         if !leftovers.is_empty() {
             self.draw_clusters(batch, pass, leftovers, load)?;

@@ -67,7 +67,7 @@ fn add(scene: &mut Scene, parent: ObjectId, node: Node) {
 }
 
 /// As a root, placed as if it were under `parent`.
-fn add_model(scene: &mut Scene, parent: ObjectId, node: Node, model: Model) -> ObjectId {
+pub fn add_model(scene: &mut Scene, parent: ObjectId, node: Node, model: Model) -> ObjectId {
     let holder = Holder {
         model: Arc::new(model),
         branch: None,
@@ -134,7 +134,7 @@ fn needles(rng: &mut Rng) -> Shape {
 }
 
 /// Overlapping atoms.
-fn sphere_set(rng: &mut Rng) -> Model {
+pub fn sphere_set(rng: &mut Rng) -> Model {
     let centers: Vec<_> = (0..60).map(|_| random::vector(rng) * 1.5).collect();
     let radii = centers.iter().map(|_| 0.02 + 0.4 * rng.f64()).collect();
     let shape = Shape::single(

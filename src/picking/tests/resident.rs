@@ -10,7 +10,7 @@ use crate::interact::History;
 use crate::picking::Picker;
 use crate::query::{Texel, Verdict, audit};
 use crate::render::Style;
-use crate::scene::{Kind, Material, Node, Positions, Scene, Shape, Topology};
+use crate::scene::{Flags, Kind, Material, Node, Positions, Scene, Shape, Topology};
 use crate::support::{device, edits, random};
 
 const SIZE: [u32; 2] = [240, 180];
@@ -86,6 +86,75 @@ fn it_agrees_with_the_ray_through_orbits_jumps_and_edits_also_at_survey_coordina
             );
             edits::edit(&mut rng, &mut scene, &mut History::new());
         }
+    }
+}
+
+#[test]
+fn a_line_whose_own_box_reaches_past_the_near_plane_is_drawn() {
+    // It runs along its own diagonal, and is turned onto the world's X. So its box is far deeper than it is.
+    let points: Vec<_> = (0..=64)
+        .map(|step| DVec3::new(1.0, 1.0, 0.0) * (f64::from(step) / 64.0 - 0.5))
+        .collect();
+    let turn = DAffine3::from_rotation_z(-std::f64::consts::FRAC_PI_4);
+    let mut scene = Scene::new();
+    scene
+        .add(
+            None,
+            Node::default()
+                .shape(Shape::polyline(points, 3.0).unwrap())
+                .transform(turn),
+        )
+        .unwrap();
+    let camera = Camera {
+        projection: Projection::Orthographic { height: 2.0 },
+        up: DVec3::Z,
+        near: Some(0.01),
+        ..Camera::new(DVec3::Y * 0.4, DVec3::ZERO)
+    };
+    let mut picker = device::picker();
+    Path::CulledOnDevice.force(&mut picker);
+    let audit = picker.validate(&scene, &camera.view(SIZE).unwrap()).unwrap();
+    assert!(audit.hits > 200 && audit.disagree == 0, "{}", audit.hits);
+}
+
+#[test]
+fn atoms_beside_a_hidden_one_are_right_from_afar_and_from_close_by() {
+    let mut scene = Scene::new();
+    let root = scene.add(None, Node::default()).unwrap();
+    hard_scenes::add_model(
+        &mut scene,
+        root,
+        Node::default(),
+        hard_scenes::sphere_set(&mut Rng::with_seed(6)),
+    );
+    let molecule = scene.objects().last().unwrap();
+    for atom in (0..60).step_by(5) {
+        let atom = scene.atom(molecule, atom).unwrap();
+        let hidden = Flags {
+            visible: false,
+            ..Flags::default()
+        };
+        scene.set_flags(atom, hidden).unwrap();
+    }
+    let mut picker = device::picker();
+    Path::CulledOnDevice.force(&mut picker);
+    let far = view_of(DVec3::ZERO, 0.0, 5.0);
+    let surface = far
+        .rect
+        .pixels()
+        .find_map(|pixel| scene.cast(&far, pixel).unwrap())
+        .unwrap();
+    let close = Camera::new(surface.point + surface.normal * 1e-5, surface.point)
+        .view(SIZE)
+        .unwrap();
+    for view in [far, close] {
+        let audit = picker.validate(&scene, &view).unwrap();
+        assert!(
+            audit.hits > 1000 && audit.disagree == 0,
+            "{} of {}",
+            audit.disagree,
+            audit.hits
+        );
     }
 }
 

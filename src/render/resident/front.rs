@@ -1,7 +1,7 @@
 //! What the renderer keeps of a heavy scene, and the preparation of a pass over it.
 
 use super::programs::{Program, Programs, TABLE_BINDINGS};
-use super::recording::{Rasteriser, Recording, pyramid_levels};
+use super::recording::{Rasteriser, Recording, pyramid_levels, visibility_bytes};
 use super::rounds::Viewer;
 use super::step::Step;
 use super::tables::Tables;
@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::gpu::{Batch, Binding, Bindings, Buffer, Device, Load, Memory, Queue};
 use crate::render::arrange::stored_kind;
 use crate::render::binder::State;
-use crate::render::cull::Cluster;
+use crate::render::cull::CellOfItem;
 use crate::render::draws::Preparer;
 use crate::render::pass::Pass;
 use crate::render::store::Store;
@@ -80,17 +80,11 @@ impl Resident {
     }
 
     /// The clusters that it leaves out because an atom in them is masked.
-    pub fn clusters_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = Cluster<'a>> {
-        let clusters = self.tables.iter().flat_map(|tables| &tables.outline.clusters_left_out);
-        clusters.filter_map(move |(id, slots)| {
-            let item = world.get(*id).filter(|item| wanted.accepts(item))?;
-            Some(Cluster {
-                id: *id,
-                item,
-                slots: slots.clone(),
-                exact: false,
-            })
-        })
+    pub fn cells_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (&'a Item, CellOfItem)> {
+        let cells = self.tables.iter().flat_map(|tables| &tables.outline.cells_left_out);
+        cells
+            .filter_map(|&cell| Some((world.get(cell.id)?, cell)))
+            .filter(move |(item, _)| wanted.accepts(item))
     }
 
     /// Draws the world that it last [followed](Self::follow).
@@ -109,7 +103,7 @@ impl Resident {
         };
 
         let size = pass.view.rect.max;
-        let visibility_bytes = u64::from(size.x) * u64::from(size.y) * size_of::<u64>() as u64;
+        let visibility_bytes = visibility_bytes(size);
         let rasterises = context.rasterises_in_compute
             && !tables.outline.sources.is_empty()
             && can_rasterise(&device, visibility_bytes);

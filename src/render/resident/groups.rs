@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::render::arrange::stored_kind;
-use crate::render::path::MAX_EXTENT;
+use crate::render::path::is_compact;
 use crate::render::pipelines::Kind;
 use crate::scene::material::{Texture, Wrap};
 use crate::scene::{Alpha, AtomMask, Item, ItemId, World};
@@ -86,7 +86,7 @@ fn suits_device(world: &World, id: ItemId, item: &Item) -> bool {
     id.index() < MAX_ROWS
         && !is_ellipsoid
         && (0..3).all(|axis| SCALES.contains(&matrix.col(axis).length()))
-        && item.extent <= MAX_EXTENT * world.bounds_of(id).size().length()
+        && is_compact(item, &world.bounds_of(id))
 }
 
 pub(super) struct Group {

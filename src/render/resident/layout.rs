@@ -9,6 +9,7 @@ use super::rows::{Cluster, Command, Instance, NONE};
 use crate::geometry::Bounds;
 use crate::gpu::Span;
 use crate::render::chunk::{CHUNK, stride};
+use crate::render::cull::CellOfItem;
 use crate::render::draws::{QUAD_INDICES, QUAD_VERTICES};
 use crate::render::path::LARGEST_DEVICE_CLUSTER;
 use crate::render::pipelines::Kind;
@@ -78,7 +79,7 @@ pub(super) struct Outline {
     pub sources: Vec<Source>,
     /// What the CPU draws in the device's place: whole items, and the clusters in which an atom is masked.
     pub items_left_out: Vec<ItemId>,
-    pub clusters_left_out: Vec<(ItemId, Range<u32>)>,
+    pub cells_left_out: Vec<CellOfItem>,
 }
 
 impl Outline {
@@ -123,8 +124,8 @@ impl Layout {
         for (cell, bounds) in bvh.cells(cluster_size) {
             let slots = bvh.slots(cell);
             if item.mask.is_some() && slots.clone().any(|slot| item.is_masked(Slot(slot))) {
-                let left_out = group.items.iter().map(|&id| (id, slots.clone()));
-                self.outline.clusters_left_out.extend(left_out);
+                let left_out = group.items.iter().map(|&id| CellOfItem { id, cell, bounds });
+                self.outline.cells_left_out.extend(left_out);
             } else {
                 self.add_cluster(group, item, slots, bounds, store);
             }

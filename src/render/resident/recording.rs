@@ -24,6 +24,10 @@ pub(super) fn pyramid_levels(image: UVec2) -> impl Iterator<Item = UVec2> {
     (1..=PYRAMID_LEVELS).map(move |level| image.map(|side| side.div_ceil(4u32.pow(level))))
 }
 
+pub(super) fn visibility_bytes(image: UVec2) -> u64 {
+    u64::from(image.x) * u64::from(image.y) * size_of::<u64>() as u64
+}
+
 /// The compute rasteriser's part of a pass.
 pub(super) struct Rasteriser<'a> {
     pub visibility: &'a Buffer,
@@ -57,7 +61,7 @@ impl Recording<'_> {
     pub fn record(&self, rounds: &[Round], mut load: Load) {
         let batch = self.batch;
         if let Some(rasteriser) = &self.rasteriser {
-            batch.clear(rasteriser.visibility);
+            batch.clear(rasteriser.visibility, visibility_bytes(self.pass.view.rect.max));
         }
         self.bind_sets(BindPoint::COMPUTE, self.frame.bindings, Some(self.depth_set));
         for (index, &round) in rounds.iter().enumerate() {

@@ -72,7 +72,7 @@ impl Tables {
             states: buffer(batch, count * size_of::<u32>())?,
             outline: layout.outline,
         };
-        batch.clear(&tables.states);
+        batch.clear(&tables.states, tables.states.size);
         Ok(tables)
     }
 
