@@ -16,9 +16,9 @@ struct Object {
     flags: u32,
     color: vec4f,
 }
-const DOUBLE_SIDED = 16u;
-const MIRRORED = 32u;
-const WIDE = 64u;
+const DOUBLE_SIDED = 1u << 8u;
+const MIRRORED = 1u << 9u;
+const WIDE = 1u << 10u;
 
 struct Cluster {
     center: vec3f,

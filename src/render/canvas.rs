@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use super::cull::{Culler, Scope};
+use super::cull::Scope;
 use super::pass::Pass;
 use super::pipelines::{COLOR, DEPTH, Output};
 use super::renderer::Renderer;
@@ -68,6 +68,11 @@ impl Canvas {
     #[cfg(feature = "viewer")]
     pub fn has_color(&self) -> bool {
         self.color.image.is_some()
+    }
+
+    #[cfg(test)]
+    pub fn selection(&self) -> Option<Attachment> {
+        self.selection.image.as_ref().map(|image| image.raw)
     }
 
     /// The id image, if one was drawn.
@@ -158,8 +163,7 @@ impl Renderer {
 
     /// Draws the items that are `wanted` over what the targets hold.
     fn draw_over(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: Wanted) -> Result<()> {
-        let culler = Culler::new(world, pass.view, Some(pass.area), Scope::EachOnce, pass.zoom);
-        let clusters = culler.of_scene(wanted).rest();
+        let clusters = pass.culler(world, Scope::EachOnce).of_scene(wanted).rest();
         self.draw_clusters(batch, pass, clusters, Load::Keep)
     }
 
@@ -178,11 +182,8 @@ impl Renderer {
         }
         canvas.selection_range = Some(view.depth_range());
         let targets = [canvas.selection.sized(batch, view.rect.max, DEPTH)?];
-        let culler = Culler::new(world, view, Some(view.rect), Scope::All, 1);
-        let clusters = culler.of_items(items.iter().map(|(id, item)| (*id, item))).rest();
         let pass = Pass::new(world, view, Output::Depth, &targets);
-        batch.transition(&targets, Usage::Undefined, Usage::Attachment);
-        self.draw_clusters(batch, &pass, clusters, Load::Clear)?;
+        self.draw_items(batch, world, &pass, items)?;
         batch.transition(&targets, Usage::Attachment, Usage::Sampled);
         Ok(())
     }

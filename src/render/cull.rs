@@ -107,8 +107,7 @@ pub(crate) struct Culler<'a> {
     world: &'a World,
     view: &'a View,
     wanted: Wanted,
-    /// `None` to cull nothing.
-    region: Option<Corners>,
+    region: Corners,
     /// A cell of this many slots is not split to fit the region.
     finest: u64,
     scope: Scope,
@@ -120,16 +119,16 @@ pub(crate) struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    pub(super) fn new(world: &'a World, view: &'a View, region: Option<PixelRect>, scope: Scope, zoom: u32) -> Self {
-        let is_pick = region.is_some_and(|rect| rect.area() <= PICK_PIXELS);
+    pub(super) fn new(world: &'a World, view: &'a View, region: PixelRect, scope: Scope, zoom: u32) -> Self {
+        let is_pick = region.area() <= PICK_PIXELS;
         Self {
             world,
             view,
             wanted: Wanted::All,
-            region: region.map(|rect| Corners {
-                low: rect.min.as_dvec2() + 0.5,
-                high: rect.max.as_dvec2() - 0.5,
-            }),
+            region: Corners {
+                low: region.min.as_dvec2() + 0.5,
+                high: region.max.as_dvec2() - 0.5,
+            },
             finest: if is_pick { PICK_CLUSTER } else { FRAME_CLUSTER },
             scope,
             zoom: zoom.into(),
@@ -190,10 +189,8 @@ impl<'a> Culler<'a> {
         };
 
         let pad = MAX_MOVE + half_width * self.zoom;
-        let mut footprint = match self.region {
-            Some(Corners { low, high }) => self.view.sees(view_from_local, bounds, low - pad, high + pad)?,
-            None => self.view.footprint(view_from_local, bounds),
-        };
+        let Corners { low, high } = self.region;
+        let mut footprint = self.view.sees(view_from_local, bounds, low - pad, high + pad)?;
         footprint.low -= pad;
         footprint.high += pad;
         if self.scope == Scope::Leftovers && self.is_left_to_device(placed, cell, bounds, &footprint) {
@@ -331,9 +328,7 @@ impl<'a> Culler<'a> {
 
     /// Whether a footprint lies wholly in the region, so that splitting its cell would cull nothing.
     fn contains(&self, footprint: &Footprint) -> bool {
-        let Some(Corners { low, high }) = self.region else {
-            return true;
-        };
+        let Corners { low, high } = self.region;
         footprint.low.cmpge(low).all() && footprint.high.cmple(high).all()
     }
 

@@ -4,6 +4,7 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2, Vec2, Vec4};
 
+use super::cull::{Culler, Scope};
 use super::pipelines::Output;
 use crate::geometry::{DepthRange, PixelRect, Plane, View};
 use crate::gpu::{Attachment, Load, RenderPass};
@@ -100,6 +101,11 @@ impl<'a> Pass<'a> {
             zoom: 1,
             light: Light::default(),
         }
+    }
+
+    /// A walk for its view and area.
+    pub fn culler(&self, world: &'a World, scope: Scope) -> Culler<'a> {
+        Culler::new(world, self.view, self.area, scope, self.zoom)
     }
 
     pub fn render_pass(&self, load: Load) -> RenderPass<'_> {

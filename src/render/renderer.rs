@@ -19,7 +19,7 @@ use super::wanted::Wanted;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
 use crate::gpu::{Attachment, Batch, Device, DeviceInfo, Load, Queue, Usage};
-use crate::scene::World;
+use crate::scene::{Item, ItemId, World};
 
 /// From this many primitives on, a scene is kept and culled on the device. A lighter one has too little to cull to pay
 /// for that, and is drawn in an order that shows the same one of two coincident surfaces in every frame.
@@ -65,7 +65,7 @@ impl Renderer {
 
     /// The walk for a region of the id image.
     pub fn culler<'a>(&self, world: &'a World, view: &'a View, area: PixelRect) -> Culler<'a> {
-        Culler::new(world, view, Some(area), Scope::All, 1).of_scene(Wanted::Pickable)
+        Culler::new(world, view, area, Scope::All, 1).of_scene(Wanted::Pickable)
     }
 
     /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
@@ -133,20 +133,69 @@ impl Renderer {
 
     /// Clears the targets and draws the items that are `wanted`.
     pub(super) fn draw_scene(&mut self, batch: &mut Batch, world: &World, pass: &Pass, wanted: Wanted) -> Result<()> {
-        let culler = |scope| Culler::new(world, pass.view, Some(pass.area), scope, pass.zoom);
-        if world.counts().primitives < self.heavy || !Resident::suits(&batch.device) {
+        if self.is_for_device(world.counts().primitives) {
+            self.resident.follow(world, &mut self.store, &mut self.queue, batch)?;
+            let leftovers = pass.culler(world, Scope::Leftovers).of_scene(wanted).rest();
+            self.draw_resident(batch, world, pass, wanted, leftovers)
+        } else {
             self.resident.release_scene(batch);
             batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
-            return self.draw_clusters(batch, pass, culler(Scope::All).of_scene(wanted).rest(), Load::Clear);
+            self.draw_clusters(
+                batch,
+                pass,
+                pass.culler(world, Scope::All).of_scene(wanted).rest(),
+                Load::Clear,
+            )
         }
-        self.resident.follow(world, &mut self.store, &mut self.queue, batch)?;
-        batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
+    }
 
-        // What the CPU draws is mostly near the eye, so it comes first and hides the most.
-        let mut leftovers = culler(Scope::Leftovers).of_scene(wanted).rest();
+    /// The same for a list of the world's items, which may have masks of their own.
+    pub(super) fn draw_items(
+        &mut self,
+        batch: &mut Batch,
+        world: &World,
+        pass: &Pass,
+        items: &[(ItemId, Item)],
+    ) -> Result<()> {
+        let clusters = |scope| {
+            pass.culler(world, scope)
+                .of_items(items.iter().map(|(id, item)| (*id, item)))
+                .rest()
+        };
+        let mask = |item: &Item| item.mask.as_ref().map(Arc::as_ptr);
+        let are_as_in_world = items
+            .iter()
+            .all(|(id, item)| world.get(*id).map(mask) == Some(mask(item)));
+        let primitives = items.iter().map(|(_, item)| u64::from(item.primitives.slots)).sum();
+        if are_as_in_world && self.is_for_device(primitives) {
+            self.resident.follow(world, &mut self.store, &mut self.queue, batch)?;
+            self.resident
+                .select(world, items.iter().map(|&(id, _)| id).collect(), batch)?;
+            self.draw_resident(batch, world, pass, Wanted::Selected, clusters(Scope::Leftovers))
+        } else {
+            batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
+            self.draw_clusters(batch, pass, clusters(Scope::All), Load::Clear)
+        }
+    }
+
+    fn is_for_device(&self, primitives: u64) -> bool {
+        primitives >= self.heavy && Resident::suits(&self.queue.device)
+    }
+
+    /// Clears the targets, and draws what the device leaves to the CPU and then the rest. The first is mostly near the
+    /// eye, and so hides the most.
+    fn draw_resident<'a>(
+        &mut self,
+        batch: &mut Batch,
+        world: &'a World,
+        pass: &Pass<'a>,
+        wanted: Wanted,
+        mut leftovers: Vec<Cluster<'a>>,
+    ) -> Result<()> {
+        batch.transition(pass.targets, Usage::Undefined, Usage::Attachment);
         let items = self.resident.items_left_out(world, wanted);
         let cells = self.resident.cells_left_out(world, wanted);
-        leftovers.extend(culler(Scope::All).of_items(items).of_cells(cells).rest());
+        leftovers.extend(pass.culler(world, Scope::All).of_items(items).of_cells(cells).rest());
         let mut load = Load::Clear;
         if !leftovers.is_empty() {
             self.draw_clusters(batch, pass, leftovers, load)?;

@@ -10,16 +10,18 @@ pub(super) enum Wanted {
     ShadowCasters,
     Glass,
     Meshes,
+    /// Those that were last [selected](super::resident::Resident::select) on the device.
+    Selected,
 }
 
 impl Wanted {
-    /// Those that the device can cull for. Each has a [bit](Self::bit) in an object's flags.
+    /// Those that the device can cull for, beside the selection.
     pub const ON_DEVICE: [Self; 4] = [Self::All, Self::Pickable, Self::Solids, Self::ShadowCasters];
 
     #[inline]
     pub fn accepts(self, item: &Item) -> bool {
         match self {
-            Self::All => true,
+            Self::All | Self::Selected => true,
             Self::Pickable => item.pickable,
             Self::Solids => !item.is_glass(),
             Self::ShadowCasters => !item.is_glass() && !item.primitives.is_wide(),
@@ -28,6 +30,7 @@ impl Wanted {
         }
     }
 
+    /// Its bit in the flags of an object on the device.
     pub fn bit(self) -> u32 {
         1 << self as u32
     }

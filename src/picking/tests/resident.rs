@@ -6,10 +6,11 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::hard_scenes;
 use super::paths::Path;
 use crate::geometry::{Camera, Projection, View};
+use crate::gpu::{Buffer, Memory, Usage};
 use crate::interact::History;
 use crate::picking::Picker;
 use crate::query::{Texel, Verdict, audit};
-use crate::render::Style;
+use crate::render::{Canvas, Style, depth_view};
 use crate::scene::{Flags, Kind, Material, Node, Positions, Scene, Shape, Topology};
 use crate::support::{device, edits, random};
 
@@ -175,6 +176,53 @@ fn every_path_draws_the_same_picture() {
                 differing < picture.len() / 200,
                 "{differing} channels differ with {style:?}"
             );
+        }
+    }
+}
+
+#[test]
+fn the_selections_mask_covers_the_same_pixels_on_every_path_as_the_selection_changes() {
+    let scene = crowd(DVec3::ZERO);
+    let view = view_of(DVec3::ZERO, 1.0, 16.0);
+    let [on_cpu, others @ ..] = Path::ALL.map(|path| {
+        let mut picker = device::picker();
+        path.force(&mut picker);
+        let mut canvas = Canvas::default();
+        let buffer = Buffer::new(
+            &picker.ids.renderer.queue.device,
+            4 * view.rect.area() as u64,
+            Memory::Download,
+        )
+        .unwrap();
+        [7, 11].map(|step| {
+            let items: Vec<_> = scene
+                .world()
+                .iter()
+                .step_by(step)
+                .map(|(id, item)| (id, item.clone()))
+                .collect();
+            let serial = picker.ids.submit(|ids, batch| {
+                let drawn = depth_view(scene.world(), &view);
+                ids.renderer
+                    .draw_selection(batch, &mut canvas, scene.world(), &drawn, &items)?;
+                let mask = canvas.selection().unwrap();
+                batch.transition(&[mask], Usage::Sampled, Usage::CopySource);
+                batch.download(mask, view.rect, &buffer);
+                Ok(())
+            });
+            picker.ids.renderer.queue.wait(serial.unwrap()).unwrap();
+            buffer
+                .read::<f32>(view.rect.area())
+                .iter()
+                .map(|&depth| depth > 0.0)
+                .collect::<Vec<_>>()
+        })
+    });
+    assert_ne!(on_cpu[0], on_cpu[1]);
+    for masks in others {
+        for (mask, expected) in masks.iter().zip(&on_cpu) {
+            let differing = mask.iter().zip(expected).filter(|(a, b)| a != b).count();
+            assert!(expected.contains(&true) && differing < 20, "{differing}");
         }
     }
 }

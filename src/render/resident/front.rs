@@ -1,5 +1,7 @@
 //! What the renderer keeps of a heavy scene, and the preparation of a pass over it.
 
+use rustc_hash::FxHashSet;
+
 use super::programs::{Program, Programs, TABLE_BINDINGS};
 use super::recording::{Rasteriser, Recording, pyramid_levels, visibility_bytes};
 use super::rounds::Viewer;
@@ -72,19 +74,32 @@ impl Resident {
         Ok(())
     }
 
+    /// Marks the items that [`Wanted::Selected`] stands for, in the world that it last followed.
+    pub fn select(&mut self, world: &World, ids: FxHashSet<ItemId>, batch: &mut Batch) -> Result<()> {
+        let tables = self.tables.as_mut().expect("it has followed a world");
+        let changed: Vec<_> = tables.selected.symmetric_difference(&ids).copied().collect();
+        tables.selected = ids;
+        tables.follow(world, &changed, batch)
+    }
+
+    /// An item, if a pass wants it.
+    fn wanted_item<'a>(&self, world: &'a World, id: ItemId, wanted: Wanted) -> Option<&'a Item> {
+        if wanted == Wanted::Selected && !self.tables.as_ref()?.selected.contains(&id) {
+            return None;
+        }
+        world.get(id).filter(|item| wanted.accepts(item))
+    }
+
     /// The items that the device does not take at all.
     pub fn items_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (ItemId, &'a Item)> {
         let ids = self.tables.iter().flat_map(|tables| &tables.outline.items_left_out);
-        ids.filter_map(|&id| Some((id, world.get(id)?)))
-            .filter(move |(_, item)| wanted.accepts(item))
+        ids.filter_map(move |&id| Some((id, self.wanted_item(world, id, wanted)?)))
     }
 
     /// The clusters that it leaves out because an atom in them is masked.
     pub fn cells_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (&'a Item, CellOfItem)> {
         let cells = self.tables.iter().flat_map(|tables| &tables.outline.cells_left_out);
-        cells
-            .filter_map(|&cell| Some((world.get(cell.id)?, cell)))
-            .filter(move |(item, _)| wanted.accepts(item))
+        cells.filter_map(move |&cell| Some((self.wanted_item(world, cell.id, wanted)?, cell)))
     }
 
     /// Draws the world that it last [followed](Self::follow).

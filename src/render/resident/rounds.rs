@@ -32,14 +32,16 @@ pub(super) enum Round {
 pub(super) enum Viewer {
     Camera,
     Sun,
+    /// The camera, when it sees only the selection.
+    Outline,
 }
 
 impl Viewer {
     pub fn of(wanted: Wanted) -> Self {
-        if wanted == Wanted::ShadowCasters {
-            Self::Sun
-        } else {
-            Self::Camera
+        match wanted {
+            Wanted::ShadowCasters => Self::Sun,
+            Wanted::Selected => Self::Outline,
+            _ => Self::Camera,
         }
     }
 
@@ -52,7 +54,7 @@ impl Viewer {
 /// The last view of each [`Viewer`].
 #[derive(Default)]
 pub(super) struct History {
-    views: [Option<View>; 2],
+    views: [Option<View>; 3],
 }
 
 impl History {

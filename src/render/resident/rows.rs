@@ -9,10 +9,10 @@ use crate::render::record::{color, shape_parameter, tag};
 use crate::render::wanted::Wanted;
 use crate::scene::{Item, ItemId};
 
-/// An object's flags, above the bits of [`Wanted::ON_DEVICE`].
-const DOUBLE_SIDED: u32 = 16;
-const MIRRORED: u32 = 32;
-const WIDE: u32 = 64;
+/// An object's flags, above the bits of [`Wanted`].
+const DOUBLE_SIDED: u32 = 1 << 8;
+const MIRRORED: u32 = 1 << 9;
+const WIDE: u32 = 1 << 10;
 
 /// A position as the sum of two f32, which holds 48 of its bits.
 pub(super) struct Split {
@@ -76,6 +76,12 @@ impl Object {
             half_size: (bounds.max - bvh.center()).max(bvh.center() - bounds.min).as_vec3(),
             flags: flags(item),
             color: color(item, stored_kind(item)).to_array(),
+        }
+    }
+
+    pub fn select(&mut self) {
+        if self.flags != 0 {
+            self.flags |= Wanted::Selected.bit();
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Zeroable;
+use rustc_hash::FxHashSet;
 
 use super::groups::{Groups, MAX_ROWS};
 use super::layout::{Layout, Outline};
@@ -24,6 +25,7 @@ pub(super) struct Tables {
     groups: Groups,
     /// For each group, the longest side of its triangles in their own space.
     longest_sides: Vec<f32>,
+    pub selected: FxHashSet<ItemId>,
     pub outline: Outline,
     pub history: History,
     pub objects: Buffer,
@@ -61,6 +63,7 @@ impl Tables {
             revision: world.revision(),
             groups,
             longest_sides,
+            selected: FxHashSet::default(),
             history: History::default(),
             objects: buffer_of(batch, &objects)?,
             clusters: buffer_of(batch, &layout.clusters)?,
@@ -100,7 +103,11 @@ impl Tables {
                     dst_offset: BYTES * id.index() as u64,
                     size: BYTES,
                 });
-                objects.push(object(world, id, self.longest_sides[place]));
+                let mut object = object(world, id, self.longest_sides[place]);
+                if self.selected.contains(&id) {
+                    object.select();
+                }
+                objects.push(object);
             }
         }
         if objects.is_empty() {
