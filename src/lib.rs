@@ -67,6 +67,8 @@ mod support;
 pub use {ash, glam};
 
 pub use error::{Error, Result};
+#[cfg(feature = "formats")]
+pub use formats::{Output, Outputs};
 pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Precision, Projection, Ray, Region, View, Viewport};
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};

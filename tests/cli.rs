@@ -252,3 +252,29 @@ fn a_full_disk_or_a_kill_during_a_save_leaves_the_old_file_whole() {
         "it was killed while writing"
     );
 }
+
+#[test]
+fn no_output_replaces_an_input_or_another_output_and_a_full_disk_is_an_error() {
+    let shell = Shell::new("ball");
+    let camera = r#"{"eye": [0, 0, 10], "target": [0, 0, 0]}"#;
+    std::fs::write(shell.0.path().join("camera.json"), camera).unwrap();
+    let read_all = || ["a.json", "camera.json"].map(|name| std::fs::read(shell.0.path().join(name)).unwrap());
+    let before = read_all();
+    for line in [
+        "t render a.json --color new.png --ids a.json",
+        "t render a.json --camera camera.json --legend camera.json",
+        "t render a.json --ids new.npy --depth ./new.npy",
+        "t drag a.json --camera camera.json --from 100,100 --to 110,100 --output camera.json",
+        "ln -s /dev/full full.png; t validate a.json --image full.png",
+    ] {
+        assert_eq!(shell.run(line).status.code(), Some(2), "{line}");
+    }
+    assert_eq!(read_all(), before);
+    assert!(!shell.0.path().join("new.png").exists() && !shell.0.path().join("new.npy").exists());
+    assert!(
+        shell
+            .run("t render a.json --ids /dev/stdout")
+            .stdout
+            .starts_with(b"\x93NUMPY")
+    );
+}

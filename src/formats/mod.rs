@@ -3,6 +3,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `open`, `save` | `Scene::open` and `Scene::save` |
+//! | `output` | Writing any file, whole and over no input |
 //! | `model_file` | Which reader an extension chooses |
 //! | `scene_file`, `camera_file` | Our own JSON |
 //! | `gltf`, `obj`, `mtl`, `stl`, `ply` | Meshes and point clouds |
@@ -25,6 +26,7 @@ mod model_file;
 mod mtl;
 mod obj;
 mod open;
+mod output;
 mod paths;
 mod pdb;
 mod ply;
@@ -37,4 +39,5 @@ mod text;
 mod xyz;
 
 use fault::{Fault, Parsed, fail};
+pub use output::{Output, Outputs};
 use reader::Reader;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::paths::{absolute, extension};
-use super::reader::read_file;
 use super::{Parsed, Reader, fail, gltf, mmcif, obj, pdb, ply, stl, xyz};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
@@ -56,7 +55,7 @@ fn reader_for(path: &Path) -> Parsed<Read> {
 
 pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     let read = reader_for(reader.path)?;
-    let bytes = read_file(reader.path)?;
+    let bytes = reader.read(reader.path)?;
     if bytes.is_empty() {
         fail!("the file is empty");
     }

@@ -7,7 +7,6 @@ use std::path::Path;
 use glam::{DAffine2, DVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::reader::read_file;
 use super::text::{self, Statement};
 use super::{Parsed, Reader};
 use crate::scene::material::{Texture, Wrap, linear_from_srgb};
@@ -38,7 +37,7 @@ pub(super) fn read(libraries: &[String], reader: &Reader) -> Materials {
 fn read_library(name: &str, reader: &Reader, materials: &mut Materials) -> Parsed<()> {
     let path = reader.beside(name);
     let folder = path.with_file_name("");
-    let text = text::into_unmarked(read_file(&path)?)?;
+    let text = text::into_unmarked(reader.read(&path)?)?;
     let mut current = None;
     let mut textures = FxHashMap::default();
     for (_, line) in text::lines(&text, reader) {
@@ -93,7 +92,7 @@ fn texture_file(arguments: &[u8]) -> String {
 
 fn read_texture(file: &str, folder: &Path, reader: &Reader) -> Option<Texture> {
     Some(Texture {
-        bitmap: reader.bitmap(file, read_file(&folder.join(file)))?,
+        bitmap: reader.bitmap(file, reader.read(&folder.join(file)))?,
         wrap: [Wrap::Repeat; 2],
         nearest: false,
         // OBJ's V runs upwards, and a bitmap's rows downwards.

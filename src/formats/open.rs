@@ -6,7 +6,7 @@ use super::model_file::{MODEL_AND_SCENE_EXTENSIONS, read_model};
 use super::paths::extension;
 use super::{Parsed, Reader, scene_file};
 use crate::error::Result;
-use crate::scene::{Holder, Node, Scene, SceneBuilder};
+use crate::scene::{Holder, Node, Scene, SceneBuilder, SourceFile};
 
 impl Scene {
     /// The extensions that [`open`](Self::open) knows, in any case.
@@ -32,7 +32,13 @@ impl Scene {
         } else {
             open_model(&reader)
         };
-        let scene = opened.map_err(|fault| fault.in_file(path))?;
+        let mut scene = opened.map_err(|fault| fault.in_file(path))?;
+        for (index, path) in reader.take_files().into_iter().enumerate() {
+            scene.files.push(SourceFile {
+                path,
+                is_opened: index == 0,
+            });
+        }
         progress(1.0);
         Ok(scene)
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Parsed;
+use super::{Parsed, fail};
 
 /// In lower case; empty if there is none.
 pub(super) fn extension(path: &Path) -> String {
@@ -13,4 +13,21 @@ pub(super) fn extension(path: &Path) -> String {
 pub(super) fn absolute(path: &Path) -> Parsed<PathBuf> {
     let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
     Ok(folder.join(path.file_name().unwrap_or_default()))
+}
+
+/// The file that a path names, with all links followed. It need not exist yet.
+pub(super) fn real(path: &Path) -> Parsed<PathBuf> {
+    /// As many as Linux follows.
+    const MAX_LINKS: usize = 40;
+    if let Ok(existing) = path.canonicalize() {
+        return Ok(existing);
+    }
+    let mut path = absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        match path.read_link() {
+            Ok(target) => path = absolute(&path.with_file_name("").join(target))?,
+            Err(_) => return Ok(path),
+        }
+    }
+    fail!("its links go in a circle");
 }

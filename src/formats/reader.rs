@@ -33,6 +33,7 @@ pub(super) struct Reader<'a> {
     /// Takes the share that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
     warnings: Mutex<Vec<String>>,
+    files: Mutex<Vec<PathBuf>>,
 }
 
 impl<'a> Reader<'a> {
@@ -41,7 +42,24 @@ impl<'a> Reader<'a> {
             path,
             progress,
             warnings: Mutex::default(),
+            files: Mutex::default(),
         }
+    }
+
+    /// Reads a file, and notes it as one that no output may replace.
+    pub fn read(&self, path: &Path) -> Parsed<Vec<u8>> {
+        let bytes = read_file(path)?;
+        self.note_files([std::path::absolute(path)?]);
+        Ok(bytes)
+    }
+
+    pub fn note_files(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).extend(paths);
+    }
+
+    /// The files that were read, its own first.
+    pub fn take_files(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.files.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Each names the file.
@@ -76,7 +94,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
+pub(super) fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
     let mut limits = image::Limits::no_limits();
     limits.max_image_width = Some(MAX_TEXTURE);
     limits.max_image_height = Some(MAX_TEXTURE);

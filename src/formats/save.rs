@@ -1,48 +1,47 @@
-//! Saving, whole or not at all. The extension chooses the writer, which makes all the bytes before any are written.
+//! Saving a scene. The extension chooses the writer, which makes all the bytes before any are written.
 
-use std::io::Write;
 use std::path::Path;
 
 use super::deep_stack::with_deep_stack;
-use super::paths::{absolute, extension};
+use super::output::Outputs;
+use super::paths::extension;
 use super::{Parsed, fail, gltf, scene_file};
 use crate::error::Result;
 use crate::scene::Scene;
 
-/// Writes beside the file and renames, so that a full disk or a kill leaves the old one.
-fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
-    let permissions = std::fs::metadata(&path).map(|old| old.permissions()).ok();
-    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
-        fail!("the file is read-only");
-    }
-    let mut file = tempfile::Builder::new()
-        .prefix(".truepick")
-        .make_in(path.with_file_name(""), |path| std::fs::File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        file.as_file().set_permissions(permissions)?;
-    }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map_err(|failed| failed.error)?;
-    Ok(())
+struct Encoded {
+    bytes: Vec<u8>,
+    /// What the format could not hold.
+    lost: Vec<String>,
 }
 
-/// Returns what the format could not hold.
-fn write(scene: &Scene, path: &Path) -> Parsed<Vec<String>> {
-    let path = absolute(path).map_err(|fault| fault.within("its folder can't be used"))?;
-    match extension(&path).as_str() {
-        "json" => {
-            replace(&path, &scene_file::write(scene, &path)?)?;
-            Ok(Vec::new())
-        }
+/// `real_path` is where the bytes will lie, with any link followed.
+fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
+    match extension {
+        "json" => Ok(Encoded {
+            bytes: scene_file::write(scene, real_path)?,
+            lost: Vec::new(),
+        }),
         "glb" => {
-            let glb = gltf::write(scene)?;
-            replace(&path, &glb.bytes)?;
-            Ok(glb.lost)
+            let gltf::Glb { bytes, lost } = gltf::write(scene)?;
+            Ok(Encoded { bytes, lost })
         }
         other => fail!("a scene is saved as json or glb, not as {other:?}"),
     }
+}
+
+/// A scene may replace a scene file that it was opened from, or a GLB if that is all that it was opened from. Any other
+/// of its files is needed as it is.
+fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
+    let is_lone = scene.files.iter().filter(|file| file.is_opened).count() == 1;
+    let mut outputs = Outputs::default();
+    for file in &scene.files {
+        let is_own = file.is_opened && extension(&file.path) == saved_extension;
+        if !(is_own && (saved_extension == "json" || is_lone)) {
+            outputs.spare(&file.path);
+        }
+    }
+    outputs
 }
 
 impl Scene {
@@ -50,10 +49,15 @@ impl Scene {
     /// A scene file holds every edit, and names its models relative to itself. A failure leaves an old file whole.
     ///
     /// # Errors
-    /// [`Error::File`](crate::Error::File) for another extension, or if the file can't be written.
+    /// [`Error::File`](crate::Error::File) for another extension, if the file can't be written, or if it is one that
+    /// the scene was read from. A scene file, or a GLB that was opened alone, may be saved over itself.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let path = path.as_ref();
-        let saved = with_deep_stack(|| write(self, path));
-        saved.map_err(|fault| fault.in_file(path))
+        let extension = extension(path);
+        let output = outputs_for_saving(self, &extension).claim(path)?;
+        let encoded = with_deep_stack(|| encode(self, &extension, &output.real));
+        let Encoded { bytes, lost } = encoded.map_err(|fault| fault.in_file(path))?;
+        output.write(&bytes)?;
+        Ok(lost)
     }
 }

@@ -38,6 +38,7 @@ impl Scene {
             self.set_camera(other.camera());
         }
         self.warnings.append(&mut other.warnings);
+        self.files.append(&mut other.files);
         let adopt = |&root: &Key| self.tree.adopt(other.tree.copy(root), None);
         let roots: Vec<Key> = other.tree.roots().iter().map(adopt).collect();
         self.pose(roots.iter().copied());

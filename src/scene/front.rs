@@ -1,5 +1,7 @@
 //! [`Scene`] itself, and the settings that hold for all of it.
 
+use std::path::PathBuf;
+
 use glam::{DVec3, UVec2};
 
 use super::flatten::Flattener;
@@ -10,6 +12,15 @@ use crate::geometry::{Bounds, Camera, MAX_SECTIONS, Plane};
 /// Where the default camera stands, seen from the scene: in front, to the right and above.
 const DEFAULT_SIDE: DVec3 = DVec3::new(0.45, 0.4, 0.8);
 
+/// A file that a scene was read from.
+#[derive(Debug, Clone)]
+pub(crate) struct SourceFile {
+    /// Absolute.
+    pub path: PathBuf,
+    /// False for one that another file named.
+    pub is_opened: bool,
+}
+
 /// A tree of transforms and shapes, in f64.
 ///
 /// It also holds the one rule of what is visible, which the picture, the ID path and the ray cast all obey: flags,
@@ -19,6 +30,7 @@ pub struct Scene {
     pub(super) tree: Tree,
     pub(super) flattener: Flattener,
     pub(super) warnings: Vec<String>,
+    pub(crate) files: Vec<SourceFile>,
     time: Option<f64>,
     camera: Option<Camera>,
 }

@@ -45,6 +45,7 @@ pub(crate) use atoms::AtomMask;
 pub(crate) use builder::SceneBuilder;
 pub(crate) use entry::{Entry, Holder, Origin};
 pub use front::Scene;
+pub(crate) use front::SourceFile;
 pub(crate) use item::{Item, ItemId};
 pub(crate) use material::{Alpha, Material};
 pub(crate) use model::{Address, Model};

@@ -48,6 +48,8 @@ pub(crate) struct GltfSource {
     pub buffers: Vec<Option<Vec<u8>>>,
     /// The bytes of each image that lies in a file of its own.
     pub images: Vec<Option<Vec<u8>>>,
+    /// What saving it must say about files outside its folder.
+    pub notes: Vec<String>,
 }
 
 /// An immutable tree with no cycle, shared by every node that holds it.

@@ -268,20 +268,23 @@ fn holds_model(scene: &Scene, path: &Path) -> bool {
 }
 
 fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
+    let output = editor.scene.outputs().claim(path)?;
     let picture = picker.render(&editor.scene, &editor.navigation.view()?, &editor.style())?;
-    let written = image::save_buffer_with_format(
-        path,
+    let mut png = std::io::Cursor::new(Vec::new());
+    let encoded = image::write_buffer_with_format(
+        &mut png,
         &picture.rgba,
         picture.size.x,
         picture.size.y,
         image::ColorType::Rgba8,
         image::ImageFormat::Png,
     );
-    written.map_err(|error| Error::File {
+    encoded.map_err(|error| Error::File {
         path: path.into(),
         line: None,
         cause: error.to_string(),
-    })
+    })?;
+    output.write(png.get_ref())
 }
 
 /// Saves edits that the window can no longer show, and says where.

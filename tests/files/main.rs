@@ -5,6 +5,7 @@ mod folder;
 mod gltf;
 mod meshes;
 mod molecules;
+mod outputs;
 mod released;
 mod saving;
 mod scenes;

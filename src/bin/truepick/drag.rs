@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use truepick::glam::{DVec3, IVec2};
-use truepick::{Drag, DragMode, Grip, ObjectId, Pick, Scene, View};
+use truepick::{Drag, DragMode, Grip, ObjectId, Outputs, Pick, Scene, View};
 
 use crate::failure::{Failure, in_flag};
+use crate::files::claim;
 use crate::flags::{Opened, SceneInput};
 use crate::output::{Format, note};
 use crate::parse::{self, TO_PIXEL_CENTER};
@@ -71,6 +72,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { mut scene, view } = arguments.input.open()?;
+    // Saving spares the scene's own files.
+    claim(
+        &mut arguments.input.flags.sparing_camera(Outputs::default()),
+        &arguments.output,
+    )?;
     let pick = pick_to_grab(&arguments, &scene, &view)?;
     let mut drag = Drag::begin(&view, &pick, arguments.mode.into())?;
     if let Some(step) = arguments.grid {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use truepick::glam::UVec2;
-use truepick::{Camera, Options, Picker, Plane, Scene, View};
+use truepick::{Camera, Options, Outputs, Picker, Plane, Scene, View};
 
 use crate::failure::{Failure, in_flag};
 use crate::output::note;
@@ -71,6 +71,14 @@ impl ViewFlags {
             Some(path) => Ok(Some(Camera::open(path)?)),
             None => Ok(None),
         }
+    }
+
+    /// The same outputs, which then also spare the camera file.
+    pub fn sparing_camera(&self, mut outputs: Outputs) -> Outputs {
+        if let Some(camera) = &self.camera {
+            outputs.spare(camera);
+        }
+        outputs
     }
 
     pub fn options(&self) -> Options {

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 use truepick::glam::UVec2;
-use truepick::{Maps, Scene, Style};
+use truepick::{Maps, Output, Scene, Style};
 
 use crate::failure::Failure;
-use crate::files::{write_bytes, write_npy, write_png};
+use crate::files::{claim, write_npy, write_png};
 use crate::flags::{Opened, SceneInput};
 use crate::output::{Format, warn_of_refuted};
 use crate::parse;
@@ -42,14 +42,15 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { scene, view } = arguments.input.open()?;
+    let mut files = Files::claim(&arguments, &scene)?;
     let mut picker = arguments.input.flags.picker()?;
-    if let Some(path) = &arguments.color {
+    if let Some(output) = files.color.take() {
         let picture = picker.render(&scene, &view, &Style::default())?;
-        write_png(path, picture.size, &picture.rgba)?;
+        write_png(output, picture.size, &picture.rgba)?;
     }
     let maps = picker.maps(&scene, &view)?;
     warn_of_refuted(maps.refuted, "hold what the GPU wrote");
-    write_maps(&arguments, &scene, &maps)?;
+    files.write_maps(&scene, &maps)?;
 
     let device = picker.device();
     let objects = maps.legend.len();
@@ -64,21 +65,40 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     )
 }
 
-/// Writes those of `--ids`, `--depth` and `--legend` that were given.
-fn write_maps(arguments: &Arguments, scene: &Scene, maps: &Maps) -> Result<(), Failure> {
-    if let Some(path) = &arguments.ids {
-        let ids = maps.ids.iter().map(|id| id.to_le_bytes());
-        write_npy(path, maps.size, NUMPY_U32, ids)?;
+/// Those of the outputs that were asked for.
+struct Files {
+    color: Option<Output>,
+    ids: Option<Output>,
+    depth: Option<Output>,
+    legend: Option<Output>,
+}
+
+impl Files {
+    fn claim(arguments: &Arguments, scene: &Scene) -> Result<Self, Failure> {
+        let outputs = &mut arguments.input.flags.sparing_camera(scene.outputs());
+        Ok(Self {
+            color: claim(outputs, &arguments.color)?,
+            ids: claim(outputs, &arguments.ids)?,
+            depth: claim(outputs, &arguments.depth)?,
+            legend: claim(outputs, &arguments.legend)?,
+        })
     }
-    if let Some(path) = &arguments.depth {
-        let depths = maps.depths.iter().map(|depth| depth.to_le_bytes());
-        write_npy(path, maps.size, NUMPY_F32, depths)?;
+
+    fn write_maps(self, scene: &Scene, maps: &Maps) -> Result<(), Failure> {
+        if let Some(output) = self.ids {
+            let ids = maps.ids.iter().map(|id| id.to_le_bytes());
+            write_npy(output, maps.size, NUMPY_U32, ids)?;
+        }
+        if let Some(output) = self.depth {
+            let depths = maps.depths.iter().map(|depth| depth.to_le_bytes());
+            write_npy(output, maps.size, NUMPY_F32, depths)?;
+        }
+        if let Some(output) = self.legend {
+            let legend = legend_json(scene, maps);
+            output.write(format!("{legend:#}\n").as_bytes())?;
+        }
+        Ok(())
     }
-    if let Some(path) = &arguments.legend {
-        let legend = legend_json(scene, maps);
-        write_bytes(path, format!("{legend:#}\n").as_bytes())?;
-    }
-    Ok(())
 }
 
 fn legend_json(scene: &Scene, maps: &Maps) -> Value {

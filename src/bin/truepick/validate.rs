@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use truepick::{Audit, DeviceInfo};
 
 use crate::failure::Failure;
-use crate::files::write_png;
+use crate::files::{claim, write_png};
 use crate::flags::{Opened, SceneInput};
 use crate::output::Format;
 use crate::parse;
@@ -26,10 +26,14 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { scene, view } = arguments.input.open()?;
+    let image = claim(
+        &mut arguments.input.flags.sparing_camera(scene.outputs()),
+        &arguments.image,
+    )?;
     let mut picker = arguments.input.flags.picker()?;
     let audit = picker.validate(&scene, &view)?;
-    if let Some(path) = &arguments.image {
-        write_png(path, audit.rect.size(), &audit.picture())?;
+    if let Some(output) = image {
+        write_png(output, audit.rect.size(), &audit.picture())?;
     }
 
     let device = picker.device();

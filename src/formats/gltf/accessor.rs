@@ -3,6 +3,7 @@
 //! Each is decoded once, by the first thread that asks for it.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::codes::component;
 use super::compressed;
@@ -93,6 +94,8 @@ impl Component {
 pub(super) struct Data<'a> {
     pub root: &'a Root,
     buffers: &'a [Option<Vec<u8>>],
+    /// By buffer, whether anything but an image was read from it.
+    is_read: Vec<AtomicBool>,
     /// By buffer view.
     decompressed: Vec<OnceLock<Parsed<Vec<u8>>>>,
     /// By accessor.
@@ -104,6 +107,7 @@ impl<'a> Data<'a> {
         Self {
             root,
             buffers,
+            is_read: buffers.iter().map(|_| AtomicBool::new(false)).collect(),
             decompressed: root.buffer_views.iter().map(|_| OnceLock::new()).collect(),
             values: root.accessors.iter().map(|_| OnceLock::new()).collect(),
         }
@@ -119,8 +123,26 @@ impl<'a> Data<'a> {
         Ok(bytes)
     }
 
-    /// A buffer view's bytes, decompressed if need be.
+    /// For each buffer, whether geometry was read from it.
+    pub fn into_buffers_read(self) -> Vec<bool> {
+        self.is_read.into_iter().map(AtomicBool::into_inner).collect()
+    }
+
+    /// The bytes of a buffer view that holds geometry.
     pub fn view(&self, index: usize) -> Parsed<&[u8]> {
+        let bytes = self.view_bytes(index)?;
+        let view = &self.root.buffer_views[index];
+        let buffer = view
+            .extensions
+            .meshopt
+            .as_ref()
+            .map_or(view.buffer, |packed| packed.buffer);
+        self.is_read[buffer].store(true, Ordering::Relaxed);
+        Ok(bytes)
+    }
+
+    /// Any buffer view's bytes, decompressed if need be.
+    pub fn view_bytes(&self, index: usize) -> Parsed<&[u8]> {
         let view = get(&self.root.buffer_views, index, "bufferView")?;
         let Some(packed) = &view.extensions.meshopt else {
             return self.bytes(view.buffer, view.byte_offset, view.byte_length);

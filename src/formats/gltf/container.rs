@@ -5,7 +5,6 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use crate::formats::reader::read_file;
 use crate::formats::{Parsed, Reader, fail, text};
 
 const MAGIC: &[u8; 4] = b"glTF";
@@ -91,6 +90,13 @@ pub(super) fn pack(mut json: Vec<u8>, mut binary: Vec<u8>) -> Parsed<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The relative path that a URI stands for.
+pub(super) fn local_name(uri: &str) -> String {
+    percent_encoding::percent_decode_str(uri)
+        .decode_utf8_lossy()
+        .replace('\\', "/")
+}
+
 /// The bytes of a data URI, or of a local file.
 pub(super) fn fetch(uri: &str, reader: &Reader) -> Parsed<Vec<u8>> {
     const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -101,12 +107,12 @@ pub(super) fn fetch(uri: &str, reader: &Reader) -> Parsed<Vec<u8>> {
         let (_media_type, encoded) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
         return Ok(BASE64.decode(encoded)?);
     }
-    let name = percent_encoding::percent_decode_str(uri)
-        .decode_utf8_lossy()
-        .replace('\\', "/");
+    let name = local_name(uri);
     // A leading pair of slashes names a server on Windows.
     if name.contains("://") || name.starts_with("//") {
         fail!("{uri:?} is not a local file, and nothing is fetched from a network");
     }
-    read_file(&reader.beside(&name)).map_err(|fault| fault.within(format!("{name:?}")))
+    reader
+        .read(&reader.beside(&name))
+        .map_err(|fault| fault.within(format!("{name:?}")))
 }

@@ -198,6 +198,20 @@ impl Document {
         self.push("bufferViews", view)
     }
 
+    /// Replaces a plain buffer view's bytes by as many others. False if it is no such view.
+    pub fn overwrite_view(&mut self, index: usize, bytes: &[u8]) -> bool {
+        let view = &self.json["bufferViews"][index];
+        let fits = view["buffer"] == 0 && view["byteLength"] == bytes.len() && view["extensions"].is_null();
+        let offset = view["byteOffset"].as_u64().unwrap_or(0) as usize;
+        match self.binary.get_mut(offset..offset.saturating_add(bytes.len())) {
+            Some(old) if fits => {
+                old.copy_from_slice(bytes);
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// Adds an accessor of vectors, and returns its index.
     pub fn floats<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
         let view = self.view(bytemuck::cast_slice(rows.as_flattened()), target);

@@ -14,10 +14,12 @@ use super::export_geometry::{self, linear_color};
 use crate::formats::Parsed;
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::material::{Bitmap, Texture, Wrap};
-use crate::scene::{Alpha, Entry, Kind, Material, Primitives, Shape, Slot, Topology};
+use crate::scene::{Alpha, Entry, Kind, Material, Part, Positions, Primitives, Shape, Slot, Topology};
 
 /// A mesh is far from its origin if the distance is more than so many times its size.
 const FAR: f64 = 16.0;
+/// Rounding is reported from this share of a shape's size on.
+const NOTICEABLE: f64 = 1e-4;
 
 /// A glTF mesh that shows a node's shape, or some of it.
 pub(super) struct PlacedMesh {
@@ -201,14 +203,75 @@ impl Exporter {
     }
 }
 
+/// Where most of a shape's vertices lie. A few far ones, such as a scan's rows of zeros, don't move it.
+struct Bulk {
+    center: DVec3,
+    size: f64,
+}
+
+impl Bulk {
+    fn of(shape: &Shape) -> Self {
+        const SAMPLES: usize = 256;
+        /// About how many times the median distance from its centre a shape is across.
+        const SIZE_PER_DISTANCE: f64 = 4.0;
+        let set = &shape.parts[0].primitives;
+        let slots = set.all_slots().step_by(set.slots as usize / SAMPLES + 1);
+        let points: Vec<_> = slots
+            .flat_map(|slot| set.corners(slot))
+            .map(|vertex| set.vertices.positions.get(vertex))
+            .collect();
+        let center = DVec3::from([0, 1, 2].map(|axis| median(points.iter().map(|point| point[axis]))));
+        Self {
+            center,
+            size: SIZE_PER_DISTANCE * median(points.iter().map(|point| point.distance(center))),
+        }
+    }
+}
+
+/// 0 if there are none.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or_default()
+}
+
 /// f32 would round survey coordinates, so a mesh far from its origin is moved there, under a node that moves it back.
 fn mesh_origin(shape: &Shape) -> DVec3 {
-    let bounds = shape.parts[0].primitives.bvh.bounds();
-    if bounds.center().length() > FAR * bounds.size().length() {
-        bounds.center().round()
+    let bulk = Bulk::of(shape);
+    let is_exact_as_it_is = matches!(shape.parts[0].primitives.vertices.positions, Positions::Single(_));
+    if !is_exact_as_it_is && bulk.center.length() > FAR * bulk.size {
+        bulk.center.round()
     } else {
         DVec3::ZERO
     }
+}
+
+/// What a GLB can't hold of a shape, each as the end of a sentence about it.
+pub(super) fn losses(shape: &Shape) -> Vec<String> {
+    let origin = mesh_origin(shape);
+    let mut losses = Vec::new();
+    let mut rounding = 0f64;
+    for Part { primitives, material } in shape.parts.iter() {
+        if primitives.is_wide() && material.width != Material::width_of(&primitives.topology) {
+            losses.push(format!("has a width of {} pixels, which GLB can't say", material.width));
+        }
+        if !primitives.are_spheres() {
+            let offsets = primitives
+                .all_slots()
+                .flat_map(|slot| primitives.corners(slot))
+                .map(|vertex| primitives.vertices.positions.get(vertex) - origin);
+            rounding = offsets
+                .map(|offset| offset.distance(offset.as_vec3().as_dvec3()))
+                .fold(rounding, f64::max);
+        }
+    }
+    let size = Bulk::of(shape).size;
+    if size > 0.0 && rounding > NOTICEABLE * size {
+        losses.push(format!(
+            "has vertices that GLB's 32-bit coordinates round by up to {rounding:.1e}"
+        ));
+    }
+    losses
 }
 
 /// The spheres that have no node of their own, in file order.

@@ -98,7 +98,7 @@ impl Materials<'_> {
             (Some(data_uri), None) => self.reader.bitmap(&name, fetch(data_uri, self.reader)),
             (None, _) => self
                 .reader
-                .bitmap(&name, self.data.view(image.buffer_view.unwrap_or(usize::MAX))),
+                .bitmap(&name, self.data.view_bytes(image.buffer_view.unwrap_or(usize::MAX))),
         }
     }
 }

@@ -3,12 +3,12 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `schema`, `codes` | The JSON that is read, and the numbers that glTF takes from OpenGL |
-//! | `container` | GLB's chunks, and what URIs name |
+//! | `container`, `outside` | GLB's chunks, what URIs name, and which files from outside the folder a save takes along |
 //! | `accessor`, `compressed` | From buffers to numbers |
 //! | `read` | From a file to its JSON and buffers, and then to a model |
 //! | `model`, `hierarchy`, `transform` | The model's nodes: what they show, their parents, and where they stand |
 //! | `mesh`, `material`, `animation` | One primitive; its look; the animation and skins |
-//! | `patch` | Saving: the scene's edits, applied to the glTF that it came from |
+//! | `patch`, `instancing` | Saving: the scene's edits, applied to the glTF that it came from |
 //! | `export`, `export_geometry` | Saving: shapes that come from no glTF |
 //! | `document`, `decompose` | Saving: the JSON and binary chunk, and matrices as glTF can hold them |
 
@@ -22,13 +22,15 @@ mod document;
 mod export;
 mod export_geometry;
 mod hierarchy;
+mod instancing;
 mod material;
 mod mesh;
 mod model;
+mod outside;
 mod patch;
 mod read;
 mod schema;
 mod transform;
 
-pub(super) use patch::write;
+pub(super) use patch::{Glb, write};
 pub(super) use read::read;

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use super::decompose::decompose;
 use super::document::{Document, set, set_nodes};
-use super::export::{Exporter, PlacedMesh};
+use super::export::{Exporter, PlacedMesh, losses};
+use super::instancing;
 use crate::formats::{Parsed, fail};
 use crate::scene::animation::Decomposed;
 use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride, Tree};
@@ -28,7 +29,8 @@ pub(in crate::formats) struct Glb {
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Glb> {
     let tree = scene.tree();
     let base = Base::first_in(tree);
-    let document = match base.and_then(|base| base.model.gltf.as_ref()) {
+    let source = base.and_then(|base| base.model.gltf.as_ref());
+    let document = match source {
         Some(source) => Document::of(source)?,
         None => Document::new(),
     };
@@ -38,7 +40,7 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Glb> {
         base,
         document,
         exporter: Exporter::default(),
-        lost: BTreeSet::new(),
+        lost: source.iter().flat_map(|source| source.notes.clone()).collect(),
     };
     let roots = writer.nodes(tree.roots(), 0)?;
     writer.set_default_scene(&roots);
@@ -183,15 +185,9 @@ impl Writer<'_> {
             rotations.push(parts.rotation.as_quat().to_array());
             scales.push(parts.scale.as_vec3().to_array());
         }
-        let translations = self.document.floats(&translations, None);
-        let rotations = self.document.floats(&rotations, None);
-        let scales = self.document.floats(&scales, None);
-        let node = &mut self.document.json["nodes"][index];
-        if let Some(attributes) = node.pointer_mut("/extensions/EXT_mesh_gpu_instancing/attributes") {
-            set(attributes, "TRANSLATION", Some(translations.into()));
-            set(attributes, "ROTATION", Some(rotations.into()));
-            set(attributes, "SCALE", Some(scales.into()));
-        }
+        instancing::set_attribute(&mut self.document, index, "TRANSLATION", &translations);
+        instancing::set_attribute(&mut self.document, index, "ROTATION", &rotations);
+        instancing::set_attribute(&mut self.document, index, "SCALE", &scales);
     }
 
     /// Adds a node that the base does not have, and returns the node that its parent should hold.
@@ -261,6 +257,11 @@ impl Writer<'_> {
                 "a GLB keeps one glTF whole; of the other parts from {file:?} it keeps the shapes as posed, \
                  and their base colours"
             ));
+        }
+        if let Some(shape) = &entry.unedited().shape {
+            for loss in losses(shape) {
+                self.report(key, &loss);
+            }
         }
         self.exporter.meshes(&mut self.document, entry)
     }

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::accessor::Data;
 use super::container::{self, Chunks};
 use super::material::Materials;
-use super::model;
 use super::schema::{Image, Root};
+use super::{model, outside};
 use crate::formats::{Fault, Parsed, Reader, fail};
 use crate::scene::Model;
 use crate::scene::model::GltfSource;
@@ -36,16 +36,25 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     let buffers = load_buffers(&root, &mut binary, reader)?;
     let files: Vec<_> = root.images.iter().map(|image| load_image_file(image, reader)).collect();
     let bitmaps = files.iter().map(|_| OnceLock::new()).collect();
+    let data = Data::new(&root, &buffers);
     let model = model::build(&Materials {
-        data: &Data::new(&root, &buffers),
+        data: &data,
         reader,
         files: &files,
         bitmaps,
     })?;
 
+    let is_buffer_read = data.into_buffers_read();
     let images = files.into_iter().map(|file| file?.ok()).collect();
+    let mut source = GltfSource {
+        json,
+        buffers,
+        images,
+        notes: Vec::new(),
+    };
+    outside::screen(&mut source, &root, &is_buffer_read, reader);
     Ok(Model {
-        gltf: Some(GltfSource { json, buffers, images }),
+        gltf: Some(source),
         ..model
     })
 }

@@ -11,7 +11,6 @@ use super::keys::needed;
 use super::schema::{Branch, Edit, File, FileNode, NEWEST_VERSION};
 use crate::formats::deep_stack::with_deep_stack;
 use crate::formats::model_file::read_model;
-use crate::formats::reader::read_file;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
 use crate::scene::{
     Address, Holder, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride,
@@ -21,7 +20,7 @@ use crate::scene::{
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 4;
 
 pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
-    let json = text::into_unmarked(read_file(reader.path)?)?;
+    let json = text::into_unmarked(reader.read(reader.path)?)?;
     if nesting(&json) > MAX_NESTING {
         fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
     }
@@ -193,14 +192,32 @@ impl Builder<'_> {
         })
     }
 
+    /// A scene file that is opened through a link names its models from where it really lies, or else from the link.
+    fn model_path(&self, name: &str) -> PathBuf {
+        let beside_link = self.reader.beside(name);
+        let Ok(real) = self.reader.path.canonicalize() else {
+            return beside_link;
+        };
+        let beside_file = Reader::new(&real, self.reader.progress).beside(name);
+        match (beside_link.canonicalize(), beside_file.canonicalize()) {
+            (Err(_), Ok(_)) => return beside_file,
+            (Ok(one), Ok(other)) if one != other => self.reader.warn(format!(
+                "{name:?} is taken from beside this link, though there is another beside the file that it points to"
+            )),
+            _ => {}
+        }
+        beside_link
+    }
+
     fn model(&mut self, name: &str) -> Parsed<Arc<Model>> {
-        let path = self.reader.beside(name);
+        let path = self.model_path(name);
         if let Some(model) = self.models.get(&path) {
             return Ok(model.clone());
         }
         let reader = Reader::new(&path, self.reader.progress);
         let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
         self.warnings.extend(reader.take_warnings());
+        self.reader.note_files(reader.take_files());
         self.models.insert(path, model.clone());
         Ok(model)
     }

@@ -1,0 +1,121 @@
+//! The one way in which files are written: whole or not at all, and never over an input or another output.
+
+use std::fs::{File, Permissions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::paths::real;
+use super::{Parsed, fail};
+use crate::error::Result;
+use crate::scene::Scene;
+
+/// The files that one job may write: any but those that it read, and each only once.
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let model = folder.path().join("a.xyzr");
+/// std::fs::write(&model, "0 0 0 1")?;
+///
+/// let mut outputs = truepick::Scene::open(&model)?.outputs();
+/// assert!(outputs.claim(&model).is_err());
+/// outputs.claim(folder.path().join("report.txt"))?.write(b"one sphere")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Outputs {
+    /// With their links followed, so that two names of one file are equal.
+    inputs: Vec<PathBuf>,
+    claimed: Vec<PathBuf>,
+}
+
+impl Scene {
+    /// The outputs of a job on this scene. They spare all that it was read from, down to its buffers and textures.
+    pub fn outputs(&self) -> Outputs {
+        let mut outputs = Outputs::default();
+        for file in &self.files {
+            outputs.spare(&file.path);
+        }
+        outputs
+    }
+}
+
+impl Outputs {
+    /// Names one more input.
+    pub fn spare(&mut self, input: impl AsRef<Path>) {
+        // What is not there can't be lost.
+        if let Ok(path) = input.as_ref().canonicalize() {
+            self.inputs.push(path);
+        }
+    }
+
+    /// Takes a path for an output. Claim all before writing any, so that a mistake leaves nothing half done.
+    ///
+    /// # Errors
+    /// [`Error::File`](crate::Error::File) if it is an input or was claimed before, or if its folder does not exist.
+    pub fn claim(&mut self, path: impl AsRef<Path>) -> Result<Output> {
+        let given = path.as_ref();
+        let real = self.take(given).map_err(|fault| fault.in_file(given))?;
+        Ok(Output {
+            given: given.into(),
+            real,
+        })
+    }
+
+    fn take(&mut self, path: &Path) -> Parsed<PathBuf> {
+        if is_stream(path) {
+            return Ok(path.into());
+        }
+        let path = real(path).map_err(|fault| fault.within("its folder can't be used"))?;
+        if self.inputs.contains(&path) {
+            fail!("it is one of the files that were read, and would be lost; choose another name");
+        }
+        if self.claimed.contains(&path) {
+            fail!("it is named for two outputs");
+        }
+        self.claimed.push(path.clone());
+        Ok(path)
+    }
+}
+
+/// A file that may be written.
+#[derive(Debug)]
+pub struct Output {
+    given: PathBuf,
+    pub(super) real: PathBuf,
+}
+
+impl Output {
+    /// Writes all the bytes to the disk. A failure, or a kill, leaves an old file whole.
+    ///
+    /// # Errors
+    /// [`Error::File`](crate::Error::File) if the file can't be written.
+    pub fn write(self, bytes: &[u8]) -> Result<()> {
+        replace(&self.real, bytes).map_err(|fault| fault.in_file(&self.given))
+    }
+}
+
+/// Whether it is a pipe or a device, which holds nothing to lose and can't be renamed over.
+fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Writes beside the file and renames.
+fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
+    if is_stream(path) {
+        return Ok(std::fs::write(path, bytes)?);
+    }
+    let permissions = path.metadata().map(|old| old.permissions()).ok();
+    if permissions.as_ref().is_some_and(Permissions::readonly) {
+        fail!("the file is read-only");
+    }
+    let mut file = tempfile::Builder::new()
+        .prefix(".truepick")
+        .make_in(path.with_file_name(""), |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        file.as_file().set_permissions(permissions)?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map_err(|failed| failed.error)?;
+    Ok(())
+}
