@@ -155,21 +155,6 @@ impl Queue {
         self.retire()
     }
 
-    /// The same for the last batch, if it is a small one. It polls at first, since waking a thread takes about as long
-    /// as such a batch does.
-    pub fn wait_briefly(&mut self, serial: u64) -> Result<()> {
-        const POLLING: Duration = Duration::from_micros(500);
-        let start = Instant::now();
-        if let Some(last) = self.running.back() {
-            // SAFETY: the fence was submitted.
-            let is_running = || unsafe { self.device.raw.get_fence_status(last.fence.raw) } == Ok(false);
-            while is_running() && start.elapsed() < POLLING {
-                std::thread::yield_now();
-            }
-        }
-        self.wait(serial)
-    }
-
     /// Frees what the batches that have run were keeping, and makes them idle.
     fn retire(&mut self) -> Result<()> {
         while self.has_oldest_run()?

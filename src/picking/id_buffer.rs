@@ -226,7 +226,7 @@ impl IdBuffer {
         loop {
             // Even with nothing to draw, the answer is the GPU's.
             let serial = self.submit_region(world, &plan, clusters.clone(), None)?;
-            self.renderer.queue.wait_briefly(serial)?;
+            self.renderer.queue.wait(serial)?;
             let texel = self
                 .region_texels
                 .as_ref()
