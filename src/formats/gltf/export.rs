@@ -35,6 +35,8 @@ pub(super) struct Exporter {
     /// Primitives without their materials, by the id of their set.
     geometry: FxHashMap<u64, Value>,
     sphere: Option<Value>,
+    /// By the address of a shape's parts, which many nodes may share.
+    losses: FxHashMap<usize, Vec<String>>,
     /// The index of each image, by the address of its bitmap.
     images: FxHashMap<usize, usize>,
     /// The index of each entry of a list, by the list's name and the entry's JSON.
@@ -42,6 +44,12 @@ pub(super) struct Exporter {
 }
 
 impl Exporter {
+    /// What a GLB can't hold of a shape, each as the end of a sentence about it.
+    pub fn losses(&mut self, shape: &Shape) -> Vec<String> {
+        let address = Arc::as_ptr(&shape.parts).addr();
+        self.losses.entry(address).or_insert_with(|| find_losses(shape)).clone()
+    }
+
     /// The meshes that show a node's shape.
     pub fn meshes(&mut self, document: &mut Document, entry: &Entry) -> Parsed<Vec<PlacedMesh>> {
         let Some(shape) = &entry.unedited().shape else {
@@ -246,8 +254,8 @@ fn mesh_origin(shape: &Shape) -> DVec3 {
     }
 }
 
-/// What a GLB can't hold of a shape, each as the end of a sentence about it.
-pub(super) fn losses(shape: &Shape) -> Vec<String> {
+/// It reads every primitive.
+fn find_losses(shape: &Shape) -> Vec<String> {
     let origin = mesh_origin(shape);
     let mut losses = Vec::new();
     let mut rounding = 0f64;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::decompose::decompose;
 use super::document::{Document, set, set_nodes};
-use super::export::{Exporter, PlacedMesh, losses};
+use super::export::{Exporter, PlacedMesh};
 use super::instancing;
 use crate::formats::{Parsed, fail};
 use crate::scene::animation::Decomposed;
@@ -259,7 +259,7 @@ impl Writer<'_> {
             ));
         }
         if let Some(shape) = &entry.unedited().shape {
-            for loss in losses(shape) {
+            for loss in self.exporter.losses(shape) {
                 self.report(key, &loss);
             }
         }
