@@ -1,5 +1,6 @@
 """loading.py BINARY: time and peak memory from a file to a ray pick, for each format at 1× and 10×."""
 
+import io
 import json
 import math
 import os
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -58,6 +60,24 @@ def glb(count: int) -> Iterable[bytes]:
     return chain([head], (struct.pack("<3f", *corner) for corner in corners(count)))
 
 
+def las(count: int) -> Iterable[bytes]:
+    head = struct.pack("<4s20x2B68xHIIBHI20x", b"LASF", 1, 2, 227, 227, 0, 0, 20, count)
+    head += struct.pack("<3d72x", 0.001, 0.001, 0.001)
+    records = (struct.pack("<3iH6x", *(round(c * 1000) for c in p), i % 999) for i, p in enumerate(points(count)))
+    return chain([head], records)
+
+
+def three_mf(count: int) -> Iterable[bytes]:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files, files.open("3D/3dmodel.model", "w") as part:
+        part.write(b'<model><resources><object id="1"><mesh><vertices>')
+        part.writelines(rows('<vertex x="{:.3f}" y="{:.3f}" z="{:.3f}"/>', corners(count)))
+        part.write(b"</vertices><triangles>")
+        part.writelines(faces('<triangle v1="{}" v2="{}" v3="{}"/>', count, 0))
+        part.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
+    return [archive.getvalue()]
+
+
 def cif(count: int) -> Iterable[bytes]:
     tags = "".join(f"_atom_site.{tag}\n" for tag in ("type_symbol", "Cartn_x", "Cartn_y", "Cartn_z"))
     return chain([f"data_x\nloop_\n{tags}".encode()], rows("C {:.3f} {:.3f} {:.3f}", points(count)))
@@ -78,8 +98,10 @@ FILES: list[tuple[str, str, int, Callable[[int], Iterable[bytes]]]] = [
         lambda n: chain(rows("v {:.3f} {:.3f} {:.3f}", corners(n)), faces("f {} {} {}", n, 1)),
     ),
     ("stl", "triangles", 200_000, stl),
+    ("3mf", "triangles", 200_000, three_mf),
     ("ply", "triangles, as text", 200_000, ply),
     ("xyz", "points", 200_000, lambda n: rows("{:.3f} {:.3f} {:.3f}", points(n))),
+    ("las", "points", 200_000, las),
     ("pdb", "atoms", 200_000, lambda n: rows(ATOM, points(n))),
     ("cif", "atoms", 200_000, cif),
     ("json", "nodes", 20_000, scene),

@@ -26,6 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             .take(2)
         {
             assert!(scene.describe(hit.object).is_some());
+            scene.point_values(hit.object, hit.primitive.unwrap_or(0));
             _ = (scene.translate(hit.object, DVec3::ONE), scene.duplicate(hit.object));
         }
     }
@@ -33,4 +34,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Scene::open(folder.join("saved.json")).expect("what was saved opens");
     }
     _ = scene.save(folder.join("saved.glb"));
+    // Spheres make thousands of triangles each.
+    if scene.census().spheres == 0 {
+        _ = scene.save(folder.join("saved.stl"));
+        _ = scene.save(folder.join("saved.3mf"));
+    }
 });

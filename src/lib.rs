@@ -80,4 +80,4 @@ pub use query::{
     Verdict,
 };
 pub use render::Style;
-pub use scene::{Description, Flags, Node, ObjectId, Removed, Scene, Shape};
+pub use scene::{Census, Description, Flags, Node, ObjectId, PointValue, Removed, Scene, Shape};

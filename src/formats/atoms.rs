@@ -192,12 +192,16 @@ impl Atoms {
         } else {
             Vec4::ONE
         };
+        let unit = (!self.colors.is_empty()).then_some("angstrom");
         let kind = Kind::Atoms(Arc::new(self.names));
         let vertices = Vertices {
             colors: self.colors,
             ..self.centers.into()
         };
         let shape = Shape::single(kind, vertices, Topology::Spheres(self.radii), Material::colored(color))?;
-        Ok(Model::of_shape(shape))
+        Ok(Model {
+            unit,
+            ..Model::of_shape(shape)
+        })
     }
 }

@@ -6,10 +6,12 @@
 //! | `output` | Writing any file, whole and over no input |
 //! | `model_file` | Which reader an extension chooses |
 //! | `scene_file`, `camera_file` | Our own JSON |
-//! | `gltf`, `obj`, `mtl`, `stl`, `ply` | Meshes and point clouds |
-//! | `pdb`, `mmcif`, `xyz` | Molecules, and tables of points or spheres |
-//! | `reader`, `fault` | What every reader is given, and how it fails |
-//! | `text`, `polygon`, `atoms` | What several readers share: lines and numbers, triangulation, molecules |
+//! | `gltf`, `obj`, `stl`, `three_mf`, `ply` | Meshes |
+//! | `las`, `table` | Scans, and tables of points, spheres or pixels |
+//! | `pdb`, `mmcif`, `xyz` | Molecules |
+//! | `reader`, `gzip`, `fault` | What every reader is given, and how it fails |
+//! | `text`, `polygon`, `colors`, `atoms` | What readers share: lines and numbers, triangulation, colours, molecules |
+//! | `solids`, `sphere_mesh` | What writers share: a scene, and a sphere, as triangles |
 //! | `paths`, `deep_stack` | File names, and room to recurse |
 //!
 //! docs/architecture.md says how to add a format.
@@ -18,12 +20,14 @@
 
 mod atoms;
 mod camera_file;
+mod colors;
 mod deep_stack;
 mod fault;
 mod gltf;
+mod gzip;
+mod las;
 mod mmcif;
 mod model_file;
-mod mtl;
 mod obj;
 mod open;
 mod output;
@@ -34,10 +38,15 @@ mod polygon;
 mod reader;
 mod save;
 mod scene_file;
+mod solids;
+mod sphere_mesh;
 mod stl;
+mod table;
 mod text;
+mod three_mf;
 mod xyz;
 
 use fault::{Fault, Parsed, fail};
+use output::Encoded;
 pub use output::{Output, Outputs};
 use reader::Reader;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::paths::{absolute, extension};
-use super::{Parsed, Reader, fail, gltf, mmcif, obj, pdb, ply, stl, xyz};
+use super::paths::{absolute, format_extension};
+use super::{Parsed, Reader, fail, gltf, las, mmcif, obj, pdb, ply, stl, table, three_mf, xyz};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
 
@@ -18,18 +18,64 @@ const READERS: &[(&str, Read)] = &[
     ("gltf", gltf::read),
     ("obj", obj::read),
     ("stl", stl::read),
+    ("3mf", three_mf::read),
     ("ply", ply::read),
+    ("las", las::read),
+    ("laz", las::read),
     ("pdb", pdb::read),
     ("ent", pdb::read),
     ("cif", mmcif::read),
     ("mmcif", mmcif::read),
     ("xyz", xyz::read),
-    ("xyzr", xyz::read_spheres),
+    ("xyzr", table::read_spheres),
+    ("csv", table::read_cloud),
+    ("txt", table::read_cloud),
+    ("pts", table::read_cloud),
+    ("asc", table::read_cloud),
 ];
 
-/// Those extensions, and then the scene file's.
+/// A format that people have and that is not read.
+struct Foreign {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    advice: &'static str,
+}
+
+const FROM_CAD: &str = "export it as glTF, 3MF or STL from its CAD program, or from FreeCAD";
+const FROM_BLENDER: &str = "import it into Blender, and export it as glTF (.glb)";
+
+const FOREIGN: &[Foreign] = &[
+    Foreign {
+        name: "STEP",
+        extensions: &["step", "stp", "stpz"],
+        advice: FROM_CAD,
+    },
+    Foreign {
+        name: "IGES",
+        extensions: &["iges", "igs"],
+        advice: FROM_CAD,
+    },
+    Foreign {
+        name: "FBX",
+        extensions: &["fbx"],
+        advice: FROM_BLENDER,
+    },
+    Foreign {
+        name: "USD",
+        extensions: &["usd", "usda", "usdc", "usdz"],
+        advice: FROM_BLENDER,
+    },
+    Foreign {
+        name: "IFC",
+        extensions: &["ifc", "ifczip"],
+        advice: "make a glTF of it with IfcOpenShell, as in `IfcConvert model.ifc model.glb`",
+    },
+];
+
+/// Those extensions, and then the scene file's and gzip's.
 pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
-    let mut extensions = ["json"; READERS.len() + 1];
+    let mut extensions = ["json"; READERS.len() + 2];
+    extensions[READERS.len() + 1] = "gz";
     let mut index = 0;
     while index < READERS.len() {
         (extensions[index], _) = READERS[index];
@@ -39,9 +85,15 @@ pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
 };
 
 fn reader_for(path: &Path) -> Parsed<Read> {
-    let extension = extension(path);
+    let extension = format_extension(path);
     if let Some(&(_, read)) = READERS.iter().find(|(known, _)| *known == extension) {
         return Ok(read);
+    }
+    if let Some(format) = FOREIGN
+        .iter()
+        .find(|format| format.extensions.contains(&extension.as_str()))
+    {
+        fail!("{} is not read, so convert it: {}", format.name, format.advice);
     }
     match extension.as_str() {
         "json" => fail!("a scene file can't be the model of another"),

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::model_file::{MODEL_AND_SCENE_EXTENSIONS, read_model};
-use super::paths::extension;
+use super::paths::format_extension;
 use super::{Parsed, Reader, scene_file};
 use crate::error::Result;
 use crate::scene::{Holder, Node, Scene, SceneBuilder, SourceFile};
 
 impl Scene {
-    /// The extensions that [`open`](Self::open) knows, in any case.
+    /// The extensions that [`open`](Self::open) knows, in any case. `gz` may follow any of the others.
     pub const EXTENSIONS: &[&str] = MODEL_AND_SCENE_EXTENSIONS;
 
     /// Opens a model file or a scene file. What was skipped is in [`warnings`](Self::warnings).
@@ -27,7 +27,7 @@ impl Scene {
     pub fn open_with_progress(path: impl AsRef<Path>, progress: impl Fn(f32) + Sync) -> Result<Self> {
         let path = path.as_ref();
         let reader = Reader::new(path, &progress);
-        let opened = if extension(path) == "json" {
+        let opened = if format_extension(path) == "json" {
             scene_file::read(&reader)
         } else {
             open_model(&reader)

@@ -1,8 +1,11 @@
 //! The one way in which files are written: whole or not at all, and never over an input or another output.
 
 use std::fs::{File, Permissions};
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
+
+use glam::UVec2;
+use image::{ColorType, ImageFormat};
 
 use super::paths::real;
 use super::{Parsed, fail};
@@ -92,6 +95,31 @@ impl Output {
     pub fn write(self, bytes: &[u8]) -> Result<()> {
         replace(&self.real, bytes).map_err(|fault| fault.in_file(&self.given))
     }
+
+    /// The same for a picture, as PNG. It has four bytes a pixel, row by row from the top.
+    ///
+    /// # Errors
+    /// As [`write`](Self::write), and if the bytes don't fit the size.
+    pub fn write_png(self, size: UVec2, rgba: &[u8]) -> Result<()> {
+        let bytes = png(size, rgba).map_err(|fault| fault.in_file(&self.given))?;
+        self.write(&bytes)
+    }
+}
+
+/// A scene in some format.
+pub(super) struct Encoded {
+    pub bytes: Vec<u8>,
+    /// What the format could not hold, a sentence each.
+    pub lost: Vec<String>,
+}
+
+pub(super) fn png(size: UVec2, rgba: &[u8]) -> Parsed<Vec<u8>> {
+    if rgba.len() as u128 != 4 * u128::from(size.x) * u128::from(size.y) {
+        fail!("the picture's bytes don't fit its size");
+    }
+    let mut png = Cursor::new(Vec::new());
+    image::write_buffer_with_format(&mut png, rgba, size.x, size.y, ColorType::Rgba8, ImageFormat::Png)?;
+    Ok(png.into_inner())
 }
 
 /// Whether it is a pipe or a device, which holds nothing to lose and can't be renamed over.

@@ -9,6 +9,14 @@ pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The extension that says what a file holds, which for a `.gz` is the one before.
+pub(super) fn format_extension(path: &Path) -> String {
+    match extension(path).as_str() {
+        "gz" => extension(&path.with_extension("")),
+        other => other.into(),
+    }
+}
+
 /// A path that stays right when the working directory changes. The file itself may be a link, or not exist yet.
 pub(super) fn absolute(path: &Path) -> Parsed<PathBuf> {
     let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;

@@ -4,11 +4,11 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::gzip::{self, MAX_FILE};
 use super::{Parsed, fail};
 use crate::scene::material::Bitmap;
+use crate::scene::require_memory;
 
-/// In bytes.
-const MAX_FILE: u64 = 16 << 30;
 /// In pixels a side.
 const MAX_TEXTURE: u32 = 16_384;
 /// What an image's decoder may allocate, in bytes.
@@ -24,7 +24,8 @@ pub(super) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
     if metadata.len() > MAX_FILE {
         fail!("it is larger than the limit of {} GiB", MAX_FILE >> 30);
     }
-    Ok(std::fs::read(path)?)
+    require_memory(metadata.len() as usize, 1)?;
+    gzip::expand(path, std::fs::read(path)?)
 }
 
 /// The context in which one file is read. Threads may share it.
@@ -64,12 +65,18 @@ impl<'a> Reader<'a> {
 
     /// Each names the file.
     pub fn take_warnings(&self) -> Vec<String> {
+        let in_file = |cause| format!("{}: {cause}", self.path.display());
+        self.take_causes().into_iter().map(in_file).collect()
+    }
+
+    /// The same without the file.
+    pub fn take_causes(&self) -> Vec<String> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn warn(&self, warning: impl std::fmt::Display) {
         let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        warnings.push(format!("{}: {warning}", self.path.display()));
+        warnings.push(warning.to_string());
     }
 
     /// Reports how much is parsed. The rest of the time goes to the hierarchy.

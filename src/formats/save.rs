@@ -5,15 +5,9 @@ use std::path::Path;
 use super::deep_stack::with_deep_stack;
 use super::output::Outputs;
 use super::paths::extension;
-use super::{Parsed, fail, gltf, scene_file};
+use super::{Encoded, Parsed, fail, gltf, scene_file, stl, three_mf};
 use crate::error::Result;
 use crate::scene::Scene;
-
-struct Encoded {
-    bytes: Vec<u8>,
-    /// What the format could not hold.
-    lost: Vec<String>,
-}
 
 /// `real_path` is where the bytes will lie, with any link followed.
 fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
@@ -22,11 +16,10 @@ fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
             bytes: scene_file::write(scene, real_path)?,
             lost: Vec::new(),
         }),
-        "glb" => {
-            let gltf::Glb { bytes, lost } = gltf::write(scene)?;
-            Ok(Encoded { bytes, lost })
-        }
-        other => fail!("a scene is saved as json or glb, not as {other:?}"),
+        "glb" => gltf::write(scene),
+        "stl" => stl::write(scene),
+        "3mf" => three_mf::write(scene),
+        other => fail!("a scene is saved as json, glb, stl or 3mf, not as {other:?}"),
     }
 }
 
@@ -37,7 +30,7 @@ fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
     let mut outputs = Outputs::default();
     for file in &scene.files {
         let is_own = file.is_opened && extension(&file.path) == saved_extension;
-        if !(is_own && (saved_extension == "json" || is_lone)) {
+        if !(is_own && (saved_extension == "json" || (saved_extension == "glb" && is_lone))) {
             outputs.spare(&file.path);
         }
     }
@@ -45,7 +38,9 @@ fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
 }
 
 impl Scene {
-    /// Saves it as a scene file (`.json`) or as `.glb`, and returns what the format could not hold, a sentence each.
+    /// Saves it as a scene file (`.json`), as `.glb`, or for a slicer as `.stl` or `.3mf`. Returns what the format
+    /// could not hold, a sentence each.
+    ///
     /// A scene file holds every edit, and names its models relative to itself. A failure leaves an old file whole.
     ///
     /// # Errors

@@ -4,8 +4,10 @@ use std::io::Read;
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
+use memchr::memmem::find;
 
 use super::{Parsed, Reader, fail};
+use crate::scene::require_memory;
 
 /// The most bytes that a message quotes.
 const MAX_QUOTE: usize = 40;
@@ -15,6 +17,8 @@ const LINES_PER_PROGRESS_REPORT: usize = 1 << 16;
 
 /// The bytes without a byte-order mark, and as UTF-8 if that said UTF-16.
 pub(super) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
+    // The text, and about as much again for what is read from it.
+    require_memory(bytes.len(), 2)?;
     let mut text = Vec::with_capacity(bytes.len());
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -117,12 +121,30 @@ pub(super) fn statement(line: &[u8]) -> Statement<'_> {
     }
 }
 
+#[inline]
+pub(super) fn try_number(word: &[u8]) -> Option<f64> {
+    fast_float2::parse(word).ok()
+}
+
+/// The count on a line that has nothing else.
+pub(super) fn lone_count(line: &[u8]) -> Option<usize> {
+    let line = str::from_utf8(line).ok()?;
+    line.trim_matches([' ', '\t', ',', ';', '"']).parse().ok()
+}
+
 pub(super) fn number(word: Option<&[u8]>) -> Parsed<f64> {
     let Some(word) = word else { fail!("a number is missing") };
     match fast_float2::parse(word) {
         Ok(number) => Ok(number),
         // As Microsoft's C library prints it.
         Err(_) if matches!(word, b"-nan(ind)" | b"nan(ind)" | b"nan(snan)") => Ok(f64::NAN),
+        Err(_)
+            if [&b".#QNAN"[..], b".#SNAN", b".#IND", b".#INF"]
+                .iter()
+                .any(|mark| find(word, mark).is_some()) =>
+        {
+            Ok(f64::NAN)
+        }
         Err(_) if word.contains(&b',') => {
             fail!(
                 "{} is not a number: write it with a decimal point and no commas",

@@ -3,7 +3,7 @@
 //! A position is inside a polygon if an odd number of its sides cross the horizontal line to the left of it.
 
 use arrayvec::ArrayVec;
-use glam::{DVec2, IVec2, UVec2};
+use glam::{DVec2, DVec3, IVec2, UVec2};
 
 use super::{MAX_MOVE, MAX_SECTIONS, PixelRect, Plane, View};
 use crate::error::{Result, ensure};
@@ -108,6 +108,18 @@ impl<'a> Selector<'a> {
             .into_iter()
             .chain(self.sections.iter().copied())
             .collect()
+    }
+
+    /// Whether a point in view space is uncut, in the image and in the region.
+    #[inline]
+    pub(super) fn holds(&self, point: DVec3) -> bool {
+        let view = self.view;
+        let position = view.position(point);
+        (view.near..=view.far).contains(&point.z)
+            && position.cmpge(view.rect.min.as_dvec2()).all()
+            && position.cmplt(view.rect.max.as_dvec2()).all()
+            && self.sections.iter().all(|plane| plane.height(point) >= 0.0)
+            && self.region.contains(position)
     }
 
     /// For a convex polygon, a segment or a point in the image, drawn `half_width` pixels to each side.

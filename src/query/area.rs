@@ -1,6 +1,6 @@
 //! Box and lasso selection: of what the picks in a region show, or of all whose true surface reaches into it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -10,17 +10,11 @@ use super::{IdImage, Proof, Verdict, cutout, resolve};
 use crate::geometry::{Fit, Geometry, MAX_MOVE, Overlap, PixelRect, Precision, Region, Sample, Selector, View};
 use crate::scene::{Item, ObjectId, Scene, Slot, World};
 
-/// An object, and one of its triangles, segments or points.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Member {
-    object: ObjectId,
-    primitive: Option<u32>,
-}
-
 /// What an area selection found.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Area {
-    members: BTreeSet<Member>,
+    /// Each object's triangles, segments or points, in order once it is tidied.
+    members: BTreeMap<ObjectId, Vec<u32>>,
     refuted: usize,
 }
 
@@ -30,14 +24,16 @@ impl Area {
         let rect = region.bounds(&ids.rect);
         let select_row = |y| Self::visible_in_row(world, ids, region, &rect.row(y));
         let rows: Vec<Self> = (rect.min.y..rect.max.y).into_par_iter().map(select_row).collect();
-        Self {
-            refuted: rows.iter().map(|row| row.refuted).sum(),
-            members: rows
-                .into_iter()
-                .flat_map(|row| row.members)
-                .filter(|member| filter(member.object))
-                .collect(),
+        let mut area = Self::default();
+        for row in rows {
+            area.refuted += row.refuted;
+            for (object, primitives) in row.members {
+                if filter(object) {
+                    area.add(object, primitives);
+                }
+            }
         }
+        area.tidied()
     }
 
     fn visible_in_row(world: &World, ids: &IdImage, region: &Region, row: &PixelRect) -> Self {
@@ -49,33 +45,32 @@ impl Area {
             if matches!(pick.verdict, Verdict::Refuted(_)) {
                 area.refuted += 1;
             } else {
-                area.members.insert(Member {
-                    object: pick.hit.object,
-                    primitive: pick.hit.primitive,
-                });
+                area.add(pick.hit.object, pick.hit.primitive);
             }
         }
-        area
+        area.tidied()
+    }
+
+    fn add(&mut self, object: ObjectId, primitives: impl IntoIterator<Item = u32>) {
+        self.members.entry(object).or_default().extend(primitives);
+    }
+
+    fn tidied(mut self) -> Self {
+        for primitives in self.members.values_mut() {
+            primitives.sort_unstable();
+            primitives.dedup();
+        }
+        self
     }
 
     /// The objects, each once.
     pub fn objects(&self) -> Vec<ObjectId> {
-        let mut objects: Vec<_> = self.members.iter().map(|member| member.object).collect();
-        objects.dedup();
-        objects
+        self.members.keys().copied().collect()
     }
 
     /// An object's triangles, segments or points that were found, by their index in file order.
     pub fn primitives(&self, object: ObjectId) -> impl Iterator<Item = u32> + '_ {
-        let first = Member {
-            object,
-            primitive: None,
-        };
-        let last = Member {
-            object,
-            primitive: Some(u32::MAX),
-        };
-        self.members.range(first..=last).filter_map(|member| member.primitive)
+        self.members.get(&object).into_iter().flatten().copied()
     }
 
     /// How many pixels were left out because their pick was refuted. On a sound driver there are none.
@@ -100,13 +95,10 @@ impl Scene {
         world.primitives_between(view, [low, high], margin, &mut |item, slot| {
             let object = item.object_at(slot);
             if filter(object) && world.reaches_into(&selector, item, slot) {
-                area.members.insert(Member {
-                    object,
-                    primitive: item.primitive_number(slot),
-                });
+                area.add(object, item.primitive_number(slot));
             }
         });
-        area
+        area.tidied()
     }
 }
 

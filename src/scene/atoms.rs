@@ -83,6 +83,10 @@ impl AtomEdits {
         self.mask.has(atom) && self.node_of(atom).is_none()
     }
 
+    pub fn detached_count(&self) -> usize {
+        self.detached.len()
+    }
+
     /// The atoms that are hidden or detached, in order.
     pub fn edited(&self) -> impl Iterator<Item = u32> + '_ {
         self.mask.iter()

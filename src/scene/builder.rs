@@ -57,6 +57,7 @@ impl SceneBuilder {
         let mut scene = self.scene;
         scene.pose(scene.tree.roots().to_vec());
         scene.warnings.extend(warnings);
+        scene.check_units();
         // Parts are read in parallel, so their warnings come in any order.
         scene.warnings.sort();
         scene.warnings.dedup();

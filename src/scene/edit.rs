@@ -42,6 +42,7 @@ impl Scene {
         let adopt = |&root: &Key| self.tree.adopt(other.tree.copy(root), None);
         let roots: Vec<Key> = other.tree.roots().iter().map(adopt).collect();
         self.pose(roots.iter().copied());
+        self.check_units();
         Ok(roots.into_iter().map(ObjectId::node).collect())
     }
 

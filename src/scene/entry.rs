@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::atoms::AtomEdits;
+use super::flat_shape::FlatShape;
 use super::overrides::Overrides;
 use super::{Address, Flags, ItemId, Key, Kind, Model, Node, Part, TransformOverride};
 use crate::geometry::Sphere;
@@ -51,6 +52,11 @@ pub(super) struct Placed {
     pub flags: Flags,
     /// One for each part of its shape.
     pub items: Vec<ItemId>,
+    /// Whether a model file scales it, or an ancestor, to zero on an axis.
+    pub is_flattened: bool,
+    /// Whether anything else does, which hides it.
+    pub is_collapsed: bool,
+    pub flat_shape: Option<Box<FlatShape>>,
 }
 
 #[derive(Debug, Clone)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::entry::Placed;
+use super::flat_shape::{FlatShape, Flattening};
 use super::{Alpha, Entry, Item, Key, Part, Tree, World, names};
 use crate::geometry::{MAX_COORDINATE, Placement, Plane, in_range};
 
@@ -62,15 +63,22 @@ impl Flattener {
         let entry = &tree[key];
         let world_from_local = above.world_from_local * entry.parent_from_local();
         let flags = entry.flags().under(above.flags);
+        let is_singular = entry.parent_from_local().matrix3.determinant() == 0.0;
+        let is_files_own = is_singular && entry.address().is_some() && entry.node.local.matrix3.determinant() == 0.0;
+        let is_flattened = above.is_flattened || is_files_own;
+        let is_collapsed = above.is_collapsed || (is_singular && !is_files_own);
 
         let entry = &mut tree[key];
         entry.placed.world_from_local = world_from_local;
         entry.placed.flags = flags;
+        entry.placed.is_flattened = is_flattened;
+        entry.placed.is_collapsed = is_collapsed;
         if let Some(shape) = &entry.node.shape {
             if entry.placed.items.is_empty() {
                 entry.placed.items = shape.parts.iter().map(|_| self.world.reserve()).collect();
             }
-            self.update_items(tree, key);
+            let placement = place(entry);
+            self.update_items(tree, key, placement);
         }
     }
 
@@ -88,24 +96,26 @@ impl Flattener {
         }
     }
 
-    fn update_items(&mut self, tree: &Tree, key: Key) {
+    fn update_items(&mut self, tree: &Tree, key: Key, placement: Option<Placement>) {
         let entry = &tree[key];
         let Some(shape) = &entry.node.shape else { return };
         let Placed {
             world_from_local,
             flags,
             items,
+            flat_shape,
+            ..
         } = &entry.placed;
         if !flags.visible {
             self.clear_items(entry);
             return;
         }
-        let placement = Placement::new(*world_from_local);
+        let parts = flat_shape.as_ref().map_or(&shape.parts, |flat| &flat.parts);
         // Triangles are numbered through the parts, and so, apart from them, are lines and points.
         let mut surfaces = 0u32;
         let mut lines_and_points = 0u32;
         let mut exceeds_limit = false;
-        for (part, &id) in shape.parts.iter().zip(items) {
+        for (part, &id) in parts.iter().zip(items) {
             let set = &part.primitives;
             let count = if set.is_wide() {
                 &mut lines_and_points
@@ -166,4 +176,23 @@ impl Flattener {
             "{what} left out, in whole or in part: a coordinate is beyond the limit of {MAX_COORDINATE:e}"
         ));
     }
+}
+
+/// Where a node's shape stands, or `None` if nothing is left of it. A flattened one also gets its projection.
+fn place(entry: &mut Entry) -> Option<Placement> {
+    let placed = &mut entry.placed;
+    let kept = placed.flat_shape.take();
+    if placed.is_collapsed {
+        return None;
+    }
+    if !placed.is_flattened {
+        return Placement::new(placed.world_from_local);
+    }
+    let shape = entry.node.shape.as_ref()?;
+    let flattening = Flattening::of(placed.world_from_local)?;
+    placed.flat_shape = Some(match kept {
+        Some(kept) if kept.is_of(shape, &flattening) => kept,
+        _ => Box::new(FlatShape::new(shape, &flattening)?),
+    });
+    Placement::new(flattening.world_from_flat)
 }

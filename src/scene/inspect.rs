@@ -4,7 +4,7 @@
 
 use glam::DAffine3;
 
-use super::{Description, Flags, Item, ItemId, ObjectId, Scene, TransformOverride, names};
+use super::{Column, Description, Flags, Item, ItemId, Key, ObjectId, PointValue, Scene, TransformOverride, names};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Geometry, Sphere};
 
@@ -91,6 +91,27 @@ impl Scene {
         }
     }
 
+    /// What its file says of one point of a cloud, by column: a scan's `intensity`, a table's other cells.
+    /// `point` is a hit's [`primitive`](crate::Hit::primitive). Colours are not among them.
+    pub fn point_values(&self, cloud: ObjectId, point: u32) -> Vec<(&str, PointValue<'_>)> {
+        let mut values = Vec::new();
+        for column in self.columns(cloud) {
+            if let Some(value) = column.value(point as usize) {
+                values.push((column.name.as_str(), value));
+            }
+        }
+        values
+    }
+
+    /// A cloud's columns of values; none for anything else.
+    pub(crate) fn columns(&self, cloud: ObjectId) -> &[Column] {
+        let is_in_model = self.tree.get(cloud.key).is_some_and(|entry| entry.address().is_some());
+        match is_in_model.then(|| self.tree.model_of(cloud.key)) {
+            Some(Some(model)) => &model.columns,
+            _ => &[],
+        }
+    }
+
     /// An object's own transform.
     pub fn parent_from_local(&self, object: ObjectId) -> Option<DAffine3> {
         match self.tree.key_of(object) {
@@ -170,6 +191,15 @@ impl Scene {
             .unwrap_or_default();
         let ids = keys.into_iter().flat_map(|key| &self.tree[key].placed.items);
         ids.filter_map(|&id| Some((id, self.world().get(id)?)))
+    }
+
+    /// The visible items of one node's own shape.
+    pub(crate) fn own_items(&self, key: Key) -> impl Iterator<Item = &Item> {
+        self.tree[key]
+            .placed
+            .items
+            .iter()
+            .filter_map(|&id| self.world().get(id))
     }
 
     /// The smallest world box that holds the visible parts of these objects and their descendants.

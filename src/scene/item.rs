@@ -72,7 +72,11 @@ impl Item {
         if self.primitives.are_spheres() {
             return None;
         }
-        Some(self.first_primitive.saturating_add(self.primitives.index(slot)))
+        let index = self.primitives.index(slot);
+        Some(match self.primitives.numbers.get(index as usize) {
+            Some(&number) => number,
+            None => self.first_primitive.saturating_add(index),
+        })
     }
 
     /// Whether it is drawn see-through.

@@ -5,13 +5,14 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `front`, `edit`, `inspect`, `builder` | `Scene`: its settings, its edits, its questions, and its making from files |
+//! | `front`, `edit`, `inspect`, `census`, `builder` | `Scene`: its settings, its edits, its questions, and its making from files |
 //! | `tree`, `entry`, `node` | Which nodes there are, and where each came from |
 //! | `overrides`, `atoms` | What the user changed about a node, and about a molecule's atoms |
 //! | `model`, `animation`, `skin`, `pose` | What a model file brought, and how it moves with time |
-//! | `names` | What an object is called |
-//! | `flatten`, `world`, `item`, `changes` | From the tree to what is drawn and picked, and what changed in that |
+//! | `names`, `point_values` | What an object is called, and what a scan knows of a point |
+//! | `flatten`, `world`, `item`, `flat_shape`, `changes` | From the tree to what is drawn and picked, and what changed in that |
 //! | `shape`, `primitives`, `slot_copy`, `material` | Geometry and its look, shared between nodes |
+//! | `memory` | Refusing what would not fit |
 
 #![forbid(unsafe_code)]
 // Models, and what they bring, are made only by the file readers.
@@ -20,19 +21,23 @@
 pub(crate) mod animation;
 mod atoms;
 mod builder;
+mod census;
 mod changes;
 mod demo;
 mod edit;
 mod entry;
+mod flat_shape;
 mod flatten;
 mod front;
 mod inspect;
 mod item;
 pub(crate) mod material;
+mod memory;
 pub(crate) mod model;
 mod names;
 mod node;
 mod overrides;
+mod point_values;
 mod pose;
 mod primitives;
 mod shape;
@@ -43,19 +48,23 @@ mod world;
 
 pub(crate) use atoms::AtomMask;
 pub(crate) use builder::SceneBuilder;
+pub use census::Census;
 pub(crate) use entry::{Entry, Holder, Origin};
 pub use front::Scene;
 pub(crate) use front::SourceFile;
 pub(crate) use item::{Item, ItemId};
 pub(crate) use material::{Alpha, Material};
+pub(crate) use memory::require_memory;
 pub(crate) use model::{Address, Model};
 pub use names::Description;
 pub use node::{Flags, Node, ObjectId};
 pub(crate) use node::{Key, Paint, unique};
 pub(crate) use overrides::TransformOverride;
-pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitives, Slot, Topology, Vertices};
+pub use point_values::PointValue;
+pub(crate) use point_values::{Column, Numbers};
+pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub use shape::Shape;
 pub(crate) use shape::{AtomNames, Kind, Part};
 pub use tree::Removed;
-pub(crate) use tree::{MAX_DEPTH, MAX_NODES, Tree};
+pub(crate) use tree::{MAX_DEPTH, MAX_NODES, MAX_PLACED_PARTS, Tree};
 pub(crate) use world::World;

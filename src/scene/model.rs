@@ -9,7 +9,7 @@ use glam::DAffine3;
 
 use super::animation::{Animation, Track};
 use super::skin::Deformer;
-use super::{Kind, Material, Node, Shape, Topology, Vertices};
+use super::{Column, Flags, Kind, Material, Node, Shape, Topology, Vertices};
 use crate::error::Result;
 
 /// A place in a model: a node, and perhaps one of its instances.
@@ -38,6 +38,10 @@ pub(crate) struct ModelNode {
     /// If there are any, the shape is drawn once under each, and not at the node itself.
     pub instances: Vec<DAffine3>,
     pub deformer: Option<Box<Deformer>>,
+    pub is_hidden: bool,
+    /// Whether it only stands for its children, which are in the tree without it. Scene files name nodes by number,
+    /// and the oldest have one number for OBJ objects of one name, or for all the solids of an STL.
+    pub is_alias: bool,
 }
 
 /// A glTF file as it was read, kept so that saving can patch it.
@@ -62,7 +66,13 @@ pub(crate) struct Model {
     pub animation: Animation,
     /// The joints of its skins, and their ancestors.
     pub skeleton: rustc_hash::FxHashSet<u32>,
+    /// Whether any node has a deformer.
+    pub bends: bool,
     pub gltf: Option<GltfSource>,
+    /// Of length, if the file states one.
+    pub unit: Option<&'static str>,
+    /// If it is one point cloud, the values of its points.
+    pub columns: Vec<Column>,
 }
 
 impl Model {
@@ -110,6 +120,10 @@ impl Model {
         Node {
             name: source.name.clone(),
             local: self.local(address, None),
+            flags: Flags {
+                visible: !source.is_hidden || address.instance.is_some(),
+                ..Flags::default()
+            },
             shape: if shows_shape { source.shape.clone() } else { None },
             ..Node::default()
         }
@@ -154,8 +168,29 @@ impl Model {
                 .is_some_and(Track::turns_or_scales)
     }
 
-    /// How many nodes and instances it has.
-    pub fn size(&self) -> usize {
-        self.nodes.iter().map(|node| 1 + node.instances.len()).sum()
+    /// What these addresses bring into a scene, with all that is under them.
+    pub fn size(&self, tops: &[Address]) -> Size {
+        let mut size = Size::default();
+        let mut waiting = tops.to_vec();
+        while let Some(address) = waiting.pop() {
+            let node = &self.nodes[address.node as usize];
+            let mut copies = 1;
+            size.nodes += 1;
+            if address.instance.is_none() {
+                copies = node.instances.len().max(1);
+                size.nodes += node.instances.len();
+                waiting.extend(node.children.iter().copied().map(Address::of_node));
+            }
+            size.parts += copies * node.shape.as_ref().map_or(0, |shape| shape.parts.len());
+        }
+        size
     }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Size {
+    /// With instances.
+    pub nodes: usize,
+    /// Of shapes, counted for each node or instance that shows them.
+    pub parts: usize,
 }

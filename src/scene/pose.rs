@@ -36,7 +36,7 @@ pub(super) fn follow_joint(tree: &mut Tree, moved: Key, time: Option<f64>) -> Op
 }
 
 fn bend_shapes(tree: &mut Tree, holder: Key, model: &Model, time: Option<f64>) {
-    if model.nodes.iter().all(|node| node.deformer.is_none()) {
+    if !model.bends {
         return;
     }
     let nodes = tree.model_nodes(holder);

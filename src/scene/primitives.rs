@@ -5,9 +5,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, IVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::require_memory;
 use super::slot_copy::{CopiedTriangle, copy_triangles};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
@@ -24,11 +25,23 @@ const SERIAL_PRIMITIVES: usize = 8192;
 /// About so many primitives are enough to find a centre for the hierarchy.
 const CENTER_SAMPLES: usize = 256;
 
+/// The most that making a set allocates for each primitive: its slot, its record while it is sorted, and its boxes.
+const BYTES_TO_BUILD: usize = 4 + 16 + 8;
+
 /// Positions exactly as the source has them.
 #[derive(Debug, Clone)]
 pub(crate) enum Positions {
     Single(Vec<Vec3>),
     Double(Vec<DVec3>),
+    Stepped(Box<Stepped>),
+}
+
+/// Whole steps from an origin, as a laser scan has them, in half the memory of f64.
+#[derive(Debug, Clone)]
+pub(crate) struct Stepped {
+    pub steps: Vec<IVec3>,
+    pub step: DVec3,
+    pub origin: DVec3,
 }
 
 impl Positions {
@@ -37,6 +50,7 @@ impl Positions {
         match self {
             Self::Single(points) => points[index as usize].as_dvec3(),
             Self::Double(points) => points[index as usize],
+            Self::Stepped(points) => points.steps[index as usize].as_dvec3() * points.step + points.origin,
         }
     }
 
@@ -44,6 +58,7 @@ impl Positions {
         match self {
             Self::Single(points) => points.len(),
             Self::Double(points) => points.len(),
+            Self::Stepped(points) => points.steps.len(),
         }
     }
 
@@ -103,6 +118,8 @@ pub(crate) struct Primitives {
     /// Triangles are kept in slot order, since every pick reads them. The other kinds stay in source order.
     pub topology: Topology,
     pub index_of_slot: Vec<u32>,
+    /// By index, each one's number within its object. Empty unless the file mixes them with another set's.
+    pub numbers: Vec<u32>,
     /// How many are in the hierarchy, and so are drawn.
     pub slots: u32,
     /// Whether some were left out for a coordinate that is finite, but beyond the limit.
@@ -120,6 +137,7 @@ impl Primitives {
             topology: &topology,
         };
         source.check()?;
+        require_memory(source.count(), BYTES_TO_BUILD)?;
 
         let unsound = source.unsound_indices();
         let exceeds_limit = unsound.iter().any(|&index| source.exceeds_limit(index));
@@ -146,6 +164,7 @@ impl Primitives {
             vertices,
             topology,
             index_of_slot,
+            numbers: Vec::new(),
             slots,
             exceeds_limit,
             bvh,

@@ -7,13 +7,18 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Entry, Holder, Key, Model, Node, ObjectId, Origin, unique};
+use super::{Address, Entry, Holder, Key, Model, Node, ObjectId, Origin, require_memory, unique};
 use crate::error::{Result, ensure};
 
 /// The deepest nesting of nodes in a model.
 pub(crate) const MAX_DEPTH: usize = 1000;
 /// The most nodes and instances in a scene.
 pub(crate) const MAX_NODES: usize = 5_000_000;
+/// The most parts of shapes in a file, each counted for every node and instance that shows it.
+pub(crate) const MAX_PLACED_PARTS: usize = 4 * MAX_NODES;
+
+/// About what a node takes, with its item.
+const BYTES_PER_NODE: usize = size_of::<Linked>() + size_of::<super::Item>();
 
 #[derive(Debug, Clone)]
 struct Linked {
@@ -192,8 +197,9 @@ impl Tree {
     pub(super) fn add_model(&mut self, parent: Option<Key>, node: Node, holder: Holder) -> Result<Key> {
         let model = holder.model.clone();
         let tops = holder.tops();
-        let size = if holder.branch.is_some() { 1 } else { model.size() };
+        let size = 1 + model.size(&tops).nodes;
         self.require_room(size)?;
+        require_memory(size, BYTES_PER_NODE)?;
         self.nodes.reserve(size);
         let holder = self.add(parent, node, Origin::Holder(holder));
         let mut waiting: Vec<_> = tops.into_iter().rev().map(|address| (holder, address)).collect();

@@ -11,14 +11,24 @@ pub(super) struct FileType {
     extension: &'static str,
 }
 
-pub(super) const SCENE_FILE: FileType = FileType {
-    name: "Scene file",
-    extension: "json",
-};
-pub(super) const GLB: FileType = FileType {
-    name: "GLB",
-    extension: "glb",
-};
+pub(super) const SCENE_TYPES: &[FileType] = &[
+    FileType {
+        name: "Scene file",
+        extension: "json",
+    },
+    FileType {
+        name: "GLB",
+        extension: "glb",
+    },
+    FileType {
+        name: "3MF, for a slicer",
+        extension: "3mf",
+    },
+    FileType {
+        name: "STL, for a slicer",
+        extension: "stl",
+    },
+];
 pub(super) const PNG: FileType = FileType {
     name: "PNG",
     extension: "png",

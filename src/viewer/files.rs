@@ -10,10 +10,10 @@ use egui_file_dialog::{DialogState, FileDialog};
 
 use super::action::{FileAction, Reply};
 use super::editor::Editor;
-use super::file_dialog::{self, GLB, PNG, SCENE_FILE, has_extension};
+use super::file_dialog::{self, PNG, SCENE_TYPES, has_extension};
 use super::loading::{Load, Progress, Purpose, Request};
 use super::names::file_name;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::picking::Picker;
 use crate::scene::Scene;
 
@@ -102,7 +102,7 @@ impl Files {
         let dialog = match action {
             FileAction::Open => file_dialog::to_open("Open", beside),
             FileAction::Add => file_dialog::to_open("Add to the scene", beside),
-            FileAction::Save | FileAction::SaveAs => file_dialog::to_save("Save the scene", beside, &[SCENE_FILE, GLB]),
+            FileAction::Save | FileAction::SaveAs => file_dialog::to_save("Save the scene", beside, SCENE_TYPES),
             FileAction::Screenshot => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
             FileAction::Quit => {
                 // At once, since a minimised window draws no frame.
@@ -229,9 +229,12 @@ impl Files {
         editor.scene.set_camera(Some(editor.navigation.camera));
         match editor.scene.save(&path) {
             Ok(lost) if lost.is_empty() => {
-                editor.history.mark_saved();
                 editor.say(format!("Saved {name}"));
-                self.target = Some(path);
+                // What goes to a slicer is an export: the scene can't be had back from it.
+                if has_extension(&path, &["json", "glb"]) {
+                    editor.history.mark_saved();
+                    self.target = Some(path);
+                }
             }
             Ok(lost) => {
                 let heading = format!("{name} was saved, but only a scene file holds all of this");
@@ -270,21 +273,7 @@ fn holds_model(scene: &Scene, path: &Path) -> bool {
 fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
     let output = editor.scene.outputs().claim(path)?;
     let picture = picker.render(&editor.scene, &editor.navigation.view()?, &editor.style())?;
-    let mut png = std::io::Cursor::new(Vec::new());
-    let encoded = image::write_buffer_with_format(
-        &mut png,
-        &picture.rgba,
-        picture.size.x,
-        picture.size.y,
-        image::ColorType::Rgba8,
-        image::ImageFormat::Png,
-    );
-    encoded.map_err(|error| Error::File {
-        path: path.into(),
-        line: None,
-        cause: error.to_string(),
-    })?;
-    output.write(png.get_ref())
+    output.write_png(picture.size, &picture.rgba)
 }
 
 /// Saves edits that the window can no longer show, and says where.

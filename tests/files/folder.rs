@@ -102,3 +102,11 @@ pub fn assert_nothing_at(scene: &Scene, point: [f64; 3]) {
         (None, None)
     );
 }
+
+/// The colour that the picture has at a point's pixel on paper.
+pub fn color_at(scene: &Scene, point: [f64; 3]) -> [u8; 3] {
+    let pixel = view().project(point).unwrap().as_uvec2();
+    let picture = picker().render(scene, &view(), &Default::default()).unwrap();
+    let start = 4 * (pixel.y * picture.size.x + pixel.x) as usize;
+    picture.rgba[start..start + 3].try_into().unwrap()
+}

@@ -404,3 +404,44 @@ fn a_broken_or_oversized_gltf_is_refused_and_nothing_is_fetched() {
     );
     assert_refused("a.gltf", Gltf::tile().text(Some("gone.bin")), "gone.bin", None);
 }
+
+#[test]
+fn a_node_that_the_file_hides_stays_hidden_until_it_is_shown() {
+    let mut gltf = Gltf::tile();
+    gltf.json["nodes"][0]["extensions"] = json!({"KHR_node_visibility": {"visible": false}});
+    gltf.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+    let folder = Folder::new();
+    let mut scene = folder.open("a.glb", gltf.glb());
+    assert_nothing_at(&scene, [1.0, 2.0, 0.0]);
+    scene
+        .set_flags(scene.find("root").unwrap(), Default::default())
+        .unwrap();
+    for name in ["b.json", "b.glb"] {
+        assert!(scene.save(folder.path(name)).unwrap().is_empty());
+        hit_at(&Scene::open(folder.path(name)).unwrap(), [1.0, 2.0, 0.0]);
+    }
+}
+
+#[test]
+fn a_turned_child_of_a_flattened_node_is_drawn_as_its_shadow() {
+    let mut gltf = Gltf::tile();
+    gltf.json["nodes"][0]["scale"] = json!([1, 1, 0]);
+    // 60° about Y, which halves its width.
+    gltf.json["nodes"][1]["rotation"] = json!([0, 0.5, 0, 0.75f64.sqrt()]);
+    let scene = Folder::new().open("a.glb", gltf.glb());
+    hit_at(&scene, [1.9, 3.0, 0.0]);
+    assert_nothing_at(&scene, [2.1, 3.0, 0.0]);
+}
+
+#[test]
+fn what_is_ignored_and_might_move_geometry_is_warned_of() {
+    let mut gltf = Gltf::tile();
+    gltf.json["extensions"] = json!({"CESIUM_RTC": {"center": [8, 0, 0]}});
+    gltf.json["extensionsUsed"] = json!(["KHR_materials_unlit"]);
+    gltf.primitive()["attributes"]["NORMAL"] = gltf.floats("VEC3", &[0.0, 0.0, 1.0]).into();
+    let scene = Folder::new().open("a.glb", gltf.glb());
+    let [normal, centre] = scene.warnings() else {
+        panic!("{:?}", scene.warnings());
+    };
+    assert!(normal.contains("NORMAL") && centre.contains("CESIUM_RTC"));
+}

@@ -156,7 +156,8 @@ fn a_broken_file_is_refused_with_its_cause_and_line() {
     );
     assert_refused("a.xyz", "0 0 0\n1,5 2,5 3,5\n", "decimal point", Some(2));
     assert_refused("a.ply", "", "empty", None);
-    assert_refused("a.step", OBJ, "glb, gltf, obj", None);
+    assert_refused("a.dwg", OBJ, "glb, gltf, obj", None);
+    assert_refused("a.STEP", OBJ, "export it as glTF", None);
 }
 
 #[test]
@@ -171,4 +172,12 @@ fn what_exporters_get_harmlessly_wrong_is_read() {
     ] {
         assert_is_the_tile(&Folder::new().open(name, bytes));
     }
+}
+
+#[test]
+fn triangles_beyond_an_stls_count_are_read_with_a_warning() {
+    let mut undercounted = binary_stl();
+    undercounted[80] = 1;
+    let scene = Folder::new().open("a.stl", undercounted);
+    assert_eq!((scene.census().triangles, scene.warnings().len()), (2, 1));
 }

@@ -77,3 +77,63 @@ fn a_broken_molecule_is_refused_with_its_line() {
     assert_refused("a.xyz", "900000000000\nwater\nO 0 0 0\n", "cut short", Some(3));
     assert_refused("a.xyzr", "0 0 0 1\n0 0 0 -1\n", "negative", Some(2));
 }
+
+/// The top of the file's one atom, which is as far above its centre as its radius.
+fn top(name: &str, text: &str) -> [f64; 3] {
+    let scene = Folder::new().open(name, text);
+    let bounds = scene.bounds_of(scene.children(None));
+    let top = bounds.center().with_z(bounds.max.z);
+    top.to_array().map(|part| (part * 1e3).round() / 1e3)
+}
+
+#[test]
+fn an_atom_with_no_element_column_is_known_by_its_name() {
+    let cases = [
+        ("ATOM  ", " NA ", " NA", 2.27),
+        ("HETATM", "CL- ", "CL-", 1.75),
+        ("ATOM  ", " SOD", "SOD", 2.27),
+        ("ATOM  ", " 2HB", "SER", 1.2),
+        ("HETATM", "HG1 ", "LIG", 1.2),
+        ("HETATM", "HG  ", " HG", 1.55),
+        ("ATOM  ", "CA  ", "GLY", 1.7),
+        ("ATOM  ", "Cl1 ", "LIG", 1.75),
+        ("HETATM", "OW  ", "SOL", 1.52),
+        ("HETATM", "SE  ", "MSE", 1.9),
+    ];
+    for (record, name, residue, radius) in cases {
+        let line = format!("{record}    1 {name} {residue} A   1       0.000   0.000   0.000  1.00  0.00");
+        assert_eq!(top("a.pdb", &line), [0.0, 0.0, radius], "{line}");
+    }
+}
+
+#[test]
+fn long_numbers_may_push_a_pdbs_columns_along() {
+    let cases = [
+        (
+            "ATOM  30001  OW  SOL  10000       3.000-100.000   2.125  1.00  0.00           O",
+            [3.0, -100.0, 3.645],
+        ),
+        (
+            "HETATM100000  OW  SOL     1       3.0001000.000   2.125  1.00  0.00",
+            [3.0, 1000.0, 3.645],
+        ),
+        (
+            "ATOM      1  N   GLY A   1    11000.12512000.25013000.375  1.00",
+            [11000.125, 12000.25, 13001.925],
+        ),
+        (
+            "ATOM      1  N   GLY A   1   -1000.125   1.000   2.000  1.00",
+            [-1000.125, 1.0, 3.55],
+        ),
+    ];
+    for (line, expected) in cases {
+        assert_eq!(top("a.pdb", line), expected, "{line}");
+    }
+}
+
+#[test]
+fn an_xyz_molecule_may_number_its_elements_and_name_its_columns() {
+    assert_eq!(top("a.xyz", "1\n-76.4 0.0 1.0\n8 1 2 3\n"), [1.0, 2.0, 4.52]);
+    let extended = "1\nLattice=\"1 0 0\" Properties=charge:R:1:pos:R:3:species:S:1\n5 1 2 3 O\n";
+    assert_eq!(top("a.xyz", extended), [1.0, 2.0, 4.52]);
+}

@@ -61,8 +61,8 @@ pub struct Arguments {
     /// Move the ancestor with this name, and not only what was picked
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
-    /// Save the result as a scene file (.json) or as .glb
-    #[arg(long, value_name = "FILE", value_parser = parse::output_path(&["json", "glb"]))]
+    /// Save the result as a scene file (.json), as .glb, or for a slicer as .stl or .3mf
+    #[arg(long, value_name = "FILE", value_parser = parse::output_path(&["json", "glb", "stl", "3mf"]))]
     output: Option<PathBuf>,
     #[command(flatten)]
     format: Format,

@@ -1,9 +1,7 @@
-//! The files that the commands write: PNG pictures and NumPy arrays. A failure names the file.
+//! The files that the commands write, and NumPy's format. A failure names the file.
 
-use std::io::Cursor;
 use std::path::PathBuf;
 
-use image::{ColorType, ImageFormat};
 use truepick::glam::UVec2;
 use truepick::{Output, Outputs};
 
@@ -12,13 +10,6 @@ use crate::failure::Failure;
 /// The output for a flag, if that was given.
 pub fn claim(outputs: &mut Outputs, path: &Option<PathBuf>) -> Result<Option<Output>, Failure> {
     Ok(path.as_ref().map(|path| outputs.claim(path)).transpose()?)
-}
-
-pub fn write_png(output: Output, size: UVec2, rgba: &[u8]) -> Result<(), Failure> {
-    let mut png = Cursor::new(Vec::new());
-    image::write_buffer_with_format(&mut png, rgba, size.x, size.y, ColorType::Rgba8, ImageFormat::Png)
-        .map_err(|error| Failure::Input(format!("the picture can't be made a PNG: {error}")))?;
-    Ok(output.write(png.get_ref())?)
 }
 
 /// Writes an image of little-endian four-byte values in NumPy's format, version 1.0.

@@ -123,10 +123,14 @@ pub struct Opened {
 }
 
 impl SceneInput {
+    pub fn scene(&self) -> Result<Scene, Failure> {
+        self.flags.scene(std::slice::from_ref(&self.scene))
+    }
+
     pub fn open(&self) -> Result<Opened, Failure> {
         let size = self.flags.size();
         let given_camera = self.flags.camera()?;
-        let mut scene = self.flags.scene(std::slice::from_ref(&self.scene))?;
+        let mut scene = self.scene()?;
         let camera = given_camera.unwrap_or_else(|| scene.default_camera(size));
         // A scene that is saved would otherwise be framed anew around what was moved.
         let camera_to_save = scene.camera().unwrap_or(camera);

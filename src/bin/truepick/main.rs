@@ -5,9 +5,9 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `view`, `pick`, `drag`, `select`, `validate`, `render`, `devices` | One command each |
+//! | `view`, `pick`, `drag`, `select`, `validate`, `render`, `info`, `devices` | One command each |
 //! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
-//! | `parse`, `pixels_file` | The values of flags, and the file behind `pick --pixels` |
+//! | `parse` | The values of flags |
 //! | `records` | Objects and hits as JSON, and as text for people |
 //! | `output`, `files` | Writing to the terminal, and to files |
 //! | `failure` | Why a command ends early |
@@ -19,10 +19,10 @@ mod drag;
 mod failure;
 mod files;
 mod flags;
+mod info;
 mod output;
 mod parse;
 mod pick;
-mod pixels_file;
 mod records;
 mod render;
 mod select;
@@ -76,6 +76,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Write the picture, and id and depth maps
     Render(render::Arguments),
+    /// Say what a file holds; needs no Vulkan
+    Info(info::Arguments),
     /// List the Vulkan devices, best first
     Devices(devices::Arguments),
 }
@@ -102,6 +104,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Select(arguments) => select::run(arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Render(arguments) => render::run(arguments),
+        Command::Info(arguments) => info::run(arguments),
         Command::Devices(arguments) => devices::run(arguments),
     }
 }

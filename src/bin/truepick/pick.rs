@@ -12,8 +12,8 @@ use truepick::{Hit, Picker, Query, Scene, Snap, View};
 use crate::failure::{Failure, in_flag};
 use crate::flags::{Opened, SceneInput};
 use crate::output::Format;
+use crate::parse;
 use crate::records::{Found, nearer_json};
-use crate::{parse, pixels_file};
 
 /// From this many pixels on, one whole id image costs less than redrawing each.
 const CAPTURE_THRESHOLD: usize = 2000;
@@ -46,7 +46,7 @@ pub struct Arguments {
         conflicts_with = "pixels"
     )]
     at: Vec<IVec2>,
-    /// A file with one "x y" or "x,y" a line
+    /// A table with a pixel in each row: "x y", "x,y", or any columns under a header that names x and y
     #[arg(long, value_name = "FILE")]
     pixels: Option<PathBuf>,
     /// How to pick
@@ -104,7 +104,7 @@ impl Arguments {
     /// The pixels of `--pixels` or of `--at`.
     fn pixels(&self, view: &View) -> Result<Vec<UVec2>, Failure> {
         if let Some(path) = &self.pixels {
-            return pixels_file::read(path, view);
+            return Ok(view.read_pixels(path)?);
         }
         let mut pixels = Vec::new();
         for &pixel in &self.at {

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 use truepick::glam::{DAffine3, DMat4, DVec3};
-use truepick::{Hit, ObjectId, Pick, Scene, Snap, Verdict};
+use truepick::{Hit, ObjectId, Pick, PointValue, Scene, Snap, Verdict};
 
 /// A hit, and how it is known.
 #[derive(Clone, Copy)]
@@ -41,6 +41,8 @@ impl Found {
 
         let mut record = object_json(scene, hit.object);
         record["triangle"] = json!(triangle(hit));
+        record["primitive"] = json!(hit.primitive);
+        record["values"] = values_json(&values(scene, hit));
         record["barycentric"] = json!(hit.barycentric.map(|weights| weights.to_array()));
         record["uv"] = json!(hit.uv.map(|uv| uv.to_array()));
         record["pixel"] = json!(hit.pixel.to_array());
@@ -63,6 +65,8 @@ impl Found {
         let mut heading = format!("{prefix}{}", object_text(scene, hit.object));
         if let Some(triangle) = triangle(hit) {
             heading += &format!(", triangle {triangle}");
+        } else if let Some(primitive) = hit.primitive {
+            heading += &format!(", primitive {primitive}");
         }
         let mut point = format!("  point        {}", point_text(hit.point));
         if let Some(snap) = hit.snap {
@@ -71,6 +75,9 @@ impl Found {
         let normal = format!("  normal       {}", point_text(hit.normal));
 
         let mut lines = vec![heading, point, normal];
+        for (name, value) in values(scene, hit) {
+            lines.push(format!("  {name:<12} {value}"));
+        }
         if let Some(pick) = &self.pick {
             lines.push(format!("  depth point  {}", point_text(pick.depth_point)));
             lines.push(format!("  {:<12} {}", pick.verdict, explain_verdict(pick)));
@@ -83,6 +90,24 @@ impl Found {
 /// A hit's primitive if that is a triangle, which alone has barycentric coordinates.
 fn triangle(hit: &Hit) -> Option<u32> {
     if hit.barycentric.is_some() { hit.primitive } else { None }
+}
+
+fn values<'a>(scene: &'a Scene, hit: &Hit) -> Vec<(&'a str, PointValue<'a>)> {
+    hit.primitive
+        .map_or(Vec::new(), |point| scene.point_values(hit.object, point))
+}
+
+/// An object, or null if there are none.
+fn values_json(values: &[(&str, PointValue)]) -> Value {
+    let mut record = Value::Null;
+    for &(name, value) in values {
+        record[name] = match value {
+            PointValue::Number(number) if number as i64 as f64 == number => json!(number as i64),
+            PointValue::Number(number) => json!(number),
+            other => json!(other.to_string()),
+        };
+    }
+    record
 }
 
 fn snap_name(snap: Snap) -> &'static str {

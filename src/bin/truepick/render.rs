@@ -9,7 +9,7 @@ use truepick::glam::UVec2;
 use truepick::{Maps, Output, Scene, Style};
 
 use crate::failure::Failure;
-use crate::files::{claim, write_npy, write_png};
+use crate::files::{claim, write_npy};
 use crate::flags::{Opened, SceneInput};
 use crate::output::{Format, warn_of_refuted};
 use crate::parse;
@@ -46,7 +46,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut picker = arguments.input.flags.picker()?;
     if let Some(output) = files.color.take() {
         let picture = picker.render(&scene, &view, &Style::default())?;
-        write_png(output, picture.size, &picture.rgba)?;
+        output.write_png(picture.size, &picture.rgba)?;
     }
     let maps = picker.maps(&scene, &view)?;
     warn_of_refuted(maps.refuted, "hold what the GPU wrote");

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use truepick::{Audit, DeviceInfo};
 
 use crate::failure::Failure;
-use crate::files::{claim, write_png};
+use crate::files::claim;
 use crate::flags::{Opened, SceneInput};
 use crate::output::Format;
 use crate::parse;
@@ -33,7 +33,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut picker = arguments.input.flags.picker()?;
     let audit = picker.validate(&scene, &view)?;
     if let Some(output) = image {
-        write_png(output, audit.rect.size(), &audit.picture())?;
+        output.write_png(audit.rect.size(), &audit.picture())?;
     }
 
     let device = picker.device();

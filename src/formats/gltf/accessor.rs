@@ -1,9 +1,11 @@
 //! Buffer views and accessors. Every count is checked against its bytes before anything is allocated for it.
 //!
-//! Each is decoded once, by the first thread that asks for it.
+//! Each is checked once, by the first thread that asks for it.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use super::codes::component;
 use super::compressed;
@@ -17,17 +19,80 @@ pub(super) fn get<'a, T>(list: &'a [T], index: usize, what: &str) -> Parsed<&'a 
 }
 
 /// An accessor's numbers, row by row. f64 holds every component type exactly.
-#[derive(Debug, Default)]
-pub(super) struct Values {
-    pub numbers: Vec<f64>,
+#[derive(Debug)]
+pub(super) struct Values<'a> {
+    dense: Dense<'a>,
+    /// The rows that a sparse accessor replaces, and where each lies in `replacements`.
+    replaced: FxHashMap<usize, usize>,
+    replacements: Dense<'a>,
+    count: usize,
     pub width: usize,
-    /// Whether f32 would too.
+    /// The value that stands for 1, if they are normalised.
+    one: Option<f64>,
+    /// Whether f32 holds them exactly too.
     pub fits_f32: bool,
 }
 
-impl Values {
+#[derive(Debug)]
+enum Dense<'a> {
+    Zeros,
+    /// Read where they lie, since many accessors may each use a little of one long view.
+    InView {
+        bytes: ViewBytes<'a>,
+        offset: usize,
+        stride: usize,
+        component: Component,
+    },
+    Decoded(Vec<f64>),
+}
+
+#[derive(Debug, Clone)]
+enum ViewBytes<'a> {
+    InBuffer(&'a [u8]),
+    Decompressed(Arc<[u8]>),
+}
+
+impl ViewBytes<'_> {
+    #[inline]
+    fn get(&self) -> &[u8] {
+        match self {
+            Self::InBuffer(bytes) => bytes,
+            Self::Decompressed(bytes) => bytes,
+        }
+    }
+}
+
+impl Dense<'_> {
+    #[inline]
+    fn number(&self, row: usize, column: usize, width: usize) -> f64 {
+        match self {
+            Self::Zeros => 0.0,
+            Self::InView {
+                bytes,
+                offset,
+                stride,
+                component,
+            } => (component.read)(&bytes.get()[offset + row * stride + column * component.size..]),
+            Self::Decoded(numbers) => numbers[row * width + column],
+        }
+    }
+}
+
+impl Values<'_> {
     pub fn len(&self) -> usize {
-        self.numbers.len() / self.width.max(1)
+        self.count
+    }
+
+    #[inline]
+    fn number(&self, row: usize, column: usize) -> f64 {
+        let number = match self.replaced.get(&row) {
+            Some(&place) => self.replacements.number(place, column, self.width),
+            None => self.dense.number(row, column, self.width),
+        };
+        match self.one {
+            Some(one) => (number / one).max(-1.0),
+            None => number,
+        }
     }
 
     /// A row, filled up with ones.
@@ -35,15 +100,21 @@ impl Values {
     pub fn row<const N: usize>(&self, index: usize) -> [f64; N] {
         std::array::from_fn(|column| {
             if column < self.width {
-                self.numbers[index * self.width + column]
+                self.number(index, column)
             } else {
                 1.0
             }
         })
     }
+
+    /// All of them, row after row.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        (0..self.count * self.width).map(|place| self.number(place / self.width, place % self.width))
+    }
 }
 
 /// The type of an accessor's numbers.
+#[derive(Debug)]
 struct Component {
     /// In bytes.
     size: usize,
@@ -97,9 +168,9 @@ pub(super) struct Data<'a> {
     /// By buffer, whether anything but an image was read from it.
     is_read: Vec<AtomicBool>,
     /// By buffer view.
-    decompressed: Vec<OnceLock<Parsed<Vec<u8>>>>,
+    decompressed: Vec<OnceLock<Parsed<Arc<[u8]>>>>,
     /// By accessor.
-    values: Vec<OnceLock<Parsed<Values>>>,
+    values: Vec<OnceLock<Parsed<Values<'a>>>>,
 }
 
 impl<'a> Data<'a> {
@@ -154,13 +225,13 @@ impl<'a> Data<'a> {
             )
         };
         self.decompressed[index]
-            .get_or_init(unpack)
+            .get_or_init(|| unpack().map(Arc::from))
             .as_deref()
             .map_err(Clone::clone)
     }
 
     /// An accessor that must have at least so many numbers a row.
-    pub fn accessor(&self, index: usize, width: usize) -> Parsed<&Values> {
+    pub fn accessor(&self, index: usize, width: usize) -> Parsed<&Values<'a>> {
         let values = get(&self.values, index, "accessor")?.get_or_init(|| self.decode(index));
         let values = values
             .as_ref()
@@ -172,35 +243,41 @@ impl<'a> Data<'a> {
     }
 
     /// The accessor of an attribute, if there is one of that name.
-    pub fn attribute(&self, attributes: &Attributes, name: &str, width: usize) -> Parsed<Option<&Values>> {
+    pub fn attribute(&self, attributes: &Attributes, name: &str, width: usize) -> Parsed<Option<&Values<'a>>> {
         match attributes.get(name) {
             Some(&index) => Ok(Some(self.accessor(index, width)?)),
             None => Ok(None),
         }
     }
 
-    /// Reads `count` rows of `width` numbers. A dense accessor lies in its view just as a sparse one's parts do.
-    fn rows(&self, part: &SparsePart, count: usize, width: usize) -> Parsed<Vec<f64>> {
-        let Component { size, read, .. } = Component::of(part.component_type)?;
-        let bytes = self.view(part.buffer_view)?;
-        let row_size = size * width;
-        let stride = self.root.buffer_views[part.buffer_view].byte_stride.max(row_size);
+    /// `count` rows of `width` numbers. A dense accessor lies in its view just as a sparse one's parts do.
+    fn rows(&self, part: &SparsePart, count: usize, width: usize) -> Parsed<Dense<'a>> {
+        let component = Component::of(part.component_type)?;
+        let in_view = self.view(part.buffer_view)?;
+        let view = &self.root.buffer_views[part.buffer_view];
+        let row_size = component.size * width;
+        let stride = view.byte_stride.max(row_size);
         // The last row needs no padding after it.
         let needed = match count {
             0 => 0,
             _ => (count - 1).saturating_mul(stride).saturating_add(row_size),
         };
-        let Some(bytes) = slice(bytes, part.byte_offset, needed) else {
+        if slice(in_view, part.byte_offset, needed).is_none() {
             fail!("its count of {count} does not fit bufferView {}", part.buffer_view);
-        };
-        let mut numbers = Vec::with_capacity(count * width);
-        for row in bytes.chunks(stride) {
-            numbers.extend(row.chunks_exact(size).take(width).map(read));
         }
-        Ok(numbers)
+        let bytes = match self.decompressed[part.buffer_view].get() {
+            Some(decompressed) => ViewBytes::Decompressed(decompressed.clone()?),
+            None => ViewBytes::InBuffer(self.bytes(view.buffer, view.byte_offset, view.byte_length)?),
+        };
+        Ok(Dense::InView {
+            bytes,
+            offset: part.byte_offset,
+            stride,
+            component,
+        })
     }
 
-    fn decode(&self, index: usize) -> Parsed<Values> {
+    fn decode(&self, index: usize) -> Parsed<Values<'a>> {
         let accessor = &self.root.accessors[index];
         let width = match accessor.shape.as_str() {
             "SCALAR" => 1,
@@ -210,14 +287,14 @@ impl<'a> Data<'a> {
             "MAT4" => 16,
             other => fail!("type {other:?} is not read"),
         };
-        let mut numbers = self.dense_rows(accessor, width)?;
+        let mut values = plain_values(accessor, self.dense_rows(accessor, width)?, accessor.count, width)?;
         if let Some(sparse) = &accessor.sparse {
-            self.replace_sparse_rows(&mut numbers, sparse, accessor.component_type, width)?;
+            self.replace_sparse_rows(&mut values, sparse, accessor.component_type)?;
         }
-        self.finish(index, numbers, width)
+        Ok(values)
     }
 
-    fn dense_rows(&self, accessor: &Accessor, width: usize) -> Parsed<Vec<f64>> {
+    fn dense_rows(&self, accessor: &Accessor, width: usize) -> Parsed<Dense<'a>> {
         if let Some(buffer_view) = accessor.buffer_view {
             let part = SparsePart {
                 buffer_view,
@@ -231,50 +308,46 @@ impl<'a> Data<'a> {
         if accessor.count / 8 > all_bytes {
             fail!("its count of {} is more than the file can hold", accessor.count);
         }
-        Ok(vec![0.0; accessor.count * width])
+        Ok(Dense::Zeros)
     }
 
-    fn replace_sparse_rows(
-        &self,
-        numbers: &mut [f64],
-        sparse: &Sparse,
-        component_type: u32,
-        width: usize,
-    ) -> Parsed<()> {
-        let values = self.rows(
-            &SparsePart {
-                component_type,
-                ..sparse.values
-            },
-            sparse.count,
-            width,
-        )?;
+    fn replace_sparse_rows(&self, values: &mut Values<'a>, sparse: &Sparse, component_type: u32) -> Parsed<()> {
+        let replacements = SparsePart {
+            component_type,
+            ..sparse.values
+        };
+        values.replacements = self.rows(&replacements, sparse.count, values.width)?;
         let indices = self.rows(&sparse.indices, sparse.count, 1)?;
-        for (index, new_row) in indices.into_iter().zip(values.chunks(width)) {
-            let Some(row) = numbers.chunks_mut(width).nth(index as usize) else {
+        for place in 0..sparse.count {
+            let row = indices.number(place, 0, 1) as usize;
+            if row >= values.count {
                 fail!("a sparse index is out of range");
-            };
-            row.copy_from_slice(new_row);
+            }
+            values.replaced.insert(row, place);
         }
         Ok(())
     }
 
-    /// Normalises an accessor's numbers if it says so.
-    pub fn finish(&self, index: usize, mut numbers: Vec<f64>, width: usize) -> Parsed<Values> {
+    /// An accessor whose numbers a codec has decoded.
+    pub fn decoded(&self, index: usize, numbers: Vec<f64>, width: usize) -> Parsed<Values<'a>> {
         let accessor = get(&self.root.accessors, index, "accessor")?;
-        let one = Component::of(accessor.component_type)?.one;
-        if accessor.normalized && one > 1.0 {
-            for number in &mut numbers {
-                *number = (*number / one).max(-1.0);
-            }
-        }
-        let fits_f32 = !accessor.normalized && accessor.component_type != component::UNSIGNED_INT;
-        Ok(Values {
-            numbers,
-            width,
-            fits_f32,
-        })
+        let count = numbers.len() / width.max(1);
+        plain_values(accessor, Dense::Decoded(numbers), count, width)
     }
+}
+
+/// With no sparse rows.
+fn plain_values<'a>(accessor: &Accessor, dense: Dense<'a>, count: usize, width: usize) -> Parsed<Values<'a>> {
+    let one = Component::of(accessor.component_type)?.one;
+    Ok(Values {
+        dense,
+        replaced: FxHashMap::default(),
+        replacements: Dense::Zeros,
+        count,
+        width,
+        one: (accessor.normalized && one > 1.0).then_some(one),
+        fits_f32: !accessor.normalized && accessor.component_type != component::UNSIGNED_INT,
+    })
 }
 
 /// `None` if it is out of range. The offset and length come from the file, so their sum might overflow.

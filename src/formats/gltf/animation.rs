@@ -45,8 +45,8 @@ fn curve(animation: &schema::Animation, sampler: usize, width: Option<usize>, da
         "CUBICSPLINE" => Interpolation::Cubic,
         _ => Interpolation::Linear,
     };
-    let times = data.accessor(keys.input, 1)?.numbers.clone();
-    let values = data.accessor(keys.output, 1)?.numbers.clone();
+    let times: Vec<f64> = data.accessor(keys.input, 1)?.numbers().collect();
+    let values: Vec<f64> = data.accessor(keys.output, 1)?.numbers().collect();
 
     // A cubic key has a tangent on each side of its value.
     let rows_per_key = if interpolation == Interpolation::Cubic { 3 } else { 1 };

@@ -24,15 +24,15 @@ pub(super) struct Chunks {
 }
 
 /// Takes a GLB apart. Any other file is all JSON.
-pub(super) fn unpack(bytes: &[u8]) -> Parsed<Chunks> {
+pub(super) fn unpack(mut bytes: Vec<u8>) -> Parsed<Chunks> {
     if !bytes.starts_with(MAGIC) {
         return Ok(Chunks {
-            json: text::unmarked(bytes)?,
+            json: text::into_unmarked(bytes)?,
             binary: None,
         });
     }
-    let version = word_at(bytes, VERSION_OFFSET)?;
-    let length = word_at(bytes, LENGTH_OFFSET)?;
+    let version = word_at(&bytes, VERSION_OFFSET)?;
+    let length = word_at(&bytes, LENGTH_OFFSET)?;
     if version != 2 {
         fail!("it is GLB version {version}, and only 2 is read");
     }
@@ -44,7 +44,7 @@ pub(super) fn unpack(bytes: &[u8]) -> Parsed<Chunks> {
     let mut offset = HEADER_SIZE;
     while offset + CHUNK_HEADER_SIZE <= length {
         let data_offset = offset + CHUNK_HEADER_SIZE;
-        let Some(data) = bytes[data_offset..].get(..word_at(bytes, offset)?) else {
+        let Some(data) = bytes[data_offset..].get(..word_at(&bytes, offset)?) else {
             fail!("it is cut short inside a chunk");
         };
         let kind = &bytes[offset + CHUNK_KIND_OFFSET..data_offset];
@@ -52,17 +52,21 @@ pub(super) fn unpack(bytes: &[u8]) -> Parsed<Chunks> {
             json = Some(data);
         }
         if kind == BINARY && binary.is_none() {
-            binary = Some(data);
+            binary = Some(data_offset..data_offset + data.len());
         }
         offset = data_offset + data.len();
     }
     let padded = json.ok_or("it has no JSON chunk")?;
     // Some writers pad the JSON with zeros.
     let json = padded.split(|&byte| byte == 0).next().unwrap_or_default();
-    Ok(Chunks {
-        json: text::unmarked(json)?,
-        binary: binary.map(Vec::from),
-    })
+    let json = text::unmarked(json)?;
+    // The binary chunk is most of the file, so it stays in the file's own memory.
+    let binary = binary.map(|range| {
+        bytes.truncate(range.end);
+        bytes.drain(..range.start);
+        bytes
+    });
+    Ok(Chunks { json, binary })
 }
 
 fn word_at(bytes: &[u8], offset: usize) -> Parsed<usize> {

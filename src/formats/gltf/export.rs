@@ -12,6 +12,7 @@ use super::codes::{filter, wrap};
 use super::document::{Document, set};
 use super::export_geometry::{self, linear_color};
 use crate::formats::Parsed;
+use crate::formats::output::png;
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::material::{Bitmap, Texture, Wrap};
 use crate::scene::{Alpha, Entry, Kind, Material, Part, Positions, Primitives, Shape, Slot, Topology};
@@ -189,16 +190,7 @@ impl Exporter {
         if let Some(&index) = self.images.get(&address) {
             return Ok(index);
         }
-        let mut png = std::io::Cursor::new(Vec::new());
-        image::write_buffer_with_format(
-            &mut png,
-            &bitmap.texels,
-            bitmap.size.x,
-            bitmap.size.y,
-            image::ColorType::Rgba8,
-            image::ImageFormat::Png,
-        )?;
-        let view = document.view(png.get_ref(), None);
+        let view = document.view(&png(bitmap.size, &bitmap.texels)?, None);
         let index = document.push("images", json!({"bufferView": view, "mimeType": "image/png"}));
         self.images.insert(address, index);
         Ok(index)

@@ -1,45 +1,22 @@
 //! Vertices and indices as glTF primitives, as yet without materials. glTF has no spheres, so one is made of triangles.
 
-use std::f32::consts::PI;
-
 use glam::{DVec3, Vec3, Vec4};
 use serde_json::{Value, json};
 
 use super::codes::{component, mode, target};
 use super::document::Document;
+use crate::formats::sphere_mesh::SphereMesh;
 use crate::scene::material::linear_from_srgb;
 use crate::scene::{Primitives, Topology, Vertices};
 
 /// The target of vertex attributes.
 const VERTICES: Option<u32> = Some(target::ARRAY_BUFFER);
-/// A sphere's bands from pole to pole, and its steps around each band.
-const RINGS: u32 = 24;
-const STEPS: u32 = 2 * RINGS;
 
 pub(super) fn unit_sphere(document: &mut Document) -> Value {
-    let mut points = Vec::new();
-    for ring in 0..=RINGS {
-        let (radius, y) = (ring as f32 * PI / RINGS as f32).sin_cos();
-        for step in 0..STEPS {
-            let (z, x) = (step as f32 * PI / RINGS as f32).sin_cos();
-            points.push([radius * x, y, radius * z]);
-        }
-    }
-    let vertex = |ring: u32, step: u32| ring * STEPS + step % STEPS;
-    let mut indices = Vec::new();
-    for ring in 0..RINGS {
-        for step in 0..STEPS {
-            // At a pole, one of a quad's two triangles has no area.
-            if ring > 0 {
-                indices.extend([vertex(ring, step), vertex(ring, step + 1), vertex(ring + 1, step + 1)]);
-            }
-            if ring + 1 < RINGS {
-                indices.extend([vertex(ring, step), vertex(ring + 1, step + 1), vertex(ring + 1, step)]);
-            }
-        }
-    }
+    let SphereMesh { points, triangles } = SphereMesh::unit();
+    let points: Vec<[f32; 3]> = points.iter().map(|point| point.as_vec3().into()).collect();
     let points = document.floats(&points, VERTICES);
-    let indices = index_accessor(document, &indices);
+    let indices = index_accessor(document, triangles.as_flattened());
     json!({"attributes": {"POSITION": points, "NORMAL": points}, "indices": indices})
 }
 

@@ -56,6 +56,7 @@ fn bare_node(node: &Node) -> ModelNode {
         name: node.name.as_deref().map(Into::into),
         rest: transform::parent_from_local(node),
         children: node.children.clone(),
+        is_hidden: node.extensions.visibility.visible == Some(false),
         ..ModelNode::default()
     }
 }

@@ -15,8 +15,8 @@ use crate::scene::{Alpha, Material};
 
 const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
 
-pub(super) struct Materials<'a> {
-    pub data: &'a Data<'a>,
+pub(super) struct Materials<'a, 'data> {
+    pub data: &'a Data<'data>,
     pub reader: &'a Reader<'a>,
     /// Each image's file, if it has one.
     pub files: &'a [Option<Parsed<Vec<u8>>>],
@@ -30,7 +30,7 @@ pub(super) struct Appearance {
     pub uv_set: u32,
 }
 
-impl Materials<'_> {
+impl Materials<'_, '_> {
     /// One of the file's materials, or the default one.
     pub fn get(&self, index: Option<usize>) -> Parsed<Appearance> {
         let Some(index) = index else {

@@ -14,7 +14,7 @@ use super::codes::mode;
 use super::compressed;
 use super::material::{Appearance, Materials};
 use super::schema::Primitive;
-use crate::formats::{Parsed, fail};
+use crate::formats::{Parsed, Reader, fail};
 use crate::scene::material::srgb_from_linear;
 use crate::scene::skin::{Bending, Influence, MorphTarget};
 use crate::scene::{Material, Part, Positions, Primitives, Topology, Vertices};
@@ -39,7 +39,7 @@ pub(super) fn part(primitive: &Primitive, materials: &Materials) -> Parsed<Optio
     let rows = Rows::used_by(&mut indices, count, source.mode);
 
     let Appearance { mut material, uv_set } = materials.get(primitive.material)?;
-    let vertices = source.vertices(positions, uv_set, &rows)?;
+    let vertices = source.vertices(positions, uv_set, &rows, materials.reader)?;
     let bending = Bending {
         targets: source.morph_targets(&rows)?,
         influences: source.influences(&rows)?,
@@ -57,17 +57,17 @@ pub(super) fn part(primitive: &Primitive, materials: &Materials) -> Parsed<Optio
 }
 
 /// A primitive's numbers, wherever they come from.
-struct Source<'a> {
+struct Source<'a, 'data> {
     primitive: &'a Primitive,
-    data: &'a Data<'a>,
+    data: &'a Data<'data>,
     mode: u32,
     indices: Option<Vec<u32>>,
     /// The attributes that Draco holds in place of their accessors.
-    decompressed: BTreeMap<&'a str, Values>,
+    decompressed: BTreeMap<&'a str, Values<'data>>,
 }
 
-impl<'a> Source<'a> {
-    fn new(primitive: &'a Primitive, data: &'a Data<'a>) -> Parsed<Self> {
+impl<'a, 'data> Source<'a, 'data> {
+    fn new(primitive: &'a Primitive, data: &'a Data<'data>) -> Parsed<Self> {
         let mut source = Self {
             primitive,
             data,
@@ -79,27 +79,27 @@ impl<'a> Source<'a> {
             let mesh = compressed::draco(data.view(draco.buffer_view)?, draco)?;
             for attribute in mesh.attributes {
                 if let Some(&accessor) = primitive.attributes.get(attribute.name) {
-                    let values = data.finish(accessor, attribute.numbers, attribute.width)?;
+                    let values = data.decoded(accessor, attribute.numbers, attribute.width)?;
                     source.decompressed.insert(attribute.name, values);
                 }
             }
             source.indices = Some(mesh.indices);
             source.mode = mode::TRIANGLES;
         } else if let Some(accessor) = primitive.indices {
-            let numbers = &data.accessor(accessor, 1)?.numbers;
-            source.indices = Some(numbers.iter().map(|&index| index as u32).collect());
+            let numbers = data.accessor(accessor, 1)?.numbers();
+            source.indices = Some(numbers.map(|index| index as u32).collect());
         }
         Ok(source)
     }
 
-    fn attribute(&self, name: &str, width: usize) -> Parsed<Option<&Values>> {
+    fn attribute(&self, name: &str, width: usize) -> Parsed<Option<&Values<'data>>> {
         match self.decompressed.get(name) {
             Some(values) => Ok(Some(values)),
             None => self.data.attribute(&self.primitive.attributes, name, width),
         }
     }
 
-    fn vertices(&self, positions: &Values, uv_set: u32, rows: &Rows) -> Parsed<Vertices> {
+    fn vertices(&self, positions: &Values, uv_set: u32, rows: &Rows, reader: &Reader) -> Parsed<Vertices> {
         let positions = if positions.fits_f32 {
             Positions::Single(rows.take(Some(positions), vec3)?)
         } else {
@@ -108,9 +108,27 @@ impl<'a> Source<'a> {
         let uv_name = format!("TEXCOORD_{uv_set}");
         Ok(Vertices {
             positions,
-            normals: rows.take(self.attribute("NORMAL", 3)?, vec3)?,
-            uvs: rows.take(self.attribute(&uv_name, 2)?, |row| DVec2::from(row).as_vec2())?,
-            colors: rows.take(self.attribute("COLOR_0", 3)?, srgb_bytes)?,
+            normals: self.shading("NORMAL", 3, rows, reader, vec3),
+            uvs: self.shading(&uv_name, 2, rows, reader, |row| DVec2::from(row).as_vec2()),
+            colors: self.shading("COLOR_0", 3, rows, reader, srgb_bytes),
+        })
+    }
+
+    /// An attribute that does not place the vertices. One with a flaw is left out, with a warning.
+    fn shading<const N: usize, T>(
+        &self,
+        name: &str,
+        width: usize,
+        rows: &Rows,
+        reader: &Reader,
+        convert: impl Fn([f64; N]) -> T,
+    ) -> Vec<T> {
+        let taken = self
+            .attribute(name, width)
+            .and_then(|values| rows.take(values, convert));
+        taken.unwrap_or_else(|fault| {
+            reader.warn(format!("a mesh's {name} is left out: {}", fault.cause));
+            Vec::new()
         })
     }
 

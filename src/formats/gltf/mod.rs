@@ -5,7 +5,7 @@
 //! | `schema`, `codes` | The JSON that is read, and the numbers that glTF takes from OpenGL |
 //! | `container`, `outside` | GLB's chunks, what URIs name, and which files from outside the folder a save takes along |
 //! | `accessor`, `compressed` | From buffers to numbers |
-//! | `read` | From a file to its JSON and buffers, and then to a model |
+//! | `read`, `extensions` | From a file to its JSON and buffers, and then to a model; what is not read |
 //! | `model`, `hierarchy`, `transform` | The model's nodes: what they show, their parents, and where they stand |
 //! | `mesh`, `material`, `animation` | One primitive; its look; the animation and skins |
 //! | `patch`, `instancing` | Saving: the scene's edits, applied to the glTF that it came from |
@@ -21,6 +21,7 @@ mod decompose;
 mod document;
 mod export;
 mod export_geometry;
+mod extensions;
 mod hierarchy;
 mod instancing;
 mod material;
@@ -32,5 +33,5 @@ mod read;
 mod schema;
 mod transform;
 
-pub(super) use patch::{Glb, write};
+pub(super) use patch::write;
 pub(super) use read::read;

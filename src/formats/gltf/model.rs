@@ -10,16 +10,16 @@ use super::accessor::{Data, get};
 use super::hierarchy::{self, Hierarchy};
 use super::material::Materials;
 use super::schema::{self, Root};
-use super::{animation, mesh, transform};
+use super::{animation, extensions, mesh, transform};
 use crate::formats::{Parsed, fail};
 use crate::scene::animation::Animation;
 use crate::scene::skin::{Bending, Deformer};
-use crate::scene::{Kind, MAX_NODES, MAX_PRIMITIVES, Model, Shape};
+use crate::scene::{Kind, MAX_PLACED_PARTS, MAX_PRIMITIVES, Model, Shape, require_memory};
 
-/// The most glTF primitives in a scene, counting each once for every node and instance that shows it.
-const MAX_PLACED_PRIMITIVES: usize = 4 * MAX_NODES;
 /// So many morph targets count against the limit as one more copy of their primitive.
 const TARGETS_PER_COPY: usize = 8;
+/// About what a corner takes while it is decoded: its index, its triangle's copy of that, and a share of a vertex.
+const BYTES_PER_CORNER: usize = 24;
 
 struct Mesh {
     shape: Shape,
@@ -30,6 +30,7 @@ struct Mesh {
 pub(super) fn build(materials: &Materials) -> Parsed<Model> {
     let data = materials.data;
     let Hierarchy { nodes, roots, shown } = hierarchy::read(data.root)?;
+    extensions::warn_of_ignored(data.root, &shown, materials.reader);
     let used = used_meshes(data.root, &shown)?;
     let meshes = decode_meshes(&used, materials)?;
     let animation = animation::first(data).unwrap_or_else(|fault| {
@@ -71,13 +72,13 @@ fn used_meshes(root: &Root, shown: &[u32]) -> Parsed<Vec<bool>> {
             }
         }
         used[index] = true;
-        if corners / 3 > MAX_PRIMITIVES || placed > MAX_PLACED_PRIMITIVES {
+        if corners / 3 > MAX_PRIMITIVES || placed > MAX_PLACED_PARTS {
             fail!(
-                "its counts exceed the limit of {MAX_PRIMITIVES} triangles, or of {} placed primitives",
-                MAX_PLACED_PRIMITIVES
+                "its counts exceed the limit of {MAX_PRIMITIVES} triangles, or of {MAX_PLACED_PARTS} placed primitives"
             );
         }
     }
+    require_memory(corners, BYTES_PER_CORNER)?;
     Ok(used)
 }
 
@@ -165,6 +166,7 @@ fn attach_mesh(model: &mut Model, index: usize, meshes: &[Option<Mesh>], data: &
         node.instances = transform::instances(&instancing.attributes, data)?;
     }
     if !joints.is_empty() || mesh.bendings.iter().any(|bending| !bending.targets.is_empty()) {
+        model.bends = true;
         node.deformer = Some(Box::new(Deformer {
             parts: mesh.bendings.clone(),
             weights: source.weights.as_ref().unwrap_or(&source_mesh.weights).clone(),

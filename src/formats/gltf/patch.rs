@@ -6,27 +6,21 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
 use super::decompose::decompose;
 use super::document::{Document, set, set_nodes};
 use super::export::{Exporter, PlacedMesh};
 use super::instancing;
-use crate::formats::{Parsed, fail};
+use crate::formats::{Encoded, Parsed, fail};
 use crate::scene::animation::Decomposed;
 use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride, Tree};
 
 /// Where the translation lies in a column-major 4 × 4 matrix.
 const MATRIX_TRANSLATION: Range<usize> = 12..15;
 
-pub(in crate::formats) struct Glb {
-    pub bytes: Vec<u8>,
-    /// What it could not hold, a sentence each.
-    pub lost: Vec<String>,
-}
-
-pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Glb> {
+pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
     let tree = scene.tree();
     let base = Base::first_in(tree);
     let source = base.and_then(|base| base.model.gltf.as_ref());
@@ -47,7 +41,7 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Glb> {
     if let Some(base) = base {
         writer.prune_other_scenes(base.model);
     }
-    Ok(Glb {
+    Ok(Encoded {
         bytes: writer.document.finish()?,
         lost: writer.lost.into_iter().collect(),
     })
@@ -130,6 +124,9 @@ impl Writer<'_> {
             set_nodes(&mut self.document.json["nodes"][index], "children", &children);
         }
         self.patch_instances(key, index, &source.instances);
+        if source.is_hidden && self.tree[key].flags().visible {
+            self.document.json["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] = json!(true);
+        }
 
         let transform = self.tree[key].transform_override();
         if *transform == TransformOverride::None {
@@ -138,6 +135,8 @@ impl Writer<'_> {
         self.report_overridden_move(key, address.node, model);
         let local = transform.over(model.local(address, None));
         if local.matrix3 != source.rest.matrix3 {
+            let was_flat = source.rest.matrix3.determinant() == 0.0;
+            let local = if was_flat { local } else { collapsed_if_flat(local) };
             return Ok(self.document.place(index, local));
         }
         set_translation(&mut self.document.json["nodes"][index], local.translation);
@@ -203,6 +202,9 @@ impl Writer<'_> {
 
         let meshes = self.meshes(key)?;
         let mut local = entry.parent_from_local();
+        if entry.address().is_none() {
+            local = collapsed_if_flat(local);
+        }
         let mut children = Vec::new();
         // A lone mesh needs no node of its own, unless its transform would move the children too.
         if let [mesh] = &meshes[..]
@@ -328,7 +330,9 @@ impl Writer<'_> {
             pickable,
             locked,
         } = entry.flags();
-        if !visible {
+        let is_in_base = |base: Base| matches!(entry.origin(), Origin::Model { holder, .. } if *holder == base.holder);
+        let file_hides_it = !entry.unedited().flags.visible && self.base.is_some_and(is_in_base);
+        if !visible && !file_hides_it {
             self.report(key, "is hidden, which GLB can't say");
         }
         if !pickable {
@@ -370,6 +374,14 @@ fn is_animated(root: &Value, node: u32) -> bool {
 fn is_skinned(model: &Model, node: u32) -> bool {
     let deformer = model.nodes[node as usize].deformer.as_ref();
     deformer.is_some_and(|deformer| !deformer.joints.is_empty())
+}
+
+/// A user's zero scale on one axis hides a node. In a glTF only one on all three does.
+fn collapsed_if_flat(mut local: DAffine3) -> DAffine3 {
+    if local.matrix3.determinant() == 0.0 {
+        local.matrix3 = DMat3::ZERO;
+    }
+    local
 }
 
 /// Moves a node, and leaves the rest of its transform as the file wrote it.

@@ -9,29 +9,16 @@ use super::accessor::Data;
 use super::container::{self, Chunks};
 use super::material::Materials;
 use super::schema::{Image, Root};
-use super::{model, outside};
+use super::{extensions, model, outside};
 use crate::formats::{Fault, Parsed, Reader, fail};
 use crate::scene::Model;
 use crate::scene::model::GltfSource;
 
-const SUPPORTED_EXTENSIONS: &[&str] = &[
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_mesh_quantization",
-    "KHR_meshopt_compression",
-    "KHR_texture_transform",
-];
-/// An extension with one of these in its name changes how things look, and not where they are.
-const APPEARANCE: &[&str] = &["_materials_", "_texture_", "_lights_", "_techniques_", "_xmp", "_audio"];
-
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    let Chunks { mut json, mut binary } = container::unpack(&bytes)?;
-    drop(bytes);
+    let Chunks { mut json, mut binary } = container::unpack(bytes)?;
     let root = parse(&mut json)?;
     check_version(&root)?;
-    check_required_extensions(&root, reader)?;
+    extensions::check(&root, reader)?;
 
     let buffers = load_buffers(&root, &mut binary, reader)?;
     let files: Vec<_> = root.images.iter().map(|image| load_image_file(image, reader)).collect();
@@ -97,21 +84,6 @@ fn check_version(root: &Root) -> Parsed<()> {
     }
     if !root.asset.version.starts_with('2') {
         fail!("its asset version is {:?}, and only glTF 2 is read", root.asset.version);
-    }
-    Ok(())
-}
-
-fn check_required_extensions(root: &Root, reader: &Reader) -> Parsed<()> {
-    for name in &root.extensions_required {
-        if SUPPORTED_EXTENSIONS.contains(&name.as_str()) {
-            continue;
-        }
-        if !APPEARANCE.iter().any(|part| name.contains(part)) {
-            fail!("it requires the extension {name:?}, which is not read");
-        }
-        reader.warn(format!(
-            "the extension {name:?} changes only the appearance, and is not shown"
-        ));
     }
     Ok(())
 }

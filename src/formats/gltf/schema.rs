@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 /// Structs whose keys are in camel case, and may all be missing.
 macro_rules! objects {
@@ -21,6 +22,8 @@ objects! {
     Root {
         asset: Asset,
         extensions_required: Vec<String>,
+        extensions_used: Vec<String>,
+        extensions: BTreeMap<String, IgnoredAny>,
         scene: Option<usize>,
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
@@ -61,6 +64,12 @@ objects! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+
+    Visibility {
+        visible: Option<bool>,
     }
 
     Instancing {

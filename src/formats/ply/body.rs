@@ -62,7 +62,7 @@ impl<'a> Body<'a> {
                     fail!("it is cut short after {index} of {} rows of {name}", element.count);
                 };
                 self.line = line;
-            } else if index.is_multiple_of(ROWS_PER_PROGRESS_REPORT) && list.is_some() {
+            } else if index.is_multiple_of(ROWS_PER_PROGRESS_REPORT) {
                 self.reader.parsed(length - self.lines.rest.len(), length);
             }
             self.read_row(element, list, &mut row)?;

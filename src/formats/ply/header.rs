@@ -23,7 +23,7 @@ pub(super) struct Element {
 }
 
 pub(super) struct Property {
-    name: Vec<u8>,
+    pub name: Vec<u8>,
     /// The type of its value, or of its items if it is a list.
     pub kind: Scalar,
     /// The type of its length, if it is a list.
@@ -63,7 +63,7 @@ impl Scalar {
 }
 
 impl Property {
-    fn is_list(&self) -> bool {
+    pub fn is_list(&self) -> bool {
         self.length_kind.is_some()
     }
 

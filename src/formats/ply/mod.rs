@@ -11,5 +11,6 @@
 mod body;
 mod header;
 mod read;
+mod vertices;
 
 pub(super) use read::read;

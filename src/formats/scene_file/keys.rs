@@ -16,6 +16,14 @@ pub(super) fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
 }
 
 impl FileNode {
+    /// What a message calls it.
+    pub fn label(&self) -> String {
+        match &self.name {
+            Some(name) => format!("node {name:?}"),
+            None => "an unnamed node".into(),
+        }
+    }
+
     /// Makes its shape, if it has one, taking the vertices out of it.
     pub fn take_shape(&mut self) -> Parsed<Option<Shape>> {
         let mut shapes = Vec::new();

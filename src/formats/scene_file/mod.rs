@@ -4,9 +4,11 @@
 //! | --- | --- |
 //! | `schema` | The keys |
 //! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
+//! | `models` | The model files that it names |
 //! | `write` | From a scene to a file |
 
 mod keys;
+mod models;
 mod read;
 mod schema;
 mod write;

@@ -1,20 +1,15 @@
-//! Reading a scene file. Its depth and version are checked before it is parsed. Its nodes are then added parents first,
-//! and a model that several of them name is read once.
-
-use std::path::PathBuf;
-use std::sync::Arc;
+//! Reading a scene file. Its depth and version are checked before it is parsed. Its models are
+//! then read and its size is checked, and last its nodes are added, parents first.
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::keys::needed;
-use super::schema::{Branch, Edit, File, FileNode, NEWEST_VERSION};
+use super::models::Models;
+use super::schema::{Edit, File, FileNode, NEWEST_VERSION};
 use crate::formats::deep_stack::with_deep_stack;
-use crate::formats::model_file::read_model;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
-use crate::scene::{
-    Address, Holder, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride,
-};
+use crate::scene::{Address, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride};
 
 /// The deepest brackets. A node is an object in a list, and a mesh's positions lie three deeper.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 4;
@@ -53,11 +48,12 @@ fn nesting(json: &[u8]) -> usize {
 fn check_version(json: &[u8]) -> Parsed<()> {
     #[derive(Deserialize)]
     struct Head {
-        version: Option<u64>,
+        // JSON has one kind of number, and some programs write 1 as 1.0.
+        version: Option<f64>,
     }
     let head: Head = serde_json::from_slice(json).map_err(Fault::json)?;
     match head.version {
-        Some(1..=NEWEST_VERSION) => Ok(()),
+        Some(version) if (1..=NEWEST_VERSION).any(|known| known as f64 == version) => Ok(()),
         Some(other) => fail!("it has version {other}, and this program reads versions 1 to {NEWEST_VERSION}"),
         None => fail!("it has no \"version\", so it is no scene file"),
     }
@@ -73,16 +69,18 @@ fn build(file: File, reader: &Reader) -> Parsed<Scene> {
     let mut builder = Builder {
         scene: SceneBuilder::default(),
         reader,
-        models: FxHashMap::default(),
-        warnings: Vec::new(),
+        models: Models::new(reader),
     };
     let camera = match file.camera {
         Some(camera) => Some(camera.camera().map_err(|fault| fault.within("camera"))?),
         None => None,
     };
-    builder.add_trees(needed(file.nodes, "nodes")?)?;
-    builder.warnings.extend(reader.take_warnings());
-    let mut scene = builder.scene.finish(builder.warnings);
+    let nodes = needed(file.nodes, "nodes")?;
+    builder.models.check_size(&nodes)?;
+    builder.add_trees(nodes)?;
+    let mut warnings = builder.models.warnings;
+    warnings.extend(reader.take_warnings());
+    let mut scene = builder.scene.finish(warnings);
     scene.set_camera(camera);
     Ok(scene)
 }
@@ -90,9 +88,7 @@ fn build(file: File, reader: &Reader) -> Parsed<Scene> {
 struct Builder<'a> {
     scene: SceneBuilder,
     reader: &'a Reader<'a>,
-    models: FxHashMap<PathBuf, Arc<Model>>,
-    /// The models' warnings, which come before the scene file's own.
-    warnings: Vec<String>,
+    models: Models<'a>,
 }
 
 /// A node that is yet to be added.
@@ -122,10 +118,8 @@ impl Builder<'_> {
             if depth > MAX_DEPTH {
                 fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
             }
-            let key = self.add_node(parent, &mut node).map_err(|fault| match &node.name {
-                Some(name) => fault.within(format!("node {name:?}")),
-                None => fault.within("an unnamed node"),
-            })?;
+            let added = self.add_node(parent, &mut node);
+            let key = added.map_err(|fault| fault.within(node.label()))?;
             for child in node.children.unwrap_or_default().into_iter().rev() {
                 waiting.push(Waiting {
                     node: child,
@@ -161,82 +155,47 @@ impl Builder<'_> {
             return Ok(self.scene.add(parent, node)?);
         };
 
-        let holder = self.holder(model_name, source.branch.as_ref())?;
+        let holder = self.models.holder(model_name, source.branch.as_ref())?;
+        let model = holder.model.clone();
         let key = self.scene.add_model(parent, node, holder)?;
         if let Some(edits) = &source.edits {
             let nodes = self.scene.model_nodes(key);
             for edit in edits {
-                self.apply(edit, &nodes)
+                self.apply(edit, &model, &nodes)
                     .map_err(|fault| fault.within(format!("the edit of {} in {model_name:?}", edit.target_label())))?;
             }
         }
         Ok(key)
     }
 
-    fn holder(&mut self, model_name: &str, branch: Option<&Branch>) -> Parsed<Holder> {
-        let model = self.model(model_name)?;
-        let branch = match branch {
-            Some(branch) => Some(Address {
-                node: needed(branch.node, "node")?,
-                instance: branch.instance,
-            }),
-            None => None,
-        };
-        if branch.is_some_and(|branch| !model.has(branch)) {
-            fail!("its branch is not in {model_name:?}");
-        }
-        Ok(Holder {
-            model,
-            branch,
-            implicit: false,
-        })
-    }
-
-    /// A scene file that is opened through a link names its models from where it really lies, or else from the link.
-    fn model_path(&self, name: &str) -> PathBuf {
-        let beside_link = self.reader.beside(name);
-        let Ok(real) = self.reader.path.canonicalize() else {
-            return beside_link;
-        };
-        let beside_file = Reader::new(&real, self.reader.progress).beside(name);
-        match (beside_link.canonicalize(), beside_file.canonicalize()) {
-            (Err(_), Ok(_)) => return beside_file,
-            (Ok(one), Ok(other)) if one != other => self.reader.warn(format!(
-                "{name:?} is taken from beside this link, though there is another beside the file that it points to"
-            )),
-            _ => {}
-        }
-        beside_link
-    }
-
-    fn model(&mut self, name: &str) -> Parsed<Arc<Model>> {
-        let path = self.model_path(name);
-        if let Some(model) = self.models.get(&path) {
-            return Ok(model.clone());
-        }
-        let reader = Reader::new(&path, self.reader.progress);
-        let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
-        self.warnings.extend(reader.take_warnings());
-        self.reader.note_files(reader.take_files());
-        self.models.insert(path, model.clone());
-        Ok(model)
-    }
-
-    /// Applies an edit to one of a model's nodes.
-    fn apply(&mut self, edit: &Edit, nodes: &FxHashMap<Address, Key>) -> Parsed<()> {
+    /// Applies an edit to what it names in a model.
+    fn apply(&mut self, edit: &Edit, model: &Model, nodes: &FxHashMap<Address, Key>) -> Parsed<()> {
         let node = match (edit.node, edit.atom) {
             (Some(node), _) => node,
             // A whole molecule is one node.
             (None, Some(_)) => 0,
             (None, None) => fail!("an edit names a node or an atom"),
         };
-        let Some(&key) = nodes.get(&Address {
+        let address = Address {
             node,
             instance: edit.instance,
-        }) else {
-            fail!("the model has no such part");
         };
-        let object = ObjectId { key, atom: edit.atom };
+        let is_alias = model.has(address) && model.nodes[node as usize].is_alias;
+        let addresses = if is_alias && !nodes.contains_key(&address) {
+            model.below(address)
+        } else {
+            vec![address]
+        };
+        for address in addresses {
+            let Some(&key) = nodes.get(&address) else {
+                fail!("the model has no such part");
+            };
+            self.apply_to(ObjectId { key, atom: edit.atom }, edit)?;
+        }
+        Ok(())
+    }
+
+    fn apply_to(&mut self, object: ObjectId, edit: &Edit) -> Parsed<()> {
         let Some(old_flags) = self.scene.flags(object) else {
             fail!("the model has no such part");
         };

@@ -19,7 +19,7 @@ macro_rules! optional_keys {
 }
 
 optional_keys!(File {
-    version: u64,
+    version: serde_json::Number,
     camera: CameraFile,
     nodes: Vec<FileNode>,
 });

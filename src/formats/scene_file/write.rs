@@ -21,7 +21,7 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
     };
     let roots = writer.nodes(scene.tree().roots(), 1)?;
     let head = File {
-        version: Some(roots.iter().map(FileNode::version_needed).max().unwrap_or(1)),
+        version: Some(roots.iter().map(FileNode::version_needed).max().unwrap_or(1).into()),
         camera: scene.camera().map(CameraFile::of).transpose()?,
         nodes: None,
     };
@@ -49,7 +49,7 @@ impl Writer<'_> {
         }
         let entry = &self.tree[key];
         let node = entry.unedited();
-        let mut keys = flag_keys(entry.flags());
+        let mut keys = flag_keys(entry.flags(), Flags::default());
         if entry.parent_from_local() != DAffine3::IDENTITY {
             set_transform(&mut keys, entry.parent_from_local());
         }
@@ -115,10 +115,10 @@ impl Writer<'_> {
         };
         let edit_of = |atom: u32| {
             let edit = match atoms.node_of(atom).map(|key| self.tree.get(key)) {
-                None => flag_keys(Flags {
-                    visible: false,
-                    ..Flags::default()
-                }),
+                None => Edit {
+                    visible: Some(false),
+                    ..Edit::default()
+                },
                 Some(None) => removal(),
                 Some(Some(detached)) => overrides(detached, detached.unedited().local)?,
             };
@@ -137,7 +137,7 @@ fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edi
     {
         return Some(Edit {
             position: Some(position.to_array()),
-            ..flag_keys(entry.flags())
+            ..flag_keys(entry.flags(), entry.unedited().flags)
         });
     }
     overrides(entry, model.local(address, None))
@@ -145,9 +145,9 @@ fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edi
 
 /// A node's overrides as a whole transform and flags; `None` if it has none.
 fn overrides(entry: &Entry, rest: DAffine3) -> Option<Edit> {
-    let mut edit = flag_keys(entry.flags());
+    let mut edit = flag_keys(entry.flags(), entry.unedited().flags);
     match entry.transform_override() {
-        TransformOverride::None if entry.flags() == Flags::default() => return None,
+        TransformOverride::None if entry.flags() == entry.unedited().flags => return None,
         TransformOverride::None => {}
         transform => set_transform(&mut edit, transform.over(rest)),
     }
@@ -161,12 +161,12 @@ fn removal() -> Edit {
     }
 }
 
-/// The flags that differ from their defaults.
-fn flag_keys(flags: Flags) -> Edit {
+/// The flags that differ from those that a node has unless the file says otherwise.
+fn flag_keys(flags: Flags, unsaid: Flags) -> Edit {
     Edit {
-        visible: (!flags.visible).then_some(false),
-        pickable: (!flags.pickable).then_some(false),
-        locked: flags.locked.then_some(true),
+        visible: (flags.visible != unsaid.visible).then_some(flags.visible),
+        pickable: (flags.pickable != unsaid.pickable).then_some(flags.pickable),
+        locked: (flags.locked != unsaid.locked).then_some(flags.locked),
         ..Edit::default()
     }
 }

@@ -50,6 +50,10 @@ impl Geometry for Point {
     }
 
     fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
+        let view_from_local = selector.view.view_from(&drawn_as.placement.world_from_local);
+        if selector.holds(view_from_local.transform_point3(self.position)) {
+            return Overlap::Yes;
+        }
         self.as_segment().overlap(selector, drawn_as)
     }
 }

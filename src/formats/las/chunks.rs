@@ -1,0 +1,152 @@
+//! LAZ's points, which are compressed in chunks that decode apart, with a table of their sizes at the end.
+//!
+//! The codec allocates and slices by what a file claims, so every claim is checked here first.
+
+use std::io::Cursor;
+
+use laz::laszip::{ChunkTable, ChunkTableEntry};
+use laz::{LazItemRecordBuilder, LazItemType, LazVlr};
+
+use super::fields::first;
+use super::header::Header;
+use crate::formats::{Fault, Parsed, fail};
+use crate::scene::require_memory;
+
+const LASZIP: u16 = 22_204;
+/// The first word of that record, for the oldest files, which are one chunk and have no table.
+const UNCHUNKED: [u8; 2] = [1, 0];
+/// The first point format whose chunks have a layer for each field.
+const FIRST_LAYERED_FORMAT: u8 = 6;
+
+/// Any file may hold so many points, and a larger one so many for each byte. A real scan takes 2 to 10 bytes a point.
+const FREE_POINTS: usize = 50_000_000;
+const MAX_POINTS_PER_BYTE: usize = 10;
+/// Each thread gets so many chunks at a time.
+const CHUNKS_PER_THREAD: usize = 4;
+
+pub(super) struct Chunks<'a> {
+    codec: LazVlr,
+    entries: Vec<ChunkTableEntry>,
+    /// From the first chunk on.
+    data: &'a [u8],
+}
+
+impl<'a> Chunks<'a> {
+    pub fn find(bytes: &'a [u8], header: &Header, extra_size: usize) -> Parsed<Self> {
+        if header.count > FREE_POINTS.max(bytes.len() * MAX_POINTS_PER_BYTE) {
+            fail!(
+                "it counts {} points, past the limit of {FREE_POINTS} or {MAX_POINTS_PER_BYTE} for each byte",
+                header.count
+            );
+        }
+        let record = header.record("laszip encoded", LASZIP);
+        let record = record.ok_or("its points are compressed, and it does not say how")?;
+        let codec = LazVlr::from_buffer(record)?;
+        let usual = LazItemRecordBuilder::default_for_point_format_id(header.format, extra_size as u16)?;
+        let shape = |item: &laz::LazItem| (item.item_type(), item.size());
+        if !codec.items().iter().map(shape).eq(usual.iter().map(shape)) {
+            fail!("its compression does not fit its point format");
+        }
+
+        let mut data = bytes.get(header.points_offset..).ok_or_else(cut_short)?;
+        let entries = if record.starts_with(&UNCHUNKED) {
+            vec![ChunkTableEntry {
+                point_count: header.count as u64,
+                byte_count: data.len() as u64,
+            }]
+        } else {
+            let entries = table(bytes, header, &codec)?;
+            data = &data[ChunkTable::OFFSET_SIZE..];
+            entries
+        };
+        let mut chunks = Self { codec, entries, data };
+        chunks.check(header)?;
+        Ok(chunks)
+    }
+
+    /// Also gives the last chunk its real count, and drops empty ones at the end.
+    fn check(&mut self, header: &Header) -> Parsed<()> {
+        let mut rest = self.data;
+        let mut points_left = header.count as u64;
+        let layers = layer_count(&self.codec);
+        for entry in &mut self.entries {
+            entry.point_count = entry.point_count.min(points_left);
+            points_left -= entry.point_count;
+            let chunk = rest.split_off(..entry.byte_count as usize).ok_or_else(cut_short)?;
+            if header.format >= FIRST_LAYERED_FORMAT && entry.point_count > 0 {
+                check_layers(chunk, header.record_size, layers).ok_or("one of its chunks is broken")?;
+            }
+        }
+        if points_left > 0 {
+            return Err(cut_short());
+        }
+        Ok(())
+    }
+
+    /// Hands on the records, some chunks at a time.
+    pub fn decode(self, record_size: usize, mut each: impl FnMut(&[u8])) -> Parsed<()> {
+        let mut rest = self.data;
+        let mut records = Vec::new();
+        for entries in self.entries.chunks(CHUNKS_PER_THREAD * rayon::current_num_threads()) {
+            let points: u64 = entries.iter().map(|entry| entry.point_count).sum();
+            let size: u64 = entries.iter().map(|entry| entry.byte_count).sum();
+            let compressed = rest.split_off(..size as usize).ok_or_else(cut_short)?;
+            require_memory(points as usize, record_size)?;
+            records.resize(points as usize * record_size, 0);
+            laz::par_decompress(compressed, &mut records, &self.codec, entries)
+                .map_err(|error| Fault::from(error).within("its points are cut short or broken"))?;
+            each(&records);
+        }
+        Ok(())
+    }
+}
+
+fn cut_short() -> Fault {
+    "it is cut short".into()
+}
+
+/// The table's offset stands before the chunks or, if the writer could not go back, at the very end.
+fn table(bytes: &[u8], header: &Header, codec: &LazVlr) -> Parsed<Vec<ChunkTableEntry>> {
+    let offset_in = |word: Option<&[u8; 8]>| {
+        let offset = usize::try_from(i64::from_le_bytes(*word?)).ok()?;
+        (offset > header.points_offset).then_some(offset)
+    };
+    let before = bytes[header.points_offset..].first_chunk().ok_or_else(cut_short)?;
+    let offset = offset_in(Some(before)).or_else(|| offset_in(bytes.last_chunk()));
+    let table = offset.and_then(|offset| bytes.get(offset..)).ok_or_else(cut_short)?;
+    // It begins with a version and a count. Each chunk but the last holds one plain record at least.
+    let head: &[u8; 8] = table.first_chunk().ok_or_else(cut_short)?;
+    if u32::from_le_bytes(first(&head[4..])) as usize > 1 + bytes.len() / header.record_size {
+        fail!("its table of chunks is broken");
+    }
+    let has_counts = codec.uses_variable_size_chunks();
+    let table = ChunkTable::read(&mut Cursor::new(table), has_counts).map_err(|_| cut_short())?;
+    let mut entries = table.as_ref().to_vec();
+    if !has_counts {
+        for entry in &mut entries {
+            entry.point_count = codec.chunk_size().into();
+        }
+    }
+    Ok(entries)
+}
+
+fn layer_count(codec: &LazVlr) -> usize {
+    let layers = |item: &laz::LazItem| match item.item_type() {
+        LazItemType::Point14 => 9,
+        LazItemType::RGBNIR14 => 2,
+        LazItemType::Byte14(count) => count.into(),
+        _ => 1,
+    };
+    codec.items().iter().map(layers).sum()
+}
+
+/// A layered chunk is one plain record, a count, the size of each layer, and the layers. `None` if they don't fit.
+fn check_layers(chunk: &[u8], record_size: usize, layers: usize) -> Option<()> {
+    let (sizes, rest) = chunk.get(record_size + 4..)?.split_at_checked(4 * layers)?;
+    let sizes = sizes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&size| u64::from(u32::from_le_bytes(size)));
+    (sizes.sum::<u64>() <= rest.len() as u64).then_some(())
+}

@@ -1,0 +1,21 @@
+//! Tables of numbers as people save them: point clouds, spheres and lists of pixels.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `cells` | From a line to its cells |
+//! | `names` | Which column a header's cell names |
+//! | `layout` | Finding the first row, and which columns are wanted |
+//! | `rows` | Reading the rows by that layout |
+//! | `cloud`, `spheres`, `pixels` | What is made of them |
+
+mod cells;
+mod cloud;
+mod layout;
+mod names;
+mod pixels;
+mod rows;
+mod spheres;
+
+pub(super) use cloud::{cloud, read_cloud};
+pub(super) use layout::names_coordinates;
+pub(super) use spheres::read_spheres;

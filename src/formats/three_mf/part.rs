@@ -1,0 +1,186 @@
+//! One model part of a 3MF: its unit, its objects and its build.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+
+use super::UNITS;
+use super::mesh::{self, ColorGroups, Mesh};
+use super::package::{Element, Package, Tag, part_name};
+use crate::formats::{Parsed, Reader, fail, text};
+use crate::scene::Shape;
+
+/// Names an object in a package.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ObjectKey {
+    pub part: Arc<str>,
+    pub id: u32,
+}
+
+/// A component, or an item of the build.
+#[derive(Clone)]
+pub(super) struct Placed {
+    pub object: ObjectKey,
+    pub transform: DAffine3,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Object {
+    pub name: Option<Arc<str>>,
+    pub shape: Option<Shape>,
+    pub components: Vec<Placed>,
+}
+
+pub(super) struct Part {
+    pub unit: &'static str,
+    /// The unit's size.
+    pub millimeters: f64,
+    pub objects: FxHashMap<u32, Object>,
+    pub build: Vec<Placed>,
+}
+
+impl Part {
+    pub fn read(package: &mut Package, name: &Arc<str>) -> Parsed<Self> {
+        let mut parser = Parser {
+            name,
+            reader: package.reader,
+            part: Self {
+                unit: "millimeter",
+                millimeters: 1.0,
+                objects: FxHashMap::default(),
+                build: Vec::new(),
+            },
+            groups: ColorGroups::default(),
+            group: None,
+            object: None,
+            is_in_mesh: false,
+        };
+        package.parse(name, |tag| match tag {
+            Tag::Start(element) => parser.start(&element),
+            Tag::End(name) => parser.end(name),
+        })?;
+        Ok(parser.part)
+    }
+}
+
+struct Parser<'a> {
+    name: &'a Arc<str>,
+    reader: &'a Reader<'a>,
+    part: Part,
+    groups: ColorGroups,
+    /// The id of the group that is being read.
+    group: Option<u32>,
+    object: Option<OpenObject>,
+    /// Slices have vertices too.
+    is_in_mesh: bool,
+}
+
+struct OpenObject {
+    id: u32,
+    object: Object,
+    mesh: Mesh,
+}
+
+impl Parser<'_> {
+    #[inline]
+    fn start(&mut self, element: &Element) -> Parsed<()> {
+        match (element.name(), &mut self.object) {
+            (b"vertex", Some(open)) if self.is_in_mesh => open.mesh.add_vertex(element)?,
+            (b"triangle", Some(open)) if self.is_in_mesh => open.mesh.add_triangle(element, &self.groups)?,
+            (b"mesh" | b"displacementmesh", _) => self.is_in_mesh = true,
+            (b"component", Some(open)) => open.object.components.push(placed(element, self.name)?),
+            (b"item", None) => self.part.build.push(placed(element, self.name)?),
+            (b"object", None) => {
+                self.object = Some(OpenObject {
+                    id: element.integer("id")?.ok_or("an object has no id")?,
+                    object: Object {
+                        name: element.text("name").filter(|name| !name.is_empty()).map(Into::into),
+                        ..Object::default()
+                    },
+                    mesh: Mesh::of_object(element, &self.groups),
+                });
+            }
+            (b"model", _) => self.set_unit(element)?,
+            (b"basematerials" | b"colorgroup", _) => self.group = element.integer("id")?,
+            (b"base" | b"color", _) => self.add_color(element),
+            (b"texture2dgroup" | b"compositematerials" | b"multiproperties", _) => {
+                self.reader.warn("its textures and mixed materials are not shown");
+            }
+            (b"beamlattice", _) => self.reader.warn("its beam lattices are left out"),
+            (b"disp2dgroup", _) => self.reader.warn("its displacements are left out"),
+            (b"booleanshape" | b"levelset", _) => self.reader.warn("its boolean and implicit shapes are left out"),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn end(&mut self, name: &[u8]) -> Parsed<()> {
+        match name {
+            b"mesh" | b"displacementmesh" => self.is_in_mesh = false,
+            b"basematerials" | b"colorgroup" => self.group = None,
+            b"object" => {
+                if let Some(OpenObject { id, mut object, mesh }) = self.object.take() {
+                    object.shape = mesh
+                        .into_shape()
+                        .map_err(|fault| fault.within(format!("object {id}")))?;
+                    if self.part.objects.insert(id, object).is_some() {
+                        fail!("two objects have the id {id}");
+                    }
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_unit(&mut self, model: &Element) -> Parsed<()> {
+        let Some(written) = model.text("unit") else {
+            return Ok(());
+        };
+        match UNITS.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(&written)) {
+            Some(&unit) => (self.part.unit, self.part.millimeters) = unit,
+            None => fail!("its unit {written:?} is unknown"),
+        }
+        Ok(())
+    }
+
+    fn add_color(&mut self, element: &Element) {
+        let Some(group) = self.group else { return };
+        let written = element.text("displaycolor").or_else(|| element.text("color"));
+        let color = written.and_then(|written| mesh::color(&written));
+        self.groups
+            .entry(group)
+            .or_default()
+            .push(color.unwrap_or(mesh::UNPAINTED));
+    }
+}
+
+fn placed(element: &Element, own_part: &Arc<str>) -> Parsed<Placed> {
+    let object = ObjectKey {
+        part: match element.text("path") {
+            Some(path) if !path.is_empty() => part_name(&path).into(),
+            _ => own_part.clone(),
+        },
+        id: element
+            .integer("objectid")?
+            .ok_or("an item or component names no object")?,
+    };
+    let transform = match element.text("transform") {
+        Some(text) if !text.trim().is_empty() => transform(text.as_bytes())?,
+        _ => DAffine3::IDENTITY,
+    };
+    Ok(Placed { object, transform })
+}
+
+/// Twelve numbers: where the three axes go, and then the origin.
+fn transform(text: &[u8]) -> Parsed<DAffine3> {
+    let numbers: Vec<f64> = text::words(text)
+        .map(|word| text::number(Some(word)))
+        .collect::<Parsed<_>>()?;
+    if numbers.len() != 12 || !numbers.iter().all(|number| number.is_finite()) {
+        fail!("a transform must have twelve finite numbers");
+    }
+    Ok(DAffine3::from_cols_slice(&numbers))
+}

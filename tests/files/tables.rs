@@ -1,0 +1,126 @@
+//! Tables of points and pixels, as people's programs save them.
+
+use truepick::{PointValue, Scene};
+
+use crate::folder::{Folder, as_saved, assert_refused, hit_at};
+use crate::support::paper::view;
+
+/// The corners of the box around all its points.
+fn corners(scene: &Scene) -> [[f64; 3]; 2] {
+    let bounds = scene.bounds_of(scene.children(None));
+    [bounds.min.to_array(), bounds.max.to_array()]
+}
+
+#[test]
+fn every_way_to_write_two_points_gives_those_two() {
+    let tables = [
+        "# columns: x y z r g b\n1 2 3 200 100 50\n4 5 6 9 9 9\n",
+        "# columns: id x y z\n7 1 2 3\n9 4 5 6\n",
+        "# measured along x y z\n1 2 3\n4 5 6\n",
+        "//X,Y,Z,Intensity\n2\n1,2,3,9\n4,5,6,9\n",
+        "X (m), Y (m), Z (m)\n1, 2, 3\n4, 5, 6\n",
+        "Point ID  X [mm]  Y [mm]  Z [mm]\nA7 1 2 3\nA8 4 5 6\n",
+        "Survey of 12 May 2024\n\nPoint;Northing;Easting;Elevation;Code\n7;2;1;3;tree\n8;5;4;6;\n",
+        "id,note,x,y,z\n7,,1,2,3\n8,\"oak, \"\"old\"\"\nand tall\",4,5,6\n,,,,\n",
+        ",pos_z,pos_y,pos_x\n0,3,2,1\n1,6,5,4\n",
+        "\"x\" \"y\" \"z\"\n\"1\" 1 2 3\n\"2\" 4 5 6\n",
+        "\"1\", \"2\", \"3\"\n\"4\", \"5\", \"6\"\n",
+        "note\tx\ty\tz\n\t1\t2\t3\nb c\t4\t5\t6\n",
+        "1\t\t2\t\t3\n4\t\t5\t\t6\n",
+        "x,y,z\nm,m,m\n1,2,3\nx,y,z\n4,5,6\n",
+        "1\n1 2 3 -800 10 20 30\n1\n4 5 6 -800 10 20 30\n",
+        "P100 1 2 3\n# and then\nP200 4 5 6\n",
+        "\"x\" \"y\" \"z\" \"tree\"\n\"1\" 1 2 3 \"oak\"\n\"2\" 4 5 6 \"ash\"\n",
+        "#Label,X/Easting,Y/Northing,Z/Altitude\n7,1,2,3\n9,4,5,6\n",
+        "file,x,y,z\n/data/a.jpg,1,2,3\nb.jpg,4,5,6\n",
+        "2\nx y z i\n1 2 3 9\n4 5 6 9\n",
+    ];
+    for table in tables {
+        for name in ["a.xyz", "a.csv"] {
+            for bytes in as_saved(table) {
+                let scene = Scene::open(Folder::new().write(name, bytes)).expect(table);
+                assert_eq!(corners(&scene), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]], "{table}");
+                assert_eq!((scene.census().points, scene.warnings()), (2, &[][..]), "{table}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_row_that_could_be_misread_is_refused_with_its_line() {
+    assert_refused("a.csv", "x,y,z\n1,,3\n", "missing", Some(2));
+    assert_refused("a.csv", "1,2,3\n1,,3,4\n", "missing", Some(2));
+    assert_refused("a.csv", ",2,3\n4,5,6\n", "missing", Some(1));
+    assert_refused("a.txt", "1\t\t3\t9\n4\t5\t6\t9\n", "missing", Some(1));
+    assert_refused("a.txt", " x y z\n0 1.5 2.5 3.5\n", "has 4", Some(1));
+    assert_refused("a.asc", "ncols 3\nnrows 1\n1 2 3\n", "ESRI grid", None);
+    assert_refused("a.csv", "x;y;z\n1,5;2;3\n", "decimal point", Some(2));
+    assert_refused("a.csv", "x,y,z\n1,5,2,5,3,5\n", "decimal point", Some(1));
+    assert_refused("a.csv", "note,x,y,z\na,1,2,3\n4,5,1,2,3\n", "5 cells", Some(3));
+    assert_refused("a.txt", "id code x y z w\n1 5 1 2 3 4\n2 1 2 3 4\n", "5 cells", Some(3));
+    assert_refused("a.csv", "id,x,y,depth\n7,1,2,3\n", "only some", Some(1));
+    assert_refused("a.csv", "x,y,z,X\n7,1,2,3\n", "two columns", Some(1));
+    assert_refused("a.csv", "x,y,z,note\n1,2,3,\"open\n4,5,6,\n", "never closed", Some(2));
+}
+
+#[test]
+fn a_guess_is_warned_of() {
+    for (table, words) in [
+        ("1,5,5,5\n2,6,7,5\n7,9,9,5\n", "counts the rows"),
+        ("x,y,z\n1,2,3\n#DIV/0!,2,3\n", "line 3 looks like a row"),
+        ("a,b,c,d\n1,5,5,5\n", "first columns"),
+        ("1 2 3 90\n1 3 90\n", "line 2 has fewer"),
+        ("3\n1 2 3\n", "cut short"),
+    ] {
+        let scene = Folder::new().open("a.pts", table);
+        assert!(scene.warnings()[0].contains(words), "{:?}", scene.warnings());
+    }
+}
+
+#[test]
+fn a_picked_point_has_its_other_cells_and_the_table_its_unit() {
+    let table = "x (ft),y (ft),z (ft),r,g,b,depth,code\n0,0,0,9,9,9,,\n3,2,0,9,9,9,0.1,Bäume\n";
+    let scene = Folder::new().open("a.csv", table);
+    let (hit, _) = hit_at(&scene, [3.0, 2.0, 0.0]);
+    let values = [("depth", PointValue::Number(0.1)), ("code", PointValue::Text("Bäume"))];
+    assert_eq!(scene.point_values(hit.object, hit.primitive.unwrap()), values);
+    assert_eq!(scene.point_values(hit.object, 0), []);
+    assert_eq!(scene.unit(), Some("foot"));
+}
+
+#[test]
+fn a_list_of_pixels_is_read_as_any_table() {
+    let folder = Folder::new();
+    let read = |text: &str| view().read_pixels(folder.write("pixels.list", text));
+    for text in [
+        "#note\n3 4\n5,6\n",
+        "Clicks\n\nlabel;Y;X\nfirst;4;3\nsecond;6;5\n",
+        "3.0e0\t4\n5\t6",
+    ] {
+        assert_eq!(read(text).unwrap(), [[3, 4].into(), [5, 6].into()], "{text}");
+    }
+    for (text, words) in [
+        ("3 4\n3.5 4\n", "line 2"),
+        ("1 3 4\n", "line 1"),
+        ("3 201\n", "outside"),
+        ("x y\n", "no pixel"),
+    ] {
+        assert!(read(text).unwrap_err().to_string().contains(words), "{text}");
+    }
+}
+
+#[test]
+fn one_range_holds_for_all_the_colours_of_a_file() {
+    let ply = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\n\
+        property float red\nproperty float green\nproperty float blue\nend_header\n";
+    let rows = "3 0 0 200 30 30\n0 0 0 1 1 1\n";
+    let obj = "v 3 0 0 200 30 30\nv 0 0 0 1 1 1\n";
+    for (name, text) in [
+        ("a.ply", format!("{ply}{rows}")),
+        ("a.obj", obj.into()),
+        ("a.xyz", rows.into()),
+    ] {
+        let [red, ..] = crate::folder::color_at(&Folder::new().open(name, text), [0.0; 3]);
+        assert!(red < 20, "{name}: {red}");
+    }
+}
