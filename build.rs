@@ -40,6 +40,11 @@ fn main() -> Result<()> {
             }
         }
     }
+    for occlusion in ["", "occlusion"] {
+        for points in ["", "points"] {
+            table += &compile(&["relief"], &["relief", occlusion, points])?;
+        }
+    }
     for (kind, file) in KINDS {
         for (output, shadow) in OUTPUTS {
             for cut in ["", "cut"] {

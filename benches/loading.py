@@ -1,6 +1,5 @@
 """loading.py BINARY: time and peak memory from a file to a ray pick, for each format at 1× and 10×."""
 
-import io
 import json
 import math
 import os
@@ -68,14 +67,16 @@ def las(count: int) -> Iterable[bytes]:
 
 
 def three_mf(count: int) -> Iterable[bytes]:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files, files.open("3D/3dmodel.model", "w") as part:
-        part.write(b'<model><resources><object id="1"><mesh><vertices>')
-        part.writelines(rows('<vertex x="{:.3f}" y="{:.3f}" z="{:.3f}"/>', corners(count)))
-        part.write(b"</vertices><triangles>")
-        part.writelines(faces('<triangle v1="{}" v2="{}" v3="{}"/>', count, 0))
-        part.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
-    return [archive.getvalue()]
+    """Through a file, since a child's peak memory is never less than its parent's."""
+    with tempfile.TemporaryFile() as archive:
+        with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files, files.open("3D/3dmodel.model", "w") as part:
+            part.write(b'<model><resources><object id="1"><mesh><vertices>')
+            part.writelines(rows('<vertex x="{:.3f}" y="{:.3f}" z="{:.3f}"/>', corners(count)))
+            part.write(b"</vertices><triangles>")
+            part.writelines(faces('<triangle v1="{}" v2="{}" v3="{}"/>', count, 0))
+            part.write(b'</triangles></mesh></object></resources><build><item objectid="1"/></build></model>')
+        archive.seek(0)
+        yield from archive
 
 
 def cif(count: int) -> Iterable[bytes]:

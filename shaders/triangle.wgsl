@@ -82,7 +82,8 @@ fn fragment(in: Varying) -> Output {
 #endif
 #endif
 #if cut
-    var solid = is_kept(in_view);
+    // A cap lies in a section plane, and was cut by the others when it was made.
+    var solid = is_kept(in_view) || (in.ids.z & 4u) != 0u;
 #if rich
     // The finest level at any distance, which is what the ray cast reads.
     solid = solid && in.color.a * textureSampleLevel(base, base_sampler, in.uv, 0.0).a >= in.cutoff;

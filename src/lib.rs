@@ -27,6 +27,7 @@
 //! | Build or open a scene | [`Scene`], [`Node`], [`Shape`] |
 //! | Pick through Vulkan, with no window | [`Picker`], [`Query`] |
 //! | Pick by the ray cast alone | [`Scene::cast`] |
+//! | Measure faces, edges and clearances | [`Gauge`], [`Reading`] |
 //! | Pick inside your own ash renderer | [`Readback`], [`View::from_matrices`], [`Lent`] |
 //! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |
 //!
@@ -44,6 +45,7 @@ mod formats;
 mod geometry;
 mod gpu;
 mod interact;
+mod measure;
 mod picking;
 mod query;
 mod render;
@@ -69,9 +71,13 @@ pub use {ash, glam};
 pub use error::{Error, Result};
 #[cfg(feature = "formats")]
 pub use formats::{Output, Outputs};
-pub use geometry::{Bounds, Camera, DepthRange, PixelRect, Plane, Precision, Projection, Ray, Region, View, Viewport};
+pub use geometry::{
+    Bounds, Camera, DepthRange, Feature, FeatureKind, PixelRect, Plane, Precision, Projection, Ray, Region, View,
+    Viewport,
+};
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
+pub use measure::{Gauge, Reading};
 pub use picking::{
     IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket,
 };
@@ -80,4 +86,4 @@ pub use query::{
     Verdict,
 };
 pub use render::Style;
-pub use scene::{Census, Description, Flags, Node, ObjectId, PointValue, Removed, Scene, Shape};
+pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Removed, Scene, Shape};

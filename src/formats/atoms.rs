@@ -139,6 +139,7 @@ pub(super) struct Atoms {
     names: AtomNames,
     /// The index of each of `names.names`.
     known_names: FxHashMap<Vec<u8>, u32>,
+    known_chains: FxHashMap<Vec<u8>, u32>,
     /// The last residue, and the first alternate location in it.
     residue: Residue<Vec<u8>>,
     location: Vec<u8>,
@@ -156,6 +157,11 @@ impl Atoms {
         }
         if self.names.residues.is_empty() || !same_place || residue.name != self.residue.name {
             self.names.residues.push(residue.label());
+            let chain = *self.known_chains.entry(residue.chain.into()).or_insert_with(|| {
+                self.names.chains.push(String::from_utf8_lossy(residue.chain).into());
+                self.names.chains.len() as u32 - 1
+            });
+            self.names.residue_chains.push(chain);
             self.residue = residue.owned();
         }
         true

@@ -7,7 +7,7 @@ use super::output::Outputs;
 use super::paths::extension;
 use super::{Encoded, Parsed, fail, gltf, scene_file, stl, three_mf};
 use crate::error::Result;
-use crate::scene::Scene;
+use crate::scene::{Notes, Scene};
 
 /// `real_path` is where the bytes will lie, with any link followed.
 fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
@@ -50,8 +50,14 @@ impl Scene {
         let path = path.as_ref();
         let extension = extension(path);
         let output = outputs_for_saving(self, &extension).claim(path)?;
-        let encoded = with_deep_stack(|| encode(self, &extension, &output.real));
-        let Encoded { bytes, lost } = encoded.map_err(|fault| fault.in_file(path))?;
+        let unstyled = self.unstyled()?;
+        let scene = unstyled.as_ref().unwrap_or(self);
+        let encoded = with_deep_stack(|| encode(scene, &extension, &output.real));
+        let Encoded { bytes, mut lost } = encoded.map_err(|fault| fault.in_file(path))?;
+        let has_sections = self.saves_sections && !self.sections().is_empty();
+        if extension == "glb" && (has_sections || self.notes != Notes::default()) {
+            lost.push("its measurements, sections and chosen unit are left out".into());
+        }
         output.write(&bytes)?;
         Ok(lost)
     }

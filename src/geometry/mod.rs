@@ -9,6 +9,7 @@
 //! | `shapes/` | Triangles, spheres, segments and points |
 //! | `bvh/` | The hierarchy for culling and the ray cast |
 //! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
+//! | `feature` | What a face or an edge turns out to be |
 //! | `clip`, `axes` | Clipping by planes, and an ellipsoid's axes |
 
 #![forbid(unsafe_code)]
@@ -20,6 +21,7 @@ mod bvh;
 mod camera;
 pub(crate) mod clip;
 mod contact;
+mod feature;
 mod frustum;
 mod limits;
 mod matrices;
@@ -37,6 +39,8 @@ pub use bounds::Bounds;
 pub(crate) use bvh::{Bvh, Cell};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
+pub(crate) use feature::uniform_scale;
+pub use feature::{Feature, FeatureKind};
 pub(crate) use frustum::Footprint;
 pub(crate) use limits::{
     CLIP_INSET, MAX_COORDINATE, MAX_MOVE, MAX_SECTIONS, OWN_VERTEX_ROUNDINGS, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS,
@@ -49,7 +53,7 @@ pub use precision::Precision;
 pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};
 pub use region::Region;
-pub(crate) use region::{Overlap, Selector};
+pub(crate) use region::{Overlap, Selector, encloses};
 pub(crate) use shapes::{
     Geometry, Intersection, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
 };

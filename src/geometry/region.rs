@@ -170,6 +170,6 @@ fn crossings(polygon: &[DVec2], y: f64) -> impl Iterator<Item = f64> + '_ {
         .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
 }
 
-fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
+pub(crate) fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
     crossings(polygon, position.y).filter(|&x| x <= position.x).count() % 2 == 1
 }

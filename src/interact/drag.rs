@@ -23,6 +23,8 @@ pub enum DragMode {
     Z,
     /// Where the cursor's ray meets something else. See [`Drag::onto`].
     Surface,
+    /// On the cursor's ray, in the level plane. [`Drag::up`] says which that is.
+    Ground,
 }
 
 /// A drag in progress.
@@ -53,6 +55,7 @@ pub struct Drag {
     /// From the ray's origin to the grabbed point.
     distance: f64,
     grid: Option<f64>,
+    up: DVec3,
     /// The whole move so far.
     offset: DVec3,
 }
@@ -84,6 +87,7 @@ impl Drag {
             aside: position - (pick.cursor.as_dvec2() + 0.5),
             distance: (hit.point - ray.origin).dot(ray.direction.normalize()),
             grid: None,
+            up: DVec3::Y,
             offset: DVec3::ZERO,
         })
     }
@@ -98,6 +102,15 @@ impl Drag {
             grid: Some(step),
             ..self
         })
+    }
+
+    /// Sets the normal of the plane that [`DragMode::Ground`] keeps to, which at first is +Y.
+    #[must_use]
+    pub fn up(self, normal: impl Into<DVec3>) -> Self {
+        Self {
+            up: normal.into(),
+            ..self
+        }
     }
 
     /// The point that was grabbed.
@@ -157,6 +170,10 @@ impl Drag {
             DragMode::X => along(DVec3::X),
             DragMode::Y => along(DVec3::Y),
             DragMode::Z => along(DVec3::Z),
+            DragMode::Ground => {
+                let t = ray.meets_plane(grab, self.up).filter(|&t| view.w(t) > 0.0)?;
+                Some((ray.at(t) - grab).reject_from(self.up))
+            }
             DragMode::Surface => Some(surface(view, position)? - grab),
         }
     }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::Drag;
 use crate::error::{Error, Result};
+use crate::geometry::View;
+use crate::query::Hit;
 use crate::scene::{ObjectId, Scene, TransformOverride};
 
 /// An object as it was when it was taken hold of.
@@ -66,12 +68,14 @@ impl Grip {
     /// If an object has left the scene, or its parent's scale is zero.
     pub fn translate(&self, scene: &mut Scene, offset: impl Into<DVec3>) -> Result<()> {
         let offset = offset.into();
-        for start in &self.starts {
-            let in_parent = scene.parent_from_world(start.object)?.transform_vector3(offset);
-            let translation = start.parent_from_local.translation + in_parent;
-            start.change(scene, start.transform_override.moved_to(translation))?;
-        }
-        Ok(())
+        scene.in_batch(|scene| {
+            for start in &self.starts {
+                let in_parent = scene.parent_from_world(start.object)?.transform_vector3(offset);
+                let translation = start.parent_from_local.translation + in_parent;
+                start.change(scene, start.transform_override.moved_to(translation))?;
+            }
+            Ok(())
+        })
     }
 
     /// Applies a transform of world space to the objects as they started, such as a turn about a pivot.
@@ -93,13 +97,32 @@ impl Grip {
     /// # Errors
     /// As [`translate`](Self::translate).
     pub fn follow(&self, scene: &mut Scene, drag: &mut Drag, cursor: impl Into<DVec2>) -> Result<DVec3> {
-        let is_held = |object: ObjectId| self.held.contains(&object);
-        let is_other = |object| !is_held(object) && !scene.ancestors(object).any(is_held);
         let offset = drag.follow(cursor.into(), |view, position| {
-            Some(scene.cast_where(view, position, is_other)?.point)
+            Some(self.landing(scene, view, position)?.point)
         });
         self.translate(scene, offset)?;
         Ok(offset)
+    }
+
+    /// The same, but in surface mode the objects rest on the plane that touches the surface there.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn follow_resting(&self, scene: &mut Scene, drag: &mut Drag, cursor: DVec2) -> Result<DVec3> {
+        let grabbed = drag.point();
+        let offset = drag.follow(cursor, |view, position| {
+            let Hit { point, normal, .. } = self.landing(scene, view, position)?;
+            let lowest = -scene.extent_along(self.held.iter().copied(), -normal);
+            Some(point + normal * (normal.dot(grabbed) - lowest))
+        });
+        self.translate(scene, offset)?;
+        Ok(offset)
+    }
+
+    /// What the rest of the scene shows at a position in the image.
+    fn landing(&self, scene: &Scene, view: &View, position: DVec2) -> Option<Hit> {
+        let is_held = |object: ObjectId| self.held.contains(&object);
+        scene.cast_where(view, position, |object| {
+            !is_held(object) && !scene.ancestors(object).any(is_held)
+        })
     }
 
     /// Puts the objects back exactly where they started.

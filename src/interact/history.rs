@@ -51,7 +51,7 @@ impl History {
                 undo.push(Change::Transform(start.object, start.transform_override));
             }
         }
-        self.record(undo);
+        self.record(scene, undo);
     }
 
     /// Gives objects new flags.
@@ -71,6 +71,12 @@ impl History {
         self.transact(scene, |transaction| {
             transaction.apply(Change::Sections(planes.to_vec()))
         })
+    }
+
+    /// Any changes, as one step.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn change(&mut self, scene: &mut Scene, changes: impl IntoIterator<Item = Change>) -> Result<()> {
+        self.transact(scene, |transaction| transaction.apply_all(changes))
     }
 
     /// Removes objects.
@@ -106,14 +112,14 @@ impl History {
     /// If the two together have more nodes than a scene may.
     pub fn try_merge(&mut self, scene: &mut Scene, other: Scene) -> Result<Vec<ObjectId>> {
         let roots = scene.try_merge(other)?;
-        self.record_added(&roots);
+        self.record_added(scene, &roots);
         Ok(roots)
     }
 
     /// The same through [`Scene::merge`], which warns in place of failing.
     pub fn merge(&mut self, scene: &mut Scene, other: Scene) -> Vec<ObjectId> {
         let roots = scene.merge(other);
-        self.record_added(&roots);
+        self.record_added(scene, &roots);
         roots
     }
 
@@ -155,22 +161,22 @@ impl History {
 
     /// Makes one step of all that `edit` does.
     fn transact<T>(&mut self, scene: &mut Scene, edit: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        let done = Transaction::run(scene, edit)?;
-        self.record(done.undo);
+        let done = scene.in_batch(|scene| Transaction::run(scene, |transaction| edit(transaction)))?;
+        self.record(scene, done.undo);
         Ok(done.result)
     }
 
-    fn record_added(&mut self, roots: &[ObjectId]) {
-        self.record(roots.iter().rev().copied().map(Change::Remove).collect());
+    fn record_added(&mut self, scene: &Scene, roots: &[ObjectId]) {
+        self.record(scene, roots.iter().rev().copied().map(Change::Remove).collect());
     }
 
     /// Adds a step that these changes take back.
-    fn record(&mut self, undo: Vec<Change>) {
+    fn record(&mut self, scene: &Scene, undo: Vec<Change>) {
         if undo.is_empty() {
             return;
         }
         let before = self.content;
-        if undo.iter().any(Change::is_saved_in_files) {
+        if undo.iter().any(|change| change.is_saved_in_files(scene)) {
             self.content = Content(unique().get());
         }
         self.past.push(Step {
@@ -186,7 +192,8 @@ impl History {
             Direction::Redo => (&mut self.future, &mut self.past),
         };
         let Some(step) = from.pop() else { return Ok(None) };
-        let done = Transaction::run(scene, |transaction| transaction.apply_all(step.changes))?;
+        let done =
+            scene.in_batch(|scene| Transaction::run(scene, |transaction| transaction.apply_all(step.changes)))?;
         to.push(Step {
             changes: done.undo,
             content: self.content,

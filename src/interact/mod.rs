@@ -28,3 +28,5 @@ pub use history::History;
 #[cfg(feature = "viewer")]
 pub(crate) use isolate::isolating_flags;
 pub use pointer::{Pointer, PointerEvent};
+#[cfg(feature = "viewer")]
+pub(crate) use transaction::Change;

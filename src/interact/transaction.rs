@@ -1,22 +1,30 @@
 //! Changes to a scene that happen together or not at all. Applying a change gives the change that takes it back.
 
+use std::sync::Arc;
+
 use crate::error::Result;
 use crate::geometry::Plane;
-use crate::scene::{Flags, ObjectId, Removed, Scene, TransformOverride};
+use crate::scene::{AtomMask, Flags, Look, Notes, ObjectId, Removed, Scene, TransformOverride};
 
 #[derive(Debug, Clone)]
-pub(super) enum Change {
+pub(crate) enum Change {
     Transform(ObjectId, TransformOverride),
     Flags(ObjectId, Flags),
     Remove(ObjectId),
     Restore(Removed),
     Sections(Vec<Plane>),
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(dead_code, reason = "only the viewer keeps measurements")
+    )]
+    Notes(Notes),
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer hides points"))]
+    HiddenPoints(ObjectId, Option<Arc<AtomMask>>),
 }
 
 impl Change {
-    /// Section planes are a way of looking, and no file holds them.
-    pub fn is_saved_in_files(&self) -> bool {
-        !matches!(self, Self::Sections(_))
+    pub fn is_saved_in_files(&self, scene: &Scene) -> bool {
+        !matches!(self, Self::Sections(_)) || scene.saves_sections
     }
 }
 
@@ -88,6 +96,19 @@ impl<'a> Transaction<'a> {
             Change::Restore(removed) => {
                 let object = self.scene.restore(removed)?;
                 self.note(object, Change::Remove(object));
+            }
+            Change::Notes(notes) => {
+                if notes != self.scene.notes {
+                    self.undo
+                        .push(Change::Notes(std::mem::replace(&mut self.scene.notes, notes)));
+                }
+            }
+            Change::HiddenPoints(cloud, hidden) => {
+                let before = self.scene.look(cloud).unwrap_or_default();
+                if before.hidden != hidden {
+                    self.scene.set_look(cloud, Look { hidden, ..before })?;
+                    self.note(cloud, Change::HiddenPoints(cloud, before.hidden));
+                }
             }
             Change::Sections(planes) => {
                 let before = self.scene.sections().to_vec();

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::geometry::{Region, View};
 use crate::gpu::{Adapter, Cost, Device, DeviceInfo, Instance, Options};
 use crate::query::{Area, Audit, Pick, Query, Snap, audit};
+use crate::render::FlatMesh;
 use crate::render::{Renderer, Style};
 use crate::scene::{ObjectId, Scene};
 
@@ -210,6 +211,16 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn render(&mut self, scene: &Scene, view: &View, style: &Style) -> Result<Picture> {
-        self.presenter.picture(&mut self.ids, scene.world(), view, style)
+        self.render_marked(scene, view, style, &[])
+    }
+
+    pub(crate) fn render_marked(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        style: &Style,
+        marks: &[FlatMesh],
+    ) -> Result<Picture> {
+        self.presenter.picture(&mut self.ids, scene.world(), view, style, marks)
     }
 }

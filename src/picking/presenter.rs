@@ -6,7 +6,7 @@ use super::id_buffer::IdBuffer;
 use crate::error::Result;
 use crate::geometry::View;
 use crate::gpu::{Batch, Buffer, Memory};
-use crate::render::{Canvas, Ids, Renderer, Style, depth_view};
+use crate::render::{Canvas, FlatMesh, Ids, Renderer, Style, depth_view};
 use crate::scene::{Item, ItemId, World};
 
 const BYTES_A_PIXEL: usize = 4;
@@ -32,6 +32,8 @@ pub(crate) struct Drawing<'a> {
     pub hands_over_ids: bool,
     /// Where to copy the finished picture.
     pub download: Option<&'a Buffer>,
+    /// What goes over that copy.
+    pub marks: &'a [FlatMesh<'a>],
 }
 
 /// It must be dropped after the [`IdBuffer`] that it draws with, which waits for the GPU.
@@ -61,7 +63,14 @@ impl Presenter {
     }
 
     /// Draws a whole picture and waits for it.
-    pub fn picture(&mut self, ids: &mut IdBuffer, world: &World, view: &View, style: &Style) -> Result<Picture> {
+    pub fn picture(
+        &mut self,
+        ids: &mut IdBuffer,
+        world: &World,
+        view: &View,
+        style: &Style,
+        marks: &[FlatMesh],
+    ) -> Result<Picture> {
         let device = &ids.renderer.queue.device;
         device.require_size(view.rect.max)?;
         let bytes = BYTES_A_PIXEL * view.rect.area();
@@ -72,6 +81,7 @@ impl Presenter {
             outlined: None,
             hands_over_ids: true,
             download: Some(&buffer),
+            marks,
         };
         self.draw(ids, world, view, &drawing)?;
         ids.capture(world, view)?;
@@ -97,7 +107,7 @@ impl Presenter {
             renderer.draw_selection(batch, canvas, world, view, items)?;
         }
         if let Some(buffer) = drawing.download {
-            renderer.download_picture(batch, canvas, view.rect, buffer)?;
+            renderer.download_picture(batch, canvas, view.rect, buffer, drawing.marks)?;
         }
         Ok(())
     }

@@ -104,6 +104,9 @@ impl Scene {
 
 impl World {
     fn reaches_into(&self, selector: &Selector, item: &Item, slot: Slot) -> bool {
+        if item.is_cap() {
+            return self.may_be_drawn_in(selector, item, slot);
+        }
         match item.primitives.get(slot).overlap(selector, &item.drawn_as()) {
             Overlap::No => false,
             // What alpha leaves of a triangle has no simple outline.

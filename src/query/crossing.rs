@@ -279,7 +279,7 @@ impl World {
             && at.t <= probe.far
             && at.t - rounding <= limit
             && !item.is_masked(slot)
-            && self.keeps(point)
+            && (item.is_cap() || self.keeps(point))
             && cutout::is_solid(item, slot, at.weights)
     }
 

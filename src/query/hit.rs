@@ -43,6 +43,8 @@ pub struct Hit<O = ObjectId> {
     pub normal: DVec3,
     /// What `point` was snapped to.
     pub snap: Option<Snap>,
+    /// Whether it is on a [cap](crate::Scene::set_caps), which has no primitive.
+    pub cap: bool,
     /// Whether it is on a line or point.
     pub(crate) is_wide: bool,
 }
@@ -65,6 +67,7 @@ impl<O> Hit<O> {
             // Adding zero turns −0 into 0.
             normal: facing + 0.0,
             snap: None,
+            cap: false,
             is_wide: false,
         }
     }
@@ -88,6 +91,12 @@ impl Hit {
         ray: &Ray,
         pixel: UVec2,
     ) -> Self {
+        if let Some(normal) = item.cap_normal {
+            return Self {
+                cap: true,
+                ..Self::new(item.object_at(slot), SurfacePoint { normal, ..place }, ray, pixel)
+            };
+        }
         Self {
             primitive: item.primitive_number(slot),
             barycentric: item.primitives.are_triangles().then_some(weights),

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Hit;
 
 /// Faces within this many degrees of each other are parallel.
-const PARALLEL_DEGREES: f64 = 0.05;
+pub(crate) const PARALLEL_DEGREES: f64 = 0.05;
 
 /// What lies between two hits, in world units.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -45,11 +45,11 @@ impl Measurement {
 }
 
 fn is_on_flat_face<O>(hit: &Hit<O>) -> bool {
-    hit.barycentric.is_some() && hit.snap.is_none()
+    (hit.barycentric.is_some() || hit.cap) && hit.snap.is_none()
 }
 
 /// From the sine and the cosine together, since the cosine alone loses digits near 0° and 180°.
-fn degrees_between(a: DVec3, b: DVec3) -> f64 {
+pub(crate) fn degrees_between(a: DVec3, b: DVec3) -> f64 {
     let sine = a.cross(b).length();
     let cosine = a.dot(b);
     sine.atan2(cosine).to_degrees()

@@ -43,4 +43,5 @@ pub use ids::{IdImage, Texel};
 pub use lent::{Lent, Surface};
 pub use lookup::Query;
 pub use measure::Measurement;
+pub(crate) use measure::{PARALLEL_DEGREES, degrees_between};
 pub(crate) use resolve::{Proof, resolve};

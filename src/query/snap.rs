@@ -268,7 +268,8 @@ impl<'a> Snapper<'a> {
 
     fn is_visible(&self, target: &Target) -> bool {
         let point = target.point();
-        if !self.world.keeps(point) || !cutout::is_solid(target.item, target.slot, target.weights()) {
+        let is_kept = target.item.is_cap() || self.world.keeps(point);
+        if !is_kept || !cutout::is_solid(target.item, target.slot, target.weights()) {
             return false;
         }
         // A dot's centre is often under its neighbours. It is visible if any pixel shows it.

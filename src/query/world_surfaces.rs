@@ -86,7 +86,10 @@ impl World {
 /// The contact with an item's primitive, alpha included. Of a sphere's two, the one nearer to `depth`.
 #[inline(always)]
 pub(super) fn contact(sample: &Sample, item: &Item, slot: Slot, depth: f64) -> Contact {
-    let mut contact = item.primitives.get(slot).contact(sample, &item.drawn_as(), depth);
+    let mut contact = item
+        .primitives
+        .get(slot)
+        .contact(&for_item(sample, item), &item.drawn_as(), depth);
     if !matches!(contact.fit, Fit::Off(_)) && !cutout::is_solid(item, slot, contact.weights) {
         let may_be_solid = cutout::outcomes(sample, item, slot, &contact).may_be_solid;
         contact.fit = if may_be_solid {
@@ -96,6 +99,15 @@ pub(super) fn contact(sample: &Sample, item: &Item, slot: Slot, depth: f64) -> C
         };
     }
     contact
+}
+
+/// No section plane cuts a cap.
+#[inline(always)]
+fn for_item<'a>(sample: &Sample<'a>, item: &Item) -> Sample<'a> {
+    Sample {
+        sections: if item.is_cap() { &[] } else { sample.sections },
+        ..*sample
+    }
 }
 
 #[inline(always)]
@@ -125,7 +137,10 @@ fn obstacle(sample: &Sample, crossing: &Crossing) -> First<ObjectId> {
 
 fn is_marginal(sample: &Sample, item: &Item, slot: Slot, contact: &Contact) -> bool {
     contact.fit != Fit::On
-        || item.primitives.get(slot).is_marginal(sample, &item.drawn_as(), contact)
+        || item
+            .primitives
+            .get(slot)
+            .is_marginal(&for_item(sample, item), &item.drawn_as(), contact)
         || cutout::outcomes(sample, item, slot, contact).may_be_cut_out
 }
 
@@ -141,7 +156,7 @@ fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
             triangles.push(triangle);
         }
     });
-    mesh_covers(sample, &item.drawn_as(), triangles, depth)
+    mesh_covers(&for_item(sample, item), &item.drawn_as(), triangles, depth)
 }
 
 /// Whether all of the item is drawn from the device's f32 copy. Where the renderer turns to f64 for a part of a mesh,

@@ -7,6 +7,7 @@ use glam::DVec3;
 use super::cull::Scope;
 use super::pass::Pass;
 use super::pipelines::{COLOR, DEPTH, Output};
+use super::relief::Relief;
 use super::renderer::Renderer;
 use super::shadow::{Shadows, daylight};
 use super::target::{IdImages, Target};
@@ -29,6 +30,12 @@ pub struct Style {
     pub antialias: bool,
     /// Whether the edges of triangles are drawn over them, where the device can.
     pub wireframe: bool,
+    /// Whether lines are drawn between objects and at creases. At first they are not.
+    pub edges: bool,
+    /// Whether hollows are darkened by ambient occlusion. At first they are not.
+    pub occlusion: bool,
+    /// Whether points are shaded by the depths around them, as eye-dome lighting does. At first they are not.
+    pub eye_dome: bool,
     /// The direction of the sky, at first +Y.
     pub up: DVec3,
 }
@@ -39,6 +46,9 @@ impl Default for Style {
             shadows: true,
             antialias: true,
             wireframe: false,
+            edges: false,
+            occlusion: false,
+            eye_dome: false,
             up: DVec3::Y,
         }
     }
@@ -128,7 +138,7 @@ impl Renderer {
             };
             self.draw_scene(batch, world, &pass, Wanted::All)?;
             batch.transition(&targets, Usage::Attachment, Usage::Sampled);
-            return Ok(());
+            return self.add_relief(batch, [color, id_image], world, view, style, zoom);
         }
 
         if !has_ids {
@@ -158,6 +168,36 @@ impl Renderer {
             self.draw_over(batch, world, &edges, Wanted::Meshes)?;
         }
         batch.transition(&[color], Usage::Attachment, Usage::Sampled);
+        match canvas.ids() {
+            Some(id_image) => self.add_relief(batch, [color, id_image], world, view, style, zoom),
+            None => Ok(()),
+        }
+    }
+
+    /// `images` are the colour and the ids.
+    fn add_relief(
+        &mut self,
+        batch: &mut Batch,
+        images: [Attachment; 2],
+        world: &World,
+        view: &View,
+        style: &Style,
+        zoom: u32,
+    ) -> Result<()> {
+        let counts = world.counts();
+        // What lies behind a solid that the id image lacks would show through it.
+        let ids_show_all = counts.unpickable_items <= counts.glass_items;
+        let relief = Relief {
+            lines: style.edges,
+            occlusion: style.occlusion,
+            eye_dome: style.eye_dome,
+            has_wide: world.half_width() > 0.0,
+            zoom,
+        };
+        let has_effect = relief.lines || relief.occlusion || (relief.eye_dome && relief.has_wide) || counts.caps > 0;
+        if has_effect && ids_show_all {
+            self.draw_relief(batch, images, view, relief)?;
+        }
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2};
 
 use super::canvas::Canvas;
+use super::flat::FlatMesh;
 use super::pipelines::Finish;
 use super::renderer::Renderer;
 use crate::error::Result;
@@ -101,38 +102,34 @@ impl Renderer {
         let sources = [color, ids, selection.unwrap_or(depth)];
         let images = Bindings::new(&batch.device, &sources.map(|image| Binding::Image(image.raw.view)))?;
         let pipeline = self.pipelines.finish(finish, target.format)?;
-        let layout = self.pipelines.composite_layout.raw;
-        let device = &batch.device.raw;
-        let graphics = vk::PipelineBindPoint::GRAPHICS;
-        // SAFETY: the batch is inside a pass, and keeps the descriptor set.
-        batch.pass(&RenderPass::over(&[target], area, Load::Clear), || unsafe {
-            device.cmd_bind_pipeline(batch.command(), graphics, pipeline);
-            device.cmd_set_cull_mode(batch.command(), vk::CullModeFlags::NONE);
-            device.cmd_bind_descriptor_sets(
-                batch.command(),
-                graphics,
-                layout,
-                0,
-                &[settings.bindings, images.raw],
-                &[settings.offset as u32],
-            );
-            device.cmd_draw(batch.command(), 3, 1, 0, 0);
-        });
+        let sets = [settings.bindings, images.raw];
+        self.cover(
+            batch,
+            &RenderPass::over(&[target], area, Load::Clear),
+            pipeline,
+            sets,
+            settings.offset,
+        );
         batch.keep(images);
         Ok(())
     }
 
-    /// Composites a rectangle of the canvas into a buffer, as sRGB with four bytes a pixel.
+    /// Composites a rectangle of the canvas into a buffer, as sRGB with four bytes a pixel. The marks go over it.
     pub fn download_picture(
         &mut self,
         batch: &mut Batch,
         canvas: &mut Canvas,
         rect: PixelRect,
         buffer: &Buffer,
+        marks: &[FlatMesh],
     ) -> Result<()> {
         let target = canvas.picture.sized(batch, rect.max, vk::Format::R8G8B8A8_UNORM)?;
         batch.transition(&[target], Usage::Undefined, Usage::Attachment);
         self.composite(batch, canvas, &Overlay::default(), target, rect, UVec2::ZERO)?;
+        if !marks.is_empty() {
+            batch.barrier();
+            self.draw_flat(batch, target, rect.max, 1.0, marks)?;
+        }
         batch.transition(&[target], Usage::Attachment, Usage::CopySource);
         batch.download(target, rect, buffer);
         Ok(())

@@ -9,7 +9,7 @@
 //! | `store`, `chunk`, `textures`, `pipelines`, `shaders` | What stays on the device between passes |
 //! | `resident` | A heavy scene, kept, culled and drawn on the device |
 //! | `pass`, `target` | A pass's view and uniforms, and the images that it draws into |
-//! | `canvas`, `shadow` | The passes of a whole frame |
+//! | `canvas`, `shadow`, `relief` | The passes of a whole frame |
 //! | `composite`, `flat` | The final picture, and the panels over it |
 
 mod arrange;
@@ -20,12 +20,12 @@ mod composite;
 mod cull;
 mod draws;
 mod exact;
-#[cfg(feature = "viewer")]
 mod flat;
 mod pass;
 mod path;
 mod pipelines;
 mod record;
+mod relief;
 mod renderer;
 mod resident;
 mod shaders;
@@ -40,7 +40,6 @@ pub(crate) use canvas::{Canvas, Ids};
 #[cfg(feature = "viewer")]
 pub(crate) use composite::{Channel, Overlay};
 pub(crate) use cull::Cluster;
-#[cfg(feature = "viewer")]
 pub(crate) use flat::FlatMesh;
 pub(crate) use pass::depth_view;
 #[cfg(feature = "viewer")]

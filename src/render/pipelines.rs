@@ -167,7 +167,10 @@ pub(super) enum Finish {
         hover: bool,
         selection: bool,
     },
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer has panels"))]
+    Relief {
+        occlusion: bool,
+        points: bool,
+    },
     Flat,
 }
 
@@ -249,6 +252,15 @@ impl Pipelines {
                 colors: &[format],
                 depth: false,
                 blend: false,
+                wireframe: false,
+            },
+            Finish::Relief { occlusion, points } => PipelineSpec {
+                layout: self.composite_layout.raw,
+                stages: stages(&["relief", word("occlusion", occlusion), word("points", points)]),
+                buffers: &[],
+                colors: &[format],
+                depth: false,
+                blend: true,
                 wireframe: false,
             },
             Finish::Flat => PipelineSpec {

@@ -67,11 +67,12 @@ pub(super) fn color(item: &Item, kind: Kind) -> Vec4 {
     }
 }
 
-/// Bit 0 says that the texel names a primitive. The rest tells composite.wgsl which texels are one object: those of
-/// one node, or with bit 1, those of one atom.
+/// Bit 0 says that the texel names a primitive. The rest tells the shaders which texels are one object: those of one
+/// node, or with bit 1, those of one atom. Bit 2 is for a cap, and bit 3 for a line or point.
 pub(super) fn tag(item: &Item) -> u32 {
     let node = item.node.get() as u32;
-    node << 2 | u32::from(item.atoms) << 1 | 1
+    let is_atom = item.atoms && !item.is_cap();
+    node << 4 | u32::from(item.primitives.is_wide()) << 3 | u32::from(item.is_cap()) << 2 | u32::from(is_atom) << 1 | 1
 }
 
 /// The one number that a shape's shader needs: the scale of radii, the alpha cutoff, or the half width in pixels.

@@ -11,8 +11,8 @@ use super::{Key, Node, Part, Shape};
 use crate::error::Result;
 use crate::geometry::Sphere;
 
-/// Which atoms of a set are left out.
-#[derive(Debug, Clone, Default)]
+/// Which atoms or points of a set are left out.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct AtomMask {
     words: Vec<u64>,
 }
@@ -50,8 +50,18 @@ impl AtomMask {
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
         (0..self.words.len() as u32 * u64::BITS).filter(|&atom| self.has(atom))
+    }
+}
+
+impl FromIterator<u32> for AtomMask {
+    fn from_iter<Atoms: IntoIterator<Item = u32>>(atoms: Atoms) -> Self {
+        let mut mask = Self::default();
+        for atom in atoms {
+            mask.insert(atom);
+        }
+        mask
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Flags, Holder, Key, Node, ObjectId, Origin, Scene, TransformOverride};
+use super::{Address, AtomMask, Entry, Flags, Holder, Key, Look, Node, ObjectId, Origin, Scene, TransformOverride};
 use crate::error::{Result, ensure};
 
 #[derive(Default)]
@@ -46,6 +46,19 @@ impl SceneBuilder {
             other => other,
         };
         Ok(())
+    }
+
+    pub fn entry(&self, object: ObjectId) -> &Entry {
+        &self.scene.tree[object.key]
+    }
+
+    pub fn hide_points(&mut self, cloud: ObjectId, hidden: AtomMask) -> Result<()> {
+        ensure!(self.scene.is_cloud(cloud), "only a point cloud has hidden points");
+        let look = Look {
+            hidden: Some(hidden.into()),
+            ..Look::default()
+        };
+        self.scene.restyle(cloud, look)
     }
 
     pub fn remove(&mut self, object: ObjectId) -> Result<()> {

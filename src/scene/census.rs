@@ -46,8 +46,11 @@ impl Scene {
     }
 
     /// The unit of length that its model files state, such as `millimeter`. `None` if none does, or they differ.
-    /// Coordinates are never converted.
+    /// A unit that was chosen in the viewer comes first. Coordinates are never converted.
     pub fn unit(&self) -> Option<&str> {
+        if let Some(chosen) = &self.notes.unit {
+            return Some(chosen);
+        }
         let mut units = self.tree.holders().filter_map(|(_, holder)| holder.model.unit);
         let first = units.next()?;
         units.all(|unit| unit == first).then_some(first)

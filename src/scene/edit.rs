@@ -1,6 +1,7 @@
 //! Changing a scene. Each edit changes the tree or an override, and then flattens the branch that it touched.
 
 use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
 
 use super::tree::Branch;
 use super::{Flags, Holder, Key, Node, ObjectId, Origin, Removed, Scene, TransformOverride, atoms, pose};
@@ -41,6 +42,15 @@ impl Scene {
         self.files.append(&mut other.files);
         let adopt = |&root: &Key| self.tree.adopt(other.tree.copy(root), None);
         let roots: Vec<Key> = other.tree.roots().iter().map(adopt).collect();
+        if !other.notes.list.is_empty() {
+            // A copy's nodes are in the order of its original's.
+            let copies = roots.iter().flat_map(|&root| self.tree.branch(root));
+            let new_keys: FxHashMap<Key, Key> = other.tree.keys().zip(copies).collect();
+            for mark in other.notes.list.iter_mut().flat_map(|note| &mut note.marks) {
+                mark.object.key = new_keys.get(&mark.object.key).copied().unwrap_or(mark.object.key);
+            }
+            self.notes.list.append(&mut other.notes.list);
+        }
         self.pose(roots.iter().copied());
         self.check_units();
         Ok(roots.into_iter().map(ObjectId::node).collect())

@@ -6,8 +6,9 @@ use glam::DAffine3;
 
 use super::atoms::AtomEdits;
 use super::flat_shape::FlatShape;
+use super::look::Restyled;
 use super::overrides::Overrides;
-use super::{Address, Flags, ItemId, Key, Kind, Model, Node, Part, TransformOverride};
+use super::{Address, Flags, ItemId, Key, Kind, Look, Model, Node, Part, Shape, TransformOverride};
 use crate::geometry::Sphere;
 
 /// A node that holds a model file's nodes as its children.
@@ -57,6 +58,8 @@ pub(super) struct Placed {
     /// Whether anything else does, which hides it.
     pub is_collapsed: bool,
     pub flat_shape: Option<Box<FlatShape>>,
+    /// One for each section plane that cuts it.
+    pub caps: Vec<ItemId>,
 }
 
 #[derive(Debug, Clone)]
@@ -66,6 +69,8 @@ pub(crate) struct Entry {
     pub(super) origin: Origin,
     pub(super) overrides: Overrides,
     pub(super) atom_edits: Option<Box<AtomEdits>>,
+    /// With one, `node` has the shape that is shown.
+    pub(super) restyled: Option<Box<Restyled>>,
     pub(super) placed: Placed,
 }
 
@@ -76,6 +81,7 @@ impl Entry {
             origin,
             overrides: Overrides::default(),
             atom_edits: None,
+            restyled: None,
             placed: Placed::default(),
         }
     }
@@ -83,6 +89,21 @@ impl Entry {
     /// The node without the user's edits.
     pub fn unedited(&self) -> &Node {
         &self.node
+    }
+
+    pub fn look(&self) -> Look {
+        self.restyled
+            .as_ref()
+            .map(|restyled| restyled.look.clone())
+            .unwrap_or_default()
+    }
+
+    /// Its shape without any look.
+    pub fn own_shape(&self) -> Option<&Shape> {
+        self.restyled
+            .as_ref()
+            .map(|restyled| &restyled.shape)
+            .or(self.node.shape.as_ref())
     }
 
     pub fn origin(&self) -> &Origin {

@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use glam::DVec3;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry::Placed;
 use super::flat_shape::{FlatShape, Flattening};
-use super::{Alpha, Entry, Item, Key, Part, Tree, World, names};
+use super::{Alpha, Entry, Item, Key, Part, Tree, World, caps, names};
 use crate::geometry::{MAX_COORDINATE, Placement, Plane, in_range};
 
 /// After so many nodes beyond the coordinate limit, one more warning stands for all the rest.
@@ -17,6 +18,13 @@ const NAMED_IN_WARNINGS: usize = 20;
 pub(super) struct Flattener {
     world: World,
     skip_transparent: bool,
+    has_caps: bool,
+    /// The nodes whose caps are to be made anew at the next commit.
+    stale_caps: FxHashSet<Key>,
+    /// While it is set, caps wait for a later commit.
+    pub is_in_batch: bool,
+    /// How far an exploded view shows each node's shape from its place.
+    pub shifts: FxHashMap<Key, DVec3>,
     /// The nodes that were found beyond the coordinate limit.
     beyond_limit: FxHashSet<Key>,
     /// About those that were found since the last commit.
@@ -40,12 +48,27 @@ impl Flattener {
         }
     }
 
-    pub fn set_sections(&mut self, planes: &[Plane]) {
+    pub fn has_caps(&self) -> bool {
+        self.has_caps
+    }
+
+    pub fn set_sections(&mut self, planes: &[Plane], has_caps: bool) {
+        if self.has_caps || has_caps {
+            self.stale_caps.extend(self.world.iter().map(|(_, item)| item.node));
+        }
+        self.has_caps = has_caps;
         self.world.set_sections(planes);
     }
 
     /// Ends a change, and returns what it gave cause to warn of.
-    pub fn commit(&mut self) -> Vec<String> {
+    pub fn commit(&mut self, tree: &mut Tree) -> Vec<String> {
+        if !self.is_in_batch {
+            for key in std::mem::take(&mut self.stale_caps) {
+                if tree.get(key).is_some() {
+                    self.update_caps(&mut tree[key].placed);
+                }
+            }
+        }
         self.world.commit();
         std::mem::take(&mut self.warnings)
     }
@@ -77,7 +100,13 @@ impl Flattener {
             if entry.placed.items.is_empty() {
                 entry.placed.items = shape.parts.iter().map(|_| self.world.reserve()).collect();
             }
-            let placement = place(entry);
+            if self.has_caps && !self.world.sections().is_empty() {
+                self.stale_caps.insert(key);
+            }
+            let mut placement = place(entry);
+            if let (Some(placement), Some(shift)) = (&mut placement, self.shifts.get(&key)) {
+                placement.world_from_local.translation += shift;
+            }
             self.update_items(tree, key, placement);
         }
     }
@@ -91,8 +120,23 @@ impl Flattener {
 
     /// Gives up the items of a node that has left the tree.
     pub fn release_items(&mut self, entry: &mut Entry) {
-        for id in entry.placed.items.drain(..) {
+        for id in entry.placed.items.drain(..).chain(entry.placed.caps.drain(..)) {
             self.world.release(id);
+        }
+    }
+
+    fn update_caps(&mut self, placed: &mut Placed) {
+        let planes = if self.has_caps { self.world.sections() } else { &[] };
+        let items: Vec<&Item> = placed.items.iter().filter_map(|&id| self.world.get(id)).collect();
+        let caps: Vec<Item> = (0..planes.len())
+            .filter_map(|index| caps::cap(&items, planes, index))
+            .collect();
+        for id in placed.caps.drain(caps.len().min(placed.caps.len())..) {
+            self.world.release(id);
+        }
+        placed.caps.resize_with(caps.len(), || self.world.reserve());
+        for (&id, cap) in placed.caps.iter().zip(caps) {
+            self.world.set(id, Some(cap));
         }
     }
 
@@ -155,6 +199,7 @@ impl Flattener {
             atoms: entry.atom_set().is_some(),
             mask: entry.atom_edits().map(|edits| edits.mask()),
             first_primitive,
+            cap_normal: None,
             pickable: flags.pickable && !is_skipped,
             locked: flags.locked,
             origin: placement.point(bvh.center()),

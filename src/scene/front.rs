@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use glam::{DVec3, UVec2};
+use rustc_hash::FxHashMap;
 
 use super::flatten::Flattener;
-use super::{Key, Tree, World, pose};
+use super::{Key, Notes, Tree, World, pose};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Camera, MAX_SECTIONS, Plane};
 
@@ -31,6 +32,10 @@ pub struct Scene {
     pub(super) flattener: Flattener,
     pub(super) warnings: Vec<String>,
     pub(crate) files: Vec<SourceFile>,
+    pub(crate) notes: Notes,
+    /// Whether a scene file is to hold its section planes. The viewer's do.
+    pub(crate) saves_sections: bool,
+    explosion: f64,
     time: Option<f64>,
     camera: Option<Camera>,
 }
@@ -102,9 +107,64 @@ impl Scene {
             planes.iter().all(is_sound),
             "a section plane must be finite, and its normal not zero"
         );
-        self.flattener.set_sections(planes);
+        self.flattener.set_sections(planes, self.has_caps());
         self.commit();
         Ok(())
+    }
+
+    /// Whether cuts are closed.
+    pub fn has_caps(&self) -> bool {
+        self.flattener.has_caps()
+    }
+
+    /// Closes each section plane's cut through a solid with a face, which is drawn and picked like any other. A solid is a
+    /// sphere, or a mesh whose cut closes, also across hairline cracks. At first cuts are open.
+    pub fn set_caps(&mut self, has_caps: bool) {
+        let planes = self.sections().to_vec();
+        self.flattener.set_sections(&planes, has_caps);
+        self.commit();
+    }
+
+    pub(crate) fn explosion(&self) -> f64 {
+        self.explosion
+    }
+
+    /// Shows each unlocked shape further from the middle of them all, by this share of its distance. Picks meet the shapes
+    /// where they are shown, and the nodes' transforms stay as they are.
+    pub(crate) fn set_explosion(&mut self, share: f64) {
+        let shifts = std::mem::take(&mut self.flattener.shifts);
+        let mut boxes = FxHashMap::<Key, Bounds>::default();
+        for (id, item) in self.world().iter().filter(|(_, item)| !item.locked && !item.is_cap()) {
+            let Bounds { min, max } = self.world().bounds_of(id);
+            let shift = shifts.get(&item.node).copied().unwrap_or_default();
+            let bounds = boxes.entry(item.node).or_insert(Bounds::EMPTY);
+            *bounds = bounds.union(Bounds::of([min - shift, max - shift]));
+        }
+        let middle = boxes.values().copied().fold(Bounds::EMPTY, Bounds::union).center();
+        if share > 0.0 {
+            let shift = |(key, bounds): (Key, Bounds)| (key, (bounds.center() - middle) * share);
+            self.flattener.shifts = boxes.into_iter().map(shift).collect();
+        }
+        self.explosion = share;
+        for root in self.tree.roots().to_vec() {
+            self.flattener.update_branch(&mut self.tree, root);
+        }
+        self.commit();
+    }
+
+    /// Makes many edits, and their caps only once.
+    pub(crate) fn in_batch<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.has_caps() || self.flattener.is_in_batch {
+            return edit(self);
+        }
+        let before = self.revision();
+        self.flattener.is_in_batch = true;
+        let result = edit(self);
+        self.flattener.is_in_batch = false;
+        if self.revision() != before {
+            self.commit();
+        }
+        result
     }
 
     /// Whether picks pass through transparent things.
@@ -160,6 +220,6 @@ impl Scene {
 
     /// Ends a change, and begins a new revision.
     pub(super) fn commit(&mut self) {
-        self.warnings.extend(self.flattener.commit());
+        self.warnings.extend(self.flattener.commit(&mut self.tree));
     }
 }

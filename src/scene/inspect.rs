@@ -189,7 +189,8 @@ impl Scene {
             .key_of(object)
             .map(|key| self.tree.branch(key))
             .unwrap_or_default();
-        let ids = keys.into_iter().flat_map(|key| &self.tree[key].placed.items);
+        let placed = keys.into_iter().map(|key| &self.tree[key].placed);
+        let ids = placed.flat_map(|placed| placed.items.iter().chain(&placed.caps));
         ids.filter_map(|&id| Some((id, self.world().get(id)?)))
     }
 
@@ -200,6 +201,12 @@ impl Scene {
             .items
             .iter()
             .filter_map(|&id| self.world().get(id))
+    }
+
+    /// The same with its caps.
+    pub(crate) fn items_with_caps(&self, key: Key) -> impl Iterator<Item = &Item> {
+        let caps = self.tree[key].placed.caps.iter().filter_map(|&id| self.world().get(id));
+        self.own_items(key).chain(caps)
     }
 
     /// The smallest world box that holds the visible parts of these objects and their descendants.
@@ -228,6 +235,45 @@ impl Scene {
     pub(crate) fn is_sphere(&self, object: ObjectId) -> bool {
         let shape = self.tree.get(object.key).and_then(|entry| entry.node.shape.as_ref());
         object.atom.is_some() || shape.is_some_and(|shape| matches!(shape.kind, super::Kind::Sphere(_)))
+    }
+
+    /// The box around these objects and their descendants, hidden or not. It reads every primitive.
+    pub(crate) fn full_bounds_of(&self, objects: &[ObjectId]) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for &object in objects {
+            if let Some(atom) = self.attached_atom(object) {
+                bounds = bounds.union(atom.world_bounds(&self.world_from_parent(object)));
+            }
+            for key in self
+                .tree
+                .key_of(object)
+                .into_iter()
+                .flat_map(|key| self.tree.branch(key))
+            {
+                let entry = &self.tree[key];
+                for set in entry
+                    .node
+                    .shape
+                    .iter()
+                    .flat_map(|shape| shape.parts.iter())
+                    .map(|part| &part.primitives)
+                {
+                    let boxes = set
+                        .all_slots()
+                        .map(|slot| set.get(slot).world_bounds(&entry.placed.world_from_local));
+                    bounds = boxes.fold(bounds, Bounds::union);
+                }
+            }
+        }
+        bounds
+    }
+
+    /// What a molecule's atoms, residues and chains are called.
+    pub(crate) fn atom_names(&self, molecule: ObjectId) -> Option<&super::AtomNames> {
+        match &self.tree.get(molecule.key)?.node.shape.as_ref()?.kind {
+            super::Kind::Atoms(names) => Some(names),
+            _ => None,
+        }
     }
 
     /// The objects whose own flags hide them, atoms included.

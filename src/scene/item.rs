@@ -45,6 +45,8 @@ pub(crate) struct Item {
     pub mask: Option<Arc<AtomMask>>,
     /// The number, within the object, of this part's first primitive.
     pub first_primitive: u32,
+    /// If it is a cap, its plane's. Its set's `numbers` are then those of the atoms that are cut, if any.
+    pub cap_normal: Option<DVec3>,
     pub pickable: bool,
     pub locked: bool,
     /// The world point that its f32 coordinates on the GPU are measured from, and their size in world units.
@@ -57,8 +59,9 @@ impl Item {
     #[inline]
     pub fn object_at(&self, slot: Slot) -> ObjectId {
         if self.atoms {
+            let index = self.primitives.index(slot);
             ObjectId {
-                atom: Some(self.primitives.index(slot)),
+                atom: Some(self.primitives.numbers.get(index as usize).copied().unwrap_or(index)),
                 ..self.object
             }
         } else {
@@ -66,10 +69,10 @@ impl Item {
         }
     }
 
-    /// The number of a triangle, segment or point within its object; `None` for a sphere.
+    /// The number of a triangle, segment or point within its object; `None` for a sphere or a cap.
     #[inline]
     pub fn primitive_number(&self, slot: Slot) -> Option<u32> {
-        if self.primitives.are_spheres() {
+        if self.primitives.are_spheres() || self.is_cap() {
             return None;
         }
         let index = self.primitives.index(slot);
@@ -77,6 +80,11 @@ impl Item {
             Some(&number) => number,
             None => self.first_primitive.saturating_add(index),
         })
+    }
+
+    #[inline]
+    pub fn is_cap(&self) -> bool {
+        self.cap_normal.is_some()
     }
 
     /// Whether it is drawn see-through.

@@ -12,30 +12,38 @@
 //! | `names`, `point_values` | What an object is called, and what a scan knows of a point |
 //! | `flatten`, `world`, `item`, `flat_shape`, `changes` | From the tree to what is drawn and picked, and what changed in that |
 //! | `shape`, `primitives`, `slot_copy`, `material` | Geometry and its look, shared between nodes |
+//! | `caps`, `look` | The faces that close a cut, and how a cloud or molecule is shown |
+//! | `notes` | The measurements that stay |
+//! | `extreme` | How far objects reach in a direction |
 //! | `memory` | Refusing what would not fit |
 
 #![forbid(unsafe_code)]
-// Models, and what they bring, are made only by the file readers.
-#![cfg_attr(not(feature = "formats"), allow(dead_code, unused_imports))]
+// Models are made only by the file readers, and looks only by the viewer.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 pub(crate) mod animation;
 mod atoms;
 mod builder;
+mod caps;
 mod census;
 mod changes;
 mod demo;
 mod edit;
 mod entry;
+#[cfg(feature = "viewer")]
+mod extreme;
 mod flat_shape;
 mod flatten;
 mod front;
 mod inspect;
 mod item;
+mod look;
 pub(crate) mod material;
 mod memory;
 pub(crate) mod model;
 mod names;
 mod node;
+mod notes;
 mod overrides;
 mod point_values;
 mod pose;
@@ -53,12 +61,15 @@ pub(crate) use entry::{Entry, Holder, Origin};
 pub use front::Scene;
 pub(crate) use front::SourceFile;
 pub(crate) use item::{Item, ItemId};
+pub(crate) use look::{Coloring, Look};
 pub(crate) use material::{Alpha, Material};
 pub(crate) use memory::require_memory;
 pub(crate) use model::{Address, Model};
 pub use names::Description;
 pub use node::{Flags, Node, ObjectId};
 pub(crate) use node::{Key, Paint, unique};
+pub use notes::{Between, Mark};
+pub(crate) use notes::{Note, Notes};
 pub(crate) use overrides::TransformOverride;
 pub use point_values::PointValue;
 pub(crate) use point_values::{Column, Numbers};

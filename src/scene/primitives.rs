@@ -28,6 +28,8 @@ const CENTER_SAMPLES: usize = 256;
 /// The most that making a set allocates for each primitive: its slot, its record while it is sorted, and its boxes.
 const BYTES_TO_BUILD: usize = 4 + 16 + 8;
 
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
 /// Positions exactly as the source has them.
 #[derive(Debug, Clone)]
 pub(crate) enum Positions {
@@ -75,6 +77,31 @@ pub(crate) struct Vertices {
     pub uvs: Vec<Vec2>,
     /// sRGB, with linear alpha.
     pub colors: Vec<[u8; 4]>,
+}
+
+impl Vertices {
+    /// Those with these indices.
+    pub fn subset(&self, indices: &[u32]) -> Self {
+        fn take<T: Copy>(all: &[T], indices: &[u32]) -> Vec<T> {
+            indices
+                .iter()
+                .filter_map(|&index| all.get(index as usize).copied())
+                .collect()
+        }
+        Self {
+            positions: match &self.positions {
+                Positions::Single(points) => Positions::Single(take(points, indices)),
+                Positions::Double(points) => Positions::Double(take(points, indices)),
+                Positions::Stepped(points) => Positions::Stepped(Box::new(Stepped {
+                    steps: take(&points.steps, indices),
+                    ..**points
+                })),
+            },
+            normals: take(&self.normals, indices),
+            uvs: take(&self.uvs, indices),
+            colors: take(&self.colors, indices),
+        }
+    }
 }
 
 impl From<Positions> for Vertices {
@@ -131,7 +158,6 @@ pub(crate) struct Primitives {
 
 impl Primitives {
     pub fn new(vertices: Vertices, mut topology: Topology) -> Result<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let source = Source {
             vertices: &vertices,
             topology: &topology,
@@ -170,6 +196,20 @@ impl Primitives {
             bvh,
             copies,
         })
+    }
+
+    /// A copy under an id of its own, whose colours may then be changed.
+    pub fn copied(&self) -> Self {
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            vertices: self.vertices.clone(),
+            topology: self.topology.clone(),
+            index_of_slot: self.index_of_slot.clone(),
+            numbers: self.numbers.clone(),
+            bvh: self.bvh.clone(),
+            copies: self.copies.clone(),
+            ..*self
+        }
     }
 
     /// How many primitives the source has, skipped ones included.

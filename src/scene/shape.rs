@@ -60,17 +60,29 @@ impl Kind {
     }
 }
 
-/// What a molecule's atoms are called. Either list may be empty.
+/// What a molecule's atoms are called. Any list may be empty.
 #[derive(Debug, Default)]
 pub(crate) struct AtomNames {
     /// Such as "A GLN 27".
     pub residues: Vec<String>,
+    pub chains: Vec<String>,
+    /// For each residue, its place in `chains`.
+    pub residue_chains: Vec<u32>,
     pub names: Vec<String>,
     /// For each atom, its place in `residues` and in `names`.
     pub atoms: Vec<[u32; 2]>,
 }
 
 impl AtomNames {
+    pub fn residue_of(&self, atom: u32) -> Option<u32> {
+        let &[residue, _] = self.atoms.get(atom as usize)?;
+        ((residue as usize) < self.residues.len()).then_some(residue)
+    }
+
+    pub fn chain_of(&self, atom: u32) -> Option<u32> {
+        self.residue_chains.get(self.residue_of(atom)? as usize).copied()
+    }
+
     /// Such as "A GLN 27 CA", or for an atom with no residue, its name and number.
     pub fn label(&self, atom: u32) -> String {
         let [residue, name] = self.atoms.get(atom as usize).copied().unwrap_or([u32::MAX; 2]);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 /// A smaller mesh stays in the cache anyway, and in a larger one a microsecond is not worth the memory.
 const WORTHWHILE: std::ops::Range<usize> = 1 << 18..1 << 22;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct CopiedTriangle {
     pub corners: [Vec3; 3],
     /// Its place in the source.

@@ -252,6 +252,7 @@ impl Tree {
         for key in keys {
             let mut node = self.nodes[&key].clone();
             node.entry.placed.items.clear();
+            node.entry.placed.caps.clear();
             for link in node.parent.iter_mut().chain(&mut node.children) {
                 rename(link);
             }

@@ -29,18 +29,21 @@ pub(crate) struct Counts {
     pub primitives: u64,
     pub glass_items: u64,
     pub unpickable_items: u64,
+    pub caps: u64,
 }
 
 impl Counts {
     fn add(&mut self, item: &Item) {
         self.primitives += u64::from(item.primitives.slots);
         self.glass_items += u64::from(item.is_glass());
+        self.caps += u64::from(item.is_cap());
         self.unpickable_items += u64::from(!item.pickable);
     }
 
     fn remove(&mut self, item: &Item) {
         self.primitives -= u64::from(item.primitives.slots);
         self.glass_items -= u64::from(item.is_glass());
+        self.caps -= u64::from(item.is_cap());
         self.unpickable_items -= u64::from(!item.pickable);
     }
 }

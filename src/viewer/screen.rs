@@ -132,6 +132,7 @@ impl Screen {
                 outlined: outlined.as_deref(),
                 hands_over_ids: refines,
                 download: None,
+                marks: &[],
             };
             self.serial = self
                 .presenter
@@ -161,6 +162,7 @@ impl Screen {
         Style {
             shadows: wanted.shadows && is_light,
             antialias: false,
+            occlusion: false,
             ..wanted
         }
     }

@@ -7,6 +7,7 @@ const LAYERS: &[(&str, &[&str], &[&str])] = &[
     ("formats", &["scene", "geometry"], &["ash", "winit", "egui"]),
     ("query", &["scene", "geometry"], &["ash", "winit", "egui"]),
     ("interact", &["query", "scene", "geometry"], &["ash", "winit", "egui"]),
+    ("measure", &["query", "scene", "geometry"], &["ash", "winit", "egui"]),
     ("gpu", &["geometry"], &["egui"]),
     ("render", &["gpu", "scene", "geometry"], &["winit", "egui"]),
     (
@@ -16,7 +17,9 @@ const LAYERS: &[(&str, &[&str], &[&str])] = &[
     ),
     (
         "viewer",
-        &["picking", "render", "gpu", "interact", "query", "scene", "geometry"],
+        &[
+            "picking", "render", "gpu", "interact", "measure", "query", "scene", "geometry",
+        ],
         &[],
     ),
 ];

@@ -29,6 +29,8 @@ enum Mode {
     Z,
     /// Where the cursor's ray meets the rest of the scene
     Surface,
+    /// On the cursor's ray, in the plane at right angles to the world's Y axis
+    Ground,
 }
 
 impl From<Mode> for DragMode {
@@ -40,6 +42,7 @@ impl From<Mode> for DragMode {
             Mode::Y => Self::Y,
             Mode::Z => Self::Z,
             Mode::Surface => Self::Surface,
+            Mode::Ground => Self::Ground,
         }
     }
 }

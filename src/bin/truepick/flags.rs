@@ -33,9 +33,12 @@ pub struct ViewFlags {
     /// Pose the first animation at this time
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
     time: Option<f64>,
-    /// A section plane that keeps Ax+By+Cz+D >= 0; up to six
+    /// A section plane that keeps Ax+By+Cz+D >= 0; up to six [default: a scene file's own]
     #[arg(long, value_name = "A,B,C,D", allow_hyphen_values = true, value_parser = parse::plane)]
     clip: Vec<Plane>,
+    /// Close each cut through a solid with a face
+    #[arg(long)]
+    cap: bool,
     /// Let picks pass through anything transparent
     #[arg(long)]
     skip_transparent: bool,
@@ -58,7 +61,12 @@ impl ViewFlags {
         if self.time.is_some() {
             scene.set_time(self.time).map_err(in_flag("--time"))?;
         }
-        scene.set_sections(&self.clip).map_err(in_flag("--clip"))?;
+        if !self.clip.is_empty() {
+            scene.set_sections(&self.clip).map_err(in_flag("--clip"))?;
+        }
+        if self.cap {
+            scene.set_caps(true);
+        }
         if self.skip_transparent {
             scene.set_skip_transparent(true);
         }

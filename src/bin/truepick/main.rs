@@ -5,7 +5,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `view`, `pick`, `drag`, `select`, `validate`, `render`, `info`, `devices` | One command each |
+//! | `view`, `pick`, `drag`, `select`, `measure`, `validate`, `render`, `info`, `devices` | One command each |
 //! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
 //! | `parse` | The values of flags |
 //! | `records` | Objects and hits as JSON, and as text for people |
@@ -20,6 +20,7 @@ mod failure;
 mod files;
 mod flags;
 mod info;
+mod measure;
 mod output;
 mod parse;
 mod pick;
@@ -72,6 +73,8 @@ enum Command {
     Drag(drag::Arguments),
     /// List the objects in a rectangle or lasso
     Select(select::Arguments),
+    /// Measure the faces, edges or points under one to four pixels
+    Measure(measure::Arguments),
     /// Compare the ID buffer with the ray cast at every pixel
     Validate(validate::Arguments),
     /// Write the picture, and id and depth maps
@@ -102,6 +105,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Pick(arguments) => pick::run(arguments),
         Command::Drag(arguments) => drag::run(arguments),
         Command::Select(arguments) => select::run(arguments),
+        Command::Measure(arguments) => measure::run(arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Info(arguments) => info::run(arguments),

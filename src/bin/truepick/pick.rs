@@ -18,7 +18,7 @@ use crate::records::{Found, nearer_json};
 /// From this many pixels on, one whole id image costs less than redrawing each.
 const CAPTURE_THRESHOLD: usize = 2000;
 /// How far `--snap` reaches without `--radius`, in pixels.
-const SNAP_RADIUS: f64 = 8.0;
+pub const SNAP_RADIUS: f64 = 8.0;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Method {
@@ -29,9 +29,18 @@ enum Method {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum SnapTarget {
+pub enum SnapTarget {
     Vertex,
     Edge,
+}
+
+impl From<SnapTarget> for Snap {
+    fn from(target: SnapTarget) -> Self {
+        match target {
+            SnapTarget::Vertex => Self::Vertex,
+            SnapTarget::Edge => Self::Edge,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -137,11 +146,7 @@ impl Arguments {
     fn query(&self, pixel: UVec2) -> Query {
         let mut query = Query::at(pixel);
         if let Some(target) = self.snap {
-            let snap = match target {
-                SnapTarget::Vertex => Snap::Vertex,
-                SnapTarget::Edge => Snap::Edge,
-            };
-            query = query.thin_radius(SNAP_RADIUS).snap(snap);
+            query = query.thin_radius(SNAP_RADIUS).snap(target.into());
         }
         if let Some(radius) = self.radius {
             query = query.radius(radius);

@@ -43,6 +43,7 @@ impl Found {
         record["triangle"] = json!(triangle(hit));
         record["primitive"] = json!(hit.primitive);
         record["values"] = values_json(&values(scene, hit));
+        record["cap"] = json!(hit.cap);
         record["barycentric"] = json!(hit.barycentric.map(|weights| weights.to_array()));
         record["uv"] = json!(hit.uv.map(|uv| uv.to_array()));
         record["pixel"] = json!(hit.pixel.to_array());
@@ -67,6 +68,8 @@ impl Found {
             heading += &format!(", triangle {triangle}");
         } else if let Some(primitive) = hit.primitive {
             heading += &format!(", primitive {primitive}");
+        } else if hit.cap {
+            heading += ", cap";
         }
         let mut point = format!("  point        {}", point_text(hit.point));
         if let Some(snap) = hit.snap {

@@ -150,9 +150,9 @@ impl Obj {
     fn read_vector<'a, const N: usize>(&mut self, words: impl Iterator<Item = &'a [u8]>, line: usize) -> [f32; N] {
         let mut vector = [0.0; N];
         for (part, word) in vector.iter_mut().zip(words) {
-            match text::try_number(word.strip_suffix(b",").unwrap_or(word)) {
-                Some(number) => *part = number as f32,
-                None => {
+            match text::number(Some(word.strip_suffix(b",").unwrap_or(word))) {
+                Ok(number) => *part = number as f32,
+                Err(_) => {
                     self.first_flawed_vector.get_or_insert(line);
                     return [0.0; N];
                 }

@@ -5,9 +5,12 @@
 //! | `schema` | The keys |
 //! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
 //! | `models` | The model files that it names |
+//! | `measurements`, `hidden_points` | Those two parts, both ways |
 //! | `write` | From a scene to a file |
 
+mod hidden_points;
 mod keys;
+mod measurements;
 mod models;
 mod read;
 mod schema;

@@ -7,8 +7,10 @@ use serde::Deserialize;
 use super::keys::needed;
 use super::models::Models;
 use super::schema::{Edit, File, FileNode, NEWEST_VERSION};
+use super::{hidden_points, measurements};
 use crate::formats::deep_stack::with_deep_stack;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
+use crate::geometry::Plane;
 use crate::scene::{Address, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride};
 
 /// The deepest brackets. A node is an object in a list, and a mesh's positions lie three deeper.
@@ -82,6 +84,19 @@ fn build(file: File, reader: &Reader) -> Parsed<Scene> {
     warnings.extend(reader.take_warnings());
     let mut scene = builder.scene.finish(warnings);
     scene.set_camera(camera);
+    scene.notes.unit = file.unit;
+    scene.notes.list = measurements::read(file.measurements.unwrap_or_default(), &scene)?;
+    if let Some(sections) = file.sections {
+        let plane = |[a, b, c, offset]: [f64; 4]| Plane {
+            normal: [a, b, c].into(),
+            offset,
+        };
+        scene.set_sections(&sections.into_iter().map(plane).collect::<Vec<_>>())?;
+        scene.saves_sections = true;
+    }
+    if file.caps == Some(true) {
+        scene.set_caps(true);
+    }
     Ok(scene)
 }
 
@@ -152,8 +167,13 @@ impl Builder<'_> {
             if source.edits.is_some() || source.branch.is_some() {
                 fail!("only a node with a model has edits or a branch");
             }
-            return Ok(self.scene.add(parent, node)?);
+            let key = self.scene.add(parent, node)?;
+            self.hide_points(ObjectId::node(key), &source.hidden_points)?;
+            return Ok(key);
         };
+        if source.hidden_points.is_some() {
+            fail!("a model's hidden points belong in an edit");
+        }
 
         let holder = self.models.holder(model_name, source.branch.as_ref())?;
         let model = holder.model.clone();
@@ -195,6 +215,13 @@ impl Builder<'_> {
         Ok(())
     }
 
+    fn hide_points(&mut self, cloud: ObjectId, text: &Option<String>) -> Parsed<()> {
+        let Some(text) = text else { return Ok(()) };
+        let hidden = hidden_points::read(text, self.scene.entry(cloud));
+        let hidden = hidden.map_err(|fault| fault.within("hidden_points"))?;
+        Ok(self.scene.hide_points(cloud, hidden)?)
+    }
+
     fn apply_to(&mut self, object: ObjectId, edit: &Edit) -> Parsed<()> {
         let Some(old_flags) = self.scene.flags(object) else {
             fail!("the model has no such part");
@@ -209,6 +236,7 @@ impl Builder<'_> {
             self.scene.set_transform(object, transform)?;
         }
         self.scene.set_flags(object, edit.flags_over(old_flags))?;
+        self.hide_points(object, &edit.hidden_points)?;
         if edit.removed == Some(true) {
             self.scene.remove(object)?;
         }

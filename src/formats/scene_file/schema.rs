@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::camera_file::CameraFile;
 
-/// Version 2 adds an edit's `position`. A file has the lowest version that holds it.
-pub(super) const NEWEST_VERSION: u64 = 2;
+/// Version 2 adds an edit's `position`, and 3 a unit, sections, measurements and hidden points.
+/// A file has the lowest version that holds it.
+pub(super) const NEWEST_VERSION: u64 = 3;
 
 /// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
 macro_rules! optional_keys {
@@ -21,6 +22,10 @@ macro_rules! optional_keys {
 optional_keys!(File {
     version: serde_json::Number,
     camera: CameraFile,
+    unit: String,
+    sections: Vec<[f64; 4]>,
+    caps: bool,
+    measurements: Vec<FileMeasurement>,
     nodes: Vec<FileNode>,
 });
 
@@ -44,6 +49,7 @@ optional_keys!(FileNode {
     visible: bool,
     pickable: bool,
     locked: bool,
+    hidden_points: String,
     edits: Vec<Edit>,
     children: Vec<FileNode>,
 });
@@ -60,7 +66,37 @@ optional_keys!(Edit {
     visible: bool,
     pickable: bool,
     locked: bool,
+    hidden_points: String,
     removed: bool,
+});
+
+optional_keys!(FileMeasurement {
+    name: String,
+    between: String,
+    marks: Vec<FileMark>,
+});
+
+optional_keys!(FileMark {
+    on: u32,
+    node: u32,
+    instance: u32,
+    atom: u32,
+    point: [f64; 3],
+    feature: FileFeature,
+    thickness: f64,
+    marginal: bool,
+    placed: [f64; 16],
+});
+
+optional_keys!(FileFeature {
+    kind: String,
+    residual: f64,
+    centre: [f64; 3],
+    direction: [f64; 3],
+    radius: f64,
+    length: f64,
+    area: f64,
+    concave: bool,
 });
 
 optional_keys!(Branch {
@@ -91,8 +127,14 @@ optional_keys!(Points {
 impl FileNode {
     /// The lowest version that holds this node and those under it.
     pub fn version_needed(&self) -> u64 {
-        let has_position = self.edits.iter().flatten().any(|edit| edit.position.is_some());
-        let own = if has_position { 2 } else { 1 };
+        let edits = || self.edits.iter().flatten();
+        let own = if self.hidden_points.is_some() || edits().any(|edit| edit.hidden_points.is_some()) {
+            3
+        } else if edits().any(|edit| edit.position.is_some()) {
+            2
+        } else {
+            1
+        };
         let children = self.children.iter().flatten();
         children.map(Self::version_needed).fold(own, u64::max)
     }

@@ -7,6 +7,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::schema::{Branch, Cuboid, Edit, File, FileNode, Mesh, Points, Polyline, Sphere};
+use super::{hidden_points, measurements};
 use crate::formats::camera_file::CameraFile;
 use crate::formats::{Parsed, fail};
 use crate::scene::{
@@ -20,11 +21,23 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
         folder: &path.with_file_name(""),
     };
     let roots = writer.nodes(scene.tree().roots(), 1)?;
-    let head = File {
-        version: Some(roots.iter().map(FileNode::version_needed).max().unwrap_or(1).into()),
+    let planes = if scene.saves_sections { scene.sections() } else { &[] };
+    let mut head = File {
         camera: scene.camera().map(CameraFile::of).transpose()?,
-        nodes: None,
+        unit: scene.notes.unit.clone(),
+        sections: unless_empty(
+            planes
+                .iter()
+                .map(|plane| plane.normal.extend(plane.offset).to_array())
+                .collect(),
+        ),
+        caps: (!planes.is_empty()).then_some(scene.has_caps()),
+        measurements: unless_empty(measurements::write(scene)),
+        ..File::default()
     };
+    let is_annotated = head.unit.is_some() || head.sections.is_some() || head.measurements.is_some();
+    let least = if is_annotated { 3 } else { 1 };
+    head.version = Some(roots.iter().map(FileNode::version_needed).fold(least, u64::max).into());
     let head = serde_json::to_string(&head)?;
     let open_head = head.strip_suffix('}').unwrap_or(&head);
     let lines: Vec<String> = roots.iter().map(serde_json::to_string).collect::<Result<_, _>>()?;
@@ -64,7 +77,8 @@ impl Writer<'_> {
             opacity: (node.paint.opacity != 1.0).then_some(node.paint.opacity),
             double_sided: (!node.paint.double_sided).then_some(false),
             children: unless_empty(self.nodes(self.tree.children(key), depth + 1)?),
-            ..node.shape.as_ref().map(shape_keys).unwrap_or_default()
+            hidden_points: hidden_points::write(entry)?,
+            ..entry.own_shape().map(shape_keys).unwrap_or_default()
         };
         if let Some(holder) = entry.holder() {
             written.model = Some(self.relative_path(&holder.model.path)?);
@@ -72,7 +86,7 @@ impl Writer<'_> {
                 node: Some(branch.node),
                 instance: branch.instance,
             });
-            written.edits = unless_empty(self.edits(key, holder));
+            written.edits = unless_empty(self.edits(key, holder)?);
         }
         Ok(written)
     }
@@ -86,7 +100,7 @@ impl Writer<'_> {
     }
 
     /// All that was changed inside a model, parents first.
-    fn edits(&self, key: Key, holder: &Holder) -> Vec<Edit> {
+    fn edits(&self, key: Key, holder: &Holder) -> Parsed<Vec<Edit>> {
         let model = &holder.model;
         let present: FxHashMap<Address, Key> = self.tree.model_nodes(key).into_iter().collect();
         let mut edits = Vec::new();
@@ -102,11 +116,15 @@ impl Writer<'_> {
                 continue;
             };
             let entry = &self.tree[key];
-            edits.extend(model_node_edit(entry, model, address).map(named));
+            let mut edit = model_node_edit(entry, model, address);
+            if let Some(hidden) = hidden_points::write(entry)? {
+                edit.get_or_insert_default().hidden_points = Some(hidden);
+            }
+            edits.extend(edit.map(named));
             edits.extend(self.atom_edits(entry));
             waiting.extend(model.below(address));
         }
-        edits
+        Ok(edits)
     }
 
     fn atom_edits(&self, molecule: &Entry) -> Vec<Edit> {

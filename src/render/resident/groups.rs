@@ -85,6 +85,7 @@ fn suits_device(world: &World, id: ItemId, item: &Item) -> bool {
     let is_ellipsoid = item.primitives.are_spheres() && item.placement.uniform_scale().is_none();
     id.index() < MAX_ROWS
         && !is_ellipsoid
+        && !item.is_cap()
         && (0..3).all(|axis| SCALES.contains(&matrix.col(axis).length()))
         && is_compact(item, &world.bounds_of(id))
 }

@@ -1,0 +1,45 @@
+//! A cloud's hidden points as text: one bit for each point, lowest first, compressed by zlib and written in base64.
+//! A list of numbers would be larger than the scan.
+
+use std::io::{Read, Write};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use flate2::Compression;
+use flate2::read::ZlibDecoder;
+use flate2::write::ZlibEncoder;
+
+use crate::formats::{Parsed, fail};
+use crate::scene::{AtomMask, Entry};
+
+/// `None` if none is hidden.
+pub(super) fn write(cloud: &Entry) -> Parsed<Option<String>> {
+    let Some(hidden) = cloud.look().hidden else {
+        return Ok(None);
+    };
+    let mut bytes = vec![0u8; byte_count(cloud)];
+    for point in hidden.iter() {
+        bytes[point as usize / 8] |= 1 << (point % 8);
+    }
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(&bytes)?;
+    Ok(Some(STANDARD.encode(encoder.finish()?)))
+}
+
+pub(super) fn read(text: &str, cloud: &Entry) -> Parsed<AtomMask> {
+    let expected = byte_count(cloud);
+    let mut bytes = Vec::new();
+    ZlibDecoder::new(&STANDARD.decode(text)?[..])
+        .take(expected as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() != expected {
+        fail!("its hidden points are those of a cloud of another size");
+    }
+    let is_hidden = |point: &u32| bytes[*point as usize / 8] & (1 << (point % 8)) != 0;
+    Ok((0..8 * expected as u32).filter(is_hidden).collect())
+}
+
+fn byte_count(cloud: &Entry) -> usize {
+    let points = cloud.own_shape().map_or(0, |shape| shape.parts[0].primitives.len());
+    points.div_ceil(8) as usize
+}

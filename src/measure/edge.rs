@@ -1,0 +1,246 @@
+//! The whole edge that a triangle's side is part of.
+//!
+//! Sides that are about as sharp are followed both ways until they turn a corner. That *chain* is then divided as a
+//! region is into faces: one circle may fit all of it, or an arc may be grown from the piece that was picked.
+
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+
+use super::fit::{self, Round};
+use super::mesh::{CREASE, Mesh, Side};
+use super::round::{AMPLE_FACETS, MIN_FACETS, median, nearly_fits, widest_span};
+use crate::geometry::{Feature, FeatureKind};
+
+/// A whole chain may miss its circle by this share of the radius. A cut crosses a cylinder's facets between their
+/// corners, which at 48 facets is 2e-3 inside it.
+const LOOSE: f64 = 3e-3;
+/// A curve has so many pieces in a row whose lengths differ by less than this factor.
+const CURVED_PIECES: usize = 4;
+const ALIKE: f64 = 4.0;
+
+#[derive(Debug)]
+pub(super) struct Edge {
+    /// In order. A closed one ends with its first.
+    pub points: Vec<DVec3>,
+    /// In the mesh's space.
+    pub feature: Feature,
+}
+
+/// The side of a triangle that a point is on. At a corner, a sharper one that ends there is preferred.
+pub(super) fn side_at(mesh: &Mesh, triangle: u32, point: DVec3) -> Side {
+    let mut sides = Mesh::sides(triangle).to_vec();
+    for vertex in mesh.vertices(triangle) {
+        sides.extend(sides_at(mesh, triangle, vertex));
+    }
+    let distance = |&side: &Side| distance_from_segment(point, mesh.segment(side)).max(mesh.tolerance);
+    let order = |a: &Side, b: &Side| {
+        distance(a)
+            .total_cmp(&distance(b))
+            .then(mesh.flatness(*a).total_cmp(&mesh.flatness(*b)))
+    };
+    sides.into_iter().min_by(order).unwrap_or(Mesh::sides(triangle)[0])
+}
+
+pub(super) fn edge(mesh: &Mesh, seed: Side) -> Edge {
+    let (chain, at) = chain(mesh, seed);
+    let (corners, piece) = straightened(&chain, at, mesh.tolerance);
+    if let Some(edge) = whole_circle(&corners, mesh.tolerance).or_else(|| arc(&corners, piece, mesh.tolerance)) {
+        return edge;
+    }
+    if is_facet(&corners, piece) {
+        return Edge {
+            points: corners,
+            feature: Feature::default(),
+        };
+    }
+    let ends = [corners[piece], corners[piece + 1]];
+    let distances = chain.iter().map(|&point| distance_from_segment(point, ends));
+    let residual = distances
+        .filter(|&distance| distance <= mesh.tolerance)
+        .fold(0.0, f64::max);
+    Edge {
+        points: ends.into(),
+        feature: line(ends, residual),
+    }
+}
+
+pub(super) fn line([from, to]: [DVec3; 2], residual: f64) -> Feature {
+    Feature {
+        kind: FeatureKind::Line,
+        residual: Some(residual),
+        center: Some(from.midpoint(to)),
+        direction: (to - from).try_normalize(),
+        length: Some(from.distance(to)),
+        ..Feature::default()
+    }
+}
+
+fn distance_from_segment(point: DVec3, ends: [DVec3; 2]) -> f64 {
+    point.distance(super::nearest::on_segment(point, ends))
+}
+
+/// The sides that end at a vertex, of the triangles that are joined to one around it.
+fn sides_at(mesh: &Mesh, triangle: u32, vertex: u32) -> Vec<Side> {
+    let mut sides = Vec::new();
+    let mut seen = FxHashSet::from_iter([triangle]);
+    let mut waiting = vec![triangle];
+    while let Some(triangle) = waiting.pop() {
+        for side in Mesh::sides(triangle)
+            .into_iter()
+            .filter(|&side| mesh.ends(side).contains(&vertex))
+        {
+            sides.push(side);
+            waiting.extend(mesh.across(side).filter(|&other| seen.insert(other)));
+        }
+    }
+    sides
+}
+
+/// The chain's points, and the place among them at which the seed begins. A closed one has the seed in its middle.
+fn chain(mesh: &Mesh, seed: Side) -> (Vec<DVec3>, usize) {
+    let least_bend = CREASE.min(mesh.flatness(seed).clamp(-1.0, 1.0).acos() / 2.0);
+    let point = |vertex: u32| mesh.points[vertex as usize];
+    let [start, finish] = mesh.ends(seed);
+    let mut seen = FxHashSet::from_iter([start, finish]);
+    let mut follow = |mut before: u32, mut last: u32| {
+        let mut side = seed;
+        let mut vertices = vec![last];
+        loop {
+            let heading = point(last) - point(before);
+            let onward = sides_at(mesh, side.triangle, last).into_iter().map(|side| {
+                let [from, to] = mesh.ends(side);
+                let next = if from == last { to } else { from };
+                (heading.angle_between(point(next) - point(last)), side, next)
+            });
+            let onward = onward.filter(|&(turn, side, _)| turn < CREASE && mesh.flatness(side) < least_bend.cos());
+            let Some((_, next_side, next)) = onward.min_by(|(a, ..), (b, ..)| a.total_cmp(b)) else {
+                return vertices;
+            };
+            vertices.push(next);
+            if !seen.insert(next) {
+                return vertices;
+            }
+            side = next_side;
+            before = last;
+            last = next;
+        }
+    };
+    let mut ahead = follow(start, finish);
+    let mut behind;
+    if ahead.last() == Some(&start) {
+        behind = ahead.split_off(ahead.len() / 2);
+        ahead.push(behind[0]);
+    } else {
+        behind = follow(finish, start);
+        behind.reverse();
+    }
+    let at = behind.len() - 1;
+    (behind.into_iter().chain(ahead).map(point).collect(), at)
+}
+
+/// Without the points at which it goes straight on. Also gives the piece that holds the one from `at`.
+fn straightened(chain: &[DVec3], at: usize, tolerance: f64) -> (Vec<DVec3>, usize) {
+    let mut corners = vec![chain[0]];
+    let mut piece = 0;
+    let mut start = 0;
+    for index in 1..chain.len() {
+        let goes_straight = chain.get(index + 1).is_some_and(|&next| {
+            let inner = [chain[(start + index).div_ceil(2)], chain[index]];
+            inner
+                .iter()
+                .all(|&point| distance_from_segment(point, [chain[start], next]) <= tolerance)
+        });
+        if !goes_straight {
+            corners.push(chain[index]);
+            start = index;
+            piece += usize::from(index <= at);
+        }
+    }
+    (corners, piece)
+}
+
+fn residual(round: &Round, points: &[DVec3]) -> f64 {
+    points
+        .iter()
+        .map(|&point| round.distance_from_circle(point))
+        .fold(0.0, f64::max)
+}
+
+/// The edge that these points make, unless one of its pieces is a flat.
+fn circle(round: Round, points: &[DVec3]) -> Option<Edge> {
+    let span = |pair: &[DVec3]| round.spoke(pair[0]).angle_between(round.spoke(pair[1]));
+    let spans: Vec<f64> = points.windows(2).map(span).collect();
+    let widest = widest_span(median(spans.clone()), spans.len());
+    let feature = Feature {
+        kind: FeatureKind::Circle,
+        residual: Some(residual(&round, points)),
+        center: Some(round.center),
+        direction: Some(round.axis),
+        radius: Some(round.radius),
+        ..Feature::default()
+    };
+    spans.iter().all(|&span| span <= widest).then(|| Edge {
+        points: points.into(),
+        feature,
+    })
+}
+
+fn whole_circle(corners: &[DVec3], tolerance: f64) -> Option<Edge> {
+    // A closed chain was opened anywhere, perhaps in the middle of a piece.
+    let is_closed = corners.first() == corners.last();
+    let fitted = if is_closed {
+        &corners[1..corners.len() - 1]
+    } else {
+        corners
+    };
+    let round = (fitted.len() > AMPLE_FACETS).then(|| fit::circle(fitted))??;
+    let length: f64 = corners.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+    if residual(&round, fitted) > tolerance.max(LOOSE * round.radius.min(length)) {
+        return None;
+    }
+    let mut edge = circle(round, fitted)?;
+    edge.points = corners.into();
+    Some(edge)
+}
+
+/// The arc that holds a piece, grown from the fewest that show one.
+fn arc(corners: &[DVec3], piece: usize, tolerance: f64) -> Option<Edge> {
+    let fitted = |points: &[DVec3]| fit::circle(points).filter(|round| residual(round, points) <= tolerance);
+    (piece.saturating_sub(MIN_FACETS - 1)..=piece).find_map(|mut first| {
+        let mut last = first + MIN_FACETS;
+        let mut round = fitted(corners.get(first..=last)?)?;
+        loop {
+            let is_on = |point: &&DVec3| round.distance_from_circle(**point) <= tolerance;
+            let more_before = corners[..first].iter().rev().take_while(is_on).count();
+            let more_after = corners[last + 1..].iter().take_while(is_on).count();
+            if more_before + more_after == 0 {
+                break;
+            }
+            first -= more_before;
+            last += more_after;
+            round = fitted(&corners[first..=last]).unwrap_or(round);
+        }
+        let goes_on_alike = |end: usize, beyond: Option<&DVec3>| {
+            beyond.is_some_and(|&point| {
+                nearly_fits(
+                    round.distance_from_circle(point),
+                    point.distance(corners[end]),
+                    round.radius,
+                    tolerance,
+                )
+            })
+        };
+        if goes_on_alike(first, corners[..first].last()) || goes_on_alike(last, corners.get(last + 1)) {
+            return None;
+        }
+        circle(round, &corners[first..=last])
+    })
+}
+
+/// Whether a piece is one of several alike that follow each other, as those of a curve do.
+fn is_facet(corners: &[DVec3], piece: usize) -> bool {
+    let lengths: Vec<f64> = corners.windows(2).map(|pair| pair[0].distance(pair[1])).collect();
+    let is_alike = |length: &&f64| (lengths[piece] / ALIKE..=lengths[piece] * ALIKE).contains(length);
+    let before = lengths[..piece].iter().rev().take_while(is_alike).count();
+    before + lengths[piece..].iter().take_while(is_alike).count() >= CURVED_PIECES
+}

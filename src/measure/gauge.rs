@@ -1,0 +1,280 @@
+//! From a hit to a mark: the face or edge that it is on, and the wall behind it.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+
+use super::edge::{self, Edge};
+use super::face::{Face, Faces};
+use super::mesh::Mesh;
+use super::nearest;
+use crate::error::{Error, Result};
+use crate::geometry::{Bounds, Feature, FeatureKind, Geometry, PreparedRay, Primitive, Ray, uniform_scale};
+use crate::query::{Hit, Pick, Snap, Verdict};
+use crate::scene::{Item, Mark, Scene, Slot};
+
+/// The work on so many meshes is kept.
+const KEPT_MESHES: usize = 8;
+/// A hit lies within this share of its item's extent from its primitive, and a wall is thicker than that.
+const ON_SURFACE: f64 = 1e-7;
+
+/// Finds the whole face or edge under a pick. It keeps its work on the last few meshes, so keep one for hovering.
+///
+/// ```
+/// use truepick::{Between, Camera, FeatureKind, Gauge, Node, Options, Picker, Reading, Scene, Shape};
+///
+/// let mut scene = Scene::new();
+/// scene.add(None, Node::new("slab").shape(Shape::cuboid([4.0, 2.0, 0.5])?))?;
+/// let view = Camera::new([0.0, 0.0, 10.0], [0.0; 3]).view([101, 101])?;
+/// let pick = Picker::new(Options::default())?.pick(&scene, &view, [50, 50])?.expect("the slab");
+///
+/// let mark = Gauge::default().mark(&scene, &pick)?;
+/// assert_eq!((mark.feature.kind, mark.feature.area), (FeatureKind::Plane, Some(8.0)));
+/// assert_eq!(Reading::of(&scene, &[mark], Between::Features)?.thickness, Some(0.5));
+/// # Ok::<(), truepick::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Gauge {
+    /// The one that was used last comes last.
+    meshes: Vec<Known>,
+}
+
+#[derive(Debug)]
+struct Known {
+    /// The ids of its sets, and how they are turned and scaled.
+    key: (Vec<u64>, DMat3),
+    mesh: Arc<Mesh>,
+    faces: Faces,
+    last_edge: Option<(super::mesh::Side, Arc<Edge>)>,
+}
+
+/// The triangles or the line of a feature, for lighting it up.
+#[cfg_attr(
+    not(feature = "viewer"),
+    expect(dead_code, reason = "only the viewer lights a feature up")
+)]
+#[derive(Debug, Clone)]
+pub(crate) struct Outline {
+    mesh: Arc<Mesh>,
+    origin: DVec3,
+    face: Option<Arc<Face>>,
+    edge: Option<Arc<Edge>>,
+}
+
+#[cfg(feature = "viewer")]
+impl Outline {
+    /// In world space.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + '_ {
+        let triangles = self.face.as_ref().map_or(&[][..], |face| &face.triangles);
+        triangles
+            .iter()
+            .map(|&triangle| self.mesh.corners(triangle).map(|corner| corner + self.origin))
+    }
+
+    /// The edge, or the face's rim.
+    pub fn segments(&self) -> impl Iterator<Item = [DVec3; 2]> + '_ {
+        let rim = self.face.iter().flat_map(|face| face.rim(&self.mesh).iter().copied());
+        let edge = self.edge.iter().flat_map(|edge| edge.points.array_windows().copied());
+        rim.chain(edge).map(|ends| ends.map(|end| end + self.origin))
+    }
+}
+
+impl Gauge {
+    /// The mark of a pick. If that was [snapped to an edge](Snap::Edge), its feature is the edge, and else the face.
+    ///
+    /// # Errors
+    /// [`Error::Refused`] if the pick was refuted, or its object has left the scene.
+    pub fn mark(&mut self, scene: &Scene, pick: &Pick) -> Result<Mark> {
+        Ok(self.outlined_mark(scene, pick)?.0)
+    }
+
+    /// The same for a hit of the ray cast.
+    ///
+    /// # Errors
+    /// [`Error::Refused`] if its object has left the scene.
+    pub fn mark_hit(&mut self, scene: &Scene, hit: &Hit) -> Result<Mark> {
+        Ok(self.find(scene, hit)?.0)
+    }
+
+    pub(crate) fn outlined_mark(&mut self, scene: &Scene, pick: &Pick) -> Result<(Mark, Option<Outline>)> {
+        if let Verdict::Refuted(reason) = pick.verdict {
+            return Err(Error::Refused(format!("the pick was refuted: {reason}")));
+        }
+        let (mut mark, outline) = self.find(scene, &pick.hit)?;
+        mark.is_marginal = pick.verdict == Verdict::Edge;
+        Ok((mark, outline))
+    }
+
+    fn find(&mut self, scene: &Scene, hit: &Hit) -> Result<(Mark, Option<Outline>)> {
+        let Some(world_from_local) = scene.world_from_local(hit.object) else {
+            return Err(Error::Refused("the object is no longer in the scene".into()));
+        };
+        let mut mark = Mark {
+            object: hit.object,
+            point: hit.point,
+            feature: Feature::default(),
+            thickness: None,
+            is_marginal: false,
+            world_from_local,
+        };
+        let key = scene.tree().key_of(hit.object).unwrap_or(hit.object.key);
+        let Some((item, slot)) = locate(scene.items_with_caps(key), hit) else {
+            return Ok((mark, None));
+        };
+        let mut outward = hit.normal;
+        let mut outline = None;
+        match item.primitives.get(slot) {
+            Primitive::Sphere(sphere) => {
+                let center = item.placement.point(sphere.center);
+                outward *= outward.dot(hit.point - center).signum();
+                if let Some(scale) = uniform_scale(&item.placement.world_from_local) {
+                    mark.feature.kind = FeatureKind::Sphere;
+                    mark.feature.center = Some(center);
+                    mark.feature.radius = Some(sphere.radius * scale);
+                    mark.feature.residual = Some(0.0);
+                }
+            }
+            Primitive::Segment(segment) => {
+                mark.feature = edge::line(segment.ends.map(|end| item.placement.point(end)), 0.0)
+            }
+            Primitive::Point(_) => {}
+            Primitive::Triangle(triangle) => {
+                // Through an open cut a surface may be seen from inside, and only its winding tells.
+                if !scene.sections().is_empty() && !scene.has_caps() {
+                    outward = item.placement.normal(triangle.normal()).normalize();
+                }
+                let items = if hit.cap {
+                    vec![item]
+                } else {
+                    scene
+                        .own_items(key)
+                        .filter(|item| item.primitives.are_triangles())
+                        .collect()
+                };
+                let (feature, lit) = self.on_mesh(&items, item, slot, hit);
+                mark.feature = facing(feature, hit.point, outward);
+                outline = Some(lit);
+            }
+        }
+        if !item.primitives.is_wide() {
+            mark.thickness = thickness(scene.own_items(key), hit, -outward);
+        }
+        Ok((mark, outline))
+    }
+
+    fn on_mesh(&mut self, items: &[&Item], item: &Item, slot: Slot, hit: &Hit) -> (Feature, Outline) {
+        let known = self.known(items);
+        let mesh = known.mesh.clone();
+        let origin = items[0].origin;
+        let index = items
+            .iter()
+            .position(|&other| std::ptr::eq(other, item))
+            .unwrap_or_default();
+        let triangle = mesh.triangle(index, slot);
+        let mut face = None;
+        let mut edge = None;
+        let mut feature = if hit.snap == Some(Snap::Edge) {
+            let side = edge::side_at(&mesh, triangle, hit.point - origin);
+            known.last_edge.take_if(|(last, _)| *last != side);
+            let (_, found) = known
+                .last_edge
+                .get_or_insert_with(|| (side, Arc::new(edge::edge(&mesh, side))));
+            edge.insert(found.clone()).feature
+        } else {
+            face.insert(known.faces.at(&mesh, triangle)).feature
+        };
+        feature.center = feature.center.map(|center| center + origin);
+        (
+            feature,
+            Outline {
+                mesh,
+                origin,
+                face,
+                edge,
+            },
+        )
+    }
+
+    fn known(&mut self, items: &[&Item]) -> &mut Known {
+        let ids = items.iter().map(|item| item.primitives.id).collect();
+        let key = (ids, items[0].placement.world_from_local.matrix3);
+        let known = match self.meshes.iter().position(|known| known.key == key) {
+            Some(index) => self.meshes.remove(index),
+            None => {
+                let mesh = Mesh::new(items);
+                Known {
+                    key,
+                    faces: Faces::new(&mesh),
+                    mesh: Arc::new(mesh),
+                    last_edge: None,
+                }
+            }
+        };
+        if self.meshes.len() == KEPT_MESHES {
+            self.meshes.remove(0);
+        }
+        self.meshes.push_mut(known)
+    }
+}
+
+/// The primitive that a hit is on.
+fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a Item, Slot)> {
+    let mut best: Option<(f64, &Item, Slot)> = None;
+    for item in items.filter(|item| item.is_cap() == hit.cap && item.primitives.is_wide() == hit.is_wide) {
+        let local = item.placement.local_from_world * (hit.point - item.placement.world_from_local.translation);
+        let margin = ON_SURFACE * item.primitives.bvh.bounds().size().length() + 8.0 * f64::EPSILON * local.length();
+        let holds_it = |bounds: &Bounds| local.clamp(bounds.min, bounds.max).distance(local) <= margin;
+        item.primitives.bvh.search(&holds_it, &mut |slots| {
+            for slot in slots.map(Slot) {
+                if item.object_at(slot) != hit.object || item.primitive_number(slot) != hit.primitive {
+                    continue;
+                }
+                // Only a cap's triangles have no numbers to tell them apart.
+                let mut distance = 0.0;
+                if hit.cap {
+                    distance = nearest::on_flat(local, &item.primitives.get(slot)).distance(local);
+                }
+                if best.is_none_or(|(least, ..)| distance < least) {
+                    best = Some((distance, item, slot));
+                }
+            }
+        });
+    }
+    best.map(|(_, item, slot)| (item, slot))
+}
+
+/// With its normal outwards, or with whether it is a bore.
+fn facing(mut feature: Feature, point: DVec3, outward: DVec3) -> Feature {
+    match (feature.kind, feature.center, &mut feature.direction) {
+        (FeatureKind::Plane, _, Some(normal)) => *normal = *normal * normal.dot(outward).signum() + 0.0,
+        (FeatureKind::Cylinder, Some(center), Some(axis)) => {
+            feature.concave = Some((point - center).reject_from_normalized(*axis).dot(outward) < 0.0);
+        }
+        _ => {}
+    }
+    feature
+}
+
+/// How far it is from a hit to the next surface of its object, whether that is cut away or not.
+fn thickness<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit, inward: DVec3) -> Option<f64> {
+    let ray = Ray {
+        origin: hit.point,
+        direction: inward,
+    };
+    let mut least = f64::MAX;
+    for item in items {
+        let local = PreparedRay::new(item.placement.local_ray(&ray));
+        let near = ON_SURFACE * item.extent + 8.0 * f64::EPSILON * hit.point.length();
+        least = item.primitives.bvh.cast(&local.ray, near, least, |slots, mut least| {
+            for slot in slots.map(Slot).filter(|&slot| item.object_at(slot) == hit.object) {
+                item.primitives.get(slot).intersect(&local, |at| {
+                    if at.t > near {
+                        least = least.min(at.t);
+                    }
+                });
+            }
+            least
+        });
+    }
+    (least < f64::MAX).then_some(least)
+}
