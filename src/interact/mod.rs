@@ -5,12 +5,15 @@
 //! | `pointer` | From presses and moves to clicks and drags |
 //! | `drag`, `handles` | From the cursor to a move of the grabbed point, and to a transform by a handle |
 //! | `grip` | Applying such a move to the objects that are held |
+//! | `arrange` | Dropping to the floor, laying on a face, and turning about a centre |
 //! | `history`, `transaction` | Undo and redo |
 //! | `isolate` | Showing some objects alone |
 //! | `orbit` | Moving a camera by hand |
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "viewer")]
+pub(crate) mod arrange;
 mod drag;
 mod grip;
 #[cfg(feature = "viewer")]

@@ -71,6 +71,13 @@ impl Outline {
             .map(|&triangle| self.mesh.corners(triangle).map(|corner| corner + self.origin))
     }
 
+    /// Whether a point is on the edge, or on the face's rim.
+    pub fn passes_through(&self, point: DVec3) -> bool {
+        let tolerance = self.mesh.tolerance + 8.0 * f64::EPSILON * point.length();
+        self.segments()
+            .any(|ends| nearest::on_segment(point, ends).distance(point) <= tolerance)
+    }
+
     /// The edge, or the face's rim.
     pub fn segments(&self) -> impl Iterator<Item = [DVec3; 2]> + '_ {
         let rim = self.face.iter().flat_map(|face| face.rim(&self.mesh).iter().copied());
@@ -93,33 +100,17 @@ impl Gauge {
     /// # Errors
     /// [`Error::Refused`] if its object has left the scene.
     pub fn mark_hit(&mut self, scene: &Scene, hit: &Hit) -> Result<Mark> {
-        Ok(self.find(scene, hit)?.0)
+        Ok(self.find(scene, hit, bare_mark(scene, hit)?).0)
     }
 
     pub(crate) fn outlined_mark(&mut self, scene: &Scene, pick: &Pick) -> Result<(Mark, Option<Outline>)> {
-        if let Verdict::Refuted(reason) = pick.verdict {
-            return Err(Error::Refused(format!("the pick was refuted: {reason}")));
-        }
-        let (mut mark, outline) = self.find(scene, &pick.hit)?;
-        mark.is_marginal = pick.verdict == Verdict::Edge;
-        Ok((mark, outline))
+        Ok(self.find(scene, &pick.hit, point_mark(scene, pick)?))
     }
 
-    fn find(&mut self, scene: &Scene, hit: &Hit) -> Result<(Mark, Option<Outline>)> {
-        let Some(world_from_local) = scene.world_from_local(hit.object) else {
-            return Err(Error::Refused("the object is no longer in the scene".into()));
-        };
-        let mut mark = Mark {
-            object: hit.object,
-            point: hit.point,
-            feature: Feature::default(),
-            thickness: None,
-            is_marginal: false,
-            world_from_local,
-        };
+    fn find(&mut self, scene: &Scene, hit: &Hit, mut mark: Mark) -> (Mark, Option<Outline>) {
         let key = scene.tree().key_of(hit.object).unwrap_or(hit.object.key);
         let Some((item, slot)) = locate(scene.items_with_caps(key), hit) else {
-            return Ok((mark, None));
+            return (mark, None);
         };
         let mut outward = hit.normal;
         let mut outline = None;
@@ -159,7 +150,7 @@ impl Gauge {
         if !item.primitives.is_wide() {
             mark.thickness = thickness(scene.own_items(key), hit, -outward);
         }
-        Ok((mark, outline))
+        (mark, outline)
     }
 
     fn on_mesh(&mut self, items: &[&Item], item: &Item, slot: Slot, hit: &Hit) -> (Feature, Outline) {
@@ -215,6 +206,31 @@ impl Gauge {
         }
         self.meshes.push_mut(known)
     }
+}
+
+/// The mark of a pick's point alone, with no feature.
+pub(crate) fn point_mark(scene: &Scene, pick: &Pick) -> Result<Mark> {
+    if let Verdict::Refuted(reason) = pick.verdict {
+        return Err(Error::Refused(format!("the pick was refuted: {reason}")));
+    }
+    Ok(Mark {
+        is_marginal: pick.verdict == Verdict::Edge,
+        ..bare_mark(scene, &pick.hit)?
+    })
+}
+
+fn bare_mark(scene: &Scene, hit: &Hit) -> Result<Mark> {
+    let Some(world_from_local) = scene.world_from_local(hit.object) else {
+        return Err(Error::Refused("the object is no longer in the scene".into()));
+    };
+    Ok(Mark {
+        object: hit.object,
+        point: hit.point,
+        feature: Feature::default(),
+        thickness: None,
+        is_marginal: false,
+        world_from_local,
+    })
 }
 
 /// The primitive that a hit is on.

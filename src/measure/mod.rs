@@ -23,5 +23,5 @@ mod round;
 
 pub use gauge::Gauge;
 #[cfg(feature = "viewer")]
-pub(crate) use gauge::Outline;
+pub(crate) use gauge::{Outline, point_mark};
 pub use reading::Reading;

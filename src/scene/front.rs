@@ -6,7 +6,7 @@ use glam::{DVec3, UVec2};
 use rustc_hash::FxHashMap;
 
 use super::flatten::Flattener;
-use super::{Key, Notes, Tree, World, pose};
+use super::{Key, Notes, ObjectId, Tree, World, pose};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Camera, MAX_SECTIONS, Plane};
 
@@ -127,6 +127,12 @@ impl Scene {
 
     pub(crate) fn explosion(&self) -> f64 {
         self.explosion
+    }
+
+    /// How far from its place an exploded view shows an object.
+    pub(crate) fn explosion_shift(&self, object: ObjectId) -> DVec3 {
+        let key = self.tree.key_of(object).unwrap_or(object.key);
+        self.flattener.shifts.get(&key).copied().unwrap_or_default()
     }
 
     /// Shows each unlocked shape further from the middle of them all, by this share of its distance. Picks meet the shapes

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{AtomMask, Column, Kind, Material, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, atoms};
+use super::{
+    AtomMask, Column, Kind, Material, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices, atoms,
+};
 use crate::error::{Error, Result};
 
 /// sRGB, from low to high. It brightens all the way, so it reads in grey too.
@@ -76,6 +78,12 @@ impl Scene {
 
     pub(crate) fn is_cloud(&self, object: ObjectId) -> bool {
         self.look(object).is_some() && self.tree[object.key].atom_set().is_none()
+    }
+
+    /// All of a cloud's points, hidden or not, by number and in its own space.
+    pub(crate) fn cloud_points(&self, cloud: ObjectId) -> Option<&Vertices> {
+        let shape = self.tree.get(cloud.key)?.own_shape().filter(|_| self.is_cloud(cloud))?;
+        Some(&shape.parts[0].primitives.vertices)
     }
 
     pub(crate) fn set_look(&mut self, object: ObjectId, look: Look) -> Result<()> {

@@ -79,6 +79,16 @@ impl AtomNames {
         ((residue as usize) < self.residues.len()).then_some(residue)
     }
 
+    /// A residue's atoms follow each other.
+    pub fn atoms_of(&self, residue: u32) -> std::ops::Range<u32> {
+        let first_of = |wanted: u32| self.atoms.partition_point(|&[residue, _]| residue < wanted) as u32;
+        first_of(residue)..first_of(residue + 1)
+    }
+
+    pub fn residues_of(&self, chain: u32) -> impl DoubleEndedIterator<Item = u32> + '_ {
+        (0..self.residue_chains.len() as u32).filter(move |&residue| self.residue_chains[residue as usize] == chain)
+    }
+
     pub fn chain_of(&self, atom: u32) -> Option<u32> {
         self.residue_chains.get(self.residue_of(atom)? as usize).copied()
     }

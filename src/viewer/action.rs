@@ -3,13 +3,13 @@
 //! `commands` gives each [`Action`] its name and key, and `app` applies both kinds.
 
 use egui::Modifiers;
-use glam::{DAffine3, DVec3};
+use glam::{DMat3, DVec3};
 
-use super::choices::{Shown, Tool};
+use super::choices::{Measure, Shown, SnapTo, Tool};
+use super::parts::Part;
 use crate::geometry::Plane;
 use crate::interact::DragMode;
-use crate::query::Snap;
-use crate::scene::ObjectId;
+use crate::scene::{Look, ObjectId};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum FileAction {
@@ -18,6 +18,7 @@ pub(super) enum FileAction {
     Save,
     SaveAs,
     Screenshot,
+    SaveMeasurements,
     Quit,
 }
 
@@ -33,6 +34,8 @@ pub(super) enum Action {
     Isolate,
     ShowAll,
     Lock,
+    DropToFloor,
+    LayOnFace,
     SelectAll,
     Escape,
     Parent,
@@ -50,6 +53,11 @@ pub(super) enum Action {
     Wireframe,
     Shadows,
     Antialias,
+    Edges,
+    Occlusion,
+    EyeDome,
+    Caps,
+    Explode,
     Panels,
     Help,
 }
@@ -60,25 +68,50 @@ pub(super) enum WidgetAction {
     Select(Vec<ObjectId>),
     /// Selects as a click in the scene would.
     Click {
-        object: ObjectId,
+        part: Part,
         keys: Modifiers,
     },
-    ToggleVisible(ObjectId),
-    ToggleLocked(ObjectId),
+    SetVisible {
+        objects: Vec<ObjectId>,
+        visible: bool,
+    },
+    SetLocked {
+        objects: Vec<ObjectId>,
+        locked: bool,
+    },
     /// Moves the selection so far from where it was when the widget was taken hold of.
     MoveSelection(DVec3),
-    SetTransform {
+    /// In the parent's space.
+    SetPosition {
         object: ObjectId,
-        parent_from_local: DAffine3,
+        position: DVec3,
     },
+    /// Rotates and scales about the object's centre.
+    Reshape {
+        object: ObjectId,
+        matrix: DMat3,
+    },
+    SetLook {
+        object: ObjectId,
+        look: Look,
+    },
+    SetExplosion(f64),
     SetSections(Vec<Plane>),
     /// In seconds; `None` is the rest pose.
     SetTime(Option<f64>),
     SetSelectThrough(bool),
-    SetSnaps(&'static [Snap]),
+    SetMeasure(Measure),
+    SetSnap(SnapTo),
     SetOnGrid(bool),
     SetGridStep(f64),
-    ClearMeasurement,
+    RenameMeasurement {
+        index: usize,
+        name: String,
+    },
+    DeleteMeasurement(usize),
+    /// `None` is the files' own.
+    SetUnit(Option<&'static str>),
+    DismissWarnings,
     Say(&'static str),
     CloseHelp,
 }

@@ -15,6 +15,7 @@ use super::editor::Editor;
 use super::files::Files;
 use super::mouse::Mouse;
 use super::settings::{Event, Settings};
+use super::ui;
 use crate::error::{Error, Result};
 use crate::picking::Picker;
 use crate::scene::Scene;
@@ -127,7 +128,8 @@ impl<'a> App<'a> {
         for reply in requests.replies {
             self.files.apply_reply(&mut self.editor, reply);
         }
-        self.files.apply_finished_dialog(&mut self.editor, picker);
+        self.files
+            .apply_finished_dialog(&mut self.editor, |editor| ui::picture(editor, picker));
         if !requests.is_button_down {
             let settled = self.editor.settle();
             self.editor.report(settled);

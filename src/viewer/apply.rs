@@ -4,13 +4,17 @@
 //! so it changes the scene past the history and leaves an [`Unsettled`] edit, which becomes one step later.
 
 use super::action::{Action, WidgetAction};
-use super::choices::Shown;
+use super::choices::{Shown, Tool};
 use super::editor::{Editor, Unsettled};
+use super::parts::Part;
 use super::settings::Event;
 use crate::error::Result;
-use crate::geometry::Plane;
-use crate::interact::{DragMode, Grip, isolating_flags};
-use crate::scene::{Flags, ObjectId};
+use crate::interact::{Change, DragMode, Grip, arrange, isolating_flags};
+use crate::query::Verdict;
+use crate::scene::{Flags, Notes, ObjectId};
+
+/// How far the exploded view's switch takes things apart.
+const EXPLOSION: f64 = 0.8;
 
 impl Editor {
     /// Does any action but those on files.
@@ -19,6 +23,7 @@ impl Editor {
         if !action.is_possible(self) {
             return Ok(());
         }
+        let has_points = self.points.count() > 0;
         let choices = &mut self.choices;
         match action {
             Action::File(_) => {}
@@ -37,16 +42,17 @@ impl Editor {
                 });
             }
             Action::Duplicate => self.duplicate()?,
+            Action::Delete | Action::Hide if has_points => self.change_points(self.points.hiding(&self.scene))?,
+            Action::Isolate if has_points => self.change_points(self.points.cropping(&self.scene, self.clouds()))?,
             Action::Delete => self.delete()?,
             Action::Hide => {
                 self.change_flags(self.selected(), |flags| flags.visible = false)?;
                 self.deselect();
             }
             Action::Isolate => self.isolate()?,
-            Action::ShowAll => {
-                let hidden = self.scene.hidden_objects();
-                self.change_flags(hidden, |flags| flags.visible = true)?;
-            }
+            Action::ShowAll => self.show_all()?,
+            Action::DropToFloor => self.drop_to_floor()?,
+            Action::LayOnFace => self.lay_on_face()?,
             Action::Lock => self.lock_or_unlock()?,
             Action::SelectAll => self.select_unlocked_roots(),
             Action::Escape if choices.shows_help => choices.shows_help = false,
@@ -54,14 +60,14 @@ impl Editor {
             Action::Parent => self.select_parents(),
             Action::Cycle => self.select_next_on_ray(),
             Action::ThroughGlass => self.scene.set_skip_transparent(!self.scene.skips_transparent()),
-            Action::Tool(tool) => choices.tool = tool,
+            Action::Tool(tool) => self.set_tool(tool),
             Action::Mode(mode) if choices.mode == mode => choices.mode = DragMode::Distance,
             Action::Mode(mode) => choices.mode = mode,
             Action::Grid => choices.on_grid = !choices.on_grid,
             Action::FrameSelection if !self.selection.objects().is_empty() => {
-                self.navigation.frame(&self.selection.bounds(&self.scene));
+                self.navigation.frame(&self.scene, self.selection.objects());
             }
-            Action::FrameAll | Action::FrameSelection => self.navigation.frame(&self.scene.bounds()),
+            Action::FrameAll | Action::FrameSelection => self.frame_all(),
             Action::LookFrom(side) => self.navigation.look_from(side),
             Action::Orthographic => self.navigation.swap_projection(&self.scene),
             Action::ZUp => self.navigation.swap_up(),
@@ -70,6 +76,18 @@ impl Editor {
             Action::Wireframe => choices.style.wireframe = !choices.style.wireframe,
             Action::Shadows => choices.style.shadows = !choices.style.shadows,
             Action::Antialias => choices.style.antialias = !choices.style.antialias,
+            Action::Edges => choices.style.edges = !choices.style.edges,
+            Action::Occlusion => choices.style.occlusion = !choices.style.occlusion,
+            Action::EyeDome => choices.style.eye_dome = !choices.style.eye_dome,
+            Action::Caps => {
+                self.forget_points();
+                self.scene.set_caps(!self.scene.has_caps());
+            }
+            Action::Explode if self.scene.explosion() > 0.0 => self.set_explosion(0.0),
+            Action::Explode => {
+                self.set_explosion(EXPLOSION);
+                self.frame_all();
+            }
             Action::Panels => choices.bare = !choices.bare,
             Action::Help => choices.shows_help = !choices.shows_help,
         }
@@ -79,32 +97,56 @@ impl Editor {
     pub fn apply_widget(&mut self, action: WidgetAction) -> Result<()> {
         match action {
             WidgetAction::Select(objects) => self.selection.set(objects),
-            WidgetAction::Click { object, keys } => self.selection.click(Some(object), keys),
-            WidgetAction::ToggleVisible(object) => {
-                self.change_flags([object], |flags| flags.visible = !flags.visible)?
+            WidgetAction::Click { part, keys } => {
+                self.points = Default::default();
+                self.selection.click(part.objects(&self.scene), keys);
             }
-            WidgetAction::ToggleLocked(object) => self.change_flags([object], |flags| flags.locked = !flags.locked)?,
+            WidgetAction::SetVisible { objects, visible } => {
+                self.change_flags(objects, |flags| flags.visible = visible)?
+            }
+            WidgetAction::SetLocked { objects, locked } => self.change_flags(objects, |flags| flags.locked = locked)?,
             WidgetAction::MoveSelection(offset) => {
                 let grip = self.unsettled_grip(self.selected())?;
                 grip.translate(&mut self.scene, offset)?;
             }
-            WidgetAction::SetTransform {
-                object,
-                parent_from_local,
-            } => {
+            WidgetAction::SetPosition { object, position } => {
                 self.unsettled_grip(vec![object])?;
+                let mut parent_from_local = self.scene.parent_from_local(object).unwrap_or_default();
+                parent_from_local.translation = position;
                 self.scene.set_parent_from_local(object, parent_from_local)?;
             }
+            WidgetAction::Reshape { object, matrix } => {
+                self.set_explosion(0.0);
+                self.unsettled_grip(vec![object])?;
+                arrange::reshape(&mut self.scene, object, matrix)?;
+            }
+            WidgetAction::SetLook { object, look } => self.scene.set_look(object, look)?,
+            WidgetAction::SetExplosion(share) => self.set_explosion(share),
             WidgetAction::SetSections(planes) => self.set_sections_unsettled(&planes)?,
             WidgetAction::SetTime(seconds) => {
                 self.forget_points();
                 self.scene.set_time(seconds)?;
             }
             WidgetAction::SetSelectThrough(through) => self.choices.select_through = through,
-            WidgetAction::SetSnaps(snaps) => self.choices.snaps = snaps,
+            WidgetAction::SetMeasure(measure) => {
+                self.choices.measure = measure;
+                self.measuring.open.clear();
+            }
+            WidgetAction::SetSnap(snap) => self.choices.snap = snap,
             WidgetAction::SetOnGrid(on_grid) => self.choices.on_grid = on_grid,
             WidgetAction::SetGridStep(step) => self.grid_step = step,
-            WidgetAction::ClearMeasurement => self.measure_ends.clear(),
+            WidgetAction::RenameMeasurement { index, name } => self.change_notes(|notes| {
+                if let Some(note) = notes.list.get_mut(index) {
+                    note.name = name;
+                }
+            })?,
+            WidgetAction::DeleteMeasurement(index) => self.change_notes(|notes| {
+                if index < notes.list.len() {
+                    notes.list.remove(index);
+                }
+            })?,
+            WidgetAction::SetUnit(unit) => self.change_notes(|notes| notes.unit = unit.map(String::from))?,
+            WidgetAction::DismissWarnings => self.dismissed_warnings = self.scene.warnings().len(),
             WidgetAction::Say(text) => self.say(text),
             WidgetAction::CloseHelp => self.choices.shows_help = false,
         }
@@ -117,7 +159,73 @@ impl Editor {
 
     fn deselect(&mut self) {
         self.selection.set([]);
+        self.points = Default::default();
         self.forget_points();
+    }
+
+    fn set_tool(&mut self, tool: Tool) {
+        if needs_true_places(tool) {
+            self.set_explosion(0.0);
+        }
+        self.measuring.open.clear();
+        self.choices.tool = tool;
+    }
+
+    fn set_explosion(&mut self, share: f64) {
+        if share == self.scene.explosion() {
+            return;
+        }
+        if share > 0.0 && needs_true_places(self.choices.tool) {
+            self.choices.tool = Tool::Select;
+        }
+        self.forget_points();
+        self.stale_pick = None;
+        self.scene.set_explosion(share);
+    }
+
+    fn change_notes(&mut self, change: impl FnOnce(&mut Notes)) -> Result<()> {
+        let mut notes = self.scene.notes.clone();
+        change(&mut notes);
+        self.measuring.open.clear();
+        self.set_notes(notes)
+    }
+
+    fn change_points(&mut self, changes: Vec<Change>) -> Result<()> {
+        self.deselect();
+        self.say("Shift+H shows all points again");
+        self.history.change(&mut self.scene, changes)
+    }
+
+    fn show_all(&mut self) -> Result<()> {
+        let mut changes: Vec<_> = self.clouds().map(|cloud| Change::HiddenPoints(cloud, None)).collect();
+        for object in self.scene.hidden_objects() {
+            let flags = self.scene.flags(object).unwrap_or_default();
+            changes.push(Change::Flags(object, Flags { visible: true, ..flags }));
+        }
+        self.history.change(&mut self.scene, changes)
+    }
+
+    fn drop_to_floor(&mut self) -> Result<()> {
+        self.set_explosion(0.0);
+        self.forget_points();
+        let grip = arrange::drop_to_floor(&mut self.scene, self.selection.objects(), self.navigation.sky())?;
+        self.history.commit(&self.scene, grip);
+        Ok(())
+    }
+
+    fn lay_on_face(&mut self) -> Result<()> {
+        let Some(pick) = self.pick.filter(|pick| !matches!(pick.verdict, Verdict::Refuted(_))) else {
+            return Ok(());
+        };
+        let object = self
+            .selection
+            .outermost_over(&self.scene, pick.hit.object)
+            .unwrap_or(pick.hit.object);
+        self.set_explosion(0.0);
+        self.forget_points();
+        let grip = arrange::lay_on_face(&mut self.scene, object, pick.hit.normal, self.navigation.sky())?;
+        self.history.commit(&self.scene, grip);
+        Ok(())
     }
 
     fn select_unlocked_roots(&mut self) {
@@ -126,11 +234,13 @@ impl Editor {
     }
 
     fn select_parents(&mut self) {
-        let selected = self.selected();
-        let parents = selected
-            .into_iter()
-            .map(|object| self.scene.parent(object).unwrap_or(object));
-        self.selection.set(parents);
+        let mut parents = Part::selected(&self.scene, &self.selection);
+        for part in &mut parents {
+            *part = part.parent(&self.scene).unwrap_or(*part);
+        }
+        parents.dedup();
+        self.selection
+            .set(parents.into_iter().flat_map(|part| part.objects(&self.scene)));
     }
 
     fn select_next_on_ray(&mut self) {
@@ -196,15 +306,11 @@ impl Editor {
         self.unsettled = Some(Unsettled::Transform(grip.clone()));
         Ok(grip)
     }
+}
 
-    fn set_sections_unsettled(&mut self, planes: &[Plane]) -> Result<()> {
-        if !matches!(self.unsettled, Some(Unsettled::Sections(_))) {
-            self.settle()?;
-            self.unsettled = Some(Unsettled::Sections(self.scene.sections().to_vec()));
-        }
-        self.forget_points();
-        self.scene.set_sections(planes)
-    }
+/// Whether a tool would go wrong in an exploded view.
+fn needs_true_places(tool: Tool) -> bool {
+    matches!(tool, Tool::Measure | Tool::Handles(_))
 }
 
 fn first(touched: Option<Vec<ObjectId>>) -> Option<ObjectId> {

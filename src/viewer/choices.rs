@@ -2,7 +2,6 @@
 
 use crate::interact::DragMode;
 use crate::interact::handles::Motion;
-use crate::query::Snap;
 use crate::render::Style;
 
 /// What the left button does.
@@ -14,6 +13,37 @@ pub(super) enum Tool {
     Box,
     Lasso,
     Measure,
+}
+
+/// What the measure tool measures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Measure {
+    Features,
+    Points,
+    Clearance,
+    Angle,
+    Dihedral,
+}
+
+impl Measure {
+    /// How many clicks complete one.
+    pub fn clicks(self) -> usize {
+        match self {
+            Self::Features | Self::Points | Self::Clearance => 2,
+            Self::Angle => 3,
+            Self::Dihedral => 4,
+        }
+    }
+}
+
+/// Where a measured point goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum SnapTo {
+    Anything,
+    Vertices,
+    Edges,
+    Centres,
+    Nothing,
 }
 
 /// Which picture of the scene is shown.
@@ -32,8 +62,8 @@ pub(super) struct Choices {
     pub on_grid: bool,
     /// Whether a box or a lasso also takes what is hidden behind other things.
     pub select_through: bool,
-    /// What the measure tool snaps to, the first that it finds.
-    pub snaps: &'static [Snap],
+    pub measure: Measure,
+    pub snap: SnapTo,
     pub shown: Shown,
     pub style: Style,
     /// Whether the panels are hidden.
@@ -48,9 +78,15 @@ impl Default for Choices {
             mode: DragMode::Distance,
             on_grid: false,
             select_through: false,
-            snaps: &[Snap::Vertex, Snap::Edge],
+            measure: Measure::Features,
+            snap: SnapTo::Anything,
             shown: Shown::Color,
-            style: Style::default(),
+            style: Style {
+                edges: true,
+                occlusion: true,
+                eye_dome: true,
+                ..Style::default()
+            },
             bare: false,
             shows_help: false,
         }

@@ -56,6 +56,12 @@ pub(super) const MODES: &[Command] = &[
     keyed(Action::Mode(DragMode::X), "Along X", NONE, Key::X),
     keyed(Action::Mode(DragMode::Y), "Along Y", NONE, Key::Y),
     keyed(Action::Mode(DragMode::Z), "Along Z", NONE, Key::Z),
+    keyed(
+        Action::Mode(DragMode::Ground),
+        "In the ground plane",
+        Modifiers::SHIFT,
+        Key::Z,
+    ),
     keyed(Action::Mode(DragMode::Surface), "Onto a surface", NONE, Key::S),
 ];
 
@@ -82,6 +88,7 @@ pub(super) const FILE_MENU: Menu = Menu {
             keyed(Action::File(FileAction::Save), "Save", CTRL, Key::S),
             keyed(Action::File(FileAction::SaveAs), "Save as…", CTRL_SHIFT, Key::S),
             keyed(Action::File(FileAction::Screenshot), "Screenshot…", NONE, Key::F12),
+            unkeyed(Action::File(FileAction::SaveMeasurements), "Save the measurements…"),
         ],
         &[keyed(Action::File(FileAction::Quit), "Quit", CTRL, Key::Q)],
     ],
@@ -99,8 +106,12 @@ pub(super) const EDIT_MENU: Menu = Menu {
             keyed(Action::Delete, "Delete", NONE, Key::Delete),
         ],
         &[
+            keyed(Action::DropToFloor, "Drop to the floor", NONE, Key::D),
+            keyed(Action::LayOnFace, "Lay on the picked face", Modifiers::SHIFT, Key::D),
+        ],
+        &[
             keyed(Action::Hide, "Hide", NONE, Key::H),
-            keyed(Action::Isolate, "Isolate", NONE, Key::I),
+            keyed(Action::Isolate, "Isolate, or crop", NONE, Key::I),
             keyed(Action::ShowAll, "Show all", Modifiers::SHIFT, Key::H),
             keyed(Action::Lock, "Lock or unlock", NONE, Key::K),
         ],
@@ -163,6 +174,13 @@ pub(super) const DISPLAY_MENU: Menu = Menu {
             keyed(Action::Wireframe, "Wireframe", NONE, Key::F4),
             unkeyed(Action::Shadows, "Shadows"),
             unkeyed(Action::Antialias, "Anti-aliasing"),
+            unkeyed(Action::Edges, "Edge lines"),
+            unkeyed(Action::Occlusion, "Ambient occlusion"),
+            unkeyed(Action::EyeDome, "Eye-dome lighting"),
+        ],
+        &[
+            unkeyed(Action::Caps, "Caps on sections"),
+            keyed(Action::Explode, "Exploded view", Modifiers::SHIFT, Key::E),
         ],
         &[keyed(Action::Panels, "Panels", NONE, Key::T)],
     ],
@@ -205,6 +223,11 @@ impl Action {
         (key == Key::Escape).then_some(Self::Escape)
     }
 
+    /// Whether a held key does it again and again.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Undo | Self::Redo | Self::Cycle)
+    }
+
     /// Whether it is a switch that is on.
     pub fn is_on(self, editor: &Editor) -> bool {
         let choices = &editor.choices;
@@ -219,6 +242,11 @@ impl Action {
             Self::Wireframe => choices.style.wireframe,
             Self::Shadows => choices.style.shadows,
             Self::Antialias => choices.style.antialias,
+            Self::Edges => choices.style.edges,
+            Self::Occlusion => choices.style.occlusion,
+            Self::EyeDome => choices.style.eye_dome,
+            Self::Caps => editor.scene.has_caps(),
+            Self::Explode => editor.scene.explosion() > 0.0,
             Self::Panels => !choices.bare,
             _ => false,
         }
@@ -229,9 +257,16 @@ impl Action {
             Self::Undo => editor.history.can_undo(),
             Self::Redo => editor.history.can_redo(),
             Self::Cycle => !editor.hits_on_ray.is_empty(),
-            Self::Duplicate | Self::Delete | Self::Hide | Self::Isolate | Self::Lock | Self::Parent => {
-                !editor.selection.objects().is_empty()
-            }
+            Self::LayOnFace => editor.pick.is_some_and(|pick| pick.hit.barycentric.is_some()),
+            Self::File(FileAction::SaveMeasurements) => editor.measuring.shown().next().is_some(),
+            Self::Delete | Self::Hide | Self::Isolate if editor.points.count() > 0 => true,
+            Self::Duplicate
+            | Self::Delete
+            | Self::Hide
+            | Self::Isolate
+            | Self::Lock
+            | Self::Parent
+            | Self::DropToFloor => !editor.selection.objects().is_empty(),
             _ => true,
         }
     }

@@ -7,16 +7,21 @@ use std::time::Instant;
 use glam::{DMat3, UVec2};
 
 use super::choices::{Choices, Tool};
+use super::measuring::Measuring;
 use super::navigation::Navigation;
+use super::opening;
+use super::parts::Part;
+use super::points::Points;
+use super::section_handle::SectionHandle;
 use super::selection::Selection;
 use super::settings::Event;
 use crate::error::Result;
 use crate::geometry::{Camera, Plane};
 use crate::interact::handles::{Handles, Motion};
-use crate::interact::{Grip, History};
+use crate::interact::{Change, Grip, History};
 use crate::query::{Hit, Pick};
 use crate::render::Style;
-use crate::scene::{ObjectId, Scene};
+use crate::scene::{Mark, Notes, ObjectId, Scene};
 
 /// At first, the scene's diagonal is at least so many steps of the grid.
 const MIN_GRID_STEPS: f64 = 20.0;
@@ -51,8 +56,15 @@ pub(super) struct Editor {
     pub hits_on_ray: Vec<Hit>,
     /// The last pick, once what it lay on may have moved.
     pub stale_pick: Option<Pick>,
-    /// The ends of the measurement, of which there are up to two.
-    pub measure_ends: Vec<Hit>,
+    pub measuring: Measuring,
+    pub points: Points,
+    /// The selection in whole chains and residues, and the version of it that they stand for.
+    pub selected_parts: Vec<Part>,
+    parts_version: u64,
+    /// The scene's clouds and molecules.
+    pub with_looks: Vec<ObjectId>,
+    /// So many of the scene's warnings have been read.
+    pub dismissed_warnings: usize,
     pub unsettled: Option<Unsettled>,
     /// The revision at which nodes last came or went.
     pub tree_revision: u64,
@@ -66,22 +78,45 @@ pub(super) struct Editor {
 }
 
 impl Editor {
-    pub fn new(scene: Scene, camera: Option<Camera>, size: UVec2, choices: Choices) -> Self {
+    pub fn new(mut scene: Scene, camera: Option<Camera>, size: UVec2, mut choices: Choices) -> Self {
+        // A file that brought its sections has said whether they are capped.
+        if !scene.saves_sections {
+            scene.set_caps(true);
+            scene.saves_sections = true;
+        }
+        // Scripts that drive a bare window count on its camera and its tool.
+        let first_camera = if choices.bare {
+            scene.default_camera(size)
+        } else {
+            opening::first_camera(&scene, size)
+        };
         let camera = camera.or(scene.camera());
+        let navigation = Navigation {
+            camera: camera.unwrap_or(first_camera),
+            size,
+            pivot: None,
+        };
+        if !choices.bare
+            && let Some(lone) = opening::lone_scan_or_molecule(&scene)
+        {
+            choices.tool = Tool::Navigate;
+            opening::color_by_height(&mut scene, lone, navigation.sky().max_position());
+        }
         Self {
             history: History::new(),
             selection: Selection::default(),
-            navigation: Navigation {
-                camera: camera.unwrap_or_else(|| scene.default_camera(size)),
-                size,
-                pivot: None,
-            },
+            navigation,
             choices,
             grid_step: default_grid_step(&scene),
             pick: None,
             hits_on_ray: Vec::new(),
             stale_pick: None,
-            measure_ends: Vec::new(),
+            measuring: Measuring::default(),
+            points: Points::default(),
+            selected_parts: Vec::new(),
+            parts_version: 0,
+            with_looks: opening::with_looks(&scene),
+            dismissed_warnings: 0,
             unsettled: None,
             tree_revision: scene.revision(),
             duration: scene.duration(),
@@ -143,13 +178,15 @@ impl Editor {
         let last_pick = self.pick.take().or(self.stale_pick);
         self.stale_pick = last_pick.filter(|pick| self.scene.contains(pick.hit.object));
         self.hits_on_ray.clear();
-        self.measure_ends.clear();
+        self.measuring.open.clear();
     }
 
     /// Catches up with an edit that may have added or removed nodes.
     pub fn tree_changed(&mut self) {
         self.forget_points();
         self.selection.retain(|object| self.scene.contains(object));
+        self.points = Points::default();
+        self.with_looks = opening::with_looks(&self.scene);
         self.tree_revision = self.scene.revision();
         self.duration = self.scene.duration();
     }
@@ -166,6 +203,56 @@ impl Editor {
             None => {}
         }
         Ok(())
+    }
+
+    /// Changes the section planes, as part of an edit that is still held.
+    pub fn set_sections_unsettled(&mut self, planes: &[Plane]) -> Result<()> {
+        if !matches!(self.unsettled, Some(Unsettled::Sections(_))) {
+            self.settle()?;
+            self.unsettled = Some(Unsettled::Sections(self.scene.sections().to_vec()));
+        }
+        self.forget_points();
+        self.scene.set_sections(planes)
+    }
+
+    /// One for each section plane. A bare window shows none.
+    pub fn section_handles(&self) -> Vec<SectionHandle> {
+        let Some(view) = self.navigation.view().ok().filter(|_| !self.choices.bare) else {
+            return Vec::new();
+        };
+        let handle = |&plane| SectionHandle::new(plane, &self.scene.bounds(), &view);
+        self.scene.sections().iter().map(handle).collect()
+    }
+
+    pub fn clouds(&self) -> impl Iterator<Item = ObjectId> + '_ {
+        self.with_looks
+            .iter()
+            .copied()
+            .filter(|&object| self.scene.is_cloud(object))
+    }
+
+    /// Takes a click of the measure tool.
+    pub fn measure(&mut self, mark: Mark) -> Result<()> {
+        let notes = self.measuring.add(&self.scene, self.choices.measure, mark);
+        self.set_notes(notes)
+    }
+
+    pub fn set_notes(&mut self, notes: Notes) -> Result<()> {
+        self.history.change(&mut self.scene, [Change::Notes(notes)])
+    }
+
+    /// Brings up to date what is derived from the scene and the selection.
+    pub fn refresh(&mut self) {
+        if self.parts_version != self.selection.version {
+            self.parts_version = self.selection.version;
+            self.selected_parts = Part::selected(&self.scene, &self.selection);
+        }
+        self.measuring.refresh(&self.scene, self.navigation.sky());
+    }
+
+    pub fn frame_all(&mut self) {
+        let roots: Vec<_> = self.scene.children(None).collect();
+        self.navigation.frame(&self.scene, &roots);
     }
 
     /// The selection's handles, if their tool is chosen, so many pixels long.

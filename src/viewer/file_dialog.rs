@@ -1,8 +1,8 @@
 //! The dialogs that ask for paths. Each starts beside the scene's file, and suggests its name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use egui_file_dialog::{FileDialog, Filter};
+use egui_file_dialog::{DialogMode, DialogState, FileDialog, Filter};
 
 use crate::scene::Scene;
 
@@ -33,6 +33,66 @@ pub(super) const PNG: FileType = FileType {
     name: "PNG",
     extension: "png",
 };
+pub(super) const CSV: FileType = FileType {
+    name: "CSV",
+    extension: "csv",
+};
+
+pub(super) struct Dialog {
+    window: FileDialog,
+    /// Once it has closed. Empty if it was cancelled.
+    pub answer: Option<Vec<PathBuf>>,
+}
+
+impl Dialog {
+    fn new(window: FileDialog) -> Self {
+        Self { window, answer: None }
+    }
+
+    pub fn show(&mut self, context: &egui::Context) {
+        let selected_before = self.selected();
+        self.window.update(context);
+        self.answer = match self.window.state().clone() {
+            DialogState::Open if self.window.mode() == DialogMode::PickMultiple => {
+                self.named_file(context, selected_before).map(|file| vec![file])
+            }
+            DialogState::Open => None,
+            DialogState::Picked(path) => Some(vec![path]),
+            DialogState::PickedMultiple(paths) => Some(paths),
+            _ => Some(Vec::new()),
+        };
+    }
+
+    fn selected(&self) -> Vec<PathBuf> {
+        self.window
+            .selected_entries()
+            .map(|entry| entry.to_path_buf())
+            .collect()
+    }
+
+    /// A file that was double-clicked, pasted or typed. In a dialog for several files, the crate takes none of these.
+    fn named_file(&mut self, context: &egui::Context, selected_before: Vec<PathBuf>) -> Option<PathBuf> {
+        let mut named = Vec::new();
+        // The second click has deselected what the first selected.
+        if context.input(|input| input.pointer.button_double_clicked(egui::PointerButton::Primary)) {
+            let selected = self.selected();
+            named.extend(selected_before.into_iter().filter(|path| !selected.contains(path)));
+        }
+        for event in context.input(|input| input.events.clone()) {
+            if let egui::Event::Paste(text) = event {
+                named.push(
+                    text.trim()
+                        .trim_matches(['"', '\''])
+                        .trim_start_matches("file://")
+                        .into(),
+                );
+            }
+        }
+        // It tries to list a typed path as a folder.
+        named.extend(self.window.storage_mut().last_visited_dir.clone());
+        named.into_iter().find(|path| path.is_file())
+    }
+}
 
 pub(super) fn has_extension(path: &Path, known: &[&str]) -> bool {
     path.extension()
@@ -40,17 +100,17 @@ pub(super) fn has_extension(path: &Path, known: &[&str]) -> bool {
 }
 
 /// Asks for one or more files to read.
-pub(super) fn to_open(title: &str, beside: Option<&Path>) -> FileDialog {
+pub(super) fn to_open(title: &str, beside: Option<&Path>) -> Dialog {
     let readable = Filter::new(|path: &Path| has_extension(path, Scene::EXTENSIONS));
     let mut dialog = centered(title, beside)
         .add_file_filter("Models and scenes", readable)
         .default_file_filter("Models and scenes");
     dialog.pick_multiple();
-    dialog
+    Dialog::new(dialog)
 }
 
 /// Asks where to write. The first type is the default.
-pub(super) fn to_save(title: &str, beside: Option<&Path>, types: &[FileType]) -> FileDialog {
+pub(super) fn to_save(title: &str, beside: Option<&Path>, types: &[FileType]) -> Dialog {
     let mut dialog = centered(title, beside);
     for file_type in types {
         dialog = dialog.add_save_extension(file_type.name, file_type.extension);
@@ -64,7 +124,7 @@ pub(super) fn to_save(title: &str, beside: Option<&Path>, types: &[FileType]) ->
         .default_save_extension(default.name)
         .default_file_name(&format!("{stem}.{}", default.extension));
     dialog.save_file();
-    dialog
+    Dialog::new(dialog)
 }
 
 fn centered(title: &str, beside: Option<&Path>) -> FileDialog {

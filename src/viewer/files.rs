@@ -6,15 +6,14 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use egui_file_dialog::{DialogState, FileDialog};
-
 use super::action::{FileAction, Reply};
 use super::editor::Editor;
-use super::file_dialog::{self, PNG, SCENE_TYPES, has_extension};
+use super::figures;
+use super::file_dialog::{self, CSV, Dialog, PNG, SCENE_TYPES, has_extension};
 use super::loading::{Load, Progress, Purpose, Request};
 use super::names::file_name;
 use crate::error::Result;
-use crate::picking::Picker;
+use crate::picking::Picture;
 use crate::scene::Scene;
 
 /// What would lose the open scene.
@@ -31,7 +30,7 @@ pub(super) struct Notice {
 
 struct Question {
     action: FileAction,
-    dialog: FileDialog,
+    dialog: Dialog,
 }
 
 #[derive(Default)]
@@ -104,6 +103,7 @@ impl Files {
             FileAction::Add => file_dialog::to_open("Add to the scene", beside),
             FileAction::Save | FileAction::SaveAs => file_dialog::to_save("Save the scene", beside, SCENE_TYPES),
             FileAction::Screenshot => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
+            FileAction::SaveMeasurements => file_dialog::to_save("Save the measurements", beside, &[CSV]),
             FileAction::Quit => {
                 // At once, since a minimised window draws no frame.
                 self.quits = editor.history.is_saved();
@@ -127,31 +127,35 @@ impl Files {
         if !self.is_dialog_finished()
             && let Some(question) = &mut self.question
         {
-            question.dialog.update(context);
+            question.dialog.show(context);
         }
     }
 
     pub fn is_dialog_finished(&self) -> bool {
         self.question
             .as_ref()
-            .is_some_and(|question| *question.dialog.state() != DialogState::Open)
+            .is_some_and(|question| question.dialog.answer.is_some())
     }
 
     /// Acts on what was chosen, once the dialog has closed.
-    pub fn apply_finished_dialog(&mut self, editor: &mut Editor, picker: &mut Picker) {
+    pub fn apply_finished_dialog(&mut self, editor: &mut Editor, draw: impl FnOnce(&Editor) -> Result<Picture>) {
         let is_finished = self.is_dialog_finished();
-        let Some(Question { action, mut dialog }) = self.question.take_if(|_| is_finished) else {
+        let Some(Question { action, dialog }) = self.question.take_if(|_| is_finished) else {
             return;
         };
-        match (action, dialog.picked().map(PathBuf::from)) {
-            (FileAction::Screenshot, Some(path)) => match screenshot(editor, picker, &path) {
-                Ok(()) => editor.say(format!("Saved {}", file_name(&path))),
-                Err(error) => self.notify("Nothing was saved", error),
-            },
-            (FileAction::Save | FileAction::SaveAs, Some(path)) => self.save(editor, path),
-            (_, single) => {
-                let several = dialog.take_picked_multiple().unwrap_or_default();
-                for (index, path) in several.into_iter().chain(single).enumerate() {
+        let paths = dialog.answer.unwrap_or_default();
+        match (action, &paths[..]) {
+            (FileAction::Screenshot, [path]) => {
+                let saved = draw(editor).and_then(|picture| save_picture(editor, &picture, path));
+                self.report_export(editor, path, saved);
+            }
+            (FileAction::SaveMeasurements, [path]) => {
+                let saved = save_measurements(editor, path);
+                self.report_export(editor, path, saved);
+            }
+            (FileAction::Save | FileAction::SaveAs, [path]) => self.save(editor, path.clone()),
+            _ => {
+                for (index, path) in paths.into_iter().enumerate() {
                     let replaces = index == 0 && action == FileAction::Open;
                     let purpose = if replaces { Purpose::Replace } else { Purpose::Add };
                     self.waiting.push_back(Request { path, purpose });
@@ -198,7 +202,7 @@ impl Files {
             Ok(roots) => {
                 editor.selection.set(roots);
                 editor.tree_changed();
-                editor.navigation.frame(&editor.scene.bounds());
+                editor.frame_all();
                 self.sources.push(path);
             }
             Err(error) => self.notify(&format!("{} was not added", file_name(&path)), error),
@@ -247,6 +251,13 @@ impl Files {
         }
     }
 
+    fn report_export(&mut self, editor: &mut Editor, path: &Path, saved: Result<()>) {
+        match saved {
+            Ok(()) => editor.say(format!("Saved {}", file_name(path))),
+            Err(error) => self.notify("Nothing was saved", error),
+        }
+    }
+
     fn notify(&mut self, heading: &str, cause: impl ToString) {
         self.notice = Some(Notice {
             heading: heading.into(),
@@ -270,10 +281,22 @@ fn holds_model(scene: &Scene, path: &Path) -> bool {
     holders.any(|(_, holder)| holder.model.path.canonicalize().is_ok_and(|model| model == file))
 }
 
-fn screenshot(editor: &Editor, picker: &mut Picker, path: &Path) -> Result<()> {
-    let output = editor.scene.outputs().claim(path)?;
-    let picture = picker.render(&editor.scene, &editor.navigation.view()?, &editor.style())?;
-    output.write_png(picture.size, &picture.rgba)
+fn save_picture(editor: &Editor, picture: &Picture, path: &Path) -> Result<()> {
+    editor
+        .scene
+        .outputs()
+        .claim(path)?
+        .write_png(picture.size, &picture.rgba)
+}
+
+fn save_measurements(editor: &Editor, path: &Path) -> Result<()> {
+    let table = figures::table(&editor.scene, editor.measuring.shown(), ",");
+    // Excel needs the byte order mark to read UTF-8.
+    editor
+        .scene
+        .outputs()
+        .claim(path)?
+        .write(format!("\u{feff}{table}").as_bytes())
 }
 
 /// Saves edits that the window can no longer show, and says where.

@@ -84,6 +84,7 @@ impl App<'_> {
         if !self.mouse.is_held() {
             self.files.advance(&mut self.editor);
         }
+        self.editor.refresh();
         let hovered = self.update_hover(display);
         self.editor.report(hovered);
 
@@ -132,7 +133,12 @@ impl App<'_> {
         editor.navigation.size = size;
         if editor.needs_framing {
             editor.needs_framing = false;
-            editor.navigation.frame(&editor.scene.bounds());
+            if editor.choices.bare {
+                editor.navigation.set(editor.scene.default_camera(size));
+            } else {
+                editor.frame_all();
+            }
+            self.next_redraw = Some(Instant::now());
         }
         if resized {
             self.mouse.cancel(editor);

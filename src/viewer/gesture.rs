@@ -6,7 +6,8 @@
 use egui::Modifiers;
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::editor::Editor;
+use super::editor::{Editor, Unsettled};
+use super::section_handle::SectionHandle;
 use super::settings::Event;
 use crate::error::Result;
 use crate::geometry::Region;
@@ -38,6 +39,12 @@ pub(super) enum Gesture {
         /// The transform so far, in the world.
         pulled: DAffine3,
     },
+    /// Slides a section plane by its knob.
+    Section {
+        index: usize,
+        handle: SectionHandle,
+        from: DVec2,
+    },
     Orbit {
         last: DVec2,
     },
@@ -55,7 +62,7 @@ pub(super) enum Gesture {
 
 /// A drag of the picked point, in the chosen mode and on the chosen grid.
 pub(super) fn begin_drag(editor: &Editor, pick: &Pick) -> Result<Drag> {
-    let drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?;
+    let drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?.up(editor.navigation.sky());
     match editor.grid() {
         Some(step) => drag.grid(step),
         None => Ok(drag),
@@ -74,7 +81,7 @@ impl Gesture {
         let navigation = &mut editor.navigation;
         match self {
             Self::Drag { drag, grip, .. } => {
-                grip.follow(&mut editor.scene, drag, cursor)?;
+                grip.follow_resting(&mut editor.scene, drag, cursor)?;
             }
             Self::Pull {
                 handles,
@@ -90,6 +97,15 @@ impl Gesture {
                     grip.translate(&mut editor.scene, pulled.translation)?;
                 } else {
                     grip.transform(&mut editor.scene, *pulled)?;
+                }
+            }
+            Self::Section { index, handle, from } => {
+                let mut planes = editor.scene.sections().to_vec();
+                if let Some(pulled) = handle.pulled(&navigation.view()?, cursor - *from)
+                    && let Some(plane) = planes.get_mut(*index)
+                {
+                    *plane = pulled;
+                    editor.set_sections_unsettled(&planes)?;
                 }
             }
             Self::Orbit { last } => {
@@ -116,6 +132,7 @@ impl Gesture {
                 editor.events.push(Event::DragEnd { object });
             }
             Self::Pull { grip, .. } => editor.history.commit(&editor.scene, grip),
+            Self::Section { .. } => editor.settle()?,
             Self::Box { from } => {
                 let region = Region::rect(from.floor().as_ivec2(), cursor.floor().as_ivec2());
                 select_region(editor, picker, &region, keys)?;
@@ -128,7 +145,7 @@ impl Gesture {
         Ok(())
     }
 
-    /// Puts back the objects that it moved.
+    /// Puts back what it moved.
     pub fn cancel(self, editor: &mut Editor) {
         match self {
             Self::Drag { grip, object, .. } => {
@@ -136,6 +153,12 @@ impl Gesture {
                 editor.events.push(Event::DragCancel { object });
             }
             Self::Pull { grip, .. } => grip.cancel(&mut editor.scene),
+            Self::Section { .. } => {
+                if let Some(Unsettled::Sections(before)) = editor.unsettled.take() {
+                    let restored = editor.scene.set_sections(&before);
+                    editor.report(restored);
+                }
+            }
             _ => {}
         }
     }
@@ -145,11 +168,17 @@ fn select_region(editor: &mut Editor, picker: &mut Picker, region: &Region, keys
     let view = editor.navigation.view()?;
     let scene = &editor.scene;
     let is_unlocked = |object| scene.effective_flags(object).is_some_and(|flags| !flags.locked);
+    let is_whole = |object| is_unlocked(object) && !scene.is_cloud(object);
     let area = if editor.choices.select_through {
-        scene.select_through(&view, region, is_unlocked)
+        scene.select_through(&view, region, is_whole)
     } else {
-        picker.select(scene, &view, region, is_unlocked)?
+        picker.select(scene, &view, region, is_whole)?
     };
+    // Points are always taken through, or a crop would keep only the few that are in front.
+    if editor.clouds().next().is_some() {
+        let points = scene.select_through(&view, region, |object| is_unlocked(object) && scene.is_cloud(object));
+        editor.points.combine(&points, keys);
+    }
     let refuted = area.refuted();
     if refuted > 0 {
         editor.warn(format!("{refuted} pixels were left out, as their picks were refuted"));

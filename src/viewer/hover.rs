@@ -5,28 +5,21 @@
 
 use glam::UVec2;
 
-use super::choices::Tool;
+use super::aim::{Aim, Aiming, under_cursor};
+use super::choices::{Measure, SnapTo, Tool};
 use super::editor::Editor;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::View;
 use crate::interact::handles::{Handle, Handles};
+use crate::measure::Gauge;
 use crate::picking::{Outcome, Picker, Ticket};
-use crate::query::{Hit, Pick, Query, Snap, Verdict};
+use crate::query::{Pick, Verdict};
 use crate::scene::{ObjectId, Scene};
 
 /// In logical pixels.
 const HANDLE_LENGTH: f64 = 90.0;
 /// How wide a handle is to the cursor, in logical pixels.
 const HANDLE_WIDTH: f64 = 14.0;
-/// How far a snap reaches, in logical pixels.
-const SNAP_RADIUS: f64 = 8.0;
-/// How near a line or point the cursor must be, in logical pixels.
-const THIN_RADIUS: f64 = 4.0;
-
-/// What the cursor is on. A press and the hover both ask this, so a click takes what was lit up.
-pub(super) fn under_cursor(pixel: UVec2, scale: f64) -> Query {
-    Query::at(pixel).thin_radius(THIN_RADIUS * scale)
-}
 
 struct HandleScene {
     handles: Handles,
@@ -60,43 +53,21 @@ struct Question {
     view: View,
     scene_revision: u64,
     handles_revision: Option<u64>,
-    snaps: Option<&'static [Snap]>,
+    measuring: Option<(Measure, SnapTo)>,
 }
 
 #[derive(Default)]
 pub(super) struct Hover {
     pub pick: Option<Pick>,
     /// Where a click of the measure tool would land.
-    pub snapped: Option<Hit>,
+    pub aim: Option<Aim>,
+    gauge: Gauge,
     /// The handle under the cursor.
     pub handle: Option<Handle>,
     handle_scene: Option<HandleScene>,
     asked: Option<Question>,
     scene_ticket: Option<Ticket>,
     handles_ticket: Option<Ticket>,
-}
-
-/// Where the measure tool lands at a pixel. A sphere's one vertex is its centre.
-pub(super) fn pick_to_measure(editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Pick>> {
-    let scene = &editor.scene;
-    let view = editor.navigation.view()?;
-    let snaps = editor.choices.snaps;
-    for &snap in snaps {
-        let pick = picker.snap(scene, &view, pixel, SNAP_RADIUS * scale, snap)?;
-        if pick.is_some_and(|pick| pick.hit.snap.is_some()) {
-            return Ok(pick);
-        }
-    }
-    let Some(mut pick) = picker.query(scene, &view, under_cursor(pixel, scale))? else {
-        return Ok(None);
-    };
-    if snaps.contains(&Snap::Vertex) && scene.is_sphere(pick.hit.object) {
-        if let Some(world_from_local) = scene.world_from_local(pick.hit.object) {
-            pick.hit.point = world_from_local.translation;
-        }
-        pick.hit.snap = Some(Snap::Vertex);
-    }
-    Ok(Some(pick))
 }
 
 impl Hover {
@@ -108,10 +79,25 @@ impl Hover {
         self.handle_scene.as_ref().map(|placed| placed.handles)
     }
 
-    /// The pixel whose object gets the hover's outline. A locked object gets none, nor one behind a handle.
+    /// The pixel whose object gets the hover's outline. A locked object gets none, nor a cloud, one behind a handle, or one whose face is lit.
     pub fn outlined_pixel(&self, editor: &Editor) -> Option<UVec2> {
         let hit = self.pick?.hit;
-        (editor.is_unlocked(hit.object) && self.handle.is_none()).then_some(hit.pixel)
+        let is_lit = self.aim.as_ref().is_some_and(|aim| aim.outline.is_some());
+        let is_plain = self.handle.is_none() && !is_lit && !editor.scene.is_cloud(hit.object);
+        (editor.is_unlocked(hit.object) && is_plain).then_some(hit.pixel)
+    }
+
+    /// Where the measure tool lands at a pixel.
+    pub fn aim_at(&mut self, editor: &Editor, picker: &mut Picker, pixel: UVec2, scale: f64) -> Result<Option<Aim>> {
+        let gauge = &mut self.gauge;
+        Aiming {
+            editor,
+            picker,
+            gauge,
+            pixel,
+            scale,
+        }
+        .aim()
     }
 
     /// Brings the handles up to date with the selection and the camera.
@@ -141,6 +127,7 @@ impl Hover {
         let Some(pixel) = cursor.filter(|&pixel| view.rect.contains(pixel)) else {
             *self = Self {
                 handle_scene: self.handle_scene.take(),
+                gauge: std::mem::take(&mut self.gauge),
                 ..Self::default()
             };
             return Ok(());
@@ -154,7 +141,7 @@ impl Hover {
             view,
             scene_revision: editor.scene.revision(),
             handles_revision: self.handle_scene.as_ref().map(|handles| handles.scene.revision()),
-            snaps: may_snap.then_some(editor.choices.snaps),
+            measuring: may_snap.then_some((editor.choices.measure, editor.choices.snap)),
         };
         if self.asked.as_ref() != Some(&question) && !self.is_waiting() {
             self.ask(editor, picker, question, scale)?;
@@ -169,9 +156,10 @@ impl Hover {
             self.handles_ticket = Some(picker.request(&handles.scene, &view, pixel)?);
         }
         self.scene_ticket = Some(scene_ticket);
-        self.snapped = match question.snaps {
-            Some(_) => pick_to_measure(editor, picker, pixel, scale)?.map(|pick| pick.hit),
-            None => None,
+        self.aim = match question.measuring.map(|_| self.aim_at(editor, picker, pixel, scale)) {
+            // A click on a refuted pick will say why.
+            None | Some(Err(Error::Refused(_))) => None,
+            Some(aim) => aim?,
         };
         self.asked = Some(question);
         Ok(())

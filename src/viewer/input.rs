@@ -55,10 +55,13 @@ impl App<'_> {
             WindowEvent::PinchGesture { delta, .. } if in_scene => {
                 self.mouse.scroll(&mut self.editor, delta.exp(), DVec2::ZERO)?;
             }
-            WindowEvent::KeyboardInput { .. } => {
+            WindowEvent::KeyboardInput { event: key, .. } => {
                 let is_taken = display.panels.context.text_edit_focused() || self.files.is_modal();
                 let new_events = &display.input.egui_input().events[first_new_event..];
-                if !is_taken && let Some(action) = new_events.iter().find_map(action_of_key_press) {
+                if !is_taken
+                    && let Some(action) = new_events.iter().find_map(action_of_key_press)
+                    && (!key.repeat || action.repeats())
+                {
                     self.apply(action)?;
                 }
             }

@@ -19,6 +19,10 @@
 //! | `app` | What the viewer owns, and the one place where actions are applied |
 //! | `action`, `commands`, `apply` | What can be asked for, its menus and keys, and its effect on the editor |
 //! | `editor`, `choices`, `selection`, `navigation` | The state |
+//! | `opening` | How a scene is first shown |
+//! | `parts`, `points` | A molecule's chains and residues, and a cloud's selected points |
+//! | `aim`, `measuring`, `figures` | Where a measuring click lands, the list of measurements, and what each gives |
+//! | `section_handle` | A section plane's rectangle and knob |
 //! | `mouse`, `gesture`, `hover` | Presses and clicks, what a held button does, and what is under the cursor |
 //! | `files`, `file_dialog`, `loading` | Opening and saving, asking for paths, and reading in the background |
 //! | `display`, `screen`, `paint` | What is lost with the device, its Vulkan side, and egui's meshes |
@@ -28,6 +32,7 @@
 #![forbid(unsafe_code)]
 
 mod action;
+mod aim;
 mod app;
 mod apply;
 mod choices;
@@ -35,6 +40,7 @@ mod commands;
 mod display;
 mod editor;
 mod event_loop;
+mod figures;
 mod file_dialog;
 mod files;
 mod frame;
@@ -42,13 +48,20 @@ mod gesture;
 mod hover;
 mod input;
 mod loading;
+mod measuring;
 mod mouse;
 mod names;
 mod navigation;
+mod opening;
 mod paint;
+mod parts;
+mod points;
 mod screen;
+mod section_handle;
 mod selection;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod ui;
 
 pub use event_loop::run;

@@ -10,10 +10,11 @@ use glam::{DAffine3, DVec2};
 use rustc_hash::FxHashSet;
 use winit::event::MouseButton;
 
+use super::aim::under_cursor;
 use super::choices::Tool;
 use super::editor::Editor;
 use super::gesture::{Gesture, begin_drag};
-use super::hover::{Hover, pick_to_measure, under_cursor};
+use super::hover::Hover;
 use super::settings::Event;
 use crate::error::{Error, Result};
 use crate::interact::{Pointer, PointerEvent};
@@ -22,6 +23,8 @@ use crate::query::{Pick, Verdict};
 
 /// How far a press goes to become a drag, in logical pixels.
 const DRAG_THRESHOLD: f64 = 4.0;
+/// How near a section's knob a press must be, in logical pixels.
+const KNOB_RADIUS: f64 = 11.0;
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 
 struct Click {
@@ -78,6 +81,12 @@ impl Mouse {
             self.gesture = Some(Gesture::pan(editor, self.cursor)?);
         } else if button == MouseButton::Right || self.keys.alt {
             self.gesture = Some(self.orbit_or_pan(editor, self.cursor)?);
+        } else if let Some(index) = self.section_under_cursor(editor) {
+            self.gesture = Some(Gesture::Section {
+                index,
+                handle: editor.section_handles()[index],
+                from: self.cursor,
+            });
         } else if let Some(pull) = self.grab_handle(editor, picker)? {
             self.gesture = Some(pull);
         } else {
@@ -151,6 +160,15 @@ impl Mouse {
         } else {
             Ok(Gesture::Orbit { last: from })
         }
+    }
+
+    /// Which section plane's knob the cursor is on.
+    pub fn section_under_cursor(&self, editor: &Editor) -> Option<usize> {
+        let view = editor.navigation.view().ok()?;
+        editor.section_handles().iter().position(|handle| {
+            let knob = handle.knob.and_then(|knob| view.project(knob));
+            knob.is_some_and(|knob| knob.distance(self.cursor) < KNOB_RADIUS * self.scale)
+        })
     }
 
     /// The pull of the handle under the cursor, if one is there.
@@ -251,19 +269,15 @@ impl Mouse {
             return Ok(());
         }
         inspect(editor, at, pick)?;
-        if editor.choices.tool == Tool::Measure {
-            let pick = pick_to_measure(editor, picker, at.as_uvec2(), self.scale)?;
-            require_unrefuted(pick)?;
-            if let Some(pick) = pick {
-                // A third click begins a new measurement.
-                if editor.measure_ends.len() == 2 {
-                    editor.measure_ends.clear();
-                }
-                editor.measure_ends.push(pick.hit);
-            }
-        } else {
-            require_unrefuted(pick)?;
+        require_unrefuted(pick)?;
+        if editor.choices.tool != Tool::Measure {
+            editor.points = Default::default();
             editor.selection.click(pick.map(|pick| pick.hit.object), self.keys);
+        } else if let Some(aim) = self.hover.aim_at(editor, picker, at.as_uvec2(), self.scale)? {
+            editor.pick = Some(aim.pick);
+            editor.measure(aim.mark)?;
+        } else {
+            editor.measuring.open.clear();
         }
         Ok(())
     }

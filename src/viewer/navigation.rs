@@ -2,16 +2,22 @@
 //!
 //! Every move goes through [`Navigation::set`], so the camera can always be drawn.
 
-use glam::{DQuat, DVec2, DVec3, UVec2};
+use glam::{DAffine3, DQuat, DVec2, DVec3, UVec2};
 
 use crate::error::Result;
 use crate::geometry::{Bounds, Camera, Projection, View};
-use crate::scene::Scene;
+use crate::scene::{ObjectId, Scene};
 
 /// How far a view from the top or bottom leans, so that the image's up is known and an orbit can leave the pole.
 const POLE_TILT: f64 = 1e-8;
 /// The field of view on coming back from orthographic, which has none to keep.
 const FOV_Y_DEGREES: f64 = 45.0;
+/// The share of the image's width or height that framed objects take.
+const FILLED: f64 = 0.88;
+/// The eye stays this share of their size in front of them.
+const MIN_STANDOFF: f64 = 0.3;
+/// A size below this share of the coordinates is rounding.
+const MIN_FRAMED_SHARE: f64 = 1e-12;
 
 pub(super) struct Navigation {
     pub camera: Camera,
@@ -56,11 +62,49 @@ impl Navigation {
         Ok(view.ray(cursor).at(target_depth))
     }
 
-    pub fn frame(&mut self, bounds: &Bounds) {
-        if !bounds.is_empty() {
-            self.set(self.camera.framing(bounds, self.size));
-            self.pivot = None;
+    /// Moves without turning, until what is visible of these objects fills the image.
+    pub fn frame(&mut self, scene: &Scene, objects: &[ObjectId]) {
+        let extent = |direction: DVec3| scene.extent_along(objects.iter().copied(), direction);
+        let axes = self.camera.axes();
+        // In the camera's axes.
+        let bounds = Bounds {
+            min: axes.map(|axis| -extent(-axis)).into(),
+            max: axes.map(extent).into(),
+        };
+        if bounds.is_empty() {
+            return;
         }
+        let world_from_axes = DAffine3::from_cols(axes[0], axes[1], axes[2], DVec3::ZERO);
+        // This suits any direction, and is kept for what has no width or height.
+        self.set(self.camera.framing(&bounds.transformed(&world_from_axes), self.size));
+        self.pivot = None;
+        if bounds.size().truncate().max_element() <= MIN_FRAMED_SHARE * bounds.max.abs().max_element() {
+            return;
+        }
+
+        let mut camera = self.camera;
+        let aspect = DVec2::new(f64::from(self.size.x) / f64::from(self.size.y), 1.0);
+        match &mut camera.projection {
+            Projection::Orthographic { height } => *height = (bounds.size().truncate() / aspect).max_element() / FILLED,
+            Projection::Perspective { fov_y_degrees } => {
+                let slopes = aspect * height_at_unit_depth(*fov_y_degrees) / 2.0 * FILLED;
+                let mut eye = DVec3::Z * (bounds.min.z - MIN_STANDOFF * bounds.size().length());
+                // Two opposite sides of the frustum, each touching the objects, meet where the eye may stand.
+                for side in 0..2 {
+                    let [low, high] = [-1.0, 1.0].map(|sign| extent(axes[side] * sign - axes[2] * slopes[side]));
+                    eye[side] = (high - low) / 2.0;
+                    eye.z = eye.z.min(-(high + low) / (2.0 * slopes[side]));
+                }
+                camera.eye = world_from_axes.transform_point3(eye);
+                camera.target = world_from_axes.transform_point3(eye.with_z(bounds.center().z));
+            }
+        }
+        self.set(camera);
+    }
+
+    /// A world axis as [`look_from`](Self::look_from) takes it.
+    pub fn side_of(&self, axis: DVec3) -> DVec3 {
+        (DQuat::from_rotation_arc(self.sky(), DVec3::Y) * axis).round()
     }
 
     /// Looks at the target from a direction that is given as if Y were up.

@@ -75,19 +75,18 @@ impl Selection {
     }
 
     /// Replaces the selection with what was clicked; Shift or Ctrl toggles that.
-    pub fn click(&mut self, object: Option<ObjectId>, keys: egui::Modifiers) {
+    pub fn click(&mut self, objects: impl IntoIterator<Item = ObjectId>, keys: egui::Modifiers) {
+        let objects: Vec<_> = objects.into_iter().collect();
         if !keys.shift && !keys.command {
-            self.set(object);
-        } else if let Some(object) = object
-            && self.contains(object)
-        {
-            self.retain(|other| other != object);
+            self.set(objects);
+        } else if objects.iter().all(|&object| self.contains(object)) {
+            self.combine(objects, egui::Modifiers::COMMAND);
         } else {
-            self.add(object);
+            self.add(objects);
         }
     }
 
-    /// The smallest box around it. After a change, that reads every primitive.
+    /// The smallest box around it, hidden or not. After a change, that reads every primitive.
     pub fn bounds(&mut self, scene: &Scene) -> Bounds {
         if let Some(cached) = &self.cached
             && cached.version == self.version
@@ -95,7 +94,7 @@ impl Selection {
         {
             return cached.bounds;
         }
-        let bounds = scene.bounds_of(self.objects.iter().copied());
+        let bounds = scene.full_bounds_of(&self.objects);
         self.cached = Some(CachedBounds {
             version: self.version,
             scene_revision: scene.revision(),
@@ -109,7 +108,7 @@ impl Selection {
         self.cached.as_ref().map(|cached| cached.bounds)
     }
 
-    /// What to outline. Atoms that are still in their set are that set with all the others left out.
+    /// What to outline, which no cloud is. Atoms that are still in their set are that set with all the others left out.
     pub fn items(&self, scene: &Scene) -> Vec<(ItemId, Item)> {
         let mut items = Vec::new();
         let mut atoms_by_set = FxHashMap::<_, Vec<u32>>::default();
@@ -120,6 +119,7 @@ impl Selection {
                 None => items.extend(scene.items_under(object).map(|(id, item)| (id, item.clone()))),
             }
         }
+        items.retain(|(_, item)| !scene.is_cloud(item.object));
         for (key, atoms) in atoms_by_set {
             let Some((id, set)) = scene.set_item(ObjectId::node(key)) else {
                 continue;

@@ -29,7 +29,7 @@ enum Method {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-pub enum SnapTarget {
+pub(crate) enum SnapTarget {
     Vertex,
     Edge,
 }

@@ -70,9 +70,12 @@ fn ask_about_edits(ui: &mut Ui, name: &str) -> Option<Answer> {
     ui.heading(format!("Save the changes to {name}?"));
     ui.weak("They are lost if you don't.");
     ui.add_space(8.0);
+    // A button that has the keyboard takes Enter itself.
+    let is_entered =
+        ui.input(|input| input.key_pressed(egui::Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
     let mut answer = None;
     ui.horizontal(|ui| {
-        if ui.add(Button::new("Save").selected(true)).clicked() {
+        if ui.add(Button::new("Save").selected(true)).clicked() || is_entered {
             answer = Some(Answer::Save);
         }
         if ui.button("Don't save").clicked() {

@@ -21,19 +21,29 @@ const MOUSE: &[(&str, &str)] = &[
 ];
 
 /// The menus in the columns after the first, grouped to be about equally long.
-const COLUMNS: &[&[Menu]] = &[
-    &[FILE_MENU, EDIT_MENU],
-    &[SELECT_MENU, DRAG_MENU, DISPLAY_MENU],
-    &[VIEW_MENU],
-];
+const COLUMNS: &[&[Menu]] = &[&[FILE_MENU, EDIT_MENU, SELECT_MENU], &[DRAG_MENU, VIEW_MENU]];
+const TEXT_SIZE: f32 = 12.0;
+/// What the heading and the frame take of the window.
+const FRAME: egui::Vec2 = egui::vec2(50.0, 74.0);
 
 pub(super) fn show(ui: &mut Ui) {
     ui.heading("Keys and mouse");
+    let room = (ui.ctx().content_rect().size() - FRAME).max(egui::Vec2::ZERO);
+    egui::ScrollArea::both()
+        .max_width(room.x)
+        .max_height(room.y)
+        .min_scrolled_width(room.x)
+        .min_scrolled_height(room.y)
+        .show(ui, show_columns);
+}
+
+fn show_columns(ui: &mut Ui) {
     ui.horizontal_top(|ui| {
-        ui.spacing_mut().item_spacing.x = 32.0;
+        ui.spacing_mut().item_spacing = egui::vec2(28.0, 1.0);
         ui.vertical(|ui| {
             mouse_table(ui);
             key_table(ui, "Tools", TOOLS);
+            key_table(ui, DISPLAY_MENU.name, DISPLAY_MENU.commands());
         });
         for &column in COLUMNS {
             ui.vertical(|ui| {
@@ -66,11 +76,14 @@ fn key_table(ui: &mut Ui, name: &str, commands: impl IntoIterator<Item = &'stati
 
 fn table(ui: &mut Ui, name: &str, lines: impl FnOnce(&mut Ui)) {
     heading(ui, name);
-    Grid::new(name).spacing([14.0, 1.0]).show(ui, lines);
+    Grid::new(name)
+        .spacing([14.0, 1.0])
+        .min_row_height(TEXT_SIZE)
+        .show(ui, lines);
 }
 
 fn line(ui: &mut Ui, how: &str, what: &str) {
-    ui.label(RichText::new(how).color(ACCENT));
-    ui.label(what);
+    ui.label(RichText::new(how).size(TEXT_SIZE).color(ACCENT));
+    ui.label(RichText::new(what).size(TEXT_SIZE));
     ui.end_row();
 }

@@ -1,36 +1,82 @@
-//! The right panel. From the top: the measurement, the pick, the selection, the time, the sections, what lies behind
-//! the click, and the scene's warnings. A part with nothing to say is left out.
+//! The right panel. From the top: the pick, the measurements, the selection, a cloud's or molecule's look, the time,
+//! the sections, what lies behind the click, and the scene's warnings. A part with nothing to say is left out.
 
 use egui::{Button, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
 
-use super::text::{caption, vector};
+use super::text::vector;
 use super::transform::TransformFields;
-use super::widgets::{figures, heading};
-use super::{measurement, pick, sections};
-use crate::viewer::action::{Requests, WidgetAction};
+use super::widgets::{and_more, figures, fit_slider, heading, row};
+use super::{look, measurement, pick, sections};
+use crate::viewer::action::{Action, Requests, WidgetAction};
 use crate::viewer::choices::Tool;
 use crate::viewer::editor::Editor;
 
 const MAX_WARNINGS: usize = 12;
+const SPREADS: std::ops::RangeInclusive<f64> = 0.05..=3.0;
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields, requests: &mut Requests) {
     ui.spacing_mut().item_spacing.y = 3.0;
-    if editor.choices.tool == Tool::Measure || !editor.measure_ends.is_empty() {
-        measurement::show(ui, editor, requests);
+    with_own_id(ui, "pick", |ui| pick::show(ui, editor, requests));
+    if editor.choices.tool == Tool::Measure || !editor.scene.notes.list.is_empty() {
+        with_own_id(ui, "measurements", |ui| measurement::show(ui, editor, requests));
     }
-    pick::show(ui, editor, requests);
+    show_points(ui, editor, requests);
     with_own_id(ui, "selection", |ui| show_selection(ui, editor, transform, requests));
+    with_own_id(ui, "look", |ui| look::show(ui, editor, requests));
+    with_own_id(ui, "explosion", |ui| show_explosion(ui, editor, requests));
     with_own_id(ui, "time", |ui| show_time(ui, editor, requests));
     with_own_id(ui, "sections", |ui| sections::show(ui, editor, requests));
     if editor.hits_on_ray.len() > 1 {
         pick::show_hits_on_ray(ui, editor, requests);
     }
-    if !editor.scene.warnings().is_empty() {
-        heading(ui, "Warnings");
-        for warning in editor.scene.warnings().iter().take(MAX_WARNINGS) {
-            ui.label(RichText::new(warning).small());
-        }
+    show_warnings(ui, editor, requests);
+}
+
+fn show_warnings(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let unread = &editor.scene.warnings()[editor.dismissed_warnings..];
+    if unread.is_empty() {
+        return;
     }
+    heading(ui, "Warnings");
+    for warning in unread.iter().take(MAX_WARNINGS) {
+        ui.label(RichText::new(warning).small());
+    }
+    and_more(ui, unread.len(), MAX_WARNINGS);
+    if ui.button("Dismiss").clicked() {
+        requests.widgets.push(WidgetAction::DismissWarnings);
+    }
+}
+
+fn show_points(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let count = editor.points.count();
+    if count == 0 {
+        return;
+    }
+    heading(ui, "Selected points");
+    row(ui, &count.to_string(), |ui| {
+        action_button(ui, editor, "Crop to them", Action::Isolate, requests);
+        action_button(ui, editor, "Hide", Action::Hide, requests);
+    });
+}
+
+fn action_button(ui: &mut Ui, editor: &Editor, name: &str, action: Action, requests: &mut Requests) {
+    if ui.add_enabled(action.is_possible(editor), Button::new(name)).clicked() {
+        requests.actions.push(action);
+    }
+}
+
+fn show_explosion(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let mut share = editor.scene.explosion();
+    if share == 0.0 {
+        return;
+    }
+    heading(ui, "Exploded view");
+    row(ui, "Spread", |ui| {
+        fit_slider(ui);
+        if ui.add(Slider::new(&mut share, SPREADS).max_decimals(2)).changed() {
+            requests.widgets.push(WidgetAction::SetExplosion(share));
+        }
+    });
 }
 
 /// So that a field keeps the keyboard, and a slider the mouse, when rows come or go above it.
@@ -39,10 +85,10 @@ fn with_own_id(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
 }
 
 fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields, requests: &mut Requests) {
-    let name = match editor.selection.objects() {
+    let name = match editor.selected_parts[..] {
         [] => return,
-        &[object] => caption(&editor.scene, object),
-        objects => format!("{} objects", objects.len()),
+        [part] => part.caption(&editor.scene),
+        _ => format!("{} objects", editor.selection.objects().len()),
     };
     heading(ui, "Selection");
     ui.add(Label::new(name).truncate());
@@ -50,6 +96,10 @@ fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields,
         figures(ui, "Size", vector(bounds.size()));
     }
     transform.show(ui, editor, requests);
+    row(ui, "", |ui| {
+        action_button(ui, editor, "To the floor", Action::DropToFloor, requests);
+        action_button(ui, editor, "On this face", Action::LayOnFace, requests);
+    });
 }
 
 fn show_time(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {

@@ -1,68 +1,120 @@
-//! The inspector's figures for the measurement: rounded on the screen, and at full precision on the clipboard.
+//! The inspector's list of measurements. Each shows its main figure, and unfolds to all of them.
 
-use egui::Ui;
+use egui::collapsing_header::CollapsingState;
+use egui::{Align, ComboBox, Id, Layout, RichText, TextEdit, Ui};
 
-use super::text::{caption, number, vector};
-use super::widgets::{figures, heading};
-use crate::query::{Hit, Measurement, Snap};
+use super::text::{amount, vector};
+use super::theme::{MEASURE, TROUBLE, verdict_color};
+use super::widgets::{figures, heading, row};
 use crate::scene::Scene;
-use crate::viewer::action::{Requests, WidgetAction};
+use crate::viewer::action::{Action, FileAction, Requests, WidgetAction};
 use crate::viewer::editor::Editor;
+use crate::viewer::figures::{Measured, UNITS, feature_name, symbol, table};
+use crate::viewer::names::caption;
 
-/// A gap below this share of the distance gets no further decimals, which would show only rounding.
-const MIN_GAP_SHARE: f64 = 1e-6;
+const NAME_WIDTH: f32 = 104.0;
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
-    heading(ui, "Measure");
-    let [from, to] = editor.measure_ends[..] else {
-        ui.weak(if editor.measure_ends.is_empty() {
-            "Click the first point."
-        } else {
-            "Click the second point."
-        });
+    heading(ui, "Measurements");
+    let scene = &editor.scene;
+    if scene.explosion() > 0.0 {
+        ui.weak("They are back when the view is no longer exploded.");
         return;
-    };
-    let measured = Measurement::between(&from, &to);
-    figures(ui, "Distance", number(measured.distance, measured.distance));
-    figures(ui, "X  Y  Z", vector(measured.offset));
-    if let Some(gap) = measured.gap {
-        figures(ui, "Face gap", number(gap, gap.max(MIN_GAP_SHARE * measured.distance)));
     }
-    if let Some(angle) = measured.angle_degrees {
-        figures(ui, "Angle", format!("{angle:.3}°"));
+    let list = &editor.measuring.list;
+    for (index, measured) in list.iter().enumerate() {
+        let Some(measured) = measured else { continue };
+        // The last one is open at first, and folds when another comes.
+        let is_last = index + 1 == list.len();
+        CollapsingState::load_with_default_open(ui.ctx(), Id::new(("measured", index, is_last)), is_last)
+            .show_header(ui, |ui| show_header(ui, scene, index, measured, requests))
+            .body_unindented(|ui| show_details(ui, scene, measured));
     }
-    figures(ui, "From", describe_end(&editor.scene, &from));
-    figures(ui, "To", describe_end(&editor.scene, &to));
+    ui.add_space(4.0);
     ui.horizontal(|ui| {
-        if ui.button("Copy").clicked() {
-            ui.ctx().copy_text(clipboard_text(&measured));
-            requests.widgets.push(WidgetAction::Say("Copied"));
+        show_unit(ui, scene, requests);
+        if editor.measuring.shown().next().is_none() {
+            return;
         }
-        if ui.button("Clear").clicked() {
-            requests.widgets.push(WidgetAction::ClearMeasurement);
+        if ui.button("Copy").clicked() {
+            ui.ctx().copy_text(table(scene, editor.measuring.shown(), "\t"));
+            requests.widgets.push(WidgetAction::Say("Copied, for a spreadsheet"));
+        }
+        if ui.button("Save CSV…").clicked() {
+            requests.actions.push(Action::File(FileAction::SaveMeasurements));
         }
     });
 }
 
-fn describe_end(scene: &Scene, end: &Hit) -> String {
-    let place = match end.snap {
-        Some(_) if scene.is_sphere(end.object) => "centre",
-        Some(Snap::Vertex) => "vertex",
-        Some(_) => "edge",
-        None => "surface",
-    };
-    format!("{}, {place}", caption(scene, end.object))
+fn show_header(ui: &mut Ui, scene: &Scene, index: usize, measured: &Measured, requests: &mut Requests) {
+    if let Some(name) = name_field(ui, Id::new(("name", index)), &measured.name) {
+        requests.widgets.push(WidgetAction::RenameMeasurement { index, name });
+    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        if ui.small_button("×").on_hover_text("Delete").clicked() {
+            requests.widgets.push(WidgetAction::DeleteMeasurement(index));
+        }
+        if let Some(figure) = measured.figures.first() {
+            let text = RichText::new(amount(figure, scene.unit())).monospace().color(MEASURE);
+            ui.add(egui::Label::new(text).truncate());
+        }
+    });
 }
 
-/// A name, a tab and a value on each line, as a spreadsheet takes them.
-fn clipboard_text(measured: &Measurement) -> String {
-    let [x, y, z] = measured.offset.to_array();
-    let mut text = format!("distance\t{}\nx\t{x}\ny\t{y}\nz\t{z}", measured.distance);
-    if let Some(gap) = measured.gap {
-        text += &format!("\ngap\t{gap}");
+/// The new name, once it has been typed.
+fn name_field(ui: &mut Ui, id: Id, name: &str) -> Option<String> {
+    let mut typed: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| name.into());
+    let field = ui.add(TextEdit::singleline(&mut typed).id(id).desired_width(NAME_WIDTH));
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
     }
-    if let Some(angle) = measured.angle_degrees {
-        text += &format!("\nangle\t{angle}");
+    let is_cancelled = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (typed != name && !is_cancelled).then_some(typed)
+}
+
+fn show_details(ui: &mut Ui, scene: &Scene, measured: &Measured) {
+    if let Some(trouble) = &measured.trouble {
+        ui.colored_label(TROUBLE, format!("No figure: {trouble}."));
     }
-    text
+    for figure in &measured.figures {
+        figures(ui, figure.name, amount(figure, scene.unit()));
+    }
+    if let Some([from, to]) = measured.ends {
+        figures(ui, "X  Y  Z", vector(to - from));
+    }
+    row(ui, "Verdict", |ui| {
+        ui.colored_label(verdict_color(measured.verdict()), measured.verdict().to_string());
+        if let Some(residual) = measured.residual {
+            ui.weak(format!("residual {residual:.1e}"));
+        }
+    });
+    for (mark, point) in measured.marks.iter().zip(measured.points()) {
+        figures(
+            ui,
+            feature_name(mark),
+            format!("{}\n{}", caption(scene, mark.object), vector(point)),
+        );
+    }
+    ui.add_space(4.0);
+}
+
+fn show_unit(ui: &mut Ui, scene: &Scene, requests: &mut Requests) {
+    let chosen = scene.notes.unit.as_deref();
+    ComboBox::from_id_salt("unit")
+        .width(76.0)
+        .height(300.0)
+        .selected_text(scene.unit().map_or("No unit".into(), symbol))
+        .show_ui(ui, |ui| {
+            for unit in [None].into_iter().chain(UNITS.map(|(name, _)| Some(name))) {
+                if ui
+                    .selectable_label(chosen == unit, unit.unwrap_or("as the files say"))
+                    .clicked()
+                {
+                    requests.widgets.push(WidgetAction::SetUnit(unit));
+                }
+            }
+        })
+        .response
+        .on_hover_text("What the coordinates are in. Nothing is converted.");
 }

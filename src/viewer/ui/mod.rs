@@ -7,23 +7,29 @@
 //! | --- | --- |
 //! | `panels` | The window's layout, which runs all the others |
 //! | `tool_bar`, `status_bar` | The menus and tools above the scene, and the line below it |
-//! | `outliner` | The left panel: the tree of nodes |
+//! | `outliner`, `outliner_row` | The left panel: the tree of nodes |
 //! | `inspector` | The right panel |
-//! | `pick`, `measurement`, `transform`, `sections` | Its larger parts |
-//! | `marks`, `difference`, `banners` | Over the image: things at places in the scene, the audit, and messages |
+//! | `pick`, `measurement`, `transform`, `look`, `sections` | Its larger parts |
+//! | `marks`, `dimensions`, `projector` | Over the image, at places in the scene: handles and markers, and measurements |
+//! | `compass`, `difference`, `banners` | Also over it: the axes, the audit, and messages |
 //! | `dialogs`, `help` | What takes all input |
 //! | `theme`, `text`, `widgets` | Colours, how names and numbers are written, and small shared pieces |
 
 mod banners;
+mod compass;
 mod dialogs;
 mod difference;
+mod dimensions;
 mod help;
 mod inspector;
+mod look;
 mod marks;
 mod measurement;
 mod outliner;
+mod outliner_row;
 mod panels;
 mod pick;
+mod projector;
 mod sections;
 mod status_bar;
 mod text;
@@ -32,4 +38,5 @@ mod tool_bar;
 mod transform;
 mod widgets;
 
+pub(super) use dimensions::picture;
 pub(super) use panels::{Panels, Sources};

@@ -5,8 +5,9 @@ use glam::{DVec2, UVec2};
 
 use super::difference::Difference;
 use super::outliner::Outliner;
+use super::projector::Projector;
 use super::transform::TransformFields;
-use super::{banners, dialogs, inspector, marks, status_bar, theme, tool_bar};
+use super::{banners, compass, dialogs, dimensions, inspector, marks, status_bar, theme, tool_bar};
 use crate::geometry::PixelRect;
 use crate::picking::Picker;
 use crate::viewer::action::Requests;
@@ -40,6 +41,7 @@ pub(in crate::viewer) struct Panels {
     pub image: PixelRect,
     /// The part of it in which a press is the scene's, in points.
     pressable: Rect,
+    compass: Rect,
     outliner: Outliner,
     transform: TransformFields,
     difference: Difference,
@@ -53,6 +55,7 @@ impl Panels {
             context,
             image: PixelRect::of_size(UVec2::ZERO),
             pressable: Rect::NOTHING,
+            compass: Rect::NOTHING,
             outliner: Outliner::default(),
             transform: TransformFields::default(),
             difference: Difference::default(),
@@ -68,6 +71,7 @@ impl Panels {
             .is_some_and(|layer| layer.order != Order::Background);
         self.image.contains(place.as_uvec2())
             && self.pressable.contains(point)
+            && !self.compass.contains(point)
             && !is_covered
             && !egui::Popup::is_any_open(&self.context)
     }
@@ -83,7 +87,7 @@ impl Panels {
         if !sources.editor.choices.bare {
             self.show_panels(ui, sources, requests);
         }
-        CentralPanel::no_frame().show(ui, |ui| self.show_over_image(ui, sources));
+        CentralPanel::no_frame().show(ui, |ui| self.show_over_image(ui, sources, requests));
         dialogs::show(ui, sources.editor, sources.files, requests);
         sources.files.show_dialog(ui.ctx());
         requests.is_button_down = ui.input(|input| input.pointer.any_down());
@@ -111,13 +115,14 @@ impl Panels {
             .default_size(295.0)
             .size_range(widest.min(240.0)..=widest)
             .show(ui, |ui| {
-                ScrollArea::vertical()
+                // Both ways, so that a long row does not widen the panel.
+                ScrollArea::both()
                     .auto_shrink(false)
                     .show(ui, |ui| inspector::show(ui, editor, &mut self.transform, requests));
             });
     }
 
-    fn show_over_image(&mut self, ui: &Ui, sources: &Sources) {
+    fn show_over_image(&mut self, ui: &Ui, sources: &Sources, requests: &mut Requests) {
         let editor = sources.editor;
         let area = ui.max_rect();
         self.image = in_pixels(area, ui.pixels_per_point());
@@ -128,8 +133,15 @@ impl Panels {
         };
         self.difference.show(ui, editor, sources.picker);
         if let Ok(view) = editor.navigation.view() {
-            marks::show(ui, view, editor, sources.mouse);
+            let projector = Projector::new(ui, view);
+            marks::show(&projector, editor, sources.mouse);
+            dimensions::show(&projector, editor, sources.mouse.hover.aim.as_ref());
             banners::show(ui, editor, sources.files);
+        }
+        self.compass = Rect::NOTHING;
+        if !editor.choices.bare {
+            self.compass = compass::place(area);
+            compass::show(ui, &editor.navigation, requests);
         }
     }
 }

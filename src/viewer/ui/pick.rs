@@ -1,17 +1,21 @@
-//! The inspector's account of a pick: its verdict, the figures behind it, and what else lies on its ray.
+//! The inspector's account of a pick: what and where it is, its verdict, the figures behind that, and what else lies on its ray.
 
-use egui::{Button, Label, Margin, RichText, Ui};
+use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
 
-use super::text::{caption, number, vector};
-use super::theme::verdict_color;
+use super::text::{number, vector};
+use super::theme::{FAINT, verdict_color};
 use super::widgets::{and_more, figures, heading, row};
-use crate::query::{Pick, Verdict};
+use crate::query::{Hit, Pick, Verdict};
 use crate::scene::{ObjectId, Scene};
 use crate::viewer::action::{Requests, WidgetAction};
 use crate::viewer::editor::Editor;
+use crate::viewer::names::{caption, printable};
+use crate::viewer::parts::Part;
 
 /// How many of the things on a ray are listed.
 const MAX_HITS: usize = 12;
+/// How many of a point's values are shown.
+const MAX_VALUES: usize = 40;
 /// How many nodes of a path are named, from its end.
 const MAX_PATH_NODES: usize = 12;
 
@@ -22,10 +26,28 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
         ui.weak("Click something to see how it is confirmed.");
         return;
     };
-    show_verdict(ui, &editor.scene, &pick);
-    show_nearer(ui, &editor.scene, &pick, requests);
-    show_path(ui, &editor.scene, pick.hit.object);
-    show_figures(ui, &pick);
+    let scene = &editor.scene;
+    let Hit { object, point, .. } = pick.hit;
+    show_verdict(ui, scene, &pick);
+    let place = RichText::new(vector(point - scene.explosion_shift(object)));
+    ui.add(Label::new(place.monospace().size(12.5)).wrap().selectable(true));
+    if let Some(number) = pick.hit.primitive.filter(|_| scene.is_cloud(object)) {
+        show_values(ui, scene, object, number);
+    }
+    ui.collapsing(RichText::new("How it is known").size(12.5).color(FAINT), |ui| {
+        show_nearer(ui, scene, &pick, requests);
+        show_path(ui, scene, object);
+        show_figures(ui, &pick);
+    });
+}
+
+fn show_values(ui: &mut Ui, scene: &Scene, cloud: ObjectId, point: u32) {
+    let mut text = format!("point {point}");
+    for (name, value) in scene.point_values(cloud, point).iter().take(MAX_VALUES) {
+        // A name stays on one line with its value.
+        text += &printable(&format!(",  {name}\u{a0}{value}"));
+    }
+    ui.add(Label::new(RichText::new(text).small()).wrap().selectable(true));
 }
 
 pub(super) fn show_hits_on_ray(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
@@ -45,18 +67,26 @@ pub(super) fn show_hits_on_ray(ui: &mut Ui, editor: &Editor, requests: &mut Requ
 
 fn select(ui: &Ui, object: ObjectId, requests: &mut Requests) {
     let keys = ui.input(|input| input.modifiers);
-    requests.widgets.push(WidgetAction::Click { object, keys });
+    requests.widgets.push(WidgetAction::Click {
+        part: Part::Object(object),
+        keys,
+    });
 }
 
 fn show_verdict(ui: &mut Ui, scene: &Scene, pick: &Pick) {
     let color = verdict_color(pick.verdict);
-    ui.horizontal(|ui| {
+    let from_right = Layout::right_to_left(Align::Center);
+    ui.allocate_ui_with_layout(egui::vec2(ui.available_width().max(0.0), 20.0), from_right, |ui| {
         let badge = egui::Frame::new()
             .fill(color.gamma_multiply(0.16))
             .corner_radius(9)
             .inner_margin(Margin::symmetric(9, 2));
         badge.show(ui, |ui| ui.label(RichText::new(pick.verdict.to_string()).color(color)));
-        ui.add(Label::new(RichText::new(caption(scene, pick.hit.object)).size(15.0)).truncate());
+        let cut = if pick.hit.cap { ", cut" } else { "" };
+        let name = RichText::new(caption(scene, pick.hit.object) + cut).size(15.0);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(name).truncate())
+        });
     });
     match pick.verdict {
         Verdict::Refuted(reason) => {

@@ -77,7 +77,8 @@ fn show_slider(ui: &mut Ui, plane: &mut Plane, along: DVec3, bounds: &Bounds) {
 
 fn show_add_buttons(ui: &mut Ui, editor: &Editor, bounds: &Bounds, planes: &mut Vec<Plane>) {
     let [_, _, forward] = editor.navigation.camera.axes();
-    let point = editor.pick.map_or(bounds.center(), |pick| pick.hit.point);
+    let last_click = editor.pick.or(editor.stale_pick);
+    let point = last_click.map_or(bounds.center(), |pick| pick.hit.point);
     for (axis, style) in DVec3::AXES.into_iter().zip(AXES) {
         if ui.button(style.name).clicked() {
             // The near half goes, so that the cut is seen.
@@ -85,9 +86,9 @@ fn show_add_buttons(ui: &mut Ui, editor: &Editor, bounds: &Bounds, planes: &mut 
             planes.push(plane_through(point, away));
         }
     }
-    let at_face = ui.add_enabled(editor.pick.is_some(), Button::new("At the face"));
+    let at_face = ui.add_enabled(last_click.is_some(), Button::new("At the face"));
     if at_face.clicked()
-        && let Some(pick) = editor.pick
+        && let Some(pick) = last_click
     {
         let behind = pick.hit.point - pick.hit.normal * BEHIND_FACE * bounds.size().length();
         planes.push(plane_through(behind, -pick.hit.normal));

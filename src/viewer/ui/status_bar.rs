@@ -2,13 +2,16 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::text::{caption, vector};
+use super::text::vector;
 use super::theme::FAINT;
 use crate::gpu::DeviceInfo;
-use crate::viewer::choices::Tool;
+use crate::query::Pick;
+use crate::scene::Scene;
+use crate::viewer::choices::{Measure, Tool};
 use crate::viewer::editor::Editor;
 use crate::viewer::gesture::Gesture;
 use crate::viewer::mouse::Mouse;
+use crate::viewer::names::{caption, printable};
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, mouse: &Mouse, device: &DeviceInfo) {
     let status = RichText::new(status(editor, mouse)).size(12.5).color(FAINT);
@@ -22,28 +25,46 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, mouse: &Mouse, device: &DeviceI
 }
 
 fn status(editor: &Editor, mouse: &Mouse) -> String {
-    match (&mouse.gesture, mouse.hover.pick) {
+    let aimed = mouse.hover.aim.as_ref().map(|aim| aim.pick);
+    match (&mouse.gesture, aimed.or(mouse.hover.pick)) {
         (Some(Gesture::Drag { drag, .. }), _) => format!(
             "Moved by  {}     X, Y or Z keeps to an axis. Esc cancels",
             vector(drag.point() - drag.grab())
         ),
-        (Some(Gesture::Pull { .. }), _) => "Esc cancels".into(),
-        (_, Some(pick)) => format!(
-            "{}     {}     {}",
-            caption(&editor.scene, pick.hit.object),
-            vector(pick.hit.point),
-            pick.verdict
-        ),
-        _ => hint(editor.choices.tool).into(),
+        (Some(Gesture::Pull { .. } | Gesture::Section { .. }), _) => "Esc cancels".into(),
+        (_, Some(pick)) => describe(&editor.scene, &pick),
+        _ => hint(editor).into(),
     }
 }
 
-fn hint(tool: Tool) -> &'static str {
-    match tool {
+fn describe(scene: &Scene, pick: &Pick) -> String {
+    let object = pick.hit.object;
+    let place = vector(pick.hit.point - scene.explosion_shift(object));
+    let mut text = format!("{}     {place}     {}", caption(scene, object), pick.verdict);
+    for (name, value) in pick
+        .hit
+        .primitive
+        .into_iter()
+        .flat_map(|point| scene.point_values(object, point))
+    {
+        text += &printable(&format!("     {name} {value}"));
+    }
+    text
+}
+
+fn hint(editor: &Editor) -> &'static str {
+    match editor.choices.tool {
         Tool::Select => "Click to select, drag to move. Right-drag orbits, Shift pans, the wheel zooms. F1 for help",
         Tool::Navigate => "Drag to orbit, with Shift to pan. Double-click sets the pivot",
         Tool::Handles(_) => "Select something, then pull a handle",
         Tool::Box | Tool::Lasso => "Drag around things. Shift adds, Ctrl removes",
-        Tool::Measure => "Click two points or two faces",
+        Tool::Measure => match editor.choices.measure {
+            Measure::Features if editor.measuring.open.is_empty() => "Click a face or an edge for its size",
+            Measure::Features => "Click another for the distance, or press Esc to keep only the size",
+            Measure::Points => "Click two points",
+            Measure::Clearance => "Click two objects",
+            Measure::Angle => "Click three points. The angle is at the second",
+            Measure::Dihedral => "Click four points. The angle is about the line from the second to the third",
+        },
     }
 }

@@ -1,35 +1,15 @@
-//! How names, numbers and keys are written.
+//! How numbers and keys are written.
 
 use egui::Ui;
 use glam::DVec3;
 
-use crate::scene::{ObjectId, Origin, Scene};
 use crate::viewer::commands::Command;
-use crate::viewer::names::printable;
+use crate::viewer::figures::{Figure, Quantity, symbol};
 
 const MIN_DECIMALS: usize = 3;
 /// About all that an f64 holds.
 const MAX_DECIMALS: usize = 15;
 const SIGNIFICANT_DIGITS: f64 = 4.0;
-
-/// An object's label, except that a model's unnamed nodes go by their numbers and not all by the file's name.
-pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
-    let label = printable(&scene.label(object).unwrap_or_default());
-    let origin = scene.tree().get(object.key).map(|entry| entry.origin());
-    let (Some(Origin::Model { address, .. }), None) = (origin, object.atom) else {
-        return label;
-    };
-    if let Some(instance) = address.instance {
-        return format!("{label} [{instance}]");
-    }
-    if let Some(model) = scene.tree().model_of(object.key)
-        && model.gltf.is_some()
-        && model.path.file_name().is_some_and(|file| *file == *label)
-    {
-        return format!("node {}", address.node);
-    }
-    label
-}
 
 /// With enough decimals to show four digits of `size`, and at least three.
 pub(super) fn number(value: f64, size: f64) -> String {
@@ -54,5 +34,23 @@ pub(super) fn shortcut(ui: &Ui, command: &Command) -> String {
     match &command.keys {
         Some(keys) => ui.ctx().format_shortcut(keys),
         None => String::new(),
+    }
+}
+
+/// A figure's value with its unit, if that is known.
+pub(super) fn amount(figure: &Figure, unit: Option<&str>) -> String {
+    /// Smaller values are rounding, and get no further decimals.
+    const NEGLIGIBLE: f64 = 1e-9;
+    let size = if figure.value.abs() < NEGLIGIBLE {
+        0.0
+    } else {
+        figure.value.abs()
+    };
+    let digits = number(figure.value, size);
+    match (figure.quantity, unit.map(symbol)) {
+        (Quantity::Angle, _) => format!("{:.2}°", figure.value),
+        (Quantity::Length, Some(unit)) => format!("{digits} {unit}"),
+        (Quantity::Area, Some(unit)) => format!("{digits} {unit}²"),
+        (_, None) => digits,
     }
 }

@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 use egui::{Button, ComboBox, DragValue, Ui};
 
 use super::text::shortcut;
-use crate::query::Snap;
 use crate::viewer::action::{Requests, WidgetAction};
-use crate::viewer::choices::Tool;
+use crate::viewer::choices::{Measure, SnapTo, Tool};
 use crate::viewer::commands::{Command, MENUS, MODES, Menu, TOOLS};
 use crate::viewer::editor::Editor;
 
@@ -16,11 +15,20 @@ const GRID_STEPS: RangeInclusive<f64> = 1e-15..=1e15;
 /// The share by which the grid's step changes for each point that it is dragged.
 const GRID_STEP_SPEED: f64 = 0.02;
 
-const SNAP_CHOICES: [(&str, &[Snap]); 4] = [
-    ("Anything", &[Snap::Vertex, Snap::Edge]),
-    ("Vertices", &[Snap::Vertex]),
-    ("Edges", &[Snap::Edge]),
-    ("Faces", &[]),
+const MEASURES: [(&str, Measure); 5] = [
+    ("Faces and edges", Measure::Features),
+    ("Two points", Measure::Points),
+    ("Clearance", Measure::Clearance),
+    ("Angle", Measure::Angle),
+    ("Dihedral", Measure::Dihedral),
+];
+
+const SNAPS: [(&str, SnapTo); 5] = [
+    ("Vertices or edges", SnapTo::Anything),
+    ("Vertices", SnapTo::Vertices),
+    ("Edges", SnapTo::Edges),
+    ("Centres and axes", SnapTo::Centres),
+    ("Nothing", SnapTo::Nothing),
 ];
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
@@ -30,7 +38,9 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
             ui.menu_button(menu.name, |ui| show_menu(ui, editor, menu, requests));
         }
     });
-    ui.horizontal(|ui| show_tools(ui, editor, requests));
+    // In a narrow window the wheel reaches the last options.
+    ui.style_mut().always_scroll_the_only_direction = true;
+    egui::ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| show_tools(ui, editor, requests)));
 }
 
 fn show_menu(ui: &mut Ui, editor: &Editor, menu: &Menu, requests: &mut Requests) {
@@ -66,7 +76,7 @@ fn show_tools(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     match editor.choices.tool {
         Tool::Navigate => {}
         Tool::Box | Tool::Lasso => show_area_options(ui, editor, requests),
-        Tool::Measure => show_snap_options(ui, editor, requests),
+        Tool::Measure => show_measure_options(ui, editor, requests),
         Tool::Select | Tool::Handles(_) => show_drag_options(ui, editor, requests),
     }
 }
@@ -78,14 +88,27 @@ fn show_area_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     }
 }
 
-fn show_snap_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
-    ui.weak("Snap to");
-    let mut chosen = editor.choices.snaps;
-    for (name, snaps) in SNAP_CHOICES {
-        if ui.selectable_value(&mut chosen, snaps, name).changed() {
-            requests.widgets.push(WidgetAction::SetSnaps(snaps));
+fn show_measure_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let choices = &editor.choices;
+    for (name, measure) in MEASURES {
+        if ui.selectable_label(choices.measure == measure, name).clicked() {
+            requests.widgets.push(WidgetAction::SetMeasure(measure));
         }
     }
+    if matches!(choices.measure, Measure::Features | Measure::Clearance) {
+        return;
+    }
+    ui.weak("Snap to");
+    let current = SNAPS.iter().find(|(_, snap)| *snap == choices.snap);
+    ComboBox::from_id_salt("snap")
+        .selected_text(current.map_or("", |(name, _)| name))
+        .show_ui(ui, |ui| {
+            for (name, snap) in SNAPS {
+                if ui.selectable_label(choices.snap == snap, name).clicked() {
+                    requests.widgets.push(WidgetAction::SetSnap(snap));
+                }
+            }
+        });
 }
 
 fn show_drag_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {

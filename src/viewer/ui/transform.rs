@@ -1,9 +1,10 @@
 //! The fields in which a transform is typed or dragged.
 //!
-//! One object shows its position, angles and scales in its parent's space. Several show only an offset to move by.
+//! One object shows its position, angles and scales in its parent's space. Any selection shows an offset to move by.
 
 use egui::emath::format_with_decimals_in_range;
-use egui::{DragValue, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{DragValue, TextEdit, Ui};
 use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
 
 use super::widgets::row;
@@ -22,6 +23,9 @@ const SHEAR_TOLERANCE: f64 = 1e-5;
 const ANGLE_ROUNDING: f64 = 1e9;
 /// A value below this share of its field's speed is only rounding, and reads 0.
 const NEGLIGIBLE: f64 = 1e-3;
+const MIN_DECIMALS: usize = 3;
+/// Three such numbers do not fit in a row.
+const LONG_NUMBER: f64 = 1e4;
 
 /// The angles and scales that were last typed. They are shown while they still give the matrix, since other angles
 /// give the same one.
@@ -29,16 +33,16 @@ const NEGLIGIBLE: f64 = 1e-3;
 pub(super) struct TransformFields {
     degrees: DVec3,
     scale: DVec3,
-    /// How far several objects have been moved in the edit that is in progress.
+    /// How far the selection has been moved in the edit that is in progress.
     offset: DVec3,
 }
 
 impl TransformFields {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
-        match editor.selection.objects() {
-            &[object] => self.show_transform(ui, editor, object, requests),
-            _ => self.show_offset(ui, editor, requests),
+        if let &[object] = editor.selection.objects() {
+            self.show_transform(ui, editor, object, requests);
         }
+        self.show_offset(ui, editor, requests);
     }
 
     fn show_offset(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
@@ -51,7 +55,7 @@ impl TransformFields {
     }
 
     fn show_transform(&mut self, ui: &mut Ui, editor: &Editor, object: ObjectId, requests: &mut Requests) {
-        let Some(mut parent_from_local) = editor.scene.parent_from_local(object) else {
+        let Some(parent_from_local) = editor.scene.parent_from_local(object) else {
             return;
         };
         let matrix = parent_from_local.matrix3;
@@ -59,27 +63,19 @@ impl TransformFields {
             self.decompose(parent_from_local);
         }
         let size = largest_entry(matrix);
-        let mut changed = vector_fields(
-            ui,
-            "Position",
-            &mut parent_from_local.translation,
-            position_speed(editor),
-        );
+        let mut position = parent_from_local.translation;
+        if vector_fields(ui, "Position", &mut position, position_speed(editor)) {
+            requests.widgets.push(WidgetAction::SetPosition { object, position });
+        }
         if self.matrix().abs_diff_eq(matrix, SHEAR_TOLERANCE * size) {
             let rotated = vector_fields(ui, "Rotation", &mut self.degrees, DEGREES_PER_POINT);
             let scaled = vector_fields(ui, "Scale", &mut self.scale, SCALE_PER_POINT * size);
             if rotated || scaled {
-                parent_from_local.matrix3 = self.matrix();
-                changed = true;
+                let matrix = self.matrix();
+                requests.widgets.push(WidgetAction::Reshape { object, matrix });
             }
         } else {
             ui.weak("It is sheared, so it has no angles and scales.");
-        }
-        if changed {
-            requests.widgets.push(WidgetAction::SetTransform {
-                object,
-                parent_from_local,
-            });
         }
     }
 
@@ -107,23 +103,56 @@ fn largest_entry(matrix: DMat3) -> f64 {
 /// A row of three numbers. True if one was changed.
 fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
     let before = *values;
+    // The fields keep their layout while one is held, or it would be lost from under the mouse.
+    let layout_id = ui.id().with(name);
+    let is_held = ui.input(|input| input.pointer.any_down());
+    let kept = ui.data(|data| data.get_temp(layout_id)).filter(|_| is_held);
+    let is_stacked = kept.unwrap_or(before.abs().max_element() >= LONG_NUMBER);
+    ui.data_mut(|data| data.insert_temp(layout_id, is_stacked));
     row(ui, name, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.spacing_mut().button_padding = egui::vec2(2.0, 1.0);
-        let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / 3.0, 19.0);
-        for value in values.as_mut() {
-            ui.add_sized(size, number_field(value, speed));
+        let mut fields = |ui: &mut Ui, count_in_row: f32| {
+            let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / count_in_row, 19.0);
+            for value in values.as_mut() {
+                ui.add_sized(size, |ui: &mut Ui| number_field(ui, value, speed));
+            }
+        };
+        if is_stacked {
+            ui.vertical(|ui| fields(ui, 1.0));
+        } else {
+            fields(ui, 3.0);
         }
     });
     *values != before
 }
 
-fn number_field(value: &mut f64, speed: f64) -> DragValue<'_> {
-    DragValue::new(value)
-        .speed(speed)
-        .update_while_editing(false)
-        .custom_formatter(move |value, decimals| {
-            let shown = if value.abs() < NEGLIGIBLE * speed { 0.0 } else { value };
-            format_with_decimals_in_range(shown, 0..=*decimals.start() + 1)
-        })
+/// It shows a few decimals, and all of them while it is typed in.
+fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
+    let id = ui.next_auto_id();
+    let context = ui.ctx().clone();
+    let was_focused = context.memory(|memory| memory.has_focus(id));
+    let format = |value: f64, decimals: std::ops::RangeInclusive<usize>| {
+        if context.memory(|memory| memory.has_focus(id)) {
+            return value.to_string();
+        }
+        let shown = if value.abs() < NEGLIGIBLE * speed { 0.0 } else { value };
+        format_with_decimals_in_range(shown, 0..=(*decimals.start() + 1).max(MIN_DECIMALS))
+    };
+    let response = ui.add(
+        DragValue::new(value)
+            .speed(speed)
+            .update_while_editing(false)
+            .custom_formatter(format),
+    );
+    if response.clicked()
+        && !was_focused
+        && let Some(mut state) = TextEdit::load_state(&context, id)
+    {
+        // egui has selected only as much as was shown.
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(value.to_string().len()));
+        state.cursor.set_char_range(Some(all));
+        state.store(&context, id);
+    }
+    response
 }

@@ -5,7 +5,10 @@ use egui::{Align2, Color32, FontId, Label, Painter, Pos2, RichText, Ui, vec2};
 use super::theme::{FAINT, PANEL};
 
 /// The room for a row's name, which lines the values up.
-const NAME_SIZE: egui::Vec2 = vec2(70.0, 17.0);
+const NAME_SIZE: egui::Vec2 = vec2(64.0, 17.0);
+pub(super) const PLATE_MARGIN: egui::Vec2 = vec2(8.0, 4.0);
+/// The room for the number beside a slider.
+const SLIDER_NUMBER_WIDTH: f32 = 56.0;
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(8.0);
@@ -34,10 +37,15 @@ pub(super) fn row(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui)) {
 
 /// A row whose value is in monospace, and can be selected and copied.
 pub(super) fn figures(ui: &mut Ui, name: &str, value: impl Into<String>) {
-    let label = Label::new(RichText::new(value).monospace()).truncate().selectable(true);
+    let label = Label::new(RichText::new(value).monospace()).wrap().selectable(true);
     row(ui, name, |ui| {
         ui.add(label);
     });
+}
+
+/// Makes the next slider fill its row.
+pub(super) fn fit_slider(ui: &mut Ui) {
+    ui.spacing_mut().slider_width = (ui.available_width() - SLIDER_NUMBER_WIDTH).max(30.0);
 }
 
 /// Ends a list that was cut short.
@@ -56,6 +64,6 @@ pub(super) fn plate(painter: &Painter, at: Pos2, anchor: Align2, text: String, c
         painter.clip_rect().width() - 60.0,
     );
     let place = anchor.anchor_size(at, galley.size());
-    painter.rect_filled(place.expand2(vec2(8.0, 4.0)), 6.0, PANEL.gamma_multiply(0.92));
+    painter.rect_filled(place.expand2(PLATE_MARGIN), 6.0, PANEL.gamma_multiply(0.92));
     painter.galley(place.min, galley, color);
 }

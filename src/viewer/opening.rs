@@ -1,0 +1,60 @@
+//! How a scene is first shown, by what it holds: which way is up, which tool is safe, and a bare scan's colours.
+
+use glam::{DQuat, DVec3, UVec2};
+
+use crate::geometry::Camera;
+use crate::scene::{Coloring, Look, Model, ObjectId, Scene};
+
+/// By convention these have Z up, as scans do.
+const PRINTED_EXTENSIONS: [&str; 2] = [".stl", ".3mf"];
+/// Colours take a copy of a cloud, so a larger one gets them only when the user asks.
+const MAX_COLORED_POINTS: usize = 5_000_000;
+
+/// Its clouds and molecules.
+pub(super) fn with_looks(scene: &Scene) -> Vec<ObjectId> {
+    scene.objects().filter(|&object| scene.look(object).is_some()).collect()
+}
+
+/// The scene's one object, if that is a scan or a molecule.
+pub(super) fn lone_scan_or_molecule(scene: &Scene) -> Option<ObjectId> {
+    with_looks(scene)
+        .first()
+        .copied()
+        .filter(|_| scene.census().objects == 1)
+}
+
+/// The default camera, stood up on Z if all that the scene holds is scanned or made for printing.
+pub(super) fn first_camera(scene: &Scene, size: UVec2) -> Camera {
+    let camera = scene.default_camera(size);
+    let is_z_up = |root: ObjectId| {
+        let is_scan = scene.children(Some(root)).any(|child| scene.is_cloud(child));
+        let model = scene.tree().model_of(root.key);
+        model.is_some_and(|model| model.gltf.is_none() && (is_scan || is_for_printing(model)))
+    };
+    if scene.children(None).next().is_none() || !scene.children(None).all(is_z_up) {
+        return camera;
+    }
+    Camera {
+        eye: camera.target + DQuat::from_rotation_arc(DVec3::Y, DVec3::Z) * (camera.eye - camera.target),
+        up: DVec3::Z,
+        ..camera
+    }
+}
+
+fn is_for_printing(model: &Model) -> bool {
+    let path = model.path.to_string_lossy().to_lowercase();
+    let unzipped = path.trim_end_matches(".gz");
+    PRINTED_EXTENSIONS.iter().any(|extension| unzipped.ends_with(extension))
+}
+
+/// Colours a cloud that has no colours by its height along an axis.
+pub(super) fn color_by_height(scene: &mut Scene, cloud: ObjectId, axis: usize) {
+    let is_bare = scene
+        .cloud_points(cloud)
+        .is_some_and(|points| points.colors.is_empty() && points.positions.len() <= MAX_COLORED_POINTS);
+    if is_bare && let Some(look) = scene.look(cloud) {
+        let coloring = Coloring::Axis(axis);
+        // Without the memory for it, the cloud stays grey.
+        _ = scene.set_look(cloud, Look { coloring, ..look });
+    }
+}
