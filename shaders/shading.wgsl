@@ -8,6 +8,7 @@
 const GROUND_LIGHT = vec3(0.13, 0.12, 0.115);
 const SKY_LIGHT = vec3(0.25, 0.28, 0.35);
 const SUN_LIGHT = vec3(0.74, 0.7, 0.62);
+const GRAZING = 0.4;
 const WIREFRAME_INK = vec4(0.0, 0.0, 0.0, 0.7);
 
 // How much of the sun reaches a point.
@@ -33,7 +34,9 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     let to_eye = -normalize(frame.offset_from_view * ray_at(position));
     let n = select(normal, -normal, dot(normal, to_eye) < 0.0);
     let facing = dot(n, to_eye);
-    let sun = max(dot(n, frame.sun.xyz), 0.0) * sunlight(view_point_at(position, stored), n);
+    // Light that only grazes a surface fades out, since there a texel of the shadow map is drawn out into a tooth.
+    let to_sun = max(dot(n, frame.sun.xyz), 0.0);
+    let sun = to_sun * smoothstep(0.0, GRAZING, to_sun) * sunlight(view_point_at(position, stored), n);
     let sky = mix(GROUND_LIGHT, SKY_LIGHT, dot(n, frame.up.xyz) * 0.5 + 0.5);
     // A Blinn highlight, raised to its power by multiplying.
     var gloss = max(dot(n, unit(to_eye + frame.sun.xyz)), 0.0);

@@ -95,6 +95,18 @@ fn a_hit_has_every_field_by_both_methods() {
 }
 
 #[test]
+fn measure_gives_features_a_clearance_and_a_cap() {
+    let shell = Shell::new("ball");
+    let measured = &shell.json("t measure a.json --at 100,100 --at 40,100 --between objects")[0];
+    assert_eq!(measured["distance"], 3.75);
+    assert_eq!(measured["features"][0]["radius"], 1.25);
+    assert_eq!(measured["features"][1]["area"], 4.0);
+    let cut = &shell.json("t measure a.json --at 45,100 --clip 0,0,-1,-1 --cap")[0];
+    assert_eq!((&cut["hits"][0]["cap"], &cut["thickness"]), (&json!(true), &json!(1.0)));
+    shell.fails("t measure a.json --at 100,100 --at 3,4", 1, "3,4");
+}
+
+#[test]
 fn a_tie_goes_to_the_ray_unless_the_pick_is_quick() {
     let shell = Shell::new("ball");
     let plate = |name: &str, z: f64| json!({"name": name, "box": {"size": [4, 4, 2]}, "translation": [0, 0, z]});

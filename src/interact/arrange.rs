@@ -7,13 +7,16 @@ use super::grip::outermost;
 use crate::error::Result;
 use crate::scene::{ObjectId, Scene};
 
-/// Moves each object along `up` until its lowest visible point is at height 0. The grip is for the history.
+/// Moves each object along `up` until its lowest visible point is at height 0. A molecule's atoms keep together.
+/// The grip is for the history.
 pub(crate) fn drop_to_floor(scene: &mut Scene, objects: &[ObjectId], up: DVec3) -> Result<Grip> {
     let grip = Grip::new(scene, objects.iter().copied())?;
-    for object in outermost(scene, objects.iter().copied()) {
-        let depth = scene.extent_along([object], -up);
+    let mut tops = outermost(scene, objects.iter().copied());
+    tops.sort();
+    for body in tops.chunk_by(|a, b| a.key == b.key) {
+        let depth = scene.extent_along(body.iter().copied(), -up);
         if depth.is_finite() {
-            Grip::new(scene, [object])?.translate(scene, up * depth)?;
+            Grip::new(scene, body.iter().copied())?.translate(scene, up * depth)?;
         }
     }
     Ok(grip)

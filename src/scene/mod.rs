@@ -12,8 +12,8 @@
 //! | `names`, `point_values` | What an object is called, and what a scan knows of a point |
 //! | `flatten`, `world`, `item`, `flat_shape`, `changes` | From the tree to what is drawn and picked, and what changed in that |
 //! | `shape`, `primitives`, `slot_copy`, `material` | Geometry and its look, shared between nodes |
-//! | `caps`, `look` | The faces that close a cut, and how a cloud or molecule is shown |
-//! | `notes` | The measurements that stay |
+//! | `caps`, `look`, `restyle` | The faces that close a cut, and how a cloud or molecule is shown |
+//! | `notes`, `follow` | The measurements that stay, and move with their objects |
 //! | `extreme` | How far objects reach in a direction |
 //! | `memory` | Refusing what would not fit |
 
@@ -34,6 +34,7 @@ mod entry;
 mod extreme;
 mod flat_shape;
 mod flatten;
+mod follow;
 mod front;
 mod inspect;
 mod item;
@@ -48,6 +49,7 @@ mod overrides;
 mod point_values;
 mod pose;
 mod primitives;
+mod restyle;
 mod shape;
 pub(crate) mod skin;
 mod slot_copy;

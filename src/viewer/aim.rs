@@ -102,7 +102,10 @@ impl Aiming<'_> {
         };
         let rim = face.as_ref().map(|face| face.outline.as_ref());
         if rim.is_none_or(|rim| rim.is_some_and(|rim| rim.passes_through(edge.hit.point))) {
-            return self.fitted(edge).map(Some);
+            let mut aim = self.fitted(edge)?;
+            // An edge has no one normal to measure a wall along.
+            aim.mark.thickness = None;
+            return Ok(Some(aim));
         }
         Ok(face)
     }

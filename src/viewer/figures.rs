@@ -100,10 +100,9 @@ impl Measured {
         let diameter = |mark: &Mark| mark.feature.radius.map(|radius| 2.0 * radius);
         match &self.marks[..] {
             [only] => {
-                let is_edge = matches!(only.feature.kind, FeatureKind::Line | FeatureKind::Circle);
                 add("Diameter", Length, diameter(only));
                 add("Length", Length, only.feature.length);
-                add("Thickness", Length, reading.thickness.filter(|_| !is_edge));
+                add("Thickness", Length, reading.thickness);
                 add("Area", Area, only.feature.area);
             }
             [_, _] if between == Between::Objects => {

@@ -40,13 +40,19 @@ pub(super) const CSV: FileType = FileType {
 
 pub(super) struct Dialog {
     window: FileDialog,
+    /// The widget whose click selected a file.
+    selected_row: Option<egui::Id>,
     /// Once it has closed. Empty if it was cancelled.
     pub answer: Option<Vec<PathBuf>>,
 }
 
 impl Dialog {
     fn new(window: FileDialog) -> Self {
-        Self { window, answer: None }
+        Self {
+            window,
+            selected_row: None,
+            answer: None,
+        }
     }
 
     pub fn show(&mut self, context: &egui::Context) {
@@ -63,20 +69,20 @@ impl Dialog {
         };
     }
 
-    fn selected(&self) -> Vec<PathBuf> {
-        self.window
-            .selected_entries()
-            .map(|entry| entry.to_path_buf())
-            .collect()
+    fn selected(&self) -> Option<PathBuf> {
+        self.window.selected_entry().map(|entry| entry.to_path_buf())
     }
 
     /// A file that was double-clicked, pasted or typed. In a dialog for several files, the crate takes none of these.
-    fn named_file(&mut self, context: &egui::Context, selected_before: Vec<PathBuf>) -> Option<PathBuf> {
+    fn named_file(&mut self, context: &egui::Context, selected_before: Option<PathBuf>) -> Option<PathBuf> {
         let mut named = Vec::new();
-        // The second click has deselected what the first selected.
-        if context.input(|input| input.pointer.button_double_clicked(egui::PointerButton::Primary)) {
-            let selected = self.selected();
-            named.extend(selected_before.into_iter().filter(|path| !selected.contains(path)));
+        let clicked = context.interaction_snapshot(|interaction| interaction.clicked);
+        if self.selected() != selected_before {
+            self.selected_row = clicked;
+        }
+        let is_double = context.input(|input| input.pointer.button_double_clicked(egui::PointerButton::Primary));
+        if is_double && clicked.is_some() && clicked == self.selected_row {
+            named.extend(self.selected());
         }
         for event in context.input(|input| input.events.clone()) {
             if let egui::Event::Paste(text) = event {

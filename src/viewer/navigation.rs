@@ -14,7 +14,7 @@ const POLE_TILT: f64 = 1e-8;
 const FOV_Y_DEGREES: f64 = 45.0;
 /// The share of the image's width or height that framed objects take.
 const FILLED: f64 = 0.88;
-/// The eye stays this share of their size in front of them.
+/// The eye stays this share of their depth in front of them.
 const MIN_STANDOFF: f64 = 0.3;
 /// A size below this share of the coordinates is rounding.
 const MIN_FRAMED_SHARE: f64 = 1e-12;
@@ -88,7 +88,7 @@ impl Navigation {
             Projection::Orthographic { height } => *height = (bounds.size().truncate() / aspect).max_element() / FILLED,
             Projection::Perspective { fov_y_degrees } => {
                 let slopes = aspect * height_at_unit_depth(*fov_y_degrees) / 2.0 * FILLED;
-                let mut eye = DVec3::Z * (bounds.min.z - MIN_STANDOFF * bounds.size().length());
+                let mut eye = DVec3::Z * (bounds.min.z - MIN_STANDOFF * bounds.size().z);
                 // Two opposite sides of the frustum, each touching the objects, meet where the eye may stand.
                 for side in 0..2 {
                     let [low, high] = [-1.0, 1.0].map(|sign| extent(axes[side] * sign - axes[2] * slopes[side]));

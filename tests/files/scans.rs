@@ -84,3 +84,12 @@ fn a_scan_that_is_cut_short_or_overcounted_is_refused() {
         assert_refused(name, &bytes, "cut short", None);
     }
 }
+
+#[test]
+fn a_code_that_lies_outside_its_interval_is_refused_before_it_is_decoded() {
+    let mut bytes = scan(2, 1, true, 900);
+    let points = u32::from_le_bytes(bytes[96..100].try_into().unwrap()) as usize;
+    // After the table's offset and one plain record.
+    bytes[points + 8 + 28..][..4].fill(u8::MAX);
+    assert_refused("a.laz", &bytes, "one of its chunks is broken", None);
+}

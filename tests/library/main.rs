@@ -5,6 +5,7 @@ mod dragging;
 mod editing;
 mod failures;
 mod layers;
+mod measuring;
 mod nearest;
 mod picking;
 mod pointer;

@@ -6,4 +6,5 @@ pub mod device;
 pub mod edits;
 pub mod faults;
 pub mod paper;
+pub mod parts;
 pub mod random;

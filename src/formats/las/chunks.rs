@@ -3,6 +3,7 @@
 //! The codec allocates and slices by what a file claims, so every claim is checked here first.
 
 use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use laz::laszip::{ChunkTable, ChunkTableEntry};
 use laz::{LazItemRecordBuilder, LazItemType, LazVlr};
@@ -73,9 +74,12 @@ impl<'a> Chunks<'a> {
             entry.point_count = entry.point_count.min(points_left);
             points_left -= entry.point_count;
             let chunk = rest.split_off(..entry.byte_count as usize).ok_or_else(cut_short)?;
-            if header.format >= FIRST_LAYERED_FORMAT && entry.point_count > 0 {
-                check_layers(chunk, header.record_size, layers).ok_or("one of its chunks is broken")?;
-            }
+            let checked = match entry.point_count {
+                0 => Some(()),
+                _ if header.format >= FIRST_LAYERED_FORMAT => check_layers(chunk, header.record_size, layers),
+                _ => chunk.get(header.record_size..).and_then(check_stream),
+            };
+            checked.ok_or("one of its chunks is broken")?;
         }
         if points_left > 0 {
             return Err(cut_short());
@@ -93,7 +97,10 @@ impl<'a> Chunks<'a> {
             let compressed = rest.split_off(..size as usize).ok_or_else(cut_short)?;
             require_memory(points as usize, record_size)?;
             records.resize(points as usize * record_size, 0);
-            laz::par_decompress(compressed, &mut records, &self.codec, entries)
+            // The codec is not written for broken input, and its panic must not take a window's edits with it.
+            let decode = AssertUnwindSafe(|| laz::par_decompress(compressed, &mut records, &self.codec, entries));
+            catch_unwind(decode)
+                .map_err(|_| "its points are broken")?
                 .map_err(|error| Fault::from(error).within("its points are cut short or broken"))?;
             each(&records);
         }
@@ -116,7 +123,9 @@ fn table(bytes: &[u8], header: &Header, codec: &LazVlr) -> Parsed<Vec<ChunkTable
     let table = offset.and_then(|offset| bytes.get(offset..)).ok_or_else(cut_short)?;
     // It begins with a version and a count. Each chunk but the last holds one plain record at least.
     let head: &[u8; 8] = table.first_chunk().ok_or_else(cut_short)?;
-    if u32::from_le_bytes(first(&head[4..])) as usize > 1 + bytes.len() / header.record_size {
+    if u32::from_le_bytes(first(&head[4..])) as usize > 1 + bytes.len() / header.record_size
+        || check_stream(&table[head.len()..]).is_none()
+    {
         fail!("its table of chunks is broken");
     }
     let has_counts = codec.uses_variable_size_chunks();
@@ -142,11 +151,14 @@ fn layer_count(codec: &LazVlr) -> usize {
 
 /// A layered chunk is one plain record, a count, the size of each layer, and the layers. `None` if they don't fit.
 fn check_layers(chunk: &[u8], record_size: usize, layers: usize) -> Option<()> {
-    let (sizes, rest) = chunk.get(record_size + 4..)?.split_at_checked(4 * layers)?;
-    let sizes = sizes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&size| u64::from(u32::from_le_bytes(size)));
-    (sizes.sum::<u64>() <= rest.len() as u64).then_some(())
+    let (sizes, mut rest) = chunk.get(record_size + 4..)?.split_at_checked(4 * layers)?;
+    for &size in sizes.as_chunks().0 {
+        check_stream(rest.split_off(..u32::from_le_bytes(size) as usize)?)?;
+    }
+    Some(())
+}
+
+/// An arithmetic code lies inside its interval. One that begins at the very end of it leaves the codec's tables.
+fn check_stream(stream: &[u8]) -> Option<()> {
+    (!stream.starts_with(&[u8::MAX; 4])).then_some(())
 }

@@ -16,6 +16,9 @@ use crate::support::{device, edits, random};
 
 const SIZE: [u32; 2] = [240, 180];
 const PLAIN: Style = Style {
+    edges: false,
+    occlusion: false,
+    eye_dome: false,
     shadows: false,
     antialias: false,
     wireframe: false,

@@ -50,7 +50,12 @@ pub(super) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
     for measured in editor.measuring.shown() {
         dimensions.label(measured, MEASURE);
     }
-    let is_listed = |preview: &Measured| editor.measuring.shown().any(|listed| listed.figures == preview.figures);
+    let is_listed = |preview: &Measured| {
+        editor
+            .measuring
+            .shown()
+            .any(|listed| listed.figures.first() == preview.figures.first())
+    };
     if let Some(preview) = preview.filter(|preview| !is_listed(preview)) {
         if preview.marks.len() > 1 {
             dimensions.lines(&preview, INK);

@@ -86,7 +86,7 @@ fn with_own_id(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
 
 fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields, requests: &mut Requests) {
     let name = match editor.selected_parts[..] {
-        [] => return,
+        _ if editor.selection.objects().is_empty() => return,
         [part] => part.caption(&editor.scene),
         _ => format!("{} objects", editor.selection.objects().len()),
     };
@@ -96,6 +96,9 @@ fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields,
         figures(ui, "Size", vector(bounds.size()));
     }
     transform.show(ui, editor, requests);
+    if editor.scene.look(editor.selection.objects()[0]).is_some() {
+        return;
+    }
     row(ui, "", |ui| {
         action_button(ui, editor, "To the floor", Action::DropToFloor, requests);
         action_button(ui, editor, "On this face", Action::LayOnFace, requests);

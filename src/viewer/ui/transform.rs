@@ -4,7 +4,7 @@
 
 use egui::emath::format_with_decimals_in_range;
 use egui::text::{CCursor, CCursorRange};
-use egui::{DragValue, TextEdit, Ui};
+use egui::{DragValue, TextEdit, Ui, UiBuilder};
 use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
 
 use super::widgets::row;
@@ -103,19 +103,23 @@ fn largest_entry(matrix: DMat3) -> f64 {
 /// A row of three numbers. True if one was changed.
 fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
     let before = *values;
-    // The fields keep their layout while one is held, or it would be lost from under the mouse.
-    let layout_id = ui.id().with(name);
-    let is_held = ui.input(|input| input.pointer.any_down());
-    let kept = ui.data(|data| data.get_temp(layout_id)).filter(|_| is_held);
-    let is_stacked = kept.unwrap_or(before.abs().max_element() >= LONG_NUMBER);
-    ui.data_mut(|data| data.insert_temp(layout_id, is_stacked));
+    let row_id = ui.id().with(name);
+    // Long numbers get a line each, as do those that are being typed.
+    let was_typed_in = ui.data(|data| data.get_temp(row_id)) == Some(true);
+    let is_stacked = was_typed_in || before.abs().max_element() >= LONG_NUMBER;
+    let mut is_typed_in = false;
     row(ui, name, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.spacing_mut().button_padding = egui::vec2(2.0, 1.0);
         let mut fields = |ui: &mut Ui, count_in_row: f32| {
             let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / count_in_row, 19.0);
-            for value in values.as_mut() {
-                ui.add_sized(size, |ui: &mut Ui| number_field(ui, value, speed));
+            for (axis, value) in values.as_mut().iter_mut().enumerate() {
+                // An id of its own lets a field keep the keyboard or the mouse when the layout changes.
+                ui.scope_builder(UiBuilder::new().id(row_id.with(axis)), |ui| {
+                    is_typed_in |= ui
+                        .add_sized(size, |ui: &mut Ui| number_field(ui, value, speed))
+                        .has_focus();
+                });
             }
         };
         if is_stacked {
@@ -124,6 +128,10 @@ fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> boo
             fields(ui, 3.0);
         }
     });
+    ui.data_mut(|data| data.insert_temp(row_id, is_typed_in));
+    if is_typed_in != was_typed_in {
+        ui.ctx().request_repaint();
+    }
     *values != before
 }
 

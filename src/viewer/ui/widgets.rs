@@ -6,6 +6,7 @@ use super::theme::{FAINT, PANEL};
 
 /// The room for a row's name, which lines the values up.
 const NAME_SIZE: egui::Vec2 = vec2(64.0, 17.0);
+const BUTTON_HEIGHT: f32 = 22.0;
 pub(super) const PLATE_MARGIN: egui::Vec2 = vec2(8.0, 4.0);
 /// The room for the number beside a slider.
 const SLIDER_NUMBER_WIDTH: f32 = 56.0;
@@ -24,14 +25,12 @@ pub(super) fn heading(ui: &mut Ui, text: &str) {
 pub(super) fn row(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         let (place, _) = ui.allocate_exact_size(NAME_SIZE, egui::Sense::hover());
-        ui.painter().text(
-            place.left_center(),
-            Align2::LEFT_CENTER,
-            name,
-            FontId::proportional(12.5),
-            FAINT,
-        );
         value(ui);
+        // Beside the middle of the value's first line.
+        let first_line = ui.min_rect().height().min(BUTTON_HEIGHT);
+        let at = egui::pos2(place.left(), ui.min_rect().top() + first_line / 2.0);
+        ui.painter()
+            .text(at, Align2::LEFT_CENTER, name, FontId::proportional(12.5), FAINT);
     });
 }
 
