@@ -14,7 +14,7 @@ use crate::scene::Mark;
 /// How far a point's snap reaches, in logical pixels.
 const SNAP_RADIUS: f64 = 8.0;
 /// How near its rim the edge is taken and not the face, in logical pixels. It leaves room for a narrow face.
-const RIM_RADIUS: f64 = 3.0;
+const RIM_RADIUS: f64 = 4.0;
 /// How near a line or point the cursor must be, in logical pixels.
 const THIN_RADIUS: f64 = 4.0;
 
@@ -94,14 +94,14 @@ impl Aiming<'_> {
         Ok(Aim { pick, mark, outline })
     }
 
-    /// The face, or the edge if the cursor is at the face's rim. A side between two facets of one face is no edge.
+    /// The face, or the edge if the cursor is at the face's rim or a cut's. A side between two facets of one face is no edge.
     fn at_feature(&mut self, pick: Option<Pick>) -> Result<Option<Aim>> {
         let face = pick.map(|pick| self.fitted(pick)).transpose()?;
         let Some(edge) = self.snapped(Snap::Edge, RIM_RADIUS)? else {
             return Ok(face);
         };
         let rim = face.as_ref().map(|face| face.outline.as_ref());
-        if rim.is_none_or(|rim| rim.is_some_and(|rim| rim.passes_through(edge.hit.point))) {
+        if edge.hit.cap || rim.is_none_or(|rim| rim.is_some_and(|rim| rim.passes_through(edge.hit.point))) {
             let mut aim = self.fitted(edge)?;
             // An edge has no one normal to measure a wall along.
             aim.mark.thickness = None;
