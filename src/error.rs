@@ -1,11 +1,21 @@
-//! The one error type.
+//! The one error type, and its kinds.
 
+use std::fmt::Display;
 use std::path::PathBuf;
+
+use glam::UVec2;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong. The message is meant for people, and says what to do where something can be done.
+// An error that is only a message has its kind from these words, with which only the constructors below begin or end one.
+const GONE: &str = "the object is not in this scene";
+const REFUTED: &str = "the pick was refuted: ";
+const LOCKED: &str = " is locked";
+const OUTSIDE: &str = "pixel ";
+
+/// What went wrong. The message is meant for people, and says what to do where something can be done. For programs
+/// there is its [`kind`](Self::kind).
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -19,6 +29,9 @@ pub enum Error {
         line: Option<usize>,
         /// What is wrong with it.
         cause: String,
+        /// [`ErrorKind::FileNotFound`], [`ErrorKind::FileAccess`], [`ErrorKind::UnknownFormat`] or
+        /// [`ErrorKind::BadFile`].
+        kind: ErrorKind,
     },
     /// An argument makes no sense, or is past a limit.
     #[error("{0}")]
@@ -40,9 +53,83 @@ pub enum Error {
     Vulkan(ash::vk::Result),
 }
 
+/// What a program may want to do differently about an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file, or one that it needs, does not exist.
+    FileNotFound,
+    /// The system would not let a file be read or written.
+    FileAccess,
+    /// A file's extension names no format that is read, or none that is saved.
+    UnknownFormat,
+    /// A file's contents are wrong or past a limit, or it can't hold what was to be saved.
+    BadFile,
+    /// An object is not in the scene.
+    NoSuchObject,
+    /// A pixel is not in the image.
+    OutsideImage,
+    /// An object may not be dragged, since it is locked.
+    Locked,
+    /// A pick may not be used, since it was refuted.
+    Refuted,
+    /// Any other argument makes no sense, or is past a limit.
+    Invalid,
+    /// See [`Error::Unavailable`].
+    Unavailable,
+    /// See [`Error::OutOfMemory`].
+    OutOfMemory,
+    /// See [`Error::DeviceLost`].
+    DeviceLost,
+    /// See [`Error::Vulkan`].
+    Vulkan,
+}
+
 impl Error {
+    /// Which kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::File { kind, .. } => *kind,
+            Self::Invalid(message) | Self::Refused(message) if message == GONE => ErrorKind::NoSuchObject,
+            Self::Invalid(message) if message.starts_with(OUTSIDE) => ErrorKind::OutsideImage,
+            Self::Refused(message) if message.starts_with(REFUTED) => ErrorKind::Refuted,
+            Self::Refused(message) if message.ends_with(LOCKED) => ErrorKind::Locked,
+            Self::Invalid(_) | Self::Refused(_) => ErrorKind::Invalid,
+            Self::Unavailable(_) => ErrorKind::Unavailable,
+            Self::OutOfMemory => ErrorKind::OutOfMemory,
+            Self::DeviceLost => ErrorKind::DeviceLost,
+            Self::Vulkan(_) => ErrorKind::Vulkan,
+        }
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
+    }
+
+    /// For an edit of an object that is not there.
+    pub(crate) fn gone() -> Self {
+        Self::Invalid(GONE.into())
+    }
+
+    /// For a drag or a measurement of one.
+    pub(crate) fn refused_as_gone() -> Self {
+        Self::Refused(GONE.into())
+    }
+
+    pub(crate) fn refuted(reason: impl Display) -> Self {
+        Self::Refused(format!("{REFUTED}{reason}"))
+    }
+
+    pub(crate) fn locked(label: &str) -> Self {
+        Self::Refused(format!("{label:?}{LOCKED}"))
+    }
+
+    pub(crate) fn outside(pixel: UVec2, size: UVec2) -> Self {
+        let UVec2 { x: width, y: height } = size;
+        Self::Invalid(format!(
+            "{OUTSIDE}{},{} is outside the {width}x{height} image",
+            pixel.x, pixel.y
+        ))
     }
 }
 

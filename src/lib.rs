@@ -28,7 +28,8 @@
 //! | Pick through Vulkan, with no window | [`Picker`], [`Query`] |
 //! | Pick by the ray cast alone | [`Scene::cast`] |
 //! | Measure faces, edges and clearances | [`Gauge`], [`Reading`] |
-//! | Pick inside your own ash renderer | [`Readback`], [`View::from_matrices`], [`Lent`] |
+//! | Make maps of ids, depths and more | [`Camera::calibrated`], [`Picker::maps_with`], [`Scene::cast_maps`] |
+//! | Pick inside your own renderer | [`View::from_host`], [`Lent`], and [`Readback`] on ash or [`IdImage`] on wgpu |
 //! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |
 //!
 //! World space is right-handed and in f64. Pixels are physical, counted from the top left, and a pixel's ray passes
@@ -68,22 +69,22 @@ mod support;
 
 pub use {ash, glam};
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "formats")]
 pub use formats::{Output, Outputs};
 pub use geometry::{
-    Bounds, Camera, DepthRange, Feature, FeatureKind, PixelRect, Plane, Precision, Projection, Ray, Region, View,
-    Viewport,
+    Api, Bounds, Camera, DepthRange, Feature, FeatureKind, Intrinsics, PixelRect, Plane, Precision, Projection, Ray,
+    Region, View, Viewport,
 };
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
 pub use measure::{Gauge, Reading};
-pub use picking::{
-    IdTarget, Maps, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket,
-};
+pub use picking::{IdTarget, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
 pub use query::{
-    Agreement, Area, Audit, Hit, IdImage, Lent, Measurement, Nearest, Pick, Query, Reason, Snap, Surface, Texel,
-    Verdict,
+    Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Measurement, Nearest, Pick,
+    Query, Reason, Scratch, Snap, Surface, Texel, Verdict,
 };
 pub use render::Style;
-pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Removed, Scene, Shape};
+pub use scene::{
+    Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Removed, Scene, Shape, ShapeData,
+};

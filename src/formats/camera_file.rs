@@ -2,66 +2,168 @@
 
 use std::path::Path;
 
+use glam::DMat4;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::reader::read_file;
 use super::{Fault, Parsed, fail, text};
 use crate::error::Result;
-use crate::geometry::{Camera, Projection};
+use crate::geometry::{Camera, Intrinsics, Projection};
 
-#[derive(Deserialize, Serialize)]
+/// What calibration programs call the terms of a lens's distortion.
+const DISTORTION: &[&str] = &[
+    "k1",
+    "k2",
+    "k3",
+    "k4",
+    "k5",
+    "k6",
+    "p1",
+    "p2",
+    "s1",
+    "s2",
+    "s3",
+    "s4",
+    "distortion",
+    "dist_coeffs",
+];
+
+/// It has the keys of a look-at camera, or else `intrinsics` and `camera_from_world`.
+#[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CameraFile {
-    eye: [f64; 3],
-    target: [f64; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    eye: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     up: Option<[f64; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fov_y_degrees: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ortho_height: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    intrinsics: Option<FileIntrinsics>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    camera_from_world: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     near: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     far: Option<f64>,
 }
 
+#[derive(Deserialize, Serialize)]
+struct FileIntrinsics {
+    fx: f64,
+    fy: f64,
+    cx: f64,
+    cy: f64,
+    #[serde(flatten)]
+    others: Map<String, Value>,
+}
+
 impl CameraFile {
     pub fn of(camera: Camera) -> Parsed<Self> {
         validate(camera)?;
-        let mut file = Self {
-            eye: camera.eye.into(),
-            target: camera.target.into(),
-            up: Some(camera.up.into()),
-            fov_y_degrees: None,
-            ortho_height: None,
+        let depths = Self {
             near: camera.near,
             // JSON has no infinity.
             far: camera.far.filter(|far| far.is_finite()),
+            ..Self::default()
         };
-        match camera.projection {
-            Projection::Perspective { fov_y_degrees } => file.fov_y_degrees = Some(fov_y_degrees),
-            Projection::Orthographic { height } => file.ortho_height = Some(height),
-        }
-        Ok(file)
+        let looking = |file: Self| Self {
+            eye: Some(camera.eye.into()),
+            target: Some(camera.target.into()),
+            up: Some(camera.up.into()),
+            ..file
+        };
+        Ok(match camera.projection {
+            Projection::Perspective { fov_y_degrees } => Self {
+                fov_y_degrees: Some(fov_y_degrees),
+                ..looking(depths)
+            },
+            Projection::Orthographic { height } => Self {
+                ortho_height: Some(height),
+                ..looking(depths)
+            },
+            Projection::Calibrated(Intrinsics { fx, fy, cx, cy }) => Self {
+                intrinsics: Some(FileIntrinsics {
+                    fx,
+                    fy,
+                    cx,
+                    cy,
+                    others: Map::new(),
+                }),
+                camera_from_world: Some(camera.camera_from_world().to_cols_array().into()),
+                ..depths
+            },
+        })
+    }
+
+    pub fn is_calibrated(&self) -> bool {
+        self.intrinsics.is_some() || self.camera_from_world.is_some()
     }
 
     pub fn camera(&self) -> Parsed<Camera> {
-        let plain = Camera::new(self.eye, self.target);
+        let mut camera = if self.is_calibrated() {
+            self.calibrated()?
+        } else {
+            self.look_at()?
+        };
+        camera.near = self.near.or(camera.near);
+        camera.far = self.far;
+        validate(camera)?;
+        Ok(camera)
+    }
+
+    fn look_at(&self) -> Parsed<Camera> {
+        let eye = self.eye.ok_or("missing field `eye`")?;
+        let target = self.target.ok_or("missing field `target`")?;
+        let plain = Camera::new(eye, target);
         let projection = match (self.fov_y_degrees, self.ortho_height) {
             (Some(fov_y_degrees), None) => Projection::Perspective { fov_y_degrees },
             (None, Some(height)) => Projection::Orthographic { height },
             (None, None) => plain.projection,
             (Some(_), Some(_)) => fail!("a camera has fov_y_degrees or ortho_height, not both"),
         };
-        let camera = Camera {
-            up: self.up.map_or(plain.up, Into::into),
-            projection,
-            near: self.near,
-            far: self.far,
-            ..plain
+        Ok(plain.up(self.up.map_or(plain.up, Into::into)).projection(projection))
+    }
+
+    fn calibrated(&self) -> Parsed<Camera> {
+        if self.eye.or(self.target).or(self.up).is_some() || self.fov_y_degrees.or(self.ortho_height).is_some() {
+            fail!(
+                "a camera with intrinsics and camera_from_world has no eye, target, up, fov_y_degrees or ortho_height"
+            );
+        }
+        let intrinsics = self.intrinsics.as_ref().ok_or("missing field `intrinsics`")?;
+        let pose = self
+            .camera_from_world
+            .as_ref()
+            .ok_or("missing field `camera_from_world`")?;
+        let Ok(columns) = <[f64; 16]>::deserialize(pose) else {
+            fail!("camera_from_world must be one list of 16 numbers, column by column");
         };
-        validate(camera)?;
-        Ok(camera)
+        Ok(Camera::calibrated(
+            intrinsics.pinhole()?,
+            DMat4::from_cols_array(&columns),
+        )?)
+    }
+}
+
+impl FileIntrinsics {
+    /// Distortion that is zero is none.
+    fn pinhole(&self) -> Parsed<Intrinsics> {
+        for (key, value) in &self.others {
+            if !DISTORTION.contains(&key.as_str()) {
+                fail!("unknown field {key:?} in intrinsics, expected fx, fy, cx and cy");
+            }
+            let terms = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            if terms.iter().any(|term| term.as_f64() != Some(0.0)) {
+                fail!("{key} is lens distortion, which is not drawn: give the intrinsics of the undistorted image");
+            }
+        }
+        Ok(Intrinsics::new(self.fx, self.fy, self.cx, self.cy))
     }
 }
 

@@ -6,13 +6,14 @@
 
 use std::path::Path;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 
 /// What is wrong with a file.
 #[derive(Debug, Clone)]
 pub(super) struct Fault {
     pub line: Option<usize>,
     pub cause: String,
+    pub kind: ErrorKind,
 }
 
 pub(super) type Parsed<T> = Result<T, Fault>;
@@ -23,6 +24,28 @@ impl Fault {
             path: path.into(),
             line: self.line,
             cause: self.cause,
+            kind: self.kind,
+        }
+    }
+
+    /// The same as a fault of the file that named this one.
+    pub fn in_named_file(self, path: &Path) -> Self {
+        Self::of_kind(self.kind, self.in_file(path))
+    }
+
+    pub fn of_kind(kind: ErrorKind, cause: impl std::fmt::Display) -> Self {
+        Self {
+            line: None,
+            cause: cause.to_string(),
+            kind,
+        }
+    }
+
+    /// For what the file system says.
+    pub fn io(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::NotFound => Self::of_kind(ErrorKind::FileNotFound, error),
+            _ => Self::of_kind(ErrorKind::FileAccess, error),
         }
     }
 
@@ -53,22 +76,22 @@ impl Fault {
         }
         Self {
             line: (line > 0).then_some(line),
-            cause,
+            ..cause.into()
         }
     }
 }
 
 impl<T: std::fmt::Display> From<T> for Fault {
     fn from(cause: T) -> Self {
-        Self {
-            line: None,
-            cause: cause.to_string(),
-        }
+        Self::of_kind(ErrorKind::BadFile, cause)
     }
 }
 
-/// Returns a fault with the formatted cause.
+/// Returns a fault with the formatted cause, and `as` a kind if that is not `BadFile`.
 macro_rules! fail {
+    (as $kind:ident, $($cause:tt)+) => {
+        return Err($crate::formats::Fault::of_kind($crate::ErrorKind::$kind, format!($($cause)+)))
+    };
     ($($cause:tt)+) => { return Err($crate::formats::Fault::from(format!($($cause)+))) };
 }
 pub(super) use fail;

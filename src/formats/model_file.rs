@@ -93,12 +93,13 @@ fn reader_for(path: &Path) -> Parsed<Read> {
         .iter()
         .find(|format| format.extensions.contains(&extension.as_str()))
     {
-        fail!("{} is not read, so convert it: {}", format.name, format.advice);
+        fail!(as UnknownFormat, "{} is not read, so convert it: {}", format.name, format.advice);
     }
     match extension.as_str() {
         "json" => fail!("a scene file can't be the model of another"),
-        "" if !path.exists() => fail!("there is no such file"),
+        "" if !path.exists() => fail!(as FileNotFound, "there is no such file"),
         other => fail!(
+            as UnknownFormat,
             "the extension {other:?} is unknown; the known ones are {}",
             MODEL_AND_SCENE_EXTENSIONS.join(", ")
         ),
@@ -107,14 +108,19 @@ fn reader_for(path: &Path) -> Parsed<Read> {
 
 pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     let read = reader_for(reader.path)?;
-    let bytes = reader.read(reader.path)?;
+    let bytes = reader.read_own()?;
     if bytes.is_empty() {
         fail!("the file is empty");
     }
     let model = read(bytes, reader)?;
     check_geometry(&model, reader)?;
     Ok(Arc::new(Model {
-        path: absolute(reader.path)?,
+        path: if reader.has_files {
+            absolute(reader.path)?
+        } else {
+            reader.path.into()
+        },
+        is_from_memory: !reader.has_files,
         ..model
     }))
 }

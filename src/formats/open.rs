@@ -25,14 +25,8 @@ impl Scene {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn open_with_progress(path: impl AsRef<Path>, progress: impl Fn(f32) + Sync) -> Result<Self> {
-        let path = path.as_ref();
-        let reader = Reader::new(path, &progress);
-        let opened = if format_extension(path) == "json" {
-            scene_file::read(&reader)
-        } else {
-            open_model(&reader)
-        };
-        let mut scene = opened.map_err(|fault| fault.in_file(path))?;
+        let reader = Reader::new(path.as_ref(), &progress);
+        let mut scene = read(&reader)?;
         for (index, path) in reader.take_files().into_iter().enumerate() {
             scene.files.push(SourceFile {
                 path,
@@ -42,6 +36,24 @@ impl Scene {
         progress(1.0);
         Ok(scene)
     }
+
+    /// Opens a file that is in memory. The extension of `name` says what it is. Nothing is read from the disk, so
+    /// materials and textures in other files are left out with a warning.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), and if its geometry is in another file.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        read(&Reader::of_bytes(name.as_ref(), bytes.into()))
+    }
+}
+
+fn read(reader: &Reader) -> Result<Scene> {
+    let opened = if format_extension(reader.path) == "json" {
+        scene_file::read(reader)
+    } else {
+        open_model(reader)
+    };
+    opened.map_err(|fault| fault.in_file(reader.path))
 }
 
 fn open_model(reader: &Reader) -> Parsed<Scene> {

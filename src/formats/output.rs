@@ -8,7 +8,7 @@ use glam::UVec2;
 use image::{ColorType, ImageFormat};
 
 use super::paths::real;
-use super::{Parsed, fail};
+use super::{Fault, Parsed, fail};
 use crate::error::Result;
 use crate::scene::Scene;
 
@@ -93,7 +93,7 @@ impl Output {
     /// # Errors
     /// [`Error::File`](crate::Error::File) if the file can't be written.
     pub fn write(self, bytes: &[u8]) -> Result<()> {
-        replace(&self.real, bytes).map_err(|fault| fault.in_file(&self.given))
+        replace(&self.real, bytes).map_err(|error| Fault::io(error).in_file(&self.given))
     }
 
     /// The same for a picture, as PNG. It has four bytes a pixel, row by row from the top.
@@ -128,13 +128,13 @@ fn is_stream(path: &Path) -> bool {
 }
 
 /// Writes beside the file and renames.
-fn replace(path: &Path, bytes: &[u8]) -> Parsed<()> {
+fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if is_stream(path) {
-        return Ok(std::fs::write(path, bytes)?);
+        return std::fs::write(path, bytes);
     }
     let permissions = path.metadata().map(|old| old.permissions()).ok();
     if permissions.as_ref().is_some_and(Permissions::readonly) {
-        fail!("the file is read-only");
+        return Err(std::io::Error::other("the file is read-only"));
     }
     let mut file = tempfile::Builder::new()
         .prefix(".truepick")

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Parsed, fail};
+use super::{Fault, Parsed, fail};
 
 /// In lower case; empty if there is none.
 pub(super) fn extension(path: &Path) -> String {
@@ -19,7 +19,8 @@ pub(super) fn format_extension(path: &Path) -> String {
 
 /// A path that stays right when the working directory changes. The file itself may be a link, or not exist yet.
 pub(super) fn absolute(path: &Path) -> Parsed<PathBuf> {
-    let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
+    let folder = std::path::absolute(path)?.with_file_name("");
+    let folder = folder.canonicalize().map_err(Fault::io)?;
     Ok(folder.join(path.file_name().unwrap_or_default()))
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gzip::{self, MAX_FILE};
-use super::{Parsed, fail};
+use super::{Fault, Parsed, fail};
 use crate::scene::material::Bitmap;
 use crate::scene::require_memory;
 
@@ -17,15 +17,15 @@ const MAX_DECODER_MEMORY: u64 = 1 << 30;
 const PARSING_SHARE: f32 = 0.7;
 
 pub(super) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
+    let metadata = std::fs::metadata(path).map_err(Fault::io)?;
     if !metadata.is_file() {
-        fail!("it is not a plain file");
+        fail!(as FileAccess, "it is not a plain file");
     }
     if metadata.len() > MAX_FILE {
         fail!("it is larger than the limit of {} GiB", MAX_FILE >> 30);
     }
     require_memory(metadata.len() as usize, 1)?;
-    gzip::expand(path, std::fs::read(path)?)
+    gzip::expand(path, std::fs::read(path).map_err(Fault::io)?)
 }
 
 /// The context in which one file is read. Threads may share it.
@@ -33,6 +33,10 @@ pub(super) struct Reader<'a> {
     pub path: &'a Path,
     /// Takes the share that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
+    /// False if its bytes were handed over. The disk is then not read at all.
+    pub has_files: bool,
+    /// Those bytes, until they are taken.
+    given: Mutex<Option<Vec<u8>>>,
     warnings: Mutex<Vec<String>>,
     files: Mutex<Vec<PathBuf>>,
 }
@@ -42,13 +46,42 @@ impl<'a> Reader<'a> {
         Self {
             path,
             progress,
+            has_files: true,
+            given: Mutex::default(),
             warnings: Mutex::default(),
             files: Mutex::default(),
         }
     }
 
+    pub fn of_bytes(name: &'a Path, bytes: Vec<u8>) -> Self {
+        Self {
+            has_files: false,
+            given: Mutex::new(Some(bytes)),
+            ..Self::new(name, &|_| {})
+        }
+    }
+
+    /// For a model that this file names.
+    pub fn for_named<'b>(&'b self, path: &'b Path) -> Reader<'b> {
+        Reader {
+            has_files: self.has_files,
+            ..Reader::new(path, self.progress)
+        }
+    }
+
+    /// The bytes of the file itself.
+    pub fn read_own(&self) -> Parsed<Vec<u8>> {
+        match self.given.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            Some(bytes) => gzip::expand(self.path, bytes),
+            None => self.read(self.path),
+        }
+    }
+
     /// Reads a file, and notes it as one that no output may replace.
     pub fn read(&self, path: &Path) -> Parsed<Vec<u8>> {
+        if !self.has_files {
+            fail!(as FileNotFound, "what is opened from bytes can't name other files");
+        }
         let bytes = read_file(path)?;
         self.note_files([std::path::absolute(path)?]);
         Ok(bytes)

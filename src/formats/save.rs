@@ -19,7 +19,7 @@ fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
         "glb" => gltf::write(scene),
         "stl" => stl::write(scene),
         "3mf" => three_mf::write(scene),
-        other => fail!("a scene is saved as json, glb, stl or 3mf, not as {other:?}"),
+        other => fail!(as UnknownFormat, "a scene is saved as json, glb, stl or 3mf, not as {other:?}"),
     }
 }
 

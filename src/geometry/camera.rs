@@ -1,9 +1,10 @@
-//! A look-at camera. It says where the eye is and what it looks at, and makes a [`View`] for an image of any size.
+//! A camera. It says where the eye is and what it looks at, and makes a [`View`] for an image of any size.
 
-use glam::{DMat3, DVec3, UVec2};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, UVec2};
 
+use super::matrices::affine;
 use super::view::ViewFrame;
-use super::{Bounds, PixelRect, View};
+use super::{Bounds, Intrinsics, PixelRect, View, in_range};
 use crate::error::{Result, ensure};
 
 const DEFAULT_FOV_Y_DEGREES: f64 = 45.0;
@@ -26,6 +27,12 @@ const POINT_RADIUS: f64 = 1e-30;
 /// An up vector gives no sideways direction if the sine of its angle to the view axis is below this.
 const MIN_UP_SINE: f64 = 1e-9;
 
+/// A pose's rotation may be this far from orthonormal, as one that was written with three decimals is.
+const MAX_ROTATION_ERROR: f64 = 3e-3;
+
+/// A calibrated camera's target is at least this share of its distance from the origin away, so that f64 tells them apart.
+const MIN_TARGET_SHARE: f64 = 1e-9;
+
 /// How much of the world a camera sees from top to bottom.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -40,6 +47,8 @@ pub enum Projection {
         /// The full height in world units.
         height: f64,
     },
+    /// Rays fan out from the eye through pixels of a known size, whatever the size of the image.
+    Calibrated(Intrinsics),
 }
 
 /// A camera in right-handed world space.
@@ -52,12 +61,14 @@ pub struct Camera {
     pub target: DVec3,
     /// Roughly the image's up. Another is taken if the camera looks along it.
     pub up: DVec3,
-    /// Perspective or orthographic.
+    /// Perspective, orthographic or calibrated.
     pub projection: Projection,
     /// The least view depth that is seen. By default 1e-4 of the distance to the target, or 0 if orthographic.
     pub near: Option<f64>,
     /// The greatest view depth that is seen. By default nothing is too far.
     pub far: Option<f64>,
+    /// From a calibrated pose's own axes to those that `target` and `up` give. It keeps what they round away.
+    pub(crate) correction: DMat3,
 }
 
 impl Camera {
@@ -73,6 +84,95 @@ impl Camera {
             projection,
             near: None,
             far: None,
+            correction: DMat3::IDENTITY,
+        }
+    }
+
+    /// A camera in OpenCV's conventions: x is right, y is down and z is forward. `camera_from_world` is `[R | t]`, and
+    /// is used exactly as it is. The near plane is at 1e-4.
+    ///
+    /// # Errors
+    /// If the pose is row-major, scales or mirrors, or a focal length is not above 0.
+    pub fn calibrated(intrinsics: Intrinsics, camera_from_world: DMat4) -> Result<Self> {
+        intrinsics.check()?;
+        let pose = affine(camera_from_world, "camera_from_world")?;
+        let rotation = pose.matrix3;
+        ensure!(
+            (rotation * rotation.transpose()).abs_diff_eq(DMat3::IDENTITY, MAX_ROTATION_ERROR),
+            "camera_from_world must be a rotation and a translation, with no scale or projection"
+        );
+        ensure!(
+            rotation.determinant() > 0.0,
+            "camera_from_world mirrors: its axes must be right, down and forward"
+        );
+        let DAffine3 {
+            matrix3: axes,
+            translation: eye,
+        } = pose.inverse();
+        ensure!(
+            in_range(eye),
+            "camera_from_world puts the camera beyond the coordinate limit"
+        );
+        let distance = (MIN_TARGET_SHARE * eye.length()).max(1.0);
+        let camera = Self {
+            up: -axes.y_axis,
+            projection: Projection::Calibrated(intrinsics),
+            near: Some(DEFAULT_NEAR_SHARE),
+            ..Self::new(eye, eye + axes.z_axis * distance)
+        };
+        Ok(Self {
+            correction: camera.image_axes().transpose() * axes,
+            ..camera
+        })
+    }
+
+    /// Sets the image's up.
+    #[must_use]
+    pub fn up(self, up: impl Into<DVec3>) -> Self {
+        Self { up: up.into(), ..self }
+    }
+
+    /// Sets the projection.
+    #[must_use]
+    pub fn projection(self, projection: Projection) -> Self {
+        Self { projection, ..self }
+    }
+
+    /// Sets the least view depth that is seen.
+    #[must_use]
+    pub fn near(self, near: f64) -> Self {
+        Self {
+            near: Some(near),
+            ..self
+        }
+    }
+
+    /// Sets the greatest view depth that is seen.
+    #[must_use]
+    pub fn far(self, far: f64) -> Self {
+        Self { far: Some(far), ..self }
+    }
+
+    /// Its pose in OpenCV's conventions, as [`calibrated`](Self::calibrated) takes it.
+    pub fn camera_from_world(&self) -> DMat4 {
+        DAffine3::from_mat3_translation(self.image_axes(), self.eye)
+            .inverse()
+            .into()
+    }
+
+    /// With a calibrated lens replaced by a centred one that shows as much from top to bottom of an image of this size.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn uncalibrated(self, size: UVec2) -> Self {
+        let Projection::Calibrated(intrinsics) = self.projection else {
+            return self;
+        };
+        let half_angle = (f64::from(size.y) / 2.0 / intrinsics.fy).atan();
+        Self {
+            projection: Projection::Perspective {
+                fov_y_degrees: 2.0 * half_angle.to_degrees(),
+            },
+            correction: DMat3::IDENTITY,
+            ..self
         }
     }
 
@@ -83,7 +183,15 @@ impl Camera {
         let radius = framing_radius(bounds);
         // An image that is taller than wide is limited by its width.
         let narrowness = (size.x / size.y).min(1.0);
+        let mut center = bounds.center();
+        let axes = self.image_axes();
         let distance = match &mut self.projection {
+            Projection::Calibrated(intrinsics) => {
+                // The view axis need not pass through the middle of the image.
+                let place = intrinsics.framing(size) * radius;
+                center -= axes * place.with_z(0.0);
+                place.z
+            }
             Projection::Perspective { fov_y_degrees } => {
                 let half_angle = (half_height(*fov_y_degrees) * narrowness).atan();
                 radius / half_angle.sin()
@@ -93,7 +201,6 @@ impl Camera {
                 ORTHOGRAPHIC_STANDOFF * radius
             }
         };
-        let center = bounds.center();
         Self {
             eye: center - self.forward() * distance,
             target: center,
@@ -128,6 +235,12 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
+    /// The directions of an image's columns, its rows and depth: right, down and forward.
+    fn image_axes(&self) -> DMat3 {
+        let [right, up, forward] = self.axes();
+        DMat3::from_cols(right, -up, forward) * self.correction
+    }
+
     /// The view of an image of `size` physical pixels.
     ///
     /// # Errors
@@ -139,9 +252,9 @@ impl Camera {
             distance.is_normal() && self.up.is_finite(),
             "eye, target and up must be finite, and eye and target apart"
         );
-        let height = self.projection.image_height()?;
+        let lens = self.projection.lens(size.as_dvec2())?;
 
-        let perspective = matches!(self.projection, Projection::Perspective { .. });
+        let perspective = !matches!(self.projection, Projection::Orthographic { .. });
         let default_near = if perspective {
             DEFAULT_NEAR_SHARE * distance
         } else {
@@ -155,13 +268,10 @@ impl Camera {
         );
         ensure!(far > near, "far must be beyond near");
 
-        let [right, up, forward] = self.axes();
-        let pixel_pitch = height / f64::from(size.y);
         let view = View::new(ViewFrame {
             eye: self.eye,
-            // Rows of pixels are counted downwards.
-            offset_from_view: DMat3::from_cols(right * pixel_pitch, -up * pixel_pitch, forward),
-            principal: size.as_dvec2() * 0.5,
+            offset_from_view: self.image_axes() * DMat3::from_diagonal(lens.pixel_size.extend(1.0)),
+            principal: lens.principal,
             perspective,
             rect: PixelRect::of_size(size),
         })?;
@@ -169,20 +279,37 @@ impl Camera {
     }
 }
 
+/// How a projection lays out an image's pixels.
+struct Lens {
+    /// In world units; in perspective, at a depth of 1.
+    pixel_size: DVec2,
+    principal: DVec2,
+}
+
 impl Projection {
-    /// The image's height in world units; in perspective, at a depth of 1.
-    fn image_height(self) -> Result<f64> {
+    fn lens(self, size: DVec2) -> Result<Lens> {
+        let centered = |height: f64| Lens {
+            pixel_size: DVec2::splat(height / size.y),
+            principal: size * 0.5,
+        };
         match self {
+            Self::Calibrated(intrinsics) => {
+                intrinsics.check()?;
+                Ok(Lens {
+                    pixel_size: intrinsics.focal().recip(),
+                    principal: intrinsics.principal(),
+                })
+            }
             Self::Perspective { fov_y_degrees } => {
                 ensure!(
                     fov_y_degrees > 0.0 && fov_y_degrees < 180.0,
                     "fov_y_degrees must lie between 0 and 180"
                 );
-                Ok(2.0 * half_height(fov_y_degrees))
+                Ok(centered(2.0 * half_height(fov_y_degrees)))
             }
             Self::Orthographic { height } => {
                 ensure!(height > 0.0 && height.is_finite(), "ortho_height must be above 0");
-                Ok(height)
+                Ok(centered(height))
             }
         }
     }

@@ -1,23 +1,56 @@
-//! Making a [`View`] from another renderer's matrices and viewport.
+//! Making a [`View`] from another renderer's matrices and viewport, and such matrices from a view.
 //!
 //! The projection matrix is taken apart into what a view keeps: the scale across the image, the principal point, and
 //! the mapping from view depth to stored depth. The eye's position stays apart from all of them.
 
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, Mat4};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 
 use super::view::ViewFrame;
 use super::{DepthRange, PixelRect, View};
 use crate::error::{Result, ensure};
 
-/// A viewport, as Vulkan has it. A negative height flips Y.
+/// How far a general inverse in f32 may leave an affine matrix's last row from 0, 0, 0, 1.
+const LAST_ROW_ROUNDING: f64 = 1e-4;
+
+/// The graphics API that a renderer draws with, which says how its clip space lies in the image.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Api {
+    /// Clip space has +Y down, and depth from 0 to 1.
+    Vulkan,
+    /// Clip space has +Y up, and depth from 0 to 1, on every backend. Metal and Direct3D have the same.
+    Wgpu,
+}
+
+impl Api {
+    fn vulkan_from_clip(self) -> DMat4 {
+        match self {
+            Self::Vulkan => DMat4::IDENTITY,
+            Self::Wgpu => DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0)),
+        }
+    }
+}
+
+/// A viewport, as the renderer set it. In Vulkan a negative height flips Y.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Viewport {
-    /// The pixel coordinates of normalised device (−1, −1).
+    /// The pixel coordinates of its corner, which is the top left unless the height is negative.
     pub origin: [f32; 2],
     /// Width and height in pixels.
     pub size: [f32; 2],
     /// What normalised depths 0 and 1 become in the depth buffer; usually `[0.0, 1.0]`.
     pub depths: [f32; 2],
+}
+
+impl Viewport {
+    /// All of an image of this size.
+    pub fn of_size(size: impl Into<UVec2>) -> Self {
+        Self {
+            origin: [0.0; 2],
+            size: size.into().as_vec2().into(),
+            depths: [0.0, 1.0],
+        }
+    }
 }
 
 /// A projection matrix, taken apart. All is in normalised device coordinates.
@@ -43,7 +76,14 @@ impl Factors {
         let rays_meet_at_the_eye = [x.w, y.w, w.w] == [0.0; 3];
         ensure!(
             planes_face_the_eye && (!perspective || rays_meet_at_the_eye),
-            "the projection is neither perspective nor orthographic with near and far planes that face the eye"
+            "the projection is neither perspective nor orthographic with near and far planes that face the eye, \
+             or it is row-major"
+        );
+
+        // Transposed, a perspective matrix has its ±1 in the last column, and not in the last row.
+        ensure!(
+            !perspective || w.z.abs() == 1.0 || z.w.abs() != 1.0,
+            "clip_from_view is row-major: transpose it, so that it is column-major"
         );
 
         // The sign of the stored depth's change from near to far.
@@ -109,20 +149,35 @@ impl Factors {
 }
 
 impl View {
-    /// The view of a renderer that has its own column-major matrices. The projection may be perspective or
-    /// orthographic, of either handedness, off-centre or jittered, with a finite or infinite far plane.
+    /// [`from_host`](Self::from_host) for Vulkan and f32.
     ///
     /// # Errors
-    /// If a matrix can't be inverted, the near plane is oblique, or `range` contradicts the projection.
+    /// As [`from_host`](Self::from_host).
     pub fn from_matrices(
         view_from_world: [f32; 16],
         clip_from_view: [f32; 16],
         viewport: impl Into<Viewport>,
         range: DepthRange,
     ) -> Result<Self> {
+        Self::from_host(Api::Vulkan, view_from_world, clip_from_view, viewport, range)
+    }
+
+    /// The view of a renderer that has its own column-major matrices, in f32 or f64. Far from the origin only f64
+    /// keeps the eye's place. The projection may be perspective or orthographic, of either handedness, off-centre or
+    /// jittered, with a finite or infinite far plane.
+    ///
+    /// # Errors
+    /// If a matrix is row-major or can't be inverted, the near plane is oblique, or `range` contradicts the projection.
+    pub fn from_host<Float: Into<f64>>(
+        api: Api,
+        view_from_world: [Float; 16],
+        clip_from_view: [Float; 16],
+        viewport: impl Into<Viewport>,
+        range: DepthRange,
+    ) -> Result<Self> {
         let viewport = viewport.into();
-        let view_from_world = DAffine3::from_mat4(widen(view_from_world));
-        let factors = Factors::of(widen(clip_from_view), range)?;
+        let view_from_world = affine(widen(view_from_world), "view_from_world")?;
+        let factors = Factors::of(api.vulkan_from_clip() * widen(clip_from_view), range)?;
         let mut view = Self::new(factors.frame(view_from_world, &viewport))?;
 
         // The near and far planes lie where the normalised depth is 0 and 1.
@@ -146,8 +201,64 @@ impl View {
         );
         Ok(view)
     }
+
+    /// A view matrix for drawing this view in another renderer. It is rigid and right-handed, and looks along −Z.
+    pub fn view_from_world(&self) -> DMat4 {
+        DAffine3::from_mat3_translation(self.rigid_axes(), self.eye)
+            .inverse()
+            .into()
+    }
+
+    /// The projection that goes with [`view_from_world`](Self::view_from_world), for a viewport that covers
+    /// [`rect`](Self::rect).
+    ///
+    /// # Errors
+    /// If the view is orthographic and has no far plane.
+    pub fn clip_from_view(&self, api: Api, range: DepthRange) -> Result<DMat4> {
+        ensure!(
+            self.perspective || self.far.is_finite(),
+            "an orthographic view needs a far plane to have a projection matrix"
+        );
+        let scaled = self.view_from_offset * self.rigid_axes();
+        let depth = DVec4::new(0.0, 0.0, scaled.z_axis.z, 0.0);
+        let Self {
+            depth_offset,
+            depth_scale,
+            ..
+        } = self.with_depth(range, self.near, self.far);
+        let (z, w) = if self.perspective {
+            (depth * depth_offset + DVec4::W * depth_scale, depth)
+        } else {
+            (DVec4::W * depth_offset + depth * depth_scale, DVec4::W)
+        };
+        let half = self.rect.size().as_dvec2() * 0.5;
+        let off_center = self.principal - self.rect.min.as_dvec2() - half;
+        let [x, y] = [0, 1].map(|axis| (scaled.row(axis).extend(0.0) + w * off_center[axis]) / half[axis]);
+        Ok(api.vulkan_from_clip().inverse() * DMat4::from_cols(x, y, z, w).transpose())
+    }
+
+    /// Right, up and backwards.
+    fn rigid_axes(&self) -> DMat3 {
+        let forward = self.view_from_offset.row(2).normalize();
+        let right = self.view_from_offset.row(0).reject_from_normalized(forward).normalize();
+        DMat3::from_cols(right, right.cross(forward), -forward)
+    }
 }
 
-fn widen(columns: [f32; 16]) -> DMat4 {
-    Mat4::from_cols_array(&columns).as_dmat4()
+fn widen(columns: [impl Into<f64>; 16]) -> DMat4 {
+    DMat4::from_cols_array(&columns.map(Into::into))
+}
+
+/// A matrix that the user gave as a pose, under this name.
+pub(super) fn affine(matrix: DMat4, name: &str) -> Result<DAffine3> {
+    ensure!(matrix.is_finite(), "{name} is not finite");
+    ensure!(
+        matrix.row(3) == DVec4::W || matrix.w_axis != DVec4::W,
+        "{name} is row-major, with its translation in the last row: transpose it, so that it is column-major"
+    );
+    ensure!(
+        matrix.row(3).abs_diff_eq(DVec4::W, LAST_ROW_ROUNDING),
+        "the last row of {name} must be 0, 0, 0, 1"
+    );
+    Ok(DAffine3::from_mat4(matrix))
 }

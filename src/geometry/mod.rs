@@ -4,7 +4,8 @@
 //! | --- | --- |
 //! | `ray`, `bounds`, `pixels`, `placement` | Rays and planes, boxes, rectangles of pixels, and transforms |
 //! | `view` | How the world maps to an image |
-//! | `camera`, `matrices` | Making a view from a look-at camera, and from another renderer's matrices |
+//! | `camera`, `intrinsics` | Making a view from a look-at or a calibrated camera |
+//! | `matrices` | Between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
 //! | `bvh/` | The hierarchy for culling and the ray cast |
@@ -23,6 +24,7 @@ pub(crate) mod clip;
 mod contact;
 mod feature;
 mod frustum;
+mod intrinsics;
 mod limits;
 mod matrices;
 mod pixels;
@@ -42,11 +44,12 @@ pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
 pub(crate) use feature::uniform_scale;
 pub use feature::{Feature, FeatureKind};
 pub(crate) use frustum::Footprint;
+pub use intrinsics::Intrinsics;
 pub(crate) use limits::{
     CLIP_INSET, MAX_COORDINATE, MAX_MOVE, MAX_SECTIONS, OWN_VERTEX_ROUNDINGS, PIXEL_BUDGET, ROUNDOFF, VERTEX_ROUNDINGS,
     in_range,
 };
-pub use matrices::Viewport;
+pub use matrices::{Api, Viewport};
 pub use pixels::PixelRect;
 pub(crate) use placement::{DrawnAs, Placement};
 pub use precision::Precision;

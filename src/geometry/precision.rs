@@ -15,6 +15,9 @@ const RASTER_ROUNDINGS: f64 = 8.0;
 /// How far outside the image a rasteriser may set up a triangle without clipping it, in pixels.
 const GUARD_BAND: f64 = 32_768.0;
 
+/// The fewest sub-pixel and sub-texel bits that Vulkan allows.
+const LEAST_BITS: u32 = 4;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum DrawnBy {
     /// This crate's renderer, which works relative to the eye and keeps to [`PIXEL_BUDGET`].
@@ -33,6 +36,14 @@ pub struct Precision {
     /// The step of the texture filter's weights, in texels.
     pub(crate) texel_step: f64,
     drawn_by: DrawnBy,
+}
+
+/// For a device that does not say how precise it is, as under wgpu: four sub-pixel bits, the fewest that Vulkan allows,
+/// and a floating-point depth buffer.
+impl Default for Precision {
+    fn default() -> Self {
+        Self::new(LEAST_BITS)
+    }
 }
 
 impl Precision {
@@ -66,7 +77,6 @@ impl Precision {
 
     /// For this crate's renderer on the coarsest device that Vulkan allows.
     pub(crate) fn coarsest() -> Self {
-        const LEAST_BITS: u32 = 4;
         Self::own(LEAST_BITS, LEAST_BITS)
     }
 

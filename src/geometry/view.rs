@@ -12,7 +12,7 @@
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
 use super::{OWN_VERTEX_ROUNDINGS, PixelRect, Plane, ROUNDOFF, Ray, VERTEX_ROUNDINGS, in_range};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 
 /// Which end of the depth buffer's range is near.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum DepthRange {
 
 /// How the world maps to an image: two matrices, a viewport and a depth convention.
 ///
-/// Make one with [`Camera::view`](crate::Camera::view), or from a renderer's own matrices. Positions in the image are
+/// Make one with [`Camera::view`](crate::Camera::view), or [from a renderer's own matrices](Self::from_host). Positions in the image are
 /// in physical pixels from its top left, and a pixel's centre is at `(x + 0.5, y + 0.5)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct View {
@@ -114,16 +114,11 @@ impl View {
 
     /// Fails unless the pixel is in the image.
     pub(crate) fn require(&self, pixel: UVec2) -> Result<()> {
-        let size = self.rect.size();
-        ensure!(
-            self.rect.contains(pixel),
-            "pixel {},{} is outside the {}x{} image",
-            pixel.x,
-            pixel.y,
-            size.x,
-            size.y
-        );
-        Ok(())
+        if self.rect.contains(pixel) {
+            Ok(())
+        } else {
+            Err(Error::outside(pixel, self.rect.size()))
+        }
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use crate::error::{Error, Result, ensure};
 use crate::geometry::{Ray, View, in_range};
-use crate::query::{Pick, Verdict};
+use crate::query::{Hit, Pick, Verdict};
 
 /// How the grabbed point follows the cursor. Where it can't, it holds still at its last place.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,8 +23,44 @@ pub enum DragMode {
     Z,
     /// Where the cursor's ray meets something else. See [`Drag::onto`].
     Surface,
-    /// On the cursor's ray, in the level plane. [`Drag::up`] says which that is.
+    /// On the cursor's ray, in the level plane, where +Y is up. For any other, see [`Drag::in_plane`].
     Ground,
+}
+
+/// A mode with its directions.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Constraint {
+    Distance,
+    FacingPlane,
+    /// A unit vector.
+    Axis(DVec3),
+    /// By its unit normal.
+    Plane(DVec3),
+    Surface,
+}
+
+impl Constraint {
+    fn of(mode: DragMode) -> Self {
+        match mode {
+            DragMode::Distance => Self::Distance,
+            DragMode::Plane => Self::FacingPlane,
+            DragMode::X => Self::Axis(DVec3::X),
+            DragMode::Y => Self::Axis(DVec3::Y),
+            DragMode::Z => Self::Axis(DVec3::Z),
+            DragMode::Surface => Self::Surface,
+            DragMode::Ground => Self::Plane(DVec3::Y),
+        }
+    }
+
+    /// A move in whole steps that still keeps to it.
+    fn on_grid(self, offset: DVec3, step: f64) -> DVec3 {
+        let rounded = (offset / step).round() * step;
+        match self {
+            Self::Axis(axis) => axis * (offset.dot(axis) / step).round() * step,
+            Self::Plane(normal) => rounded.reject_from_normalized(normal),
+            Self::Distance | Self::FacingPlane | Self::Surface => rounded,
+        }
+    }
 }
 
 /// A drag in progress.
@@ -48,14 +84,13 @@ pub enum DragMode {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Drag {
     view: View,
-    mode: DragMode,
+    constraint: Constraint,
     grab: DVec3,
     /// From the cursor to the grabbed point, in pixels. A line or point is grabbed from beside it.
     aside: DVec2,
     /// From the ray's origin to the grabbed point.
     distance: f64,
     grid: Option<f64>,
-    up: DVec3,
     /// The whole move so far.
     offset: DVec3,
 }
@@ -69,7 +104,7 @@ impl Drag {
     /// [`Error::Refused`] if the pick was refuted. The message says why it was.
     pub fn begin<O>(view: &View, pick: &Pick<O>, mode: DragMode) -> Result<Self> {
         if let Verdict::Refuted(reason) = pick.verdict {
-            return Err(Error::Refused(format!("the pick was refuted: {reason}")));
+            return Err(Error::refuted(reason));
         }
         let hit = &pick.hit;
         let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide;
@@ -79,20 +114,37 @@ impl Drag {
         } else {
             view.position(in_view)
         };
-        let ray = view.ray(position);
         Ok(Self {
-            view: *view,
-            mode,
-            grab: hit.point,
             aside: position - (pick.cursor.as_dvec2() + 0.5),
-            distance: (hit.point - ray.origin).dot(ray.direction.normalize()),
-            grid: None,
-            up: DVec3::Y,
-            offset: DVec3::ZERO,
+            ..Self::at(view, hit.point, position, mode)
         })
     }
 
-    /// Rounds each world component of the move to a multiple of `step`.
+    /// Grabs the point of a ray cast's hit, which needs no verdict. That point then follows the cursor itself.
+    ///
+    /// # Errors
+    /// If the point is behind the eye.
+    pub fn from_hit<O>(view: &View, hit: &Hit<O>, mode: DragMode) -> Result<Self> {
+        let in_view = view.in_view_space(hit.point);
+        ensure!(view.w(in_view.z) > 0.0, "a point behind the eye can't be dragged");
+        Ok(Self::at(view, hit.point, view.position(in_view), mode))
+    }
+
+    fn at(view: &View, grab: DVec3, position: DVec2, mode: DragMode) -> Self {
+        let ray = view.ray(position);
+        Self {
+            view: *view,
+            constraint: Constraint::of(mode),
+            grab,
+            aside: DVec2::ZERO,
+            distance: (grab - ray.origin).dot(ray.direction.normalize()),
+            grid: None,
+            offset: DVec3::ZERO,
+        }
+    }
+
+    /// Rounds each world component of the move to a multiple of `step`. Along an axis it rounds the distance, and a
+    /// move in a slanted plane is then put back into that.
     ///
     /// # Errors
     /// Unless the step is above 0 and finite.
@@ -104,13 +156,26 @@ impl Drag {
         })
     }
 
-    /// Sets the normal of the plane that [`DragMode::Ground`] keeps to, which at first is +Y.
-    #[must_use]
-    pub fn up(self, normal: impl Into<DVec3>) -> Self {
-        Self {
-            up: normal.into(),
+    /// In place of its mode, keeps the grabbed point in the plane through it with this normal.
+    ///
+    /// # Errors
+    /// If the normal has no direction.
+    pub fn in_plane(self, normal: impl Into<DVec3>) -> Result<Self> {
+        Ok(Self {
+            constraint: Constraint::Plane(unit(normal.into())?),
             ..self
-        }
+        })
+    }
+
+    /// In place of its mode, keeps the grabbed point on the line through it in this direction.
+    ///
+    /// # Errors
+    /// If the axis has no direction.
+    pub fn along(self, axis: impl Into<DVec3>) -> Result<Self> {
+        Ok(Self {
+            constraint: Constraint::Axis(unit(axis.into())?),
+            ..self
+        })
     }
 
     /// The point that was grabbed.
@@ -147,7 +212,7 @@ impl Drag {
     pub(super) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
         if let Some(mut offset) = self.offset_at(cursor + self.aside, surface) {
             if let Some(step) = self.grid {
-                offset = (offset / step).round() * step;
+                offset = self.constraint.on_grid(offset, step);
             }
             // Adding zero turns −0 into 0.
             offset += 0.0;
@@ -163,20 +228,23 @@ impl Drag {
         let view = &self.view;
         let grab = self.grab;
         let ray = view.ray(position);
-        let along = |direction: DVec3| Some(direction * shift_along(view, position, grab, direction)?);
-        match self.mode {
-            DragMode::Distance => Some(ray.origin - grab + ray.direction.normalize() * self.distance),
-            DragMode::Plane => Some(ray.origin - grab + ray.direction * view.in_view_space(grab).z),
-            DragMode::X => along(DVec3::X),
-            DragMode::Y => along(DVec3::Y),
-            DragMode::Z => along(DVec3::Z),
-            DragMode::Ground => {
-                let t = ray.meets_plane(grab, self.up).filter(|&t| view.w(t) > 0.0)?;
-                Some((ray.at(t) - grab).reject_from(self.up))
+        match self.constraint {
+            Constraint::Distance => Some(ray.origin - grab + ray.direction.normalize() * self.distance),
+            Constraint::FacingPlane => Some(ray.origin - grab + ray.direction * view.in_view_space(grab).z),
+            Constraint::Axis(axis) => Some(axis * shift_along(view, position, grab, axis)?),
+            Constraint::Plane(normal) => {
+                let t = ray.meets_plane(grab, normal).filter(|&t| view.w(t) > 0.0)?;
+                Some((ray.at(t) - grab).reject_from_normalized(normal))
             }
-            DragMode::Surface => Some(surface(view, position)? - grab),
+            Constraint::Surface => Some(surface(view, position)? - grab),
         }
     }
+}
+
+fn unit(direction: DVec3) -> Result<DVec3> {
+    direction
+        .try_normalize()
+        .ok_or_else(|| Error::invalid("a drag's direction must be finite, and not zero"))
 }
 
 /// How far from `origin`, in units of `direction`, that line comes nearest to the ray through a position in the image.

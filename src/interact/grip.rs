@@ -42,13 +42,10 @@ impl Grip {
         let mut starts = Vec::with_capacity(objects.len());
         for &object in &objects {
             let Some(parent_from_local) = scene.parent_from_local(object) else {
-                return Err(Error::Refused("the object is no longer in the scene".into()));
+                return Err(Error::refused_as_gone());
             };
             if let Some(locked) = scene.first_locked(object) {
-                return Err(Error::Refused(format!(
-                    "{:?} is locked",
-                    scene.label(locked).unwrap_or_default()
-                )));
+                return Err(Error::locked(&scene.label(locked).unwrap_or_default()));
             }
             starts.push(Start {
                 object,

@@ -3,12 +3,14 @@
 //! Each step is a transaction's list of changes that take it back. Undoing applies them as a new transaction, whose
 //! own list then redoes the step.
 
+use glam::DAffine3;
+
 use super::Grip;
 use super::grip::outermost;
 use super::transaction::{Change, Transaction};
 use crate::error::Result;
 use crate::geometry::Plane;
-use crate::scene::{Flags, ObjectId, Scene, unique};
+use crate::scene::{Attribute, Flags, Node, ObjectId, Scene, Shape, unique};
 
 /// Stands for what a saved file would hold.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -52,6 +54,84 @@ impl History {
             }
         }
         self.record(scene, undo);
+    }
+
+    /// Makes one step of all the edits that `edit` makes through the history that it is given. If it fails, they are
+    /// taken back.
+    ///
+    /// # Errors
+    /// That of `edit`.
+    pub fn group<T>(&mut self, scene: &mut Scene, edit: impl FnOnce(&mut Self, &mut Scene) -> Result<T>) -> Result<T> {
+        let mut inner = Self::new();
+        let result = edit(&mut inner, scene);
+        let undo: Vec<Change> = inner.past.into_iter().rev().flat_map(|step| step.changes).collect();
+        if result.is_ok() {
+            self.record(scene, undo);
+        } else {
+            Transaction::run(scene, |transaction| transaction.apply_all(undo))?;
+        }
+        result
+    }
+
+    /// Adds a node.
+    ///
+    /// # Errors
+    /// As [`Scene::add`].
+    pub fn add(&mut self, scene: &mut Scene, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
+        self.transact(scene, |transaction| transaction.add(parent, node))
+    }
+
+    /// Moves an object to another parent.
+    ///
+    /// # Errors
+    /// As [`Scene::reparent`].
+    pub fn reparent(&mut self, scene: &mut Scene, object: ObjectId, parent: Option<ObjectId>) -> Result<()> {
+        self.transact(scene, |transaction| transaction.reparent(object, parent))
+    }
+
+    /// Replaces an object's own transform.
+    ///
+    /// # Errors
+    /// As [`Scene::set_parent_from_local`].
+    pub fn set_parent_from_local(&mut self, scene: &mut Scene, object: ObjectId, transform: DAffine3) -> Result<()> {
+        let before = scene.transform_override(object);
+        scene.set_parent_from_local(object, transform)?;
+        if scene.transform_override(object) != before {
+            self.record(scene, vec![Change::Transform(object, before)]);
+        }
+        Ok(())
+    }
+
+    /// Renames a node.
+    ///
+    /// # Errors
+    /// As [`Scene::set_name`].
+    pub fn set_name(&mut self, scene: &mut Scene, object: ObjectId, name: &str) -> Result<()> {
+        self.set_attribute(scene, object, Attribute::Name(Some(name.into())))
+    }
+
+    /// Gives an object a colour.
+    ///
+    /// # Errors
+    /// As [`Scene::set_color`].
+    pub fn set_color(&mut self, scene: &mut Scene, object: ObjectId, color: Option<[f32; 3]>) -> Result<()> {
+        self.set_attribute(scene, object, Attribute::Color(color))
+    }
+
+    /// Replaces a node's shape.
+    ///
+    /// # Errors
+    /// As [`Scene::set_shape`].
+    pub fn set_shape(&mut self, scene: &mut Scene, object: ObjectId, shape: Shape) -> Result<()> {
+        self.set_attribute(scene, object, Attribute::shape(shape))
+    }
+
+    /// Gives an object an id of its own in maps.
+    ///
+    /// # Errors
+    /// As [`Scene::set_map_id`].
+    pub fn set_map_id(&mut self, scene: &mut Scene, object: ObjectId, id: Option<u32>) -> Result<()> {
+        self.set_attribute(scene, object, Attribute::MapId(id))
     }
 
     /// Gives objects new flags.
@@ -164,6 +244,12 @@ impl History {
         let done = scene.in_batch(|scene| Transaction::run(scene, |transaction| edit(transaction)))?;
         self.record(scene, done.undo);
         Ok(done.result)
+    }
+
+    fn set_attribute(&mut self, scene: &mut Scene, object: ObjectId, attribute: Attribute) -> Result<()> {
+        self.transact(scene, |transaction| {
+            transaction.apply(Change::Attribute(object, attribute))
+        })
     }
 
     fn record_added(&mut self, scene: &Scene, roots: &[ObjectId]) {

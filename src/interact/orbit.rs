@@ -58,7 +58,7 @@ impl Camera {
         let eye = anchor + (self.eye - anchor) / factor;
         let target = anchor + (self.target - anchor) / factor;
         let zoomed = match self.projection {
-            Projection::Perspective { .. } => Self { eye, target, ..self },
+            Projection::Perspective { .. } | Projection::Calibrated(_) => Self { eye, target, ..self },
             Projection::Orthographic { height } => {
                 // The eye stays as far back as it was, or the near plane would cut into the scene.
                 let shift = (eye - self.eye).reject_from_normalized(self.forward());
@@ -73,7 +73,7 @@ impl Camera {
             }
         };
         let extent = match zoomed.projection {
-            Projection::Perspective { .. } => eye.distance(target),
+            Projection::Perspective { .. } | Projection::Calibrated(_) => eye.distance(target),
             Projection::Orthographic { height } => height,
         };
         let min_extent = MIN_EXTENT_SHARE * zoomed.eye.length() + MIN_EXTENT;

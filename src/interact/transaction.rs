@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::geometry::Plane;
-use crate::scene::{AtomMask, Flags, Look, Notes, ObjectId, Removed, Scene, TransformOverride};
+use crate::scene::{AtomMask, Attribute, Flags, Link, Look, Node, Notes, ObjectId, Removed, Scene, TransformOverride};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Change {
     Transform(ObjectId, TransformOverride),
     Flags(ObjectId, Flags),
+    Attribute(ObjectId, Attribute),
+    Link(Link),
     Remove(ObjectId),
     Restore(Removed),
     Sections(Vec<Plane>),
@@ -74,7 +76,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Flags and planes that are so already leave nothing to take back.
+    /// What is so already leaves nothing to take back.
     pub fn apply(&mut self, change: Change) -> Result<()> {
         match change {
             Change::Transform(object, transform) => {
@@ -88,6 +90,16 @@ impl<'a> Transaction<'a> {
                     self.scene.set_flags(object, flags)?;
                     self.note(object, Change::Flags(object, before.unwrap_or_default()));
                 }
+            }
+            Change::Attribute(object, attribute) => {
+                let before = self.scene.swap_attribute(object, attribute.clone())?;
+                if !before.is_same_as(&attribute) {
+                    self.note(object, Change::Attribute(object, before));
+                }
+            }
+            Change::Link(link) => {
+                let before = self.scene.relink(link)?;
+                self.note(ObjectId::node(link.key), Change::Link(before));
             }
             Change::Remove(object) => {
                 let removed = self.scene.remove(object)?;
@@ -118,6 +130,21 @@ impl<'a> Transaction<'a> {
                 }
             }
         }
+        Ok(())
+    }
+
+    pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
+        let added = self.scene.add(parent, node)?;
+        self.note(added, Change::Remove(added));
+        Ok(added)
+    }
+
+    pub fn reparent(&mut self, object: ObjectId, parent: Option<ObjectId>) -> Result<()> {
+        let done = self.scene.reparent_reversibly(object, parent)?;
+        let moved = ObjectId::node(done.old_link.key);
+        self.undo.extend(done.added_holder.map(Change::Remove));
+        self.undo.push(Change::Transform(moved, done.old_transform));
+        self.note(object, Change::Link(done.old_link));
         Ok(())
     }
 

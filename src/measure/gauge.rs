@@ -211,7 +211,7 @@ impl Gauge {
 /// The mark of a pick's point alone, with no feature.
 pub(crate) fn point_mark(scene: &Scene, pick: &Pick) -> Result<Mark> {
     if let Verdict::Refuted(reason) = pick.verdict {
-        return Err(Error::Refused(format!("the pick was refuted: {reason}")));
+        return Err(Error::refuted(reason));
     }
     Ok(Mark {
         is_marginal: pick.verdict == Verdict::Edge,
@@ -221,7 +221,7 @@ pub(crate) fn point_mark(scene: &Scene, pick: &Pick) -> Result<Mark> {
 
 fn bare_mark(scene: &Scene, hit: &Hit) -> Result<Mark> {
     let Some(world_from_local) = scene.world_from_local(hit.object) else {
-        return Err(Error::Refused("the object is no longer in the scene".into()));
+        return Err(Error::refused_as_gone());
     };
     Ok(Mark {
         object: hit.object,

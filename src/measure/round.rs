@@ -14,6 +14,8 @@ use super::mesh::Mesh;
 /// An arc shows itself from so many facets on. From the second number on, it need not fit exactly.
 pub(super) const MIN_FACETS: usize = 3;
 pub(super) const AMPLE_FACETS: usize = 6;
+/// So many vertices show a cylinder even if they are scattered over it.
+const AMPLE_VERTICES: usize = 24;
 /// A facet that is so many times as wide as the usual one is a flat, if there are few or it spans 20° too.
 const FLAT_RATIO: f64 = 3.0;
 const FLAT_SPAN: f64 = 0.35;
@@ -80,6 +82,10 @@ pub(super) fn cylinder_part(mesh: &Mesh, triangles: &[u32], round: &Round) -> Op
         .filter(|&triangle| span(triangle) <= widest)
         .collect();
     if count < MIN_FACETS || (count < AMPLE_FACETS && kept.len() < triangles.len()) {
+        return None;
+    }
+    // A handful of scattered vertices lie on some cylinder by chance. True facets have two on each line along the axis.
+    if mesh.points_of(triangles).len() < (2 * (count + 1)).min(AMPLE_VERTICES) {
         return None;
     }
     let goes_on_alike = |neighbour: u32| {

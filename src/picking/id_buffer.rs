@@ -39,6 +39,7 @@ impl Plan {
     pub fn image<'a>(&'a self, buffer: &'a Buffer, precision: Precision) -> IdImage<'a> {
         IdImage {
             texels: buffer.read(self.rect.area()),
+            stride: self.rect.size().x as usize,
             rect: self.rect,
             view: &self.view,
             precision,

@@ -13,11 +13,10 @@
 //! | `picker` | `Picker`, the front for a scene |
 //! | `id_buffer` | A scene's texels, retained or drawn |
 //! | `requests`, `ring` | Picks that never wait, and their tickets and buffers |
-//! | `presenter`, `maps` | Whole pictures, and id and depth maps |
+//! | `presenter` | Whole pictures |
 //! | `readback`, `source`, `target` | `Readback`, the front for a host, and the images that it reads |
 
 mod id_buffer;
-mod maps;
 mod picker;
 mod presenter;
 mod readback;
@@ -30,7 +29,6 @@ mod tests;
 
 #[cfg(feature = "viewer")]
 pub(crate) use crate::render::Ids;
-pub use maps::Maps;
 pub use picker::Picker;
 pub use presenter::Picture;
 #[cfg(feature = "viewer")]

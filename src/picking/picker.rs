@@ -5,14 +5,13 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::id_buffer::IdBuffer;
-use super::maps::Maps;
 use super::presenter::{Picture, Presenter};
 use super::requests::Requests;
 use super::ring::{Outcome, Ticket};
 use crate::error::Result;
 use crate::geometry::{Region, View};
 use crate::gpu::{Adapter, Cost, Device, DeviceInfo, Instance, Options};
-use crate::query::{Area, Audit, Pick, Query, Snap, audit};
+use crate::query::{Area, Audit, Layers, Maps, Pick, Query, Snap, audit};
 use crate::render::FlatMesh;
 use crate::render::{Renderer, Style};
 use crate::scene::{ObjectId, Scene};
@@ -129,6 +128,24 @@ impl Picker {
         Ok(query.resolve(world, &ids))
     }
 
+    /// The same among the objects that `filter` accepts. The others are left out of the id pass and of the proof, so
+    /// the pick passes through them.
+    ///
+    /// # Errors
+    /// As [`pick_near`](Self::pick_near).
+    pub fn query_where(
+        &mut self,
+        scene: &Scene,
+        view: &View,
+        query: Query,
+        filter: impl Fn(ObjectId) -> bool,
+    ) -> Result<Option<Pick>> {
+        query.check(view)?;
+        let world = query.world_where(scene.world(), view, filter);
+        let ids = self.ids.read(&world, view, query.rect(&world, view))?;
+        Ok(query.resolve(&world, &ids))
+    }
+
     /// Starts a pick without waiting for the GPU. The scene and the view may change before it is
     /// [polled](Self::poll): the answer is about them as they are now. Eight tickets may be out at once.
     ///
@@ -202,8 +219,16 @@ impl Picker {
     /// # Errors
     /// As [`capture`](Self::capture).
     pub fn maps(&mut self, scene: &Scene, view: &View) -> Result<Maps> {
+        self.maps_with(scene, view, Layers::default())
+    }
+
+    /// The same with more maps. Each pick in them is proved, on all cores.
+    ///
+    /// # Errors
+    /// As [`capture`](Self::capture), or if the maps would not fit in memory.
+    pub fn maps_with(&mut self, scene: &Scene, view: &View, layers: Layers) -> Result<Maps> {
         let ids = self.ids.read(scene.world(), view, view.rect)?;
-        Ok(Maps::of(scene, &ids))
+        Maps::of_image(scene, &ids, layers)
     }
 
     /// Draws the lit picture, and [captures](Self::capture) the id image with it.

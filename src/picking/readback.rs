@@ -91,6 +91,7 @@ impl<P> Recorded<P> {
     fn image(&self) -> Option<IdImage<'_>> {
         Some(IdImage {
             texels: self.texels.as_ref()?,
+            stride: self.rect.size().x as usize,
             rect: self.rect,
             view: &self.request.view,
             precision: self.precision,

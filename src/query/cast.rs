@@ -6,7 +6,7 @@ use super::crossing::{Crossing, Probe};
 use super::{Hit, Query, Snap};
 use crate::error::Result;
 use crate::geometry::{Ray, View};
-use crate::scene::{ObjectId, Scene};
+use crate::scene::{ObjectId, Scene, World};
 
 impl Scene {
     /// The nearest surface on a ray, at any distance ahead of its origin. Lines and points, which have a width only
@@ -35,7 +35,7 @@ impl Scene {
     pub fn cast(&self, view: &View, pixel: impl Into<UVec2>) -> Result<Option<Hit>> {
         let pixel = pixel.into();
         view.require(pixel)?;
-        Ok(self.cast_pixel(view, pixel))
+        Ok(self.world().cast_pixel(view, pixel))
     }
 
     /// Like [`Picker::pick_near`](crate::Picker::pick_near), by the ray cast alone.
@@ -60,7 +60,23 @@ impl Scene {
     /// If the pixel is outside the view, or the radius outside 0 to 256.
     pub fn cast_query(&self, view: &View, query: Query) -> Result<Option<Hit>> {
         query.check(view)?;
-        Ok(query.choose(self.world(), view, |pixel| self.cast_pixel(view, pixel)))
+        let world = self.world();
+        Ok(query.choose(world, view, |pixel| world.cast_pixel(view, pixel)))
+    }
+
+    /// Like [`Picker::query_where`](crate::Picker::query_where), by the ray cast alone.
+    ///
+    /// # Errors
+    /// As [`cast_query`](Self::cast_query).
+    pub fn cast_query_where(
+        &self,
+        view: &View,
+        query: Query,
+        filter: impl Fn(ObjectId) -> bool,
+    ) -> Result<Option<Hit>> {
+        query.check(view)?;
+        let world = query.world_where(self.world(), view, filter);
+        Ok(query.choose(&world, view, |pixel| world.cast_pixel(view, pixel)))
     }
 
     /// Everything that a pixel's ray crosses, near to far, each crossing once.
@@ -95,10 +111,12 @@ impl Scene {
             .first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
         Some(crossing.hit(&probe.ray, position.as_uvec2()))
     }
+}
 
+impl World {
     #[inline]
-    fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
+    pub(super) fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
         let probe = Probe::through_pixel(view, pixel);
-        Some(self.world().first(&probe, f64::MAX)?.hit(&probe.ray, pixel))
+        Some(self.first(&probe, f64::MAX)?.hit(&probe.ray, pixel))
     }
 }

@@ -39,7 +39,8 @@ pub struct Hit<O = ObjectId> {
     pub point: DVec3,
     /// From the ray's origin to `point`, along the ray, in world units.
     pub distance: f64,
-    /// The unit geometric normal in world space, on the side that faces the ray.
+    /// The unit geometric normal in world space, on the side that faces the ray. On a line or point it is the reversed
+    /// ray. It is zero if there was no shape to take it from, as in an [unconfirmed](Verdict::Unconfirmed) pick.
     pub normal: DVec3,
     /// What `point` was snapped to.
     pub snap: Option<Snap>,
@@ -196,6 +197,13 @@ pub enum Verdict {
     Unconfirmed,
 }
 
+impl Verdict {
+    /// Whether a [`Drag`](crate::Drag) may begin from such a pick, which is so unless it was refuted.
+    pub fn may_drag(self) -> bool {
+        !matches!(self, Self::Refuted(_))
+    }
+}
+
 /// What differs in a refuted pick.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -212,6 +220,9 @@ pub enum Reason {
     UnknownId,
     /// The ray first meets [something](Pick::nearer) that should have been drawn.
     Occluded,
+    /// A host's texel would be confirmed if its image were upside down, so the view may name the wrong
+    /// [`Api`](crate::Api).
+    FlippedY,
 }
 
 impl fmt::Display for Verdict {
@@ -234,6 +245,7 @@ impl fmt::Display for Reason {
             Self::CutAway => "that part of the object is cut away",
             Self::UnknownId => "the id names nothing that was drawn",
             Self::Occluded => "the ray first meets something that the GPU did not draw",
+            Self::FlippedY => "the pick would hold with Y flipped, so the view may be for the wrong graphics API",
         })
     }
 }

@@ -6,7 +6,7 @@
 use glam::UVec2;
 
 use super::loan::Loan;
-use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested};
+use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
 use super::{Audit, IdImage, Lent, Pick, Proof, Reason, Texel, Verdict, audit, resolve};
 use crate::geometry::{Fit, Plane, Ray, Sample};
 
@@ -114,7 +114,7 @@ impl IdImage<'_> {
             on_ray: &[],
             if_missing: Verdict::Unconfirmed,
         };
-        resolve(&loans, self, pixel, Proof::Skipped)
+        self.resolve_loans(&loans, pixel, Proof::Skipped)
     }
 
     /// Like [`confirm`](Self::confirm), with the proof that nothing is nearer. `nearest` gets the pixel's ray in world
@@ -143,7 +143,31 @@ impl IdImage<'_> {
             on_ray: on_ray.as_slice(),
             if_missing: Verdict::Unconfirmed,
         };
-        resolve(&loans, self, pixel, Proof::Full)
+        self.resolve_loans(&loans, pixel, Proof::Full)
+    }
+
+    /// The pick, with the reason for a refutation if that is a flipped Y.
+    fn resolve_loans(&self, loans: &Loans, pixel: UVec2, proof: Proof) -> Option<Pick<u32>> {
+        let mut pick = resolve(loans, self, pixel, proof)?;
+        if !pick.verdict.may_drag() && !self.bears_out(loans, pixel, pixel) {
+            let rect = self.view.rect;
+            let row = (rect.min.y + rect.max.y).checked_sub(pixel.y + 1);
+            if row.is_some_and(|row| self.bears_out(loans, pixel, pixel.with_y(row))) {
+                pick.verdict = Verdict::Refuted(Reason::FlippedY);
+            }
+        }
+        Some(pick)
+    }
+
+    /// Whether one pixel's texel is confirmed by another's ray.
+    fn bears_out(&self, loans: &Loans, texel_at: UVec2, ray_at: UVec2) -> bool {
+        let Some(texel) = self.covered(texel_at) else {
+            return false;
+        };
+        let sample = Sample::new(self.view, &self.precision, &[], ray_at);
+        let depth = self.view.depth_from_stored(texel.depth.into());
+        let named = loans.named(&sample, &texel, depth);
+        named.is_ok_and(|named| verdict(&named.contact, depth) == Verdict::Confirmed)
     }
 
     /// Compares every pixel with a ray cast over all the shapes that were drawn, each with its id. Meant for tests.

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use glam::UVec2;
 
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::geometry::{PixelRect, Precision, Region, View};
 
 /// One pixel of an `R32G32B32A32_UINT` id attachment. All zero is the background.
@@ -27,6 +27,8 @@ pub struct Texel {
 #[derive(Debug, Clone, Copy)]
 pub struct IdImage<'a> {
     pub(crate) texels: &'a [Texel],
+    /// From one row to the next, in texels.
+    pub(crate) stride: usize,
     pub(crate) rect: PixelRect,
     pub(crate) view: &'a View,
     pub(crate) precision: Precision,
@@ -46,6 +48,42 @@ impl<'a> IdImage<'a> {
         );
         Ok(Self {
             texels,
+            stride: rect.size().x as usize,
+            rect,
+            view,
+            precision,
+        })
+    }
+
+    /// The same for a mapped buffer whose rows are `bytes_per_row` apart, as wgpu pads them to 256.
+    ///
+    /// # Errors
+    /// Unless the rows are whole texels apart and hold `rect`, and the bytes are aligned to four.
+    pub fn from_bytes(
+        bytes: &'a [u8],
+        bytes_per_row: usize,
+        rect: PixelRect,
+        view: &'a View,
+        precision: Precision,
+    ) -> Result<Self> {
+        const TEXEL: usize = size_of::<Texel>();
+        let [width, height] = rect.size().to_array().map(|side| side as usize);
+        let stride = bytes_per_row / TEXEL;
+        ensure!(
+            bytes_per_row.is_multiple_of(TEXEL) && stride >= width,
+            "a row of {bytes_per_row} bytes must be {width} or more whole texels, of {TEXEL} bytes each"
+        );
+        // The last row needs no padding.
+        let count = stride.saturating_mul(height).saturating_sub(stride - width);
+        ensure!(
+            bytes.len() / TEXEL >= count,
+            "{} bytes don't fill {height} rows of {bytes_per_row}",
+            bytes.len()
+        );
+        let texels = bytemuck::try_cast_slice(&bytes[..count * TEXEL]);
+        Ok(Self {
+            texels: texels.map_err(|_| Error::invalid("the texels' bytes must be aligned to four"))?,
+            stride,
             rect,
             view,
             precision,
@@ -75,8 +113,7 @@ impl<'a> IdImage<'a> {
             return None;
         }
         let at = pixel - self.rect.min;
-        let width = self.rect.size().x as usize;
-        Some(self.texels[at.y as usize * width + at.x as usize])
+        Some(self.texels[at.y as usize * self.stride + at.x as usize])
     }
 
     /// The covered pixel that is nearest to `pixel`, within `radius` pixels.

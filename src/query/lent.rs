@@ -1,8 +1,13 @@
 //! The shapes that another renderer lends, so that its id image can be confirmed.
 
-use glam::{DAffine3, DVec3, Mat4, Vec3};
+use std::f64::consts::SQRT_2;
 
-use crate::geometry::{Bounds, Bvh, DrawnAs, Geometry, Placement, Primitive, Ray, Sample, Sphere, Triangle};
+use glam::{DAffine3, DMat4, DVec3, Vec3};
+
+use super::buffers::{LentIndices, LentVertices, List};
+use crate::geometry::{
+    Bounds, Bvh, DrawnAs, Geometry, Placement, Point, Primitive, Ray, Sample, Segment, Sphere, Triangle,
+};
 
 /// Where a host's own routine found a world ray to meet its shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,14 +35,10 @@ pub(super) type Routine<'a> = &'a (dyn Fn(&Ray) -> Option<Surface> + Sync);
 #[derive(Clone, Copy)]
 enum Loaned<'a> {
     Triangle([[f32; 3]; 3]),
-    Mesh {
-        positions: &'a [[f32; 3]],
-        indices: &'a [u32],
-    },
-    Sphere {
-        center: [f32; 3],
-        radius: f32,
-    },
+    Triangles(List<'a>),
+    Lines(List<'a>),
+    Points(LentVertices<'a>),
+    Sphere { center: [f32; 3], radius: f32 },
     Custom(Routine<'a>),
 }
 
@@ -48,6 +49,8 @@ pub struct Lent<'a> {
     shape: Loaned<'a>,
     placement: Option<Placement>,
     double_sided: bool,
+    /// How far from a line or point a rasteriser may cover a pixel's centre, in pixels.
+    reach: f64,
 }
 
 impl std::fmt::Debug for Lent<'_> {
@@ -64,6 +67,7 @@ impl<'a> Lent<'a> {
             shape,
             placement: Placement::new(DAffine3::IDENTITY),
             double_sided: true,
+            reach: 0.0,
         }
     }
 
@@ -75,7 +79,32 @@ impl<'a> Lent<'a> {
     /// An indexed triangle list. With a primitive id only that triangle is read, unless the ray just misses it;
     /// without one, all are. Triangles with an index out of range are ignored.
     pub fn mesh(positions: &'a [[f32; 3]], indices: &'a [u32]) -> Self {
-        Self::new(Loaned::Mesh { positions, indices })
+        Self::triangles(positions, LentIndices::U32(indices))
+    }
+
+    /// The same for any layout of vertices and indices.
+    pub fn triangles(vertices: impl Into<LentVertices<'a>>, indices: LentIndices<'a>) -> Self {
+        let vertices = vertices.into();
+        Self::new(Loaned::Triangles(List { vertices, indices }))
+    }
+
+    /// A line list, drawn `width` pixels wide by the rasteriser or as quads. A primitive id is the segment's number.
+    pub fn lines(vertices: impl Into<LentVertices<'a>>, indices: LentIndices<'a>, width: f32) -> Self {
+        let vertices = vertices.into();
+        Self::new(Loaned::Lines(List { vertices, indices })).of_width(width)
+    }
+
+    /// Points, drawn as squares or discs `width` pixels across. A primitive id is the vertex's number.
+    pub fn points(vertices: impl Into<LentVertices<'a>>, width: f32) -> Self {
+        Self::new(Loaned::Points(vertices.into())).of_width(width)
+    }
+
+    /// A square's corner is furthest from its point, and a square end's from its line. Nothing is under a pixel wide.
+    fn of_width(self, width: f32) -> Self {
+        Self {
+            reach: SQRT_2 * f64::from(width.max(1.0)) / 2.0,
+            ..self
+        }
     }
 
     /// An exact sphere, as an impostor draws it. For a tessellated one, lend its mesh.
@@ -90,8 +119,13 @@ impl<'a> Lent<'a> {
 
     /// Sets its column-major model matrix.
     pub fn placed(self, world_from_local: [f32; 16]) -> Self {
+        self.placed_f64(world_from_local.map(f64::from))
+    }
+
+    /// The same in f64, which keeps a place far from the origin.
+    pub fn placed_f64(self, world_from_local: [f64; 16]) -> Self {
         Self {
-            placement: Placement::new(DAffine3::from_mat4(Mat4::from_cols_array(&world_from_local).as_dmat4())),
+            placement: Placement::new(DAffine3::from_mat4(DMat4::from_cols_array(&world_from_local))),
             ..self
         }
     }
@@ -112,14 +146,22 @@ impl<'a> Lent<'a> {
         }
     }
 
-    pub(super) fn is_mesh(&self) -> bool {
-        matches!(self.shape, Loaned::Mesh { .. })
+    /// Whether it has many primitives, each with its index.
+    pub(super) fn is_list(&self) -> bool {
+        matches!(self.shape, Loaned::Triangles(_)) || self.is_wide()
+    }
+
+    /// Whether it is lines or points.
+    pub(super) fn is_wide(&self) -> bool {
+        matches!(self.shape, Loaned::Lines(_) | Loaned::Points(_))
     }
 
     /// How many primitives it has.
     fn len(&self) -> u32 {
         match self.shape {
-            Loaned::Mesh { indices, .. } => (indices.len() / 3) as u32,
+            Loaned::Triangles(list) => (list.len() / 3) as u32,
+            Loaned::Lines(list) => (list.len() / 2) as u32,
+            Loaned::Points(vertices) => vertices.len() as u32,
             Loaned::Triangle(_) | Loaned::Sphere { .. } => 1,
             Loaned::Custom(_) => 0,
         }
@@ -132,15 +174,15 @@ impl<'a> Lent<'a> {
             Loaned::Triangle(corners) => Primitive::Triangle(Triangle {
                 corners: corners.map(widen),
             }),
-            Loaned::Mesh { positions, indices } => {
-                let (triangles, _) = indices.as_chunks::<3>();
-                let [a, b, c] = triangles
-                    .get(index as usize)?
-                    .map(|vertex| positions.get(vertex as usize));
-                Primitive::Triangle(Triangle {
-                    corners: [*a?, *b?, *c?].map(widen),
-                })
-            }
+            Loaned::Triangles(list) => Primitive::Triangle(Triangle {
+                corners: list.corners(index)?,
+            }),
+            Loaned::Lines(list) => Primitive::Segment(Segment {
+                ends: list.corners(index)?,
+            }),
+            Loaned::Points(vertices) => Primitive::Point(Point {
+                position: vertices.get(index as usize)?,
+            }),
             Loaned::Sphere { center, radius } => Primitive::Sphere(Sphere {
                 center: widen(center),
                 radius: radius.into(),
@@ -159,18 +201,18 @@ impl<'a> Lent<'a> {
             origin: placement.world_from_local.translation,
             extent: (placement.world_from_local.matrix3.abs() * largest).length(),
             double_sided: self.double_sided,
-            half_width: 0.0,
+            half_width: self.reach,
         })
     }
 
-    /// The indices of its primitives that lie within a pixel of the ray. Without a hierarchy, all are read.
+    /// The indices of its primitives that reach within a pixel of the ray. Without a hierarchy, all are read.
     pub(super) fn indices_near(&self, sample: &Sample, hierarchy: Option<&Hierarchy>) -> Vec<u32> {
         let Some(placement) = &self.placement else {
             return Vec::new();
         };
         let view_from_local = sample.view.view_from(&placement.world_from_local);
-        let low = sample.position - 1.0;
-        let high = sample.position + 1.0;
+        let low = sample.position - (1.0 + self.reach);
+        let high = sample.position + (1.0 + self.reach);
         let is_near = |bounds: &Bounds| sample.view.sees(&view_from_local, bounds, low, high).is_some();
         let mut found = Vec::new();
         if let Some(Hierarchy { bvh, index_of_leaf }) = hierarchy {

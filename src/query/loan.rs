@@ -2,13 +2,16 @@
 //!
 //! Triangles and spheres are tested as a scene's are. A host's own routine gives no outline, so that is found by
 //! trying rays around the pixel's.
+//!
+//! Rasterisers differ in which pixels a line or point covers, and in where along a line they take its depth. So one may
+//! be anywhere within its reach, and need not be anywhere: it is confirmed where it was drawn, and is never in the way.
 
 use glam::DVec2;
 
 use super::lent::{Hierarchy, Routine};
 use super::resolve::{Candidate, Obstacle, verdict};
 use super::{Hit, Lent, Reason, Verdict};
-use crate::geometry::{Bounds, Contact, Fit, Geometry, PreparedRay, Ray, Sample, SurfacePoint, mesh_covers};
+use crate::geometry::{Bounds, Contact, Fit, Geometry, PreparedRay, Primitive, Ray, Sample, SurfacePoint, mesh_covers};
 
 /// One object's shape.
 pub(super) struct Loan<'a> {
@@ -36,8 +39,13 @@ impl<'a> Loan<'a> {
     /// The contact with one primitive, as a place that a pick may name.
     fn candidate(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
         let primitive = self.shape.primitive(index.unwrap_or(0))?;
-        let contact = primitive.contact(sample, &self.shape.drawn_as(&primitive.bounds())?, depth);
+        let drawn_as = self.shape.drawn_as(&primitive.bounds())?;
+        let mut contact = primitive.contact(sample, &drawn_as, depth);
+        if let Primitive::Segment(segment) = primitive {
+            contact.slack += segment.depth_change_within_reach(sample, &drawn_as);
+        }
         let mut candidate = self.place(sample, index, contact);
+        candidate.hit.is_wide = self.shape.is_wide();
         candidate.hit.barycentric = primitive.triangle().map(|_| contact.weights);
         Some(candidate)
     }
@@ -61,7 +69,7 @@ impl<'a> Loan<'a> {
         if let Some(routine) = self.shape.routine() {
             return Some(self.place(sample, index, routine_contact(routine, sample, depth)?));
         }
-        if !self.shape.is_mesh() {
+        if !self.shape.is_list() {
             return self.candidate(sample, index, depth);
         }
         let nearby = || {
@@ -95,10 +103,13 @@ impl<'a> Loan<'a> {
             };
         }
         let mut obstacles = Vec::new();
-        if self.primitive.is_some() || !self.shape.is_mesh() {
+        if self.shape.is_wide() {
+            return obstacles;
+        }
+        if self.primitive.is_some() || !self.shape.is_list() {
             self.add_obstacles(sample, self.primitive, &mut obstacles);
         }
-        if obstacles.is_empty() && self.shape.is_mesh() {
+        if obstacles.is_empty() && self.shape.is_list() {
             for index in self.indices_near(sample) {
                 self.add_obstacles(sample, Some(index), &mut obstacles);
             }
@@ -145,7 +156,7 @@ impl<'a> Loan<'a> {
         if obstacles.iter().any(|obstacle| !obstacle.is_marginal) {
             return true;
         }
-        if obstacles.is_empty() || !self.shape.is_mesh() {
+        if obstacles.is_empty() || !self.shape.is_list() {
             return false;
         }
         let mut triangles = Vec::new();

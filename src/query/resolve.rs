@@ -11,7 +11,7 @@
 //! | a sliver or an outline, which the rasteriser may miss | the drawn one, `edge` |
 //! | something that should have been drawn | the drawn one, refuted |
 
-use glam::UVec2;
+use glam::{DVec3, UVec2};
 
 use super::{Hit, IdImage, Pick, Reason, Texel, Verdict};
 use crate::geometry::{Contact, Fit, Misfit, Plane, Sample, SurfacePoint};
@@ -182,6 +182,7 @@ fn from_depth_alone<O: Copy>(sample: &Sample, depth: f64, untested: Untested<O>)
     };
     let hit = Hit {
         primitive: untested.primitive,
+        normal: DVec3::ZERO,
         ..Hit::new(untested.object, place, &sample.ray, sample.pixel)
     };
     let candidate = Candidate {

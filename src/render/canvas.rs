@@ -40,6 +40,50 @@ pub struct Style {
     pub up: DVec3,
 }
 
+impl Style {
+    /// Sets whether the sun casts shadows.
+    #[must_use]
+    pub fn shadows(self, shadows: bool) -> Self {
+        Self { shadows, ..self }
+    }
+
+    /// Sets whether four samples make a pixel.
+    #[must_use]
+    pub fn antialias(self, antialias: bool) -> Self {
+        Self { antialias, ..self }
+    }
+
+    /// Sets whether the edges of triangles are drawn.
+    #[must_use]
+    pub fn wireframe(self, wireframe: bool) -> Self {
+        Self { wireframe, ..self }
+    }
+
+    /// Sets whether lines are drawn between objects and at creases.
+    #[must_use]
+    pub fn edges(self, edges: bool) -> Self {
+        Self { edges, ..self }
+    }
+
+    /// Sets whether hollows are darkened.
+    #[must_use]
+    pub fn occlusion(self, occlusion: bool) -> Self {
+        Self { occlusion, ..self }
+    }
+
+    /// Sets whether points are shaded by the depths around them.
+    #[must_use]
+    pub fn eye_dome(self, eye_dome: bool) -> Self {
+        Self { eye_dome, ..self }
+    }
+
+    /// Sets the direction of the sky.
+    #[must_use]
+    pub fn up(self, up: impl Into<DVec3>) -> Self {
+        Self { up: up.into(), ..self }
+    }
+}
+
 impl Default for Style {
     fn default() -> Self {
         Self {

@@ -37,7 +37,7 @@ impl AtomMask {
             .is_some_and(|word| word & bit_of(atom) != 0)
     }
 
-    fn insert(&mut self, atom: u32) {
+    pub fn insert(&mut self, atom: u32) {
         if self.words.len() <= word_of(atom) {
             self.words.resize(word_of(atom) + 1, 0);
         }

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, AtomMask, Entry, Flags, Holder, Key, Look, Node, ObjectId, Origin, Scene, TransformOverride};
+use super::{
+    Address, AtomMask, Attribute, Entry, Flags, Holder, Key, Look, Node, ObjectId, Origin, Scene, TransformOverride,
+};
 use crate::error::{Result, ensure};
 
 #[derive(Default)]
@@ -46,6 +48,15 @@ impl SceneBuilder {
             other => other,
         };
         Ok(())
+    }
+
+    pub fn set_attribute(&mut self, object: ObjectId, attribute: Attribute) -> Result<()> {
+        self.scene.override_attribute(object, attribute).map(drop)
+    }
+
+    /// The node that an object's children go under.
+    pub fn node_for(&mut self, object: ObjectId) -> Result<Key> {
+        self.scene.node_for(object)
     }
 
     pub fn entry(&self, object: ObjectId) -> &Entry {

@@ -3,27 +3,18 @@
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::tree::Branch;
 use super::{Flags, Holder, Key, Node, ObjectId, Origin, Removed, Scene, TransformOverride, atoms, pose};
 use crate::error::{Error, Result, ensure};
 
-fn gone() -> Error {
-    Error::invalid("the object is not in this scene")
-}
-
 impl Scene {
-    /// Adds a node under a parent, or as a root.
+    /// Adds a node under a parent, or as a root. The parent may be a model's part or an atom, which it then follows.
     ///
     /// # Errors
-    /// If the parent is missing or belongs to a model file, or the node's transform or paint is out of range.
+    /// If the parent is missing, or the node's transform, paint or id is out of range.
     pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
-        let parent = parent
-            .map(|parent| self.tree.key_of(parent).ok_or_else(gone))
-            .transpose()?;
-        let is_in_model = parent.is_some_and(|parent| self.tree[parent].is_in_model());
-        ensure!(!is_in_model, "a node can't be added inside a model file's nodes");
         self.tree.require_room(1)?;
         node.check()?;
+        let parent = parent.map(|parent| self.node_for(parent)).transpose()?;
         let key = self.tree.add(parent, node, Origin::Own);
         self.update(key);
         Ok(ObjectId::node(key))
@@ -77,7 +68,7 @@ impl Scene {
     /// # Errors
     /// If the object is missing, or its parent's scale is zero.
     pub fn translate(&mut self, object: ObjectId, offset: impl Into<DVec3>) -> Result<()> {
-        let start = self.parent_from_local(object).ok_or_else(gone)?.translation;
+        let start = self.parent_from_local(object).ok_or_else(Error::gone)?.translation;
         let translation = start + self.parent_from_world(object)?.transform_vector3(offset.into());
         self.change_transform(object, self.transform_override(object).moved_to(translation))
     }
@@ -164,13 +155,18 @@ impl Scene {
     /// If its parent is missing, it is there already, or the scene is full.
     pub fn restore(&mut self, removed: Removed) -> Result<ObjectId> {
         let key = self.tree.restore(removed)?;
-        // The time may have changed while it was away, and a model is posed as a whole.
-        let top = match self.tree[key].origin {
-            Origin::Model { holder, .. } if self.tree.model_of(holder).is_some_and(|model| model.moves()) => holder,
-            _ => key,
-        };
-        self.pose([top]);
+        // The time may have changed while it was away.
+        self.pose([self.posed_with(key)]);
         Ok(self.tree.object_of(key))
+    }
+
+    /// The branch to pose for a node's sake. A model that moves or bends is posed as a whole.
+    pub(super) fn posed_with(&self, key: Key) -> Key {
+        let is_posed = self
+            .tree
+            .model_of(key)
+            .is_some_and(|model| model.moves() || model.bends);
+        self.tree[key].model_holder().filter(|_| is_posed).unwrap_or(key)
     }
 
     /// Copies an object and its descendants to the same place in the world, and returns the copy. Geometry is shared.
@@ -205,7 +201,9 @@ impl Scene {
             };
             let node = Node::default().transform(outer_from_parent);
             let holder = self.tree.add(parent, node, Origin::Holder(holder));
-            hand_over(&mut copy, holder);
+            for entry in copy.entries_mut() {
+                entry.hand_over(beside, holder);
+            }
             let copy = self.tree.adopt(copy, Some(holder));
             self.update(holder);
             return Ok(ObjectId::node(copy));
@@ -225,9 +223,9 @@ impl Scene {
     /// The node of an object. An atom that is still in its set is first detached.
     pub(super) fn node_for(&mut self, object: ObjectId) -> Result<Key> {
         let (Some(atom), Some(sphere)) = (object.atom, self.attached_atom(object)) else {
-            return self.tree.key_of(object).ok_or_else(gone);
+            return self.tree.key_of(object).ok_or_else(Error::gone);
         };
-        let set = self.tree[object.key].atom_set().ok_or_else(gone)?;
+        let set = self.tree[object.key].atom_set().ok_or_else(Error::gone)?;
         let node = atoms::node_like(set, atom, sphere)?;
         let flags = self.flags(object).filter(|&flags| flags != node.flags);
         let key = self.tree.add(Some(object.key), node, Origin::Atom(atom));
@@ -243,14 +241,5 @@ impl Scene {
         // Without the item's share of the mask, that is changed in place.
         self.flattener.clear_items(&self.tree[molecule]);
         self.tree[molecule].atom_edits.get_or_insert_default()
-    }
-}
-
-/// Makes a copy of a model's nodes belong to another holder.
-fn hand_over(copy: &mut Branch, new_holder: Key) {
-    for entry in copy.entries_mut() {
-        if let Origin::Model { holder, .. } = &mut entry.origin {
-            *holder = new_holder;
-        }
     }
 }

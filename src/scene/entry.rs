@@ -8,7 +8,7 @@ use super::atoms::AtomEdits;
 use super::flat_shape::FlatShape;
 use super::look::Restyled;
 use super::overrides::Overrides;
-use super::{Address, Flags, ItemId, Key, Kind, Look, Model, Node, Part, Shape, TransformOverride};
+use super::{Address, Flags, ItemId, Key, Kind, Look, Model, Node, Paint, Part, Shape, TransformOverride};
 use crate::geometry::Sphere;
 
 /// A node that holds a model file's nodes as its children.
@@ -86,7 +86,7 @@ impl Entry {
         }
     }
 
-    /// The node without the user's edits.
+    /// The node without its overrides.
     pub fn unedited(&self) -> &Node {
         &self.node
     }
@@ -122,6 +122,21 @@ impl Entry {
         self.overrides.flags.unwrap_or(self.node.flags)
     }
 
+    pub fn paint(&self) -> Paint {
+        Paint {
+            color: self.overrides.color.or(self.node.paint.color),
+            ..self.node.paint
+        }
+    }
+
+    pub fn color_override(&self) -> Option<[f32; 3]> {
+        self.overrides.color
+    }
+
+    pub fn has_replaced_shape(&self) -> bool {
+        self.overrides.replaces_shape
+    }
+
     /// `None` unless it is a molecule of which an atom was edited.
     pub fn atom_edits(&self) -> Option<&AtomEdits> {
         self.atom_edits.as_deref()
@@ -142,7 +157,24 @@ impl Entry {
         }
     }
 
-    /// Whether a model file brought it.
+    /// The node that holds it, if it is one of a model's nodes.
+    pub fn model_holder(&self) -> Option<Key> {
+        match self.origin {
+            Origin::Model { holder, .. } => Some(holder),
+            _ => None,
+        }
+    }
+
+    /// Makes it another holder's, if it is the first one's.
+    pub(super) fn hand_over(&mut self, from: Key, to: Key) {
+        if let Origin::Model { holder, .. } = &mut self.origin
+            && *holder == from
+        {
+            *holder = to;
+        }
+    }
+
+    /// Whether a model file or a set of spheres brought it.
     pub fn is_in_model(&self) -> bool {
         matches!(self.origin, Origin::Model { .. } | Origin::Atom(_))
     }

@@ -186,7 +186,7 @@ impl Flattener {
     fn item(&self, tree: &Tree, key: Key, part: &Part, placement: Placement, first_primitive: u32) -> Item {
         let entry = &tree[key];
         let flags = entry.placed.flags;
-        let material = entry.node.paint.over(&part.material);
+        let material = entry.paint().over(&part.material);
         let is_skipped = self.skip_transparent && material.alpha == Alpha::Blend;
         let bvh = &part.primitives.bvh;
         let local_extent = (bvh.bounds().max - bvh.center()).max(bvh.center() - bvh.bounds().min);

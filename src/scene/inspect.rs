@@ -18,10 +18,11 @@ impl Scene {
     pub fn children(&self, parent: Option<ObjectId>) -> impl DoubleEndedIterator<Item = ObjectId> + '_ {
         let keys = match parent.map(|parent| self.tree.key_of(parent)) {
             None => self.tree.roots(),
-            Some(Some(key)) if self.tree[key].atom_set().is_none() => self.tree.children(key),
-            Some(_) => &[],
+            Some(Some(key)) => self.tree.children(key),
+            Some(None) => &[],
         };
-        keys.iter().copied().map(ObjectId::node)
+        let objects = keys.iter().map(|&key| self.tree.object_of(key));
+        objects.filter(|object| object.atom.is_none())
     }
 
     /// Every node and instance, parents first.
@@ -64,7 +65,7 @@ impl Scene {
         } else {
             self.tree.parent(object.key)?
         };
-        Some(ObjectId::node(key))
+        Some(self.tree.object_of(key))
     }
 
     /// The nodes above an object, upwards.
@@ -105,7 +106,10 @@ impl Scene {
 
     /// A cloud's columns of values; none for anything else.
     pub(crate) fn columns(&self, cloud: ObjectId) -> &[Column] {
-        let is_in_model = self.tree.get(cloud.key).is_some_and(|entry| entry.address().is_some());
+        let is_in_model = self
+            .tree
+            .get(cloud.key)
+            .is_some_and(|entry| entry.address().is_some() && !entry.has_replaced_shape());
         match is_in_model.then(|| self.tree.model_of(cloud.key)) {
             Some(Some(model)) => &model.columns,
             _ => &[],
@@ -134,9 +138,8 @@ impl Scene {
     }
 
     pub(crate) fn world_from_parent(&self, object: ObjectId) -> DAffine3 {
-        self.parent(object).map_or(DAffine3::IDENTITY, |parent| {
-            self.tree[parent.key].placed.world_from_local
-        })
+        let parent = self.parent(object).and_then(|parent| self.tree.key_of(parent));
+        parent.map_or(DAffine3::IDENTITY, |parent| self.tree[parent].placed.world_from_local)
     }
 
     pub(crate) fn parent_from_world(&self, object: ObjectId) -> Result<DAffine3> {

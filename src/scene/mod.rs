@@ -6,10 +6,11 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `front`, `edit`, `inspect`, `census`, `builder` | `Scene`: its settings, its edits, its questions, and its making from files |
+//! | `attributes`, `reparent`, `shape_data` | Its edits of names, colours, shapes and parents, and its geometry read back |
 //! | `tree`, `entry`, `node` | Which nodes there are, and where each came from |
 //! | `overrides`, `atoms` | What the user changed about a node, and about a molecule's atoms |
 //! | `model`, `animation`, `skin`, `pose` | What a model file brought, and how it moves with time |
-//! | `names`, `point_values` | What an object is called, and what a scan knows of a point |
+//! | `names`, `map_ids`, `point_values` | What an object is called, its number in a map, and what a scan knows of a point |
 //! | `flatten`, `world`, `item`, `flat_shape`, `changes` | From the tree to what is drawn and picked, and what changed in that |
 //! | `shape`, `primitives`, `slot_copy`, `material` | Geometry and its look, shared between nodes |
 //! | `caps`, `look`, `restyle` | The faces that close a cut, and how a cloud or molecule is shown |
@@ -23,6 +24,7 @@
 
 pub(crate) mod animation;
 mod atoms;
+mod attributes;
 mod builder;
 mod caps;
 mod census;
@@ -39,6 +41,7 @@ mod front;
 mod inspect;
 mod item;
 mod look;
+mod map_ids;
 pub(crate) mod material;
 mod memory;
 pub(crate) mod model;
@@ -49,14 +52,17 @@ mod overrides;
 mod point_values;
 mod pose;
 mod primitives;
+mod reparent;
 mod restyle;
 mod shape;
+mod shape_data;
 pub(crate) mod skin;
 mod slot_copy;
 mod tree;
 mod world;
 
 pub(crate) use atoms::AtomMask;
+pub(crate) use attributes::Attribute;
 pub(crate) use builder::SceneBuilder;
 pub use census::Census;
 pub(crate) use entry::{Entry, Holder, Origin};
@@ -64,6 +70,7 @@ pub use front::Scene;
 pub(crate) use front::SourceFile;
 pub(crate) use item::{Item, ItemId};
 pub(crate) use look::{Coloring, Look};
+pub(crate) use map_ids::MapIds;
 pub(crate) use material::{Alpha, Material};
 pub(crate) use memory::require_memory;
 pub(crate) use model::{Address, Model};
@@ -76,8 +83,10 @@ pub(crate) use overrides::TransformOverride;
 pub use point_values::PointValue;
 pub(crate) use point_values::{Column, Numbers};
 pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
+pub(crate) use reparent::Link;
 pub use shape::Shape;
 pub(crate) use shape::{AtomNames, Kind, Part};
+pub use shape_data::ShapeData;
 pub use tree::Removed;
 pub(crate) use tree::{MAX_DEPTH, MAX_NODES, MAX_PLACED_PARTS, Tree};
 pub(crate) use world::World;

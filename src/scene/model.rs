@@ -59,8 +59,9 @@ pub(crate) struct GltfSource {
 /// An immutable tree with no cycle, shared by every node that holds it.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
-    /// Absolute.
+    /// Absolute, or else the name that came with its bytes.
     pub path: PathBuf,
+    pub is_from_memory: bool,
     pub nodes: Vec<ModelNode>,
     pub roots: Vec<u32>,
     pub animation: Animation,

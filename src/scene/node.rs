@@ -7,8 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::material::linear_from_srgb;
-use super::{Material, Shape};
+use super::{Alpha, Material, Shape};
 use crate::error::{Result, ensure};
+
+/// The greatest id that a user may give. It fits an int32, and leaves room to number the other objects.
+const MAX_MAP_ID: u32 = i32::MAX as u32;
 
 /// A number that no other call in this process gets. Node keys and revisions come from here.
 pub(crate) fn unique() -> NonZeroU64 {
@@ -31,6 +34,22 @@ pub struct ObjectId {
 impl ObjectId {
     pub(crate) fn node(key: Key) -> Self {
         Self { key, atom: None }
+    }
+
+    /// As an integer, for a table or another language. It is never 0, and means something only in this process. For
+    /// numbers that last, see [`Scene::set_map_id`](crate::Scene::set_map_id).
+    pub fn to_bits(self) -> u128 {
+        let atom = self.atom.map_or(0, |atom| u128::from(atom) + 1);
+        atom << u64::BITS | u128::from(self.key.get())
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) made this integer of, or `None` if it makes no such one.
+    pub fn from_bits(bits: u128) -> Option<Self> {
+        let atom = (bits >> u64::BITS).checked_sub(1);
+        Some(Self {
+            key: Key::new(bits as u64)?,
+            atom: atom.map(u32::try_from).transpose().ok()?,
+        })
     }
 }
 
@@ -57,6 +76,24 @@ impl Default for Flags {
 }
 
 impl Flags {
+    /// Sets whether it is drawn and picked.
+    #[must_use]
+    pub fn visible(self, visible: bool) -> Self {
+        Self { visible, ..self }
+    }
+
+    /// Sets whether picks stop at it.
+    #[must_use]
+    pub fn pickable(self, pickable: bool) -> Self {
+        Self { pickable, ..self }
+    }
+
+    /// Sets whether drags are refused.
+    #[must_use]
+    pub fn locked(self, locked: bool) -> Self {
+        Self { locked, ..self }
+    }
+
     /// What holds for a node with these flags under a parent with those.
     pub(crate) fn under(self, parent: Self) -> Self {
         Self {
@@ -97,9 +134,14 @@ impl Paint {
             None => material.color.truncate(),
         };
         Arc::new(Material {
-            double_sided: self.double_sided,
-            width: material.width,
-            ..Material::colored(color.extend(self.opacity))
+            color: color.extend(material.color.w * self.opacity),
+            alpha: if self.opacity < 1.0 {
+                Alpha::Blend
+            } else {
+                material.alpha
+            },
+            double_sided: self.double_sided && material.double_sided,
+            ..Material::clone(material)
         })
     }
 }
@@ -120,6 +162,7 @@ pub struct Node {
     pub(crate) flags: Flags,
     pub(crate) shape: Option<Shape>,
     pub(crate) paint: Paint,
+    pub(crate) map_id: Option<u32>,
 }
 
 impl Node {
@@ -182,14 +225,38 @@ impl Node {
         Self { flags, ..self }
     }
 
+    /// Gives it [an id of its own](crate::Scene::set_map_id) in maps.
+    pub fn map_id(self, id: u32) -> Self {
+        Self {
+            map_id: Some(id),
+            ..self
+        }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let is_share = |value: &f32| (0.0..=1.0).contains(value);
         ensure!(self.local.is_finite(), "a transform must be finite");
         ensure!(is_share(&self.paint.opacity), "opacity must lie between 0 and 1");
-        ensure!(
-            self.paint.color.iter().flatten().all(is_share),
-            "each part of a color must lie between 0 and 1"
-        );
-        Ok(())
+        check_color(self.paint.color)?;
+        check_map_id(self.map_id)
     }
+}
+
+pub(super) fn check_color(color: Option<[f32; 3]>) -> Result<()> {
+    ensure!(
+        color.iter().flatten().all(is_share),
+        "each part of a color must lie between 0 and 1"
+    );
+    Ok(())
+}
+
+pub(super) fn check_map_id(id: Option<u32>) -> Result<()> {
+    ensure!(
+        id.is_none_or(|id| (1..=MAX_MAP_ID).contains(&id)),
+        "an id must lie between 1 and {MAX_MAP_ID}"
+    );
+    Ok(())
+}
+
+fn is_share(value: &f32) -> bool {
+    (0.0..=1.0).contains(value)
 }

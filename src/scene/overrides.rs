@@ -1,7 +1,8 @@
 //! What the user changed about a node.
 //!
-//! An edit never alters a node as it was added, or as its file has it. It lies over that as an override. So a node
-//! without one follows its animation, undo puts back the override that was there, and saving writes the overrides.
+//! A node's transform, flags and colour stay as it was added, or as its file has them. An edit lies over them as an
+//! override. So a node without one follows its animation, undo puts back the override that was there, and saving
+//! writes the overrides.
 
 use glam::{DAffine3, DVec3};
 
@@ -11,6 +12,9 @@ use super::Flags;
 pub(crate) struct Overrides {
     pub transform: TransformOverride,
     pub flags: Option<Flags>,
+    pub color: Option<[f32; 3]>,
+    /// Whether the node's shape is no longer the one that it came with.
+    pub replaces_shape: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

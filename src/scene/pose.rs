@@ -46,7 +46,8 @@ fn bend_shapes(tree: &mut Tree, holder: Key, model: &Model, time: Option<f64>) {
         let (Some(deformer), Some(rest)) = (&source.deformer, &source.shape) else {
             continue;
         };
-        let Some(shape) = &mut tree[key].node.shape else {
+        let entry = &mut tree[key];
+        let Some(shape) = entry.node.shape.as_mut().filter(|_| !entry.overrides.replaces_shape) else {
             continue;
         };
 

@@ -9,7 +9,8 @@ use glam::{Vec3, Vec4};
 
 use super::look::Restyled;
 use super::{
-    Coloring, Column, Kind, Look, Material, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices, atoms,
+    Coloring, Column, Kind, Look, Material, Node, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices,
+    atoms,
 };
 use crate::error::{Error, Result};
 
@@ -105,7 +106,11 @@ impl Scene {
             if let Origin::Atom(atom) = self.tree[key].origin
                 && let Some(sphere) = set.primitives.sphere(atom)
             {
-                self.tree[key].node = atoms::node_like(set, atom, sphere)?;
+                let node = &mut self.tree[key].node;
+                *node = Node {
+                    map_id: node.map_id,
+                    ..atoms::node_like(set, atom, sphere)?
+                };
             }
         }
         Ok(())

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
-use super::{Material, Primitives, Topology, Vertices};
-use crate::error::{Result, ensure};
+use super::{Material, Positions, Primitives, Topology, Vertices};
+use crate::error::{Error, Result, ensure};
 use crate::geometry::in_range;
 
 /// The widest line or point, in pixels.
@@ -55,7 +55,8 @@ impl Kind {
             Self::Box(_) => "box",
             Self::Mesh => "mesh",
             Self::Polyline => "polyline",
-            Self::Points | Self::Atoms(_) => "points",
+            Self::Points => "points",
+            Self::Atoms(_) => "spheres",
         }
     }
 }
@@ -198,6 +199,43 @@ impl Shape {
         )
     }
 
+    /// A triangle mesh that keeps its positions in f32, in half the memory.
+    ///
+    /// # Errors
+    /// If an index is out of range.
+    pub fn mesh_f32(
+        positions: impl IntoIterator<Item = impl Into<Vec3>>,
+        triangles: impl Into<Vec<[u32; 3]>>,
+    ) -> Result<Self> {
+        let positions = Positions::Single(positions.into_iter().map(Into::into).collect());
+        Self::single(
+            Kind::Mesh,
+            positions.into(),
+            Topology::Triangles(triangles.into()),
+            Material::default(),
+        )
+    }
+
+    /// Exact spheres, of which each is an object of its own, as a molecule's [atoms](crate::Scene::atom) are. Those with
+    /// no size keep their numbers but are left out.
+    ///
+    /// # Errors
+    /// If the two lists differ in length.
+    pub fn spheres(centers: impl IntoIterator<Item = impl Into<DVec3>>, radii: impl Into<Vec<f64>>) -> Result<Self> {
+        let vertices = vertices_at(centers);
+        let radii = radii.into();
+        ensure!(
+            radii.len() == vertices.positions.len(),
+            "spheres need one radius for each centre"
+        );
+        Self::single(
+            Kind::Atoms(Arc::default()),
+            vertices,
+            Topology::Spheres(radii),
+            Material::default(),
+        )
+    }
+
     /// A line through the points, `width` pixels wide at any distance.
     ///
     /// # Errors
@@ -225,6 +263,65 @@ impl Shape {
             Topology::Points,
             material_of_width(width)?,
         )
+    }
+
+    /// The same with an sRGB colour for each vertex, point or sphere.
+    ///
+    /// # Errors
+    /// Unless there is one for each.
+    pub fn with_colors(self, colors: impl IntoIterator<Item = [u8; 3]>) -> Result<Self> {
+        let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, u8::MAX];
+        let colors: Vec<_> = colors.into_iter().map(opaque).collect();
+        self.with_attribute(colors.len(), |vertices| vertices.colors = colors)
+    }
+
+    /// The same with texture coordinates for each vertex, which a [hit](crate::Hit::uv) then has.
+    ///
+    /// # Errors
+    /// Unless it is made of triangles, and there is one for each vertex.
+    pub fn with_uvs(self, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Result<Self> {
+        ensure!(self.parts[0].primitives.are_triangles(), "only triangles have UVs");
+        let uvs: Vec<_> = uvs.into_iter().map(Into::into).collect();
+        self.with_attribute(uvs.len(), |vertices| vertices.uvs = uvs)
+    }
+
+    /// The same with a shading normal for each vertex.
+    ///
+    /// # Errors
+    /// As [`with_uvs`](Self::with_uvs).
+    pub fn with_normals(self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self> {
+        ensure!(self.parts[0].primitives.are_triangles(), "only triangles have normals");
+        let normals: Vec<_> = normals.into_iter().map(Into::into).collect();
+        self.with_attribute(normals.len(), |vertices| vertices.normals = normals)
+    }
+
+    /// For a shape that was made here, and so has one part.
+    fn with_attribute(self, count: usize, set: impl FnOnce(&mut Vertices)) -> Result<Self> {
+        let part = &self.parts[0];
+        let vertex_count = part.primitives.vertices.positions.len();
+        ensure!(
+            count == vertex_count,
+            "there are {count} values for {vertex_count} vertices"
+        );
+        let mut primitives = part.primitives.copied();
+        set(&mut primitives.vertices);
+        let material = Material {
+            width: part.material.width,
+            ..Material::under(&primitives.vertices)
+        };
+        let kind = match self.kind {
+            Kind::Sphere(_) => return Err(Error::invalid("a lone sphere takes its colour from its node")),
+            Kind::Box(_) => Kind::Mesh,
+            other => other,
+        };
+        let part = Part {
+            primitives: Arc::new(primitives),
+            material: Arc::new(material),
+        };
+        Ok(Self {
+            kind,
+            parts: Arc::new([part]),
+        })
     }
 
     /// How many primitives were left out as degenerate or not finite.

@@ -44,9 +44,24 @@ pub(super) struct Branch {
 #[derive(Debug, Clone)]
 pub struct Removed {
     pub(super) branch: Branch,
-    parent: Option<Key>,
-    /// Its place among its siblings.
+    position: Position,
+}
+
+/// Where a node is in a tree.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    pub parent: Option<Key>,
+    /// Among its siblings.
     place: usize,
+}
+
+impl Position {
+    pub fn last_under(parent: Option<Key>) -> Self {
+        Self {
+            parent,
+            place: usize::MAX,
+        }
+    }
 }
 
 impl Branch {
@@ -211,10 +226,7 @@ impl Tree {
     }
 
     pub(super) fn remove(&mut self, top: Key) -> Removed {
-        let parent = self.parent(top);
-        let siblings = self.siblings_mut(parent);
-        let place = siblings.iter().rposition(|&sibling| sibling == top).unwrap_or_default();
-        siblings.remove(place);
+        let position = self.unlink(top);
         let nodes = self
             .branch(top)
             .iter()
@@ -222,17 +234,37 @@ impl Tree {
             .collect();
         Removed {
             branch: Branch { nodes },
-            parent,
-            place,
+            position,
         }
+    }
+
+    /// Moves a branch within the tree, and returns where it was.
+    pub(super) fn relink(&mut self, top: Key, position: Position) -> Position {
+        let old = self.unlink(top);
+        self.link(top, position);
+        old
+    }
+
+    fn unlink(&mut self, key: Key) -> Position {
+        let parent = self.parent(key);
+        let siblings = self.siblings_mut(parent);
+        let place = siblings.iter().rposition(|&sibling| sibling == key).unwrap_or_default();
+        siblings.remove(place);
+        Position { parent, place }
+    }
+
+    fn link(&mut self, key: Key, Position { parent, place }: Position) {
+        self.nodes.entry(key).and_modify(|node| node.parent = parent);
+        let siblings = self.siblings_mut(parent);
+        siblings.insert(place.min(siblings.len()), key);
     }
 
     /// Puts a branch back where it was, and returns its top.
     pub(super) fn restore(&mut self, removed: Removed) -> Result<Key> {
-        let Removed { branch, parent, place } = removed;
+        let Removed { branch, position } = removed;
         let has = |key: &Key| self.nodes.contains_key(key);
         ensure!(
-            parent.as_ref().is_none_or(has),
+            position.parent.as_ref().is_none_or(has),
             "the removed object's parent is not in this scene"
         );
         ensure!(
@@ -240,7 +272,7 @@ impl Tree {
             "the object is in the scene already"
         );
         self.require_room(branch.len())?;
-        Ok(self.insert(branch, parent, place))
+        Ok(self.insert(branch, position))
     }
 
     /// A copy of a branch, under new keys and not yet placed.
@@ -272,16 +304,13 @@ impl Tree {
 
     /// Adds a copy as the last child of a parent, or as the last root, and returns its top.
     pub(super) fn adopt(&mut self, copy: Branch, parent: Option<Key>) -> Key {
-        self.insert(copy, parent, usize::MAX)
+        self.insert(copy, Position::last_under(parent))
     }
 
-    fn insert(&mut self, mut branch: Branch, parent: Option<Key>, place: usize) -> Key {
-        let (top, node) = &mut branch.nodes[0];
-        let top = *top;
-        node.parent = parent;
+    fn insert(&mut self, branch: Branch, position: Position) -> Key {
+        let (top, _) = branch.nodes[0];
         self.nodes.extend(branch.nodes);
-        let siblings = self.siblings_mut(parent);
-        siblings.insert(place.min(siblings.len()), top);
+        self.link(top, position);
         top
     }
 

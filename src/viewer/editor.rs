@@ -90,7 +90,10 @@ impl Editor {
         } else {
             opening::first_camera(&scene, size)
         };
-        let camera = camera.or(scene.camera());
+        let mut camera = camera.or(scene.camera());
+        if !choices.bare {
+            camera = camera.map(|camera| opening::for_navigating(camera, &scene, size));
+        }
         let navigation = Navigation {
             camera: camera.unwrap_or(first_camera),
             size,

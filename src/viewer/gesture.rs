@@ -12,7 +12,7 @@ use super::settings::Event;
 use crate::error::Result;
 use crate::geometry::Region;
 use crate::interact::handles::{Handle, Handles, Motion};
-use crate::interact::{Drag, Grip};
+use crate::interact::{Drag, DragMode, Grip};
 use crate::picking::Picker;
 use crate::query::Pick;
 use crate::scene::ObjectId;
@@ -62,7 +62,10 @@ pub(super) enum Gesture {
 
 /// A drag of the picked point, in the chosen mode and on the chosen grid.
 pub(super) fn begin_drag(editor: &Editor, pick: &Pick) -> Result<Drag> {
-    let drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?.up(editor.navigation.sky());
+    let mut drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?;
+    if editor.choices.mode == DragMode::Ground {
+        drag = drag.in_plane(editor.navigation.sky())?;
+    }
     match editor.grid() {
         Some(step) => drag.grid(step),
         None => Ok(drag),

@@ -85,6 +85,7 @@ impl Navigation {
         let mut camera = self.camera;
         let aspect = DVec2::new(f64::from(self.size.x) / f64::from(self.size.y), 1.0);
         match &mut camera.projection {
+            Projection::Calibrated(_) => return,
             Projection::Orthographic { height } => *height = (bounds.size().truncate() / aspect).max_element() / FILLED,
             Projection::Perspective { fov_y_degrees } => {
                 let slopes = aspect * height_at_unit_depth(*fov_y_degrees) / 2.0 * FILLED;
@@ -132,11 +133,12 @@ impl Navigation {
 
     /// Switches between the projections, with the target as large in both.
     pub fn swap_projection(&mut self, scene: &Scene) {
-        let camera = self.camera;
+        let camera = self.camera.uncalibrated(self.size);
         let [_, _, forward] = camera.axes();
         let projection;
         let distance;
         match camera.projection {
+            Projection::Calibrated(_) => return,
             Projection::Perspective { fov_y_degrees } => {
                 let to_target = camera.eye.distance(camera.target);
                 projection = Projection::Orthographic {

@@ -41,6 +41,16 @@ pub(super) fn first_camera(scene: &Scene, size: UVec2) -> Camera {
     }
 }
 
+/// A calibrated camera suits one size of image, and says nothing of what to orbit about. Any other stays as it is.
+pub(super) fn for_navigating(camera: Camera, scene: &Scene, size: UVec2) -> Camera {
+    let mut plain = camera.uncalibrated(size);
+    let depth = (scene.bounds().center() - camera.eye).dot(camera.forward());
+    if plain != camera && depth > 0.0 {
+        plain.target = camera.eye + camera.forward() * depth;
+    }
+    plain
+}
+
 fn is_for_printing(model: &Model) -> bool {
     let path = model.path.to_string_lossy().to_lowercase();
     let unzipped = path.trim_end_matches(".gz");

@@ -29,6 +29,53 @@ pub struct Settings {
     pub options: Options,
 }
 
+impl Settings {
+    /// Sets the window's size.
+    #[must_use]
+    pub fn size(self, size: impl Into<UVec2>) -> Self {
+        Self {
+            size: size.into(),
+            ..self
+        }
+    }
+
+    /// Sets whether that is multiplied by the display's scale.
+    #[must_use]
+    pub fn size_is_logical(self, size_is_logical: bool) -> Self {
+        Self {
+            size_is_logical,
+            ..self
+        }
+    }
+
+    /// Sets the camera.
+    #[must_use]
+    pub fn camera(self, camera: Camera) -> Self {
+        Self {
+            camera: Some(camera),
+            ..self
+        }
+    }
+
+    /// Sets whether the panels are hidden.
+    #[must_use]
+    pub fn bare(self, bare: bool) -> Self {
+        Self { bare, ..self }
+    }
+
+    /// Sets the files that the scene came from.
+    #[must_use]
+    pub fn files(self, files: Vec<PathBuf>) -> Self {
+        Self { files, ..self }
+    }
+
+    /// Sets the Vulkan device.
+    #[must_use]
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

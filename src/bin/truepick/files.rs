@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use truepick::glam::UVec2;
+use truepick::glam::{DVec3, UVec2, Vec3};
 use truepick::{Output, Outputs};
 
 use crate::failure::Failure;
@@ -12,23 +12,56 @@ pub fn claim(outputs: &mut Outputs, path: &Option<PathBuf>) -> Result<Option<Out
     Ok(path.as_ref().map(|path| outputs.claim(path)).transpose()?)
 }
 
-/// Writes an image of little-endian four-byte values in NumPy's format, version 1.0.
-pub fn write_npy(
-    output: Output,
-    size: UVec2,
-    dtype: &str,
-    values: impl Iterator<Item = [u8; 4]>,
-) -> Result<(), Failure> {
+/// A value of a map, and what NumPy calls it.
+pub trait Element: bytemuck::Pod {
+    /// The kind and the size of each number.
+    const DTYPE: &str;
+    /// The end of the array's shape, for a value of several numbers.
+    const LAST_AXIS: &str = "";
+}
+
+impl Element for u8 {
+    const DTYPE: &str = "u1";
+}
+
+impl Element for u32 {
+    const DTYPE: &str = "u4";
+}
+
+impl Element for i32 {
+    const DTYPE: &str = "i4";
+}
+
+impl Element for f32 {
+    const DTYPE: &str = "f4";
+}
+
+impl Element for Vec3 {
+    const DTYPE: &str = "f4";
+    const LAST_AXIS: &str = ", 3";
+}
+
+impl Element for DVec3 {
+    const DTYPE: &str = "f8";
+    const LAST_AXIS: &str = ", 3";
+}
+
+/// Writes a map in NumPy's format, version 1.0, if it was asked for.
+pub fn write_npy<T: Element>(output: Option<Output>, size: UVec2, values: &[T]) -> Result<(), Failure> {
     const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     /// With the magic and this length itself, it puts the values at a multiple of 64 bytes.
     const HEADER_LENGTH: u16 = 118;
+    const BYTE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
+    let Some(output) = output else { return Ok(()) };
     let header = format!(
-        "{{'descr': '{dtype}', 'fortran_order': False, 'shape': ({}, {}), }}",
-        size.y, size.x
+        "{{'descr': '{BYTE_ORDER}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
+        T::DTYPE,
+        size.y,
+        size.x,
+        T::LAST_AXIS
     );
     let padded = format!("{header:<width$}\n", width = usize::from(HEADER_LENGTH) - 1);
-    let mut bytes = [MAGIC, &HEADER_LENGTH.to_le_bytes(), padded.as_bytes()].concat();
-    bytes.extend(values.flatten());
-    Ok(output.write(&bytes)?)
+    let values = bytemuck::cast_slice(values);
+    Ok(output.write(&[MAGIC, &HEADER_LENGTH.to_le_bytes(), padded.as_bytes(), values].concat())?)
 }

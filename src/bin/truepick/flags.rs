@@ -21,6 +21,14 @@ const PROGRESS_DELAY: Duration = Duration::from_millis(200);
 const PROGRESS_STEPS: u64 = 1000;
 const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Method {
+    /// Through the Vulkan ID buffer, then confirmed and proved nearest
+    Id,
+    /// By the analytic ray cast alone; needs no Vulkan
+    Ray,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "View")]
 pub struct ViewFlags {

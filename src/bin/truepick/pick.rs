@@ -10,7 +10,7 @@ use truepick::glam::{IVec2, UVec2};
 use truepick::{Hit, Picker, Query, Scene, Snap, View};
 
 use crate::failure::{Failure, in_flag};
-use crate::flags::{Opened, SceneInput};
+use crate::flags::{Method, Opened, SceneInput};
 use crate::output::Format;
 use crate::parse;
 use crate::records::{Found, nearer_json};
@@ -19,14 +19,6 @@ use crate::records::{Found, nearer_json};
 const CAPTURE_THRESHOLD: usize = 2000;
 /// How far `--snap` reaches without `--radius`, in pixels.
 pub const SNAP_RADIUS: f64 = 8.0;
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Method {
-    /// Through the Vulkan ID buffer, then confirmed and proved nearest
-    Id,
-    /// By the analytic ray cast alone; needs no Vulkan
-    Ray,
-}
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum SnapTarget {

@@ -6,18 +6,14 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 use truepick::glam::UVec2;
-use truepick::{Maps, Output, Scene, Style};
+use truepick::{Layers, Maps, Output, Scene, Style};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, in_flag};
 use crate::files::{claim, write_npy};
-use crate::flags::{Opened, SceneInput};
+use crate::flags::{Method, Opened, SceneInput};
 use crate::output::{Format, warn_of_refuted};
 use crate::parse;
 use crate::records::object_json;
-
-/// NumPy's names for little-endian uint32 and float32.
-const NUMPY_U32: &str = "<u4";
-const NUMPY_F32: &str = "<f4";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("files").required(true).multiple(true))]
@@ -31,9 +27,24 @@ pub struct Arguments {
     /// Each pixel's view depth as float32; infinity is the background
     #[arg(long, value_name = "FILE.npy", group = "files")]
     depth: Option<PathBuf>,
+    /// Each pixel's triangle as int32; -1 is the background, or no triangle
+    #[arg(long, value_name = "FILE.npy", group = "files")]
+    triangles: Option<PathBuf>,
+    /// Each pixel's world point as float64, height x width x 3; NaN is the background
+    #[arg(long, value_name = "FILE.npy", group = "files")]
+    points: Option<PathBuf>,
+    /// Each pixel's normal as float32, height x width x 3; NaN is the background
+    #[arg(long, value_name = "FILE.npy", group = "files")]
+    normals: Option<PathBuf>,
+    /// Each pixel's verdict as uint8: 0 background, 1 confirmed, 2 edge, 3 refuted
+    #[arg(long, value_name = "FILE.npy", group = "files")]
+    verdicts: Option<PathBuf>,
     /// The object of each id in the image
     #[arg(long, value_name = "FILE.json", group = "files")]
     legend: Option<PathBuf>,
+    /// How the maps are made; the picture always needs Vulkan
+    #[arg(long, value_enum, default_value = "id")]
+    method: Method,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
@@ -43,25 +54,29 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { scene, view } = arguments.input.open()?;
     let mut files = Files::claim(&arguments, &scene)?;
-    let mut picker = arguments.input.flags.picker()?;
-    if let Some(output) = files.color.take() {
+    let needs_picker = arguments.method == Method::Id || files.color.is_some();
+    let mut picker = needs_picker.then(|| arguments.input.flags.picker()).transpose()?;
+    if let (Some(output), Some(picker)) = (files.color.take(), &mut picker) {
         let picture = picker.render(&scene, &view, &Style::default())?;
         output.write_png(picture.size, &picture.rgba)?;
     }
-    let maps = picker.maps(&scene, &view)?;
+    let maps = match (arguments.method, &mut picker) {
+        (Method::Id, Some(picker)) => picker.maps_with(&scene, &view, files.layers()),
+        _ => scene.cast_maps(&view, files.layers()),
+    };
+    let maps = maps.map_err(in_flag("--size"))?;
     warn_of_refuted(maps.refuted, "hold what the GPU wrote");
     files.write_maps(&scene, &maps)?;
 
-    let device = picker.device();
+    let device = picker.map(|picker| picker.device().to_string());
+    let means = device
+        .as_ref()
+        .map_or("by the ray cast".into(), |device| format!("on {device}"));
     let objects = maps.legend.len();
     let UVec2 { x: width, y: height } = maps.size;
     arguments.format.print(
-        || json!({"device": device.to_string(), "size": [width, height], "objects": objects}),
-        || {
-            vec![format!(
-                "drew {width}x{height} pixels with {objects} objects on {device}"
-            )]
-        },
+        || json!({"device": device, "size": [width, height], "objects": objects}),
+        || vec![format!("drew {width}x{height} pixels with {objects} objects {means}")],
     )
 }
 
@@ -70,6 +85,10 @@ struct Files {
     color: Option<Output>,
     ids: Option<Output>,
     depth: Option<Output>,
+    triangles: Option<Output>,
+    points: Option<Output>,
+    normals: Option<Output>,
+    verdicts: Option<Output>,
     legend: Option<Output>,
 }
 
@@ -80,19 +99,29 @@ impl Files {
             color: claim(outputs, &arguments.color)?,
             ids: claim(outputs, &arguments.ids)?,
             depth: claim(outputs, &arguments.depth)?,
+            triangles: claim(outputs, &arguments.triangles)?,
+            points: claim(outputs, &arguments.points)?,
+            normals: claim(outputs, &arguments.normals)?,
+            verdicts: claim(outputs, &arguments.verdicts)?,
             legend: claim(outputs, &arguments.legend)?,
         })
     }
 
+    fn layers(&self) -> Layers {
+        Layers::default()
+            .triangles(self.triangles.is_some())
+            .points(self.points.is_some())
+            .normals(self.normals.is_some())
+            .verdicts(self.verdicts.is_some())
+    }
+
     fn write_maps(self, scene: &Scene, maps: &Maps) -> Result<(), Failure> {
-        if let Some(output) = self.ids {
-            let ids = maps.ids.iter().map(|id| id.to_le_bytes());
-            write_npy(output, maps.size, NUMPY_U32, ids)?;
-        }
-        if let Some(output) = self.depth {
-            let depths = maps.depths.iter().map(|depth| depth.to_le_bytes());
-            write_npy(output, maps.size, NUMPY_F32, depths)?;
-        }
+        write_npy(self.ids, maps.size, &maps.ids)?;
+        write_npy(self.depth, maps.size, &maps.depths)?;
+        write_npy(self.triangles, maps.size, &maps.triangles)?;
+        write_npy(self.points, maps.size, &maps.points)?;
+        write_npy(self.normals, maps.size, &maps.normals)?;
+        write_npy(self.verdicts, maps.size, &maps.verdicts)?;
         if let Some(output) = self.legend {
             let legend = legend_json(scene, maps);
             output.write(format!("{legend:#}\n").as_bytes())?;

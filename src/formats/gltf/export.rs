@@ -65,7 +65,7 @@ impl Exporter {
             if set.slots == 0 {
                 continue;
             }
-            let material = entry.unedited().paint.over(&part.material);
+            let material = entry.paint().over(&part.material);
             match set.topology {
                 Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => {
                     primitives.push(self.primitive(document, set, origin, &material)?);

@@ -13,8 +13,10 @@ use super::decompose::decompose;
 use super::document::{Document, set, set_nodes};
 use super::export::{Exporter, PlacedMesh};
 use super::instancing;
+use super::recolor::recolored;
 use crate::formats::{Encoded, Parsed, fail};
 use crate::scene::animation::Decomposed;
+use crate::scene::model::ModelNode;
 use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride, Tree};
 
 /// Where the translation lies in a column-major 4 × 4 matrix.
@@ -28,7 +30,10 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
         Some(source) => Document::of(source)?,
         None => Document::new(),
     };
+    let nodes = document.json["nodes"].as_array().into_iter().flatten();
+    let base_meshes = nodes.map(|node| Some(node["mesh"].as_u64()? as usize)).collect();
     let mut writer = Writer {
+        base_meshes,
         scene,
         tree,
         base,
@@ -71,6 +76,8 @@ struct Writer<'a> {
     scene: &'a Scene,
     tree: &'a Tree,
     base: Option<Base<'a>>,
+    /// For each of the base's nodes, the mesh that the file gave it.
+    base_meshes: Vec<Option<usize>>,
     document: Document,
     exporter: Exporter,
     lost: BTreeSet<String>,
@@ -89,9 +96,10 @@ impl Writer<'_> {
             let adds_nothing = || entry.unedited().name.is_none() && entry.parent_from_local() == DAffine3::IDENTITY;
             match (entry.origin(), self.base) {
                 (&Origin::Model { holder, address }, Some(base)) if holder == base.holder => {
-                    // An instance is written with its node.
                     if address.instance.is_none() {
                         indices.push(self.patch(key, address, base.model, depth)?);
+                    } else if !self.is_plain_instance(key, base.model) {
+                        indices.push(self.add(key, depth)?);
                     }
                 }
                 (Origin::Holder(_), _) if adds_nothing() => indices.extend(self.children(key, depth)?),
@@ -119,11 +127,12 @@ impl Writer<'_> {
 
         let mut children = self.nodes(self.tree.children(key), depth + 1)?;
         children.extend(self.lost_joints(key, &source.children, model));
+        children.extend(self.patch_attributes(key, index, source)?);
         let old_children = source.children.iter().map(|&child| child as usize);
         if !old_children.eq(children.iter().copied()) {
             set_nodes(&mut self.document.json["nodes"][index], "children", &children);
         }
-        self.patch_instances(key, index, &source.instances);
+        self.patch_instances(key, index, model);
         if source.is_hidden && self.tree[key].flags().visible {
             self.document.json["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] = json!(true);
         }
@@ -143,6 +152,42 @@ impl Writer<'_> {
         Ok(index)
     }
 
+    /// Rewrites a node's name, colour and shape where they were changed, and returns the nodes that show a new shape.
+    fn patch_attributes(&mut self, key: Key, index: usize, source: &ModelNode) -> Parsed<Vec<usize>> {
+        let entry = &self.tree[key];
+        let name = &entry.unedited().name;
+        if *name != source.name {
+            set(
+                &mut self.document.json["nodes"][index],
+                "name",
+                name.as_deref().map(Value::from),
+            );
+        }
+        // With instances, the file's mesh is theirs.
+        let mesh = self.base_meshes[index].filter(|_| source.instances.is_empty());
+        if entry.has_replaced_shape() {
+            for unused in ["mesh", "skin", "weights"].into_iter().filter(|_| mesh.is_some()) {
+                set(&mut self.document.json["nodes"][index], unused, None);
+            }
+            let meshes = self.meshes(key)?;
+            return Ok(self.mesh_nodes(meshes, name.as_deref()));
+        }
+        if let (Some(mesh), Some(color)) = (mesh, entry.color_override()) {
+            self.document.json["nodes"][index]["mesh"] = recolored(&mut self.document, mesh, color).into();
+        }
+        Ok(Vec::new())
+    }
+
+    /// Whether it is an instance that can be written with its node, since it has nothing of its own but a transform.
+    fn is_plain_instance(&self, key: Key, model: &Model) -> bool {
+        let entry = &self.tree[key];
+        let has_files_name = |address: Address| entry.unedited().name == model.nodes[address.node as usize].name;
+        entry.address().is_some_and(has_files_name)
+            && entry.color_override().is_none()
+            && !entry.has_replaced_shape()
+            && self.tree.children(key).is_empty()
+    }
+
     /// Those of a node's children in the file that were removed, but that a skin needs.
     fn lost_joints(&mut self, key: Key, children: &[u32], model: &Model) -> Vec<usize> {
         let mut lost = Vec::new();
@@ -158,13 +203,15 @@ impl Writer<'_> {
         lost
     }
 
-    /// Rewrites a node's instances if they differ from `rests`, the file's own.
-    fn patch_instances(&mut self, key: Key, index: usize, rests: &[DAffine3]) {
+    /// Rewrites a node's instances if they differ from the file's own.
+    fn patch_instances(&mut self, key: Key, index: usize, model: &Model) {
+        let rests = &model.nodes[index].instances[..];
         // A removed instance keeps its place, with no size, since other attributes may count on that.
         let mut locals = vec![DAffine3::ZERO; rests.len()];
         for &child in self.tree.children(key) {
             if let Some(address) = self.address_of(child)
                 && let Some(instance) = address.instance
+                && self.is_plain_instance(child, model)
             {
                 locals[instance as usize] = self.tree[child].parent_from_local();
             }
@@ -214,12 +261,7 @@ impl Writer<'_> {
             node["mesh"] = json!(mesh.index);
             local *= mesh.node_from_mesh;
         } else {
-            for mesh in meshes {
-                let mut child = json!({"mesh": mesh.index});
-                set(&mut child, "name", mesh.name.as_deref().or(name).map(Value::from));
-                let child = self.document.push("nodes", child);
-                children.push(self.document.place(child, mesh.node_from_mesh));
-            }
+            children = self.mesh_nodes(meshes, name);
         }
         children.extend(self.children(key, depth)?);
         set_nodes(&mut node, "children", &children);
@@ -227,11 +269,23 @@ impl Writer<'_> {
         Ok(self.document.place(index, local))
     }
 
+    /// Adds a node for each mesh, under its own name or else this one.
+    fn mesh_nodes(&mut self, meshes: Vec<PlacedMesh>, name: Option<&str>) -> Vec<usize> {
+        let mut nodes = Vec::new();
+        for mesh in meshes {
+            let mut node = json!({"mesh": mesh.index});
+            set(&mut node, "name", mesh.name.as_deref().or(name).map(Value::from));
+            let node = self.document.push("nodes", node);
+            nodes.push(self.document.place(node, mesh.node_from_mesh));
+        }
+        nodes
+    }
+
     /// The meshes of a node that is added.
     fn meshes(&mut self, key: Key) -> Parsed<Vec<PlacedMesh>> {
         let entry = &self.tree[key];
         let has_shape = entry.unedited().shape.is_some();
-        let model = self.tree.model_of(key);
+        let model = self.tree.model_of(key).filter(|_| !entry.has_replaced_shape());
 
         // The copy of a part of the patched file shares its mesh.
         if let Some(address) = self.address_of(key)
@@ -239,16 +293,17 @@ impl Writer<'_> {
             && model.is_some_and(|model| std::ptr::eq(model, base.model))
             && base.model.nodes[address.node as usize].deformer.is_none()
         {
-            return Ok(
-                match self.document.json["nodes"][address.node as usize]["mesh"].as_u64() {
-                    Some(index) if has_shape => vec![PlacedMesh {
-                        name: None,
-                        index: index as usize,
-                        node_from_mesh: DAffine3::IDENTITY,
-                    }],
-                    _ => Vec::new(),
-                },
-            );
+            let Some(mut index) = self.base_meshes[address.node as usize].filter(|_| has_shape) else {
+                return Ok(Vec::new());
+            };
+            if let Some(color) = entry.color_override() {
+                index = recolored(&mut self.document, index, color);
+            }
+            return Ok(vec![PlacedMesh {
+                name: None,
+                index,
+                node_from_mesh: DAffine3::IDENTITY,
+            }]);
         }
         if let Some(model) = model
             && model.gltf.is_some()
@@ -337,6 +392,9 @@ impl Writer<'_> {
         }
         if !pickable {
             self.report(key, "is unpickable, which GLB can't say");
+        }
+        if entry.unedited().map_id.is_some() {
+            self.report(key, "has an id for maps, which GLB can't say");
         }
         if locked {
             self.report(key, "is locked, which GLB can't say");

@@ -1,12 +1,12 @@
-//! What the keys of a node or an edit mean: its shape, transform and flags. The schema makes every key optional, so
+//! What the keys of a node or an edit mean: its transform and flags. The schema makes every key optional, so
 //! those that are needed, or that exclude each other, are checked here.
 
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use super::schema::{Edit, FileNode};
 use crate::formats::{Parsed, fail};
+use crate::scene::Flags;
 use crate::scene::animation::{Decomposed, unit_quaternion};
-use crate::scene::{Flags, Material, Shape};
 
 pub(super) fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
     match value {
@@ -22,38 +22,6 @@ impl FileNode {
             Some(name) => format!("node {name:?}"),
             None => "an unnamed node".into(),
         }
-    }
-
-    /// Makes its shape, if it has one, taking the vertices out of it.
-    pub fn take_shape(&mut self) -> Parsed<Option<Shape>> {
-        let mut shapes = Vec::new();
-        if let Some(sphere) = self.sphere.take() {
-            shapes.push(Shape::sphere(needed(sphere.radius, "radius")?)?);
-        }
-        if let Some(cuboid) = self.cuboid.take() {
-            shapes.push(Shape::cuboid(needed(cuboid.size, "size")?)?);
-        }
-        if let Some(mesh) = self.mesh.take() {
-            let positions = needed(mesh.positions, "positions")?;
-            let triangles = needed(mesh.triangles, "triangles")?;
-            shapes.push(Shape::smooth_mesh(
-                positions,
-                mesh.normals.unwrap_or_default(),
-                triangles,
-            )?);
-        }
-        if let Some(polyline) = self.polyline.take() {
-            let width = polyline.width.unwrap_or(1.0);
-            shapes.push(Shape::polyline(needed(polyline.points, "points")?, width)?);
-        }
-        if let Some(points) = self.points.take() {
-            let width = points.width.unwrap_or(Material::POINT_WIDTH);
-            shapes.push(Shape::points(needed(points.positions, "positions")?, width)?);
-        }
-        if shapes.len() + usize::from(self.model.is_some()) > 1 {
-            fail!("a node has at most one of sphere, box, mesh, polyline, points and model");
-        }
-        Ok(shapes.pop())
     }
 
     pub fn transform(&self) -> Parsed<Option<DAffine3>> {

@@ -18,7 +18,23 @@ const BETWEEN: [(&str, Between); 3] = [
 /// The keys of the nodes that a file has or would have, in its order.
 fn file_nodes(scene: &Scene) -> Vec<Key> {
     let tree = scene.tree();
-    tree.keys().filter(|&key| !tree[key].is_in_model()).collect()
+    // The order in which a model's parts and atoms were edited is not saved, so they go by their numbers.
+    let rank = |&key: &Key| match *tree[key].origin() {
+        Origin::Model { address, .. } => (0, address.node, address.instance),
+        Origin::Atom(atom) => (1, atom, None),
+        Origin::Own | Origin::Holder(_) => (2, 0, None),
+    };
+    let mut keys = Vec::new();
+    let mut waiting: Vec<Key> = tree.roots().iter().rev().copied().collect();
+    while let Some(key) = waiting.pop() {
+        if !tree[key].is_in_model() {
+            keys.push(key);
+        }
+        let mut children = tree.children(key).to_vec();
+        children.sort_by_key(rank);
+        waiting.extend(children.into_iter().rev());
+    }
+    keys
 }
 
 /// Those whose objects are all in the scene.

@@ -5,7 +5,7 @@
 //! | `schema` | The keys |
 //! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
 //! | `models` | The model files that it names |
-//! | `measurements`, `hidden_points` | Those two parts, both ways |
+//! | `shapes`, `measurements`, `hidden_points` | Those parts, both ways |
 //! | `write` | From a scene to a file |
 
 mod hidden_points;
@@ -14,6 +14,7 @@ mod measurements;
 mod models;
 mod read;
 mod schema;
+mod shapes;
 mod write;
 
 pub(super) use read::read;

@@ -51,6 +51,9 @@ impl<'a> Models<'a> {
                 );
             }
             waiting.extend(node.children.iter().flatten().rev());
+            for edit in node.edits.iter().flatten() {
+                waiting.extend(edit.children.iter().flatten());
+            }
         }
         Ok(())
     }
@@ -83,8 +86,8 @@ impl<'a> Models<'a> {
         let model = match known {
             Some(model) => model.clone(),
             None => {
-                let reader = Reader::new(&path, self.reader.progress);
-                let model = read_model(&reader).map_err(|fault| fault.in_file(&path))?;
+                let reader = self.reader.for_named(&path);
+                let model = read_model(&reader).map_err(|fault| fault.in_named_file(&path))?;
                 self.warnings.extend(reader.take_warnings());
                 self.reader.note_files(reader.take_files());
                 model

@@ -6,18 +6,20 @@ use serde::Deserialize;
 
 use super::keys::needed;
 use super::models::Models;
-use super::schema::{Edit, File, FileNode, NEWEST_VERSION};
-use super::{hidden_points, measurements};
+use super::schema::{Edit, File, FileNode, FileShape, NEWEST_VERSION};
+use super::{hidden_points, measurements, shapes};
 use crate::formats::deep_stack::with_deep_stack;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
 use crate::geometry::Plane;
-use crate::scene::{Address, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, TransformOverride};
+use crate::scene::{
+    Address, Attribute, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape, TransformOverride,
+};
 
-/// The deepest brackets. A node is an object in a list, and a mesh's positions lie three deeper.
-const MAX_NESTING: usize = 2 * MAX_DEPTH + 4;
+/// The deepest brackets. A node is an object in a list, and the positions of an edit's mesh lie six deeper.
+const MAX_NESTING: usize = 2 * MAX_DEPTH + 7;
 
 pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
-    let json = text::into_unmarked(reader.read(reader.path)?)?;
+    let json = text::into_unmarked(reader.read_own()?)?;
     if nesting(&json) > MAX_NESTING {
         fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
     }
@@ -72,6 +74,7 @@ fn build(file: File, reader: &Reader) -> Parsed<Scene> {
         scene: SceneBuilder::default(),
         reader,
         models: Models::new(reader),
+        waiting: Vec::new(),
     };
     let camera = match file.camera {
         Some(camera) => Some(camera.camera().map_err(|fault| fault.within("camera"))?),
@@ -104,6 +107,7 @@ struct Builder<'a> {
     scene: SceneBuilder,
     reader: &'a Reader<'a>,
     models: Models<'a>,
+    waiting: Vec<Waiting>,
 }
 
 /// A node that is yet to be added.
@@ -115,73 +119,96 @@ struct Waiting {
 
 impl Builder<'_> {
     fn add_trees(&mut self, roots: Vec<FileNode>) -> Parsed<()> {
-        // A stack, so siblings go onto it in reverse.
-        let mut waiting = Vec::new();
-        for node in roots.into_iter().rev() {
-            waiting.push(Waiting {
-                node,
-                parent: None,
-                depth: 1,
-            });
-        }
-        while let Some(Waiting {
-            mut node,
-            parent,
-            depth,
-        }) = waiting.pop()
-        {
+        self.queue(roots, None, 1);
+        while let Some(Waiting { node, parent, depth }) = self.waiting.pop() {
             if depth > MAX_DEPTH {
                 fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
             }
-            let added = self.add_node(parent, &mut node);
-            let key = added.map_err(|fault| fault.within(node.label()))?;
-            for child in node.children.unwrap_or_default().into_iter().rev() {
-                waiting.push(Waiting {
-                    node: child,
-                    parent: Some(key),
-                    depth: depth + 1,
-                });
-            }
+            let label = node.label();
+            self.add_node(node, parent, depth)
+                .map_err(|fault| fault.within(label))?;
         }
         Ok(())
     }
 
-    /// Adds a node without its children.
-    fn add_node(&mut self, parent: Option<Key>, source: &mut FileNode) -> Parsed<Key> {
-        let shape = source.take_shape()?;
-        if shape.as_ref().is_some_and(|shape| shape.skipped() > 0) {
-            self.reader.warn("skipped degenerate or non-finite triangles or points");
+    fn queue(&mut self, nodes: Vec<FileNode>, parent: Option<Key>, depth: usize) {
+        // It is a stack, so siblings go onto it in reverse.
+        let waiting = nodes.into_iter().rev().map(|node| Waiting { node, parent, depth });
+        self.waiting.extend(waiting);
+    }
+
+    /// Adds a node, and queues its children.
+    fn add_node(&mut self, mut source: FileNode, parent: Option<Key>, depth: usize) -> Parsed<()> {
+        if parent.is_some_and(|parent| self.scene.flags(ObjectId::node(parent)).is_none()) {
+            fail!("the part that it is attached to is removed");
         }
         let node = Node {
             name: source.name.as_deref().map(Into::into),
             local: source.transform()?.unwrap_or_default(),
             flags: source.flags(),
-            shape,
+            shape: self.shape(source.take_shape())?,
             paint: Paint {
                 color: source.color,
                 opacity: source.opacity.unwrap_or(1.0),
                 double_sided: source.double_sided.unwrap_or(true),
             },
+            map_id: source.id,
         };
-        let Some(model_name) = &source.model else {
-            if source.edits.is_some() || source.branch.is_some() {
-                fail!("only a node with a model has edits or a branch");
+        let children = source.children.take().unwrap_or_default();
+        let key = match source.model.take() {
+            Some(model_name) => self.add_holder(source, &model_name, node, parent, depth)?,
+            None => self.add_own(source, node, parent, depth)?,
+        };
+        self.queue(children, Some(key), depth + 1);
+        Ok(())
+    }
+
+    fn shape(&self, keys: FileShape) -> Parsed<Option<Shape>> {
+        let shape = shapes::read(keys)?;
+        if shape.as_ref().is_some_and(|shape| shape.skipped() > 0) {
+            self.reader.warn("skipped degenerate or non-finite triangles or points");
+        }
+        Ok(shape)
+    }
+
+    fn add_own(&mut self, source: FileNode, node: Node, parent: Option<Key>, depth: usize) -> Parsed<Key> {
+        let key = self.scene.add(parent, node)?;
+        let has_spheres = self.scene.entry(ObjectId::node(key)).atom_set().is_some();
+        if (source.edits.is_some() && !has_spheres) || source.branch.is_some() {
+            fail!("only a node with a model has edits or a branch, and one with spheres edits");
+        }
+        self.hide_points(ObjectId::node(key), &source.hidden_points)?;
+        for mut edit in source.edits.unwrap_or_default() {
+            if edit.atom.is_none() || edit.node.or(edit.instance).is_some() {
+                fail!("an edit of spheres names an atom, and no node");
             }
-            let key = self.scene.add(parent, node)?;
-            self.hide_points(ObjectId::node(key), &source.hidden_points)?;
-            return Ok(key);
-        };
+            self.apply_to(ObjectId { key, atom: edit.atom }, &mut edit, depth)
+                .map_err(|fault| fault.within(format!("the edit of {}", edit.target_label())))?;
+        }
+        Ok(key)
+    }
+
+    fn add_holder(
+        &mut self,
+        source: FileNode,
+        model_name: &str,
+        node: Node,
+        parent: Option<Key>,
+        depth: usize,
+    ) -> Parsed<Key> {
+        if node.shape.is_some() {
+            fail!("{}", shapes::ONE_SHAPE);
+        }
         if source.hidden_points.is_some() {
             fail!("a model's hidden points belong in an edit");
         }
-
         let holder = self.models.holder(model_name, source.branch.as_ref())?;
         let model = holder.model.clone();
         let key = self.scene.add_model(parent, node, holder)?;
-        if let Some(edits) = &source.edits {
+        if let Some(edits) = source.edits {
             let nodes = self.scene.model_nodes(key);
-            for edit in edits {
-                self.apply(edit, &model, &nodes)
+            for mut edit in edits {
+                self.apply(&mut edit, &model, &nodes, depth)
                     .map_err(|fault| fault.within(format!("the edit of {} in {model_name:?}", edit.target_label())))?;
             }
         }
@@ -189,7 +216,7 @@ impl Builder<'_> {
     }
 
     /// Applies an edit to what it names in a model.
-    fn apply(&mut self, edit: &Edit, model: &Model, nodes: &FxHashMap<Address, Key>) -> Parsed<()> {
+    fn apply(&mut self, edit: &mut Edit, model: &Model, nodes: &FxHashMap<Address, Key>, depth: usize) -> Parsed<()> {
         let node = match (edit.node, edit.atom) {
             (Some(node), _) => node,
             // A whole molecule is one node.
@@ -210,7 +237,7 @@ impl Builder<'_> {
             let Some(&key) = nodes.get(&address) else {
                 fail!("the model has no such part");
             };
-            self.apply_to(ObjectId { key, atom: edit.atom }, edit)?;
+            self.apply_to(ObjectId { key, atom: edit.atom }, edit, depth)?;
         }
         Ok(())
     }
@@ -222,7 +249,7 @@ impl Builder<'_> {
         Ok(self.scene.hide_points(cloud, hidden)?)
     }
 
-    fn apply_to(&mut self, object: ObjectId, edit: &Edit) -> Parsed<()> {
+    fn apply_to(&mut self, object: ObjectId, edit: &mut Edit, depth: usize) -> Parsed<()> {
         let Some(old_flags) = self.scene.flags(object) else {
             fail!("the model has no such part");
         };
@@ -236,10 +263,27 @@ impl Builder<'_> {
             self.scene.set_transform(object, transform)?;
         }
         self.scene.set_flags(object, edit.flags_over(old_flags))?;
+        for attribute in self.attributes(edit)? {
+            self.scene.set_attribute(object, attribute)?;
+        }
         self.hide_points(object, &edit.hidden_points)?;
         if edit.removed == Some(true) {
             self.scene.remove(object)?;
+        } else if let Some(children) = edit.children.take() {
+            let key = self.scene.node_for(object)?;
+            self.queue(children, Some(key), depth + 2);
         }
         Ok(())
+    }
+
+    fn attributes(&self, edit: &mut Edit) -> Parsed<Vec<Attribute>> {
+        let shape = self.shape(edit.shape.take().map(|keys| *keys).unwrap_or_default())?;
+        let attributes = [
+            edit.name.as_deref().map(|name| Attribute::Name(Some(name.into()))),
+            edit.id.map(|id| Attribute::MapId(Some(id))),
+            edit.color.map(|color| Attribute::Color(Some(color))),
+            shape.map(Attribute::shape),
+        ];
+        Ok(attributes.into_iter().flatten().collect())
     }
 }

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::camera_file::CameraFile;
 
-/// Version 2 adds an edit's `position`, and 3 a unit, sections, measurements and hidden points.
+/// Version 2 adds an edit's `position`, and 3 a unit, sections, measurements and hidden points. Version 4 adds ids,
+/// sets of spheres, vertex colours and UVs, a calibrated camera, and an edit's name, colour, shape and children.
 /// A file has the lowest version that holds it.
-pub(super) const NEWEST_VERSION: u64 = 3;
+pub(super) const NEWEST_VERSION: u64 = 4;
 
 /// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
 macro_rules! optional_keys {
@@ -31,7 +32,9 @@ optional_keys!(File {
 
 optional_keys!(FileNode {
     name: String,
+    id: u32,
     sphere: Sphere,
+    spheres: Spheres,
     #[serde(rename = "box")]
     cuboid: Cuboid,
     mesh: Mesh,
@@ -58,6 +61,10 @@ optional_keys!(Edit {
     node: u32,
     instance: u32,
     atom: u32,
+    name: String,
+    id: u32,
+    color: [f32; 3],
+    shape: Box<FileShape>,
     position: [f64; 3],
     translation: [f64; 3],
     rotation: [f64; 4],
@@ -68,6 +75,17 @@ optional_keys!(Edit {
     locked: bool,
     hidden_points: String,
     removed: bool,
+    children: Vec<FileNode>,
+});
+
+optional_keys!(FileShape {
+    sphere: Sphere,
+    spheres: Spheres,
+    #[serde(rename = "box")]
+    cuboid: Cuboid,
+    mesh: Mesh,
+    polyline: Polyline,
+    points: Points,
 });
 
 optional_keys!(FileMeasurement {
@@ -106,21 +124,31 @@ optional_keys!(Branch {
 
 optional_keys!(Sphere { radius: f64 });
 
+optional_keys!(Spheres {
+    centres: Vec<[f64; 3]>,
+    radii: Vec<f64>,
+    colors: Vec<[u8; 3]>,
+});
+
 optional_keys!(Cuboid { size: [f64; 3] });
 
 optional_keys!(Mesh {
     positions: Vec<[f64; 3]>,
     normals: Vec<[f32; 3]>,
+    uvs: Vec<[f32; 2]>,
+    colors: Vec<[u8; 3]>,
     triangles: Vec<[u32; 3]>,
 });
 
 optional_keys!(Polyline {
     points: Vec<[f64; 3]>,
+    colors: Vec<[u8; 3]>,
     width: f32,
 });
 
 optional_keys!(Points {
     positions: Vec<[f64; 3]>,
+    colors: Vec<[u8; 3]>,
     width: f32,
 });
 
@@ -128,7 +156,9 @@ impl FileNode {
     /// The lowest version that holds this node and those under it.
     pub fn version_needed(&self) -> u64 {
         let edits = || self.edits.iter().flatten();
-        let own = if self.hidden_points.is_some() || edits().any(|edit| edit.hidden_points.is_some()) {
+        let own = if self.needs_version_4() || edits().any(Edit::needs_version_4) {
+            4
+        } else if self.hidden_points.is_some() || edits().any(|edit| edit.hidden_points.is_some()) {
             3
         } else if edits().any(|edit| edit.position.is_some()) {
             2
@@ -138,4 +168,27 @@ impl FileNode {
         let children = self.children.iter().flatten();
         children.map(Self::version_needed).fold(own, u64::max)
     }
+
+    fn needs_version_4(&self) -> bool {
+        let mesh = self.mesh.as_ref();
+        self.id.is_some()
+            || self.spheres.is_some()
+            || mesh.is_some_and(|mesh| mesh.uvs.is_some() || mesh.colors.is_some())
+            || self.polyline.as_ref().is_some_and(|line| line.colors.is_some())
+            || self.points.as_ref().is_some_and(|points| points.colors.is_some())
+    }
+}
+
+impl Edit {
+    pub fn needs_version_4(&self) -> bool {
+        self.name.is_some()
+            || self.id.is_some()
+            || self.color.is_some()
+            || self.shape.is_some()
+            || self.children.is_some()
+    }
+}
+
+pub(super) fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
+    if list.is_empty() { None } else { Some(list) }
 }

@@ -3,16 +3,14 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
-use glam::{DAffine3, DMat3, DMat4, DVec3};
+use glam::{DAffine3, DMat3, DMat4};
 use rustc_hash::FxHashMap;
 
-use super::schema::{Branch, Cuboid, Edit, File, FileNode, Mesh, Points, Polyline, Sphere};
-use super::{hidden_points, measurements};
+use super::schema::{Branch, Edit, File, FileNode, unless_empty};
+use super::{hidden_points, measurements, shapes};
 use crate::formats::camera_file::CameraFile;
 use crate::formats::{Parsed, fail};
-use crate::scene::{
-    Address, Entry, Flags, Holder, Key, Kind, MAX_DEPTH, Model, Scene, Shape, Topology, TransformOverride, Tree,
-};
+use crate::scene::{Address, Entry, Flags, Holder, Key, MAX_DEPTH, Model, Scene, TransformOverride, Tree};
 
 /// The file for an absolute path, with one root a line.
 pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
@@ -36,7 +34,13 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
         ..File::default()
     };
     let is_annotated = head.unit.is_some() || head.sections.is_some() || head.measurements.is_some();
-    let least = if is_annotated { 3 } else { 1 };
+    let least = if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
+        4
+    } else if is_annotated {
+        3
+    } else {
+        1
+    };
     head.version = Some(roots.iter().map(FileNode::version_needed).fold(least, u64::max).into());
     let head = serde_json::to_string(&head)?;
     let open_head = head.strip_suffix('}').unwrap_or(&head);
@@ -68,25 +72,33 @@ impl Writer<'_> {
         }
         let mut written = FileNode {
             name: node.name.as_deref().map(String::from),
+            id: node.map_id,
             translation: keys.translation,
             matrix: keys.matrix,
             visible: keys.visible,
             pickable: keys.pickable,
             locked: keys.locked,
-            color: node.paint.color,
+            color: entry.paint().color,
             opacity: (node.paint.opacity != 1.0).then_some(node.paint.opacity),
             double_sided: (!node.paint.double_sided).then_some(false),
             children: unless_empty(self.nodes(self.tree.children(key), depth + 1)?),
             hidden_points: hidden_points::write(entry)?,
-            ..entry.own_shape().map(shape_keys).unwrap_or_default()
+            edits: unless_empty(self.atom_edits(entry, depth)?),
+            ..FileNode::of_shape(entry.own_shape().map(shapes::write).unwrap_or_default())
         };
         if let Some(holder) = entry.holder() {
+            if holder.model.is_from_memory {
+                fail!(
+                    "a scene file names its models' files, and {:?} was opened from bytes: save as glb",
+                    holder.model.path
+                );
+            }
             written.model = Some(self.relative_path(&holder.model.path)?);
             written.branch = holder.branch.map(|branch| Branch {
                 node: Some(branch.node),
                 instance: branch.instance,
             });
-            written.edits = unless_empty(self.edits(key, holder)?);
+            written.edits = unless_empty(self.edits(key, holder, depth)?);
         }
         Ok(written)
     }
@@ -100,7 +112,7 @@ impl Writer<'_> {
     }
 
     /// All that was changed inside a model, parents first.
-    fn edits(&self, key: Key, holder: &Holder) -> Parsed<Vec<Edit>> {
+    fn edits(&self, key: Key, holder: &Holder, depth: usize) -> Parsed<Vec<Edit>> {
         let model = &holder.model;
         let present: FxHashMap<Address, Key> = self.tree.model_nodes(key).into_iter().collect();
         let mut edits = Vec::new();
@@ -120,32 +132,63 @@ impl Writer<'_> {
             if let Some(hidden) = hidden_points::write(entry)? {
                 edit.get_or_insert_default().hidden_points = Some(hidden);
             }
+            let mut edit = self.with_attributes(edit, key, depth)?;
+            if let Some(name) = entry.unedited().name.as_deref()
+                && model.nodes[address.node as usize].name.as_deref() != Some(name)
+            {
+                edit.get_or_insert_default().name = Some(name.into());
+            }
             edits.extend(edit.map(named));
-            edits.extend(self.atom_edits(entry));
+            // An edit that names only an atom means the first node, which is all that a molecule's file has.
+            let is_first = address == Address::of_node(0);
+            for edit in self.atom_edits(entry, depth)? {
+                edits.push(if is_first { edit } else { named(edit) });
+            }
             waiting.extend(model.below(address));
         }
         Ok(edits)
     }
 
-    fn atom_edits(&self, molecule: &Entry) -> Vec<Edit> {
-        let Some(atoms) = molecule.atom_edits() else {
-            return Vec::new();
+    /// An edit with the id, colour, shape and children that a model's node or an atom was given; `None` if it is empty.
+    fn with_attributes(&self, edit: Option<Edit>, key: Key, depth: usize) -> Parsed<Option<Edit>> {
+        let entry = &self.tree[key];
+        let had_keys = edit.is_some();
+        let shape = entry.own_shape().filter(|_| entry.has_replaced_shape());
+        let edit = Edit {
+            id: entry.unedited().map_id,
+            color: entry.color_override(),
+            shape: shape.map(shapes::write).map(Box::new),
+            // The edit's own brackets count as a level.
+            children: unless_empty(self.nodes(self.tree.children(key), depth + 2)?),
+            ..edit.unwrap_or_default()
         };
-        let edit_of = |atom: u32| {
-            let edit = match atoms.node_of(atom).map(|key| self.tree.get(key)) {
-                None => Edit {
+        Ok((had_keys || edit.needs_version_4()).then_some(edit))
+    }
+
+    fn atom_edits(&self, molecule: &Entry, depth: usize) -> Parsed<Vec<Edit>> {
+        let mut edits = Vec::new();
+        let Some(atoms) = molecule.atom_edits() else {
+            return Ok(edits);
+        };
+        for atom in atoms.edited() {
+            let edit = match atoms.node_of(atom) {
+                None => Some(Edit {
                     visible: Some(false),
                     ..Edit::default()
+                }),
+                Some(key) => match self.tree.get(key) {
+                    None => Some(removal()),
+                    Some(detached) => {
+                        self.with_attributes(overrides(detached, detached.unedited().local), key, depth)?
+                    }
                 },
-                Some(None) => removal(),
-                Some(Some(detached)) => overrides(detached, detached.unedited().local)?,
             };
-            Some(Edit {
+            edits.extend(edit.map(|edit| Edit {
                 atom: Some(atom),
                 ..edit
-            })
-        };
-        atoms.edited().filter_map(edit_of).collect()
+            }));
+        }
+        Ok(edits)
     }
 }
 
@@ -196,58 +239,4 @@ fn set_transform(edit: &mut Edit, transform: DAffine3) {
     } else {
         edit.matrix = Some(Box::new(DMat4::from(transform).to_cols_array()));
     }
-}
-
-fn shape_keys(shape: &Shape) -> FileNode {
-    let part = &shape.parts[0];
-    let vertices = &part.primitives.vertices;
-    let width = Some(part.material.width);
-    // JSON has no NaN, and a point that is out of range is left out just as one is.
-    let finite = |point: DVec3| if point.is_finite() { point } else { DVec3::MAX };
-    let positions = Some(
-        vertices
-            .positions
-            .iter()
-            .map(|point| finite(point).to_array())
-            .collect(),
-    );
-
-    let mut keys = FileNode::default();
-    match (&shape.kind, part.primitives.source_topology()) {
-        (&Kind::Sphere(radius), _) => keys.sphere = Some(Sphere { radius: Some(radius) }),
-        (&Kind::Box(size), _) => {
-            keys.cuboid = Some(Cuboid {
-                size: Some(size.to_array()),
-            })
-        }
-        (Kind::Polyline, _) => {
-            keys.polyline = Some(Polyline {
-                points: positions,
-                width,
-            })
-        }
-        (_, Topology::Triangles(triangles)) => {
-            let normals = vertices.normals.iter().map(|normal| {
-                if normal.is_finite() {
-                    normal.to_array()
-                } else {
-                    [0.0; 3]
-                }
-            });
-            keys.mesh = Some(Mesh {
-                positions,
-                normals: unless_empty(normals.collect()),
-                triangles: Some(triangles),
-            });
-        }
-        // Only points get here. Loose segments and sets of spheres come from model files, which are saved by their path.
-        (_, Topology::Points | Topology::Segments(_) | Topology::Spheres(_)) => {
-            keys.points = Some(Points { positions, width })
-        }
-    }
-    keys
-}
-
-fn unless_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
-    if list.is_empty() { None } else { Some(list) }
 }

@@ -25,7 +25,10 @@ impl View {
 
 fn read(reader: &Reader, view: &View) -> Parsed<Vec<UVec2>> {
     // Not by the reader, which refuses a pipe.
-    let text = text::into_unmarked(gzip::expand(reader.path, std::fs::read(reader.path)?)?)?;
+    let text = text::into_unmarked(gzip::expand(
+        reader.path,
+        std::fs::read(reader.path).map_err(crate::formats::Fault::io)?,
+    )?)?;
     let mut lines = text::lines(&text, reader);
     let Some(layout) = layout::find(&mut lines, [X, Y], reader)? else {
         fail!("it lists no pixel");

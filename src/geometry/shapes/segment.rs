@@ -64,6 +64,23 @@ impl Segment {
         })
     }
 
+    /// How far the view depth changes from the point nearest to a pixel, over its half width along it in the image.
+    pub fn depth_change_within_reach(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
+        let view = sample.view;
+        let Some([first, last]) = self.clipped(view, drawn_as.placement, drawn_as.half_width) else {
+            return 0.0;
+        };
+        let direction = (view.position(last.point) - view.position(first.point)).normalize_or_zero();
+        let depth_at = |step: f64| {
+            let position = sample.position + direction * step;
+            let nearest = self.nearest_in_image(view, drawn_as.placement, drawn_as.half_width, position);
+            let share = nearest.map_or(0.0, |nearest| nearest.share);
+            depth_within_range(view, drawn_as.placement.point(self.at(share)))
+        };
+        let [before, here, after] = [-drawn_as.half_width, 0.0, drawn_as.half_width].map(depth_at);
+        (before - here).abs().max((after - here).abs())
+    }
+
     fn in_view(&self, view: &View, placement: &Placement) -> [DVec3; 2] {
         let view_from_local = view.view_from(&placement.world_from_local);
         self.ends.map(|end| view_from_local.transform_point3(end))

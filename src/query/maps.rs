@@ -1,0 +1,255 @@
+//! Maps for data sets. Each pixel holds what its pick gives, by either method.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, UVec2, Vec3};
+use rayon::prelude::*;
+
+use super::{Hit, IdImage, Proof, Verdict, resolve};
+use crate::error::{Result, ensure};
+use crate::geometry::{Ray, View};
+use crate::scene::{MapIds, ObjectId, Scene, require_memory};
+
+/// So many entries are one thread's task.
+const TASK: usize = 4096;
+
+/// Which maps to make beside the ids and depths. By default none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Layers {
+    triangles: bool,
+    points: bool,
+    normals: bool,
+    verdicts: bool,
+}
+
+impl Layers {
+    /// Every map.
+    pub fn all() -> Self {
+        Self::default()
+            .triangles(true)
+            .points(true)
+            .normals(true)
+            .verdicts(true)
+    }
+
+    /// Whether to make [`Maps::triangles`].
+    pub fn triangles(self, triangles: bool) -> Self {
+        Self { triangles, ..self }
+    }
+
+    /// Whether to make [`Maps::points`].
+    pub fn points(self, points: bool) -> Self {
+        Self { points, ..self }
+    }
+
+    /// Whether to make [`Maps::normals`].
+    pub fn normals(self, normals: bool) -> Self {
+        Self { normals, ..self }
+    }
+
+    /// Whether to make [`Maps::verdicts`].
+    pub fn verdicts(self, verdicts: bool) -> Self {
+        Self { verdicts, ..self }
+    }
+}
+
+/// What a pick gives at each pixel, row by row from the top. A map that was not [asked for](Layers) is empty.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Maps {
+    /// Width and height.
+    pub size: UVec2,
+    /// 0 for the background. An object has [its own id](Scene::set_map_id), or else its number through the tree,
+    /// so an id is the same in every view of a scene.
+    pub ids: Vec<u32>,
+    /// View depths; infinity for the background.
+    pub depths: Vec<f32>,
+    /// Each triangle's index in file order; −1 for the background, and on what is no triangle.
+    pub triangles: Vec<i32>,
+    /// In world space; NaN for the background.
+    pub points: Vec<DVec3>,
+    /// Unit geometric normals in world space, facing the ray; NaN for the background.
+    pub normals: Vec<Vec3>,
+    /// 0 for the background, 1 confirmed, 2 edge and 3 refuted. A ray's hit is exact, and counts as confirmed.
+    pub verdicts: Vec<u8>,
+    /// The object of each id that occurs. Of several with one id of their own, it is the first in the scene.
+    pub legend: BTreeMap<u32, ObjectId>,
+    /// How many pixels' picks were refuted. They hold what the GPU wrote. On a sound driver there are none.
+    pub refuted: usize,
+}
+
+/// What the maps keep of a pick.
+struct Seen {
+    hit: Hit,
+    depth: f64,
+    verdict: Verdict,
+}
+
+/// One task's share of each map.
+struct Share<'a> {
+    ids: &'a mut [u32],
+    depths: &'a mut [f32],
+    triangles: Option<&'a mut [i32]>,
+    points: Option<&'a mut [DVec3]>,
+    normals: Option<&'a mut [Vec3]>,
+    verdicts: Option<&'a mut [u8]>,
+    /// The ids in it, though some more than once.
+    found: Vec<u32>,
+    refuted: usize,
+}
+
+impl Share<'_> {
+    #[inline]
+    fn set(&mut self, at: usize, seen: &Seen, ids: &MapIds) {
+        let Seen { hit, depth, verdict } = seen;
+        self.refuted += usize::from(!verdict.may_drag());
+        if let Some(verdicts) = &mut self.verdicts {
+            verdicts[at] = match verdict {
+                Verdict::Confirmed => 1,
+                Verdict::Edge => 2,
+                Verdict::Refuted(_) | Verdict::Unconfirmed => 3,
+            };
+        }
+        let Some(id) = ids.of(hit.object) else { return };
+        if self.found.last() != Some(&id) {
+            self.found.push(id);
+        }
+        self.ids[at] = id;
+        self.depths[at] = *depth as f32;
+        if let (Some(triangles), Some(triangle), Some(_)) = (&mut self.triangles, hit.primitive, hit.barycentric) {
+            triangles[at] = i32::try_from(triangle).unwrap_or(i32::MAX);
+        }
+        if let Some(points) = &mut self.points {
+            points[at] = hit.point;
+        }
+        if let Some(normals) = &mut self.normals {
+            normals[at] = hit.normal.as_vec3();
+        }
+    }
+}
+
+impl Maps {
+    /// From a whole id image of the scene, with each pick proved.
+    pub(crate) fn of_image(scene: &Scene, image: &IdImage, layers: Layers) -> Result<Self> {
+        let rect = image.rect;
+        Self::fill(scene, rect.size(), layers, |place| {
+            let pick = resolve(scene.world(), image, rect.min + place, Proof::Full)?;
+            let mut hit = pick.hit;
+            if !pick.verdict.may_drag() {
+                hit.point = pick.depth_point;
+            }
+            Some(Seen {
+                hit,
+                depth: image.view.in_view_space(hit.point).z,
+                verdict: pick.verdict,
+            })
+        })
+    }
+
+    /// Asks `see` about each column and row, on all cores.
+    fn fill(scene: &Scene, size: UVec2, layers: Layers, see: impl Fn(UVec2) -> Option<Seen> + Sync) -> Result<Self> {
+        let ids = scene.map_ids();
+        let width = size.x as usize;
+        let mut maps = Self::empty(size, layers)?;
+        let mut shares = maps.shares();
+        shares.par_iter_mut().enumerate().for_each(|(task, share)| {
+            for at in 0..share.ids.len() {
+                let index = task * TASK + at;
+                if let Some(seen) = see(UVec2::new((index % width) as u32, (index / width) as u32)) {
+                    share.set(at, &seen, &ids);
+                }
+            }
+            share.found.sort_unstable();
+            share.found.dedup();
+        });
+        let refuted = shares.iter().map(|share| share.refuted).sum();
+        let found = shares.iter().flat_map(|share| &share.found);
+        let legend = found.filter_map(|&id| Some((id, ids.object(id)?))).collect();
+        Ok(Self {
+            legend,
+            refuted,
+            ..maps
+        })
+    }
+
+    /// All background.
+    fn empty(size: UVec2, layers: Layers) -> Result<Self> {
+        let count = size.x as usize * size.y as usize;
+        let count_if = |is_wanted: bool| if is_wanted { count } else { 0 };
+        let bytes = size_of::<(u32, f32)>()
+            + usize::from(layers.triangles) * size_of::<i32>()
+            + usize::from(layers.points) * size_of::<DVec3>()
+            + usize::from(layers.normals) * size_of::<Vec3>()
+            + usize::from(layers.verdicts);
+        require_memory(count, bytes)?;
+        Ok(Self {
+            size,
+            ids: vec![0; count],
+            depths: vec![f32::INFINITY; count],
+            triangles: vec![-1; count_if(layers.triangles)],
+            points: vec![DVec3::NAN; count_if(layers.points)],
+            normals: vec![Vec3::NAN; count_if(layers.normals)],
+            verdicts: vec![0; count_if(layers.verdicts)],
+            legend: BTreeMap::new(),
+            refuted: 0,
+        })
+    }
+
+    fn shares(&mut self) -> Vec<Share<'_>> {
+        let mut triangles = self.triangles.chunks_mut(TASK);
+        let mut points = self.points.chunks_mut(TASK);
+        let mut normals = self.normals.chunks_mut(TASK);
+        let mut verdicts = self.verdicts.chunks_mut(TASK);
+        let share = |(ids, depths)| Share {
+            ids,
+            depths,
+            triangles: triangles.next(),
+            points: points.next(),
+            normals: normals.next(),
+            verdicts: verdicts.next(),
+            found: Vec::new(),
+            refuted: 0,
+        };
+        let ids_and_depths = self.ids.chunks_mut(TASK).zip(self.depths.chunks_mut(TASK));
+        ids_and_depths.map(share).collect()
+    }
+}
+
+impl Scene {
+    /// Like [`Picker::maps_with`](crate::Picker::maps_with), by the ray cast alone.
+    ///
+    /// # Errors
+    /// If the maps would not fit in memory.
+    pub fn cast_maps(&self, view: &View, layers: Layers) -> Result<Maps> {
+        Maps::fill(self, view.rect.size(), layers, |place| {
+            let hit = self.world().cast_pixel(view, view.rect.min + place)?;
+            Some(Seen {
+                hit,
+                depth: view.in_view_space(hit.point).z,
+                verdict: Verdict::Confirmed,
+            })
+        })
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for many rays, on all cores. The maps are one row with an entry for each ray, and
+    /// its depth is the distance from that one's origin.
+    ///
+    /// # Errors
+    /// If the maps would not fit in memory.
+    pub fn cast_rays(&self, rays: &[Ray], layers: Layers) -> Result<Maps> {
+        ensure!(
+            u32::try_from(rays.len()).is_ok(),
+            "there may be at most {} rays",
+            u32::MAX
+        );
+        Maps::fill(self, UVec2::new(rays.len() as u32, 1), layers, |place| {
+            let hit = self.cast_ray(&rays[place.x as usize])?;
+            Some(Seen {
+                hit,
+                depth: hit.distance,
+                verdict: Verdict::Confirmed,
+            })
+        })
+    }
+}
