@@ -178,14 +178,7 @@ impl Host {
                 (target.source(), Some((target, pipeline)))
             }
         };
-        let mesh = |(vertices, indices): (Vec<_>, Vec<u32>)| match conventions.ids {
-            Ids::Target("numbered" | "highest" | "main") => Mesh::new(
-                &mut gpu,
-                indices.iter().map(|&index| vertices[index as usize]).collect(),
-                (0..indices.len() as u32).collect(),
-            ),
-            _ => Mesh::new(&mut gpu, vertices, indices),
-        };
+        let mesh = |(vertices, indices)| Mesh::new(&mut gpu, vertices, indices);
         let (meshes, mut things) = (world::shapes().map(mesh).map(Result::unwrap).into(), world::things());
         things[2].bend = 0.7;
         let pass = (pass, pipeline(&mut gpu, pass.0, stage));

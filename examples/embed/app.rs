@@ -11,8 +11,8 @@ use truepick::ash::vk;
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec2, Mat4, Vec3};
 use truepick::{
-    DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Source,
-    Ticket, View,
+    DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Scratch,
+    Source, Ticket, View,
 };
 
 use crate::vulkan::{Gpu, Image, Pass, Result, spirv};
@@ -55,13 +55,7 @@ pub fn projection() -> Mat4 {
 }
 
 /// The things as they were in the frame that a request read. By the time of its answer they may have moved.
-type Pose = Vec<PosedThing>;
-
-struct PosedThing {
-    thing: Thing,
-    /// Its vertices in local space, as the vertex shader bent them.
-    positions: Vec<[f32; 3]>,
-}
+type Pose = Vec<Thing>;
 
 /// A thing that follows the cursor.
 struct Dragged {
@@ -178,11 +172,13 @@ impl App {
 
     // 3. After the pass, ask for the pressed pixel, with the pose that was drawn.
     fn request_pick(&mut self, view: &View, cursor: DVec2) -> Result<()> {
-        let mut pose = Pose::new();
-        for &thing in &self.things {
-            let positions = self.meshes[thing.mesh].bent(thing.bend);
-            pose.push(PosedThing { thing, positions });
+        // A window can report a press that lies outside the image. Nothing is there.
+        if cursor.min_element() < 0.0 || !view.rect().contains(cursor.as_uvec2()) {
+            self.pointer.answer(None, false);
+            self.picks.push(None);
+            return Ok(());
         }
+        let pose = self.things.clone();
         let source = Source::texels(self.ids.raw, self.ids.layout);
         let request = Request::new(view, cursor.as_uvec2());
         // SAFETY: the commands are recording outside a pass, and the pass left the image in that layout.
@@ -199,10 +195,13 @@ impl App {
         let Some(ticket) = &self.ticket else {
             return;
         };
+        let scratch = Scratch::new();
         let outcome = self.readback.poll(ticket, |pose, texel| {
-            let PosedThing { thing, positions } = pose.iter().find(|posed| posed.thing.id == texel.object)?;
-            let mesh = Lent::mesh(positions, &self.meshes[thing.mesh].indices);
-            Some(mesh.placed(thing.world_from_local.to_cols_array()))
+            let thing = pose.iter().find(|thing| thing.id == texel.object)?;
+            let mesh = &self.meshes[thing.mesh];
+            // Only the mesh that was hit is bent, as the vertex shader bent it.
+            let positions = scratch.keep(mesh.bent(thing.bend));
+            Some(Lent::mesh(positions, &mesh.indices).placed(thing.world_from_local.to_cols_array()))
         });
         match outcome {
             Outcome::Pending => return,

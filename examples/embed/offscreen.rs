@@ -20,8 +20,12 @@ const IN_RING_HOLE: Vec3 = Vec3::new(-2.2, 1.2, 0.0);
 const ON_FLAG: Vec3 = Vec3::new(2.0, 1.2, 0.0);
 const ON_MOVED_FLAG: Vec3 = Vec3::new(1.0, 3.2, 0.0);
 const IN_SKY: Vec3 = Vec3::new(0.0, 4.5, 0.0);
+const LEFT_OF_IMAGE: Vec3 = Vec3::new(-12.0, 0.0, 0.0);
+const BELOW_IMAGE: Vec3 = Vec3::new(1.0, 0.0, 5.9);
 
-const SCRIPT: [Gesture; 7] = [
+const SCRIPT: [Gesture; 9] = [
+    Gesture::click(LEFT_OF_IMAGE, None),
+    Gesture::click(BELOW_IMAGE, None),
     Gesture::click(ON_RING, Some("ring")),
     Gesture::click(IN_RING_HOLE, Some("floor")),
     Gesture::click(ON_FLAG, Some("flag")),
@@ -75,7 +79,10 @@ pub fn run() -> Result<()> {
 
 fn is_as_expected(app: &App, pick: Option<Pick<u32>>, expected: Option<&str>) -> bool {
     match pick {
-        Some(pick) => pick.verdict == Verdict::Confirmed && expected == Some(app.name_of(pick.hit.object)),
+        Some(pick) => {
+            let has_triangle = pick.hit.primitive.is_some();
+            pick.verdict == Verdict::Confirmed && has_triangle && expected == Some(app.name_of(pick.hit.object))
+        }
         None => expected.is_none(),
     }
 }

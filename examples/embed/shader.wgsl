@@ -1,6 +1,10 @@
 // The host's own shader. `truepick::TEXEL_WGSL` is put in front of it.
 //
-// The only part that is there for picking is the second output of the fragment stage.
+// The only parts that are there for picking are the ids, and the second output of the fragment stage.
+//
+// A primitive id lets a pick read one triangle and not the whole mesh. These draws have no index buffer, so it is
+// `vertex_index / 3`, which works on every device. Indexed draws have it from `@builtin(primitive_index)`, or
+// `gl_PrimitiveID` in GLSL, on a device with the `geometryShader` feature.
 
 // `DrawConstants` in world.rs.
 struct Draw {
@@ -15,7 +19,7 @@ struct Varying {
     @builtin(position) position: vec4f,
     @location(0) local: vec3f,
     @location(1) @interpolate(flat) color: vec3f,
-    // The object, and the triangle if the mesh has three vertices for each.
+    // The object and the triangle.
     @location(2) @interpolate(flat) ids: vec2u,
 }
 
@@ -44,6 +48,7 @@ struct Output {
 @fragment
 fn fragment(in: Varying) -> Output {
     let object_id = in.ids.x;
+    let triangle = in.ids.y;
     let depth = in.position.z;
-    return Output(shade(in), truepick_texel(object_id, depth));
+    return Output(shade(in), truepick_texel_with_primitive(object_id, triangle, depth));
 }

@@ -33,19 +33,18 @@ pub struct Vertex {
 pub struct Mesh {
     vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    /// Three vertices for each triangle, so that the shader has a triangle's number from a vertex's.
     vertex_buffer: vk::Buffer,
-    index_buffer: vk::Buffer,
 }
 
 impl Mesh {
     pub fn new(gpu: &mut Gpu, vertices: Vec<Vertex>, indices: Vec<u32>) -> Result<Self> {
-        let vertex_buffer = gpu.buffer(bytemuck::cast_slice(&vertices), vk::BufferUsageFlags::VERTEX_BUFFER)?;
-        let index_buffer = gpu.buffer(bytemuck::cast_slice(&indices), vk::BufferUsageFlags::INDEX_BUFFER)?;
+        let corners: Vec<Vertex> = indices.iter().map(|&index| vertices[index as usize]).collect();
+        let vertex_buffer = gpu.buffer(bytemuck::cast_slice(&corners), vk::BufferUsageFlags::VERTEX_BUFFER)?;
         Ok(Self {
             vertices,
             indices,
             vertex_buffer,
-            index_buffer,
         })
     }
 
@@ -207,8 +206,7 @@ pub fn draw(
         unsafe {
             device.cmd_push_constants(commands, gpu.layout, vk::ShaderStageFlags::VERTEX, 0, constants);
             device.cmd_bind_vertex_buffers(commands, 0, &[mesh.vertex_buffer], &[0]);
-            device.cmd_bind_index_buffer(commands, mesh.index_buffer, 0, vk::IndexType::UINT32);
-            device.cmd_draw_indexed(commands, mesh.indices.len() as u32, 1, 0, 0, 0);
+            device.cmd_draw(commands, mesh.indices.len() as u32, 1, 0, 0);
         }
     }
 }

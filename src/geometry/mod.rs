@@ -38,7 +38,7 @@ mod view;
 pub(crate) use axes::principal_axes;
 pub(crate) use beam::Beam;
 pub use bounds::Bounds;
-pub(crate) use bvh::{Bvh, Cell};
+pub(crate) use bvh::{Bundle, Bvh, Cell};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
 pub(crate) use feature::uniform_scale;

@@ -101,6 +101,52 @@ impl Crossing<'_> {
     }
 }
 
+/// The crossings of one ray that may yet be its first.
+pub(super) struct Foremost<'a> {
+    /// The parameter beyond which no other can be.
+    pub limit: f64,
+    latest: Option<Crossing<'a>>,
+    tied: Vec<Crossing<'a>>,
+}
+
+impl<'a> Foremost<'a> {
+    #[inline(always)]
+    pub fn within(limit: f64) -> Self {
+        Self {
+            limit,
+            latest: None,
+            tied: Vec::new(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.latest.is_none()
+    }
+
+    /// Takes a crossing that is within the limit, and returns the new limit.
+    #[inline(always)]
+    pub fn add(&mut self, crossing: Crossing<'a>) -> f64 {
+        self.limit = self.limit.min(crossing.at.t + crossing.rounding);
+        if let Some(earlier) = self.latest.replace(crossing)
+            && earlier.at.t - earlier.rounding <= self.limit
+        {
+            self.tied.push(earlier);
+        }
+        self.limit
+    }
+
+    #[inline(always)]
+    pub fn first(mut self) -> Option<Crossing<'a>> {
+        if self.tied.is_empty() {
+            return self.latest;
+        }
+        self.tied.extend(self.latest);
+        self.tied
+            .retain(|crossing| crossing.at.t - crossing.rounding <= self.limit);
+        self.tied.into_iter().max_by(Crossing::precedence)
+    }
+}
+
 impl World {
     /// What a probe meets first, up to the parameter `limit`.
     #[inline]
@@ -113,30 +159,17 @@ impl World {
     pub(crate) fn first_where(
         &self,
         probe: &Probe,
-        mut limit: f64,
+        limit: f64,
         accept: impl Fn(&Crossing) -> bool,
     ) -> Option<Crossing<'_>> {
-        let mut latest: Option<Crossing> = None;
-        let mut tied = Vec::new();
+        let mut foremost = Foremost::within(limit);
         self.trace(probe, limit, &mut |crossing| {
             if accept(&crossing) {
-                limit = limit.min(crossing.at.t + crossing.rounding);
-                if let Some(earlier) = latest.replace(crossing)
-                    && earlier.at.t - earlier.rounding <= limit
-                {
-                    tied.push(earlier);
-                }
+                foremost.add(crossing);
             }
-            limit
+            foremost.limit
         });
-        if tied.is_empty() {
-            return latest;
-        }
-        if let Some(latest) = latest {
-            tied.push(latest);
-        }
-        tied.retain(|crossing| crossing.at.t - crossing.rounding <= limit);
-        tied.into_iter().max_by(Crossing::precedence)
+        foremost.first()
     }
 
     /// All that a probe meets up to the parameter `limit`, near to far. The first is [`first`](Self::first)'s.
@@ -194,29 +227,44 @@ impl World {
         let bvh = &item.primitives.bvh;
         bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
             for slot in slots.map(Slot) {
-                let primitive = item.primitives.get(slot);
-                primitive.intersect(&local, |at| {
-                    if !at.front && !item.material.double_sided {
-                        return;
-                    }
-                    let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
-                    let crossing = Crossing {
-                        item,
-                        slot,
-                        at,
-                        rounding,
-                    };
-                    if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
-                        limit = found(crossing);
-                    }
-                });
+                limit = self.trace_surface(item, slot, probe, &local, limit, found);
             }
             limit
         })
     }
 
+    /// The same for one triangle or sphere, with the probe's ray in the item's space.
+    #[inline(always)]
+    pub(super) fn trace_surface<'w>(
+        &self,
+        item: &'w Item,
+        slot: Slot,
+        probe: &Probe,
+        local: &PreparedRay,
+        mut limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let primitive = item.primitives.get(slot);
+        primitive.intersect(local, |at| {
+            if !at.front && !item.material.double_sided {
+                return;
+            }
+            let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
+            let crossing = Crossing {
+                item,
+                slot,
+                at,
+                rounding,
+            };
+            if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                limit = found(crossing);
+            }
+        });
+        limit
+    }
+
     /// The same for all lines and points. They have a width in pixels, so they are searched for with a beam.
-    fn trace_lines_and_points<'w>(
+    pub(super) fn trace_lines_and_points<'w>(
         &'w self,
         probe: &Probe,
         mut limit: f64,

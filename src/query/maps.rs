@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use glam::{DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 
+use super::tile::TILE;
 use super::{Hit, IdImage, Proof, Verdict, resolve};
 use crate::error::{Result, ensure};
-use crate::geometry::{Ray, View};
+use crate::geometry::{PixelRect, Ray, View};
 use crate::scene::{MapIds, ObjectId, Scene, require_memory};
 
-/// So many entries are one thread's task.
-const TASK: usize = 4096;
+/// So many rays are one thread's task. Of an image, a row of tiles is.
+const RAYS_PER_TASK: usize = 4096;
 
 /// Which maps to make beside the ids and depths. By default none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -86,8 +87,19 @@ struct Seen {
     verdict: Verdict,
 }
 
+impl Seen {
+    #[inline]
+    fn in_view(view: &View, hit: Hit, verdict: Verdict) -> Self {
+        let depth = view.in_view_space(hit.point).z;
+        Self { hit, depth, verdict }
+    }
+}
+
 /// One task's share of each map.
 struct Share<'a> {
+    /// Its first entry's place in the whole.
+    start: usize,
+    numbers: &'a MapIds,
     ids: &'a mut [u32],
     depths: &'a mut [f32],
     triangles: Option<&'a mut [i32]>,
@@ -100,8 +112,19 @@ struct Share<'a> {
 }
 
 impl Share<'_> {
+    /// Its rows of an image.
+    fn band(&self, image: &PixelRect) -> PixelRect {
+        let width = image.size().x as usize;
+        let top = image.min.y + (self.start / width) as u32;
+        PixelRect {
+            min: image.min.with_y(top),
+            max: image.max.with_y(top + (self.ids.len() / width) as u32),
+        }
+    }
+
+    /// `at` is counted from its own first entry.
     #[inline]
-    fn set(&mut self, at: usize, seen: &Seen, ids: &MapIds) {
+    fn set(&mut self, at: usize, seen: &Seen) {
         let Seen { hit, depth, verdict } = seen;
         self.refuted += usize::from(!verdict.may_drag());
         if let Some(verdicts) = &mut self.verdicts {
@@ -111,7 +134,7 @@ impl Share<'_> {
                 Verdict::Refuted(_) | Verdict::Unconfirmed => 3,
             };
         }
-        let Some(id) = ids.of(hit.object) else { return };
+        let Some(id) = self.numbers.of(hit.object) else { return };
         if self.found.last() != Some(&id) {
             self.found.push(id);
         }
@@ -133,33 +156,31 @@ impl Maps {
     /// From a whole id image of the scene, with each pick proved.
     pub(crate) fn of_image(scene: &Scene, image: &IdImage, layers: Layers) -> Result<Self> {
         let rect = image.rect;
-        Self::fill(scene, rect.size(), layers, |place| {
-            let pick = resolve(scene.world(), image, rect.min + place, Proof::Full)?;
-            let mut hit = pick.hit;
-            if !pick.verdict.may_drag() {
-                hit.point = pick.depth_point;
+        Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
+            for (at, pixel) in share.band(&rect).pixels().enumerate() {
+                if let Some(mut pick) = resolve(scene.world(), image, pixel, Proof::Full) {
+                    if !pick.verdict.may_drag() {
+                        pick.hit.point = pick.depth_point;
+                    }
+                    share.set(at, &Seen::in_view(image.view, pick.hit, pick.verdict));
+                }
             }
-            Some(Seen {
-                hit,
-                depth: image.view.in_view_space(hit.point).z,
-                verdict: pick.verdict,
-            })
         })
     }
 
-    /// Asks `see` about each column and row, on all cores.
-    fn fill(scene: &Scene, size: UVec2, layers: Layers, see: impl Fn(UVec2) -> Option<Seen> + Sync) -> Result<Self> {
+    /// Has `see` fill shares of so many entries, on all cores.
+    fn fill(
+        scene: &Scene,
+        size: UVec2,
+        layers: Layers,
+        length: usize,
+        see: impl Fn(&mut Share) + Sync,
+    ) -> Result<Self> {
         let ids = scene.map_ids();
-        let width = size.x as usize;
         let mut maps = Self::empty(size, layers)?;
-        let mut shares = maps.shares();
-        shares.par_iter_mut().enumerate().for_each(|(task, share)| {
-            for at in 0..share.ids.len() {
-                let index = task * TASK + at;
-                if let Some(seen) = see(UVec2::new((index % width) as u32, (index / width) as u32)) {
-                    share.set(at, &seen, &ids);
-                }
-            }
+        let mut shares = maps.shares(length, &ids);
+        shares.par_iter_mut().with_max_len(1).for_each(|share| {
+            see(share);
             share.found.sort_unstable();
             share.found.dedup();
         });
@@ -196,12 +217,14 @@ impl Maps {
         })
     }
 
-    fn shares(&mut self) -> Vec<Share<'_>> {
-        let mut triangles = self.triangles.chunks_mut(TASK);
-        let mut points = self.points.chunks_mut(TASK);
-        let mut normals = self.normals.chunks_mut(TASK);
-        let mut verdicts = self.verdicts.chunks_mut(TASK);
-        let share = |(ids, depths)| Share {
+    fn shares<'a>(&'a mut self, length: usize, numbers: &'a MapIds) -> Vec<Share<'a>> {
+        let mut triangles = self.triangles.chunks_mut(length);
+        let mut points = self.points.chunks_mut(length);
+        let mut normals = self.normals.chunks_mut(length);
+        let mut verdicts = self.verdicts.chunks_mut(length);
+        let share = |(task, (ids, depths))| Share {
+            start: task * length,
+            numbers,
             ids,
             depths,
             triangles: triangles.next(),
@@ -211,9 +234,13 @@ impl Maps {
             found: Vec::new(),
             refuted: 0,
         };
-        let ids_and_depths = self.ids.chunks_mut(TASK).zip(self.depths.chunks_mut(TASK));
-        ids_and_depths.map(share).collect()
+        let ids_and_depths = self.ids.chunks_mut(length).zip(self.depths.chunks_mut(length));
+        ids_and_depths.enumerate().map(share).collect()
     }
+}
+
+fn band_length(image: &PixelRect) -> usize {
+    image.size().x as usize * TILE as usize
 }
 
 impl Scene {
@@ -222,13 +249,19 @@ impl Scene {
     /// # Errors
     /// If the maps would not fit in memory.
     pub fn cast_maps(&self, view: &View, layers: Layers) -> Result<Maps> {
-        Maps::fill(self, view.rect.size(), layers, |place| {
-            let hit = self.world().cast_pixel(view, view.rect.min + place)?;
-            Some(Seen {
-                hit,
-                depth: view.in_view_space(hit.point).z,
-                verdict: Verdict::Confirmed,
-            })
+        Maps::fill(self, view.rect.size(), layers, band_length(&view.rect), |share| {
+            let band = share.band(&view.rect);
+            for left in (band.min.x..band.max.x).step_by(TILE as usize) {
+                let tile = PixelRect {
+                    min: band.min.with_x(left),
+                    max: band.max.with_x(band.max.x.min(left.saturating_add(TILE))),
+                };
+                self.world().cast_tile(view, tile, |hit| {
+                    let place = hit.pixel - band.min;
+                    let at = place.y as usize * band.size().x as usize + place.x as usize;
+                    share.set(at, &Seen::in_view(view, hit, Verdict::Confirmed));
+                });
+            }
         })
     }
 
@@ -243,13 +276,17 @@ impl Scene {
             "there may be at most {} rays",
             u32::MAX
         );
-        Maps::fill(self, UVec2::new(rays.len() as u32, 1), layers, |place| {
-            let hit = self.cast_ray(&rays[place.x as usize])?;
-            Some(Seen {
-                hit,
-                depth: hit.distance,
-                verdict: Verdict::Confirmed,
-            })
+        Maps::fill(self, UVec2::new(rays.len() as u32, 1), layers, RAYS_PER_TASK, |share| {
+            for at in 0..share.ids.len() {
+                if let Some(hit) = self.cast_ray(&rays[share.start + at]) {
+                    let seen = Seen {
+                        hit,
+                        depth: hit.distance,
+                        verdict: Verdict::Confirmed,
+                    };
+                    share.set(at, &seen);
+                }
+            }
         })
     }
 }

@@ -3,7 +3,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `hit`, `ids` | The answers, and the id image that they are read from |
-//! | `crossing`, `cast` | The ray cast, and the rule for ties |
+//! | `crossing`, `cast`, `tile` | The ray cast, its rule for ties, and many pixels' rays at once |
 //! | `resolve` | From a texel to a verdict and its proof |
 //! | `world_surfaces`, `host` | The surfaces behind the texels of a scene, and of another renderer |
 //! | `lookup`, `snap` | From the answers around a pixel to one answer |
@@ -34,6 +34,7 @@ mod measure;
 mod rect_search;
 mod resolve;
 mod snap;
+mod tile;
 mod world_surfaces;
 
 pub use area::Area;

@@ -2,15 +2,17 @@
 //!
 //! A cell's four children are tested at once, by the slab method in f32. The nearest is entered first, and the others
 //! wait on a stack. Every rounding is allowed for, so a box may be entered needlessly but is never missed.
+//!
+//! A bundle of rays is followed as one, which enters as early and leaves as late as any of them.
 
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
-use glam::Vec4;
+use glam::{DVec3, Vec4};
 
 use super::boxes::{Group, MAXIMA};
 use super::tree::{Bvh, Cell};
-use crate::geometry::{ROUNDOFF, Ray};
+use crate::geometry::{Bounds, ROUNDOFF, Ray};
 
 /// A slab test rounds each of its two parameters five times, each time by a share of that parameter.
 const SLAB_ROUNDING: f32 = 12.0 * ROUNDOFF as f32;
@@ -36,7 +38,34 @@ struct Entry {
 
 type Stack = ArrayVec<Entry, STACK_SIZE>;
 
+/// All rays whose origins and directions lie in two boxes.
+pub(crate) struct Bundle {
+    /// The one in the middle of both.
+    ray: Ray,
+    origin_spread: DVec3,
+    direction_spread: DVec3,
+}
+
+impl Bundle {
+    /// The one around some rays, unless they run both ways along an axis. If their directions differ, it may be
+    /// followed only ahead of their origins.
+    pub fn around(rays: [Ray; 4]) -> Option<Self> {
+        let origins = Bounds::of(rays.map(|ray| ray.origin));
+        let directions = Bounds::of(rays.map(|ray| ray.direction));
+        let goes_both_ways = directions.min.cmplt(DVec3::ZERO) & directions.max.cmpge(DVec3::ZERO);
+        (!goes_both_ways.any()).then(|| Self {
+            ray: Ray {
+                origin: origins.center(),
+                direction: directions.center(),
+            },
+            origin_spread: origins.size() / 2.0,
+            direction_spread: directions.size() / 2.0,
+        })
+    }
+}
+
 /// What the slab test needs of a ray on one axis. Each vector has the same value in all lanes.
+#[derive(Clone, Copy)]
 struct Slab {
     /// The rows of a [`Group`] that hold the faces by which the ray enters and leaves.
     enter_row: usize,
@@ -45,7 +74,9 @@ struct Slab {
     enter_origin: Vec4,
     /// The origin, moved so that the ray leaves late.
     leave_origin: Vec4,
-    inverse_step: Vec4,
+    /// The reciprocal steps of the fastest ray and of the slowest.
+    enter_scale: Vec4,
+    leave_scale: Vec4,
 }
 
 impl Slab {
@@ -60,7 +91,18 @@ impl Slab {
             leave_row: axis + MAXIMA - swap,
             enter_origin: Vec4::splat((origin + pad) as f32),
             leave_origin: Vec4::splat((origin - pad) as f32),
-            inverse_step: Vec4::splat(step.recip()),
+            enter_scale: Vec4::splat(step.recip()),
+            leave_scale: Vec4::splat(step.recip()),
+        }
+    }
+
+    /// The same for rays whose steps are within `spread` of `direction`.
+    fn spread(self, direction: f64, spread: f64) -> Self {
+        let scale = |step: f64| Vec4::splat((step as f32).max(MIN_STEP).recip()).copysign(self.enter_scale);
+        Self {
+            enter_scale: scale(direction.abs() + spread),
+            leave_scale: scale(direction.abs() - spread),
+            ..self
         }
     }
 }
@@ -95,10 +137,33 @@ impl Bvh {
     /// Calls `visit` with the slots of every leaf that the ray may meet between `near` and `far`, roughly near to far.
     /// It returns the `far` to go on with, and so does this.
     #[inline]
-    pub fn cast(&self, ray: &Ray, near: f64, mut far: f64, mut visit: impl FnMut(Range<u32>, f64) -> f64) -> f64 {
-        // The slabs take the direction divided by this, so that it fits f32. Their parameters are multiplied by it.
+    pub fn cast(&self, ray: &Ray, near: f64, far: f64, visit: impl FnMut(Range<u32>, f64) -> f64) -> f64 {
         let speed = ray.direction.abs().max_element();
-        let slabs = self.slabs(ray, speed);
+        self.follow(&self.slabs(ray, speed, DVec3::ZERO), speed, near, far, visit)
+    }
+
+    /// The same for every leaf that any ray of a bundle may meet.
+    #[inline]
+    pub fn cast_bundle(&self, bundle: &Bundle, near: f64, far: f64, visit: impl FnMut(Range<u32>, f64) -> f64) -> f64 {
+        let Bundle { ray, .. } = bundle;
+        let speed = ray.direction.abs().max_element();
+        let mut slabs = self.slabs(ray, speed, bundle.origin_spread);
+        for (axis, slab) in slabs.iter_mut().enumerate() {
+            *slab = slab.spread(ray.direction[axis] / speed, bundle.direction_spread[axis] / speed);
+        }
+        self.follow(&slabs, speed, near, far, visit)
+    }
+
+    /// The slabs take the direction divided by `speed`, so that it fits f32. Their parameters are multiplied by it.
+    #[inline(always)]
+    fn follow(
+        &self,
+        slabs: &[Slab; 3],
+        speed: f64,
+        near: f64,
+        mut far: f64,
+        mut visit: impl FnMut(Range<u32>, f64) -> f64,
+    ) -> f64 {
         let start = Vec4::splat((near * speed) as f32);
         let mut end = padded((far * speed) as f32);
 
@@ -110,7 +175,7 @@ impl Bvh {
                 end = padded((far * speed) as f32);
             } else {
                 self.prefetch_below(cell);
-                let hits = intersect(&slabs, self.group_under(cell), start, end);
+                let hits = intersect(slabs, self.group_under(cell), start, end);
                 if hits.any() {
                     cell = take_nearest(cell, hits, &mut stack);
                     continue;
@@ -125,11 +190,12 @@ impl Bvh {
 
     /// The ray in f32 about the tree's centre, axis by axis.
     #[inline(always)]
-    fn slabs(&self, ray: &Ray, speed: f64) -> [Slab; 3] {
+    fn slabs(&self, ray: &Ray, speed: f64, origin_spread: DVec3) -> [Slab; 3] {
         let origin = ray.origin - self.center();
         let direction = (ray.direction * speed.recip()).as_vec3();
-        let pad = ORIGIN_ROUNDING * origin.abs().max_element() + FACE_MARGIN * f64::from(self.extent());
-        std::array::from_fn(|axis| Slab::new(axis, origin[axis], direction[axis], pad))
+        let largest = (origin.abs() + origin_spread).max_element();
+        let pad = origin_spread + (ORIGIN_ROUNDING * largest + FACE_MARGIN * f64::from(self.extent()));
+        std::array::from_fn(|axis| Slab::new(axis, origin[axis], direction[axis], pad[axis]))
     }
 }
 
@@ -139,8 +205,8 @@ fn intersect(slabs: &[Slab; 3], group: &Group, start: Vec4, end: f32) -> Hits {
     let mut enter = start;
     let mut leave = Vec4::splat(end);
     for slab in slabs {
-        enter = enter.max((group.rows[slab.enter_row] - slab.enter_origin) * slab.inverse_step);
-        leave = leave.min((group.rows[slab.leave_row] - slab.leave_origin) * slab.inverse_step);
+        enter = enter.max((group.rows[slab.enter_row] - slab.enter_origin) * slab.enter_scale);
+        leave = leave.min((group.rows[slab.leave_row] - slab.leave_origin) * slab.leave_scale);
     }
     leave += leave.abs() * SLAB_ROUNDING;
     Hits {
@@ -189,10 +255,8 @@ fn padded(parameter: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec3;
-
     use super::*;
-    use crate::geometry::{Bounds, Sphere};
+    use crate::geometry::Sphere;
 
     /// Where the ray enters a sphere that lies ahead of it, or else infinity.
     fn entry(ray: &Ray, center: DVec3, radius: f64) -> f64 {

@@ -16,4 +16,5 @@ mod cast;
 mod sort;
 mod tree;
 
+pub(crate) use cast::Bundle;
 pub(crate) use tree::{Bvh, Cell};

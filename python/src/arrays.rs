@@ -1,0 +1,115 @@
+//! Between NumPy's arrays and the library's vectors. An argument may be anything that NumPy makes an array of.
+//!
+//! Arguments are copied, so that they may be read with the GIL released. Matrices are indexed by row and then column.
+
+use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use truepick::glam::{DMat3, DMat4, DVec3, DVec4};
+
+pub type Like<'py> = Bound<'py, PyAny>;
+
+fn as_array<'py>(values: &Like<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    Ok(values
+        .py()
+        .import("numpy")?
+        .call_method1("asarray", (values,))?
+        .cast_into()?)
+}
+
+/// The numbers in row order, if the array has this shape. `None` in it is any length.
+fn numbers<T: Element + Copy>(values: &Like, name: &str, shape: &[Option<usize>]) -> PyResult<Vec<T>> {
+    let py = values.py();
+    let array = as_array(values)?;
+    let fits = |(wanted, found): (&Option<usize>, &usize)| wanted.is_none_or(|wanted| wanted == *found);
+    if array.ndim() != shape.len() || !shape.iter().zip(array.shape()).all(fits) {
+        let lengths = shape
+            .iter()
+            .map(|length| length.map_or("n".into(), |length| length.to_string()));
+        return Err(PyValueError::new_err(format!(
+            "{name} must have the shape ({}), and has {}",
+            lengths.collect::<Vec<_>>().join(", "),
+            array.getattr("shape")?
+        )));
+    }
+    let packed = py
+        .import("numpy")?
+        .call_method1("require", (array, T::get_dtype(py), "CA"))?;
+    Ok(packed.cast_into::<PyArrayDyn<T>>()?.to_vec()?)
+}
+
+fn rows_of_three<T: Element + Copy>(values: &Like, name: &str) -> PyResult<Vec<[T; 3]>> {
+    let numbers = numbers(values, name, &[None, Some(3)])?;
+    Ok(numbers.as_chunks().0.to_vec())
+}
+
+pub fn is_f32(values: &Like) -> PyResult<bool> {
+    Ok(as_array(values)?.cast::<PyArrayDyn<f32>>().is_ok())
+}
+
+pub fn vector(values: &Like, name: &str) -> PyResult<DVec3> {
+    Ok(DVec3::from_slice(&numbers(values, name, &[Some(3)])?))
+}
+
+pub fn points(values: &Like, name: &str) -> PyResult<Vec<[f64; 3]>> {
+    rows_of_three(values, name)
+}
+
+pub fn points_f32(values: &Like, name: &str) -> PyResult<Vec<[f32; 3]>> {
+    rows_of_three(values, name)
+}
+
+/// One point for each of `count` things, or one for all.
+pub fn points_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<[f64; 3]>> {
+    if as_array(values)?.ndim() == 1 {
+        return Ok(vec![vector(values, name)?.into(); count]);
+    }
+    Ok(numbers(values, name, &[Some(count), Some(3)])?.as_chunks().0.to_vec())
+}
+
+/// The same for numbers.
+pub fn numbers_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<f64>> {
+    if as_array(values)?.ndim() == 0 {
+        return Ok(vec![values.extract()?; count]);
+    }
+    numbers(values, name, &[Some(count)])
+}
+
+pub fn triangles(values: &Like) -> PyResult<Vec<[u32; 3]>> {
+    let kind: char = as_array(values)?.dtype().getattr("kind")?.extract()?;
+    if !matches!(kind, 'i' | 'u') {
+        return Err(PyTypeError::new_err("triangles must be integers"));
+    }
+    let index = |index: i64| {
+        u32::try_from(index).map_err(|_| PyValueError::new_err(format!("vertex index {index} is out of range")))
+    };
+    let rows = rows_of_three(values, "triangles")?.into_iter();
+    rows.map(|[a, b, c]| Ok([index(a)?, index(b)?, index(c)?])).collect()
+}
+
+pub fn matrix3(values: &Like, name: &str) -> PyResult<DMat3> {
+    Ok(DMat3::from_cols_slice(&numbers(values, name, &[Some(3), Some(3)])?).transpose())
+}
+
+/// From 4 × 4, or from its first three rows.
+pub fn pose(values: &Like, name: &str) -> PyResult<DMat4> {
+    let rows = if as_array(values)?.shape() == [3, 4] { 3 } else { 4 };
+    let mut numbers = numbers(values, name, &[Some(rows), Some(4)])?;
+    numbers.extend(DVec4::W.to_array());
+    let pose = DMat4::from_cols_slice(&numbers).transpose();
+    if pose.row(3).truncate() != DVec3::ZERO && pose.w_axis == DVec4::W {
+        return Err(PyValueError::new_err(format!(
+            "{name} is transposed: its translation must be in the last column"
+        )));
+    }
+    Ok(pose)
+}
+
+/// An array that owns these numbers, with no copy.
+pub fn shaped<T: Element>(py: Python, numbers: Vec<T>, shape: &[usize]) -> PyResult<Py<PyAny>> {
+    Ok(PyArray1::from_vec(py, numbers).reshape(shape)?.into_any().unbind())
+}
+
+pub fn from_matrix(py: Python, matrix: DMat4) -> PyResult<Py<PyAny>> {
+    shaped(py, matrix.transpose().to_cols_array().into(), &[4, 4])
+}

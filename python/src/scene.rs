@@ -1,0 +1,252 @@
+//! A scene. Its objects are integers, and its lock is taken only while the GIL is released.
+
+use std::path::PathBuf;
+use std::sync::{PoisonError, RwLock};
+
+use pyo3::exceptions::{PyKeyError, PyValueError};
+use pyo3::prelude::*;
+use truepick::glam::{DAffine3, DVec4};
+use truepick::{Layers, Node, ObjectId, Ray, Shape};
+
+use crate::answers::Maps;
+use crate::arrays::{self, Like};
+use crate::camera::Camera;
+use crate::errors::{OrRaise, no_such_object, warn};
+
+/// How far a computed transform's last row may be from 0, 0, 0, 1.
+const LAST_ROW_ROUNDING: f64 = 1e-6;
+
+/// A tree of objects, each of which is known by an integer.
+#[pyclass(frozen, module = "truepick")]
+pub struct Scene(RwLock<truepick::Scene>);
+
+fn object_id(bits: u128) -> PyResult<ObjectId> {
+    ObjectId::from_bits(bits).ok_or_else(no_such_object)
+}
+
+/// What a new node has beside its shape.
+struct Naming<'a> {
+    name: Option<&'a str>,
+    id: Option<u32>,
+    parent: Option<u128>,
+}
+
+impl Scene {
+    pub fn read<T: Send>(&self, py: Python, ask: impl FnOnce(&truepick::Scene) -> T + Send) -> T {
+        py.detach(|| ask(&self.0.read().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    fn edit<T: Send>(
+        &self,
+        py: Python,
+        edit: impl FnOnce(&mut truepick::Scene) -> truepick::Result<T> + Send,
+    ) -> PyResult<T> {
+        let (result, warnings) = py.detach(|| {
+            let mut scene = self.0.write().unwrap_or_else(PoisonError::into_inner);
+            let known = scene.warnings().len();
+            (edit(&mut scene), scene.warnings()[known..].to_vec())
+        });
+        warn(py, &warnings)?;
+        result.or_raise()
+    }
+
+    fn opened(py: Python, open: impl FnOnce() -> truepick::Result<truepick::Scene> + Send) -> PyResult<Self> {
+        let scene = py.detach(open).or_raise()?;
+        warn(py, scene.warnings())?;
+        Ok(Self(RwLock::new(scene)))
+    }
+
+    fn add(
+        &self,
+        py: Python,
+        naming: Naming,
+        shape: impl FnOnce() -> truepick::Result<Shape> + Send,
+    ) -> PyResult<u128> {
+        let parent = naming.parent.map(object_id).transpose()?;
+        let mut node = naming.name.map(Node::new).unwrap_or_default();
+        if let Some(id) = naming.id {
+            node = node.map_id(id);
+        }
+        let node = node.shape(py.detach(shape).or_raise()?);
+        self.edit(py, |scene| scene.add(parent, node)).map(ObjectId::to_bits)
+    }
+}
+
+#[pymethods]
+impl Scene {
+    #[new]
+    fn new() -> Self {
+        Self(RwLock::default())
+    }
+
+    /// Opens a model or a scene file. What it skips is a warning.
+    #[staticmethod]
+    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
+        Self::opened(py, || truepick::Scene::open(path))
+    }
+
+    /// Opens a file that is in memory. The extension of `name` says what it is.
+    #[staticmethod]
+    fn from_bytes(py: Python, name: PathBuf, data: &[u8]) -> PyResult<Self> {
+        Self::opened(py, || truepick::Scene::from_bytes(name, data))
+    }
+
+    /// The built-in scene.
+    #[staticmethod]
+    fn demo(py: Python) -> PyResult<Self> {
+        Self::opened(py, || Ok(truepick::Scene::demo()))
+    }
+
+    /// Saves it as .json, .glb, .stl or .3mf. What the format can't hold is a warning.
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        warn(py, &self.read(py, |scene| scene.save(path)).or_raise()?)
+    }
+
+    /// Adds what a file holds, and returns its roots. A model file has one.
+    fn add_file(&self, py: Python, path: PathBuf) -> PyResult<Vec<u128>> {
+        let other = py.detach(|| truepick::Scene::open(path)).or_raise()?;
+        let roots = self.edit(py, |scene| scene.try_merge(other))?;
+        Ok(roots.into_iter().map(ObjectId::to_bits).collect())
+    }
+
+    /// Adds n x 3 vertices with m x 3 indices, and returns the object. `id` is its number in maps.
+    #[pyo3(signature = (vertices, triangles, *, name=None, id=None, parent=None))]
+    fn add_mesh(
+        &self,
+        py: Python,
+        vertices: &Like,
+        triangles: &Like,
+        name: Option<&str>,
+        id: Option<u32>,
+        parent: Option<u128>,
+    ) -> PyResult<u128> {
+        let naming = Naming { name, id, parent };
+        let triangles = arrays::triangles(triangles)?;
+        if arrays::is_f32(vertices)? {
+            let vertices = arrays::points_f32(vertices, "vertices")?;
+            self.add(py, naming, || Shape::mesh_f32(vertices, triangles))
+        } else {
+            let vertices = arrays::points(vertices, "vertices")?;
+            self.add(py, naming, || Shape::mesh(vertices, triangles))
+        }
+    }
+
+    /// Adds exact spheres, with one radius for each or for all. Without an `id`, each has its own number in maps.
+    #[pyo3(signature = (centers, radii, *, name=None, id=None, parent=None))]
+    fn add_spheres(
+        &self,
+        py: Python,
+        centers: &Like,
+        radii: &Like,
+        name: Option<&str>,
+        id: Option<u32>,
+        parent: Option<u128>,
+    ) -> PyResult<u128> {
+        let centers = arrays::points(centers, "centers")?;
+        let radii = arrays::numbers_for(centers.len(), radii, "radii")?;
+        self.add(py, Naming { name, id, parent }, || Shape::spheres(centers, radii))
+    }
+
+    /// Adds round dots that are `width` pixels across at any distance.
+    #[pyo3(signature = (points, *, width=3.0, name=None, id=None, parent=None))]
+    fn add_points(
+        &self,
+        py: Python,
+        points: &Like,
+        width: f32,
+        name: Option<&str>,
+        id: Option<u32>,
+        parent: Option<u128>,
+    ) -> PyResult<u128> {
+        let points = arrays::points(points, "points")?;
+        self.add(py, Naming { name, id, parent }, || Shape::points(points, width))
+    }
+
+    /// Every node, parents first.
+    fn objects(&self, py: Python) -> Vec<u128> {
+        self.read(py, |scene| scene.objects().map(ObjectId::to_bits).collect())
+    }
+
+    /// The first node with this name.
+    fn find(&self, py: Python, name: &str) -> PyResult<u128> {
+        let found = self.read(py, |scene| scene.find(name));
+        found
+            .map(ObjectId::to_bits)
+            .ok_or_else(|| PyKeyError::new_err(name.to_owned()))
+    }
+
+    /// What a person would call an object.
+    fn label(&self, py: Python, object: u128) -> PyResult<String> {
+        let object = object_id(object)?;
+        let description = self.read(py, |scene| scene.describe(object));
+        Ok(description.ok_or_else(no_such_object)?.label)
+    }
+
+    /// An object's own 4 x 4 transform, from its space to its parent's.
+    fn transform(&self, py: Python, object: u128) -> PyResult<Py<PyAny>> {
+        let object = object_id(object)?;
+        let transform = self.read(py, |scene| scene.parent_from_local(object));
+        arrays::from_matrix(py, transform.ok_or_else(no_such_object)?.into())
+    }
+
+    /// Replaces that.
+    fn set_transform(&self, py: Python, object: u128, parent_from_local: &Like) -> PyResult<()> {
+        let object = object_id(object)?;
+        let matrix = arrays::pose(parent_from_local, "parent_from_local")?;
+        if !matrix.row(3).abs_diff_eq(DVec4::W, LAST_ROW_ROUNDING) {
+            return Err(PyValueError::new_err(
+                "the last row of parent_from_local must be 0, 0, 0, 1",
+            ));
+        }
+        self.edit(py, |scene| {
+            scene.set_parent_from_local(object, DAffine3::from_mat4(matrix))
+        })
+    }
+
+    /// Moves an object by an offset in world space.
+    fn translate(&self, py: Python, object: u128, offset: &Like) -> PyResult<()> {
+        let object = object_id(object)?;
+        let offset = arrays::vector(offset, "offset")?;
+        self.edit(py, |scene| scene.translate(object, offset))
+    }
+
+    /// Shows or hides an object and all under it.
+    fn set_visible(&self, py: Python, object: u128, visible: bool) -> PyResult<()> {
+        let object = object_id(object)?;
+        self.edit(py, |scene| {
+            scene.set_flags(object, scene.flags(object).unwrap_or_default().visible(visible))
+        })
+    }
+
+    /// Gives an object, and all under it that have none, a number of its own in maps.
+    fn set_id(&self, py: Python, object: u128, id: Option<u32>) -> PyResult<()> {
+        let object = object_id(object)?;
+        self.edit(py, |scene| scene.set_map_id(object, id))
+    }
+
+    /// Removes an object and all under it.
+    fn remove(&self, py: Python, object: u128) -> PyResult<()> {
+        let object = object_id(object)?;
+        self.edit(py, |scene| scene.remove(object).map(drop))
+    }
+
+    /// The scene file's own camera, or else one that frames the scene.
+    fn default_camera(&self, py: Python, size: [u32; 2]) -> PyResult<Camera> {
+        Camera::new(self.read(py, |scene| scene.default_camera(size)), size)
+    }
+
+    /// The first surface on each of n rays, from n origins or from one. `depth` is the distance. It needs no Vulkan.
+    fn cast_rays(&self, py: Python, origins: &Like, directions: &Like) -> PyResult<Maps> {
+        let directions = arrays::points(directions, "directions")?;
+        let origins = arrays::points_for(directions.len(), origins, "origins")?;
+        let ray = |(&origin, &direction): (&[f64; 3], &[f64; 3])| Ray {
+            origin: origin.into(),
+            direction: direction.into(),
+        };
+        let maps = self.read(py, |scene| {
+            let rays: Vec<Ray> = origins.iter().zip(&directions).map(ray).collect();
+            scene.cast_rays(&rays, Layers::all())
+        });
+        Maps::new(py, maps.or_raise()?, &[directions.len()])
+    }
+}
