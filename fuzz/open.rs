@@ -3,7 +3,7 @@
 #![no_main]
 
 use truepick::glam::DVec3;
-use truepick::{Region, Scene, Snap};
+use truepick::{Layers, Node, Region, Scene, Snap};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let extension = std::env::var("FUZZ_EXTENSION").expect("scripts/fuzz sets it");
@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         scene
             .cast_snapped(&view, [4, 4], 2.0, Snap::Edge)
             .expect("the pixel is inside");
+        _ = scene.cast_maps(&view, Layers::all());
         for hit in scene
             .cast_all(&view, [4, 4])
             .expect("the pixel is inside")
@@ -28,6 +29,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             assert!(scene.describe(hit.object).is_some());
             scene.point_values(hit.object, hit.primitive.unwrap_or(0));
             _ = (scene.translate(hit.object, DVec3::ONE), scene.duplicate(hit.object));
+            _ = (
+                scene.set_color(hit.object, Some([1.0; 3])),
+                scene.set_name(hit.object, "a"),
+            );
+            _ = scene.add(Some(hit.object), Node::new("marker"));
         }
     }
     if scene.save(folder.join("saved.json")).is_ok() {

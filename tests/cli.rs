@@ -172,6 +172,29 @@ fn render_writes_maps_with_their_legend() {
 }
 
 #[test]
+fn render_writes_the_same_further_maps_by_both_methods_and_the_ray_needs_no_driver() {
+    fn middle<T: npyz::Deserialize + Copy>(bytes: &[u8], shape: &[u64]) -> T {
+        let file = npyz::NpyFile::new(bytes).unwrap();
+        assert_eq!(file.shape(), shape);
+        let values: Vec<T> = file.into_vec().unwrap();
+        // The last number of the middle pixel.
+        values[values.len() / 2 + shape.len() - 2]
+    }
+    let maps = "render a.json --triangles t.npy --points p.npy --normals n.npy --verdicts v.npy";
+    for line in [
+        format!("t {maps}"),
+        format!("export VK_ICD_FILENAMES=/dev/null; t {maps} --method ray"),
+    ] {
+        let shell = Shell::new("ball");
+        shell.json(&line);
+        assert_eq!(middle::<i32>(&shell.read("t.npy"), &[201, 201]), -1);
+        assert_eq!(middle::<f64>(&shell.read("p.npy"), &[201, 201, 3]), 1.25);
+        assert_eq!(middle::<f32>(&shell.read("n.npy"), &[201, 201, 3]), 1.0);
+        assert_eq!(middle::<u8>(&shell.read("v.npy"), &[201, 201]), 1);
+    }
+}
+
+#[test]
 fn each_failure_has_its_status_and_names_its_cause() {
     let shell = Shell::new("ball");
     shell.fails("t drag a.json --from 0,0 --to 1,1", 1, "nothing to drag");

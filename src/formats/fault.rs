@@ -90,7 +90,7 @@ impl<T: std::fmt::Display> From<T> for Fault {
 /// Returns a fault with the formatted cause, and `as` a kind if that is not `BadFile`.
 macro_rules! fail {
     (as $kind:ident, $($cause:tt)+) => {
-        return Err($crate::formats::Fault::of_kind($crate::ErrorKind::$kind, format!($($cause)+)))
+        return Err($crate::formats::Fault::of_kind($crate::error::ErrorKind::$kind, format!($($cause)+)))
     };
     ($($cause:tt)+) => { return Err($crate::formats::Fault::from(format!($($cause)+))) };
 }

@@ -95,7 +95,17 @@ pub(super) fn cylinder_part(mesh: &Mesh, triangles: &[u32], round: &Round) -> Op
         mesh.normal(neighbour).normalize().dot(round.axis).abs() < PARALLEL
             && nearly_fits(distance, width, round.radius, mesh.tolerance)
     };
-    (!smooth_neighbours(mesh, triangles).into_iter().any(goes_on_alike)).then_some(kept)
+    let neighbours = smooth_neighbours(mesh, triangles);
+    let usual_miss = |triangles: &[u32]| {
+        let misses = triangles
+            .iter()
+            .map(|&triangle| Fit::Cylinder(*round).residual(mesh, &[triangle]));
+        median(misses.collect()) / mesh.tolerance
+    };
+    // Any smooth surface is a cylinder over a small patch, which only just fits and has no border but the tolerance.
+    let fades_out =
+        !neighbours.is_empty() && usual_miss(&neighbours) < NEAR_MISS && usual_miss(triangles) > NEAR_MISS.recip();
+    (!fades_out && !neighbours.into_iter().any(goes_on_alike)).then_some(kept)
 }
 
 pub(super) fn is_sphere(mesh: &Mesh, triangles: &[u32], fit: &Fit, radius: f64) -> bool {

@@ -9,6 +9,7 @@ mod molecules;
 mod objects;
 mod outputs;
 mod released;
+mod restructured;
 mod saving;
 mod scans;
 mod scenes;

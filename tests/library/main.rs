@@ -1,10 +1,14 @@
 //! The public API, with answers from paper.
 
+mod cameras;
 mod circles;
 mod dragging;
 mod editing;
+mod editors;
 mod failures;
 mod layers;
+mod lending;
+mod maps;
 mod measuring;
 mod nearest;
 mod picking;

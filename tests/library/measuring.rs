@@ -174,3 +174,26 @@ fn a_cut_solid_gets_a_cap_with_its_hole_and_a_sheet_gets_none() {
         "the cap leaves with the cut"
     );
 }
+
+#[test]
+fn no_patch_of_a_fine_free_form_surface_gets_a_radius() {
+    const SIDE: u32 = 300;
+    let point = |index: u32| {
+        let [u, v] = [index % SIDE, index / SIDE].map(|step| f64::from(step) / f64::from(SIDE) - 0.5);
+        let height = 0.07 * (9.0 * u).sin() * (6.0 * v).cos() + 0.012 * (41.0 * u + 46.0 * v).sin();
+        DVec3::new(u, v, height + 9.0).as_vec3()
+    };
+    let corners = (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE < SIDE - 1);
+    let triangles = corners.flat_map(|at| [[at, at + 1, at + SIDE + 1], [at, at + SIDE + 1, at + SIDE]]);
+    let shape = Shape::mesh_f32((0..SIDE * SIDE).map(point), triangles.collect::<Vec<_>>()).unwrap();
+    let (scene, _) = scene_of([Node::new("sheet").shape(shape)]);
+    let mut gauge = Gauge::default();
+    let mut is_round = |at: &u32| {
+        let hit = scene
+            .cast(&view(), [60 + at % 20 * 4, 60 + at / 20 * 4])
+            .unwrap()
+            .unwrap();
+        gauge.mark_hit(&scene, &hit).unwrap().feature.radius.is_some()
+    };
+    assert_eq!((0..400).filter(|at| is_round(at)).count(), 0);
+}

@@ -86,6 +86,25 @@ struct Totals {
     bound_used_max: f64,
 }
 
+#[test]
+fn maps_by_the_ray_cast_hold_exactly_what_each_lone_ray_meets() {
+    for seed in 0..setting("SWEEP_MAPS", 150) {
+        let (scene, camera) = hard_scenes::scene(seed);
+        // The small one has many primitives for each pixel.
+        for size in [[203, 150], [21, 18]] {
+            let view = camera.view(size).unwrap();
+            let maps = scene.cast_maps(&view, crate::Layers::all()).unwrap();
+            for (at, pixel) in view.rect.pixels().enumerate() {
+                let mapped = maps.legend.get(&maps.ids[at]);
+                let mapped = mapped.map(|&object| (object, maps.points[at], maps.normals[at]));
+                let cast = scene.cast(&view, pixel).unwrap();
+                let cast = cast.map(|hit| (hit.object, hit.point, hit.normal.as_vec3()));
+                assert_eq!(mapped, cast, "seed {seed} at {pixel} of {size:?}");
+            }
+        }
+    }
+}
+
 /// The scenes take the paths in turn. `SWEEP_PIXELS` sets its length, and `SWEEP_SEED` its first scene.
 #[test]
 fn every_confirmed_pick_and_every_cast_is_what_the_oracle_meets_first() {
