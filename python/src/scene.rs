@@ -67,7 +67,17 @@ impl Scene {
         if let Some(id) = naming.id {
             node = node.map_id(id);
         }
-        let node = node.shape(py.detach(shape).or_raise()?);
+        let shape = py.detach(shape).or_raise()?;
+        if shape.skipped() > 0 {
+            let count = shape.skipped();
+            warn(
+                py,
+                &[format!(
+                    "skipped {count} degenerate or non-finite triangles, points or spheres"
+                )],
+            )?;
+        }
+        let node = node.shape(shape);
         self.edit(py, |scene| scene.add(parent, node)).map(ObjectId::to_bits)
     }
 }
@@ -131,7 +141,8 @@ impl Scene {
         }
     }
 
-    /// Adds exact spheres, with one radius for each or for all. Without an `id`, each has its own number in maps.
+    /// Adds exact spheres, with one radius for each or for all, and returns their parent. Each is an object, and
+    /// without an `id` has its own number in maps.
     #[pyo3(signature = (centers, radii, *, name=None, id=None, parent=None))]
     fn add_spheres(
         &self,
@@ -173,6 +184,13 @@ impl Scene {
         found
             .map(ObjectId::to_bits)
             .ok_or_else(|| PyKeyError::new_err(name.to_owned()))
+    }
+
+    /// The node above an object, or None for a root. That of one sphere is its set.
+    fn parent(&self, py: Python, object: u128) -> PyResult<Option<u128>> {
+        let object = object_id(object)?;
+        let parent = self.read(py, |scene| scene.contains(object).then(|| scene.parent(object)));
+        Ok(parent.ok_or_else(no_such_object)?.map(ObjectId::to_bits))
     }
 
     /// What a person would call an object.

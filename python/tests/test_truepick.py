@@ -9,6 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+
 from truepick import Camera, DeviceError, Picker, Scene
 
 K = np.array([[310.5, 0, 150.25], [0, 290.0, 110.75], [0, 0, 1]])
@@ -130,6 +131,14 @@ def test_mistakes_raise_ordinary_exceptions(picker, tmp_path):
 def test_what_a_file_skips_is_a_warning():
     with pytest.warns(UserWarning, match="a.mtl"):
         Scene.from_bytes("a.obj", b"mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+
+
+def test_a_sphere_leads_to_its_set_and_one_with_no_size_is_a_warning(picker):
+    scene = Scene()
+    with pytest.warns(UserWarning, match="skipped 1"):
+        beads = scene.add_spheres([[0, 0, 5], [0, 0, 0]], [-1, 1], name="bead")
+    hit = picker.pick(scene, ABOVE, (50, 40))
+    assert (hit.label, scene.parent(hit.object), scene.parent(beads)) == ("bead 1", beads, None)
 
 
 def test_the_ray_method_needs_no_vulkan():

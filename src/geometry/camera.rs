@@ -204,7 +204,8 @@ impl Camera {
         Self {
             eye: center - self.forward() * distance,
             target: center,
-            near: None,
+            // Its file has no distance to the target to go by.
+            near: matches!(self.projection, Projection::Calibrated(_)).then_some(DEFAULT_NEAR_SHARE * distance),
             far: None,
             ..self
         }

@@ -80,12 +80,6 @@ impl Factors {
              or it is row-major"
         );
 
-        // Transposed, a perspective matrix has its ±1 in the last column, and not in the last row.
-        ensure!(
-            !perspective || w.z.abs() == 1.0 || z.w.abs() != 1.0,
-            "clip_from_view is row-major: transpose it, so that it is column-major"
-        );
-
         // The sign of the stored depth's change from near to far.
         let depth_sign = match range {
             DepthRange::Standard => 1.0,
@@ -152,14 +146,14 @@ impl View {
     /// [`from_host`](Self::from_host) for Vulkan and f32.
     ///
     /// # Errors
-    /// As [`from_host`](Self::from_host).
+    /// As [`from_host`](Self::from_host), except that a row-major projection may pass for a scaled one.
     pub fn from_matrices(
         view_from_world: [f32; 16],
         clip_from_view: [f32; 16],
         viewport: impl Into<Viewport>,
         range: DepthRange,
     ) -> Result<Self> {
-        Self::from_host(Api::Vulkan, view_from_world, clip_from_view, viewport, range)
+        Self::of_vulkan(widen(view_from_world), widen(clip_from_view), viewport.into(), range)
     }
 
     /// The view of a renderer that has its own column-major matrices, in f32 or f64. Far from the origin only f64
@@ -175,9 +169,19 @@ impl View {
         viewport: impl Into<Viewport>,
         range: DepthRange,
     ) -> Result<Self> {
-        let viewport = viewport.into();
-        let view_from_world = affine(widen(view_from_world), "view_from_world")?;
-        let factors = Factors::of(api.vulkan_from_clip() * widen(clip_from_view), range)?;
+        let projection = api.vulkan_from_clip() * widen(clip_from_view);
+        // Transposed, a perspective matrix has its ±1 in the last column, and not in the last row.
+        let [in_row, in_column] = [projection.z_axis.w, projection.w_axis.z].map(f64::abs);
+        ensure!(
+            in_row == 0.0 || in_row == 1.0 || in_column != 1.0,
+            "clip_from_view is row-major: transpose it, so that it is column-major"
+        );
+        Self::of_vulkan(widen(view_from_world), projection, viewport.into(), range)
+    }
+
+    fn of_vulkan(view_from_world: DMat4, clip_from_view: DMat4, viewport: Viewport, range: DepthRange) -> Result<Self> {
+        let view_from_world = affine(view_from_world, "view_from_world")?;
+        let factors = Factors::of(clip_from_view, range)?;
         let mut view = Self::new(factors.frame(view_from_world, &viewport))?;
 
         // The near and far planes lie where the normalised depth is 0 and 1.

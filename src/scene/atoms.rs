@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::material::srgb_from_linear;
-use super::{Key, Node, Part, Shape};
+use super::material::{linear_from_srgb, srgb_from_linear};
+use super::{Key, Node, Paint, Part, Shape};
 use crate::error::Result;
 use crate::geometry::Sphere;
 
@@ -124,14 +124,23 @@ impl AtomEdits {
     }
 }
 
-/// A node that looks exactly like one atom of a set.
-pub(super) fn node_like(set: &Part, atom: u32, sphere: Sphere) -> Result<Node> {
-    let color = match set.primitives.vertices.colors.get(atom as usize) {
-        Some(&[red, green, blue, _]) => [red, green, blue].map(|channel| f32::from(channel) / f32::from(u8::MAX)),
-        None => set.material.color.truncate().to_array().map(srgb_from_linear),
+/// A node that looks exactly like one atom of a set with this paint.
+pub(super) fn node_like(set: &Part, paint: Paint, atom: u32, sphere: Sphere) -> Result<Node> {
+    let own = set.primitives.vertices.colors.get(atom as usize);
+    let own =
+        own.map(|&[red, green, blue, _]| [red, green, blue].map(|channel| f32::from(channel) / f32::from(u8::MAX)));
+    let color = match (own, paint.color) {
+        (Some(own), Some(tint)) => std::array::from_fn(|channel| {
+            srgb_from_linear(linear_from_srgb(own[channel]) * linear_from_srgb(tint[channel]))
+        }),
+        (Some(color), None) | (None, Some(color)) => color,
+        (None, None) => set.material.color.truncate().to_array().map(srgb_from_linear),
     };
-    Ok(Node::default()
-        .shape(Shape::sphere(sphere.radius)?)
-        .at(sphere.center)
-        .color(color))
+    Ok(Node {
+        paint: Paint {
+            color: Some(color),
+            ..paint
+        },
+        ..Node::default().shape(Shape::sphere(sphere.radius)?).at(sphere.center)
+    })
 }

@@ -62,12 +62,13 @@ impl Scene {
     /// brings back the one that it came with.
     ///
     /// # Errors
-    /// If the object is missing, or the colour is out of range.
+    /// If the object is missing or is the node that holds a model file, or the colour is out of range.
     pub fn set_color(&mut self, object: ObjectId, color: Option<[f32; 3]>) -> Result<()> {
         self.swap_attribute(object, Attribute::Color(color)).map(drop)
     }
 
-    /// Replaces a node's shape. It keeps its id, transform, children and the colour that it was given.
+    /// Replaces a node's shape. It keeps its id, transform, children and the colour that it was given. The atoms of a set
+    /// go with it, and so does what is attached to them.
     ///
     /// # Errors
     /// If the object is missing, is an atom, or is the node that holds a model file.
@@ -101,11 +102,10 @@ impl Scene {
     pub(crate) fn swap_attribute(&mut self, object: ObjectId, attribute: Attribute) -> Result<Attribute> {
         let old = self.override_attribute(object, attribute)?;
         let key = self.node_for(object)?;
-        if matches!(old, Attribute::Shape(_)) {
-            self.pose([self.posed_with(key)]);
-        } else {
-            self.flattener.update_node(&mut self.tree, key);
-            self.commit();
+        match old {
+            Attribute::Shape(_) => self.pose([self.posed_with(key)]),
+            Attribute::Color(_) => self.update(key),
+            Attribute::Name(_) | Attribute::MapId(_) => self.commit(),
         }
         Ok(old)
     }
@@ -121,19 +121,23 @@ impl Scene {
         }
         let key = self.node_for(object)?;
         let entry = &mut self.tree[key];
-        Ok(match attribute {
+        ensure!(
+            entry.holder().is_none() || matches!(attribute, Attribute::Name(_) | Attribute::MapId(_)),
+            "the node that holds a model has no shape or colour of its own: choose one of the model's parts"
+        );
+        let old = match attribute {
             Attribute::Name(name) => Attribute::Name(std::mem::replace(&mut entry.node.name, name)),
             Attribute::Color(color) => Attribute::Color(std::mem::replace(&mut entry.overrides.color, color)),
             Attribute::MapId(id) => Attribute::MapId(std::mem::replace(&mut entry.node.map_id, id)),
             Attribute::Shape(shaped) => Attribute::Shape(Box::new(self.swap_shape(key, *shaped)?)),
-        })
+        };
+        if let Some(set) = self.tree[key].atom_set().cloned() {
+            self.restyle_detached_atoms(ObjectId::node(key), &set)?;
+        }
+        Ok(old)
     }
 
     fn swap_shape(&mut self, key: Key, new: Shaped) -> Result<Shaped> {
-        ensure!(
-            self.tree[key].holder().is_none(),
-            "the node that holds a model has no shape of its own: choose one of the model's parts"
-        );
         let mut detached_atoms = Vec::new();
         for child in self.tree.children(key).to_vec() {
             if matches!(self.tree[child].origin, Origin::Atom(_)) {

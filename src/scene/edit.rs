@@ -135,8 +135,12 @@ impl Scene {
     /// # Errors
     /// If the object is missing.
     pub fn remove(&mut self, object: ObjectId) -> Result<Removed> {
+        // A skin loses the edits of a joint that goes.
+        let key = self.tree.key_of(object);
+        let is_bending = |&key: &Key| self.tree.model_of(key).is_some_and(|model| model.bends);
+        let bent_model = key.filter(is_bending).and_then(|key| self.tree[key].model_holder());
         let removed = self.take_out(object)?;
-        self.commit();
+        self.pose(bent_model);
         Ok(removed)
     }
 
@@ -226,7 +230,7 @@ impl Scene {
             return self.tree.key_of(object).ok_or_else(Error::gone);
         };
         let set = self.tree[object.key].atom_set().ok_or_else(Error::gone)?;
-        let node = atoms::node_like(set, atom, sphere)?;
+        let node = atoms::node_like(set, self.tree[object.key].paint(), atom, sphere)?;
         let flags = self.flags(object).filter(|&flags| flags != node.flags);
         let key = self.tree.add(Some(object.key), node, Origin::Atom(atom));
         self.tree[key].overrides.flags = flags;

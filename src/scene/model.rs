@@ -154,6 +154,16 @@ impl Model {
         })
     }
 
+    /// Whether joints bend a node's shape.
+    pub fn is_skinned(&self, node: u32) -> bool {
+        self.joints_of(node).next().is_some()
+    }
+
+    pub fn joints_of(&self, node: u32) -> impl Iterator<Item = u32> + '_ {
+        let deformer = self.nodes[node as usize].deformer.iter();
+        deformer.flat_map(|deformer| &deformer.joints).map(|joint| joint.node)
+    }
+
     /// Whether it looks different at different times.
     pub fn moves(&self) -> bool {
         !self.animation.tracks.is_empty()

@@ -50,7 +50,11 @@ pub(super) fn label(tree: &Tree, object: ObjectId) -> Option<String> {
     let entry = tree.get(object.key)?;
     let kind = entry.node.shape.as_ref().map(|shape| &shape.kind);
     if let (Some(atom), Some(Kind::Atoms(names))) = (object.atom, kind) {
-        return Some(names.label(atom));
+        return Some(match &entry.node.name {
+            // Spheres that were made in code have no names of their own.
+            Some(name) if matches!(entry.origin, Origin::Own) => format!("{name} {atom}"),
+            _ => names.label(atom),
+        });
     }
     if let Some(name) = entry.node.name.as_deref().filter(|name| !name.is_empty()) {
         return Some(name.into());

@@ -1,5 +1,7 @@
 //! Moving an object to another parent, while it stays where it is in the world.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::tree::Position;
 use super::{Holder, Key, Node, ObjectId, Origin, Scene, TransformOverride};
 use crate::error::{Error, Result, ensure};
@@ -28,7 +30,8 @@ impl Scene {
     /// [copy](Self::duplicate) has.
     ///
     /// # Errors
-    /// If either is missing, the object is an atom, or the parent is under the object or has a zero scale.
+    /// If either is missing, the object is an atom or would part a skin from its joints, or the parent is under the object
+    /// or has a zero scale.
     pub fn reparent(&mut self, object: ObjectId, parent: Option<ObjectId>) -> Result<()> {
         self.reparent_reversibly(object, parent).map(drop)
     }
@@ -39,6 +42,7 @@ impl Scene {
             "an atom stays in its set: reparent a duplicate of it"
         );
         let key = self.with_own_holder(self.tree.key_of(object).ok_or_else(Error::gone)?);
+        self.require_whole_skins(key)?;
         let parent = parent.map(|parent| self.node_for(parent)).transpose()?;
         self.require_outside(parent, key)?;
 
@@ -90,8 +94,7 @@ impl Scene {
                 self.tree[key].hand_over(old, new);
             }
         }
-        // Either holder may be under the other, and a joint may have left a skin.
-        self.pose([old_holder, holder.or(Some(key))].into_iter().flatten());
+        self.pose([self.posed_with(key)]);
         Ok(Link {
             key,
             position: old_position,
@@ -106,6 +109,35 @@ impl Scene {
             is_of_branch && self.tree.children(holder) == [key]
         };
         self.tree[key].model_holder().filter(is_only_for_it).unwrap_or(key)
+    }
+
+    /// A skin is bent only by joints that its own holder has.
+    fn require_whole_skins(&self, top: Key) -> Result<()> {
+        let (Some(holder), Some(model)) = (self.tree[top].model_holder(), self.tree.model_of(top)) else {
+            return Ok(());
+        };
+        if !model.bends {
+            return Ok(());
+        }
+        let branch: FxHashSet<Key> = self.tree.branch(top).into_iter().collect();
+        let nodes = self
+            .tree
+            .model_nodes(holder)
+            .into_iter()
+            .filter(|(address, _)| address.instance.is_none());
+        let leaves: FxHashMap<u32, bool> = nodes
+            .map(|(address, key)| (address.node, branch.contains(&key)))
+            .collect();
+        for (&node, node_leaves) in &leaves {
+            ensure!(
+                model
+                    .joints_of(node)
+                    .filter_map(|joint| leaves.get(&joint))
+                    .all(|leaves| leaves == node_leaves),
+                "a skin stays with its joints: reparent a node above both"
+            );
+        }
+        Ok(())
     }
 
     fn require_outside(&self, parent: Option<Key>, key: Key) -> Result<()> {

@@ -101,7 +101,9 @@ impl Scene {
         Ok(())
     }
 
-    fn restyle_detached_atoms(&mut self, molecule: ObjectId, set: &Part) -> Result<()> {
+    /// Makes them look as they would in their set.
+    pub(super) fn restyle_detached_atoms(&mut self, molecule: ObjectId, set: &Part) -> Result<()> {
+        let paint = self.tree[molecule.key].paint();
         for key in self.tree.children(molecule.key).to_vec() {
             if let Origin::Atom(atom) = self.tree[key].origin
                 && let Some(sphere) = set.primitives.sphere(atom)
@@ -109,7 +111,7 @@ impl Scene {
                 let node = &mut self.tree[key].node;
                 *node = Node {
                     map_id: node.map_id,
-                    ..atoms::node_like(set, atom, sphere)?
+                    ..atoms::node_like(set, paint, atom, sphere)?
                 };
             }
         }

@@ -325,8 +325,7 @@ impl Shape {
     }
 
     /// How many primitives were left out as degenerate or not finite.
-    #[cfg(feature = "formats")]
-    pub(crate) fn skipped(&self) -> usize {
+    pub fn skipped(&self) -> usize {
         self.parts
             .iter()
             .map(|part| (part.primitives.len() - part.primitives.slots) as usize)

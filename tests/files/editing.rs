@@ -44,6 +44,22 @@ fn a_node_follows_its_animation_again_once_its_move_is_undone_at_another_time() 
 }
 
 #[test]
+fn a_part_keeps_its_animation_in_a_glb_under_another_parent_and_a_copy_says_that_it_does_not() {
+    let folder = Folder::new();
+    let (mut scene, tile) = growing_tile(&folder);
+    let shelf = scene.add(None, truepick::Node::new("shelf")).unwrap();
+    scene.reparent(tile, Some(shelf)).unwrap();
+    scene.remove(scene.find("root").unwrap()).unwrap();
+    assert_eq!(scene.save(folder.path("b.glb")), Ok(vec![]));
+    let mut reopened = Scene::open(folder.path("b.glb")).unwrap();
+    assert_eq!(scale_and_place(&mut reopened, Some(1.0)), (2.0, [0.0, 3.0, 0.0]));
+    assert_eq!(reopened.parent(reopened.find("tile").unwrap()), reopened.find("shelf"));
+
+    scene.duplicate(tile).unwrap();
+    assert!(scene.save(folder.path("b.glb")).unwrap()[0].contains("without its animation"));
+}
+
+#[test]
 fn a_node_that_comes_back_at_another_time_takes_that_pose() {
     let (mut scene, tile) = growing_tile(&Folder::new());
     let removed = scene.remove(tile).unwrap();

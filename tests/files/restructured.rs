@@ -219,3 +219,33 @@ fn a_calibrated_camera_is_refused_by_the_name_of_what_is_wrong() {
         assert_refused("a.json", file(key, value), words, None);
     }
 }
+
+#[test]
+fn a_sphere_keeps_the_paint_of_its_set_once_it_is_edited() {
+    let beads = Shape::spheres([[0.0; 3]], [1.0]).unwrap();
+    let (mut scene, [beads]) = scene_of([Node::new("beads").shape(beads).color([1.0, 0.0, 0.0]).opacity(0.5)]);
+    let mut moved = scene.clone();
+    moved.set_map_id(moved.atom(beads, 0).unwrap(), Some(1)).unwrap();
+    for color in [None, Some([0.0, 0.0, 1.0])] {
+        let [together, apart] = [&mut scene, &mut moved].map(|scene| {
+            scene.set_color(beads, color).unwrap();
+            color_at(scene, [0.0, 0.0, 1.0])
+        });
+        assert_eq!(together, apart);
+    }
+}
+
+#[test]
+fn a_skin_is_not_parted_from_its_joints_and_loses_the_move_of_one_that_is_removed() {
+    let mut gltf = Gltf::tile();
+    gltf.skin();
+    gltf.json["nodes"][1]["name"] = json!("tile");
+    let mut scene = Scene::from_bytes("a.glb", gltf.glb()).unwrap();
+    let [tile, joint] = ["tile", "joint"].map(|name| scene.find(name).unwrap());
+    let at_rest = scene.bounds_of([tile]);
+    scene.translate(joint, [0.0, 5.0, 0.0]).unwrap();
+    assert_ne!(scene.bounds_of([tile]), at_rest);
+    assert!(scene.reparent(tile, None).is_err() && scene.reparent(joint, None).is_err());
+    scene.remove(joint).unwrap();
+    assert_eq!(scene.bounds_of([tile]), at_rest);
+}

@@ -78,7 +78,13 @@ fn what_is_no_pose_or_no_lens_is_refused_by_name() {
         .as_mat4();
     for matrices in [[pose.transpose(), projection], [pose, projection.transpose()]] {
         let [pose, projection] = matrices.each_ref().map(Mat4::to_cols_array);
-        let refusal = View::from_matrices(pose, projection, Viewport::of_size(SIZE), DepthRange::Standard);
+        let refusal = View::from_host(
+            Api::Vulkan,
+            pose,
+            projection,
+            Viewport::of_size(SIZE),
+            DepthRange::Standard,
+        );
         assert!(refusal.unwrap_err().to_string().contains("row-major"));
     }
 }

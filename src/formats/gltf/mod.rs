@@ -8,12 +8,13 @@
 //! | `read`, `extensions` | From a file to its JSON and buffers, and then to a model; what is not read |
 //! | `model`, `hierarchy`, `transform` | The model's nodes: what they show, their parents, and where they stand |
 //! | `mesh`, `material`, `animation` | One primitive; its look; the animation and skins |
-//! | `patch`, `instancing`, `recolor` | Saving: the scene's edits, applied to the glTF that it came from |
+//! | `base`, `patch`, `instancing`, `recolor` | Saving: the scene's edits, applied to the glTF that it came from |
 //! | `export`, `export_geometry` | Saving: shapes that come from no glTF |
 //! | `document`, `decompose` | Saving: the JSON and binary chunk, and matrices as glTF can hold them |
 
 mod accessor;
 mod animation;
+mod base;
 mod codes;
 mod compressed;
 mod container;

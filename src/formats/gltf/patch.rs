@@ -9,6 +9,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
+use super::base::Base;
 use super::decompose::decompose;
 use super::document::{Document, set, set_nodes};
 use super::export::{Exporter, PlacedMesh};
@@ -25,6 +26,7 @@ const MATRIX_TRANSLATION: Range<usize> = 12..15;
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
     let tree = scene.tree();
     let base = Base::first_in(tree);
+    let base = base.as_ref();
     let source = base.and_then(|base| base.model.gltf.as_ref());
     let document = match source {
         Some(source) => Document::of(source)?,
@@ -44,6 +46,7 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
     let roots = writer.nodes(tree.roots(), 0)?;
     writer.set_default_scene(&roots);
     if let Some(base) = base {
+        writer.release_children_of_removed(base);
         writer.prune_other_scenes(base.model);
     }
     Ok(Encoded {
@@ -52,30 +55,10 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
     })
 }
 
-/// The glTF that is patched.
-#[derive(Clone, Copy)]
-struct Base<'a> {
-    holder: Key,
-    model: &'a Model,
-}
-
-impl<'a> Base<'a> {
-    /// The first glTF that the scene holds whole.
-    fn first_in(tree: &'a Tree) -> Option<Self> {
-        let (key, holder) = tree
-            .holders()
-            .find(|(_, holder)| holder.branch.is_none() && holder.model.gltf.is_some())?;
-        Some(Self {
-            holder: key,
-            model: &holder.model,
-        })
-    }
-}
-
 struct Writer<'a> {
     scene: &'a Scene,
     tree: &'a Tree,
-    base: Option<Base<'a>>,
+    base: Option<&'a Base<'a>>,
     /// For each of the base's nodes, the mesh that the file gave it.
     base_meshes: Vec<Option<usize>>,
     document: Document,
@@ -95,7 +78,7 @@ impl Writer<'_> {
             let entry = &self.tree[key];
             let adds_nothing = || entry.unedited().name.is_none() && entry.parent_from_local() == DAffine3::IDENTITY;
             match (entry.origin(), self.base) {
-                (&Origin::Model { holder, address }, Some(base)) if holder == base.holder => {
+                (&Origin::Model { address, .. }, Some(base)) if base.owns(self.tree, key) => {
                     if address.instance.is_none() {
                         indices.push(self.patch(key, address, base.model, depth)?);
                     } else if !self.is_plain_instance(key, base.model) {
@@ -115,7 +98,7 @@ impl Writer<'_> {
         if let Some(base) = self.base
             && base.holder == key
         {
-            children.extend(self.lost_joints(key, &base.model.roots, base.model));
+            children.extend(self.lost_joints(key, &base.model.roots));
         }
         Ok(children)
     }
@@ -126,7 +109,7 @@ impl Writer<'_> {
         let source = &model.nodes[index];
 
         let mut children = self.nodes(self.tree.children(key), depth + 1)?;
-        children.extend(self.lost_joints(key, &source.children, model));
+        children.extend(self.lost_joints(key, &source.children));
         children.extend(self.patch_attributes(key, index, source)?);
         let old_children = source.children.iter().map(|&child| child as usize);
         if !old_children.eq(children.iter().copied()) {
@@ -169,6 +152,7 @@ impl Writer<'_> {
             for unused in ["mesh", "skin", "weights"].into_iter().filter(|_| mesh.is_some()) {
                 set(&mut self.document.json["nodes"][index], unused, None);
             }
+            drop_morph_channels(&mut self.document.json, index);
             let meshes = self.meshes(key)?;
             return Ok(self.mesh_nodes(meshes, name.as_deref()));
         }
@@ -189,11 +173,13 @@ impl Writer<'_> {
     }
 
     /// Those of a node's children in the file that were removed, but that a skin needs.
-    fn lost_joints(&mut self, key: Key, children: &[u32], model: &Model) -> Vec<usize> {
+    fn lost_joints(&mut self, key: Key, children: &[u32]) -> Vec<usize> {
         let mut lost = Vec::new();
         for &child in children {
-            let is_child = |&key: &Key| self.address_of(key).is_some_and(|address| address.node == child);
-            if model.skeleton.contains(&child) && !self.tree.children(key).iter().any(is_child) {
+            if self
+                .base
+                .is_some_and(|base| base.model.skeleton.contains(&child) && !base.has_node(child))
+            {
                 lost.push(child as usize);
             }
         }
@@ -247,6 +233,12 @@ impl Writer<'_> {
         let mut node = json!({});
         set(&mut node, "name", name.or(atom_label.as_deref()).map(Value::from));
 
+        if let (Some(address), Some(model)) = (entry.address(), self.tree.model_of(key))
+            && address.instance.is_none()
+            && model.animation.tracks.contains_key(&address.node)
+        {
+            self.report(key, "is saved as it is posed, without its animation");
+        }
         let meshes = self.meshes(key)?;
         let mut local = entry.parent_from_local();
         if entry.address().is_none() {
@@ -332,6 +324,17 @@ impl Writer<'_> {
         set_nodes(&mut document.json["scenes"][shown], "nodes", roots);
     }
 
+    /// A removed node stays in the file, unused. It must let go of any child that now has another parent.
+    fn release_children_of_removed(&mut self, base: &Base) {
+        for (index, node) in (0..).zip(&base.model.nodes) {
+            if !base.has_node(index) && node.children.iter().any(|&child| base.has_node(child)) {
+                let kept = node.children.iter().filter(|&&child| !base.has_node(child));
+                let kept: Vec<usize> = kept.map(|&child| child as usize).collect();
+                set_nodes(&mut self.document.json["nodes"][index as usize], "children", &kept);
+            }
+        }
+    }
+
     /// A scene may list only roots, so the file's other scenes lose those that now have a parent.
     fn prune_other_scenes(&mut self, model: &Model) {
         let was_root = |&node: &u64| model.nodes.get(node as usize).is_some_and(|node| node.parent.is_none());
@@ -385,7 +388,7 @@ impl Writer<'_> {
             pickable,
             locked,
         } = entry.flags();
-        let is_in_base = |base: Base| matches!(entry.origin(), Origin::Model { holder, .. } if *holder == base.holder);
+        let is_in_base = |base: &Base| base.owns(self.tree, key);
         let file_hides_it = !entry.unedited().flags.visible && self.base.is_some_and(is_in_base);
         if !visible && !file_hides_it {
             self.report(key, "is hidden, which GLB can't say");
@@ -408,7 +411,7 @@ impl Writer<'_> {
         }
         let has_skin = |&key: &Key| {
             self.address_of(key)
-                .is_some_and(|address| is_skinned(model, address.node))
+                .is_some_and(|address| model.is_skinned(address.node))
         };
         if !model.skeleton.is_empty() && !model.skeleton.contains(&node) && self.tree.branch(key).iter().any(has_skin) {
             self.report(
@@ -429,9 +432,18 @@ fn is_animated(root: &Value, node: u32) -> bool {
     targets.any(|target| target["node"] == node && target["path"] != "weights")
 }
 
-fn is_skinned(model: &Model, node: u32) -> bool {
-    let deformer = model.nodes[node as usize].deformer.as_ref();
-    deformer.is_some_and(|deformer| !deformer.joints.is_empty())
+/// glTF allows no channel for the weights of a node that has no morph targets, and no animation without a channel.
+fn drop_morph_channels(root: &mut Value, node: usize) {
+    let Some(animations) = root.get_mut("animations").and_then(Value::as_array_mut) else {
+        return;
+    };
+    animations.retain_mut(|animation| {
+        let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else {
+            return true;
+        };
+        channels.retain(|channel| channel["target"]["node"] != node || channel["target"]["path"] != "weights");
+        !channels.is_empty()
+    });
 }
 
 /// A user's zero scale on one axis hides a node. In a glTF only one on all three does.
