@@ -94,7 +94,8 @@ impl Scene {
                 self.tree[key].hand_over(old, new);
             }
         }
-        self.pose([self.posed_with(key)]);
+        // A holder that was just added has not been placed yet.
+        self.pose([holder.unwrap_or(key)]);
         Ok(Link {
             key,
             position: old_position,
