@@ -247,25 +247,26 @@ fn a_storm_of_input_leaves_no_drag_stuck() {
 
 #[test]
 fn under_wayland_it_presents_also_after_a_present_has_failed() {
-    let folder = tempfile::tempdir().unwrap();
-    let variables = [
-        ("XDG_RUNTIME_DIR", folder.path().to_str().unwrap()),
-        ("WAYLAND_DISPLAY", "test"),
-    ];
-    let mut weston = Command::new("weston");
-    weston
-        .args([
-            "--backend=headless-backend.so",
-            "--socket=test",
-            "--use-pixman",
-            "--idle-time=0",
-            "--no-config",
-        ])
-        .envs(variables)
-        .stderr(Stdio::null());
-    let _weston = Process(weston.spawn().expect("install weston"));
-    wait_until(|| folder.path().join("test").exists());
     for code in [Code::ERROR_OUT_OF_DATE_KHR, Code::ERROR_SURFACE_LOST_KHR] {
+        // Each viewer gets a compositor of its own, since weston 10 can crash when a client is killed.
+        let folder = tempfile::tempdir().unwrap();
+        let variables = [
+            ("XDG_RUNTIME_DIR", folder.path().to_str().unwrap()),
+            ("WAYLAND_DISPLAY", "test"),
+        ];
+        let mut weston = Command::new("weston");
+        weston
+            .args([
+                "--backend=headless-backend.so",
+                "--socket=test",
+                "--use-pixman",
+                "--idle-time=0",
+                "--no-config",
+            ])
+            .envs(variables)
+            .stderr(Stdio::null());
+        let _weston = Process(weston.spawn().expect("install weston"));
+        wait_until(|| folder.path().join("test").exists());
         let viewer = Viewer::start(
             &["--bare", "--size", "801x601"],
             &variables,
