@@ -71,9 +71,25 @@ fn a_guess_is_warned_of() {
         ("a,b,c,d\n1,5,5,5\n", "first columns"),
         ("1 2 3 90\n1 3 90\n", "line 2 has fewer"),
         ("3\n1 2 3\n", "cut short"),
+        ("0,1,2\n1.5,2.5,3.5\n", "line 1 may be pandas' column numbers"),
+        ("name,x,y,z\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n", "line 4 may sum up"),
+        ("a 1 2 3\nb 3 4 5\nMEAN: 2 3 4\n", "line 3 may sum up"),
     ] {
         let scene = Folder::new().open("a.pts", table);
         assert!(scene.warnings()[0].contains(words), "{:?}", scene.warnings());
+    }
+}
+
+#[test]
+fn a_row_that_only_resembles_a_header_or_a_total_gets_no_warning() {
+    for table in [
+        "x,y,z\n0,1,2\n",
+        "0.0,1.0,2.0\n",
+        "5,5,5\n0,1,2\n",
+        "name,x,y,z\nsummit,1,2,3\n",
+    ] {
+        let scene = Folder::new().open("a.csv", table);
+        assert!(scene.warnings().is_empty(), "{:?}", scene.warnings());
     }
 }
 

@@ -7,6 +7,8 @@ use crate::formats::{Parsed, Reader, fail};
 
 /// Ctrl-Z, with which DOS programs end a text.
 const END_OF_FILE: &[u8] = b"\x1a";
+/// What a spreadsheet calls a row that sums up the others.
+const SUMMARY_LABELS: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "mean", "average"];
 
 /// Calls `each` with the wanted numbers of every row, and with all its cells.
 pub(super) fn read<const N: usize>(
@@ -20,6 +22,7 @@ pub(super) fn read<const N: usize>(
     let mut count = layout.count;
     let mut first_short_line = None;
     let mut first_row_like_comment = None;
+    let mut first_summary_line = None;
     // Whether the first column has had only rising whole numbers, and the last of them.
     let mut may_be_ids = layout.names.is_empty() && layout.columns[0] == 0 && layout.width > N && N > 2;
     let mut last_id = f64::NEG_INFINITY;
@@ -54,6 +57,14 @@ pub(super) fn read<const N: usize>(
         if separator == Separator::Blanks && cells.len() < layout.width {
             first_short_line.get_or_insert(number);
         }
+        if rows == 0 && N > 2 && layout.names.is_empty() && numbers_the_columns(&cells) {
+            reader.warn(format!(
+                "line {number} may be pandas' column numbers, and is taken for a row: if it is a header, name the columns"
+            ));
+        }
+        if layout.columns[0] > 0 && is_summary(&cells) {
+            first_summary_line.get_or_insert(number);
+        }
         let mut read_row = || {
             if !is_closed {
                 fail!("a quote is never closed");
@@ -73,6 +84,11 @@ pub(super) fn read<const N: usize>(
     if let Some(line) = first_row_like_comment {
         reader.warn(format!("line {line} looks like a row, and is left out as a comment"));
     }
+    if let Some(line) = first_summary_line {
+        reader.warn(format!(
+            "line {line} may sum up the others, and is taken for a row: if it does, delete it"
+        ));
+    }
     if let Some(line) = first_short_line {
         reader.warn(format!(
             "line {line} has fewer cells than the first row, and its last are taken to be the missing ones"
@@ -82,6 +98,20 @@ pub(super) fn read<const N: usize>(
         reader.warn(format!("it counts {count} rows and has {rows}, so it may be cut short"));
     }
     Ok(())
+}
+
+/// `0,1,2`, which is the header that pandas writes for columns without names.
+fn numbers_the_columns(cells: &Cells) -> bool {
+    let mut columns = cells.iter().enumerate();
+    columns.all(|(column, cell)| cell == column.to_string().as_bytes())
+}
+
+fn is_summary(cells: &Cells) -> bool {
+    let label = cells.get(0);
+    let label = label.strip_suffix(b":").unwrap_or(label);
+    SUMMARY_LABELS
+        .iter()
+        .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
 }
 
 /// As a spreadsheet's `#DIV/0!` or a colour's `#ff0000` makes one, in a first cell.
