@@ -100,7 +100,19 @@ pub(super) fn find<'a, const N: usize>(
     if let Some(&line) = above.front() {
         check_unread_header(line, &layout, wanted, reader)?;
     }
+    if N > 2 && numbers_the_columns(&Cells::of(first.text, layout.separator)) {
+        reader.warn(format!(
+            "line {} may be pandas' column numbers, and is taken for a row: if it is a header, name the columns",
+            first.number
+        ));
+    }
     Ok(Some(layout))
+}
+
+/// `0,1,2`, which is the header that pandas writes for columns without names.
+fn numbers_the_columns(cells: &Cells) -> bool {
+    let mut columns = cells.iter().enumerate();
+    columns.all(|(column, cell)| cell == column.to_string().as_bytes())
 }
 
 /// With no row at all, a line that begins with a number was meant for one.

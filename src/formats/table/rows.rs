@@ -57,11 +57,6 @@ pub(super) fn read<const N: usize>(
         if separator == Separator::Blanks && cells.len() < layout.width {
             first_short_line.get_or_insert(number);
         }
-        if rows == 0 && N > 2 && layout.names.is_empty() && numbers_the_columns(&cells) {
-            reader.warn(format!(
-                "line {number} may be pandas' column numbers, and is taken for a row: if it is a header, name the columns"
-            ));
-        }
         if layout.columns[0] > 0 && is_summary(&cells) {
             first_summary_line.get_or_insert(number);
         }
@@ -98,12 +93,6 @@ pub(super) fn read<const N: usize>(
         reader.warn(format!("it counts {count} rows and has {rows}, so it may be cut short"));
     }
     Ok(())
-}
-
-/// `0,1,2`, which is the header that pandas writes for columns without names.
-fn numbers_the_columns(cells: &Cells) -> bool {
-    let mut columns = cells.iter().enumerate();
-    columns.all(|(column, cell)| cell == column.to_string().as_bytes())
 }
 
 fn is_summary(cells: &Cells) -> bool {
