@@ -34,6 +34,10 @@ fn every_way_to_write_two_points_gives_those_two() {
         "#Label,X/Easting,Y/Northing,Z/Altitude\n7,1,2,3\n9,4,5,6\n",
         "file,x,y,z\n/data/a.jpg,1,2,3\nb.jpg,4,5,6\n",
         "2\nx y z i\n1 2 3 9\n4 5 6 9\n",
+        "id,\"x\n(mm)\",\"y\n(mm)\",\"z\n(mm)\"\n7,1,2,3\n3,4,5,6\n",
+        "\"Height\n[m]\";\"Northing\n[m]\";\"Easting\n[m]\"\n3;2;1\n6;5;4\n",
+        "\"Point\nnumber\",z,y,x,\"a long\n\nnote\"\n7,3,2,1,a\n3,6,5,4,b\n",
+        "\"Unclosed title\nz,y,x,note\n3,2,1,5\" bore\n6,5,4,\n",
     ];
     for table in tables {
         for name in ["a.xyz", "a.csv"] {
@@ -69,6 +73,7 @@ fn a_guess_is_warned_of() {
         ("1,5,5,5\n2,6,7,5\n7,9,9,5\n", "counts the rows"),
         ("x,y,z\n1,2,3\n#DIV/0!,2,3\n", "line 3 looks like a row"),
         ("a,b,c,d\n1,5,5,5\n", "first columns"),
+        ("\"a\nlong\",b,c,d\n1,5,5,5\n", "first columns"),
         ("1 2 3 90\n1 3 90\n", "line 2 has fewer"),
         ("3\n1 2 3\n", "cut short"),
         ("0,1,2\n1.5,2.5,3.5\n", "line 1 may be pandas' column numbers"),

@@ -65,10 +65,11 @@ pub(super) fn find<'a, const N: usize>(
         let Some((number, text)) = after.next() else {
             return no_row::<N>(&above);
         };
-        let line = Line { number, text };
         if comment(text).is_none() && is_row::<N>(text, after.clone(), is_under_header) {
-            break line;
+            break Line { number, text };
         }
+        let (text, after) = wrapped_header::<N>(lines.clone(), is_under_header).unwrap_or((text, after));
+        let line = Line { number, text };
         *lines = after;
         if text::starts_with(text, b"ncols") {
             fail!("it is an ESRI grid, and no table of points: convert it, as with `gdal_translate -of XYZ`");
@@ -107,6 +108,31 @@ pub(super) fn find<'a, const N: usize>(
         ));
     }
     Ok(Some(layout))
+}
+
+/// A header whose quoted cells hold line breaks, as wrapped ones in Excel do, and the lines after it.
+/// `None` if the first line leaves no quote open, or if a row comes before that is closed.
+fn wrapped_header<const N: usize>(mut lines: Lines<'_>, is_under_header: bool) -> Option<(&[u8], Lines<'_>)> {
+    let all = lines.rest;
+    let (_, first) = lines.next()?;
+    let leaves_quote_open = |separator| !Cells::default().split(first, separator, std::iter::empty());
+    let count_quotes = |line: &[u8]| memchr::memchr_iter(b'"', line).count();
+    let mut quotes = count_quotes(first);
+    if quotes.is_multiple_of(2) || comment(first).is_some() || !Separator::ALL.into_iter().any(leaves_quote_open) {
+        return None;
+    }
+    for _ in 0..HEADER_LINES {
+        let start = all.len() - lines.rest.len();
+        let (_, line) = lines.next()?;
+        if is_row::<N>(line, lines.clone(), is_under_header) {
+            return None;
+        }
+        quotes += count_quotes(line);
+        if quotes.is_multiple_of(2) {
+            return Some((&all[..start + line.len()], lines));
+        }
+    }
+    None
 }
 
 /// `0,1,2`, which is the header that pandas writes for columns without names.
