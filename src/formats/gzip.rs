@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use super::paths::extension;
 use super::{Fault, Parsed, fail};
@@ -38,15 +38,21 @@ pub(super) fn expand(path: &Path, bytes: Vec<u8>) -> Parsed<Vec<u8>> {
     if extension(path) != "gz" || !bytes.starts_with(&MAGIC) {
         return Ok(bytes);
     }
-    let mut decoder = MultiGzDecoder::new(&bytes[..]);
     let mut expanded = Vec::new();
-    loop {
-        let step = (&mut decoder).take(STEP).read_to_end(&mut expanded);
-        if step.map_err(|error| Fault::from(error).within("it can't be expanded"))? == 0 {
-            expanded.shrink_to_fit();
-            return Ok(expanded);
+    let mut rest = &bytes[..];
+    // Files that were joined have several members, and one that was written in blocks has zeros after the last.
+    while rest.iter().any(|&byte| byte != 0) {
+        let mut member = GzDecoder::new(rest);
+        loop {
+            let step = (&mut member).take(STEP).read_to_end(&mut expanded);
+            if step.map_err(|error| Fault::from(error).within("it can't be expanded"))? == 0 {
+                break;
+            }
+            let consumed = bytes.len() - member.get_ref().len();
+            check_expansion(consumed as u64, expanded.len() as u64)?;
         }
-        let consumed = bytes.len() - decoder.get_ref().len();
-        check_expansion(consumed as u64, expanded.len() as u64)?;
+        rest = member.into_inner();
     }
+    expanded.shrink_to_fit();
+    Ok(expanded)
 }

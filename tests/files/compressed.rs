@@ -26,6 +26,13 @@ fn a_gz_is_read_as_the_file_in_it() {
 }
 
 #[test]
+fn zeros_may_follow_a_gz_and_nothing_else() {
+    let padded = [gzip(OBJ), vec![0; 500]].concat();
+    hit_at(&Folder::new().open("a.obj.gz", &padded), [1.0, 2.0, 0.0]);
+    assert_refused("a.obj.gz", [padded, gzip(OBJ)].concat(), "can't be expanded", None);
+}
+
+#[test]
 fn what_expands_past_the_limit_is_refused() {
     assert_refused(
         "a.obj.gz",
