@@ -60,6 +60,16 @@ fn text_meshes_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn a_text_stl_may_be_one_line_of_any_length_and_have_a_long_name() {
+    let folder = Folder::new();
+    assert_is_the_tile(&folder.open("a.stl", STL.replace('\n', " ")));
+    let short =
+        "solid a facet normal 0 0 1 outer loop vertex 0 0 0 vertex 4 0 0 vertex 4 4 0 endloop endfacet endsolid a";
+    hit_at(&folder.open("a.stl", short), [3.0, 1.0, 0.0]);
+    assert_is_the_tile(&folder.open("a.stl", STL.replace("tile", &"the vertex of a tile ".repeat(20))));
+}
+
+#[test]
 fn binary_meshes_read_in_both_byte_orders() {
     assert_is_the_tile(&Folder::new().open("a.stl", binary_stl()));
     for (order, word) in [

@@ -1,5 +1,6 @@
 //! Reading STL, binary or text. Each named solid of a text file is an object.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
@@ -12,8 +13,6 @@ use crate::scene::{Kind, Material, Model, Positions, Shape, Topology, require_me
 const FACET_SIZE: usize = 50;
 const CORNERS_IN_FACET: Range<usize> = 12..48;
 
-/// A line this long is taken for a whole file that has no line breaks.
-const LONG_LINE: usize = 256;
 /// Ctrl-Z, with which DOS programs end a text.
 const END_OF_FILE: &[u8] = b"\x1a";
 
@@ -180,17 +179,18 @@ impl Solids {
     }
 
     fn read_line(&mut self, line: &[u8]) -> Parsed<()> {
+        let has_facets = LazyCell::new(|| ends_a_facet(line));
         let mut words = text::words(line);
         while let Some(word) = words.next() {
             match &text::statement(word).keyword[..] {
                 // The rest of the line is a name, unless the whole file is one line.
-                b"solid" if line.len() < LONG_LINE => {
+                b"solid" if !*has_facets => {
                     let name = text::statement(line).arguments;
                     let unquoted = name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\""));
                     self.begin(unquoted.unwrap_or(name));
                     break;
                 }
-                b"endsolid" if line.len() < LONG_LINE => break,
+                b"endsolid" if !*has_facets => break,
                 b"vertex" => self.facet.push(text::point(&mut words)?),
                 b"endloop" | b"endfacet" => {
                     match self.facet.len() {
@@ -206,6 +206,10 @@ impl Solids {
         }
         Ok(())
     }
+}
+
+fn ends_a_facet(line: &[u8]) -> bool {
+    text::words(line).any(|word| word.eq_ignore_ascii_case(b"endloop") || word.eq_ignore_ascii_case(b"endfacet"))
 }
 
 /// Whether the last line has an `endsolid`, an `endfacet` or the like.
