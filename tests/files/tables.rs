@@ -58,13 +58,53 @@ fn a_row_that_could_be_misread_is_refused_with_its_line() {
     assert_refused("a.txt", "1\t\t3\t9\n4\t5\t6\t9\n", "missing", Some(1));
     assert_refused("a.txt", " x y z\n0 1.5 2.5 3.5\n", "has 4", Some(1));
     assert_refused("a.asc", "ncols 3\nnrows 1\n1 2 3\n", "ESRI grid", None);
-    assert_refused("a.csv", "x;y;z\n1,5;2;3\n", "decimal point", Some(2));
     assert_refused("a.csv", "x,y,z\n1,5,2,5,3,5\n", "decimal point", Some(1));
     assert_refused("a.csv", "note,x,y,z\na,1,2,3\n4,5,1,2,3\n", "5 cells", Some(3));
     assert_refused("a.txt", "id code x y z w\n1 5 1 2 3 4\n2 1 2 3 4\n", "5 cells", Some(3));
     assert_refused("a.csv", "id,x,y,depth\n7,1,2,3\n", "only some", Some(1));
     assert_refused("a.csv", "x,y,z,X\n7,1,2,3\n", "two columns", Some(1));
     assert_refused("a.csv", "x,y,z,note\n1,2,3,\"open\n4,5,6,\n", "never closed", Some(2));
+}
+
+#[test]
+fn decimal_commas_are_read_where_they_can_mean_nothing_else() {
+    for table in [
+        "x;y;z\n-1,5;0,25;3\n4,125;512001,001;6\n",
+        "-1,500;0,250;3,000\n4,125;512001,001;6,000\n",
+        "4,125\t512001,001\t6\n-1,5\t,25\t3\n",
+        "Survey, v1.5\nid;x;y;z\n7.1; 4,125; 5,12001001E+05; 6\n7.2; -1,5; 0,25; 3\n",
+        "x,y,z\n\"-1,5\",\"0,25\",3\n\"4,125\",\"512001,001\",6\n",
+    ] {
+        for bytes in as_saved(table) {
+            let scene = Scene::open(Folder::new().write("a.csv", bytes)).expect(table);
+            assert_eq!(
+                corners(&scene),
+                [[-1.5, 0.25, 3.0], [4.125, 512001.001, 6.0]],
+                "{table}"
+            );
+            assert_eq!((scene.census().points, scene.warnings()), (2, &[][..]), "{table}");
+        }
+    }
+}
+
+#[test]
+fn a_comma_or_point_that_may_mark_thousands_is_refused() {
+    assert_refused("a.csv", "x;y;z\n1,250;2;3\n-12,500;2;3\n", "decimal point", Some(2));
+    assert_refused("a.csv", "x,y,z\n\"1,250,000\",2,3\n", "decimal point", Some(2));
+    assert_refused("a.csv", "x;y;z\n1.250;2;3\n1,5;2;3\n", "decimal point", Some(3));
+    assert_refused("a.csv", "x;y;z\n1,5;2;3\n1.250;2;3\n", "may mark thousands", Some(3));
+    assert_refused("a.csv", "x;y;z\n1,5;2;3\n1.250,5;2;3\n", "may mark thousands", Some(3));
+}
+
+#[test]
+fn values_have_decimal_commas_too_and_text_keeps_its_commas() {
+    let scene = Folder::new().open("a.csv", "x;y;z;depth;code\n3,0;2,0;0,0;1,250;oak, old\n");
+    let (hit, _) = hit_at(&scene, [3.0, 2.0, 0.0]);
+    let values = [
+        ("depth", PointValue::Number(1.25)),
+        ("code", PointValue::Text("oak, old")),
+    ];
+    assert_eq!(scene.point_values(hit.object, 0), values);
 }
 
 #[test]

@@ -137,6 +137,10 @@ impl Cells {
         }
     }
 
+    pub fn untrimmed_mut(&mut self, index: usize) -> &mut [u8] {
+        &mut self.text[self.ranges[index].clone()]
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.len()).map(|index| self.get(index))
     }

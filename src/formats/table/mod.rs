@@ -5,11 +5,13 @@
 //! | `cells` | From a line to its cells |
 //! | `names` | Which column a header's cell names |
 //! | `layout` | Finding the first row, and which columns are wanted |
+//! | `decimals` | Decimal commas |
 //! | `rows` | Reading the rows by that layout |
 //! | `cloud`, `spheres`, `pixels` | What is made of them |
 
 mod cells;
 mod cloud;
+mod decimals;
 mod layout;
 mod names;
 mod pixels;

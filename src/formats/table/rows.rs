@@ -1,6 +1,7 @@
 //! Reading a table's rows by its layout.
 
 use super::cells::{Cells, Separator, looks_numeric};
+use super::decimals;
 use super::layout::{Layout, comment};
 use crate::formats::text::{self, Lines};
 use crate::formats::{Parsed, Reader, fail};
@@ -17,6 +18,7 @@ pub(super) fn read<const N: usize>(
     reader: &Reader,
     mut each: impl FnMut([f64; N], &Cells) -> Parsed<()>,
 ) -> Parsed<()> {
+    let has_decimal_commas = decimals::are_commas(lines.clone(), layout);
     let mut cells = Cells::default();
     let mut rows = 0usize;
     let mut count = layout.count;
@@ -63,6 +65,9 @@ pub(super) fn read<const N: usize>(
         let mut read_row = || {
             if !is_closed {
                 fail!("a quote is never closed");
+            }
+            if has_decimal_commas && separator == layout.separator {
+                decimals::commas_to_points(&mut cells, layout)?;
             }
             let numbers = wanted_numbers(&cells, layout)?;
             check_width(&cells, separator, layout)?;
