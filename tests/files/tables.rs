@@ -11,6 +11,15 @@ fn corners(scene: &Scene) -> [[f64; 3]; 2] {
     [bounds.min.to_array(), bounds.max.to_array()]
 }
 
+/// However it was saved, the table has two points, which span this box, and no warning.
+fn assert_two_points(name: &str, table: &str, expected: [[f64; 3]; 2]) {
+    for bytes in as_saved(table) {
+        let scene = Scene::open(Folder::new().write(name, bytes)).expect(table);
+        assert_eq!(corners(&scene), expected, "{table}");
+        assert_eq!((scene.census().points, scene.warnings()), (2, &[][..]), "{table}");
+    }
+}
+
 #[test]
 fn every_way_to_write_two_points_gives_those_two() {
     let tables = [
@@ -41,11 +50,7 @@ fn every_way_to_write_two_points_gives_those_two() {
     ];
     for table in tables {
         for name in ["a.xyz", "a.csv"] {
-            for bytes in as_saved(table) {
-                let scene = Scene::open(Folder::new().write(name, bytes)).expect(table);
-                assert_eq!(corners(&scene), [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]], "{table}");
-                assert_eq!((scene.census().points, scene.warnings()), (2, &[][..]), "{table}");
-            }
+            assert_two_points(name, table, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
         }
     }
 }
@@ -75,15 +80,7 @@ fn decimal_commas_are_read_where_they_can_mean_nothing_else() {
         "Survey, v1.5\nid;x;y;z\n7.1; 4,125; 5,12001001E+05; 6\n7.2; -1,5; 0,25; 3\n",
         "x,y,z\n\"-1,5\",\"0,25\",3\n\"4,125\",\"512001,001\",6\n",
     ] {
-        for bytes in as_saved(table) {
-            let scene = Scene::open(Folder::new().write("a.csv", bytes)).expect(table);
-            assert_eq!(
-                corners(&scene),
-                [[-1.5, 0.25, 3.0], [4.125, 512001.001, 6.0]],
-                "{table}"
-            );
-            assert_eq!((scene.census().points, scene.warnings()), (2, &[][..]), "{table}");
-        }
+        assert_two_points("a.csv", table, [[-1.5, 0.25, 3.0], [4.125, 512001.001, 6.0]]);
     }
 }
 
