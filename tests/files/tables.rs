@@ -85,6 +85,14 @@ fn decimal_commas_are_read_where_they_can_mean_nothing_else() {
 }
 
 #[test]
+fn a_decimal_comma_needs_no_zero_before_it() {
+    for table in ["x;y;z\n,25; ,5;3\n4;5;6\n", "x,y,z\n\",25\",\",5\",3\n4,5,6\n"] {
+        assert_two_points("a.csv", table, [[0.25, 0.5, 3.0], [4.0, 5.0, 6.0]]);
+    }
+    assert_two_points("a.csv", "1\t,2\t,3\n4\t,5\t,6\n", [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+}
+
+#[test]
 fn a_comma_or_point_that_may_mark_thousands_is_refused() {
     assert_refused("a.csv", "x;y;z\n1,250;2;3\n-12,500;2;3\n", "decimal point", Some(2));
     assert_refused("a.csv", "x,y,z\n\"1,250,000\",2,3\n", "decimal point", Some(2));

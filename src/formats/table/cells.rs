@@ -137,6 +137,10 @@ impl Cells {
         }
     }
 
+    pub fn untrimmed(&self, index: usize) -> &[u8] {
+        &self.text[self.ranges[index].clone()]
+    }
+
     pub fn untrimmed_mut(&mut self, index: usize) -> &mut [u8] {
         &mut self.text[self.ranges[index].clone()]
     }

@@ -34,6 +34,11 @@ pub(super) fn are_commas<const N: usize>(lines: Lines, layout: &Layout<N>) -> bo
             if has_decimal_comma(cell) {
                 return true;
             }
+            // As in `,25`. After a tab, such a comma may be a second separator.
+            let begins_with_comma = cells.untrimmed(column).trim_ascii_start().starts_with(b",");
+            if begins_with_comma && layout.separator != Separator::TAB {
+                return true;
+            }
         }
     }
     false
