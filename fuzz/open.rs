@@ -39,7 +39,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if scene.save(folder.join("saved.json")).is_ok() {
         Scene::open(folder.join("saved.json")).expect("what was saved opens");
     }
-    _ = scene.save(folder.join("saved.glb"));
+    for name in ["saved.glb", "saved.las", "saved.laz", "saved.ply", "saved.csv"] {
+        _ = scene.save(folder.join(name));
+    }
     // Spheres make thousands of triangles each.
     if scene.census().spheres == 0 {
         _ = scene.save(folder.join("saved.stl"));

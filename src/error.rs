@@ -29,8 +29,8 @@ pub enum Error {
         line: Option<usize>,
         /// What is wrong with it.
         cause: String,
-        /// [`ErrorKind::FileNotFound`], [`ErrorKind::FileAccess`], [`ErrorKind::UnknownFormat`] or
-        /// [`ErrorKind::BadFile`].
+        /// [`ErrorKind::FileNotFound`], [`ErrorKind::FileAccess`], [`ErrorKind::UnknownFormat`],
+        /// [`ErrorKind::BadFile`] or [`ErrorKind::UnclearColumns`].
         kind: ErrorKind,
     },
     /// An argument makes no sense, or is past a limit.
@@ -65,6 +65,8 @@ pub enum ErrorKind {
     UnknownFormat,
     /// A file's contents are wrong or past a limit, or it can't hold what was to be saved.
     BadFile,
+    /// A table does not say which of its columns are x, y and z. `OpenOptions::columns` can.
+    UnclearColumns,
     /// An object is not in the scene.
     NoSuchObject,
     /// A pixel is not in the image.

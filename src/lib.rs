@@ -71,7 +71,7 @@ pub use {ash, glam};
 
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "formats")]
-pub use formats::{Output, Outputs};
+pub use formats::{OpenOptions, Output, Outputs};
 pub use geometry::{
     Api, Bounds, Camera, DepthRange, Feature, FeatureKind, Intrinsics, PixelRect, Plane, Precision, Projection, Ray,
     Region, View, Viewport,

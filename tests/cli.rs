@@ -313,3 +313,18 @@ fn no_output_replaces_an_input_or_another_output_and_a_full_disk_is_an_error() {
             .starts_with(b"\x93NUMPY")
     );
 }
+
+#[test]
+fn save_converts_a_table_whose_columns_and_unit_are_given_and_needs_no_vulkan() {
+    let shell = Shell::new("ball");
+    let table = "printf '1,20.5,10.5,3.5\\n7,21.5,12.5,4.5\\n' >s.csv; export VK_ICD_FILENAMES=none";
+    shell.fails(&format!("{table}; t save s.csv --output s.las"), 2, "--columns");
+    let saved = shell.run(&format!(
+        "{table}; t save s.csv --columns id,y,x,z --unit ft --output s.las"
+    ));
+    assert!(saved.status.success(), "{saved:?}");
+    let info = &shell.json("t info s.las")[0];
+    assert_eq!(info["bounds"], json!([[10.5, 20.5, 3.5], [12.5, 21.5, 4.5]]));
+    assert_eq!(info["unit"], "foot");
+    shell.fails("t save a.json --output a.las", 2, "no visible point");
+}

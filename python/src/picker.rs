@@ -57,7 +57,7 @@ impl Picker {
         })
     }
 
-    /// What is at the pixel (x, y), or at the nearest covered one within `radius`. None on the background.
+    /// What is at the pixel (x, y), or at the nearest covered one within `radius`. None if the ray meets nothing.
     #[pyo3(signature = (scene, camera, pixel, *, radius=0.0))]
     fn pick(&self, py: Python, scene: &Scene, camera: &Camera, pixel: [i64; 2], radius: f64) -> PyResult<Option<Hit>> {
         let [Ok(x), Ok(y)] = pixel.map(u32::try_from) else {
@@ -103,7 +103,7 @@ impl Picker {
             warn(
                 py,
                 &[format!(
-                    "{} pixels were refuted, and hold what the GPU wrote",
+                    "the GPU's drawing was refuted at {} pixels, where the maps hold the ray's answer",
                     maps.refuted
                 )],
             )?;

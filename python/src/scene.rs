@@ -6,7 +6,7 @@ use std::sync::{PoisonError, RwLock};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use truepick::glam::{DAffine3, DVec4};
-use truepick::{Layers, Node, ObjectId, Ray, Shape};
+use truepick::{Layers, Node, ObjectId, OpenOptions, Ray, Shape};
 
 use crate::answers::Maps;
 use crate::arrays::{self, Like};
@@ -22,6 +22,14 @@ pub struct Scene(RwLock<truepick::Scene>);
 
 fn object_id(bits: u128) -> PyResult<ObjectId> {
     ObjectId::from_bits(bits).ok_or_else(no_such_object)
+}
+
+fn open_file(path: PathBuf, columns: Option<Vec<String>>) -> truepick::Result<truepick::Scene> {
+    let mut options = OpenOptions::default();
+    if let Some(columns) = columns {
+        options = options.columns(columns);
+    }
+    truepick::Scene::open_with(path, &options)
 }
 
 /// What a new node has beside its shape.
@@ -89,10 +97,11 @@ impl Scene {
         Self(RwLock::default())
     }
 
-    /// Opens a model or a scene file. What it skips is a warning.
+    /// Opens a model or a scene file. What it skips is a warning. `columns` names a table's columns in order.
     #[staticmethod]
-    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        Self::opened(py, || truepick::Scene::open(path))
+    #[pyo3(signature = (path, *, columns=None))]
+    fn open(py: Python, path: PathBuf, columns: Option<Vec<String>>) -> PyResult<Self> {
+        Self::opened(py, || open_file(path, columns))
     }
 
     /// Opens a file that is in memory. The extension of `name` says what it is.
@@ -107,14 +116,17 @@ impl Scene {
         Self::opened(py, || Ok(truepick::Scene::demo()))
     }
 
-    /// Saves it as .json, .glb, .stl or .3mf. What the format can't hold is a warning.
+    /// Saves it as .json, .glb, .stl or .3mf, or its points as .las, .laz, .ply or .csv.
+    /// What the format can't hold is a warning.
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         warn(py, &self.read(py, |scene| scene.save(path)).or_raise()?)
     }
 
-    /// Adds what a file holds, and returns its roots. A model file has one.
-    fn add_file(&self, py: Python, path: PathBuf) -> PyResult<Vec<u128>> {
-        let other = py.detach(|| truepick::Scene::open(path)).or_raise()?;
+    /// Adds what a file holds, and returns its roots. A model file has one. It is scaled and turned into the scene's
+    /// unit and up axis.
+    #[pyo3(signature = (path, *, columns=None))]
+    fn add_file(&self, py: Python, path: PathBuf, columns: Option<Vec<String>>) -> PyResult<Vec<u128>> {
+        let other = py.detach(|| open_file(path, columns)).or_raise()?;
         let roots = self.edit(py, |scene| scene.try_merge(other))?;
         Ok(roots.into_iter().map(ObjectId::to_bits).collect())
     }
@@ -171,6 +183,17 @@ impl Scene {
     ) -> PyResult<u128> {
         let points = arrays::points(points, "points")?;
         self.add(py, Naming { name, id, parent }, || Shape::points(points, width))
+    }
+
+    /// The unit of its coordinates, such as "meter", or None. Setting it moves nothing, and says what the numbers mean.
+    #[getter]
+    fn unit(&self, py: Python) -> Option<String> {
+        self.read(py, |scene| scene.unit().map(String::from))
+    }
+
+    #[setter]
+    fn set_unit(&self, py: Python, unit: Option<&str>) -> PyResult<()> {
+        self.edit(py, |scene| scene.set_unit(unit))
     }
 
     /// Every node, parents first.

@@ -1,7 +1,6 @@
 //! Collecting a molecule's atoms into one set of spheres.
 //!
-//! For each atom, a reader says which residue it is in, if the format has residues, and then adds it. Its element gives
-//! its radius and colour.
+//! An atom's element gives its radius and colour.
 
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use glam::{DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{Parsed, fail, text};
-use crate::scene::{AtomNames, Kind, Material, Model, Shape, Topology, Vertices};
+use crate::scene::{AtomNames, Kind, Material, Model, Shape, Space, Topology, Unit, Vertices};
 
 /// Of spheres that are no atoms; linear.
 const SPHERE_COLOR: Vec4 = Vec4::new(0.26, 0.45, 0.68, 1.0);
@@ -131,6 +130,16 @@ impl Residue<&[u8]> {
     }
 }
 
+/// One location of one atom.
+pub(super) struct Site<'a> {
+    /// Of its element.
+    pub symbol: &'a [u8],
+    pub name: &'a [u8],
+    /// The letter of an alternate location, or empty.
+    pub location: &'a [u8],
+    pub center: DVec3,
+}
+
 #[derive(Default)]
 pub(super) struct Atoms {
     centers: Vec<DVec3>,
@@ -143,18 +152,51 @@ pub(super) struct Atoms {
     /// The last residue, and the first alternate location in it.
     residue: Residue<Vec<u8>>,
     location: Vec<u8>,
+    /// The names of that residue's atoms that have alternate locations, each with the atom's number.
+    alternates: FxHashMap<Vec<u8>, u32>,
+    /// The numbers of the atoms that are at their residue's first location, or have no other.
+    at_first_location: Vec<Option<u32>>,
 }
 
 impl Atoms {
-    /// Says which residue the next atom is in. False if its alternate location is not the first, so that it is dropped.
-    pub fn enter(&mut self, residue: Residue<&[u8]>, location: &[u8]) -> bool {
+    /// Adds an atom of a residue, unless it is another location of an atom that is there already.
+    ///
+    /// An atom takes the location that its residue began with. If it has none such, it takes its own first one.
+    pub fn add_to_residue(&mut self, residue: Residue<&[u8]>, site: Site) {
         let same_place = residue.has_place_of(&self.residue);
+        if !same_place {
+            self.alternates.clear();
+        }
         if !same_place || self.location.is_empty() {
-            self.location = location.into();
+            self.location = site.location.into();
         }
-        if !location.is_empty() && location != self.location {
-            return false;
+        let is_at_first_location = site.location.is_empty() || site.location == self.location;
+        // Where the locations are different residues, as in a mixed crystal, only the first residue is kept.
+        if !is_at_first_location && residue.name != self.residue.name {
+            return;
         }
+        let known = self
+            .alternates
+            .get(site.name)
+            .copied()
+            .filter(|_| !site.location.is_empty());
+        let number = known.unwrap_or(self.centers.len() as u32);
+        if is_at_first_location {
+            self.at_first_location.push(Some(number));
+        }
+        if known.is_none() {
+            if !site.location.is_empty() {
+                self.alternates.insert(site.name.into(), number);
+            }
+            self.enter(&residue, same_place);
+            self.add(site.symbol, site.name, site.center);
+        } else if is_at_first_location {
+            self.centers[number as usize] = site.center;
+        }
+    }
+
+    /// Begins a new residue, unless this is still the last one.
+    fn enter(&mut self, residue: &Residue<&[u8]>, same_place: bool) {
         if self.names.residues.is_empty() || !same_place || residue.name != self.residue.name {
             self.names.residues.push(residue.label());
             let chain = *self.known_chains.entry(residue.chain.into()).or_insert_with(|| {
@@ -164,7 +206,6 @@ impl Atoms {
             self.names.residue_chains.push(chain);
             self.residue = residue.owned();
         }
-        true
     }
 
     /// Adds an atom. One whose name is empty or only a number is named for its element.
@@ -184,6 +225,10 @@ impl Atoms {
         self.add_sphere(center, element.radius);
     }
 
+    pub fn len(&self) -> usize {
+        self.centers.len()
+    }
+
     pub fn add_sphere(&mut self, center: DVec3, radius: f64) {
         self.centers.push(center);
         self.radii.push(radius);
@@ -198,7 +243,10 @@ impl Atoms {
         } else {
             Vec4::ONE
         };
-        let unit = (!self.colors.is_empty()).then_some("angstrom");
+        let unit = (!self.colors.is_empty()).then_some(Unit::ANGSTROM);
+        // Scene files up to version 4 number only those.
+        let listed = self.at_first_location;
+        let is_renumbered = !listed.is_empty() && !listed.iter().copied().eq((0..self.centers.len() as u32).map(Some));
         let kind = Kind::Atoms(Arc::new(self.names));
         let vertices = Vertices {
             colors: self.colors,
@@ -206,7 +254,8 @@ impl Atoms {
         };
         let shape = Shape::single(kind, vertices, Topology::Spheres(self.radii), Material::colored(color))?;
         Ok(Model {
-            unit,
+            space: Space::new(unit, None),
+            renumbering: is_renumbered.then_some(listed),
             ..Model::of_shape(shape)
         })
     }

@@ -29,7 +29,7 @@ impl Channels {
         self.0.iter().flat_map(Numbers::iter).fold(0.0, f64::max)
     }
 
-    pub fn into_colors(self, written: Written) -> Vec<[u8; 4]> {
+    pub fn to_colors(&self, written: Written) -> Vec<[u8; 4]> {
         /// Scanners and filters overshoot their range a little.
         const OVERSHOOT: f64 = 1.5;
         let greatest = self.greatest();

@@ -4,7 +4,7 @@
 
 use std::iter::Peekable;
 
-use super::atoms::{Atoms, Residue};
+use super::atoms::{Atoms, Residue, Site};
 use super::text::{self, Lines};
 use super::{Fault, Parsed, Reader, fail};
 use crate::scene::Model;
@@ -36,16 +36,21 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         if row.len() < names.len() {
             continue;
         }
-        let mut coordinates = columns.center.into_iter().map(|column| row[column].text);
+        let mut coordinates = columns
+            .center
+            .into_iter()
+            .map(|column| without_uncertainty(row[column].text));
         let center = text::point(&mut coordinates).map_err(|fault| fault.at(token.line))?;
         let model = field(&row, columns.model);
         let in_first_model = *first_model.get_or_insert(model) == model;
-        if in_first_model && atoms.enter(columns.residue(&row), field(&row, columns.alternate_location)) {
-            atoms.add(
-                columns.element(&row),
-                field(&row, columns.name.or(columns.element)),
+        if in_first_model {
+            let site = Site {
+                symbol: columns.element(&row),
+                name: field(&row, columns.name.or(columns.element)),
+                location: field(&row, columns.alternate_location),
                 center,
-            );
+            };
+            atoms.add_to_residue(columns.residue(&row), site);
         }
         row.clear();
     }
@@ -54,6 +59,14 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
         return Err(Fault::from(cause).at(last.line));
     }
     atoms.finish()
+}
+
+/// A number without the standard uncertainty that may follow it, as in `1.234(5)`.
+fn without_uncertainty(number: &[u8]) -> &[u8] {
+    match number.iter().position(|&byte| byte == b'(') {
+        Some(bracket) if number.ends_with(b")") => &number[..bracket],
+        _ => number,
+    }
 }
 
 /// The start of the atoms' table.

@@ -7,11 +7,13 @@
 //! | `model_file` | Which reader an extension chooses |
 //! | `scene_file`, `camera_file` | Our own JSON |
 //! | `gltf`, `obj`, `stl`, `three_mf`, `ply` | Meshes |
-//! | `las`, `table` | Scans, and tables of points, spheres or pixels |
+//! | `las`, `table`, `csv` | Scans; reading tables of points, spheres or pixels; writing one |
 //! | `pdb`, `mmcif`, `xyz` | Molecules |
 //! | `reader`, `gzip`, `fault` | What every reader is given, and how it fails |
 //! | `text`, `polygon`, `colors`, `atoms` | What readers share: lines and numbers, triangulation, colours, molecules |
-//! | `solids`, `sphere_mesh` | What writers share: a scene, and a sphere, as triangles |
+//! | `wkt` | The units of a coordinate system |
+//! | `solids`, `manifold`, `sphere_mesh` | What mesh writers share: a scene as closed meshes, and a sphere as triangles |
+//! | `cloud`, `rounding` | A scene's points for the cloud writers, and what 32-bit coordinates lose |
 //! | `paths`, `deep_stack` | File names, and room to recurse |
 //!
 //! docs/architecture.md says how to add a format.
@@ -20,12 +22,15 @@
 
 mod atoms;
 mod camera_file;
+mod cloud;
 mod colors;
+pub(crate) mod csv;
 mod deep_stack;
 mod fault;
 mod gltf;
 mod gzip;
 mod las;
+mod manifold;
 mod mmcif;
 mod model_file;
 mod obj;
@@ -35,18 +40,21 @@ mod paths;
 mod pdb;
 mod ply;
 mod polygon;
-mod reader;
+pub(crate) mod reader;
+mod rounding;
 mod save;
 mod scene_file;
 mod solids;
 mod sphere_mesh;
 mod stl;
-mod table;
-mod text;
+pub(crate) mod table;
+pub(crate) mod text;
 mod three_mf;
+mod wkt;
 mod xyz;
 
 use fault::{Fault, Parsed, fail};
+pub use open::OpenOptions;
 use output::Encoded;
 pub use output::{Output, Outputs};
 use reader::Reader;

@@ -23,6 +23,7 @@ const READERS: &[(&str, Read)] = &[
     ("las", las::read),
     ("laz", las::read),
     ("pdb", pdb::read),
+    ("pdb1", pdb::read_assembly),
     ("ent", pdb::read),
     ("cif", mmcif::read),
     ("mmcif", mmcif::read),
@@ -86,6 +87,13 @@ pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
 
 fn reader_for(path: &Path) -> Parsed<Read> {
     let extension = format_extension(path);
+    // The archive numbers a structure's assemblies: pdb1, pdb2 and so on.
+    if extension
+        .strip_prefix("pdb")
+        .is_some_and(|number| number.parse::<u32>().is_ok())
+    {
+        return Ok(pdb::read_assembly);
+    }
     if let Some(&(_, read)) = READERS.iter().find(|(known, _)| *known == extension) {
         return Ok(read);
     }
@@ -139,6 +147,8 @@ fn check_geometry(model: &Model, reader: &Reader) -> Parsed<()> {
         }
     }
     match (kept, skipped) {
+        // glTF allows an empty scene, and that is what an emptied scene is saved as.
+        (0, 0) if model.gltf.is_some() => reader.warn("it has no geometry"),
         (0, 0) => fail!("it has no geometry"),
         (0, _) => fail!(
             "it has no geometry but what is degenerate, not finite or beyond the coordinate limit of {MAX_COORDINATE:e}"

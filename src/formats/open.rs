@@ -8,6 +8,41 @@ use super::{Parsed, Reader, scene_file};
 use crate::error::Result;
 use crate::scene::{Holder, Node, Scene, SceneBuilder, SourceFile};
 
+/// How [`Scene::open_with`] reads a file.
+#[derive(Default)]
+#[must_use]
+pub struct OpenOptions<'a> {
+    columns: Option<Vec<String>>,
+    progress: Option<&'a (dyn Fn(f32) + Sync)>,
+}
+
+impl<'a> OpenOptions<'a> {
+    /// Names a table's columns in order, such as `["id", "y", "x", "z", "code"]`. Any name but a coordinate's or a
+    /// colour's makes a value of the points. In a scene file, it holds for the tables whose columns that does not name.
+    pub fn columns(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            columns: Some(names.into_iter().map(Into::into).collect()),
+            ..self
+        }
+    }
+
+    /// Calls this now and then, from any thread, with the share that is done.
+    pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Self {
+        Self {
+            progress: Some(progress),
+            ..self
+        }
+    }
+}
+
+impl std::fmt::Debug for OpenOptions<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("OpenOptions")
+            .field("columns", &self.columns)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Scene {
     /// The extensions that [`open`](Self::open) knows, in any case. `gz` may follow any of the others.
     pub const EXTENSIONS: &[&str] = MODEL_AND_SCENE_EXTENSIONS;
@@ -17,15 +52,17 @@ impl Scene {
     /// # Errors
     /// [`Error::File`](crate::Error::File), with the cause and, in text, the line.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with_progress(path, |_| {})
+        Self::open_with(path, &OpenOptions::default())
     }
 
-    /// The same, calling `progress` now and then, from any thread, with the share that is done.
+    /// Opens a file with names for a table's columns, or with a report of its progress.
     ///
     /// # Errors
     /// As [`open`](Self::open).
-    pub fn open_with_progress(path: impl AsRef<Path>, progress: impl Fn(f32) + Sync) -> Result<Self> {
-        let reader = Reader::new(path.as_ref(), &progress);
+    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
+        let progress = options.progress.unwrap_or(&|_| {});
+        let mut reader = Reader::new(path.as_ref(), progress);
+        reader.columns = options.columns.as_deref();
         let mut scene = read(&reader)?;
         for (index, path) in reader.take_files().into_iter().enumerate() {
             scene.files.push(SourceFile {

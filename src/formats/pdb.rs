@@ -1,11 +1,11 @@
-//! PDB: the atoms of the first model. Each is one line, whose fields stand in fixed columns, unless a number
+//! PDB files. Each atom is one line, whose fields stand in fixed columns, unless a number
 //! that is too long for its own has pushed the rest along.
 
 use std::ops::{Range, RangeInclusive};
 
 use glam::DVec3;
 
-use super::atoms::{Atoms, Residue};
+use super::atoms::{Atoms, Residue, Site};
 use super::{Parsed, Reader, fail, text};
 use crate::scene::Model;
 
@@ -33,17 +33,43 @@ const UNCLEAR_SYMBOLS: &str = "BA BE CA CD CO CR CS NA NI PB SN SR";
 /// Of a coordinate.
 const DECIMALS: usize = 3;
 
+/// What a file's MODEL records are.
+#[derive(Clone, Copy, PartialEq)]
+enum Models {
+    /// Several states of one molecule, of which the first is read.
+    Alternatives,
+    /// The symmetry copies that together make a biological assembly.
+    Copies,
+}
+
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
+    read_models(bytes, reader, Models::Alternatives)
+}
+
+/// Reads a biological assembly, such as a `.pdb1`. The chain A of its second copy is called A-2, as in mmCIF.
+pub(super) fn read_assembly(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
+    read_models(bytes, reader, Models::Copies)
+}
+
+fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Model> {
     let text = text::into_unmarked(bytes)?;
     let mut atoms = Atoms::default();
-    let mut in_first_model = false;
+    let mut copy = 1;
+    let mut in_model = false;
     let mut has_ended = false;
     for (number, line) in text::lines(&text, reader) {
         let is = |kind: &[u8]| text::starts_with(line, kind);
-        if in_first_model && (is(b"ENDMDL") || is(b"MODEL")) {
-            break;
+        if is(b"EXPDTA") && memchr::memmem::find(line, b"NMR").is_some() {
+            models = Models::Alternatives;
         }
-        has_ended |= in_first_model && &text::statement(line).keyword[..] == b"end";
+        if in_model && (is(b"ENDMDL") || is(b"MODEL")) {
+            if models == Models::Alternatives {
+                break;
+            }
+            copy += 1;
+            in_model = false;
+        }
+        has_ended |= in_model && &text::statement(line).keyword[..] == b"end";
         if !(is(b"ATOM") || is(b"HETATM")) {
             continue;
         }
@@ -53,11 +79,21 @@ pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
             ));
             break;
         }
-        in_first_model = true;
+        in_model = true;
         let atom = Atom::read(line).map_err(|fault| fault.within("x, y and z stand in columns 31 to 54").at(number))?;
-        if atoms.enter(atom.residue(), atom.name_field(ALTERNATE_LOCATION)) {
-            atoms.add(atom.element(), atom.name_field(NAME), atom.center);
+        let mut residue = atom.residue();
+        let chain_of_copy;
+        if copy > 1 {
+            chain_of_copy = [residue.chain, format!("-{copy}").as_bytes()].concat();
+            residue.chain = &chain_of_copy;
         }
+        let site = Site {
+            symbol: atom.element(),
+            name: atom.name_field(NAME),
+            location: atom.name_field(ALTERNATE_LOCATION),
+            center: atom.center,
+        };
+        atoms.add_to_residue(residue, site);
     }
     atoms.finish()
 }

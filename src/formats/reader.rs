@@ -35,6 +35,9 @@ pub(super) struct Reader<'a> {
     pub progress: &'a (dyn Fn(f32) + Sync),
     /// False if its bytes were handed over. The disk is then not read at all.
     pub has_files: bool,
+    /// If it is a table, the names that the user gave its columns. An empty list says to read it by position, though
+    /// that is in doubt.
+    pub columns: Option<&'a [String]>,
     /// Those bytes, until they are taken.
     given: Mutex<Option<Vec<u8>>>,
     warnings: Mutex<Vec<String>>,
@@ -47,6 +50,7 @@ impl<'a> Reader<'a> {
             path,
             progress,
             has_files: true,
+            columns: None,
             given: Mutex::default(),
             warnings: Mutex::default(),
             files: Mutex::default(),
@@ -62,8 +66,9 @@ impl<'a> Reader<'a> {
     }
 
     /// For a model that this file names.
-    pub fn for_named<'b>(&'b self, path: &'b Path) -> Reader<'b> {
+    pub fn for_named<'b>(&'b self, path: &'b Path, columns: Option<&'b [String]>) -> Reader<'b> {
         Reader {
+            columns,
             has_files: self.has_files,
             ..Reader::new(path, self.progress)
         }
@@ -152,4 +157,16 @@ pub(super) fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
         size: image.dimensions().into(),
         texels: image.into_raw(),
     })
+}
+
+/// The first lines of a text file, for showing to the user. There are none if it can't be read.
+#[cfg_attr(not(feature = "viewer"), expect(dead_code))]
+pub(crate) fn first_lines(path: &Path, count: usize) -> Vec<Vec<u8>> {
+    let reader = Reader::new(path, &|_| {});
+    let text = reader
+        .read_own()
+        .and_then(super::text::into_unmarked)
+        .unwrap_or_default();
+    let lines = super::text::lines(&text, &reader).take(count);
+    lines.map(|(_, line)| line.to_vec()).collect()
 }

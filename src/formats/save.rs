@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::deep_stack::with_deep_stack;
+use super::las::Compression;
 use super::output::Outputs;
 use super::paths::extension;
-use super::{Encoded, Parsed, fail, gltf, scene_file, stl, three_mf};
+use super::{Encoded, Parsed, csv, fail, gltf, las, ply, scene_file, stl, three_mf};
 use crate::error::Result;
-use crate::scene::{Notes, Scene};
+use crate::scene::Scene;
 
 /// `real_path` is where the bytes will lie, with any link followed.
 fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
@@ -19,7 +20,13 @@ fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
         "glb" => gltf::write(scene),
         "stl" => stl::write(scene),
         "3mf" => three_mf::write(scene),
-        other => fail!(as UnknownFormat, "a scene is saved as json, glb, stl or 3mf, not as {other:?}"),
+        "las" => las::write(scene, Compression::None),
+        "laz" => las::write(scene, Compression::Laz),
+        "ply" => ply::write(scene),
+        "csv" => csv::write(scene),
+        other => {
+            fail!(as UnknownFormat, "a scene is saved as {}, not as {other:?}", Scene::SAVED_EXTENSIONS.join(", "))
+        }
     }
 }
 
@@ -37,11 +44,38 @@ fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
     outputs
 }
 
+/// What only a scene file holds, of what this scene has.
+fn lost_in_any_export(scene: &Scene, extension: &str) -> Vec<String> {
+    let mut lost = Vec::new();
+    let has_sections = scene.saves_sections && !scene.sections().is_empty();
+    // The other exports are never taken for the whole scene.
+    if extension == "glb" && (has_sections || !scene.notes.list.is_empty()) {
+        lost.push("its measurements and sections are left out".into());
+    }
+    if let Some(unit) = scene.unit().filter(|_| scene.space().unit.is_none()) {
+        lost.push(format!(
+            "the unit {unit:?} is unknown, so the coordinates are written as they are"
+        ));
+    }
+    if scene
+        .tree()
+        .holders()
+        .any(|(_, holder)| holder.model.has_slicer_settings)
+    {
+        lost.push("the slicer's settings are left out".into());
+    }
+    lost
+}
+
 impl Scene {
-    /// Saves it as a scene file (`.json`), as `.glb`, or for a slicer as `.stl` or `.3mf`. Returns what the format
-    /// could not hold, a sentence each.
+    /// The extensions that [`save`](Self::save) knows, in any case.
+    pub const SAVED_EXTENSIONS: &[&str] = &["json", "glb", "stl", "3mf", "las", "laz", "ply", "csv"];
+
+    /// Saves it as a scene file (`.json`), as `.glb`, for a slicer as `.stl` or `.3mf`, or its points as `.las`, `.laz`,
+    /// `.ply` or `.csv`. Returns what the format could not hold, a sentence each.
     ///
-    /// A scene file holds every edit, and names its models relative to itself. A failure leaves an old file whole.
+    /// A scene file holds every edit, and names its models relative to itself. The other formats get the scene's size
+    /// and way up in their own unit and up axis. A failure leaves an old file whole.
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File) for another extension, if the file can't be written, or if it is one that
@@ -50,13 +84,12 @@ impl Scene {
         let path = path.as_ref();
         let extension = extension(path);
         let output = outputs_for_saving(self, &extension).claim(path)?;
-        let unstyled = self.unstyled()?;
+        let unstyled = if extension == "json" { None } else { self.unstyled()? };
         let scene = unstyled.as_ref().unwrap_or(self);
         let encoded = with_deep_stack(|| encode(scene, &extension, &output.real));
         let Encoded { bytes, mut lost } = encoded.map_err(|fault| fault.in_file(path))?;
-        let has_sections = self.saves_sections && !self.sections().is_empty();
-        if extension == "glb" && (has_sections || self.notes != Notes::default()) {
-            lost.push("its measurements, sections and chosen unit are left out".into());
+        if extension != "json" {
+            lost.extend(lost_in_any_export(self, &extension));
         }
         output.write(&bytes)?;
         Ok(lost)

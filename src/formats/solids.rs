@@ -1,16 +1,16 @@
-//! A scene as a slicer wants it: the visible objects as triangles in world space, counter-clockwise from outside.
+//! A scene as a slicer wants it: the visible objects that are material, as meshes that face outwards.
 
 use std::collections::BTreeSet;
 
-use glam::DVec3;
+use glam::DAffine3;
 
+use super::manifold::Mesh;
 use super::sphere_mesh::SphereMesh;
 use super::{Parsed, fail};
-use crate::geometry::Primitive;
-use crate::scene::{Item, Key, MAX_PRIMITIVES, Scene, require_memory};
+use crate::scene::{Item, Key, MAX_PRIMITIVES, Role, Scene, Space, Topology, require_memory};
 
 /// More than a triangle takes in either format, with its corners.
-const BYTES_PER_TRIANGLE: usize = 200;
+const BYTES_PER_TRIANGLE: usize = 300;
 
 /// One node's shape.
 pub(super) struct Solid<'a> {
@@ -23,10 +23,12 @@ pub(super) struct Solids<'a> {
     /// What is not among them, a sentence each.
     pub lost: BTreeSet<String>,
     sphere: SphereMesh,
+    file_from_world: DAffine3,
 }
 
 impl<'a> Solids<'a> {
-    pub fn of(scene: &'a Scene) -> Parsed<Self> {
+    /// `space` is that of the file that is written.
+    pub fn of(scene: &'a Scene, space: Space) -> Parsed<Self> {
         let mut list = Vec::new();
         let mut lost = BTreeSet::new();
         let mut triangles = 0usize;
@@ -36,6 +38,13 @@ impl<'a> Solids<'a> {
                 let label = scene.label(tree.object_of(key)).unwrap_or_default();
                 lost.insert(format!("{label:?} {what}"));
             };
+            if let Some(role) = tree.role_of(key) {
+                lose(match role {
+                    Role::Negative => "is left out, so what it cuts away is solid",
+                    _ => "is no material, and is left out",
+                });
+                continue;
+            }
             let (wide, items): (Vec<&Item>, Vec<&Item>) =
                 scene.own_items(key).partition(|item| item.primitives.is_wide());
             if !wide.is_empty() {
@@ -63,29 +72,48 @@ impl<'a> Solids<'a> {
             list,
             lost,
             sphere: SphereMesh::unit(),
+            file_from_world: scene.space().transform_to(space)?,
         })
     }
 
-    /// Visits an item's triangles in the order of their file.
-    pub fn triangles(&self, item: &Item, mut visit: impl FnMut([DVec3; 3])) {
-        let mut place = |corners: [DVec3; 3]| {
-            let [a, b, c] = corners.map(|corner| item.placement.point(corner));
-            visit(if item.placement.mirrored { [a, c, b] } else { [a, b, c] });
-        };
+    /// A solid's triangles in the file's space. Each one's tag is the place of its item in the solid.
+    pub fn mesh(&self, solid: &Solid) -> Mesh {
+        let mut mesh = Mesh::default();
+        for (tag, item) in (0..).zip(&solid.items) {
+            self.add_item(&mut mesh, item, tag);
+        }
+        mesh.made_manifold()
+    }
+
+    /// Adds an item's triangles in the order of their file.
+    fn add_item(&self, mesh: &mut Mesh, item: &Item, tag: u32) {
         let set = &item.primitives;
-        let mut slots: Vec<_> = set.all_slots().filter(|&slot| !item.is_masked(slot)).collect();
-        slots.sort_unstable_by_key(|&slot| set.index(slot));
-        for slot in slots {
-            match set.get(slot) {
-                Primitive::Triangle(triangle) => place(triangle.corners),
-                Primitive::Sphere(sphere) => {
-                    let corner = |vertex: u32| sphere.center + sphere.radius * self.sphere.points[vertex as usize];
-                    for triangle in &self.sphere.triangles {
-                        place(triangle.map(corner));
-                    }
-                }
-                Primitive::Segment(_) | Primitive::Point(_) => {}
+        let place = |point| self.file_from_world.transform_point3(item.placement.point(point));
+        let wind = |[a, b, c]: [u32; 3]| if item.placement.mirrored { [a, c, b] } else { [a, b, c] };
+        match set.source_topology() {
+            // Those without area are among them, since one may close a crack.
+            Topology::Triangles(triangles) => {
+                mesh.append(
+                    set.vertices.positions.iter().map(place),
+                    triangles.into_iter().map(wind),
+                    tag,
+                );
             }
+            Topology::Spheres(radii) => {
+                let shown = set.all_slots().filter(|&slot| !item.is_masked(slot));
+                let mut indices: Vec<u32> = shown.map(|slot| set.index(slot)).collect();
+                indices.sort_unstable();
+                for index in indices {
+                    let center = set.vertices.positions.get(index);
+                    let points = self
+                        .sphere
+                        .points
+                        .iter()
+                        .map(|&point| place(center + point * radii[index as usize]));
+                    mesh.append(points, self.sphere.triangles.iter().copied().map(wind), tag);
+                }
+            }
+            Topology::Segments(_) | Topology::Points => {}
         }
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn into_unmarked(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
 }
 
 /// A name, in whichever encoding it was saved. Where several fit, the Western one is taken.
-pub(super) fn name(bytes: &[u8]) -> String {
+pub(crate) fn name(bytes: &[u8]) -> String {
     let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let encoding = detector.guess(Some(b"fr"), chardetng::Utf8Detection::Allow);

@@ -18,6 +18,9 @@ type Fields<'a> = ArrayVec<&'a [u8], MAX_FIELDS>;
 
 pub(super) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let text = text::into_unmarked(bytes)?;
+    if reader.columns.is_some_and(|names| !names.is_empty()) {
+        return table::cloud(text, reader);
+    }
     let whole_file = text::lines(&text, reader);
 
     let mut lines = whole_file.clone();

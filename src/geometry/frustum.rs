@@ -41,6 +41,11 @@ impl View {
         [near, far, left, right, top, bottom]
     }
 
+    /// In view space, the plane that keeps what the image shows from a position on, in the direction `inwards`.
+    pub(super) fn plane_at(&self, position: DVec2, inwards: DVec2) -> Plane {
+        self.side_plane(inwards.extend(0.0), inwards.dot(position - self.principal))
+    }
+
     /// The plane that keeps what lies `edge` pixels or more from the principal point, in the direction `inwards`.
     #[inline(always)]
     fn side_plane(&self, inwards: DVec3, edge: f64) -> Plane {

@@ -18,6 +18,8 @@ use crate::error::Result;
 /// The size of the first scratch buffer, which alone is kept for the next use. The next few double it.
 const SCRATCH: u64 = 1 << 20;
 const SCRATCH_DOUBLINGS: usize = 3;
+/// The least size of a staging buffer, which several small copies share.
+const STAGING: u64 = 1 << 20;
 /// The size of a uniform block, and more than any device's alignment of one.
 const UNIFORM: u64 = 512;
 
@@ -62,6 +64,9 @@ pub(crate) struct Batch {
     scratch: Vec<Scratch>,
     /// How many bytes of the last scratch buffer are taken.
     used: u64,
+    /// The staging buffer that is being filled, and how many of its bytes are taken.
+    staging: Option<Buffer>,
+    staged: u64,
     kept: Vec<Box<dyn Any + Send>>,
 }
 
@@ -86,6 +91,8 @@ impl Batch {
             fence,
             scratch: Vec::new(),
             used: 0,
+            staging: None,
+            staged: 0,
             kept: Vec::new(),
         })
     }
@@ -95,6 +102,8 @@ impl Batch {
         self.kept.clear();
         self.scratch.retain(|scratch| scratch.buffer.size == SCRATCH);
         self.used = 0;
+        self.staging.take_if(|buffer| buffer.size > STAGING);
+        self.staged = 0;
         self.command_count.set(0);
         self.bytes_written = 0;
     }
@@ -138,9 +147,32 @@ impl Batch {
         Ok(())
     }
 
+    /// Copies bytes to the host's own memory, as the source of a copy. A whole scene and its textures pass through
+    /// here in one batch, so scratch buffers would take as much video memory again. The result has no bindings.
+    pub(super) fn stage(&mut self, bytes: &[u8]) -> Result<Span> {
+        let size = (bytes.len() as u64).next_multiple_of(UNIFORM);
+        if let Some(full) = self.staging.take_if(|buffer| self.staged + size > buffer.size) {
+            self.keep(full);
+            self.staged = 0;
+        }
+        let buffer = match &mut self.staging {
+            Some(buffer) => buffer,
+            empty => empty.insert(Buffer::new(&self.device, size.max(STAGING), Memory::Staging)?),
+        };
+        let offset = self.staged;
+        buffer.bytes_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        self.staged += size;
+        self.bytes_written += bytes.len() as u64;
+        Ok(Span {
+            buffer: buffer.raw(),
+            offset,
+            ..Span::default()
+        })
+    }
+
     /// Records a copy of these bytes into a buffer.
     pub fn upload(&mut self, bytes: &[u8], to: Span) -> Result<()> {
-        let from = self.write(bytes)?;
+        let from = self.stage(bytes)?;
         let region = vk::BufferCopy {
             src_offset: from.offset,
             dst_offset: to.offset,

@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::device::{Block, Device, Tiling};
 use super::handle::Owned;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 
 /// Mapped memory is read as slices of vectors, which need this alignment.
 const MIN_ALIGNMENT: u64 = 16;
@@ -15,8 +15,10 @@ const MIN_ALIGNMENT: u64 = 16;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Memory {
     Device,
-    /// Mapped and coherent, for the host to write.
+    /// Mapped and coherent, for the host to write and shaders to read. Under resizable BAR it is video memory.
     Upload,
+    /// Mapped and coherent, in the host's own memory, as the source of a copy to the device.
+    Staging,
     /// Mapped, coherent and cached, for the host to read.
     Download,
 }
@@ -29,11 +31,19 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     pub fn new(device: &Arc<Device>, size: u64, memory: Memory) -> Result<Self> {
+        ensure!(
+            size <= device.max_buffer_size,
+            "it needs a buffer of {} MiB, and the device allows {} MiB: use a smaller image or scene",
+            size.div_ceil(1 << 20),
+            device.max_buffer_size >> 20
+        );
         let drawable = Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER;
         let copyable = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let (usage, location) = match memory {
             Memory::Device => (drawable | copyable | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly),
             Memory::Upload => (drawable | Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu),
+            // The allocator's `GpuToCpu` asks for cached memory, which is the host's.
+            Memory::Staging => (Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu),
             Memory::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };
         let handle = Owned::new(device, &vk::BufferCreateInfo::default().size(size).usage(usage))?;

@@ -52,6 +52,8 @@ pub(crate) struct Device {
     pub raw: ash::Device,
     pub limits: vk::PhysicalDeviceLimits,
     pub features: Features,
+    /// In bytes. A host's device may be too old to tell, and then has no limit here.
+    pub max_buffer_size: u64,
     /// Taken on drop, since it must go before the device.
     allocator: Mutex<Option<Allocator>>,
     /// `None` if the device is a host's, and so not ours to destroy.
@@ -102,6 +104,7 @@ impl Device {
         drop(turn);
         let mut device = Self::wrap(&instance.raw, adapter.raw, raw, Some(instance.clone()))?;
         device.features = features;
+        device.max_buffer_size = max_buffer_size(instance, adapter);
         Ok(Arc::new(device))
     }
 
@@ -127,6 +130,7 @@ impl Device {
             raw,
             limits,
             features: Features::default(),
+            max_buffer_size: u64::MAX,
             allocator: Mutex::new(None),
             owner,
         };
@@ -200,9 +204,23 @@ impl Device {
     }
 }
 
+/// The largest buffer that can be both made and given memory, in bytes.
+fn max_buffer_size(instance: &Instance, adapter: &Adapter) -> u64 {
+    let mut vulkan_1_1 = vk::PhysicalDeviceVulkan11Properties::default();
+    let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Properties::default();
+    let mut query = vk::PhysicalDeviceProperties2::default()
+        .push_next(&mut vulkan_1_1)
+        .push_next(&mut vulkan_1_3);
+    // SAFETY: the adapter is this instance's, and knows both structures.
+    unsafe { instance.raw.get_physical_device_properties2(adapter.raw, &mut query) };
+    vulkan_1_3.max_buffer_size.min(vulkan_1_1.max_memory_allocation_size)
+}
+
 fn allocation_error(error: AllocationError) -> Error {
     match error {
         AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => Error::OutOfMemory,
+        // The allocator passes this result of vkAllocateMemory on only as text.
+        AllocationError::Internal(message) if message.ends_with("ERROR_OUT_OF_HOST_MEMORY") => Error::OutOfMemory,
         other => Error::Unavailable(format!("the Vulkan device has no usable memory: {other}")),
     }
 }

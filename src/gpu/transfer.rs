@@ -176,7 +176,7 @@ impl Batch {
     pub fn fill_texture(&mut self, texture: &Image, texels: &[u8]) -> Result<()> {
         const WRITTEN: Layout = Layout::TRANSFER_DST_OPTIMAL;
         const READ: Layout = Layout::TRANSFER_SRC_OPTIMAL;
-        let source = self.write(texels)?;
+        let source = self.stage(texels)?;
         let device = &self.device;
         let image = texture.raw.image;
         let extent = vk::Extent3D {

@@ -189,18 +189,16 @@ impl History {
     /// [Merges](Scene::try_merge) another scene in, and returns its roots.
     ///
     /// # Errors
-    /// If the two together have more nodes than a scene may.
+    /// As [`Scene::try_merge`].
     pub fn try_merge(&mut self, scene: &mut Scene, other: Scene) -> Result<Vec<ObjectId>> {
+        let space = scene.space;
         let roots = scene.try_merge(other)?;
-        self.record_added(scene, &roots);
+        let mut undo: Vec<Change> = roots.iter().rev().copied().map(Change::Remove).collect();
+        if scene.space != space {
+            undo.push(Change::Space(space));
+        }
+        self.record(scene, undo);
         Ok(roots)
-    }
-
-    /// The same through [`Scene::merge`], which warns in place of failing.
-    pub fn merge(&mut self, scene: &mut Scene, other: Scene) -> Vec<ObjectId> {
-        let roots = scene.merge(other);
-        self.record_added(scene, &roots);
-        roots
     }
 
     /// Takes back the last step, and returns the objects that it touched; `None` if there is no step.
@@ -250,10 +248,6 @@ impl History {
         self.transact(scene, |transaction| {
             transaction.apply(Change::Attribute(object, attribute))
         })
-    }
-
-    fn record_added(&mut self, scene: &Scene, roots: &[ObjectId]) {
-        self.record(scene, roots.iter().rev().copied().map(Change::Remove).collect());
     }
 
     /// Adds a step that these changes take back.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::geometry::Plane;
-use crate::scene::{AtomMask, Attribute, Flags, Link, Look, Node, Notes, ObjectId, Removed, Scene, TransformOverride};
+use crate::scene::{
+    AtomMask, Attribute, Flags, Link, Look, Node, Notes, ObjectId, Removed, Scene, Space, TransformOverride,
+};
 
 #[derive(Debug, Clone)]
 pub(crate) enum Change {
@@ -15,6 +17,7 @@ pub(crate) enum Change {
     Remove(ObjectId),
     Restore(Removed),
     Sections(Vec<Plane>),
+    Space(Space),
     #[cfg_attr(
         not(feature = "viewer"),
         expect(dead_code, reason = "only the viewer keeps measurements")
@@ -114,6 +117,10 @@ impl<'a> Transaction<'a> {
                     self.undo
                         .push(Change::Notes(std::mem::replace(&mut self.scene.notes, notes)));
                 }
+            }
+            Change::Space(space) => {
+                let before = std::mem::replace(&mut self.scene.space, space);
+                self.undo.push(Change::Space(before));
             }
             Change::HiddenPoints(cloud, hidden) => {
                 let before = self.scene.look(cloud).unwrap_or_default();

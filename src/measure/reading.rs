@@ -28,12 +28,22 @@ impl Reading {
     /// Measures marks as they are given. [`Mark::followed`] brings one up to date.
     ///
     /// # Errors
-    /// With no mark or more than four, and for the clearance of a sphere that is stretched.
+    /// With no mark or more than four, for the clearance of a sphere that is stretched, and in a scan whose
+    /// coordinates are degrees.
     pub fn of(scene: &Scene, marks: &[Mark], between: Between) -> Result<Self> {
         ensure!(
             (1..=Note::MAX_MARKS).contains(&marks.len()),
             "a measurement takes one to four picks"
         );
+        // Only points can be measured where heights have a unit of their own, since that stretches every shape.
+        let factors = scene.space().length_factors()?;
+        let is_point = |mark: &Mark| mark.feature.kind == FeatureKind::Other && mark.thickness.is_none();
+        ensure!(
+            factors == DVec3::ONE || (between != Between::Objects && marks.iter().all(is_point)),
+            "the scene's heights have another unit than its x and y, so only its points can be measured"
+        );
+        let step = |from: DVec3, to: DVec3| (to - from) * factors;
+
         let mut reading = Self::default();
         match marks {
             [only] => reading.thickness = only.thickness,
@@ -43,7 +53,7 @@ impl Reading {
                     Between::Features => Some(between_features(first, second)),
                     Between::Objects => clearance::nearest_points(scene, [first.object, second.object])?,
                 };
-                reading.distance = reading.ends.map(|[from, to]| from.distance(to));
+                reading.distance = reading.ends.map(|[from, to]| step(from, to).length());
                 reading.angle = first
                     .feature
                     .direction
@@ -51,10 +61,10 @@ impl Reading {
                     .map(|(a, b)| acute(a, b));
             }
             [first, apex, last] => {
-                let arms = [first.point - apex.point, last.point - apex.point];
+                let arms = [step(apex.point, first.point), step(apex.point, last.point)];
                 reading.angle = (!arms.contains(&DVec3::ZERO)).then(|| degrees_between(arms[0], arms[1]));
             }
-            _ => reading.dihedral = dihedral([0, 1, 2].map(|index| marks[index + 1].point - marks[index].point)),
+            _ => reading.dihedral = dihedral([0, 1, 2].map(|index| step(marks[index].point, marks[index + 1].point))),
         }
         Ok(reading)
     }

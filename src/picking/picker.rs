@@ -74,7 +74,7 @@ impl Picker {
         self.ids.renderer.queue.last_cost
     }
 
-    /// What is at a pixel, with its verdict; `None` where the GPU drew nothing.
+    /// What is at a pixel, with its verdict; `None` if its ray meets nothing.
     ///
     /// # Errors
     /// If the pixel is outside the view, the view is larger than the device allows, or Vulkan fails.

@@ -234,7 +234,7 @@ impl<P> Readback<P> {
 
     /// Like [`poll`](Self::poll), with the proof that nothing is nearer. `nearest` gets the request's pose and the
     /// pixel's ray in world space, starting on the near plane. It gives the first thing on that ray that the id pass
-    /// should have drawn.
+    /// should have drawn. If nothing was drawn within the radius, the ray is the cursor's, so a miss is proved too.
     pub fn poll_proved<'a>(
         &'a self,
         ticket: &Ticket,
@@ -261,10 +261,8 @@ impl<P> Readback<P> {
             return Outcome::Pending;
         };
         let cursor = recorded.request.pixel;
-        let Some(covered) = ids.nearest(cursor, recorded.request.radius) else {
-            return Outcome::Miss;
-        };
-        match resolve(&ids, &recorded.pose, covered) {
+        let pixel = ids.nearest(cursor, recorded.request.radius).unwrap_or(cursor);
+        match resolve(&ids, &recorded.pose, pixel) {
             Some(pick) => Outcome::Hit(Pick { cursor, ..pick }),
             None => Outcome::Miss,
         }

@@ -45,7 +45,9 @@ impl Area {
             if matches!(pick.verdict, Verdict::Refuted(_)) {
                 area.refuted += 1;
             } else {
-                area.add(pick.hit.object, pick.hit.primitive);
+                for hit in std::iter::once(pick.hit).chain(pick.nearer) {
+                    area.add(hit.object, hit.primitive);
+                }
             }
         }
         area.tidied()

@@ -1,14 +1,13 @@
 //! Comparing a whole id image with the ray cast, pixel by pixel.
 //!
-//! A covered pixel is judged by its proved pick, so the audit excuses exactly what a pick does. An empty pixel is
-//! judged by whether something should have been drawn there.
+//! Each pixel is judged by its proved pick, so the audit excuses exactly what a pick does.
 
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::resolve::{First, Resolved, Surfaces, resolve_with_tie};
+use super::resolve::{Resolved, Surfaces, resolve_with_tie};
 use super::{IdImage, Pick, Proof, Verdict};
-use crate::geometry::{PixelRect, Sample, View};
+use crate::geometry::{PixelRect, View};
 
 /// How the ID buffer and the ray cast compare at one pixel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,7 +102,7 @@ fn compare<S: Surfaces>(
     observe(resolved.as_ref().map(|resolved| &resolved.pick));
     let Some(Resolved { pick, is_tie }) = resolved else {
         return Finding {
-            agreement: compare_background(surfaces, ids, pixel),
+            agreement: Agreement::Background,
             is_tie: false,
             gap: None,
         };
@@ -122,19 +121,6 @@ fn compare<S: Surfaces>(
         agreement,
         is_tie: is_tie && agreement == Agreement::Edge,
         gap,
-    }
-}
-
-/// How the ray cast compares with a pixel that the GPU left empty.
-#[inline(always)]
-fn compare_background(surfaces: &impl Surfaces, ids: &IdImage, pixel: UVec2) -> Agreement {
-    let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
-    if matches!(surfaces.first(&sample, None, f64::MAX), First::Nothing) {
-        Agreement::Background
-    } else if surfaces.must_be_drawn(&sample, f64::MAX) {
-        Agreement::Disagree
-    } else {
-        Agreement::Edge
     }
 }
 

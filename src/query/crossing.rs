@@ -92,7 +92,12 @@ impl Crossing<'_> {
         let is_wide = |crossing: &Self| crossing.item.primitives.is_wide();
         let place_in_scene = |crossing: &Self| {
             let Self { item, slot, .. } = *crossing;
-            (item.object_at(slot), item.primitive_number(slot), crossing.at.front)
+            (
+                item.tie_rank,
+                item.object_at(slot).atom,
+                item.primitive_number(slot),
+                crossing.at.front,
+            )
         };
         is_wide(self)
             .cmp(&is_wide(other))

@@ -115,6 +115,9 @@ pub struct Pick<O = ObjectId> {
     /// The object that the GPU named, and the analytic point on it. Where there is none, it has the depth point.
     /// If the ray meets another first that the depth buffer can't tell from it, a proved pick has that one.
     pub hit: Hit<O>,
+    /// False if the GPU left the pixel empty, and only the proof found the hit. There is then no depth to compare:
+    /// `depth_point` repeats the hit's point, and `depth_bound` is 0.
+    pub is_drawn: bool,
     /// The point rebuilt from the depth buffer by the inverse view-projection.
     pub depth_point: DVec3,
     /// How far `depth_point` may lie from the analytic point on this device, in world units.
@@ -189,7 +192,7 @@ pub enum Verdict {
     /// exactly what the ray meets first.
     Confirmed,
     /// The rasteriser can't tell. Either the ray just misses the object, and the point is the nearest one on it, or it
-    /// first grazes [something](Pick::nearer) that was too fine to be drawn.
+    /// first meets something that was too fine to be drawn. That is [`Pick::nearer`], or over the background the hit.
     Edge,
     /// Neither. It may not be dragged.
     Refuted(Reason),
@@ -220,6 +223,8 @@ pub enum Reason {
     UnknownId,
     /// The ray first meets [something](Pick::nearer) that should have been drawn.
     Occluded,
+    /// The GPU left the pixel empty, and the ray meets something that should have been drawn.
+    NotDrawn,
     /// A host's texel would be confirmed if its image were upside down, so the view may name the wrong
     /// [`Api`](crate::Api).
     FlippedY,
@@ -245,6 +250,7 @@ impl fmt::Display for Reason {
             Self::CutAway => "that part of the object is cut away",
             Self::UnknownId => "the id names nothing that was drawn",
             Self::Occluded => "the ray first meets something that the GPU did not draw",
+            Self::NotDrawn => "the GPU drew nothing here, and the ray meets something that should have been drawn",
             Self::FlippedY => "the pick would hold with Y flipped, so the view may be for the wrong graphics API",
         })
     }

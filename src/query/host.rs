@@ -117,8 +117,9 @@ impl IdImage<'_> {
         self.resolve_loans(&loans, pixel, Proof::Skipped)
     }
 
-    /// Like [`confirm`](Self::confirm), with the proof that nothing is nearer. `nearest` gets the pixel's ray in world
-    /// space, starting on the near plane, and gives the first thing on it that the id pass should have drawn.
+    /// The pick at a pixel, with the proof that nothing is nearer. `lend` is as in [`confirm`](Self::confirm).
+    /// `nearest` gets the pixel's ray in world space, starting on the near plane, and gives the first thing on it that
+    /// the id pass should have drawn. It is called for an empty pixel too, so `None` means that the ray meets nothing.
     pub fn prove<'s>(
         &self,
         pixel: impl Into<UVec2>,
@@ -126,8 +127,9 @@ impl IdImage<'_> {
         nearest: impl FnOnce(&Ray) -> Option<Nearest<'s>>,
     ) -> Option<Pick<u32>> {
         let pixel = pixel.into();
-        let texel = self.covered(pixel)?;
-        let drawn = lend(&texel).map(|shape| Loan::new(texel.object, shape));
+        let drawn = self
+            .covered(pixel)
+            .and_then(|texel| Some(Loan::new(texel.object, lend(&texel)?)));
         let ray = self.view.pixel_ray(pixel);
         let from_near_plane = Ray {
             origin: ray.at(self.view.near),

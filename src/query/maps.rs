@@ -1,4 +1,4 @@
-//! Maps for data sets. Each pixel holds what its pick gives, by either method.
+//! Maps for data sets. By either method, each pixel holds what its ray meets first.
 
 use std::collections::BTreeMap;
 
@@ -55,7 +55,7 @@ impl Layers {
     }
 }
 
-/// What a pick gives at each pixel, row by row from the top. A map that was not [asked for](Layers) is empty.
+/// What the ray meets first at each pixel, row by row from the top. A map that was not [asked for](Layers) is empty.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Maps {
@@ -72,11 +72,12 @@ pub struct Maps {
     pub points: Vec<DVec3>,
     /// Unit geometric normals in world space, facing the ray; NaN for the background.
     pub normals: Vec<Vec3>,
-    /// 0 for the background, 1 confirmed, 2 edge and 3 refuted. A ray's hit is exact, and counts as confirmed.
+    /// How the drawing compares with the ray: 0 for a miss, 1 confirmed, 2 edge and 3 refuted. By the ray method
+    /// every hit is 1.
     pub verdicts: Vec<u8>,
     /// The object of each id that occurs. Of several with one id of their own, it is the first in the scene.
     pub legend: BTreeMap<u32, ObjectId>,
-    /// How many pixels' picks were refuted. They hold what the GPU wrote. On a sound driver there are none.
+    /// How many pixels' picks were refuted. On a sound driver there are none.
     pub refuted: usize,
 }
 
@@ -84,14 +85,13 @@ pub struct Maps {
 struct Seen {
     hit: Hit,
     depth: f64,
-    verdict: Verdict,
 }
 
 impl Seen {
     #[inline]
-    fn in_view(view: &View, hit: Hit, verdict: Verdict) -> Self {
+    fn in_view(view: &View, hit: Hit) -> Self {
         let depth = view.in_view_space(hit.point).z;
-        Self { hit, depth, verdict }
+        Self { hit, depth }
     }
 }
 
@@ -124,8 +124,7 @@ impl Share<'_> {
 
     /// `at` is counted from its own first entry.
     #[inline]
-    fn set(&mut self, at: usize, seen: &Seen) {
-        let Seen { hit, depth, verdict } = seen;
+    fn set_verdict(&mut self, at: usize, verdict: Verdict) {
         self.refuted += usize::from(!verdict.may_drag());
         if let Some(verdicts) = &mut self.verdicts {
             verdicts[at] = match verdict {
@@ -134,6 +133,11 @@ impl Share<'_> {
                 Verdict::Refuted(_) | Verdict::Unconfirmed => 3,
             };
         }
+    }
+
+    #[inline]
+    fn set(&mut self, at: usize, seen: &Seen) {
+        let Seen { hit, depth } = seen;
         let Some(id) = self.numbers.of(hit.object) else { return };
         if self.found.last() != Some(&id) {
             self.found.push(id);
@@ -158,11 +162,17 @@ impl Maps {
         let rect = image.rect;
         Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
             for (at, pixel) in share.band(&rect).pixels().enumerate() {
-                if let Some(mut pick) = resolve(scene.world(), image, pixel, Proof::Full) {
-                    if !pick.verdict.may_drag() {
-                        pick.hit.point = pick.depth_point;
-                    }
-                    share.set(at, &Seen::in_view(image.view, pick.hit, pick.verdict));
+                let Some(pick) = resolve(scene.world(), image, pixel, Proof::Full) else {
+                    continue;
+                };
+                share.set_verdict(at, pick.verdict);
+                let first = if pick.verdict == Verdict::Confirmed || !pick.is_drawn {
+                    Some(pick.hit)
+                } else {
+                    scene.world().cast_pixel(image.view, pixel)
+                };
+                if let Some(hit) = first {
+                    share.set(at, &Seen::in_view(image.view, hit));
                 }
             }
         })
@@ -259,7 +269,8 @@ impl Scene {
                 self.world().cast_tile(view, tile, |hit| {
                     let place = hit.pixel - band.min;
                     let at = place.y as usize * band.size().x as usize + place.x as usize;
-                    share.set(at, &Seen::in_view(view, hit, Verdict::Confirmed));
+                    share.set_verdict(at, Verdict::Confirmed);
+                    share.set(at, &Seen::in_view(view, hit));
                 });
             }
         })
@@ -282,8 +293,8 @@ impl Scene {
                     let seen = Seen {
                         hit,
                         depth: hit.distance,
-                        verdict: Verdict::Confirmed,
                     };
+                    share.set_verdict(at, Verdict::Confirmed);
                     share.set(at, &seen);
                 }
             }

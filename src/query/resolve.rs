@@ -10,6 +10,9 @@
 //! | too close in depth for the buffer to tell | that other one, confirmed |
 //! | a sliver or an outline, which the rasteriser may miss | the drawn one, `edge` |
 //! | something that should have been drawn | the drawn one, refuted |
+//!
+//! An empty pixel is proved too. It is a miss only if the ray meets nothing. Otherwise the pick names what the ray
+//! meets, as `edge` if the rasteriser may miss that, and as refuted if it should have been drawn.
 
 use glam::{DVec3, UVec2};
 
@@ -84,7 +87,7 @@ pub(super) struct Resolved<O> {
     pub is_tie: bool,
 }
 
-/// The pick at a pixel of an id image; `None` on the background.
+/// The pick at a pixel of an id image, or `None` for a miss.
 #[inline]
 pub(crate) fn resolve<S: Surfaces>(surfaces: &S, ids: &IdImage, pixel: UVec2, proof: Proof) -> Option<Pick<S::Object>> {
     resolve_with_tie(surfaces, ids, pixel, proof).map(|resolved| resolved.pick)
@@ -97,8 +100,14 @@ pub(super) fn resolve_with_tie<S: Surfaces>(
     pixel: UVec2,
     proof: Proof,
 ) -> Option<Resolved<S::Object>> {
-    let texel = ids.covered(pixel)?;
+    let texel = ids.texel(pixel)?;
     let sample = Sample::new(ids.view, &ids.precision, surfaces.sections(), pixel);
+    if texel.object == 0 {
+        return match proof {
+            Proof::Full => prove_miss(surfaces, &sample),
+            Proof::Skipped => None,
+        };
+    }
     let depth = ids.view.depth_from_stored(texel.depth.into());
     let drawn = match surfaces.named(&sample, &texel, depth) {
         Ok(drawn) => drawn,
@@ -114,6 +123,29 @@ pub(super) fn resolve_with_tie<S: Surfaces>(
         Proof::Full => prove(surfaces, &sample, pick, &drawn, depth),
         Proof::Skipped => Resolved { pick, is_tie: false },
     })
+}
+
+/// Casts the ray of a pixel that the GPU left empty. Returns `None` if it meets nothing.
+fn prove_miss<S: Surfaces>(surfaces: &S, sample: &Sample) -> Option<Resolved<S::Object>> {
+    let First::Other(Obstacle { candidate, .. }) = surfaces.first(sample, None, f64::MAX) else {
+        return None;
+    };
+    let verdict = if surfaces.must_be_drawn(sample, f64::MAX) {
+        Verdict::Refuted(Reason::NotDrawn)
+    } else {
+        Verdict::Edge
+    };
+    let pick = Pick {
+        hit: candidate.hit,
+        is_drawn: false,
+        depth_point: candidate.hit.point,
+        depth_bound: 0.0,
+        verdict,
+        nearest: Some(true),
+        nearer: None,
+        cursor: sample.pixel,
+    };
+    Some(Resolved { pick, is_tie: false })
 }
 
 /// Casts the pixel's ray through the whole scene, up to the place that was drawn, to see what it meets first.
@@ -153,6 +185,7 @@ fn confirm<O: Copy>(sample: &Sample, candidate: &Candidate<O>, depth: f64) -> Pi
     let rounding = POINT_ROUNDING * contact.point.abs().element_sum();
     Pick {
         hit: candidate.hit,
+        is_drawn: true,
         depth_point: sample.ray.at(depth),
         depth_bound: (along_ray + across_ray + rounding).min(f64::MAX),
         verdict: verdict(contact, depth),

@@ -16,6 +16,30 @@ pub(super) struct BoundTexture {
     pub texture_from_uv: [f32; 8],
 }
 
+/// An index buffer.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Indices {
+    span: Span,
+    index_type: vk::IndexType,
+}
+
+impl Indices {
+    pub fn of_triangles(span: Span) -> Self {
+        Self {
+            span,
+            index_type: vk::IndexType::UINT16,
+        }
+    }
+
+    /// These have 32 bits. In 16, a chunk's last corner would be 0xFFFF, which always restarts a primitive on Metal.
+    pub fn of_quads(span: Span) -> Self {
+        Self {
+            span,
+            index_type: vk::IndexType::UINT32,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct State {
     pub pipeline: vk::Pipeline,
@@ -24,7 +48,7 @@ pub(super) struct State {
     pub ellipsoids: Option<Span>,
     pub vertices: Option<Span>,
     pub rows: Option<vk::DescriptorSet>,
-    pub indices: Option<Span>,
+    pub indices: Option<Indices>,
     pub texture: Option<BoundTexture>,
 }
 
@@ -95,12 +119,10 @@ impl<'a> Binder<'a> {
             };
         }
         if state.indices != bound.indices
-            && let Some(indices) = state.indices
+            && let Some(Indices { span, index_type }) = state.indices
         {
             // SAFETY: likewise.
-            unsafe {
-                device.cmd_bind_index_buffer(batch.command(), indices.buffer, indices.offset, vk::IndexType::UINT16)
-            };
+            unsafe { device.cmd_bind_index_buffer(batch.command(), span.buffer, span.offset, index_type) };
         }
     }
 

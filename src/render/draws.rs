@@ -9,7 +9,7 @@ use ash::vk;
 use glam::DAffine2;
 
 use super::arrange::kind;
-use super::binder::{Binder, BoundTexture, State};
+use super::binder::{Binder, BoundTexture, Indices, State};
 use super::chunk::CHUNK;
 use super::cull::Cluster;
 use super::exact;
@@ -51,7 +51,7 @@ impl Draw {
     /// Makes it draw a quad for each of some primitives, which the vertex shader pulls from `rows`.
     fn pull(&mut self, rows: Span, primitives: Range<u32>, quad_indices: Span) {
         self.state.rows = Some(rows.bindings);
-        self.state.indices = Some(quad_indices);
+        self.state.indices = Some(Indices::of_quads(quad_indices));
         self.elements = 0..QUAD_INDICES * primitives.len() as u32;
         let first = (rows.offset / UNIT) as u32 + primitives.start;
         self.base_vertex = (QUAD_VERTICES * first) as i32;
@@ -139,7 +139,7 @@ impl Preparer<'_> {
             Kind::Plain | Kind::Rich => {
                 let chunk = self.store.chunk(&item.primitives, chunk_number);
                 draw.state.vertices = Some(chunk.data);
-                draw.state.indices = Some(chunk.indices);
+                draw.state.indices = Some(Indices::of_triangles(chunk.indices));
                 draw.elements = 3 * in_chunk.start..3 * in_chunk.end;
             }
             Kind::Wide if piece.exact => {
@@ -154,7 +154,7 @@ impl Preparer<'_> {
             Kind::Ellipsoid => {
                 let ellipsoids = exact::ellipsoids(pass, item, slots, &records[record as usize]);
                 draw.state.ellipsoids = Some(self.batch.write(&ellipsoids)?);
-                draw.state.indices = Some(self.store.quads());
+                draw.state.indices = Some(Indices::of_quads(self.store.quads()));
                 draw.elements = 0..QUAD_INDICES;
                 draw.instances = 0..ellipsoids.len() as u32;
             }

@@ -167,8 +167,8 @@ impl Store {
     }
 
     fn upload_quads(&mut self, batch: &mut Batch) -> Result<()> {
-        const TWO_TRIANGLES: [u16; 6] = [0, 1, 2, 2, 1, 3];
-        let indices: Vec<_> = (0..CHUNK as u16)
+        const TWO_TRIANGLES: [u32; 6] = [0, 1, 2, 2, 1, 3];
+        let indices: Vec<_> = (0..CHUNK)
             .map(|quad| TWO_TRIANGLES.map(|corner| quad * 4 + corner))
             .collect();
         self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.span);

@@ -1,4 +1,4 @@
-//! Keyframe animation, as glTF defines it: curves that give a node's transform and morph weights at a time.
+//! Keyframe animation, as glTF defines it: curves that give a node's transform, morph weights and visibility at a time.
 
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 use rustc_hash::FxHashMap;
@@ -126,6 +126,8 @@ pub(crate) struct Track {
     pub rotation: Option<Curve>,
     pub translation: Option<Curve>,
     pub weights: Option<Curve>,
+    /// Zero hides the node.
+    pub visibility: Option<Curve>,
 }
 
 impl Track {
@@ -147,6 +149,12 @@ pub(crate) struct Animation {
 }
 
 impl Animation {
+    /// `None` if it neither hides nor shows that node.
+    pub fn is_visible(&self, node: u32, time: f64) -> Option<bool> {
+        let curve = self.tracks.get(&node)?.visibility.as_ref()?;
+        Some(curve.numbers_at(time)[0] != 0.0)
+    }
+
     /// `None` if it does not move that node.
     pub fn transform(&self, node: u32, time: f64) -> Option<DAffine3> {
         let track = self.tracks.get(&node).filter(|track| track.moves())?;

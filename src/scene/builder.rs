@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    Address, AtomMask, Attribute, Entry, Flags, Holder, Key, Look, Node, ObjectId, Origin, Scene, TransformOverride,
-};
+use super::{Address, Attribute, Entry, Flags, Holder, Key, Look, Node, ObjectId, Origin, Scene, TransformOverride};
 use crate::error::{Result, ensure};
 
 #[derive(Default)]
@@ -63,13 +61,22 @@ impl SceneBuilder {
         &self.scene.tree[object.key]
     }
 
-    pub fn hide_points(&mut self, cloud: ObjectId, hidden: AtomMask) -> Result<()> {
-        ensure!(self.scene.is_cloud(cloud), "only a point cloud has hidden points");
-        let look = Look {
-            hidden: Some(hidden.into()),
-            ..Look::default()
-        };
-        self.scene.restyle(cloud, look)
+    /// The scene so far, for reading.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn set_look(&mut self, object: ObjectId, look: Look) -> Result<()> {
+        ensure!(
+            look.hidden.is_none() || self.scene.is_cloud(object),
+            "only a point cloud has hidden points"
+        );
+        self.scene.restyle(object, look)
+    }
+
+    /// Makes later nodes of this list win exact ties over earlier ones.
+    pub fn set_tie_order(&mut self, keys: impl IntoIterator<Item = Key>) {
+        self.scene.tree.set_tie_order(keys);
     }
 
     pub fn remove(&mut self, object: ObjectId) -> Result<()> {
@@ -81,7 +88,7 @@ impl SceneBuilder {
         let mut scene = self.scene;
         scene.pose(scene.tree.roots().to_vec());
         scene.warnings.extend(warnings);
-        scene.check_units();
+        scene.space = scene.space_of_models();
         // Parts are read in parallel, so their warnings come in any order.
         scene.warnings.sort();
         scene.warnings.dedup();

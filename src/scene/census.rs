@@ -44,33 +44,4 @@ impl Scene {
         }
         census
     }
-
-    /// The unit of length that its model files state, such as `millimeter`. `None` if none does, or they differ.
-    /// A unit that was chosen in the viewer comes first. Coordinates are never converted.
-    pub fn unit(&self) -> Option<&str> {
-        if let Some(chosen) = &self.notes.unit {
-            return Some(chosen);
-        }
-        let mut units = self.tree.holders().filter_map(|(_, holder)| holder.model.unit);
-        let first = units.next()?;
-        units.all(|unit| unit == first).then_some(first)
-    }
-
-    /// Warns if its models state different units.
-    pub(super) fn check_units(&mut self) {
-        let mut units: Vec<_> = self
-            .tree
-            .holders()
-            .filter_map(|(_, holder)| holder.model.unit)
-            .collect();
-        units.sort_unstable();
-        units.dedup();
-        let warning = format!(
-            "its models have different units ({}), and none is converted",
-            units.join(", ")
-        );
-        if units.len() > 1 && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-    }
 }

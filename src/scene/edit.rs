@@ -20,39 +20,43 @@ impl Scene {
         Ok(ObjectId::node(key))
     }
 
-    /// Moves all of another scene into this one, and returns its roots. Its objects get new ids.
+    /// Moves all of another scene into this one, and returns its roots. Its objects get new ids. If the two scenes differ
+    /// in their [unit](Self::unit) or up axis, the roots are scaled and turned to fit this one.
     ///
     /// # Errors
-    /// If the two together have more nodes than a scene may.
+    /// If the two together have more nodes than a scene may, or their units can't be converted, as degrees can't.
     pub fn try_merge(&mut self, mut other: Scene) -> Result<Vec<ObjectId>> {
         self.tree.require_room(other.tree.len())?;
-        if self.tree.roots().is_empty() && self.camera().is_none() {
+        let own_from_other = self.join_space(other.space())?;
+        if self.tree.roots().is_empty() && self.camera().is_none() && own_from_other == DAffine3::IDENTITY {
             self.set_camera(other.camera());
         }
         self.warnings.append(&mut other.warnings);
         self.files.append(&mut other.files);
         let adopt = |&root: &Key| self.tree.adopt(other.tree.copy(root), None);
         let roots: Vec<Key> = other.tree.roots().iter().map(adopt).collect();
+        if own_from_other != DAffine3::IDENTITY {
+            for &root in &roots {
+                let entry = &mut self.tree[root];
+                entry.node.local = own_from_other * entry.parent_from_local();
+                entry.overrides.transform = TransformOverride::None;
+            }
+        }
+
+        // A copy's nodes are in the order of its original's.
+        let copies = roots.iter().flat_map(|&root| self.tree.branch(root));
+        let mut pairs: Vec<(Key, Key)> = other.tree.keys().zip(copies).collect();
+        pairs.sort_by_key(|&(original, _)| other.tree[original].tie_rank);
+        self.tree.set_tie_order(pairs.iter().map(|&(_, copy)| copy));
         if !other.notes.list.is_empty() {
-            // A copy's nodes are in the order of its original's.
-            let copies = roots.iter().flat_map(|&root| self.tree.branch(root));
-            let new_keys: FxHashMap<Key, Key> = other.tree.keys().zip(copies).collect();
+            let new_keys: FxHashMap<Key, Key> = pairs.into_iter().collect();
             for mark in other.notes.list.iter_mut().flat_map(|note| &mut note.marks) {
                 mark.object.key = new_keys.get(&mark.object.key).copied().unwrap_or(mark.object.key);
             }
             self.notes.list.append(&mut other.notes.list);
         }
         self.pose(roots.iter().copied());
-        self.check_units();
         Ok(roots.into_iter().map(ObjectId::node).collect())
-    }
-
-    /// Like [`try_merge`](Self::try_merge). Where that fails, this adds nothing but a [warning](Self::warnings).
-    pub fn merge(&mut self, other: Scene) -> Vec<ObjectId> {
-        self.try_merge(other).unwrap_or_else(|error| {
-            self.warnings.push(format!("a scene was not merged in: {error}"));
-            Vec::new()
-        })
     }
 
     /// Replaces an object's own transform. Locks don't apply to this; they stop drags.

@@ -72,10 +72,12 @@ pub(crate) struct Entry {
     /// With one, `node` has the shape that is shown.
     pub(super) restyled: Option<Box<Restyled>>,
     pub(super) placed: Placed,
+    /// Of two nodes at exactly the same depth, a pick names the one with the higher rank. That is the one added later.
+    pub(super) tie_rank: Key,
 }
 
 impl Entry {
-    pub(super) fn new(node: Node, origin: Origin) -> Self {
+    pub(super) fn new(node: Node, origin: Origin, tie_rank: Key) -> Self {
         Self {
             node,
             origin,
@@ -83,6 +85,7 @@ impl Entry {
             atom_edits: None,
             restyled: None,
             placed: Placed::default(),
+            tie_rank,
         }
     }
 
@@ -106,6 +109,10 @@ impl Entry {
             .or(self.node.shape.as_ref())
     }
 
+    pub fn tie_rank(&self) -> Key {
+        self.tie_rank
+    }
+
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
@@ -120,6 +127,11 @@ impl Entry {
 
     pub fn flags(&self) -> Flags {
         self.overrides.flags.unwrap_or(self.node.flags)
+    }
+
+    /// Its flags together with its ancestors'.
+    pub fn flags_in_effect(&self) -> Flags {
+        self.placed.flags
     }
 
     pub fn paint(&self) -> Paint {

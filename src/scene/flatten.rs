@@ -185,6 +185,7 @@ impl Flattener {
 
     fn item(&self, tree: &Tree, key: Key, part: &Part, placement: Placement, first_primitive: u32) -> Item {
         let entry = &tree[key];
+        let object = tree.object_of(key);
         let flags = entry.placed.flags;
         let material = entry.paint().over(&part.material);
         let is_skipped = self.skip_transparent && material.alpha == Alpha::Blend;
@@ -194,8 +195,9 @@ impl Flattener {
             placement,
             primitives: Arc::clone(&part.primitives),
             material,
-            object: tree.object_of(key),
+            object,
             node: key,
+            tie_rank: tree[object.key].tie_rank,
             atoms: entry.atom_set().is_some(),
             mask: entry.atom_edits().map(|edits| edits.mask()),
             first_primitive,

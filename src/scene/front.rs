@@ -6,7 +6,7 @@ use glam::{DVec3, UVec2};
 use rustc_hash::FxHashMap;
 
 use super::flatten::Flattener;
-use super::{Key, Notes, ObjectId, Tree, World, pose};
+use super::{Key, Notes, ObjectId, Space, Tree, World, pose};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Camera, MAX_SECTIONS, Plane};
 
@@ -33,6 +33,8 @@ pub struct Scene {
     pub(super) warnings: Vec<String>,
     pub(crate) files: Vec<SourceFile>,
     pub(crate) notes: Notes,
+    /// The unit and up axis that its files gave it. [`space`](Self::space) also heeds a unit that the user chose.
+    pub(crate) space: Space,
     /// Whether a scene file is to hold its section planes. The viewer's do.
     pub(crate) saves_sections: bool,
     explosion: f64,
@@ -81,6 +83,10 @@ impl Scene {
     /// What was skipped or replaced while its files were read, and what has been left out since for a limit.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    pub(crate) fn add_warnings(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(warnings);
     }
 
     /// A world box that holds everything visible. It may be a little larger than it need be.

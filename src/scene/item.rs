@@ -39,6 +39,8 @@ pub(crate) struct Item {
     pub object: ObjectId,
     /// The node that owns it, which differs from the object's for a detached atom.
     pub node: Key,
+    /// Of two items at exactly the same depth, a pick names the one with the higher rank.
+    pub tie_rank: Key,
     /// Whether each primitive is an object.
     pub atoms: bool,
     /// The atoms that are left out.

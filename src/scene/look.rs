@@ -18,7 +18,7 @@ pub(crate) enum Coloring {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Look {
-    /// The points that are left out, by number. This alone is saved.
+    /// The points that are left out, by number.
     pub hidden: Option<Arc<AtomMask>>,
     pub coloring: Coloring,
     /// A point's width in pixels, or an atom's radius as a share of its own.

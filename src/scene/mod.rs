@@ -16,6 +16,8 @@
 //! | `caps`, `look`, `restyle` | The faces that close a cut, and how a cloud or molecule is shown |
 //! | `notes`, `follow` | The measurements that stay, and move with their objects |
 //! | `extreme` | How far objects reach in a direction |
+//! | `space`, `units` | Units and up axes, and those of a scene |
+//! | `role` | Meshes that only steer a slicer |
 //! | `memory` | Refusing what would not fit |
 
 #![forbid(unsafe_code)]
@@ -54,11 +56,14 @@ mod pose;
 mod primitives;
 mod reparent;
 mod restyle;
+mod role;
 mod shape;
 mod shape_data;
 pub(crate) mod skin;
 mod slot_copy;
+mod space;
 mod tree;
+mod units;
 mod world;
 
 pub(crate) use atoms::AtomMask;
@@ -84,9 +89,11 @@ pub use point_values::PointValue;
 pub(crate) use point_values::{Column, Numbers};
 pub(crate) use primitives::{MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub(crate) use reparent::Link;
+pub(crate) use role::Role;
 pub use shape::Shape;
 pub(crate) use shape::{AtomNames, Kind, Part};
 pub use shape_data::ShapeData;
+pub(crate) use space::{Space, Unit, Up};
 pub use tree::Removed;
 pub(crate) use tree::{MAX_DEPTH, MAX_NODES, MAX_PLACED_PARTS, Tree};
 pub(crate) use world::World;

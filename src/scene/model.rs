@@ -9,7 +9,7 @@ use glam::DAffine3;
 
 use super::animation::{Animation, Track};
 use super::skin::Deformer;
-use super::{Column, Flags, Kind, Material, Node, Shape, Topology, Vertices};
+use super::{Column, Flags, Kind, Material, Node, Role, Shape, Space, Topology, Vertices};
 use crate::error::Result;
 
 /// A place in a model: a node, and perhaps one of its instances.
@@ -39,6 +39,7 @@ pub(crate) struct ModelNode {
     pub instances: Vec<DAffine3>,
     pub deformer: Option<Box<Deformer>>,
     pub is_hidden: bool,
+    pub role: Option<Role>,
     /// Whether it only stands for its children, which are in the tree without it. Scene files name nodes by number,
     /// and the oldest have one number for OBJ objects of one name, or for all the solids of an STL.
     pub is_alias: bool,
@@ -56,6 +57,41 @@ pub(crate) struct GltfSource {
     pub notes: Vec<String>,
 }
 
+/// What a scan's file has beside its points and their values, kept so that saving can write it again.
+#[derive(Debug, Default)]
+pub(crate) struct ScanSource {
+    /// Its coordinate system as well-known text.
+    pub wkt: Option<String>,
+    pub las: Option<LasSource>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LasSource {
+    /// The header's bytes.
+    pub header: Vec<u8>,
+    /// The variable-length records that still hold for a copy, such as those of its coordinate system.
+    pub records: Vec<LasRecord>,
+    /// The fields of a point that are not among its values: its flags, and colours of 16 bits.
+    pub columns: Vec<Column>,
+    /// Whether it has waveforms or extra bytes that are not read.
+    pub has_unread_fields: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct LasRecord {
+    pub user: Vec<u8>,
+    pub id: u16,
+    pub description: [u8; 32],
+    pub data: Vec<u8>,
+}
+
+impl ScanSource {
+    pub fn has_coordinate_system(&self) -> bool {
+        let mut records = self.las.iter().flat_map(|las| &las.records);
+        self.wkt.is_some() || records.any(|record| record.user == b"LASF_Projection")
+    }
+}
+
 /// An immutable tree with no cycle, shared by every node that holds it.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
@@ -70,10 +106,17 @@ pub(crate) struct Model {
     /// Whether any node has a deformer.
     pub bends: bool,
     pub gltf: Option<GltfSource>,
-    /// Of length, if the file states one.
-    pub unit: Option<&'static str>,
+    pub space: Space,
     /// If it is one point cloud, the values of its points.
     pub columns: Vec<Column>,
+    /// If it is a table, the names that the user gave its columns.
+    pub given_columns: Option<Vec<String>>,
+    pub scan: ScanSource,
+    /// Whether it is a slicer's project, whose settings no export keeps.
+    pub has_slicer_settings: bool,
+    /// For each point or atom as scene files up to version 4 number them, its number now. Those versions counted a
+    /// table's totals as points, and left out some atoms. `None` if the numbers are the same.
+    pub renumbering: Option<Vec<Option<u32>>>,
 }
 
 impl Model {
@@ -102,6 +145,22 @@ impl Model {
         }
     }
 
+    /// Whether it is one cloud of points.
+    pub fn is_cloud(&self) -> bool {
+        let mut parts = self
+            .nodes
+            .iter()
+            .flat_map(|node| &node.shape)
+            .flat_map(|shape| shape.parts.iter());
+        parts.all(|part| matches!(part.primitives.topology, Topology::Points))
+    }
+
+    /// Whether the file shows a node or instance at a time.
+    pub fn is_visible(&self, address: Address, time: Option<f64>) -> bool {
+        let animated = time.and_then(|time| self.animation.is_visible(address.node, time));
+        address.instance.is_some() || animated.unwrap_or(!self.nodes[address.node as usize].is_hidden)
+    }
+
     /// The transform that the file gives a node or instance at a time. One that is not finite hides it.
     pub fn local(&self, address: Address, time: Option<f64>) -> DAffine3 {
         let node = &self.nodes[address.node as usize];
@@ -122,7 +181,7 @@ impl Model {
             name: source.name.clone(),
             local: self.local(address, None),
             flags: Flags {
-                visible: !source.is_hidden || address.instance.is_some(),
+                visible: self.is_visible(address, None),
                 ..Flags::default()
             },
             shape: if shows_shape { source.shape.clone() } else { None },

@@ -47,6 +47,14 @@ fn stands_in_paths(entry: &Entry) -> bool {
 }
 
 pub(super) fn label(tree: &Tree, object: ObjectId) -> Option<String> {
+    let label = plain_label(tree, object)?;
+    Some(match tree.role_of(object.key) {
+        Some(role) => format!("{label} ({})", role.name()),
+        None => label,
+    })
+}
+
+fn plain_label(tree: &Tree, object: ObjectId) -> Option<String> {
     let entry = tree.get(object.key)?;
     let kind = entry.node.shape.as_ref().map(|shape| &shape.kind);
     if let (Some(atom), Some(Kind::Atoms(names))) = (object.atom, kind) {

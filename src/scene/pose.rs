@@ -15,7 +15,9 @@ pub(super) fn pose_branch(tree: &mut Tree, top: Key, time: Option<f64>) {
         };
         if model.moves() {
             for (address, key) in tree.model_nodes(holder) {
-                tree[key].node.local = model.local(address, time);
+                let node = &mut tree[key].node;
+                node.local = model.local(address, time);
+                node.flags.visible = model.is_visible(address, time);
             }
         }
         bend_shapes(tree, holder, &model, time);

@@ -118,7 +118,7 @@ impl Scene {
         Ok(())
     }
 
-    /// The scene without what is only a way of looking at it, if it has any of that.
+    /// The scene with its own colours and sizes and not exploded, for an export. `None` if it is so already.
     pub(crate) fn unstyled(&self) -> Result<Option<Self>> {
         let is_styled = |look: &Look| look.coloring != Coloring::Own || look.size.is_some();
         let styled: Vec<_> = self

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Entry, Holder, Key, Model, Node, ObjectId, Origin, require_memory, unique};
+use super::{Address, Entry, Holder, Key, Model, Node, ObjectId, Origin, Role, require_memory, unique};
 use crate::error::{Result, ensure};
 
 /// The deepest nesting of nodes in a model.
@@ -130,6 +130,19 @@ impl Tree {
         self.roots.iter().flat_map(|&root| self.branch(root))
     }
 
+    /// Every node, parents first, with the children of each in the order of `rank`.
+    pub fn keys_with_siblings_sorted_by<R: Ord>(&self, rank: impl Fn(&Key) -> R) -> Vec<Key> {
+        let mut keys = Vec::new();
+        let mut waiting: Vec<Key> = self.roots.iter().rev().copied().collect();
+        while let Some(key) = waiting.pop() {
+            keys.push(key);
+            let mut children = self.children(key).to_vec();
+            children.sort_by_key(&rank);
+            waiting.extend(children.into_iter().rev());
+        }
+        keys
+    }
+
     /// A node and its ancestors, upwards.
     pub fn lineage(&self, key: Key) -> impl Iterator<Item = Key> + '_ {
         std::iter::successors(Some(key), |&key| self.parent(key))
@@ -184,6 +197,19 @@ impl Tree {
         self.branch(holder).into_iter().filter_map(of_this_holder).collect()
     }
 
+    /// What a node does in a slicer, if it is no material.
+    pub fn role_of(&self, key: Key) -> Option<Role> {
+        let address = self[key].address()?;
+        self.model_of(key)?.nodes[address.node as usize].role
+    }
+
+    /// Ranks these nodes above all others at exact ties, and later ones above earlier ones.
+    pub(super) fn set_tie_order(&mut self, keys: impl IntoIterator<Item = Key>) {
+        for key in keys {
+            self[key].tie_rank = unique();
+        }
+    }
+
     /// Fails unless so many more nodes are within the limit.
     pub(super) fn require_room(&self, count: usize) -> Result<()> {
         ensure!(
@@ -199,7 +225,7 @@ impl Tree {
         self.nodes.insert(
             key,
             Box::new(Linked {
-                entry: Entry::new(node, origin),
+                entry: Entry::new(node, origin, key),
                 parent,
                 children: Vec::new(),
             }),
@@ -283,6 +309,7 @@ impl Tree {
         let mut nodes = Vec::with_capacity(keys.len());
         for key in keys {
             let mut node = self.nodes[&key].clone();
+            node.entry.tie_rank = new_keys[&key];
             node.entry.placed.items.clear();
             node.entry.placed.caps.clear();
             for link in node.parent.iter_mut().chain(&mut node.children) {

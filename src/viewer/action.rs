@@ -116,12 +116,18 @@ pub(super) enum WidgetAction {
     CloseHelp,
 }
 
-/// The answer to a notice, or to the question about unsaved edits.
+/// The answer to a notice, or to the question about unsaved edits or about a table's columns.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Reply {
     DismissNotice,
     DiscardEdits,
     Stay,
+    NameColumn {
+        column: usize,
+        meaning: Option<&'static str>,
+    },
+    OpenTable,
+    CancelTable,
 }
 
 /// All that the panels asked for in one frame. It is applied in the order of these fields.

@@ -13,6 +13,7 @@ use super::choices::Choices;
 use super::display::Display;
 use super::editor::Editor;
 use super::files::Files;
+use super::loading::Purpose;
 use super::mouse::Mouse;
 use super::settings::{Event, Settings};
 use super::ui;
@@ -62,10 +63,12 @@ impl<'a> App<'a> {
         let editor = Editor::new(scene, settings.camera, settings.size, choices);
         // A camera that can't be drawn is refused before a window opens.
         editor.navigation.view()?;
+        let mut files = Files::new(settings.files.clone());
+        files.open(settings.files_to_open.clone(), Purpose::Replace);
         Ok(Self {
             listener,
             editor,
-            files: Files::new(settings.files.clone()),
+            files,
             settings,
             mouse: Mouse::default(),
             display: None,

@@ -70,7 +70,10 @@ impl Editor {
             Action::FrameAll | Action::FrameSelection => self.frame_all(),
             Action::LookFrom(side) => self.navigation.look_from(side),
             Action::Orthographic => self.navigation.swap_projection(&self.scene),
-            Action::ZUp => self.navigation.swap_up(),
+            Action::ZUp => {
+                self.navigation.swap_up();
+                self.declare_up();
+            }
             Action::Show(shown) if choices.shown == shown => choices.shown = Shown::Color,
             Action::Show(shown) => choices.shown = shown,
             Action::Wireframe => choices.style.wireframe = !choices.style.wireframe,
@@ -208,6 +211,7 @@ impl Editor {
     fn drop_to_floor(&mut self) -> Result<()> {
         self.set_explosion(0.0);
         self.forget_points();
+        self.declare_up();
         let grip = arrange::drop_to_floor(&mut self.scene, self.selection.objects(), self.navigation.sky())?;
         self.history.commit(&self.scene, grip);
         Ok(())
@@ -223,6 +227,7 @@ impl Editor {
             .unwrap_or(pick.hit.object);
         self.set_explosion(0.0);
         self.forget_points();
+        self.declare_up();
         let grip = arrange::lay_on_face(&mut self.scene, object, pick.hit.normal, self.navigation.sky())?;
         self.history.commit(&self.scene, grip);
         Ok(())

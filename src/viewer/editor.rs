@@ -4,7 +4,7 @@
 
 use std::time::Instant;
 
-use glam::{DMat3, UVec2};
+use glam::{DMat3, DVec3, UVec2};
 
 use super::choices::{Choices, Tool};
 use super::measuring::Measuring;
@@ -21,7 +21,7 @@ use crate::interact::handles::{Handles, Motion};
 use crate::interact::{Change, Grip, History};
 use crate::query::{Hit, Pick};
 use crate::render::Style;
-use crate::scene::{Mark, Notes, ObjectId, Scene};
+use crate::scene::{Mark, Notes, ObjectId, Scene, Up};
 
 /// At first, the scene's diagonal is at least so many steps of the grid.
 const MIN_GRID_STEPS: f64 = 20.0;
@@ -166,6 +166,16 @@ impl Editor {
         }
     }
 
+    /// The direction of heights and of the floor: the scene's up axis, or else the camera's.
+    pub fn up(&self) -> DVec3 {
+        self.scene.space.up.map_or(self.navigation.sky(), Up::axis)
+    }
+
+    /// Makes the camera's up axis the scene's, so that an export stands as it is shown.
+    pub fn declare_up(&mut self) {
+        self.scene.space.up = Some(if self.navigation.is_z_up() { Up::Z } else { Up::Y });
+    }
+
     /// Whether an object is in the scene, and neither it nor an ancestor is locked.
     pub fn is_unlocked(&self, object: ObjectId) -> bool {
         self.scene.effective_flags(object).is_some_and(|flags| !flags.locked)
@@ -250,7 +260,7 @@ impl Editor {
             self.parts_version = self.selection.version;
             self.selected_parts = Part::selected(&self.scene, &self.selection);
         }
-        self.measuring.refresh(&self.scene, self.navigation.sky());
+        self.measuring.refresh(&self.scene, self.up());
     }
 
     pub fn frame_all(&mut self) {
@@ -299,6 +309,9 @@ impl Editor {
 
 /// A power of ten that suits the scene's size.
 fn default_grid_step(scene: &Scene) -> f64 {
-    let diagonal = scene.bounds().size().length().max(MIN_DIAGONAL);
+    let diagonal = scene.bounds().size().length();
+    if scene.bounds().is_empty() || diagonal < MIN_DIAGONAL {
+        return 1.0;
+    }
     10f64.powf((diagonal / MIN_GRID_STEPS).log10().floor())
 }

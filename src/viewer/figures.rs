@@ -6,18 +6,7 @@ use super::names::{caption, printable};
 use crate::geometry::FeatureKind;
 use crate::measure::Reading;
 use crate::query::Verdict;
-use crate::scene::{Between, Mark, Note, Scene};
-
-/// The units that can be chosen, each with its symbol.
-pub(super) const UNITS: [(&str, &str); 7] = [
-    ("angstrom", "Å"),
-    ("micron", "µm"),
-    ("millimeter", "mm"),
-    ("centimeter", "cm"),
-    ("meter", "m"),
-    ("inch", "in"),
-    ("foot", "ft"),
-];
+use crate::scene::{Between, Mark, Note, Scene, Unit};
 
 /// Every name that a figure may have, in the table's order.
 const COLUMNS: [&str; 14] = [
@@ -38,8 +27,11 @@ const COLUMNS: [&str; 14] = [
 ];
 
 pub(super) fn symbol(unit: &str) -> String {
-    let known = UNITS.iter().find(|(name, _)| *name == unit);
-    printable(known.map_or(unit, |(_, symbol)| symbol))
+    let known = Unit::LENGTHS
+        .into_iter()
+        .chain([Unit::DEGREE])
+        .find(|known| known.name == unit);
+    printable(known.map_or(unit, |known| known.symbol))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -119,8 +111,9 @@ impl Measured {
                 if let Some([from, to]) = reading.ends
                     && (scene.is_cloud(first.object) || scene.is_cloud(second.object))
                 {
-                    let height = up.dot(to - from);
-                    let horizontal = (to - from).reject_from_normalized(up).length();
+                    let offset = (to - from) * scene.space().length_factors().unwrap_or(DVec3::ONE);
+                    let height = up.dot(offset);
+                    let horizontal = offset.reject_from_normalized(up).length();
                     add("Horizontal", Length, Some(horizontal));
                     add("Height", Length, Some(height));
                     add("Slope", Angle, Some(height.atan2(horizontal).to_degrees()));
@@ -199,8 +192,6 @@ pub(super) fn feature_name(mark: &Mark) -> &'static str {
     }
 }
 
-/// Quoted, and after an apostrophe if a spreadsheet might take it for a formula, a number or a date.
 fn text_cell(text: &str) -> String {
-    let guard = if text.starts_with(char::is_alphabetic) { "" } else { "'" };
-    format!("\"{guard}{}\"", printable(text).replace('"', "\"\""))
+    crate::formats::csv::text_cell(&printable(text))
 }

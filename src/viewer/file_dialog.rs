@@ -6,6 +6,7 @@ use egui_file_dialog::{DialogMode, DialogState, FileDialog, Filter};
 
 use crate::scene::Scene;
 
+#[derive(Clone, Copy)]
 pub(super) struct FileType {
     name: &'static str,
     extension: &'static str,
@@ -27,6 +28,24 @@ pub(super) const SCENE_TYPES: &[FileType] = &[
     FileType {
         name: "STL, for a slicer",
         extension: "stl",
+    },
+];
+pub(super) const CLOUD_TYPES: &[FileType] = &[
+    FileType {
+        name: "LAZ, of the points",
+        extension: "laz",
+    },
+    FileType {
+        name: "LAS, of the points",
+        extension: "las",
+    },
+    FileType {
+        name: "PLY, of the points",
+        extension: "ply",
+    },
+    FileType {
+        name: "CSV, of the points",
+        extension: "csv",
     },
 ];
 pub(super) const PNG: FileType = FileType {

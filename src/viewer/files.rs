@@ -7,12 +7,13 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use super::action::{FileAction, Reply};
+use super::columns::ColumnQuestion;
 use super::editor::Editor;
 use super::figures;
-use super::file_dialog::{self, CSV, Dialog, PNG, SCENE_TYPES, has_extension};
+use super::file_dialog::{self, CLOUD_TYPES, CSV, Dialog, PNG, SCENE_TYPES, has_extension};
 use super::loading::{Load, Progress, Purpose, Request};
 use super::names::file_name;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::picking::Picture;
 use crate::scene::Scene;
 
@@ -43,6 +44,7 @@ pub(super) struct Files {
     load: Option<Load>,
     leaving: Option<Leaving>,
     pub notice: Option<Notice>,
+    pub column_question: Option<ColumnQuestion>,
     pub quits: bool,
 }
 
@@ -74,7 +76,7 @@ impl Files {
 
     /// Whether something is shown that takes all input.
     pub fn is_modal(&self) -> bool {
-        self.has_dialog() || self.is_leaving() || self.notice.is_some()
+        self.has_dialog() || self.is_leaving() || self.notice.is_some() || self.column_question.is_some()
     }
 
     pub fn progress(&self) -> Option<Progress> {
@@ -86,7 +88,19 @@ impl Files {
         let is_demo =
             self.sources.is_empty() && !editor.history.can_undo() && self.load.is_none() && self.waiting.is_empty();
         let purpose = if is_demo { Purpose::Replace } else { Purpose::Add };
-        self.waiting.push_back(Request { path, purpose });
+        self.open(vec![path], purpose);
+    }
+
+    /// Queues files to be read. `purpose` is the first one's, and the others are added to it.
+    pub fn open(&mut self, paths: Vec<PathBuf>, mut purpose: Purpose) {
+        for path in paths {
+            self.waiting.push_back(Request {
+                path,
+                purpose,
+                columns: None,
+            });
+            purpose = Purpose::Add;
+        }
     }
 
     pub fn apply(&mut self, editor: &mut Editor, action: FileAction) {
@@ -101,7 +115,14 @@ impl Files {
         let dialog = match action {
             FileAction::Open => file_dialog::to_open("Open", beside),
             FileAction::Add => file_dialog::to_open("Add to the scene", beside),
-            FileAction::Save | FileAction::SaveAs => file_dialog::to_save("Save the scene", beside, SCENE_TYPES),
+            FileAction::Save | FileAction::SaveAs => {
+                let cloud_types = if editor.clouds().next().is_some() {
+                    CLOUD_TYPES
+                } else {
+                    &[]
+                };
+                file_dialog::to_save("Save the scene", beside, &[SCENE_TYPES, cloud_types].concat())
+            }
             FileAction::Screenshot => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
             FileAction::SaveMeasurements => file_dialog::to_save("Save the measurements", beside, &[CSV]),
             FileAction::Quit => {
@@ -119,6 +140,17 @@ impl Files {
             Reply::DismissNotice => self.notice = None,
             Reply::DiscardEdits => self.leave(editor),
             Reply::Stay => self.leaving = None,
+            Reply::NameColumn { column, meaning } => {
+                if let Some(question) = &mut self.column_question {
+                    question.choose(column, meaning);
+                }
+            }
+            Reply::OpenTable => {
+                if let Some(question) = self.column_question.take() {
+                    self.waiting.push_front(question.into_request());
+                }
+            }
+            Reply::CancelTable => self.column_question = None,
         }
     }
 
@@ -154,13 +186,8 @@ impl Files {
                 self.report_export(editor, path, saved);
             }
             (FileAction::Save | FileAction::SaveAs, [path]) => self.save(editor, path.clone()),
-            _ => {
-                for (index, path) in paths.into_iter().enumerate() {
-                    let replaces = index == 0 && action == FileAction::Open;
-                    let purpose = if replaces { Purpose::Replace } else { Purpose::Add };
-                    self.waiting.push_back(Request { path, purpose });
-                }
-            }
+            (FileAction::Open, _) => self.open(paths, Purpose::Replace),
+            _ => self.open(paths, Purpose::Add),
         }
     }
 
@@ -174,17 +201,28 @@ impl Files {
         if editor.history.is_saved() {
             self.leave(editor);
         }
-        if self.load.is_none() && !self.is_leaving() {
+        if self.load.is_none() && !self.is_leaving() && self.column_question.is_none() {
             self.load = self.waiting.pop_front().map(Load::start);
         }
     }
 
     fn take_in(&mut self, editor: &mut Editor, load: Load) {
-        let Request { path, purpose } = load.request.clone();
+        let request = load.request.clone();
+        let Request { path, purpose, .. } = request.clone();
         let scene = match load.into_scene() {
             Ok(scene) => scene,
             Err(error) => {
-                self.notify(&format!("{} was not opened", file_name(&path)), error);
+                if let Error::File {
+                    kind: ErrorKind::UnclearColumns,
+                    cause,
+                    ..
+                } = &error
+                {
+                    self.column_question = ColumnQuestion::new(request, cause);
+                }
+                if self.column_question.is_none() {
+                    self.notify(&format!("{} was not opened", file_name(&path)), error);
+                }
                 return;
             }
         };
@@ -234,7 +272,7 @@ impl Files {
         match editor.scene.save(&path) {
             Ok(lost) if lost.is_empty() => {
                 editor.say(format!("Saved {name}"));
-                // What goes to a slicer is an export: the scene can't be had back from it.
+                // The other formats are exports: the scene can't be had back from it.
                 if has_extension(&path, &["json", "glb"]) {
                     editor.history.mark_saved();
                     self.target = Some(path);
@@ -341,7 +379,7 @@ mod tests {
         assert!(files.notice.is_none());
         assert!(editor.history.is_saved());
 
-        drop_file(&mut files, &mut editor, folder.path().join("b.xyzr"), "0 0 zero 1");
+        drop_file(&mut files, &mut editor, folder.path().join("b.xyzr"), "0 0 0 -1");
         assert_eq!(root_labels(&editor.scene), ["a.xyzr"]);
         assert!(files.notice.take().is_some());
         assert!(editor.history.is_saved());
@@ -350,6 +388,27 @@ mod tests {
         assert_eq!(root_labels(&editor.scene), ["a.xyzr", "c.xyzr"]);
         assert!(files.notice.is_none());
         assert!(!editor.history.is_saved());
+    }
+
+    #[test]
+    fn a_table_in_doubt_asks_for_its_columns_and_opens_with_the_answer() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut files = Files::default();
+        let mut editor = editor_of(Scene::demo());
+        let table = "Survey\n7,20.5,10.5,3.5\n9,21.5,12.5,4.5\n";
+        drop_file(&mut files, &mut editor, folder.path().join("a.csv"), table);
+        let mut question = files.column_question.take().unwrap();
+        assert_eq!(question.rows[0], ["7", "20.5", "10.5", "3.5"]);
+        for (column, meaning) in [(0, "x"), (1, "y"), (2, "x"), (3, "z")] {
+            assert!(!question.is_answered());
+            question.choose(column, Some(meaning));
+        }
+        files.waiting.push_front(question.into_request());
+        while !files.waiting.is_empty() || files.load.is_some() {
+            files.advance(&mut editor);
+        }
+        let bounds = editor.scene.bounds_of(editor.scene.children(None));
+        assert_eq!(bounds.min.to_array(), [10.5, 20.5, 3.5]);
     }
 
     #[test]

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread::JoinHandle;
 
+use super::file_dialog::has_extension;
 use super::names::file_name;
 use crate::error::{Error, Result};
+use crate::formats::OpenOptions;
 use crate::scene::Scene;
 
 /// What a file does to the open scene.
@@ -20,6 +22,14 @@ pub(super) enum Purpose {
 pub(super) struct Request {
     pub path: PathBuf,
     pub purpose: Purpose,
+    /// The names that the user gave a table's columns.
+    pub columns: Option<Vec<String>>,
+}
+
+impl Request {
+    pub fn is_scene_file(&self) -> bool {
+        has_extension(&self.path, &["json"])
+    }
 }
 
 pub(super) struct Progress {
@@ -38,10 +48,15 @@ pub(super) struct Load {
 impl Load {
     pub fn start(request: Request) -> Self {
         let done = Arc::<AtomicU32>::default();
-        let path = request.path.clone();
+        let Request { path, columns, .. } = request.clone();
         let shared = done.clone();
         let thread = std::thread::spawn(move || {
-            Scene::open_with_progress(path, |done| shared.store(done.to_bits(), Ordering::Relaxed))
+            let report = |done: f32| shared.store(done.to_bits(), Ordering::Relaxed);
+            let mut options = OpenOptions::default().progress(&report);
+            if let Some(columns) = columns {
+                options = options.columns(columns);
+            }
+            Scene::open_with(path, &options)
         });
         Self { request, done, thread }
     }

@@ -25,6 +25,7 @@
 //! | `section_handle` | A section plane's rectangle and knob |
 //! | `mouse`, `gesture`, `hover` | Presses and clicks, what a held button does, and what is under the cursor |
 //! | `files`, `file_dialog`, `loading` | Opening and saving, asking for paths, and reading in the background |
+//! | `columns` | The question about a table's columns |
 //! | `display`, `screen`, `paint` | What is lost with the device, its Vulkan side, and egui's meshes |
 //! | `names` | Names from files, made fit to show |
 //! | `ui` | The panels |
@@ -36,6 +37,7 @@ mod aim;
 mod app;
 mod apply;
 mod choices;
+mod columns;
 mod commands;
 mod display;
 mod editor;

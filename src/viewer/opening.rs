@@ -3,10 +3,8 @@
 use glam::{DQuat, DVec3, UVec2};
 
 use crate::geometry::Camera;
-use crate::scene::{Coloring, Look, Model, ObjectId, Scene};
+use crate::scene::{Coloring, Look, ObjectId, Scene, Up};
 
-/// By convention these have Z up, as scans do.
-const PRINTED_EXTENSIONS: [&str; 2] = [".stl", ".3mf"];
 /// Colours take a copy of a cloud, so a larger one gets them only when the user asks.
 const MAX_COLORED_POINTS: usize = 5_000_000;
 
@@ -23,15 +21,10 @@ pub(super) fn lone_scan_or_molecule(scene: &Scene) -> Option<ObjectId> {
         .filter(|_| scene.census().objects == 1)
 }
 
-/// The default camera, stood up on Z if all that the scene holds is scanned or made for printing.
+/// The default camera, stood up on Z if that is the scene's up axis.
 pub(super) fn first_camera(scene: &Scene, size: UVec2) -> Camera {
     let camera = scene.default_camera(size);
-    let is_z_up = |root: ObjectId| {
-        let is_scan = scene.children(Some(root)).any(|child| scene.is_cloud(child));
-        let model = scene.tree().model_of(root.key);
-        model.is_some_and(|model| model.gltf.is_none() && (is_scan || is_for_printing(model)))
-    };
-    if scene.children(None).next().is_none() || !scene.children(None).all(is_z_up) {
+    if scene.space.up != Some(Up::Z) {
         return camera;
     }
     Camera {
@@ -51,18 +44,12 @@ pub(super) fn for_navigating(camera: Camera, scene: &Scene, size: UVec2) -> Came
     plain
 }
 
-fn is_for_printing(model: &Model) -> bool {
-    let path = model.path.to_string_lossy().to_lowercase();
-    let unzipped = path.trim_end_matches(".gz");
-    PRINTED_EXTENSIONS.iter().any(|extension| unzipped.ends_with(extension))
-}
-
 /// Colours a cloud that has no colours by its height along an axis.
 pub(super) fn color_by_height(scene: &mut Scene, cloud: ObjectId, axis: usize) {
     let is_bare = scene
         .cloud_points(cloud)
         .is_some_and(|points| points.colors.is_empty() && points.positions.len() <= MAX_COLORED_POINTS);
-    if is_bare && let Some(look) = scene.look(cloud) {
+    if is_bare && let Some(look) = scene.look(cloud).filter(|look| look.coloring == Coloring::Own) {
         let coloring = Coloring::Axis(axis);
         // Without the memory for it, the cloud stays grey.
         _ = scene.set_look(cloud, Look { coloring, ..look });

@@ -25,6 +25,9 @@ pub struct Settings {
     pub bare: bool,
     /// The files that the scene came from. They name the window, and a lone scene file is what Save writes.
     pub files: Vec<PathBuf>,
+    /// Files to open once the window is there, in place of the scene. The viewer asks for a table's columns if they are
+    /// in doubt.
+    pub files_to_open: Vec<PathBuf>,
     /// The Vulkan device.
     pub options: Options,
 }
@@ -84,6 +87,7 @@ impl Default for Settings {
             camera: None,
             bare: false,
             files: Vec::new(),
+            files_to_open: Vec::new(),
             options: Options::default(),
         }
     }

@@ -84,10 +84,11 @@ fn a_move_in_a_pose_saves_the_place_and_not_the_posed_scale() {
 }
 
 #[test]
-fn only_a_scene_that_needs_it_is_saved_as_version_2() {
+fn a_scene_is_saved_in_the_lowest_version_that_holds_it() {
     let folder = Folder::new();
     let (mut scene, tile) = growing_tile(&folder);
-    for (object, version) in [(scene.find("root").unwrap(), 1), (tile, 2)] {
+    let holder = scene.children(None).next().unwrap();
+    for (object, version) in [(holder, 1), (tile, 5)] {
         scene.translate(object, DVec3::X).unwrap();
         scene.save(folder.path("b.json")).unwrap();
         let text = std::fs::read_to_string(folder.path("b.json")).unwrap();

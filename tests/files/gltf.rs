@@ -445,3 +445,26 @@ fn what_is_ignored_and_might_move_geometry_is_warned_of() {
     };
     assert!(normal.contains("NORMAL") && centre.contains("CESIUM_RTC"));
 }
+
+#[test]
+fn an_animation_pointer_moves_and_hides_a_node() {
+    let mut gltf = Gltf::tile();
+    let times = gltf.floats("SCALAR", &[0.0, 2.0]);
+    let rise = gltf.floats("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 4.0]);
+    let shown = gltf.accessor("SCALAR", 5121, 2, &[1, 0]);
+    let channel = |sampler: usize, pointer: &str| {
+        let extensions = json!({"KHR_animation_pointer": {"pointer": pointer}});
+        json!({"sampler": sampler, "target": {"path": "pointer", "extensions": extensions}})
+    };
+    gltf.json["animations"] = json!([{
+        "samplers": [{"input": times, "output": rise}, {"input": times, "output": shown, "interpolation": "STEP"}],
+        "channels": [channel(0, "/nodes/1/translation"), channel(1, "/nodes/0/extensions/KHR_node_visibility/visible")],
+    }]);
+    let mut scene = gltf.open();
+    scene.set_time(Some(0.5)).unwrap();
+    hit_at(&scene, [0.9, 0.0, 1.0]);
+    scene.set_time(Some(2.0)).unwrap();
+    assert_nothing_at(&scene, [0.0; 3]);
+    scene.set_time(None).unwrap();
+    hit_at(&scene, [1.0, 0.0, 0.0]);
+}

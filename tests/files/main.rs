@@ -1,5 +1,6 @@
 //! Reading and saving, with files that these tests write themselves.
 
+mod clouds;
 mod compressed;
 mod editing;
 mod folder;
@@ -8,12 +9,15 @@ mod meshes;
 mod molecules;
 mod objects;
 mod outputs;
+mod reexported;
 mod released;
 mod restructured;
 mod saving;
 mod scans;
 mod scenes;
+mod slicers;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
 mod three_mf;
+mod units;

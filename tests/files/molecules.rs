@@ -137,3 +137,24 @@ fn an_xyz_molecule_may_number_its_elements_and_name_its_columns() {
     let extended = "1\nLattice=\"1 0 0\" Properties=charge:R:1:pos:R:3:species:S:1\n5 1 2 3 O\n";
     assert_eq!(top("a.xyz", extended), [1.0, 2.0, 4.52]);
 }
+
+#[test]
+fn an_atom_that_lacks_its_residues_first_location_takes_its_own() {
+    let pdb = PDB.replace("O  BGLY A  27       0.000", "N  BGLY A  27      -5.000");
+    let cif = CIF.replace("O O B GLY A 27 0", "N N B GLY A 27 -5");
+    for (name, text) in [("a.pdb", pdb), ("a.cif", cif)] {
+        assert_eq!(Folder::new().open(name, text).census().spheres, 3, "{name}");
+    }
+}
+
+#[test]
+fn a_cif_number_may_have_its_uncertainty() {
+    let scene = Folder::new().open("a.cif", CIF.replace("27 0 0 0 1", "27 0.000(5) 0 1.25(12) 1"));
+    hit_at(&scene, [0.0, 0.0, 2.77]);
+}
+
+#[test]
+fn a_biological_assembly_has_all_its_models() {
+    let scene = Folder::new().open("a.pdb1", PDB);
+    assert_eq!(hit_at(&scene, [0.0, 0.0, 6.7]).1.label, "A-2 GLY 27 CA");
+}

@@ -25,7 +25,7 @@ fn no_file_that_a_scene_was_read_from_can_be_claimed_by_any_name() {
     folder.write("a.mtl", "newmtl red\nKd 1 0 0\n");
     std::os::unix::fs::symlink("a.obj", folder.path("link.npy")).unwrap();
     let mut scene = Scene::new();
-    scene.merge(folder.open("a.json", scene_of("a.obj")));
+    scene.try_merge(folder.open("a.json", scene_of("a.obj"))).unwrap();
     let mut outputs = scene.outputs();
     for name in ["a.json", "a.obj", "a.mtl", "./a.obj", "link.npy"] {
         let refusal = outputs.claim(folder.path(name)).unwrap_err().to_string();
@@ -53,7 +53,7 @@ fn a_glb_may_replace_itself_when_alone_but_not_a_model_of_a_scene() {
     let before = std::fs::read(&glb).unwrap();
     let holder = folder.open("a.json", scene_of("a.glb"));
     holder.save(folder.path("a.json")).unwrap();
-    lone.merge(Scene::open(folder.path("a.obj")).unwrap());
+    lone.try_merge(Scene::open(folder.path("a.obj")).unwrap()).unwrap();
     assert!(holder.save(&glb).is_err() && lone.save(&glb).is_err());
     assert_eq!(std::fs::read(&glb).unwrap(), before);
 }

@@ -1,6 +1,6 @@
 //! What a release saved still opens whole. tests/released/README.md describes the files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use truepick::{Camera, Scene};
 
@@ -45,12 +45,19 @@ fn with_one_wedge<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     lines
 }
 
+fn released(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released").join(name)
+}
+
+fn seen_by_release(name: &str) -> String {
+    std::fs::read_to_string(released(&format!("{name}.txt"))).unwrap()
+}
+
 #[test]
 fn a_scene_file_and_a_glb_of_version_1_hold_what_their_release_saw() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
     for name in ["version-1.json", "version-1.glb"] {
-        let expected = std::fs::read_to_string(folder.join(format!("{name}.txt"))).unwrap();
-        let found = contents(Scene::open(folder.join(name)).unwrap());
+        let expected = seen_by_release(name);
+        let found = contents(Scene::open(released(name)).unwrap());
         let found = with_one_wedge(found.iter().map(String::as_str));
         let expected = with_one_wedge(expected.lines());
         for (found, expected) in found.iter().zip(&expected) {
@@ -58,4 +65,37 @@ fn a_scene_file_and_a_glb_of_version_1_hold_what_their_release_saw() {
         }
         assert_eq!(found.len(), expected.len(), "{name}");
     }
+}
+
+#[test]
+fn scene_files_of_versions_2_and_4_hold_what_their_release_saw() {
+    for name in ["version-2.json", "version-4.json"] {
+        let found = contents(Scene::open(released(name)).unwrap());
+        assert_eq!(found, seen_by_release(name).lines().collect::<Vec<_>>(), "{name}");
+    }
+}
+
+/// Its release took the header of pegs.csv for a point, and missed an atom of serine.pdb. So their numbers have changed,
+/// and the file's edits must still reach the same points and atoms.
+#[test]
+fn a_scene_file_of_version_3_keeps_its_edits_where_points_and_atoms_have_new_numbers() {
+    let without_numbers = |line: &str| match line.split_once(" Some(") {
+        Some((start, end)) if line.contains("pegs.csv\" Some") => format!("{start}{}", &end[end.find(')').unwrap()..]),
+        _ => line.to_string(),
+    };
+    let folder = crate::folder::Folder::new();
+    let opened = Scene::open(released("version-3.json")).unwrap();
+    opened.save(folder.path("again.json")).unwrap();
+    for scene in [opened, Scene::open(folder.path("again.json")).unwrap()] {
+        assert_eq!((scene.unit(), scene.sections().len()), (Some("inch"), 1));
+        let found: Vec<_> = contents(scene).iter().map(|line| without_numbers(line)).collect();
+        for line in seen_by_release("version-3.json").lines() {
+            assert!(found.contains(&without_numbers(line)), "{line}");
+        }
+    }
+    let again: serde_json::Value = serde_json::from_slice(&std::fs::read(folder.path("again.json")).unwrap()).unwrap();
+    assert_eq!(
+        again["measurements"][0]["marks"][1]["point"],
+        serde_json::json!([7.0, -9.0, 1.5])
+    );
 }

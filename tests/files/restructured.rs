@@ -34,7 +34,7 @@ fn any_restructured_scene_is_saved_whole_and_undone_whole() {
         let rng = &mut fastrand::Rng::with_seed(seed);
         let mut scene = Scene::new();
         for file in &files {
-            scene.merge(Scene::open(file).unwrap());
+            scene.try_merge(Scene::open(file).unwrap()).unwrap();
         }
         let before = surfaces(&scene);
         let mut history = History::new();

@@ -28,7 +28,7 @@ fn mixed(folder: &Folder) -> Scene {
         ("a.obj", crate::meshes::OBJ.into()),
         ("a.pdb", crate::molecules::PDB.into()),
     ] {
-        scene.merge(folder.open(name, bytes));
+        scene.try_merge(folder.open(name, bytes)).unwrap();
     }
     scene
 }
@@ -88,7 +88,7 @@ fn other_sources_become_meshes_in_the_same_places_even_when_sheared() {
         Scene::demo(),
         Camera::new([3.0, 6.0, 20.0], [0.0; 3]).view([80, 60]).unwrap(),
     );
-    for root in scene.merge(mixed(&folder)) {
+    for root in scene.try_merge(mixed(&folder)).unwrap() {
         scene
             .set_parent_from_local(root, random::transform(rng, 3.0) * random::transform(rng, 1.0))
             .unwrap();

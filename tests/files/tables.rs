@@ -1,6 +1,6 @@
 //! Tables of points and pixels, as people's programs save them.
 
-use truepick::{PointValue, Scene};
+use truepick::{ErrorKind, OpenOptions, PointValue, Scene};
 
 use crate::folder::{Folder, as_saved, assert_refused, hit_at};
 use crate::support::paper::view;
@@ -66,7 +66,7 @@ fn a_row_that_could_be_misread_is_refused_with_its_line() {
     assert_refused("a.csv", "x,y,z\n1,5,2,5,3,5\n", "decimal point", Some(1));
     assert_refused("a.csv", "note,x,y,z\na,1,2,3\n4,5,1,2,3\n", "5 cells", Some(3));
     assert_refused("a.txt", "id code x y z w\n1 5 1 2 3 4\n2 1 2 3 4\n", "5 cells", Some(3));
-    assert_refused("a.csv", "id,x,y,depth\n7,1,2,3\n", "only some", Some(1));
+    assert_refused("a.csv", "id,x,y,depth\n7,1,2,3\n", "does not name all", Some(1));
     assert_refused("a.csv", "x,y,z,X\n7,1,2,3\n", "two columns", Some(1));
     assert_refused("a.csv", "x,y,z,note\n1,2,3,\"open\n4,5,6,\n", "never closed", Some(2));
 }
@@ -89,7 +89,8 @@ fn a_decimal_comma_needs_no_zero_before_it() {
     for table in ["x;y;z\n,25; ,5;3\n4;5;6\n", "x,y,z\n\",25\",\",5\",3\n4,5,6\n"] {
         assert_two_points("a.csv", table, [[0.25, 0.5, 3.0], [4.0, 5.0, 6.0]]);
     }
-    assert_two_points("a.csv", "1\t,2\t,3\n4\t,5\t,6\n", [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    assert_refused("a.csv", "1\t,25\t,5\n4\t,5\t,75\n", "decimal point", Some(1));
+    assert_refused("a.csv", "1 ,25 ,5\n4 ,5 ,75\n", "decimal point", Some(1));
 }
 
 #[test]
@@ -113,21 +114,57 @@ fn values_have_decimal_commas_too_and_text_keeps_its_commas() {
 }
 
 #[test]
-fn a_guess_is_warned_of() {
+fn a_row_that_is_left_out_or_missing_is_warned_of() {
     for (table, words) in [
-        ("1,5,5,5\n2,6,7,5\n7,9,9,5\n", "counts the rows"),
         ("x,y,z\n1,2,3\n#DIV/0!,2,3\n", "line 3 looks like a row"),
-        ("a,b,c,d\n1,5,5,5\n", "first columns"),
-        ("\"a\nlong\",b,c,d\n1,5,5,5\n", "first columns"),
-        ("1 2 3 90\n1 3 90\n", "line 2 has fewer"),
         ("3\n1 2 3\n", "cut short"),
-        ("0,1,2\n1.5,2.5,3.5\n", "line 1 may be pandas' column numbers"),
-        ("name,x,y,z\na,1,2,3\nb,4,5,6\nTotal,5,7,9\n", "line 4 may sum up"),
-        ("a 1 2 3\nb 3 4 5\nMEAN: 2 3 4\n", "line 3 may sum up"),
     ] {
         let scene = Folder::new().open("a.pts", table);
         assert!(scene.warnings()[0].contains(words), "{:?}", scene.warnings());
     }
+}
+
+#[test]
+fn columns_in_doubt_are_refused_until_they_are_named() {
+    let folder = Folder::new();
+    let survey = "1,5400002.5,512001.25,3.5,oak\n7,5400004.5,512003.25,4.5,ash\n";
+    let colmap = "1 512001.25 5400002.5 3.5 9 9 9 0.4 1 2\n7 512003.25 5400004.5 4.5 9 9 9 0.3 1 2 3 4\n";
+    for (table, columns) in [(survey, "id,y,x,z,code"), (colmap, "id,x,y,z,r,g,b,error")] {
+        let path = folder.write("a.txt", table);
+        let refusal = Scene::open(&path).unwrap_err();
+        assert_eq!(refusal.kind(), ErrorKind::UnclearColumns);
+        assert!(refusal.to_string().contains("--columns"), "{refusal}");
+
+        let named = Scene::open_with(&path, &OpenOptions::default().columns(columns.split(','))).unwrap();
+        named.save(folder.path("a.json")).unwrap();
+        for scene in [named, Scene::open(folder.path("a.json")).unwrap()] {
+            assert_eq!(
+                corners(&scene),
+                [[512001.25, 5400002.5, 3.5], [512003.25, 5400004.5, 4.5]]
+            );
+            let cloud = scene.objects().last().unwrap();
+            assert!(scene.point_values(cloud, 1).contains(&("id", PointValue::Number(7.0))));
+        }
+    }
+}
+
+#[test]
+fn a_header_of_numbers_or_a_row_of_totals_is_never_a_point() {
+    for table in [
+        "0,1,2\n1.5,2.5,3.5\n4.5,5.5,6.5\n",
+        "name,x,y,z\na,1.5,2.5,3.5\nb,4.5,5.5,6.5\nTotal,6,8,10\n",
+        "a 1.5 2.5 3.5\nb 4.5 5.5 6.5\nMEAN: 3 4 5\n",
+    ] {
+        let scene = Folder::new().open("a.csv", table);
+        assert_eq!(corners(&scene), [[1.5, 2.5, 3.5], [4.5, 5.5, 6.5]], "{table}");
+        assert_eq!(scene.census().points, 2, "{table}");
+    }
+    assert_refused(
+        "a.csv",
+        "x,y,z\n1.5,2.5,3.5\n4.5,5.5,6.5\n6,8,10\n",
+        "sum of the other",
+        Some(4),
+    );
 }
 
 #[test]

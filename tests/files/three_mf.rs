@@ -7,14 +7,14 @@ use truepick::{Node, Scene, Shape};
 
 use crate::folder::{Folder, assert_nothing_at, assert_refused, color_at, hit_at};
 
-const MESH: &str = r#"<mesh><vertices><vertex x="-1" y="-1" z="0"/><vertex x="1" y="-1" z="0"/><vertex x="0" y="1" z="0"/>
+pub const MESH: &str = r#"<mesh><vertices><vertex x="-1" y="-1" z="0"/><vertex x="1" y="-1" z="0"/><vertex x="0" y="1" z="0"/>
 </vertices><triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh>"#;
 
-fn model(resources: &str, build: &str) -> String {
+pub fn model(resources: &str, build: &str) -> String {
     format!(r#"<model unit="inch"><resources>{resources}</resources><build>{build}</build></model>"#)
 }
 
-fn package(root: &str, others: &[(&str, &str)]) -> Vec<u8> {
+pub fn package(root: &str, others: &[(&str, &str)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in [("3D/3dmodel.model", root)].iter().chain(others) {
         archive
@@ -33,7 +33,8 @@ fn a_slicers_project_has_its_places_names_colours_and_unit() {
         &format!(r#"<object id="2"><components>{link}</components></object>"#),
         r#"<item objectid="2"/><item objectid="2" transform="1 0 0 0 1 0 0 0 1 6 0 0"/>"#,
     );
-    let colors = r##"<m:colorgroup id="5"><m:color color="#FF0000"/><m:color color="#00FF00FF"/></m:colorgroup>"##;
+    let colors = r##"<m:colorgroup xmlns:m="http://schemas.microsoft.com/3dmanufacturing/material/2015/02" id="5">
+        <m:color color="#FF0000"/><m:color color="#00FF00FF"/></m:colorgroup>"##;
     let part = model(
         &format!(r#"{colors}<object id="1" pid="5" pindex="1">{MESH}</object>"#),
         "",
@@ -104,4 +105,22 @@ fn a_slicer_gets_closed_outward_meshes_where_they_stand() {
         .read_to_string(&mut xml)
         .unwrap();
     assert_eq!(xml.matches("<vertex ").count(), 8);
+}
+
+#[test]
+fn other_namespaces_are_ignored_unless_they_are_required() {
+    let file = |attributes: &str| {
+        let foreign = r#"<v:vertex x="9" y="9" z="9"/><vertex v:x="7" "#;
+        let mesh = MESH.replacen("<vertex ", foreign, 1);
+        let root = model(
+            &format!(r#"<object id="1">{mesh}</object>"#),
+            r#"<item objectid="1"/><v:item objectid="1"/>"#,
+        );
+        let start = format!(r#"<model xmlns:v="urn:vendor" {attributes} "#);
+        package(&root.replace("<model ", &start), &[])
+    };
+    let scene = Folder::new().open("a.3mf", file(""));
+    assert_eq!(scene.census().triangles, 1);
+    assert_eq!(scene.bounds_of(scene.children(None)).size(), DVec3::new(2.0, 2.0, 0.0));
+    assert_refused("a.3mf", file(r#"requiredextensions="v""#), "urn:vendor", None);
 }

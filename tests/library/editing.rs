@@ -45,7 +45,7 @@ fn a_scene_counts_as_saved_only_in_the_state_that_was_saved() {
     assert!(!history.is_saved() && scene.describe(object).is_none());
     history.undo(&mut scene).unwrap();
     assert!(history.is_saved() && scene.name(object) == Some("ball"));
-    history.merge(&mut scene, Scene::demo());
+    history.try_merge(&mut scene, Scene::demo()).unwrap();
     assert!(!history.can_redo() && scene.find("knot").is_some());
     history.undo(&mut scene).unwrap();
     assert_eq!(scene.objects().collect::<Vec<_>>(), [object]);
@@ -102,6 +102,5 @@ fn a_merge_past_the_node_limit_adds_nothing() {
             .to_string()
             .contains("5000000")
     );
-    assert!(scene.merge(scene.clone()).is_empty() && scene.warnings()[0].contains("5000000"));
     assert_eq!(scene.children(None).count(), 1);
 }

@@ -87,6 +87,10 @@ fn a_host_that_is_out_of_memory_is_not_told_to_install_a_driver() {
             "{function}"
         );
     }
+    let mut picker = picker();
+    // Twice, since the allocator may try another kind of memory.
+    faults.arm("vkAllocateMemory", Code::ERROR_OUT_OF_HOST_MEMORY, 0, 2);
+    assert_eq!(work(&mut picker, &Scene::demo()).err(), Some(Error::OutOfMemory));
 }
 
 #[test]

@@ -18,7 +18,7 @@ const LAYERS: &[(&str, &[&str], &[&str])] = &[
     (
         "viewer",
         &[
-            "picking", "render", "gpu", "interact", "measure", "query", "scene", "geometry",
+            "picking", "render", "gpu", "interact", "measure", "query", "formats", "scene", "geometry",
         ],
         &[],
     ),

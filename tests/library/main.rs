@@ -10,6 +10,7 @@ mod layers;
 mod lending;
 mod maps;
 mod measuring;
+mod misses;
 mod nearest;
 mod picking;
 mod pointer;

@@ -9,11 +9,11 @@ use truepick::glam::{DVec3, IVec2};
 use truepick::{Drag, DragMode, Grip, ObjectId, Outputs, Pick, Scene, View};
 
 use crate::failure::{Failure, in_flag};
-use crate::files::claim;
+use crate::files::{claim, save_scene};
 use crate::flags::{Opened, SceneInput};
-use crate::output::{Format, note};
+use crate::output::Format;
 use crate::parse::{self, TO_PIXEL_CENTER};
-use crate::records::{matrix_json, object_text, point_text};
+use crate::records::{matrix_json, object_text, place_text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Mode {
@@ -64,8 +64,8 @@ pub struct Arguments {
     /// Move the ancestor with this name, and not only what was picked
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
-    /// Save the result as a scene file (.json), as .glb, or for a slicer as .stl or .3mf
-    #[arg(long, value_name = "FILE", value_parser = parse::output_path(&["json", "glb", "stl", "3mf"]))]
+    /// Save the result, in any format that `truepick save` writes
+    #[arg(long, value_name = "FILE", value_parser = parse::output_path(Scene::SAVED_EXTENSIONS))]
     output: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
@@ -109,9 +109,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         }
     }
     if let Some(path) = &arguments.output {
-        for lost in scene.save(path)? {
-            note(&format!("warning: {}: {lost}", path.display()));
-        }
+        save_scene(&scene, path)?;
     }
     printed
 }
@@ -175,9 +173,9 @@ impl Step {
         let IVec2 { x, y } = self.cursor;
         let object = object_text(scene, self.object);
         vec![
-            format!("{x},{y}: {object} moved by {}", point_text(self.offset)),
-            format!("  grab  {}, {}", point_text(self.grab), pick.verdict),
-            format!("  drop  {}", point_text(self.drop)),
+            format!("{x},{y}: {object} moved by {}", place_text(scene, self.offset)),
+            format!("  grab  {}, {}", place_text(scene, self.grab), pick.verdict),
+            format!("  drop  {}", place_text(scene, self.drop)),
         ]
     }
 }

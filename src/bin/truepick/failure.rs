@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use truepick::Error;
+use truepick::{Error, ErrorKind};
 
 pub enum Failure {
     /// Whoever read the output has had enough.
@@ -15,6 +15,8 @@ pub enum Failure {
     Negative(String),
     /// Bad usage or input. The message names the file or flag.
     Input(String),
+    /// Bad input of one kind: a table whose columns are in doubt. The viewer asks for them instead.
+    UnclearColumns(String),
     /// There is no usable Vulkan device or display, or the device was lost or full.
     Device(String),
 }
@@ -28,7 +30,9 @@ impl Failure {
     pub fn message(&self) -> Option<&str> {
         match self {
             Self::PipeClosed => None,
-            Self::Negative(message) | Self::Input(message) | Self::Device(message) => Some(message),
+            Self::Negative(message) | Self::Input(message) | Self::UnclearColumns(message) | Self::Device(message) => {
+                Some(message)
+            }
         }
     }
 
@@ -37,7 +41,7 @@ impl Failure {
         match self {
             Self::PipeClosed => ExitCode::SUCCESS,
             Self::Negative(_) => ExitCode::from(1),
-            Self::Input(_) => ExitCode::from(2),
+            Self::Input(_) | Self::UnclearColumns(_) => ExitCode::from(2),
             Self::Device(_) => ExitCode::from(3),
         }
     }
@@ -47,6 +51,10 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Refused(_) => Self::Negative(error.to_string()),
+            Error::File {
+                kind: ErrorKind::UnclearColumns,
+                ..
+            } => Self::UnclearColumns(error.to_string()),
             Error::File { .. } | Error::Invalid(_) => Self::Input(error.to_string()),
             _ => Self::Device(error.to_string()),
         }

@@ -1,15 +1,25 @@
 //! The files that the commands write, and NumPy's format. A failure names the file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use truepick::glam::{DVec3, UVec2, Vec3};
-use truepick::{Output, Outputs};
+use truepick::{Output, Outputs, Scene};
 
 use crate::failure::Failure;
+use crate::output::note;
 
 /// The output for a flag, if that was given.
 pub fn claim(outputs: &mut Outputs, path: &Option<PathBuf>) -> Result<Option<Output>, Failure> {
     Ok(path.as_ref().map(|path| outputs.claim(path)).transpose()?)
+}
+
+/// Saves a scene. What the format could not hold is a warning, and is also returned.
+pub fn save_scene(scene: &Scene, path: &Path) -> Result<Vec<String>, Failure> {
+    let lost = scene.save(path)?;
+    for sentence in &lost {
+        note(&format!("warning: {}: {sentence}", path.display()));
+    }
+    Ok(lost)
 }
 
 /// A value of a map, and what NumPy calls it.

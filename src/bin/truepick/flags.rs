@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use truepick::glam::UVec2;
-use truepick::{Camera, Options, Outputs, Picker, Plane, Scene, View};
+use truepick::{Camera, OpenOptions, Options, Outputs, Picker, Plane, Scene, View};
 
 use crate::failure::{Failure, in_flag};
 use crate::output::note;
@@ -38,6 +38,12 @@ pub struct ViewFlags {
     /// A camera file [default: the scene's own camera, else one that frames it]
     #[arg(long, value_name = "FILE")]
     camera: Option<PathBuf>,
+    /// A table's columns in order, such as id,y,x,z,code [default: as its header says]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Option<Vec<String>>,
+    /// What the coordinates are in, such as mm or inch; it converts nothing but exports [default: as the files say]
+    #[arg(long)]
+    unit: Option<String>,
     /// Pose the first animation at this time
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true)]
     time: Option<f64>,
@@ -65,7 +71,7 @@ impl ViewFlags {
 
     /// The files as one scene; the demo if there are none.
     pub fn scene(&self, paths: &[PathBuf]) -> Result<Scene, Failure> {
-        let mut scene = open_merged(paths)?;
+        let mut scene = self.open_merged(paths)?;
         if self.time.is_some() {
             scene.set_time(self.time).map_err(in_flag("--time"))?;
         }
@@ -156,37 +162,44 @@ impl SceneInput {
     }
 }
 
-fn open_merged(paths: &[PathBuf]) -> Result<Scene, Failure> {
-    let Some((first, others)) = paths.split_first() else {
-        return Ok(Scene::demo());
-    };
-    let mut scene = open_one(first)?;
-    for path in others {
-        let other = open_one(path)?;
-        scene.try_merge(other).map_err(|error| Failure::in_file(path, error))?;
-        // The first file's camera need not show the others.
-        scene.set_camera(None);
-    }
-    Ok(scene)
-}
-
-/// Opens a file, with its progress and warnings on standard error.
-fn open_one(path: &Path) -> Result<Scene, Failure> {
-    if path == DEMO {
-        return Ok(Scene::demo());
-    }
-    let style = ProgressStyle::with_template("loading {wide_bar} {percent}%").expect("the template is valid");
-    let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
-    let opened = Scene::open_with_progress(path, |fraction| {
-        if bar.elapsed() > PROGRESS_DELAY {
-            bar.set_position((fraction * PROGRESS_STEPS as f32) as u64);
+impl ViewFlags {
+    fn open_merged(&self, paths: &[PathBuf]) -> Result<Scene, Failure> {
+        let mut scene = self.open_one(paths.first().map_or(DEMO.as_ref(), PathBuf::as_path))?;
+        if let Some(unit) = &self.unit {
+            scene.set_unit(Some(unit)).map_err(in_flag("--unit"))?;
         }
-    });
-    bar.finish_and_clear();
-
-    let scene = opened?;
-    for warning in scene.warnings() {
-        note(&format!("warning: {warning}"));
+        for path in paths.iter().skip(1) {
+            let other = self.open_one(path)?;
+            scene.try_merge(other).map_err(|error| Failure::in_file(path, error))?;
+            // The first file's camera need not show the others.
+            scene.set_camera(None);
+        }
+        Ok(scene)
     }
-    Ok(scene)
+
+    /// Opens a file, with its progress and warnings on standard error.
+    fn open_one(&self, path: &Path) -> Result<Scene, Failure> {
+        if path == DEMO {
+            return Ok(Scene::demo());
+        }
+        let style = ProgressStyle::with_template("loading {wide_bar} {percent}%").expect("the template is valid");
+        let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
+        let show_progress = |fraction| {
+            if bar.elapsed() > PROGRESS_DELAY {
+                bar.set_position((fraction * PROGRESS_STEPS as f32) as u64);
+            }
+        };
+        let mut options = OpenOptions::default().progress(&show_progress);
+        if let Some(columns) = &self.columns {
+            options = options.columns(columns);
+        }
+        let opened = Scene::open_with(path, &options);
+        bar.finish_and_clear();
+
+        let scene = opened?;
+        for warning in scene.warnings() {
+            note(&format!("warning: {warning}"));
+        }
+        Ok(scene)
+    }
 }

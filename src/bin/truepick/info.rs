@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::failure::Failure;
 use crate::flags::SceneInput;
 use crate::output::Format;
-use crate::records::point_text;
+use crate::records::{place_text, point_text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,13 +35,14 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
             }
             record["bounds"] = json!(corners.map(|corners| corners.map(|corner| corner.to_array())));
             record["unit"] = json!(scene.unit());
+            record["height_unit"] = json!(scene.height_unit());
             record
         },
         || {
             let mut lines = Vec::from(counts.map(|(name, count)| format!("{name:<10} {count}")));
             if let Some([min, max]) = corners {
-                lines.push(format!("bounds     {} to {}", point_text(min), point_text(max)));
-                lines.push(format!("size       {}", point_text(max - min)));
+                lines.push(format!("bounds     {} to {}", point_text(min), place_text(&scene, max)));
+                lines.push(format!("size       {}", place_text(&scene, max - min)));
             }
             lines.push(format!("unit       {}", scene.unit().unwrap_or("not given")));
             lines

@@ -5,7 +5,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `view`, `pick`, `drag`, `select`, `measure`, `validate`, `render`, `info`, `devices` | One command each |
+//! | `view`, `pick`, `drag`, `select`, `measure`, `validate`, `render`, `save`, `info`, `devices` | One command each |
 //! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
 //! | `parse` | The values of flags |
 //! | `records` | Objects and hits as JSON, and as text for people |
@@ -26,6 +26,7 @@ mod parse;
 mod pick;
 mod records;
 mod render;
+mod save;
 mod select;
 mod validate;
 mod view;
@@ -79,6 +80,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Write the picture, and id and depth maps
     Render(render::Arguments),
+    /// Join files and save them in any format; needs no Vulkan
+    Save(save::Arguments),
     /// Say what a file holds; needs no Vulkan
     Info(info::Arguments),
     /// List the Vulkan devices, best first
@@ -108,6 +111,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Measure(arguments) => measure::run(arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Render(arguments) => render::run(arguments),
+        Command::Save(arguments) => save::run(arguments),
         Command::Info(arguments) => info::run(arguments),
         Command::Devices(arguments) => devices::run(arguments),
     }

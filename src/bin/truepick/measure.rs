@@ -9,7 +9,7 @@ use crate::flags::{Opened, SceneInput};
 use crate::output::Format;
 use crate::parse;
 use crate::pick::{SNAP_RADIUS, SnapTarget};
-use crate::records::{Found, object_text, point_text};
+use crate::records::{Found, object_text, place_text};
 
 const MAX_PICKS: usize = 4;
 
@@ -96,7 +96,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
             let mut lines = Vec::new();
             for (pick, mark) in picks.iter().zip(&marks) {
                 lines.push(format!("{}, {}", object_text(&scene, mark.object), pick.verdict));
-                lines.extend(mark_text(mark));
+                lines.extend(mark_text(&scene, mark));
             }
             lines.extend(reading_text(&scene, &reading));
             lines
@@ -138,15 +138,20 @@ fn feature_json(feature: &Feature) -> Value {
     })
 }
 
-fn mark_text(mark: &Mark) -> Vec<String> {
-    let mut lines = vec![format!("  point      {}", point_text(mark.point))];
+fn mark_text(scene: &Scene, mark: &Mark) -> Vec<String> {
+    let mut lines = vec![format!("  point      {}", place_text(scene, mark.point))];
     for (name, value) in feature_json(&mark.feature).as_object().into_iter().flatten() {
         let text = match value {
             Value::Null => continue,
             Value::String(text) => text.clone(),
             other => other.to_string(),
         };
-        lines.push(format!("  {name:<10} {text}"));
+        let unit = match (name.as_str(), scene.unit()) {
+            ("residual" | "centre" | "radius" | "length" | "ends", Some(unit)) => format!(" {unit}"),
+            ("area", Some(unit)) => format!(" square {unit}"),
+            _ => String::new(),
+        };
+        lines.push(format!("  {name:<10} {text}{unit}"));
     }
     lines
 }

@@ -43,15 +43,6 @@ pub fn note(message: &str) {
     _ = writeln!(std::io::stderr(), "truepick: {}", escape(message));
 }
 
-/// Says what became of the pixels whose picks were refuted, if there are any.
-pub fn warn_of_refuted(pixels: usize, fate: &str) {
-    if pixels > 0 {
-        note(&format!(
-            "warning: the picks of {pixels} pixels were refuted, and they {fate}; `validate` shows where"
-        ));
-    }
-}
-
 /// A line in which no name from a file can act on the terminal.
 fn escape(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());

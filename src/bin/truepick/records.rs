@@ -38,6 +38,7 @@ impl Found {
             None => Some(true),
         };
         let nearer = pick.and_then(|pick| pick.nearer);
+        let drawn = pick.filter(|pick| pick.is_drawn);
 
         let mut record = object_json(scene, hit.object);
         record["triangle"] = json!(triangle(hit));
@@ -50,8 +51,8 @@ impl Found {
         record["point"] = json!(hit.point.to_array());
         record["distance"] = json!(hit.distance);
         record["normal"] = json!(hit.normal.to_array());
-        record["depth_point"] = json!(pick.map(|pick| pick.depth_point.to_array()));
-        record["depth_bound"] = json!(pick.map(|pick| pick.depth_bound));
+        record["depth_point"] = json!(drawn.map(|pick| pick.depth_point.to_array()));
+        record["depth_bound"] = json!(drawn.map(|pick| pick.depth_bound));
         record["verdict"] = json!(pick.map(|pick| pick.verdict.to_string()));
         record["reason"] = json!(pick.as_ref().and_then(why_refuted));
         record["snap"] = json!(hit.snap.map(snap_name));
@@ -71,7 +72,7 @@ impl Found {
         } else if hit.cap {
             heading += ", cap";
         }
-        let mut point = format!("  point        {}", point_text(hit.point));
+        let mut point = format!("  point        {}", place_text(scene, hit.point));
         if let Some(snap) = hit.snap {
             point += &format!(", snapped to the {}", snap_name(snap));
         }
@@ -82,7 +83,9 @@ impl Found {
             lines.push(format!("  {name:<12} {value}"));
         }
         if let Some(pick) = &self.pick {
-            lines.push(format!("  depth point  {}", point_text(pick.depth_point)));
+            if pick.is_drawn {
+                lines.push(format!("  depth point  {}", place_text(scene, pick.depth_point)));
+            }
             lines.push(format!("  {:<12} {}", pick.verdict, explain_verdict(pick)));
             lines.push(format!("  nearer       {}", nearer_text(scene, pick)));
         }
@@ -128,13 +131,20 @@ fn explain_verdict(pick: &Pick) -> String {
     if let Some(reason) = why_refuted(pick) {
         return reason;
     }
+    if !pick.is_drawn {
+        return "the ray meets it, and it is too fine for the rasteriser to draw here".into();
+    }
     let gap = pick.depth_point.distance(pick.hit.point);
     format!("the points are {gap:.1e} apart, and may be {:.1e}", pick.depth_bound)
 }
 
 fn nearer_text(scene: &Scene, pick: &Pick) -> String {
     if let Some(nearer) = pick.nearer {
-        format!("{} at {}", object_text(scene, nearer.object), point_text(nearer.point))
+        format!(
+            "{} at {}",
+            object_text(scene, nearer.object),
+            place_text(scene, nearer.point)
+        )
     } else if pick.nearest.is_some() {
         "nothing".into()
     } else {
@@ -196,6 +206,16 @@ pub fn object_text(scene: &Scene, object: ObjectId) -> String {
 /// Sixteen numbers, column-major, or null.
 pub fn matrix_json(transform: Option<DAffine3>) -> Value {
     json!(transform.map(|transform| DMat4::from(transform).to_cols_array()))
+}
+
+/// A point or an offset in the scene, with its unit if that is known.
+pub fn place_text(scene: &Scene, point: DVec3) -> String {
+    let numbers = point_text(point);
+    match (scene.unit(), scene.height_unit()) {
+        (Some(unit), Some(height_unit)) => format!("{numbers} {unit}, z in {height_unit}"),
+        (Some(unit), None) => format!("{numbers} {unit}"),
+        (None, _) => numbers,
+    }
 }
 
 /// Six decimals, or six digits where those would show too few.

@@ -1,4 +1,4 @@
-//! `truepick render`: writes the lit picture, and maps of what a pick gives at each pixel.
+//! `truepick render`: writes the lit picture, and maps of what the ray meets first at each pixel.
 //!
 //! The maps are made even if only the picture is wanted, since the summary counts the objects in them.
 
@@ -11,7 +11,7 @@ use truepick::{Layers, Maps, Output, Scene, Style};
 use crate::failure::{Failure, in_flag};
 use crate::files::{claim, write_npy};
 use crate::flags::{Method, Opened, SceneInput};
-use crate::output::{Format, warn_of_refuted};
+use crate::output::Format;
 use crate::parse;
 use crate::records::object_json;
 
@@ -65,7 +65,6 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         _ => scene.cast_maps(&view, files.layers()),
     };
     let maps = maps.map_err(in_flag("--size"))?;
-    warn_of_refuted(maps.refuted, "hold what the GPU wrote");
     files.write_maps(&scene, &maps)?;
 
     let device = picker.map(|picker| picker.device().to_string());
@@ -74,10 +73,17 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         .map_or("by the ray cast".into(), |device| format!("on {device}"));
     let objects = maps.legend.len();
     let UVec2 { x: width, y: height } = maps.size;
-    arguments.format.print(
+    let printed = arguments.format.print(
         || json!({"device": device, "size": [width, height], "objects": objects}),
         || vec![format!("drew {width}x{height} pixels with {objects} objects {means}")],
-    )
+    );
+    if maps.refuted > 0 {
+        return Err(Failure::Negative(format!(
+            "the GPU's drawing was refuted at {} pixels; the maps hold the ray's answer, and `validate` shows where",
+            maps.refuted
+        )));
+    }
+    printed
 }
 
 /// Those of the outputs that were asked for.

@@ -6,7 +6,7 @@ use truepick::Region;
 
 use crate::failure::Failure;
 use crate::flags::{Opened, SceneInput};
-use crate::output::{Format, warn_of_refuted};
+use crate::output::{Format, note};
 use crate::parse;
 use crate::records::{object_json, object_text};
 
@@ -46,7 +46,12 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         let mut picker = arguments.input.flags.picker()?;
         picker.select(&scene, &view, &region, |_| true)?
     };
-    warn_of_refuted(area.refuted(), "were left out");
+    if area.refuted() > 0 {
+        note(&format!(
+            "warning: the picks of {} pixels were refuted, and were left out; `validate` shows where",
+            area.refuted()
+        ));
+    }
     for object in area.objects() {
         arguments
             .format

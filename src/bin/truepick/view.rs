@@ -9,7 +9,7 @@ use truepick::{ObjectId, Pick, Scene};
 
 use crate::failure::Failure;
 use crate::flags::{DEMO, ViewFlags};
-use crate::output::print;
+use crate::output::{note, print};
 use crate::records::{Found, matrix_json};
 
 #[derive(clap::Args)]
@@ -36,8 +36,19 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     settings.camera = flags.camera()?;
     settings.bare = arguments.bare;
     settings.options = flags.options();
-    let scene = flags.scene(&arguments.scenes)?;
-    settings.files = arguments.scenes.into_iter().filter(|path| path != DEMO).collect();
+    let files = arguments.scenes.iter().filter(|&path| path != DEMO).cloned().collect();
+    let scene = match flags.scene(&arguments.scenes) {
+        // A script can't answer the dialog.
+        Err(Failure::UnclearColumns(message)) if !arguments.bare => {
+            note(&message);
+            settings.files_to_open = files;
+            Scene::new()
+        }
+        opened => {
+            settings.files = files;
+            opened?
+        }
+    };
 
     viewer::run(scene, settings, |scene, event| {
         if arguments.events

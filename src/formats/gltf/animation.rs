@@ -4,17 +4,24 @@ use glam::{DAffine3, DMat4};
 
 use super::accessor::{Data, get};
 use super::{schema, transform};
-use crate::formats::{Parsed, fail};
+use crate::formats::{Parsed, Reader, fail};
 use crate::scene::animation::{Animation, Curve, Interpolation, Track};
 use crate::scene::skin::Joint;
 
-pub(super) fn first(data: &Data) -> Parsed<Animation> {
+pub(super) fn first(data: &Data, reader: &Reader) -> Parsed<Animation> {
     let mut animation = Animation::default();
     let Some(source) = data.root.animations.first() else {
         return Ok(animation);
     };
     for channel in &source.channels {
-        let Some(node) = channel.target.node else { continue };
+        let Some((node, path)) = channel.target.node_and_path() else {
+            let pointer = &channel.target.extensions.pointer.pointer;
+            // The alpha and the texture of a material can move a cut-out, and with it a pick.
+            if pointer.starts_with("/meshes/") || pointer.starts_with("/materials/") {
+                reader.warn(format!("the animation of {pointer:?} is not played"));
+            }
+            continue;
+        };
         let rest = transform::decomposed(get(&data.root.nodes, node as usize, "node")?);
         let track = animation.tracks.entry(node).or_insert(Track {
             rest,
@@ -22,13 +29,18 @@ pub(super) fn first(data: &Data) -> Parsed<Animation> {
             rotation: None,
             translation: None,
             weights: None,
+            visibility: None,
         });
-        let (slot, width) = match channel.target.path.as_str() {
+        let (slot, width) = match path {
             "translation" => (&mut track.translation, Some(3)),
             "rotation" => (&mut track.rotation, Some(4)),
             "scale" => (&mut track.scale, Some(3)),
             "weights" => (&mut track.weights, None),
-            _ => continue,
+            "extensions/KHR_node_visibility/visible" => (&mut track.visibility, Some(1)),
+            other => {
+                reader.warn(format!("the animation of a node's {other:?} is not played"));
+                continue;
+            }
         };
         let curve = curve(source, channel.sampler, width, data)?;
         animation.duration = animation.duration.max(curve.times[curve.times.len() - 1]);

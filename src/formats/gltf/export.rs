@@ -13,14 +13,13 @@ use super::document::{Document, set};
 use super::export_geometry::{self, linear_color};
 use crate::formats::Parsed;
 use crate::formats::output::png;
+use crate::formats::rounding::Rounding;
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::material::{Bitmap, Texture, Wrap};
 use crate::scene::{Alpha, Entry, Kind, Material, Part, Positions, Primitives, Shape, Slot, Topology};
 
 /// A mesh is far from its origin if the distance is more than so many times its size.
 const FAR: f64 = 16.0;
-/// Rounding is reported from this share of a shape's size on.
-const NOTICEABLE: f64 = 1e-4;
 
 /// A glTF mesh that shows a node's shape, or some of it.
 pub(super) struct PlacedMesh {
@@ -250,27 +249,22 @@ fn mesh_origin(shape: &Shape) -> DVec3 {
 fn find_losses(shape: &Shape) -> Vec<String> {
     let origin = mesh_origin(shape);
     let mut losses = Vec::new();
-    let mut rounding = 0f64;
+    let mut rounding = Rounding::default();
     for Part { primitives, material } in shape.parts.iter() {
         if primitives.is_wide() && material.width != Material::width_of(&primitives.topology) {
             losses.push(format!("has a width of {} pixels, which GLB can't say", material.width));
         }
         if !primitives.are_spheres() {
-            let offsets = primitives
-                .all_slots()
-                .flat_map(|slot| primitives.corners(slot))
-                .map(|vertex| primitives.vertices.positions.get(vertex) - origin);
-            rounding = offsets
-                .map(|offset| offset.distance(offset.as_vec3().as_dvec3()))
-                .fold(rounding, f64::max);
+            for slot in primitives.all_slots() {
+                rounding.add(
+                    primitives
+                        .corners(slot)
+                        .map(|vertex| primitives.vertices.positions.get(vertex) - origin),
+                );
+            }
         }
     }
-    let size = Bulk::of(shape).size;
-    if size > 0.0 && rounding > NOTICEABLE * size {
-        losses.push(format!(
-            "has vertices that GLB's 32-bit coordinates round by up to {rounding:.1e}"
-        ));
-    }
+    losses.extend(rounding.loss("GLB", Bulk::of(shape).size));
     losses
 }
 

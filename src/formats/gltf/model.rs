@@ -33,7 +33,7 @@ pub(super) fn build(materials: &Materials) -> Parsed<Model> {
     extensions::warn_of_ignored(data.root, &shown, materials.reader);
     let used = used_meshes(data.root, &shown)?;
     let meshes = decode_meshes(&used, materials)?;
-    let animation = animation::first(data).unwrap_or_else(|fault| {
+    let animation = animation::first(data, materials.reader).unwrap_or_else(|fault| {
         materials
             .reader
             .warn(format!("the animation is left out: {}", fault.cause));

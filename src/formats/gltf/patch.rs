@@ -18,12 +18,13 @@ use super::recolor::recolored;
 use crate::formats::{Encoded, Parsed, fail};
 use crate::scene::animation::Decomposed;
 use crate::scene::model::ModelNode;
-use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, TransformOverride, Tree};
+use crate::scene::{Address, Flags, Key, MAX_DEPTH, Model, ObjectId, Origin, Scene, Space, TransformOverride, Tree};
 
 /// Where the translation lies in a column-major 4 × 4 matrix.
 const MATRIX_TRANSLATION: Range<usize> = 12..15;
 
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
+    let file_from_world = scene.space().transform_to(Space::GLTF)?;
     let tree = scene.tree();
     let base = Base::first_in(tree);
     let base = base.as_ref();
@@ -43,7 +44,11 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
         exporter: Exporter::default(),
         lost: source.iter().flat_map(|source| source.notes.clone()).collect(),
     };
-    let roots = writer.nodes(tree.roots(), 0)?;
+    let mut roots = writer.nodes(tree.roots(), 0)?;
+    if file_from_world != DAffine3::IDENTITY && !roots.is_empty() {
+        let converter = writer.document.push("nodes", json!({"children": roots}));
+        roots = vec![writer.document.place(converter, file_from_world)];
+    }
     writer.set_default_scene(&roots);
     if let Some(base) = base {
         writer.release_children_of_removed(base);
@@ -116,7 +121,7 @@ impl Writer<'_> {
             set_nodes(&mut self.document.json["nodes"][index], "children", &children);
         }
         self.patch_instances(key, index, model);
-        if source.is_hidden && self.tree[key].flags().visible {
+        if source.is_hidden && self.tree[key].flags().visible && !self.tree[key].unedited().flags.visible {
             self.document.json["nodes"][index]["extensions"]["KHR_node_visibility"]["visible"] = json!(true);
         }
 
@@ -277,6 +282,24 @@ impl Writer<'_> {
     fn meshes(&mut self, key: Key) -> Parsed<Vec<PlacedMesh>> {
         let entry = &self.tree[key];
         let has_shape = entry.unedited().shape.is_some();
+        if has_shape && self.tree.role_of(key).is_some() {
+            self.report(key, "is no material, and is left out");
+            return Ok(Vec::new());
+        }
+        if !self.scene.columns(ObjectId::node(key)).is_empty() {
+            self.report(
+                key,
+                "has values for its points, which are left out: LAS, PLY and CSV keep them",
+            );
+        }
+        if has_shape
+            && self
+                .tree
+                .model_of(key)
+                .is_some_and(|model| model.scan.has_coordinate_system())
+        {
+            self.report(key, "has a coordinate system, which is left out: LAS keeps it");
+        }
         let model = self.tree.model_of(key).filter(|_| !entry.has_replaced_shape());
 
         // The copy of a part of the patched file shares its mesh.
@@ -429,7 +452,17 @@ fn is_animated(root: &Value, node: u32) -> bool {
         .filter_map(|animation| animation["channels"].as_array())
         .flatten();
     let mut targets = channels.map(|channel| &channel["target"]);
-    targets.any(|target| target["node"] == node && target["path"] != "weights")
+    targets.any(|target| {
+        ["translation", "rotation", "scale"]
+            .iter()
+            .any(|path| aims_at(target, node as usize, path))
+    })
+}
+
+/// Whether a channel's target is this property of this node, directly or by a JSON pointer.
+fn aims_at(target: &Value, node: usize, path: &str) -> bool {
+    let pointer = &target["extensions"]["KHR_animation_pointer"]["pointer"];
+    (target["node"] == node && target["path"] == path) || *pointer == format!("/nodes/{node}/{path}")
 }
 
 /// glTF allows no channel for the weights of a node that has no morph targets, and no animation without a channel.
@@ -441,7 +474,7 @@ fn drop_morph_channels(root: &mut Value, node: usize) {
         let Some(channels) = animation.get_mut("channels").and_then(Value::as_array_mut) else {
             return true;
         };
-        channels.retain(|channel| channel["target"]["node"] != node || channel["target"]["path"] != "weights");
+        channels.retain(|channel| !aims_at(&channel["target"], node, "weights"));
         !channels.is_empty()
     });
 }

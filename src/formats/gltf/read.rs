@@ -11,8 +11,8 @@ use super::material::Materials;
 use super::schema::{Image, Root};
 use super::{extensions, model, outside};
 use crate::formats::{Fault, Parsed, Reader, fail};
-use crate::scene::Model;
 use crate::scene::model::GltfSource;
+use crate::scene::{Model, Space};
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let Chunks { mut json, mut binary } = container::unpack(bytes)?;
@@ -42,6 +42,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     outside::screen(&mut source, &root, &is_buffer_read, reader);
     Ok(Model {
         gltf: Some(source),
+        space: Space::GLTF,
         ..model
     })
 }

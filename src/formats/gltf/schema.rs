@@ -119,6 +119,16 @@ objects! {
     ChannelTarget {
         node: Option<u32>,
         path: String,
+        extensions: ChannelTargetExtensions,
+    }
+
+    ChannelTargetExtensions {
+        #[serde(rename = "KHR_animation_pointer")]
+        pointer: Pointer,
+    }
+
+    Pointer {
+        pointer: String,
     }
 
     Keys {
@@ -246,5 +256,21 @@ objects! {
 
     Fallback {
         fallback: bool,
+    }
+}
+
+impl ChannelTarget {
+    /// The node that it animates and the path of the property in that, also where a JSON pointer names them.
+    pub fn node_and_path(&self) -> Option<(u32, &str)> {
+        if self.path != "pointer" {
+            return Some((self.node?, &self.path));
+        }
+        let (node, path) = self
+            .extensions
+            .pointer
+            .pointer
+            .strip_prefix("/nodes/")?
+            .split_once('/')?;
+        Some((node.parse().ok()?, path))
     }
 }

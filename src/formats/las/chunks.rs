@@ -13,7 +13,8 @@ use super::header::Header;
 use crate::formats::{Fault, Parsed, fail};
 use crate::scene::require_memory;
 
-const LASZIP: u16 = 22_204;
+pub(super) const LASZIP_USER: &str = "laszip encoded";
+pub(super) const LASZIP: u16 = 22_204;
 /// The first word of that record, for the oldest files, which are one chunk and have no table.
 const UNCHUNKED: [u8; 2] = [1, 0];
 /// The first point format whose chunks have a layer for each field.
@@ -40,7 +41,7 @@ impl<'a> Chunks<'a> {
                 header.count
             );
         }
-        let record = header.record("laszip encoded", LASZIP);
+        let record = header.record(LASZIP_USER, LASZIP);
         let record = record.ok_or("its points are compressed, and it does not say how")?;
         let codec = LazVlr::from_buffer(record)?;
         let usual = LazItemRecordBuilder::default_for_point_format_id(header.format, extra_size as u16)?;

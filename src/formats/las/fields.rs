@@ -5,19 +5,22 @@ use super::header::{Header, until_zero};
 use crate::formats::{Fault, Parsed, fail, text};
 use crate::scene::Column;
 
-const EXTRA_BYTES: u16 = 4;
+pub(super) const SPECIFICATION: &str = "LASF_Spec";
+pub(super) const EXTRA_BYTES: u16 = 4;
 /// Of the description of one extra field: its size, and where its parts lie.
-const DESCRIPTOR_SIZE: usize = 192;
-const DESCRIPTOR_NAME: std::ops::Range<usize> = 4..36;
+pub(super) const DESCRIPTOR_SIZE: usize = 192;
+pub(super) const DESCRIPTOR_NAME: std::ops::Range<usize> = 4..36;
+pub(super) const DESCRIPTOR_NO_DATA: usize = 40;
 const DESCRIPTOR_SCALE: usize = 112;
 const DESCRIPTOR_OFFSET: usize = 136;
 /// In a descriptor's options.
+pub(super) const HAS_NO_DATA: u8 = 1;
 const HAS_SCALE: u8 = 1 << 3;
 const HAS_OFFSET: u8 = 1 << 4;
 /// In degrees, in formats 6 to 10.
 const SCAN_ANGLE_STEP: f64 = 0.006;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
     Bits { lowest: u8, count: u8 },
     U8,
@@ -34,7 +37,7 @@ pub(super) enum Encoding {
 
 impl Encoding {
     /// In the order of the specification's codes for extra bytes, from 1.
-    const EXTRA: [Self; 10] = [
+    pub const EXTRA: [Self; 10] = [
         Self::U8,
         Self::I8,
         Self::U16,
@@ -47,12 +50,46 @@ impl Encoding {
         Self::F64,
     ];
 
-    fn size(self) -> usize {
+    pub fn size(self) -> usize {
         match self {
             Self::Bits { .. } | Self::U8 | Self::I8 => 1,
             Self::U16 | Self::I16 => 2,
             Self::U32 | Self::I32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    /// Writes a number at the start of the bytes. One that does not fit is changed, which reading it back shows.
+    #[inline]
+    pub fn write(self, number: f64, bytes: &mut [u8]) {
+        let mut put = |encoded: &[u8]| bytes[..encoded.len()].copy_from_slice(encoded);
+        match self {
+            Self::Bits { lowest, count } => bytes[0] |= (number as u8 & ((1 << count) - 1)) << lowest,
+            Self::U8 => put(&[number as u8]),
+            Self::I8 => put(&(number as i8).to_le_bytes()),
+            Self::U16 => put(&(number as u16).to_le_bytes()),
+            Self::I16 => put(&(number as i16).to_le_bytes()),
+            Self::U32 => put(&(number as u32).to_le_bytes()),
+            Self::I32 => put(&(number as i32).to_le_bytes()),
+            Self::U64 => put(&(number as u64).to_le_bytes()),
+            Self::I64 => put(&(number as i64).to_le_bytes()),
+            Self::F32 => put(&(number as f32).to_le_bytes()),
+            Self::F64 => put(&number.to_le_bytes()),
+        }
+    }
+
+    pub fn holds(self, number: f64) -> bool {
+        let mut bytes = [0; 8];
+        self.write(number, &mut bytes);
+        self.read(&bytes) == number
+    }
+
+    /// The type of eight bytes in which a descriptor gives the value that stands for no data.
+    fn widened(self) -> Self {
+        match self {
+            Self::Bits { .. } | Self::U8 | Self::U16 | Self::U32 | Self::U64 => Self::U64,
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => Self::I64,
+            Self::F32 | Self::F64 => Self::F64,
         }
     }
 
@@ -83,14 +120,17 @@ pub(super) fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
 pub(super) struct Field {
     pub offset: usize,
     pub encoding: Encoding,
+    /// The stored number that means that a point has no value.
+    pub no_data: Option<f64>,
     pub column: Column,
 }
 
 impl Field {
-    fn new(name: impl Into<String>, offset: usize, encoding: Encoding) -> Self {
+    pub fn new(name: impl Into<String>, offset: usize, encoding: Encoding) -> Self {
         Self {
             offset,
             encoding,
+            no_data: None,
             column: Column::new(name),
         }
     }
@@ -98,40 +138,67 @@ impl Field {
 
 pub(super) struct Fields {
     pub values: Vec<Field>,
+    /// The bits that are no values of a point, and are only kept for saving it again.
+    pub flags: Vec<Field>,
     /// Red, green and blue, or none.
     pub colors: Vec<Field>,
-    /// How many bytes a record has beyond its format's own.
+    /// The size of a record of this format, without extra bytes.
+    pub size: usize,
+    /// How many bytes a record has beyond that.
     pub extra_size: usize,
+    /// Whether a record has a wave packet, or extra bytes that are no values.
+    pub has_unread_bytes: bool,
 }
 
 impl Fields {
-    pub fn of(header: &Header) -> Parsed<Self> {
-        let format = las::point::Format::new(header.format)
-            .map_err(|_| Fault::from(format!("its point format {} is unknown", header.format)))?;
-        let Some(extra_size) = header.record_size.checked_sub(format.len().into()) else {
-            fail!("its records are too short for point format {}", header.format);
-        };
-        let (mut values, mut offset) = if format.is_extended { extended() } else { legacy() };
+    /// The fields of a point format.
+    pub fn of_format(number: u8) -> Parsed<Self> {
+        let format = las::point::Format::new(number)
+            .map_err(|_| Fault::from(format!("its point format {number} is unknown")))?;
+        let mut fields = if format.is_extended { extended() } else { legacy() };
+        let mut offset = fields.size;
         let mut next = |name: &str, encoding: Encoding| {
             offset += encoding.size();
             Field::new(name, offset - encoding.size(), encoding)
         };
-        let mut colors = Vec::new();
         if format.has_gps_time {
-            values.push(next("gps_time", Encoding::F64));
+            fields.values.push(next("gps_time", Encoding::F64));
         }
         if format.has_color {
-            colors.extend(["red", "green", "blue"].map(|name| next(name, Encoding::U16)));
+            fields
+                .colors
+                .extend(["red", "green", "blue"].map(|name| next(name, Encoding::U16)));
         }
         if format.has_nir {
-            values.push(next("nir", Encoding::U16));
+            fields.values.push(next("nir", Encoding::U16));
         }
-        values.extend(extra_fields(header, format.len().into()));
-        Ok(Self {
+        fields.size = format.len().into();
+        fields.has_unread_bytes = format.has_waveform;
+        Ok(fields)
+    }
+
+    /// The fields of a file: those of its format, and the extra ones that it describes.
+    pub fn of(header: &Header) -> Parsed<Self> {
+        let mut fields = Self::of_format(header.format)?;
+        let Some(extra_size) = header.record_size.checked_sub(fields.size) else {
+            fail!("its records are too short for point format {}", header.format);
+        };
+        let extras = extra_fields(header, fields.size);
+        fields.extra_size = extra_size;
+        fields.has_unread_bytes |= extras.iter().map(|field| field.encoding.size()).sum::<usize>() < extra_size;
+        fields.values.extend(extras);
+        Ok(fields)
+    }
+
+    fn new(values: Vec<Field>, flags: Vec<Field>, size: usize) -> Self {
+        Self {
             values,
-            colors,
-            extra_size,
-        })
+            flags,
+            colors: Vec::new(),
+            size,
+            extra_size: 0,
+            has_unread_bytes: false,
+        }
     }
 }
 
@@ -139,9 +206,9 @@ fn bits(lowest: u8, count: u8) -> Encoding {
     Encoding::Bits { lowest, count }
 }
 
-/// The fields that formats 0 to 5 share, and where they end.
-fn legacy() -> (Vec<Field>, usize) {
-    let fields = vec![
+/// The fields that formats 0 to 5 share.
+fn legacy() -> Fields {
+    let values = vec![
         Field::new("intensity", 12, Encoding::U16),
         Field::new("classification", 15, bits(0, 5)),
         Field::new("return_number", 14, bits(0, 3)),
@@ -151,14 +218,18 @@ fn legacy() -> (Vec<Field>, usize) {
         Field::new("user_data", 17, Encoding::U8),
         Field::new("point_source_id", 18, Encoding::U16),
     ];
-    (fields, 20)
+    let flags = vec![
+        Field::new("scan_direction_and_edge", 14, bits(6, 2)),
+        Field::new("synthetic_and_key_point", 15, bits(5, 2)),
+    ];
+    Fields::new(values, flags, 20)
 }
 
-/// The same for formats 6 to 10.
-fn extended() -> (Vec<Field>, usize) {
+/// The fields that formats 6 to 10 share.
+fn extended() -> Fields {
     let mut scan_angle = Field::new("scan_angle", 18, Encoding::I16);
     scan_angle.column.scale = SCAN_ANGLE_STEP;
-    let fields = vec![
+    let values = vec![
         Field::new("intensity", 12, Encoding::U16),
         Field::new("classification", 16, Encoding::U8),
         Field::new("return_number", 14, bits(0, 4)),
@@ -168,14 +239,22 @@ fn extended() -> (Vec<Field>, usize) {
         Field::new("user_data", 17, Encoding::U8),
         Field::new("point_source_id", 20, Encoding::U16),
     ];
-    (fields, 22)
+    let flags = vec![
+        Field::new("scan_direction_and_edge", 15, bits(6, 2)),
+        Field::new("synthetic_and_key_point", 15, bits(0, 2)),
+        Field::new("overlap_and_channel", 15, bits(3, 3)),
+    ];
+    Fields::new(values, flags, 22)
 }
 
-/// The single numbers among the extra bytes that the file describes.
+/// The numbers among the extra bytes that the file describes. Several records describe them one after the other.
 fn extra_fields(header: &Header, mut offset: usize) -> Vec<Field> {
     let mut fields = Vec::new();
-    let descriptors = header.record("LASF_Spec", EXTRA_BYTES).unwrap_or_default();
-    for descriptor in descriptors.as_chunks::<DESCRIPTOR_SIZE>().0 {
+    let records = header
+        .records
+        .iter()
+        .filter(|record| record.user == SPECIFICATION.as_bytes() && record.id == EXTRA_BYTES);
+    for descriptor in records.flat_map(|record| record.data.as_chunks::<DESCRIPTOR_SIZE>().0) {
         let [_, _, code, options] = first(descriptor);
         // Code 0 is for so many plain bytes, and those above 10 are for pairs and triples.
         let Some(kind) = usize::from(code).checked_sub(1) else {
@@ -187,6 +266,14 @@ fn extra_fields(header: &Header, mut offset: usize) -> Vec<Field> {
         if count == 1 && offset + encoding.size() <= header.record_size {
             let name = text::name(until_zero(&descriptor[DESCRIPTOR_NAME]));
             let mut field = Field::new(name, offset, encoding);
+            if options & HAS_NO_DATA != 0 {
+                let no_data = encoding.widened().read(&descriptor[DESCRIPTOR_NO_DATA..]);
+                field.no_data = Some(if encoding == Encoding::F32 {
+                    f64::from(no_data as f32)
+                } else {
+                    no_data
+                });
+            }
             if options & HAS_SCALE != 0 {
                 field.column.scale = Encoding::F64.read(&descriptor[DESCRIPTOR_SCALE..]);
             }

@@ -4,19 +4,21 @@ use std::io::Cursor;
 
 use glam::DVec3;
 
-use crate::formats::{Fault, Parsed, fail};
+use crate::formats::{Fault, Parsed, Reader, fail};
 
 /// The two high bits of the point format say that the points are compressed.
 const FORMAT_BITS: u8 = 0x3f;
 /// Of a VLR: the place of its length, and the size of its header when that length is a u16, and a u64.
 const LENGTH_OFFSET: usize = 20;
-const VLR_HEADER_SIZE: usize = 54;
+pub(super) const VLR_HEADER_SIZE: usize = 54;
 const EVLR_HEADER_SIZE: usize = 60;
 
-const GEO_KEYS: u16 = 34_735;
-const WKT: u16 = 2112;
-/// GeoTIFF's key for the unit of projected coordinates.
-const LINEAR_UNIT_KEY: u16 = 3076;
+/// The size of the header of LAS 1.4. That of 1.5 only adds fields at its end.
+pub(super) const HEADER_SIZE_1_4: usize = 375;
+pub(super) const MINOR_VERSION_OFFSET: usize = 25;
+const NEWEST_MINOR_VERSION: u8 = 5;
+/// In the header's global encoding: the coordinate system is the WKT record, and not the GeoTIFF keys.
+pub(super) const WKT_BIT: u16 = 1 << 4;
 
 pub(super) struct Header<'a> {
     pub format: u8,
@@ -27,31 +29,39 @@ pub(super) struct Header<'a> {
     pub has_records_after_points: bool,
     pub step: DVec3,
     pub origin: DVec3,
-    records: Vec<Vlr<'a>>,
+    pub uses_wkt: bool,
+    /// The header's own bytes.
+    pub bytes: &'a [u8],
+    pub records: Vec<Vlr<'a>>,
 }
 
-struct Vlr<'a> {
-    user: &'a [u8],
-    id: u16,
-    data: &'a [u8],
+pub(super) struct Vlr<'a> {
+    pub user: &'a [u8],
+    pub id: u16,
+    pub description: [u8; 32],
+    pub data: &'a [u8],
 }
 
 impl<'a> Header<'a> {
-    pub fn read(bytes: &'a [u8]) -> Parsed<Self> {
+    pub fn read(bytes: &'a [u8], reader: &Reader) -> Parsed<Self> {
         if !bytes.starts_with(b"LASF") {
             fail!("it does not begin with \"LASF\", so it is no LAS or LAZ file");
         }
-        let raw = las::raw::Header::read_from(Cursor::new(bytes))
-            .map_err(|error| Fault::from(error).within("its header is cut short or broken"))?;
-        let count = match raw.large_file {
-            Some(large) if large.number_of_point_records > 0 => large.number_of_point_records,
-            _ => raw.number_of_point_records.into(),
-        };
+        let raw = parse_header(bytes)?;
+        let legacy_count = u64::from(raw.number_of_point_records);
+        let long_count = raw.large_file.map_or(0, |large| large.number_of_point_records);
+        // The specification says that the legacy count wins, unless it is zero.
+        let count = if legacy_count > 0 { legacy_count } else { long_count };
+        if long_count > 0 && long_count != count {
+            reader.warn(format!(
+                "its header counts both {count} and {long_count} points, and the first is taken"
+            ));
+        }
         let step = DVec3::new(raw.x_scale_factor, raw.y_scale_factor, raw.z_scale_factor);
         if !step.element_product().is_normal() {
             fail!("its header has a scale of zero, or one that is not finite");
         }
-        let first = raw.header_size.into();
+        let first = usize::from(raw.header_size).min(bytes.len());
         let mut records = vlrs(bytes, first, raw.number_of_variable_length_records, VLR_HEADER_SIZE);
         if let Some(extended) = raw.evlr {
             let first = extended.start_of_first_evlr as usize;
@@ -66,6 +76,8 @@ impl<'a> Header<'a> {
             has_records_after_points: raw.evlr.is_some() || raw.start_of_waveform_data_packet_record.is_some(),
             step,
             origin: DVec3::new(raw.x_offset, raw.y_offset, raw.z_offset),
+            uses_wkt: raw.global_encoding & WKT_BIT != 0,
+            bytes: &bytes[..first],
             records,
         })
     }
@@ -74,12 +86,19 @@ impl<'a> Header<'a> {
         let is_it = |record: &&Vlr| record.user == user.as_bytes() && record.id == id;
         Some(self.records.iter().find(is_it)?.data)
     }
+}
 
-    /// Of x and y, if its coordinate system names one.
-    pub fn unit(&self) -> Option<&'static str> {
-        let in_wkt = || unit_in_wkt(self.record("LASF_Projection", WKT)?);
-        in_wkt().or_else(|| unit_in_geo_keys(self.record("LASF_Projection", GEO_KEYS)?))
+/// The header as the las crate has it. That knows versions up to 1.4, so a newer header is given to it as 1.4.
+pub(super) fn parse_header(bytes: &[u8]) -> Parsed<las::raw::Header> {
+    let mut start = bytes[..bytes.len().min(u16::MAX.into())].to_vec();
+    if let Some(minor) = start.get_mut(MINOR_VERSION_OFFSET) {
+        if *minor > NEWEST_MINOR_VERSION {
+            fail!("it has version 1.{minor}, and versions up to 1.{NEWEST_MINOR_VERSION} are read");
+        }
+        *minor = (*minor).min(4);
     }
+    las::raw::Header::read_from(Cursor::new(start))
+        .map_err(|error| Fault::from(error).within("its header is cut short or broken"))
 }
 
 /// As many of the records as the file holds. They are borrowed, since a waveform record can be gigabytes long.
@@ -99,6 +118,7 @@ fn vlrs(bytes: &[u8], first: usize, count: u32, header_size: usize) -> Vec<Vlr<'
         records.push(Vlr {
             user: until_zero(&header[2..18]),
             id: u16::from_le_bytes([header[18], header[19]]),
+            description: header.last_chunk().copied().unwrap_or_default(),
             data,
         });
     }
@@ -107,28 +127,4 @@ fn vlrs(bytes: &[u8], first: usize, count: u32, header_size: usize) -> Vec<Vlr<'
 
 pub(super) fn until_zero(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == 0).next().unwrap_or_default()
-}
-
-/// Each key is four words: its id, where its value lies, a count, and the value.
-fn unit_in_geo_keys(keys: &[u8]) -> Option<&'static str> {
-    let word = |key: &[u8; 8], index: usize| u16::from_le_bytes([key[2 * index], key[2 * index + 1]]);
-    let key = keys.as_chunks().0.iter().find(|key| word(key, 0) == LINEAR_UNIT_KEY)?;
-    match word(key, 3) {
-        9001 => Some("meter"),
-        9002 => Some("foot"),
-        9003 => Some("US survey foot"),
-        _ => None,
-    }
-}
-
-/// The last unit of a projected system is that of its axes. It is known by its size in metres.
-fn unit_in_wkt(wkt: &[u8]) -> Option<&'static str> {
-    let wkt = String::from_utf8_lossy(wkt).to_uppercase();
-    let projected = &wkt[wkt.find("PROJC")?..];
-    let horizontal = projected.split("VERT_CS").next()?.split("VERTC").next()?;
-    let (_, unit) = horizontal.rsplit_once("UNIT[")?;
-    let meters: f64 = unit.split([',', ']']).nth(1)?.trim().parse().ok()?;
-    let known = [(1.0, "meter"), (0.3048, "foot"), (1200.0 / 3937.0, "US survey foot")];
-    let (_, name) = known.into_iter().find(|(size, _)| (size - meters).abs() < 1e-8)?;
-    Some(name)
 }

@@ -3,20 +3,34 @@
 use glam::IVec3;
 use rayon::prelude::*;
 
-use super::chunks::Chunks;
-use super::fields::{Fields, first};
-use super::header::Header;
+use super::chunks::{Chunks, LASZIP_USER};
+use super::coordinate_system::{CoordinateSystem, PROJECTION, WKT};
+use super::fields::{Fields, SPECIFICATION, first};
+use super::header::{Header, Vlr};
 use crate::formats::colors::{Channels, Written};
 use crate::formats::{Parsed, Reader, fail};
-use crate::scene::{MAX_PRIMITIVES, Model, Positions, Stepped, Topology, Vertices, require_memory};
+use crate::scene::model::{LasRecord, LasSource, ScanSource};
+use crate::scene::{Column, MAX_PRIMITIVES, Model, Positions, Stepped, Topology, Vertices, require_memory};
 
 /// So many plain records are taken apart at a time, which then stay in the cache.
 const BATCH: usize = 1 << 16;
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    let header = Header::read(&bytes)?;
+    let header = Header::read(&bytes, reader)?;
     let Cloud { steps, fields } = Cloud::read(&bytes, &header, reader)?;
-    let unit = header.unit();
+    let CoordinateSystem { units, wkt } = CoordinateSystem::of(&header);
+    if let (None, Some(unit)) = (units.horizontal, units.vertical) {
+        reader.warn(format!(
+            "its heights are in {}, and it does not say whether x and y are too",
+            unit.name
+        ));
+    }
+    let mut source = LasSource {
+        header: header.bytes.into(),
+        records: records_to_keep(&header, wkt.is_some()),
+        columns: fields.flags.into_iter().map(|field| field.column).collect(),
+        has_unread_fields: fields.has_unread_bytes,
+    };
     let positions = Positions::Stepped(Box::new(Stepped {
         steps,
         step: header.step,
@@ -33,14 +47,52 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         channels = Channels::default();
     }
     let vertices = Vertices {
-        colors: channels.into_colors(Written::AsIntegers),
+        colors: channels.to_colors(Written::AsIntegers),
         ..positions.into()
     };
+    // The picture has eight bits a channel, and a save must keep all sixteen.
+    if channels.greatest() > u8::MAX.into() {
+        for (name, numbers) in ["red", "green", "blue"].into_iter().zip(channels.0) {
+            source.columns.push(Column {
+                numbers,
+                ..Column::new(name)
+            });
+        }
+    }
     Ok(Model {
-        unit,
+        space: units.space(),
+        scan: ScanSource { wkt, las: Some(source) },
         columns: fields.values.into_iter().map(|field| field.column).collect(),
         ..Model::of(vertices, Topology::Points)?
     })
+}
+
+/// The records that still hold when some of the points are saved. Those about the layout of this very file don't.
+fn records_to_keep(header: &Header, has_wkt: bool) -> Vec<LasRecord> {
+    /// The specification's table of class names, and its free text.
+    const DESCRIPTIONS: [u16; 2] = [0, 3];
+    /// WKT has this record beside its own, and GeoTIFF has all the other ones of a projection.
+    const WKT_TRANSFORM: u16 = 2111;
+    let still_holds = |record: &&Vlr| match str::from_utf8(record.user) {
+        Ok(PROJECTION) => [WKT, WKT_TRANSFORM].contains(&record.id) == has_wkt,
+        Ok(SPECIFICATION) => DESCRIPTIONS.contains(&record.id),
+        Ok(LASZIP_USER | "copc" | "entwine" | "LAStools") => false,
+        _ => true,
+    };
+    let copy = |record: &Vlr| LasRecord {
+        user: record.user.into(),
+        id: record.id,
+        description: record.description,
+        data: record.data.into(),
+    };
+    let fits_before_the_points = |record: &&Vlr| record.data.len() <= u16::MAX.into();
+    header
+        .records
+        .iter()
+        .filter(still_holds)
+        .filter(fits_before_the_points)
+        .map(copy)
+        .collect()
 }
 
 struct Cloud {
@@ -82,10 +134,20 @@ impl Cloud {
     fn add(&mut self, records: &[u8], size: usize) {
         let steps = |record: &[u8]| IVec3::from([0, 4, 8].map(|at| i32::from_le_bytes(first(&record[at..]))));
         self.steps.extend(records.chunks_exact(size).map(steps));
-        let fields = self.fields.values.par_iter_mut().chain(&mut self.fields.colors);
+        let fields = self
+            .fields
+            .values
+            .par_iter_mut()
+            .chain(&mut self.fields.flags)
+            .chain(&mut self.fields.colors);
         fields.for_each(|field| {
             for record in records.chunks_exact(size) {
-                field.column.numbers.push(field.encoding.read(&record[field.offset..]));
+                let number = field.encoding.read(&record[field.offset..]);
+                field.column.numbers.push(if field.no_data == Some(number) {
+                    f64::NAN
+                } else {
+                    number
+                });
             }
         });
     }

@@ -14,7 +14,7 @@ use crate::scene::{Kind, Material, Model, Part, Primitives, Shape, Topology, Ver
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let mut obj = parse(bytes, reader)?;
-    let colors = std::mem::take(&mut obj.colors).into_colors(Written::AsAnyNumber);
+    let colors = std::mem::take(&mut obj.colors).to_colors(Written::AsAnyNumber);
     if obj.batches.is_empty() {
         let vertices = Vertices {
             colors,

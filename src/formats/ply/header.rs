@@ -1,11 +1,16 @@
 //! A PLY's header, which is always text: the encoding of what follows, and each element with its properties.
 
 use crate::formats::text::{self, Lines};
+use crate::formats::wkt::Units;
 use crate::formats::{Parsed, fail};
+use crate::scene::Unit;
 
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// From the comments that [`write`](super::write) makes.
+    pub units: Units,
+    pub wkt: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,8 +106,11 @@ pub(super) fn read(lines: &mut Lines) -> Parsed<Header> {
     }
     let mut encoding = None;
     let mut elements = Vec::new();
-    while let Some((number, line)) = lines.next() {
-        let line = line.to_ascii_lowercase();
+    let mut units = Units::default();
+    let mut wkt = None;
+    while let Some((number, written)) = lines.next() {
+        let comment = || String::from_utf8_lossy(text::statement(text::statement(written).arguments).arguments);
+        let line = written.to_ascii_lowercase();
         let words: Vec<_> = text::words(&line).collect();
         match words[..] {
             [b"format", b"ascii", ..] => encoding = Some(Encoding::Text),
@@ -117,9 +125,18 @@ pub(super) fn read(lines: &mut Lines) -> Parsed<Header> {
             [b"element", name, count, ..] => {
                 elements.push(element(name, count, lines.rest.len()).map_err(|fault| fault.at(number))?);
             }
+            [b"comment", b"unit", b"degree"] => units.horizontal = Some(Unit::DEGREE),
+            [b"comment", b"unit", ..] => units.horizontal = Unit::named(&comment()),
+            [b"comment", b"height_unit", ..] => units.vertical = Unit::named(&comment()),
+            [b"comment", b"crs", ..] => wkt = Some(comment().into_owned()).filter(|text| text.contains('[')),
             [b"end_header"] => {
                 let encoding = encoding.ok_or("its header names no known format")?;
-                return Ok(Header { encoding, elements });
+                return Ok(Header {
+                    encoding,
+                    elements,
+                    units,
+                    wkt,
+                });
             }
             _ => {}
         }

@@ -6,11 +6,14 @@
 //! | --- | --- |
 //! | `header` | Which elements there are, and how they are encoded |
 //! | `body` | Their rows, as numbers |
-//! | `read` | From those rows to vertices and faces |
+//! | `read`, `vertices` | From those rows to vertices and faces |
+//! | `write` | From a scene's points to a file |
 
 mod body;
 mod header;
 mod read;
 mod vertices;
+mod write;
 
 pub(super) use read::read;
+pub(super) use write::write;

@@ -4,7 +4,8 @@ use super::body::Body;
 use super::header::{self, Header};
 use super::vertices;
 use crate::formats::{Parsed, Reader, fail, polygon, text};
-use crate::scene::{Model, Positions, Topology, require_memory};
+use crate::scene::model::ScanSource;
+use crate::scene::{Model, Positions, Space, Topology, require_memory};
 
 /// The index that ends one triangle strip and begins the next.
 const STRIP_RESTART: f64 = -1.0;
@@ -19,7 +20,12 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         text::into_unmarked(bytes)?
     };
     let mut lines = text::lines(&bytes, reader);
-    let Header { encoding, elements } = header::read(&mut lines)?;
+    let Header {
+        encoding,
+        elements,
+        units,
+        wkt,
+    } = header::read(&mut lines)?;
     let mut body = Body::new(lines, encoding, reader);
 
     let vertex_element = elements.iter().find(|element| element.name == b"vertex");
@@ -59,6 +65,11 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     }
     Ok(Model {
         columns,
+        space: Space {
+            up: None,
+            ..units.space()
+        },
+        scan: ScanSource { wkt, las: None },
         ..Model::of(vertices, topology)?
     })
 }

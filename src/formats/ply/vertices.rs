@@ -67,7 +67,7 @@ pub(super) fn read(element: &Element, body: &mut Body) -> Parsed<(Vertices, Vec<
         Ok(())
     })?;
     if let Some([red, ..]) = color {
-        vertices.colors = channels.into_colors(match element.properties[red].kind {
+        vertices.colors = channels.to_colors(match element.properties[red].kind {
             Scalar::F32 | Scalar::F64 => Written::AsAnyNumber,
             _ => Written::AsIntegers,
         });

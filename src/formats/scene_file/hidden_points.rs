@@ -17,7 +17,7 @@ pub(super) fn write(cloud: &Entry) -> Parsed<Option<String>> {
     let Some(hidden) = cloud.look().hidden else {
         return Ok(None);
     };
-    let mut bytes = vec![0u8; byte_count(cloud)];
+    let mut bytes = vec![0u8; point_count(cloud).div_ceil(8)];
     for point in hidden.iter() {
         bytes[point as usize / 8] |= 1 << (point % 8);
     }
@@ -26,8 +26,10 @@ pub(super) fn write(cloud: &Entry) -> Parsed<Option<String>> {
     Ok(Some(STANDARD.encode(encoder.finish()?)))
 }
 
-pub(super) fn read(text: &str, cloud: &Entry) -> Parsed<AtomMask> {
-    let expected = byte_count(cloud);
+/// `renumbering` is the model's, if the file numbers the points as versions up to 4 do.
+pub(super) fn read(text: &str, cloud: &Entry, renumbering: Option<&[Option<u32>]>) -> Parsed<AtomMask> {
+    let count = renumbering.map_or(point_count(cloud), <[_]>::len);
+    let expected = count.div_ceil(8);
     let mut bytes = Vec::new();
     ZlibDecoder::new(&STANDARD.decode(text)?[..])
         .take(expected as u64 + 1)
@@ -35,11 +37,14 @@ pub(super) fn read(text: &str, cloud: &Entry) -> Parsed<AtomMask> {
     if bytes.len() != expected {
         fail!("its hidden points are those of a cloud of another size");
     }
-    let is_hidden = |point: &u32| bytes[*point as usize / 8] & (1 << (point % 8)) != 0;
-    Ok((0..8 * expected as u32).filter(is_hidden).collect())
+    let hidden = (0..count).filter(|point| bytes[point / 8] & (1 << (point % 8)) != 0);
+    Ok(hidden
+        .filter_map(|point| renumbering.map_or(Some(point as u32), |numbers| numbers[point]))
+        .collect())
 }
 
-fn byte_count(cloud: &Entry) -> usize {
-    let points = cloud.own_shape().map_or(0, |shape| shape.parts[0].primitives.len());
-    points.div_ceil(8) as usize
+fn point_count(cloud: &Entry) -> usize {
+    cloud
+        .own_shape()
+        .map_or(0, |shape| shape.parts[0].primitives.len() as usize)
 }

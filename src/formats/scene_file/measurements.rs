@@ -4,8 +4,9 @@ use glam::{DAffine3, DMat4, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::keys::needed;
+use super::parts::Numbering;
 use super::schema::{FileFeature, FileMark, FileMeasurement};
-use crate::formats::{Parsed, fail};
+use crate::formats::{Parsed, Reader, fail};
 use crate::geometry::{Feature, FeatureKind};
 use crate::scene::{Address, Between, Key, Mark, Note, ObjectId, Origin, Scene};
 
@@ -24,16 +25,8 @@ fn file_nodes(scene: &Scene) -> Vec<Key> {
         Origin::Atom(atom) => (1, atom, None),
         Origin::Own | Origin::Holder(_) => (2, 0, None),
     };
-    let mut keys = Vec::new();
-    let mut waiting: Vec<Key> = tree.roots().iter().rev().copied().collect();
-    while let Some(key) = waiting.pop() {
-        if !tree[key].is_in_model() {
-            keys.push(key);
-        }
-        let mut children = tree.children(key).to_vec();
-        children.sort_by_key(rank);
-        waiting.extend(children.into_iter().rev());
-    }
+    let mut keys = tree.keys_with_siblings_sorted_by(rank);
+    keys.retain(|&key| !tree[key].is_in_model());
     keys
 }
 
@@ -85,9 +78,16 @@ fn write_feature(feature: &Feature) -> FileFeature {
     }
 }
 
-pub(super) fn read(measurements: Vec<FileMeasurement>, scene: &Scene) -> Parsed<Vec<Note>> {
+/// A measurement of a part that has another size or place in its model by now is left out, with a warning.
+pub(super) fn read(
+    measurements: Vec<FileMeasurement>,
+    scene: &Scene,
+    numbering: &Numbering,
+    reader: &Reader,
+) -> Parsed<Vec<Note>> {
     let mut objects = Objects {
         scene,
+        numbering,
         file_nodes: if measurements.is_empty() {
             Vec::new()
         } else {
@@ -98,6 +98,12 @@ pub(super) fn read(measurements: Vec<FileMeasurement>, scene: &Scene) -> Parsed<
     let mut notes = Vec::new();
     for measurement in measurements {
         let name = measurement.name.clone().unwrap_or_default();
+        if measurement.marks.iter().flatten().any(|mark| objects.has_changed(mark)) {
+            reader.warn(format!(
+                "the measurement {name:?} is left out, since its part was changed in the model file"
+            ));
+            continue;
+        }
         let note = objects.note(measurement);
         notes.push(note.map_err(|fault| fault.within(format!("the measurement {name:?}")))?);
     }
@@ -106,6 +112,7 @@ pub(super) fn read(measurements: Vec<FileMeasurement>, scene: &Scene) -> Parsed<
 
 struct Objects<'a> {
     scene: &'a Scene,
+    numbering: &'a Numbering,
     file_nodes: Vec<Key>,
     /// By holder, once they were needed.
     model_nodes: FxHashMap<Key, FxHashMap<Address, Key>>,
@@ -145,17 +152,29 @@ impl Objects<'_> {
         })
     }
 
+    fn has_changed(&self, mark: &FileMark) -> bool {
+        let holder = mark.on.and_then(|on| self.file_nodes.get(on as usize));
+        let followed = holder.and_then(|holder| self.numbering.followed.get(holder));
+        followed
+            .zip(mark.node)
+            .is_some_and(|(followed, node)| followed.has_changed(node))
+    }
+
     fn object(&mut self, mark: &FileMark) -> Option<ObjectId> {
         let mut key = *self.file_nodes.get(mark.on? as usize)?;
+        let atom = match (mark.atom, self.scene.tree().model_of(key)) {
+            (Some(atom), Some(model)) => Some(self.numbering.atom(model, atom)?),
+            (atom, _) => atom,
+        };
         if let Some(node) = mark.node {
             let of_holder = || self.scene.tree().model_nodes(key).into_iter().collect();
             let address = Address {
-                node,
+                node: self.numbering.followed.get(&key)?.number(node),
                 instance: mark.instance,
             };
             key = *self.model_nodes.entry(key).or_insert_with(of_holder).get(&address)?;
         }
-        Some(ObjectId { key, atom: mark.atom }).filter(|&object| self.scene.contains(object))
+        Some(ObjectId { key, atom }).filter(|&object| self.scene.contains(object))
     }
 }
 

@@ -5,16 +5,21 @@
 //! | `schema` | The keys |
 //! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
 //! | `models` | The model files that it names |
-//! | `shapes`, `measurements`, `hidden_points` | Those parts, both ways |
+//! | `parts` | Finding a model's edited parts again, after its file was exported anew |
+//! | `shapes`, `measurements`, `looks`, `hidden_points`, `space`, `ties` | Those keys, both ways |
 //! | `write` | From a scene to a file |
 
 mod hidden_points;
 mod keys;
+mod looks;
 mod measurements;
 mod models;
+mod parts;
 mod read;
 mod schema;
 mod shapes;
+mod space;
+mod ties;
 mod write;
 
 pub(super) use read::read;

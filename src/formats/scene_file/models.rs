@@ -1,31 +1,42 @@
 //! The models that a scene file names. Each is read once, however often and by whatever path it is named.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::keys::needed;
-use super::schema::{Branch, FileNode};
+use super::parts::{Followed, PartIndex};
+use super::schema::FileNode;
+use crate::error::ErrorKind;
 use crate::formats::model_file::read_model;
 use crate::formats::paths::absolute;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Address, Holder, MAX_NODES, MAX_PLACED_PARTS, Model};
 
+/// The names that a node gives a table's columns. One table may be read in several ways.
+type Columns = Option<Vec<String>>;
+
 pub(super) struct Models<'a> {
     /// The scene file's.
     reader: &'a Reader<'a>,
-    by_name: FxHashMap<String, Arc<Model>>,
-    by_path: FxHashMap<PathBuf, Arc<Model>>,
+    /// Whether the scene file's version is from before a table could be refused for its columns.
+    predates_columns: bool,
+    by_name: FxHashMap<(String, Columns), Arc<Model>>,
+    by_path: FxHashMap<(PathBuf, Columns), Arc<Model>>,
+    /// By the address of a model, once it was needed.
+    indices: FxHashMap<usize, PartIndex>,
     pub warnings: Vec<String>,
 }
 
 impl<'a> Models<'a> {
-    pub fn new(reader: &'a Reader<'a>) -> Self {
+    pub fn new(reader: &'a Reader<'a>, predates_columns: bool) -> Self {
         Self {
             reader,
+            predates_columns,
             by_name: FxHashMap::default(),
             by_path: FxHashMap::default(),
+            indices: FxHashMap::default(),
             warnings: Vec::new(),
         }
     }
@@ -38,8 +49,7 @@ impl<'a> Models<'a> {
         while let Some(node) = waiting.pop() {
             nodes += 1;
             if let Some(name) = &node.model {
-                let holder = self.holder(name, node.branch.as_ref());
-                let holder = holder.map_err(|fault| fault.within(node.label()))?;
+                let (holder, _) = self.holder(name, node).map_err(|fault| fault.within(node.label()))?;
                 let size = holder.model.size(&holder.tops());
                 nodes += size.nodes;
                 parts += size.parts;
@@ -58,11 +68,23 @@ impl<'a> Models<'a> {
         Ok(())
     }
 
-    pub fn holder(&mut self, name: &str, branch: Option<&Branch>) -> Parsed<Holder> {
-        let model = self.model(name)?;
-        let branch = match branch {
+    /// The model of a node that names one, and where the parts that the node knows are in it now.
+    pub fn holder(&mut self, name: &str, node: &FileNode) -> Parsed<(Holder, Followed)> {
+        let columns = node.columns.clone().or(self.reader.columns.map(Vec::from));
+        let model = self.model(name, columns)?;
+        let mut followed = Followed::default();
+        if let Some(parts) = &node.parts {
+            let index = self
+                .indices
+                .entry(Arc::as_ptr(&model).addr())
+                .or_insert_with(|| PartIndex::new(&model));
+            followed = index
+                .follow(&model, parts)
+                .map_err(|fault| fault.within(format!("{name:?}")))?;
+        }
+        let branch = match &node.branch {
             Some(branch) => Some(Address {
-                node: needed(branch.node, "node")?,
+                node: followed.number(needed(branch.node, "node")?),
                 instance: branch.instance,
             }),
             None => None,
@@ -70,32 +92,53 @@ impl<'a> Models<'a> {
         if branch.is_some_and(|branch| !model.has(branch)) {
             fail!("its branch is not in {name:?}");
         }
-        Ok(Holder {
+        let holder = Holder {
             model,
             branch,
             implicit: false,
-        })
+        };
+        Ok((holder, followed))
     }
 
-    fn model(&mut self, name: &str) -> Parsed<Arc<Model>> {
-        if let Some(model) = self.by_name.get(name) {
+    fn model(&mut self, name: &str, columns: Columns) -> Parsed<Arc<Model>> {
+        if let Some(model) = self.by_name.get(&(name.into(), columns.clone())) {
             return Ok(model.clone());
         }
         let path = self.path(name);
-        let known = absolute(&path).ok().and_then(|path| self.by_path.get(&path));
+        let known = absolute(&path)
+            .ok()
+            .and_then(|path| self.by_path.get(&(path, columns.clone())));
         let model = match known {
             Some(model) => model.clone(),
-            None => {
-                let reader = self.reader.for_named(&path);
-                let model = read_model(&reader).map_err(|fault| fault.in_named_file(&path))?;
+            None => self
+                .read(&path, columns.as_deref())
+                .map_err(|fault| fault.in_named_file(&path))?,
+        };
+        self.by_path
+            .insert((model.path.clone(), columns.clone()), model.clone());
+        self.by_name.insert((name.into(), columns), model.clone());
+        Ok(model)
+    }
+
+    fn read(&mut self, path: &Path, columns: Option<&[String]>) -> Parsed<Arc<Model>> {
+        let reader = self.reader.for_named(path, columns);
+        match read_model(&reader) {
+            Ok(model) => {
                 self.warnings.extend(reader.take_warnings());
                 self.reader.note_files(reader.take_files());
-                model
+                Ok(model)
             }
-        };
-        self.by_path.insert(model.path.clone(), model.clone());
-        self.by_name.insert(name.into(), model.clone());
-        Ok(model)
+            // Whoever saved the scene saw the table read by position, and arranged it so.
+            Err(doubt) if doubt.kind == ErrorKind::UnclearColumns && columns.is_none() && self.predates_columns => {
+                self.warnings.push(format!(
+                    "{}: it is read as when the scene was saved, though {}",
+                    path.display(),
+                    doubt.cause
+                ));
+                self.read(path, Some(&[]))
+            }
+            Err(fault) => Err(fault),
+        }
     }
 
     /// A scene file that is opened through a link names its models from where it really lies, or else from the link.

@@ -6,13 +6,15 @@ use serde::Deserialize;
 
 use super::keys::needed;
 use super::models::Models;
-use super::schema::{Edit, File, FileNode, FileShape, NEWEST_VERSION};
-use super::{hidden_points, measurements, shapes};
+use super::parts::{Followed, Numbering};
+use super::schema::{Edit, File, FileLook, FileNode, FileShape, NEWEST_VERSION};
+use super::{hidden_points, looks, measurements, shapes, space, ties};
 use crate::formats::deep_stack::with_deep_stack;
 use crate::formats::{Fault, Parsed, Reader, fail, text};
 use crate::geometry::Plane;
 use crate::scene::{
-    Address, Attribute, Key, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape, TransformOverride,
+    Address, Attribute, Key, Look, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape,
+    TransformOverride,
 };
 
 /// The deepest brackets. A node is an object in a list, and the positions of an edit's mesh lie six deeper.
@@ -24,8 +26,8 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
         fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
     }
     // The version comes first, since a newer file may have keys that this one doesn't know.
-    check_version(&json)?;
-    with_deep_stack(|| build(parse(&json)?, reader))
+    let version = version(&json)?;
+    with_deep_stack(|| build(parse(&json)?, version, reader))
 }
 
 /// How deep the brackets go, which the parser's recursion follows.
@@ -49,7 +51,7 @@ fn nesting(json: &[u8]) -> usize {
     deepest
 }
 
-fn check_version(json: &[u8]) -> Parsed<()> {
+fn version(json: &[u8]) -> Parsed<u64> {
     #[derive(Deserialize)]
     struct Head {
         // JSON has one kind of number, and some programs write 1 as 1.0.
@@ -57,7 +59,7 @@ fn check_version(json: &[u8]) -> Parsed<()> {
     }
     let head: Head = serde_json::from_slice(json).map_err(Fault::json)?;
     match head.version {
-        Some(version) if (1..=NEWEST_VERSION).any(|known| known as f64 == version) => Ok(()),
+        Some(version) if (1..=NEWEST_VERSION).any(|known| known as f64 == version) => Ok(version as u64),
         Some(other) => fail!("it has version {other}, and this program reads versions 1 to {NEWEST_VERSION}"),
         None => fail!("it has no \"version\", so it is no scene file"),
     }
@@ -69,11 +71,12 @@ fn parse(json: &[u8]) -> Parsed<File> {
     File::deserialize(&mut parser).map_err(Fault::json)
 }
 
-fn build(file: File, reader: &Reader) -> Parsed<Scene> {
+fn build(file: File, version: u64, reader: &Reader) -> Parsed<Scene> {
     let mut builder = Builder {
         scene: SceneBuilder::default(),
         reader,
-        models: Models::new(reader),
+        models: Models::new(reader, version < 5),
+        numbering: Numbering::new(version),
         waiting: Vec::new(),
     };
     let camera = match file.camera {
@@ -83,12 +86,26 @@ fn build(file: File, reader: &Reader) -> Parsed<Scene> {
     let nodes = needed(file.nodes, "nodes")?;
     builder.models.check_size(&nodes)?;
     builder.add_trees(nodes)?;
+    if let Some(order) = file
+        .tie_order
+        .and_then(|runs| ties::read(&runs, builder.scene.scene().tree()))
+    {
+        builder.scene.set_tie_order(order);
+    }
     let mut warnings = builder.models.warnings;
     warnings.extend(reader.take_warnings());
     let mut scene = builder.scene.finish(warnings);
     scene.set_camera(camera);
     scene.notes.unit = file.unit;
-    scene.notes.list = measurements::read(file.measurements.unwrap_or_default(), &scene)?;
+    scene.space = space::read(file.space.unwrap_or_default(), scene.space)?;
+    scene.warn_of_mixed_units();
+    scene.notes.list = measurements::read(
+        file.measurements.unwrap_or_default(),
+        &scene,
+        &builder.numbering,
+        reader,
+    )?;
+    scene.add_warnings(reader.take_warnings());
     if let Some(sections) = file.sections {
         let plane = |[a, b, c, offset]: [f64; 4]| Plane {
             normal: [a, b, c].into(),
@@ -107,6 +124,7 @@ struct Builder<'a> {
     scene: SceneBuilder,
     reader: &'a Reader<'a>,
     models: Models<'a>,
+    numbering: Numbering,
     waiting: Vec<Waiting>,
 }
 
@@ -177,7 +195,10 @@ impl Builder<'_> {
         if (source.edits.is_some() && !has_spheres) || source.branch.is_some() {
             fail!("only a node with a model has edits or a branch, and one with spheres edits");
         }
-        self.hide_points(ObjectId::node(key), &source.hidden_points)?;
+        if source.columns.is_some() || source.parts.is_some() {
+            fail!("only a node with a model has columns or parts");
+        }
+        self.set_look(ObjectId::node(key), &source.look, &source.hidden_points)?;
         for mut edit in source.edits.unwrap_or_default() {
             if edit.atom.is_none() || edit.node.or(edit.instance).is_some() {
                 fail!("an edit of spheres names an atom, and no node");
@@ -199,29 +220,43 @@ impl Builder<'_> {
         if node.shape.is_some() {
             fail!("{}", shapes::ONE_SHAPE);
         }
-        if source.hidden_points.is_some() {
-            fail!("a model's hidden points belong in an edit");
+        if source.hidden_points.is_some() || source.look.is_some() {
+            fail!("a model's look and hidden points belong in an edit");
         }
-        let holder = self.models.holder(model_name, source.branch.as_ref())?;
+        let (holder, followed) = self.models.holder(model_name, &source)?;
         let model = holder.model.clone();
         let key = self.scene.add_model(parent, node, holder)?;
         if let Some(edits) = source.edits {
             let nodes = self.scene.model_nodes(key);
             for mut edit in edits {
-                self.apply(&mut edit, &model, &nodes, depth)
+                self.apply(&mut edit, &model, &followed, &nodes, depth)
                     .map_err(|fault| fault.within(format!("the edit of {} in {model_name:?}", edit.target_label())))?;
             }
         }
+        self.numbering.followed.insert(key, followed);
         Ok(key)
     }
 
     /// Applies an edit to what it names in a model.
-    fn apply(&mut self, edit: &mut Edit, model: &Model, nodes: &FxHashMap<Address, Key>, depth: usize) -> Parsed<()> {
+    fn apply(
+        &mut self,
+        edit: &mut Edit,
+        model: &Model,
+        followed: &Followed,
+        nodes: &FxHashMap<Address, Key>,
+        depth: usize,
+    ) -> Parsed<()> {
         let node = match (edit.node, edit.atom) {
             (Some(node), _) => node,
             // A whole molecule is one node.
             (None, Some(_)) => 0,
             (None, None) => fail!("an edit names a node or an atom"),
+        };
+        let node = followed.number(node);
+        let atom = match edit.atom.map(|atom| self.numbering.atom(model, atom)) {
+            // It was a table's row of totals.
+            Some(None) => return Ok(()),
+            atom => atom.flatten(),
         };
         let address = Address {
             node,
@@ -237,16 +272,27 @@ impl Builder<'_> {
             let Some(&key) = nodes.get(&address) else {
                 fail!("the model has no such part");
             };
-            self.apply_to(ObjectId { key, atom: edit.atom }, edit, depth)?;
+            self.apply_to(ObjectId { key, atom }, edit, depth)?;
         }
         Ok(())
     }
 
-    fn hide_points(&mut self, cloud: ObjectId, text: &Option<String>) -> Parsed<()> {
-        let Some(text) = text else { return Ok(()) };
-        let hidden = hidden_points::read(text, self.scene.entry(cloud));
-        let hidden = hidden.map_err(|fault| fault.within("hidden_points"))?;
-        Ok(self.scene.hide_points(cloud, hidden)?)
+    fn set_look(&mut self, object: ObjectId, written: &Option<FileLook>, hidden: &Option<String>) -> Parsed<()> {
+        let scene = self.scene.scene();
+        let mut look = match written {
+            Some(written) => looks::read(written, scene.columns(object))?,
+            None => Look::default(),
+        };
+        if let Some(text) = hidden {
+            let model = scene.tree().model_of(object.key);
+            let renumbering = model.and_then(|model| self.numbering.renumbering(model));
+            let hidden = hidden_points::read(text, self.scene.entry(object), renumbering);
+            look.hidden = Some(hidden.map_err(|fault| fault.within("hidden_points"))?.into());
+        }
+        if look != Look::default() {
+            self.scene.set_look(object, look)?;
+        }
+        Ok(())
     }
 
     fn apply_to(&mut self, object: ObjectId, edit: &mut Edit, depth: usize) -> Parsed<()> {
@@ -266,7 +312,7 @@ impl Builder<'_> {
         for attribute in self.attributes(edit)? {
             self.scene.set_attribute(object, attribute)?;
         }
-        self.hide_points(object, &edit.hidden_points)?;
+        self.set_look(object, &edit.look, &edit.hidden_points)?;
         if edit.removed == Some(true) {
             self.scene.remove(object)?;
         } else if let Some(children) = edit.children.take() {

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::formats::camera_file::CameraFile;
 
 /// Version 2 adds an edit's `position`, and 3 a unit, sections, measurements and hidden points. Version 4 adds ids,
-/// sets of spheres, vertex colours and UVs, a calibrated camera, and an edit's name, colour, shape and children.
+/// sets of spheres, vertex colours and UVs, a calibrated camera, and an edit's name, colour, shape and children. Version 5
+/// adds a space, the order of ties, a table's columns, looks, and what a model's edited parts are known by.
 /// A file has the lowest version that holds it.
-pub(super) const NEWEST_VERSION: u64 = 4;
+pub(super) const NEWEST_VERSION: u64 = 5;
 
 /// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
 macro_rules! optional_keys {
@@ -24,6 +25,8 @@ optional_keys!(File {
     version: serde_json::Number,
     camera: CameraFile,
     unit: String,
+    space: FileSpace,
+    tie_order: Vec<[u32; 2]>,
     sections: Vec<[f64; 4]>,
     caps: bool,
     measurements: Vec<FileMeasurement>,
@@ -41,6 +44,7 @@ optional_keys!(FileNode {
     polyline: Polyline,
     points: Points,
     model: String,
+    columns: Vec<String>,
     branch: Branch,
     translation: [f64; 3],
     rotation: [f64; 4],
@@ -53,7 +57,9 @@ optional_keys!(FileNode {
     pickable: bool,
     locked: bool,
     hidden_points: String,
+    look: FileLook,
     edits: Vec<Edit>,
+    parts: Vec<FilePart>,
     children: Vec<FileNode>,
 });
 
@@ -74,8 +80,29 @@ optional_keys!(Edit {
     pickable: bool,
     locked: bool,
     hidden_points: String,
+    look: FileLook,
     removed: bool,
     children: Vec<FileNode>,
+});
+
+optional_keys!(FileSpace {
+    unit: String,
+    up: String
+});
+
+optional_keys!(FileLook {
+    size: f32,
+    color_by: String,
+    value: String,
+});
+
+optional_keys!(FilePart {
+    node: u32,
+    path: Vec<Option<String>>,
+    namesakes: bool,
+    #[serde(rename = "box")]
+    bounds: [f64; 6],
+    members: u32,
 });
 
 optional_keys!(FileShape {
@@ -156,7 +183,9 @@ impl FileNode {
     /// The lowest version that holds this node and those under it.
     pub fn version_needed(&self) -> u64 {
         let edits = || self.edits.iter().flatten();
-        let own = if self.needs_version_4() || edits().any(Edit::needs_version_4) {
+        let own = if self.columns.is_some() || self.parts.is_some() || self.look.is_some() {
+            5
+        } else if self.needs_version_4() || edits().any(Edit::needs_version_4) {
             4
         } else if self.hidden_points.is_some() || edits().any(|edit| edit.hidden_points.is_some()) {
             3
@@ -165,7 +194,11 @@ impl FileNode {
         } else {
             1
         };
-        let children = self.children.iter().flatten();
+        let children = self
+            .children
+            .iter()
+            .chain(edits().flat_map(|edit| &edit.children))
+            .flatten();
         children.map(Self::version_needed).fold(own, u64::max)
     }
 

@@ -1,21 +1,25 @@
 //! Writing a scene file. A scene's own nodes are written whole. Of a model, only its path and the overrides are.
 
-use std::collections::VecDeque;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
 use glam::{DAffine3, DMat3, DMat4};
 use rustc_hash::FxHashMap;
 
-use super::schema::{Branch, Edit, File, FileNode, unless_empty};
-use super::{hidden_points, measurements, shapes};
+use super::parts::PartIndex;
+use super::schema::{Branch, Edit, File, FileLook, FileNode, FilePart, unless_empty};
+use super::{hidden_points, looks, measurements, shapes, space, ties};
 use crate::formats::camera_file::CameraFile;
 use crate::formats::{Parsed, fail};
-use crate::scene::{Address, Entry, Flags, Holder, Key, MAX_DEPTH, Model, Scene, TransformOverride, Tree};
+use crate::scene::{Address, Entry, Flags, Holder, Key, MAX_DEPTH, Model, ObjectId, Scene, TransformOverride, Tree};
 
 /// The file for an absolute path, with one root a line.
 pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
     let writer = Writer {
+        scene,
         tree: scene.tree(),
+        indices: RefCell::default(),
         folder: &path.with_file_name(""),
     };
     let roots = writer.nodes(scene.tree().roots(), 1)?;
@@ -23,6 +27,8 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
     let mut head = File {
         camera: scene.camera().map(CameraFile::of).transpose()?,
         unit: scene.notes.unit.clone(),
+        space: space::write(scene),
+        tie_order: ties::write(scene.tree()),
         sections: unless_empty(
             planes
                 .iter()
@@ -34,7 +40,9 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
         ..File::default()
     };
     let is_annotated = head.unit.is_some() || head.sections.is_some() || head.measurements.is_some();
-    let least = if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
+    let least = if head.space.is_some() || head.tie_order.is_some() {
+        5
+    } else if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
         4
     } else if is_annotated {
         3
@@ -49,7 +57,10 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
 }
 
 struct Writer<'a> {
+    scene: &'a Scene,
     tree: &'a Tree,
+    /// By the address of a model, once it was needed.
+    indices: RefCell<FxHashMap<usize, PartIndex>>,
     /// The one that the file goes into.
     folder: &'a Path,
 }
@@ -83,6 +94,7 @@ impl Writer<'_> {
             double_sided: (!node.paint.double_sided).then_some(false),
             children: unless_empty(self.nodes(self.tree.children(key), depth + 1)?),
             hidden_points: hidden_points::write(entry)?,
+            look: self.look(key),
             edits: unless_empty(self.atom_edits(entry, depth)?),
             ..FileNode::of_shape(entry.own_shape().map(shapes::write).unwrap_or_default())
         };
@@ -98,9 +110,47 @@ impl Writer<'_> {
                 node: Some(branch.node),
                 instance: branch.instance,
             });
-            written.edits = unless_empty(self.edits(key, holder, depth)?);
+            let edits = self.edits(key, holder, depth)?;
+            written.columns = holder.model.given_columns.clone();
+            written.parts = unless_empty(self.parts(key, holder, &edits));
+            written.edits = unless_empty(edits);
         }
         Ok(written)
+    }
+
+    fn look(&self, key: Key) -> Option<FileLook> {
+        looks::write(&self.tree[key].look(), self.scene.columns(ObjectId::node(key)))
+    }
+
+    /// What the parts of a model are known by, of those that its edits, its branch and the measurements name.
+    fn parts(&self, key: Key, holder: &Holder, edits: &[Edit]) -> Vec<FilePart> {
+        // For each part, whether single instances, atoms or points of it are named.
+        let mut named = BTreeMap::<u32, bool>::new();
+        for edit in edits {
+            let names_members = edit.instance.or(edit.atom).is_some() || edit.hidden_points.is_some();
+            *named.entry(edit.node.unwrap_or(0)).or_default() |= names_members;
+        }
+        if let Some(branch) = holder.branch {
+            *named.entry(branch.node).or_default() |= branch.instance.is_some();
+        }
+        for mark in self.scene.notes.list.iter().flat_map(|note| &note.marks) {
+            let entry = self
+                .tree
+                .get(mark.object.key)
+                .filter(|entry| entry.model_holder() == Some(key));
+            if let Some(address) = entry.and_then(Entry::address) {
+                *named.entry(address.node).or_default() |= address.instance.or(mark.object.atom).is_some();
+            }
+        }
+        let model = &holder.model;
+        let mut indices = self.indices.borrow_mut();
+        let describe = |(node, names_members)| {
+            let index = indices
+                .entry(std::sync::Arc::as_ptr(model).addr())
+                .or_insert_with(|| PartIndex::new(model));
+            index.describe(model, node, names_members)
+        };
+        named.into_iter().map(describe).collect()
     }
 
     fn relative_path(&self, model: &Path) -> Parsed<String> {
@@ -131,6 +181,9 @@ impl Writer<'_> {
             let mut edit = model_node_edit(entry, model, address);
             if let Some(hidden) = hidden_points::write(entry)? {
                 edit.get_or_insert_default().hidden_points = Some(hidden);
+            }
+            if let Some(look) = self.look(key) {
+                edit.get_or_insert_default().look = Some(look);
             }
             let mut edit = self.with_attributes(edit, key, depth)?;
             if let Some(name) = entry.unedited().name.as_deref()

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::{COUNT_OFFSET, FACETS_OFFSET};
 use crate::formats::{Fault, Parsed, Reader, fail, text};
 use crate::scene::model::ModelNode;
-use crate::scene::{Kind, Material, Model, Positions, Shape, Topology, require_memory};
+use crate::scene::{Kind, Material, Model, Positions, Shape, Space, Topology, Unit, Up, require_memory};
 
 const FACET_SIZE: usize = 50;
 const CORNERS_IN_FACET: Range<usize> = 12..48;
@@ -17,6 +17,17 @@ const CORNERS_IN_FACET: Range<usize> = 12..48;
 const END_OF_FILE: &[u8] = b"\x1a";
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
+    let space = Space {
+        customary_unit: Some(Unit::MILLIMETER),
+        ..Space::new(None, Some(Up::Z))
+    };
+    Ok(Model {
+        space,
+        ..read_solids(bytes, reader)?
+    })
+}
+
+fn read_solids(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     // A binary file's header may begin with "solid" too, so its length decides first.
     let count = binary_count(&bytes);
     if let Some(count) = count

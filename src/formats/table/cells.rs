@@ -7,7 +7,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use crate::formats::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Separator {
+pub(crate) enum Separator {
     Byte(u8),
     /// Any run of spaces and tabs.
     Blanks,
@@ -44,7 +44,7 @@ impl Separator {
 
 /// One row's cells. It is filled again for each row, so that a row allocates nothing.
 #[derive(Default)]
-pub(super) struct Cells {
+pub(crate) struct Cells {
     text: Vec<u8>,
     ranges: Vec<Range<usize>>,
     /// For rows with quotes. Making one takes a while.
@@ -137,10 +137,6 @@ impl Cells {
         }
     }
 
-    pub fn untrimmed(&self, index: usize) -> &[u8] {
-        &self.text[self.ranges[index].clone()]
-    }
-
     pub fn untrimmed_mut(&mut self, index: usize) -> &mut [u8] {
         &mut self.text[self.ranges[index].clone()]
     }
@@ -171,10 +167,10 @@ fn ready_for_parser(line: &[u8], separator: Separator) -> Vec<u8> {
     ready
 }
 
-/// Without the blanks and stray separators around it.
+/// Without the blanks around it, or a stray separator after it. A comma before it stays, since `,25` may be 0.25.
 #[inline]
 fn trim(mut cell: &[u8]) -> &[u8] {
-    while let [b' ' | b'\t' | b',' | b';', rest @ ..] | [rest @ .., b' ' | b'\t' | b',' | b';'] = cell {
+    while let [b' ' | b'\t' | b';', rest @ ..] | [rest @ .., b' ' | b'\t' | b',' | b';'] = cell {
         cell = rest;
     }
     cell

@@ -7,9 +7,8 @@ use super::cells::Cells;
 use super::layout::{self, Layout};
 use super::{names, rows};
 use crate::formats::colors::{Channels, Written};
-use crate::formats::text::{self, Lines};
-use crate::formats::{Parsed, Reader, fail};
-use crate::scene::{Column, Model, Numbers, Topology, Vertices};
+use crate::formats::{Parsed, Reader, csv, fail, text};
+use crate::scene::{Column, Model, Numbers, Space, Topology, Vertices};
 
 /// A point keeps at most so many values.
 const MAX_VALUES: usize = 64;
@@ -20,56 +19,37 @@ pub(in crate::formats) fn read_cloud(bytes: Vec<u8>, reader: &Reader) -> Parsed<
 
 /// `text` has no byte-order mark.
 pub(in crate::formats) fn cloud(text: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    let Table {
-        points,
-        colors,
-        columns,
-        unit,
-    } = Table::read(text::lines(&text, reader), reader)?;
-    drop(text);
+    let mut lines = text::lines(&text, reader);
+    let Some(layout) = layout::find(&mut lines, [names::X, names::Y, names::Z], reader)? else {
+        fail!("it has no row of x, y and z");
+    };
+    let others = (0..layout.width).filter(|place| !layout.columns.contains(place));
+    let mut others: Vec<_> = others
+        .take(MAX_VALUES)
+        .map(|place| Other::new(place, &layout))
+        .collect();
+    let mut points = Vec::new();
+    let left_out = rows::read(lines, &layout, reader, |point, cells| {
+        for other in &mut others {
+            other.push(cells);
+        }
+        points.push(DVec3::from(point));
+        Ok(())
+    })?;
+    let space = space(&layout)?;
+    let renumbering = rows::renumbering(points.len(), &left_out);
     let vertices = Vertices {
-        colors,
+        colors: take_colors(&mut others, &layout),
         ..points.into()
     };
+    drop(text);
     Ok(Model {
-        columns,
-        unit,
+        columns: others.into_iter().map(|other| other.column).collect(),
+        given_columns: reader.columns.map(Vec::from),
+        space,
+        renumbering,
         ..Model::of(vertices, Topology::Points)?
     })
-}
-
-struct Table {
-    points: Vec<DVec3>,
-    colors: Vec<[u8; 4]>,
-    columns: Vec<Column>,
-    unit: Option<&'static str>,
-}
-
-impl Table {
-    fn read(mut lines: Lines, reader: &Reader) -> Parsed<Self> {
-        let Some(layout) = layout::find(&mut lines, [names::X, names::Y, names::Z], reader)? else {
-            fail!("it has no row of x, y and z");
-        };
-        let others = (0..layout.width).filter(|place| !layout.columns.contains(place));
-        let mut others: Vec<_> = others
-            .take(MAX_VALUES)
-            .map(|place| Other::new(place, &layout))
-            .collect();
-        let mut points = Vec::new();
-        rows::read(lines, &layout, reader, |point, cells| {
-            for other in &mut others {
-                other.push(cells);
-            }
-            points.push(DVec3::from(point));
-            Ok(())
-        })?;
-        Ok(Self {
-            colors: take_colors(&mut others, &layout),
-            columns: others.into_iter().map(|other| other.column).collect(),
-            unit: unit(&layout, reader),
-            points,
-        })
-    }
 }
 
 /// A column that is no coordinate.
@@ -84,7 +64,7 @@ impl Other {
         let named = layout.names.get(place).filter(|name| !name.written.is_empty());
         let is_repeated = |written: &str| layout.names[..place].iter().any(|name| name.written == written);
         let name = match named {
-            Some(name) if !is_repeated(&name.written) => name.written.clone(),
+            Some(name) if !is_repeated(&name.written) => csv::unguarded(&name.written).into(),
             _ => format!("column {}", place + 1),
         };
         Self {
@@ -113,22 +93,21 @@ impl Other {
         }
         let index = self.column.texts.len();
         self.known_texts.insert(cell.into(), index);
-        self.column.texts.push(text::name(cell));
+        self.column.texts.push(csv::unguarded(&text::name(cell)).into());
         index
     }
 }
 
-fn unit(layout: &Layout<3>, reader: &Reader) -> Option<&'static str> {
-    let mut units = layout
-        .columns
-        .iter()
-        .filter_map(|&column| layout.names.get(column)?.unit);
-    let first = units.next()?;
-    if units.any(|unit| unit != first) {
-        reader.warn("x, y and z have different units, and none is converted");
-        return None;
+/// The units that the names of x, y and z give.
+fn space(layout: &Layout<3>) -> Parsed<Space> {
+    let [x, y, z] = layout.columns.map(|column| layout.names.get(column)?.unit);
+    if x.is_some() && y.is_some() && x != y {
+        fail!("its x and y have different units");
     }
-    Some(first)
+    Ok(Space {
+        up: None,
+        ..Space::of_survey(x.or(y).or(z), z)
+    })
 }
 
 /// Takes the columns that are colours out of the others.
@@ -143,7 +122,7 @@ fn take_colors(others: &mut Vec<Other>, layout: &Layout<3>) -> Vec<[u8; 4]> {
         Some(index) => others.remove(index).column.numbers,
         None => Numbers::default(),
     };
-    Channels(places.map(&mut take)).into_colors(Written::AsAnyNumber)
+    Channels(places.map(&mut take)).to_colors(Written::AsAnyNumber)
 }
 
 fn named_color_places(others: &[Other], layout: &Layout<3>) -> Option<[usize; 3]> {

@@ -3,7 +3,8 @@
 use memchr::memchr;
 
 use super::cells::{Cells, Separator, looks_numeric};
-use super::layout::{Layout, comment};
+use super::layout::Layout;
+use super::lines::comment;
 use crate::formats::text::{self, Lines};
 use crate::formats::{Parsed, fail};
 
@@ -31,12 +32,8 @@ pub(super) fn are_commas<const N: usize>(lines: Lines, layout: &Layout<N>) -> bo
             if cell.contains(&b'.') {
                 return false;
             }
-            if has_decimal_comma(cell) {
-                return true;
-            }
-            // As in `,25`. After a tab, such a comma may be a second separator.
-            let begins_with_comma = cells.untrimmed(column).trim_ascii_start().starts_with(b",");
-            if begins_with_comma && layout.separator != Separator::TAB {
+            // After a tab, the comma of `,25` may be a second separator.
+            if has_decimal_comma(cell) && !(cell.starts_with(b",") && layout.separator == Separator::TAB) {
                 return true;
             }
         }
@@ -77,6 +74,20 @@ pub(super) fn commas_to_points<const N: usize>(cells: &mut Cells, layout: &Layou
         if text::try_number(cell.trim_ascii()).is_none() {
             cell[comma] = b',';
         }
+    }
+    Ok(())
+}
+
+/// In `1 ,25 ,5` the commas may separate three whole numbers, or begin 0.25 and 0.5.
+#[inline]
+pub(super) fn check_commas_separate(line: &[u8]) -> Parsed<()> {
+    let is_doubtful = |comma: usize| {
+        line[..comma].last().is_some_and(u8::is_ascii_whitespace) && line.get(comma + 1).is_some_and(u8::is_ascii_digit)
+    };
+    if !line.contains(&b'.') && memchr::memchr_iter(b',', line).any(is_doubtful) {
+        fail!(
+            "a comma after a blank may begin a number such as ,25: write a decimal point, or no blank before a comma"
+        );
     }
     Ok(())
 }

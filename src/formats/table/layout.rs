@@ -1,12 +1,12 @@
 //! Finding a table's first row, and which of its columns are wanted.
 //!
-//! Above the rows stand titles, comments and perhaps a header. The last line there that names all the wanted columns
-//! is the header, if it fits the first row. Without one, the wanted columns are the first that hold numbers.
-
-use std::collections::VecDeque;
+//! Names that the user gives come first. Otherwise the header is the last line above the rows that names all the wanted
+//! columns. Without either, the wanted columns are the first that hold numbers. Any doubt is a refusal.
 
 use super::cells::{Cells, Separator, looks_numeric};
+use super::lines::{comment, is_row, next_row, wrapped_header};
 use super::names::{self, Aliases, Name};
+use crate::error::ErrorKind;
 use crate::formats::text::{self, Lines};
 use crate::formats::{Fault, Parsed, Reader, fail};
 
@@ -19,36 +19,23 @@ pub(super) struct Layout<'a, const N: usize> {
     pub separator: Separator,
     /// Where each wanted column stands.
     pub columns: [usize; N],
-    /// By column; empty without a header.
+    /// By column; empty if they go by position.
     pub names: Vec<Name>,
     /// The header as it is written, since files that were joined repeat it.
     pub header_line: Option<&'a [u8]>,
-    /// How many cells the first row has.
+    /// How many columns are read.
     pub width: usize,
+    /// Whether rows may differ in length after those, as they do in COLMAP's lists.
+    pub is_ragged: bool,
     /// How many rows a line above them says there are, as in a PTS file.
     pub count: Option<usize>,
+    pub has_pandas_header: bool,
 }
 
-impl<const N: usize> Layout<'_, N> {
-    /// Whether the wanted columns come before all others.
-    pub fn wanted_lead(&self) -> bool {
-        self.columns.iter().all(|&column| column < N)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    number: usize,
-    text: &'a [u8],
-}
-
-/// The text of a comment.
-#[inline]
-pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
-    let line = line.trim_ascii_start();
-    let marks = line.iter().take_while(|byte| b"#/%".contains(byte)).count();
-    let is_path = marks == 1 && line[0] == b'/' && line.get(1).is_some_and(u8::is_ascii_alphabetic);
-    (marks > 0 && !is_path).then(|| &line[marks..])
+/// The refusal of a table whose columns are in doubt.
+pub(super) fn unclear(doubt: impl std::fmt::Display) -> Fault {
+    let advice = "name its columns in order with --columns, as in --columns id,x,y,z";
+    Fault::of_kind(ErrorKind::UnclearColumns, format!("{doubt}: {advice}"))
 }
 
 /// Leaves `lines` at the first row. `None` if there is none.
@@ -57,284 +44,253 @@ pub(super) fn find<'a, const N: usize>(
     wanted: [Aliases; N],
     reader: &Reader,
 ) -> Parsed<Option<Layout<'a, N>>> {
-    let mut above = VecDeque::new();
+    let mut above: Vec<(usize, &[u8])> = Vec::new();
     let mut count = None;
     let mut is_under_header = false;
     let first = loop {
         let mut after = lines.clone();
-        let Some((number, text)) = after.next() else {
-            return no_row::<N>(&above);
+        let Some((number, line)) = after.next() else {
+            // A line that begins with a number was meant for a row.
+            return match above
+                .iter()
+                .find(|(_, line)| text::words(line).next().is_some_and(looks_numeric))
+            {
+                Some(&(number, _)) => Err(Fault::from(format!("a row needs {N} numbers")).at(number)),
+                None => Ok(None),
+            };
         };
-        if comment(text).is_none() && is_row::<N>(text, after.clone(), is_under_header) {
-            break Line { number, text };
+        if comment(line).is_none() && is_row::<N>(line, after.clone(), is_under_header) {
+            break line;
         }
-        let (text, after) = wrapped_header::<N>(lines.clone(), is_under_header).unwrap_or((text, after));
-        let line = Line { number, text };
+        let (line, after) = wrapped_header::<N>(lines.clone(), is_under_header).unwrap_or((line, after));
         *lines = after;
-        if text::starts_with(text, b"ncols") {
+        if text::starts_with(line, b"ncols") {
             fail!("it is an ESRI grid, and no table of points: convert it, as with `gdal_translate -of XYZ`");
         }
-        // The rows never see it, so it is looked at here.
         if is_under_header
-            && comment(text).is_some_and(|remark| !remark.starts_with(b" ") && is_row::<N>(remark, lines.clone(), true))
+            && comment(line).is_some_and(|remark| !remark.starts_with(b" ") && is_row::<N>(remark, lines.clone(), true))
         {
             reader.warn(format!("line {number} looks like a row, and is left out as a comment"));
         }
-        count = count.or(text::lone_count(text));
-        if !text.trim_ascii().is_empty() && text.len() <= LONGEST_HEADER {
-            is_under_header |= comment(text).is_none() && Header::of(line, wanted).is_some();
-            above.push_front(line);
-            above.truncate(HEADER_LINES);
+        count = count.or(text::lone_count(line));
+        if !line.trim_ascii().is_empty() && line.len() <= LONGEST_HEADER {
+            is_under_header |= comment(line).is_none() && header_in(line, wanted).is_some();
+            above.push((number, line));
+            above.drain(..above.len().saturating_sub(HEADER_LINES));
         }
     };
 
-    let mut layout = by_position(first, lines.clone(), count);
-    for &line in &above {
-        if let Some(header) = Header::of(line, wanted)
-            && header
-                .apply(first, &mut layout, reader)
-                .map_err(|fault| fault.at(line.number))?
+    let mut layout = Layout::by_position(first, lines.clone(), count);
+    if !is_under_header && N > 2 {
+        layout.skip_pandas_header(first, lines, reader)?;
+    }
+    if let Some(given) = reader.columns.filter(|given| !given.is_empty()) {
+        layout.names = given.iter().cloned().map(Name::new).collect();
+        layout.columns = columns_of(&layout.names, wanted).map_err(|fault| unclear(fault.cause))?;
+        layout.width = layout.width.max(given.len());
+        layout.is_ragged = true;
+        return Ok(Some(layout));
+    }
+    for &(number, line) in above.iter().rev() {
+        if layout
+            .take_header(line, first, wanted, reader)
+            .map_err(|fault| fault.at(number))?
         {
             return Ok(Some(layout));
         }
     }
-    if let Some(&line) = above.front() {
-        check_unread_header(line, &layout, wanted, reader)?;
-    }
-    if N > 2 && numbers_the_columns(&Cells::of(first.text, layout.separator)) {
-        reader.warn(format!(
-            "line {} may be pandas' column numbers, and is taken for a row: if it is a header, name the columns",
-            first.number
-        ));
+    if let Some(&(number, line)) = above.last().filter(|_| reader.columns.is_none()) {
+        layout
+            .check_unread_header(line, wanted)
+            .map_err(|fault| fault.at(number))?;
     }
     Ok(Some(layout))
 }
 
-/// A header whose quoted cells hold line breaks, as wrapped ones in Excel do, and the lines after it.
-/// `None` if the first line leaves no quote open, or if a row comes before that is closed.
-fn wrapped_header<const N: usize>(mut lines: Lines<'_>, is_under_header: bool) -> Option<(&[u8], Lines<'_>)> {
-    let all = lines.rest;
-    let (_, first) = lines.next()?;
-    let leaves_quote_open = |separator| !Cells::default().split(first, separator, std::iter::empty());
-    let count_quotes = |line: &[u8]| memchr::memchr_iter(b'"', line).count();
-    let mut quotes = count_quotes(first);
-    if quotes.is_multiple_of(2) || comment(first).is_some() || !Separator::ALL.into_iter().any(leaves_quote_open) {
-        return None;
+impl<'a, const N: usize> Layout<'a, N> {
+    /// Whether the wanted columns come before all others.
+    pub fn wanted_lead(&self) -> bool {
+        self.columns.iter().all(|&column| column < N)
     }
-    for _ in 0..HEADER_LINES {
-        let start = all.len() - lines.rest.len();
-        let (_, line) = lines.next()?;
-        if is_row::<N>(line, lines.clone(), is_under_header) {
-            return None;
+
+    /// The layout of a table without a header. `lines` begin with its first row.
+    fn by_position(first: &[u8], mut lines: Lines, count: Option<usize>) -> Self {
+        let mut separator = Separator::of_row(first);
+        // Runs of tabs line columns up, unless only one row has them.
+        let has_gap = |line: &[u8]| Cells::of(line, Separator::TAB).iter().take(N).any(<[u8]>::is_empty);
+        lines.next();
+        if separator == Separator::TAB && has_gap(first) && next_row(lines).is_none_or(has_gap) {
+            separator = Separator::Blanks;
         }
-        quotes += count_quotes(line);
-        if quotes.is_multiple_of(2) {
-            return Some((&all[..start + line.len()], lines));
+        let cells = Cells::of(first, separator);
+        let labels = cells
+            .iter()
+            .take_while(|cell| !cell.is_empty() && !looks_numeric(cell))
+            .count();
+        let labels = labels.max(has_row_name(first).into());
+        Self {
+            separator,
+            columns: std::array::from_fn(|column| labels + column),
+            names: Vec::new(),
+            header_line: None,
+            width: cells.filled_len(),
+            is_ragged: false,
+            count,
+            has_pandas_header: false,
         }
     }
-    None
-}
 
-/// `0,1,2`, which is the header that pandas writes for columns without names.
-fn numbers_the_columns(cells: &Cells) -> bool {
-    let mut columns = cells.iter().enumerate();
-    columns.all(|(column, cell)| cell == column.to_string().as_bytes())
-}
+    /// pandas heads columns that have no names with `0,1,2`, after an empty cell if it writes the rows' numbers.
+    fn skip_pandas_header(&mut self, first: &[u8], lines: &mut Lines<'a>, reader: &Reader) -> Parsed<()> {
+        let cells = Cells::of(first, self.separator);
+        let index_columns = usize::from(cells.get(0).is_empty());
+        let mut numbered = cells.iter().skip(index_columns).enumerate();
+        if !numbered.all(|(column, cell)| cell == column.to_string().as_bytes()) {
+            return Ok(());
+        }
+        let mut after = lines.clone();
+        after.next();
+        // A row among rows that are written with decimal points would have them too.
+        let next_has_points = next_row(after.clone()).is_some_and(|next| next.contains(&b'.'));
+        if index_columns > 0 || (next_has_points && self.separator != Separator::Blanks) {
+            *lines = after;
+            self.columns = std::array::from_fn(|column| index_columns + column);
+            self.has_pandas_header = true;
+        } else if reader.columns.is_none() {
+            let doubt = "it may be a point, or pandas' header, which you should then delete. If it is a point";
+            return Err(unclear(doubt).at(after.number));
+        }
+        Ok(())
+    }
 
-/// With no row at all, a line that begins with a number was meant for one.
-fn no_row<const N: usize>(lines: &VecDeque<Line>) -> Parsed<Option<Layout<'static, N>>> {
-    match lines
-        .iter()
-        .rfind(|line| text::words(line.text).next().is_some_and(looks_numeric))
-    {
-        Some(line) => Err(Fault::from(format!("a row needs {N} numbers")).at(line.number)),
-        None => Ok(None),
-    }
-}
+    /// Takes the columns from a line above the rows. False if that is no header.
+    fn take_header(&mut self, line: &'a [u8], first: &[u8], wanted: [Aliases; N], reader: &Reader) -> Parsed<bool> {
+        let Some((own_separator, mut names)) = header_in(line, wanted) else {
+            return Ok(false);
+        };
+        let has_same_cells = Cells::of(first, own_separator).len() == names.len();
+        let is_shared = own_separator != Separator::Blanks
+            && own_separator.is_in(first)
+            && (own_separator != Separator::TAB || has_same_cells);
+        let separator = if is_shared { own_separator } else { self.separator };
+        if separator == Separator::Blanks {
+            names.retain(|name| !name.written.is_empty());
+        }
+        let cells = Cells::of(first, separator);
+        let mut width = cells.filled_len();
+        if has_row_name(first) && width == names.len() + 1 {
+            names.insert(0, Name::new(String::new()));
+        }
+        // A name such as `TRACK[]` stands for a list of any length.
+        let list = names.iter().position(|name| name.written.contains("[]"));
+        if let Some(list) = list {
+            names.truncate(list);
+            width = width.min(list);
+        }
+        let columns = columns_of(&names, wanted)?;
+        let last_wanted = columns.into_iter().max().unwrap_or(0);
+        let fits = (width..=cells.len()).contains(&names.len());
+        let is_comment = comment(line).is_some();
+        let misfit = || {
+            unclear(format!(
+                "it names {} columns, and the first row has {width}",
+                names.len()
+            ))
+        };
 
-/// Whether a line is the first row, sound or not. A title may hold numbers too.
-fn is_row<const N: usize>(line: &[u8], following: Lines, is_under_header: bool) -> bool {
-    if !line.iter().any(u8::is_ascii_digit) {
-        return false;
+        let may_be_sentence = own_separator == Separator::Blanks || (is_comment && !fits);
+        let is_familiar = (0..last_wanted).all(|index| columns.contains(&index) || names[index].is_companion());
+        let is_sure = (is_familiar && width >= names.len()) || (fits && !is_comment && width > N);
+        if may_be_sentence && last_wanted >= N && !is_sure {
+            let changes_nothing = columns.is_sorted() && (width == N || (is_comment && !fits));
+            return if changes_nothing || reader.columns.is_some() {
+                Ok(false)
+            } else {
+                Err(unclear("it may be a header or a remark"))
+            };
+        }
+        if width > names.len() {
+            if separator == Separator::COMMA && width == 2 * names.len() && !first.contains(&b'.') {
+                fail!("its rows have twice as many cells as it has names: write a decimal point and no commas");
+            }
+            let may_have_index = width == names.len() + 1 && !cells.get(0).contains(&b'.') && !is_comment;
+            if may_have_index || (last_wanted >= N && separator != Separator::Blanks) {
+                return Err(misfit());
+            }
+        }
+        self.separator = separator;
+        self.columns = columns;
+        self.width = width.max(names.len());
+        self.names = names;
+        self.header_line = Some(line);
+        self.is_ragged = list.is_some();
+        Ok(true)
     }
-    let cells = Cells::of(line, Separator::of_row(line));
-    let numbers = cells.count_numbers();
-    if is_under_header {
-        return numbers > 0 && cells.len() > 1;
-    }
-    let next = next_row(following).map(|next| Cells::of(next, Separator::of_row(next)));
-    let is_like_next = |next: &Cells| next.len() == cells.len() && next.count_numbers() >= N;
-    if numbers + 1 >= N && next.as_ref().is_some_and(is_like_next) {
-        return true;
-    }
-    if looks_numeric(cells.get(0)) {
-        let is_sentence = numbers < N && cells.len() - numbers > 1 && Separator::of_row(line) == Separator::Blanks;
-        return cells.len() >= N && numbers >= 2 && !is_sentence;
-    }
-    // Rows may begin with a label, but then the next does too.
-    let is_labelled = |cells: &Cells| !looks_numeric(cells.get(0)) && cells.count_numbers() >= N;
-    is_labelled(&cells) && next.as_ref().is_none_or(is_labelled)
-}
 
-fn next_row<'a>(mut lines: Lines<'a>) -> Option<&'a [u8]> {
-    std::iter::from_fn(|| lines.next_filled()).find(|line| comment(line).is_none())
-}
-
-/// The layout of a table without a header. `lines` begin with its first row.
-fn by_position<'a, const N: usize>(first: Line, mut lines: Lines, count: Option<usize>) -> Layout<'a, N> {
-    let mut separator = Separator::of_row(first.text);
-    // Runs of tabs line columns up, unless only one row has them.
-    let has_gap = |line: &[u8]| Cells::of(line, Separator::TAB).iter().take(N).any(<[u8]>::is_empty);
-    lines.next();
-    if separator == Separator::TAB && has_gap(first.text) && next_row(lines).is_none_or(has_gap) {
-        separator = Separator::Blanks;
-    }
-    let cells = Cells::of(first.text, separator);
-    let is_label = |cell: &&[u8]| !cell.is_empty() && !looks_numeric(cell);
-    let labels = cells
-        .iter()
-        .take_while(is_label)
-        .count()
-        .max(has_row_name(first.text).into());
-    Layout {
-        separator,
-        columns: std::array::from_fn(|column| labels + column),
-        names: Vec::new(),
-        header_line: None,
-        width: cells.filled_len(),
-        count,
+    /// The line above the rows may be a header whose names are not understood.
+    fn check_unread_header(&self, line: &[u8], wanted: [Aliases; N]) -> Parsed<()> {
+        let names = names_in(line, self.separator);
+        if comment(line).is_some() || names.len() != self.width || header_in(line, wanted).is_some() {
+            return Ok(());
+        }
+        let stands_elsewhere =
+            |(aliases, column): (Aliases, usize)| names::find(&names, aliases).iter().any(|&found| found != column);
+        if self.width > N || wanted.into_iter().zip(self.columns).any(stands_elsewhere) {
+            return Err(unclear(format!("its header does not name all of {}", listed(wanted))));
+        }
+        Ok(())
     }
 }
 
 /// R writes each row's name in quotes, before numbers that have none.
 fn has_row_name(row: &[u8]) -> bool {
-    let mut between_quotes = row.split(|&byte| byte == b'"');
-    row.starts_with(b"\"")
-        && between_quotes
-            .nth(2)
-            .is_some_and(|after| after.iter().any(u8::is_ascii_digit))
+    let after_name = row.split(|&byte| byte == b'"').nth(2);
+    row.starts_with(b"\"") && after_name.is_some_and(|after| after.iter().any(u8::is_ascii_digit))
 }
 
-/// A line that names all the wanted columns.
-struct Header<'a, const N: usize> {
-    line: Line<'a>,
-    separator: Separator,
-    names: Vec<Name>,
-    wanted: [Aliases; N],
-}
-
-impl<'a, const N: usize> Header<'a, N> {
-    fn of(line: Line<'a>, wanted: [Aliases; N]) -> Option<Self> {
-        let text = header_text(line.text);
-        let mut separators = Separator::ALL.into_iter().filter(|separator| separator.is_in(text));
-        separators.find_map(|separator| {
-            let names = names_in(text, separator);
-            let has_all = wanted.iter().all(|aliases| !names::find(&names, aliases).is_empty());
-            has_all.then_some(Self {
-                line,
-                separator,
-                names,
-                wanted,
-            })
-        })
-    }
-
-    /// Puts it into the layout. False if it is only a title or a comment after all.
-    fn apply(mut self, first: Line, layout: &mut Layout<'a, N>, reader: &Reader) -> Parsed<bool> {
-        let mut separator = layout.separator;
-        if self.separator != Separator::Blanks && self.separator.is_in(first.text) {
-            let has_same_cells = Cells::of(first.text, self.separator).len() == self.names.len();
-            if self.separator != Separator::TAB || has_same_cells {
-                separator = self.separator;
-            }
-        }
-        if separator == Separator::Blanks {
-            self.names.retain(|name| !name.written.is_empty());
-        }
-        let cells = Cells::of(first.text, separator);
-        let width = cells.filled_len();
-        if has_row_name(first.text) && width == self.names.len() + 1 {
-            self.names.insert(0, Name::new(String::new()));
-        }
-        let columns = self.columns()?;
-        let last_wanted = columns.iter().copied().max().unwrap_or(0);
-        let leads = last_wanted < N;
-        let fits = (width..=cells.len()).contains(&self.names.len());
-
-        let is_prose = self.separator == Separator::Blanks || (comment(self.line.text).is_some() && !fits);
-        let is_familiar = |index: usize| columns.contains(&index) || self.names[index].is_companion();
-        let reads_as_header = (0..last_wanted).all(is_familiar);
-        if is_prose && !leads && !(reads_as_header && width >= self.names.len()) {
-            let is_in_order = columns.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-            if comment(self.line.text).is_none() && width > N {
-                if !fits {
-                    fail!("it names {} columns, and the first row has {width}", self.names.len());
-                }
-            } else {
-                if !is_in_order || (fits && width > N) {
-                    reader.warn(format!(
-                        "line {} is taken for a remark and not for a header, so the first columns are used",
-                        self.line.number
-                    ));
-                }
-                return Ok(false);
-            }
-        }
-        if width > self.names.len() {
-            if separator == Separator::COMMA && width == 2 * self.names.len() && !first.text.contains(&b'.') {
-                fail!("its rows have twice as many cells as it has names: write a decimal point and no commas");
-            }
-            let may_have_index = width == self.names.len() + 1 && !cells.get(0).contains(&b'.');
-            let is_comment = comment(self.line.text).is_some();
-            if (may_have_index && !is_comment) || (!leads && separator != Separator::Blanks) {
-                fail!("it names {} columns, and the first row has {width}", self.names.len());
-            }
-        }
-        *layout = Layout {
-            separator,
-            columns,
-            width: width.max(self.names.len()),
-            names: self.names,
-            header_line: Some(self.line.text),
-            count: layout.count,
-        };
-        Ok(true)
-    }
-
-    /// Where each wanted column stands among the names.
-    fn columns(&self) -> Parsed<[usize; N]> {
-        let mut columns = [0; N];
-        for (column, aliases) in columns.iter_mut().zip(self.wanted) {
-            let mut found = names::find(&self.names, aliases);
+/// Where each wanted column stands among some names.
+fn columns_of<const N: usize>(names: &[Name], wanted: [Aliases; N]) -> Parsed<[usize; N]> {
+    let mut columns = [0; N];
+    for (column, aliases) in columns.iter_mut().zip(wanted) {
+        *column = match names::find(names, aliases)[..] {
+            [only] => only,
             // R calls a column of row numbers X.
-            if found.len() == 2 && self.names[0].written == "X" && self.names[found[1]].written == "x" {
-                found.remove(0);
+            [0, second] if names[0].written == "X" && names[second].written == "x" => second,
+            [first, second, ..] => {
+                let [first, second] = [first, second].map(|index| &names[index].written);
+                return Err(unclear(format!("two columns might be meant, {first:?} and {second:?}")));
             }
-            if let [first, second, ..] = found[..] {
-                let [first, second] = [first, second].map(|index| &self.names[index].written);
-                fail!("two columns might be meant, {first:?} and {second:?}");
-            }
-            *column = found[0];
-        }
-        Ok(columns)
+            [] => fail!("the names must include {}", listed(wanted)),
+        };
     }
+    Ok(columns)
+}
+
+fn listed<const N: usize>(wanted: [Aliases; N]) -> String {
+    wanted
+        .map(|aliases| aliases.split(' ').next().unwrap_or_default())
+        .join(", ")
+}
+
+/// The separator and the names of a line that names all the wanted columns.
+fn header_in<const N: usize>(line: &[u8], wanted: [Aliases; N]) -> Option<(Separator, Vec<Name>)> {
+    // A comment may begin with a label, such as `columns:`.
+    let text = comment(line).map_or(line, |text| {
+        memchr::memmem::find(text, b": ").map_or(text, |colon| &text[colon + 1..])
+    });
+    let separators = Separator::ALL.into_iter().filter(|separator| separator.is_in(text));
+    let mut readings = separators.map(|separator| (separator, names_in(text, separator)));
+    readings.find(|(_, names)| wanted.iter().all(|aliases| !names::find(names, aliases).is_empty()))
 }
 
 /// Whether a line is a header of x, y and z.
-pub(in crate::formats) fn names_coordinates(text: &[u8]) -> bool {
-    let header = Header::of(Line { number: 0, text }, [&["x"], &["y"], &["z"]]);
-    header.is_some_and(|header| header.names.iter().filter(|name| !name.is_companion()).count() == 3)
-}
-
-/// Without a comment's marks, or a label such as `columns:`.
-fn header_text(line: &[u8]) -> &[u8] {
-    let Some(text) = comment(line) else {
-        return line;
-    };
-    match memchr::memmem::find(text, b": ") {
-        Some(colon) => &text[colon + 1..],
-        None => text,
-    }
+pub(in crate::formats) fn names_coordinates(line: &[u8]) -> bool {
+    header_in(line, ["x", "y", "z"]).is_some_and(|(_, names)| {
+        names
+            .iter()
+            .take(3)
+            .all(|name| name.written.len() == 1 || name.is_companion())
+    })
 }
 
 fn names_in(line: &[u8], separator: Separator) -> Vec<Name> {
@@ -344,32 +300,4 @@ fn names_in(line: &[u8], separator: Separator) -> Vec<Name> {
         written = names::join_words(written);
     }
     written.into_iter().map(Name::new).collect()
-}
-
-/// The line above the rows may be a header whose names are not understood.
-fn check_unread_header<const N: usize>(
-    line: Line,
-    layout: &Layout<N>,
-    wanted: [Aliases; N],
-    reader: &Reader,
-) -> Parsed<()> {
-    let names = names_in(line.text, layout.separator);
-    if comment(line.text).is_some() || names.len() != layout.width || Header::of(line, wanted).is_some() {
-        return Ok(());
-    }
-    let stands_elsewhere = |(aliases, column): (Aliases, usize)| {
-        let found = names::find(&names, aliases);
-        !found.is_empty() && !found.contains(&column)
-    };
-    let list = wanted.map(|aliases| aliases[0]).join(", ");
-    if wanted.into_iter().zip(layout.columns).any(stands_elsewhere) {
-        return Err(Fault::from(format!("its header names only some of {list}")).at(line.number));
-    }
-    if layout.width > N {
-        let number = line.number;
-        reader.warn(format!(
-            "line {number} does not name {list}, so the first columns are used"
-        ));
-    }
-    Ok(())
 }

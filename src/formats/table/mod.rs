@@ -4,15 +4,17 @@
 //! | --- | --- |
 //! | `cells` | From a line to its cells |
 //! | `names` | Which column a header's cell names |
-//! | `layout` | Finding the first row, and which columns are wanted |
+//! | `lines`, `layout` | Finding the first row, and which columns are wanted |
 //! | `decimals` | Decimal commas |
-//! | `rows` | Reading the rows by that layout |
+//! | `rows`, `doubts` | Reading the rows by that layout, and refusing what they leave in doubt |
 //! | `cloud`, `spheres`, `pixels` | What is made of them |
 
-mod cells;
+pub(crate) mod cells;
 mod cloud;
 mod decimals;
+mod doubts;
 mod layout;
+mod lines;
 mod names;
 mod pixels;
 mod rows;

@@ -1,104 +1,26 @@
 //! What a header's cells mean. `X`, `x (m)`, `pos_x`, `Position X [mm]` and `Easting` all name one column.
 
-/// A column that a reader wants, with all that it may be called, the likeliest first.
-pub(super) type Aliases = &'static [&'static str];
+use crate::scene::Unit;
 
-pub(super) const X: Aliases = &[
-    "x",
-    "easting",
-    "east",
-    "e",
-    "longitude",
-    "long",
-    "lon",
-    "lng",
-    "posx",
-    "tx",
-    "px",
-];
-pub(super) const Y: Aliases = &["y", "northing", "north", "n", "latitude", "lat", "posy", "ty", "py"];
-pub(super) const Z: Aliases = &[
-    "z",
-    "elevation",
-    "elev",
-    "height",
-    "altitude",
-    "alt",
-    "h",
-    "level",
-    "rl",
-    "posz",
-    "tz",
-    "pz",
-];
-pub(super) const RADIUS: Aliases = &["radius", "r", "rad"];
-pub(super) const COLOR: [Aliases; 3] = [&["red", "r", "rf"], &["green", "g", "gf"], &["blue", "b", "bf"]];
+/// All that a column may be called, with blanks between and the likeliest first.
+pub(super) type Aliases = &'static str;
 
+pub(super) const X: Aliases = "x easting east e longitude long lon lng posx tx px";
+pub(super) const Y: Aliases = "y northing north n latitude lat posy ty py";
+pub(super) const Z: Aliases = "z elevation elev height altitude alt h level rl posz tz pz";
+pub(super) const RADIUS: Aliases = "radius r rad";
+pub(super) const COLOR: [Aliases; 3] = ["red r rf", "green g gf", "blue b bf"];
+
+/// Names and units that say that a column is in degrees.
+const DEGREES: &str = "longitude long lon lng latitude lat deg degree degrees";
 /// Words that add nothing to a name.
-const FILLERS: &[&str] = &[
-    "pos",
-    "position",
-    "coord",
-    "coords",
-    "coordinate",
-    "point",
-    "location",
-    "center",
-    "centre",
-    "pixel",
-    "color",
-    "colour",
-];
+const FILLERS: &str = "pos position coord coords coordinate point location center centre pixel color colour";
+/// What usually stands before the coordinates. These tell a header from a sentence that mentions x, y and z.
+const COMPANIONS: &str = "id index i no nr number name label code t time frame timestamp type mass intensity class";
 
-/// What usually stands beside the coordinates. These tell a header from a sentence that mentions x, y and z.
-const COMPANIONS: &[&str] = &[
-    "id",
-    "index",
-    "i",
-    "no",
-    "nr",
-    "number",
-    "name",
-    "label",
-    "code",
-    "t",
-    "time",
-    "frame",
-    "timestamp",
-    "type",
-    "mass",
-    "intensity",
-    "class",
-    "r",
-    "g",
-    "b",
-    "red",
-    "green",
-    "blue",
-    "nx",
-    "ny",
-    "nz",
-    "",
-];
-
-/// Each unit as a header writes it, and as a scene gives it.
-const UNITS: &[(&str, &str)] = &[
-    ("m", "meter"),
-    ("meter", "meter"),
-    ("meters", "meter"),
-    ("metre", "meter"),
-    ("metres", "meter"),
-    ("km", "kilometer"),
-    ("cm", "centimeter"),
-    ("mm", "millimeter"),
-    ("um", "micron"),
-    ("µm", "micron"),
-    ("nm", "nanometer"),
-    ("å", "angstrom"),
-    ("ft", "foot"),
-    ("feet", "foot"),
-    ("in", "inch"),
-];
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 /// A header's cell.
 #[derive(Debug, Clone)]
@@ -106,20 +28,23 @@ pub(super) struct Name {
     pub written: String,
     /// In lower case, without its unit and fillers.
     core: String,
-    pub unit: Option<&'static str>,
+    pub unit: Option<Unit>,
 }
 
 impl Name {
     pub fn new(written: String) -> Self {
         let lower = written.to_lowercase();
         let (name, bracketed) = lower.split_once(['(', '[']).unwrap_or((&lower, ""));
-        let mut words: Vec<&str> = split(name).filter(|word| !FILLERS.contains(word)).collect();
-        let mut unit = split(bracketed).find_map(unit_named);
+        let mut words: Vec<&str> = split(name).filter(|word| !is_among(word, FILLERS)).collect();
+        let mut unit = split(bracketed).find_map(Unit::named);
         if let [_, .., last] = words[..]
-            && (last == "px" || unit_named(last).is_some())
+            && (last == "px" || Unit::named(last).is_some())
         {
-            unit = unit_named(last);
+            unit = Unit::named(last);
             words.pop();
+        }
+        if split(&lower).any(|word| is_among(word, DEGREES)) {
+            unit = unit.or(Some(Unit::DEGREE));
         }
         let core = match words[..] {
             // As ParaView writes them.
@@ -127,7 +52,9 @@ impl Name {
             ["points", "1"] => "y".into(),
             ["points", "2"] => "z".into(),
             // As in `X/Easting`.
-            [axis @ ("x" | "y" | "z"), other] if [X, Y, Z].concat()[..].contains(&other) && other.len() > 1 => {
+            [axis @ ("x" | "y" | "z"), other]
+                if other.len() > 1 && [X, Y, Z].iter().any(|list| is_among(other, list)) =>
+            {
                 axis.into()
             }
             _ => words.join(" "),
@@ -136,7 +63,10 @@ impl Name {
     }
 
     pub fn is_companion(&self) -> bool {
-        COMPANIONS.contains(&self.core.as_str())
+        self.core
+            .rsplit(' ')
+            .next()
+            .is_none_or(|last| last.is_empty() || is_among(last, COMPANIONS))
     }
 }
 
@@ -145,17 +75,10 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn unit_named(word: &str) -> Option<&'static str> {
-    UNITS
-        .iter()
-        .find(|(written, _)| *written == word)
-        .map(|&(_, unit)| unit)
-}
-
 /// The columns that have the likeliest of the aliases. More than one is ambiguous.
 pub(super) fn find(names: &[Name], aliases: Aliases) -> Vec<usize> {
-    for alias in aliases {
-        let found: Vec<usize> = (0..names.len()).filter(|&index| names[index].core == *alias).collect();
+    for alias in aliases.split(' ') {
+        let found: Vec<usize> = (0..names.len()).filter(|&index| names[index].core == alias).collect();
         if !found.is_empty() {
             return found;
         }
@@ -176,6 +99,6 @@ pub(super) fn join_words(words: Vec<String>) -> Vec<String> {
 }
 
 fn continues(name: &str, word: &str) -> bool {
-    let is_number = ["id", "no", "no.", "number", "name"].contains(&word.to_lowercase().as_str());
+    let is_number = is_among(&word.to_lowercase(), "id no no. number name");
     word.starts_with(['(', '[']) || (name.eq_ignore_ascii_case("point") && is_number)
 }

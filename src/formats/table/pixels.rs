@@ -9,8 +9,8 @@ use crate::error::Result;
 use crate::formats::{Parsed, Reader, fail, gzip, text};
 use crate::geometry::View;
 
-const X: &[&str] = &["x", "px", "u", "column", "col"];
-const Y: &[&str] = &["y", "py", "v", "row"];
+const X: &str = "x px u column col";
+const Y: &str = "y py v row";
 
 impl View {
     /// Reads a table with a pixel in each row: `x y`, `x,y`, or any columns under a header that names x and y.

@@ -2,40 +2,38 @@
 
 use super::cells::{Cells, Separator, looks_numeric};
 use super::decimals;
-use super::layout::{Layout, comment};
+use super::doubts::Doubts;
+use super::layout::{Layout, unclear};
+use super::lines::comment;
 use crate::formats::text::{self, Lines};
 use crate::formats::{Parsed, Reader, fail};
 
 /// Ctrl-Z, with which DOS programs end a text.
 const END_OF_FILE: &[u8] = b"\x1a";
 /// What a spreadsheet calls a row that sums up the others.
-const SUMMARY_LABELS: [&str; 7] = ["total", "totals", "subtotal", "grand total", "sum", "mean", "average"];
+const SUMMARY_LABELS: &str = "total,totals,subtotal,grand total,sum,mean,average,summe,gesamt,somme,suma,totale,totaal";
 
-/// Calls `each` with the wanted numbers of every row, and with all its cells.
+/// Calls `each` with the wanted numbers of every row, and with all its cells. Returns the places among the rows of those
+/// that are left out: pandas' header, and totals.
 pub(super) fn read<const N: usize>(
     mut lines: Lines,
     layout: &Layout<N>,
     reader: &Reader,
     mut each: impl FnMut([f64; N], &Cells) -> Parsed<()>,
-) -> Parsed<()> {
+) -> Parsed<Vec<usize>> {
     let has_decimal_commas = decimals::are_commas(lines.clone(), layout);
     let mut cells = Cells::default();
-    let mut rows = 0usize;
+    let mut doubts = Doubts::new(layout);
+    let mut left_out = Vec::from_iter(layout.has_pandas_header.then_some(0));
     let mut count = layout.count;
     let mut first_short_line = None;
     let mut first_row_like_comment = None;
-    let mut first_summary_line = None;
-    // Whether the first column has had only rising whole numbers, and the last of them.
-    let mut may_be_ids = layout.names.is_empty() && layout.columns[0] == 0 && layout.width > N && N > 2;
-    let mut last_id = f64::NEG_INFINITY;
     while let Some((number, line)) = lines.next() {
         if layout.header_line == Some(line) || line == END_OF_FILE {
             continue;
         }
         if let Some(remark) = comment(line) {
-            if first_row_like_comment.is_none() && is_like_row(remark, layout) {
-                first_row_like_comment = Some(number);
-            }
+            first_row_like_comment = first_row_like_comment.or(is_like_row(remark, layout).then_some(number));
             continue;
         }
         let mut separator = layout.separator;
@@ -49,18 +47,17 @@ pub(super) fn read<const N: usize>(
             continue;
         }
         // A PTS file has a count before each of its scans.
-        if let Some(count) = &mut count
-            && cells.len() == 1
-            && let Some(more) = text::lone_count(line)
-        {
+        if let (Some(count), 1, Some(more)) = (&mut count, cells.len(), text::lone_count(cells.get(0))) {
             *count = count.saturating_add(more);
             continue;
         }
-        if separator == Separator::Blanks && cells.len() < layout.width {
-            first_short_line.get_or_insert(number);
+        if (0..layout.columns.into_iter().min().unwrap_or(0)).any(|column| is_summary(cells.get(column))) {
+            reader.warn(format!("line {number} sums up other rows, and is left out"));
+            left_out.push(doubts.rows + left_out.len());
+            continue;
         }
-        if layout.columns[0] > 0 && is_summary(&cells) {
-            first_summary_line.get_or_insert(number);
+        if separator == Separator::Blanks && cells.len() < layout.width && !layout.is_ragged {
+            first_short_line.get_or_insert(number);
         }
         let mut read_row = || {
             if !is_closed {
@@ -68,44 +65,46 @@ pub(super) fn read<const N: usize>(
             }
             if has_decimal_commas && separator == layout.separator {
                 decimals::commas_to_points(&mut cells, layout)?;
+            } else if separator == Separator::COMMA {
+                decimals::check_commas_separate(line)?;
             }
             let numbers = wanted_numbers(&cells, layout)?;
             check_width(&cells, separator, layout)?;
-            may_be_ids &= numbers[0].fract() == 0.0 && numbers[0] > last_id;
-            last_id = numbers[0];
+            doubts.add(number, numbers, &cells);
             each(numbers, &cells)
         };
         read_row().map_err(|fault| fault.at(number))?;
-        rows += 1;
     }
-    if may_be_ids && rows >= 3 {
-        reader.warn("its first column counts the rows, and is taken for x: if it is an id, add a header");
-    }
+    doubts.check(reader)?;
     if let Some(line) = first_row_like_comment {
         reader.warn(format!("line {line} looks like a row, and is left out as a comment"));
-    }
-    if let Some(line) = first_summary_line {
-        reader.warn(format!(
-            "line {line} may sum up the others, and is taken for a row: if it does, delete it"
-        ));
     }
     if let Some(line) = first_short_line {
         reader.warn(format!(
             "line {line} has fewer cells than the first row, and its last are taken to be the missing ones"
         ));
     }
-    if let Some(count) = count.filter(|&count| rows < count) {
-        reader.warn(format!("it counts {count} rows and has {rows}, so it may be cut short"));
+    if let Some(count) = count.filter(|&count| doubts.rows < count) {
+        reader.warn(format!(
+            "it counts {count} rows and has {}, so it may be cut short",
+            doubts.rows
+        ));
     }
-    Ok(())
+    Ok(left_out)
 }
 
-fn is_summary(cells: &Cells) -> bool {
-    let label = cells.get(0);
+/// The [`Model::renumbering`](crate::scene::Model::renumbering) of a table, of whose rows `kept` were read.
+pub(super) fn renumbering(kept: usize, left_out: &[usize]) -> Option<Vec<Option<u32>>> {
+    let number = |row: usize| left_out.binary_search(&row).err().map(|before| (row - before) as u32);
+    (!left_out.is_empty()).then(|| (0..kept + left_out.len()).map(number).collect())
+}
+
+fn is_summary(label: &[u8]) -> bool {
     let label = label.strip_suffix(b":").unwrap_or(label);
-    SUMMARY_LABELS
-        .iter()
-        .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
+    label.last().is_some_and(u8::is_ascii_alphabetic)
+        && SUMMARY_LABELS
+            .split(',')
+            .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
 }
 
 /// As a spreadsheet's `#DIV/0!` or a colour's `#ff0000` makes one, in a first cell.
@@ -123,7 +122,13 @@ fn wanted_numbers<const N: usize>(cells: &Cells, layout: &Layout<N>) -> Parsed<[
         if cell.is_empty() {
             fail!("a number is missing in column {}", column + 1);
         }
-        *number = text::number(Some(cell))?;
+        *number = text::number(Some(cell)).map_err(|fault| {
+            if layout.names.is_empty() {
+                unclear(fault.cause)
+            } else {
+                fault
+            }
+        })?;
     }
     Ok(numbers)
 }
@@ -132,7 +137,7 @@ fn wanted_numbers<const N: usize>(cells: &Cells, layout: &Layout<N>) -> Parsed<[
 #[inline]
 fn check_width<const N: usize>(cells: &Cells, separator: Separator, layout: &Layout<N>) -> Parsed<()> {
     let width = cells.len();
-    if width == layout.width {
+    if width == layout.width || layout.is_ragged {
         return Ok(());
     }
     let has_header = !layout.names.is_empty();

@@ -18,7 +18,7 @@ pub(in crate::formats) fn read_spheres(bytes: Vec<u8>, reader: &Reader) -> Parse
         fail!("its column r stands with g and b, so name the radius's column \"radius\"");
     }
     let mut atoms = Atoms::default();
-    rows::read(lines, &layout, reader, |[x, y, z, radius], _| {
+    let left_out = rows::read(lines, &layout, reader, |[x, y, z, radius], _| {
         if radius < 0.0 {
             fail!("the radius {radius} is negative");
         }
@@ -26,5 +26,9 @@ pub(in crate::formats) fn read_spheres(bytes: Vec<u8>, reader: &Reader) -> Parse
         Ok(())
     })?;
     drop(text);
-    atoms.finish()
+    Ok(Model {
+        given_columns: reader.columns.map(Vec::from),
+        renumbering: rows::renumbering(atoms.len(), &left_out),
+        ..atoms.finish()?
+    })
 }

@@ -5,7 +5,8 @@
 //! | --- | --- |
 //! | `package` | The archive, and its XML as elements |
 //! | `part`, `mesh` | One part's objects and build, and one object's triangles and colours |
-//! | `slicer` | The names that slicers keep in parts of their own |
+//! | `slicer` | What slicers keep in parts of their own: names, and which meshes are no material |
+//! | `volumes` | Taking what is no material out of a PrusaSlicer mesh |
 //! | `read` | From the build to a tree of nodes |
 //! | `write` | From a scene to a file |
 
@@ -14,17 +15,20 @@ mod package;
 mod part;
 mod read;
 mod slicer;
+mod volumes;
 mod write;
 
 pub(super) use read::read;
 pub(super) use write::write;
 
-/// The units that 3MF has, and each one's size in millimetres.
-const UNITS: [(&str, f64); 6] = [
-    ("micron", 0.001),
-    ("millimeter", 1.0),
-    ("centimeter", 10.0),
-    ("inch", 25.4),
-    ("foot", 304.8),
-    ("meter", 1000.0),
+use crate::scene::Unit;
+
+/// The units that 3MF has.
+const UNITS: [Unit; 6] = [
+    Unit::MICRON,
+    Unit::MILLIMETER,
+    Unit::CENTIMETER,
+    Unit::INCH,
+    Unit::FOOT,
+    Unit::METER,
 ];

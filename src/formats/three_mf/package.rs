@@ -4,6 +4,7 @@ use std::io::{BufReader, Cursor, Read};
 
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
+use quick_xml::name::{Namespace, NamespaceResolver, QName, ResolveResult};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
@@ -24,38 +25,91 @@ pub(super) struct Package<'a> {
     pub reader: &'a Reader<'a>,
 }
 
-/// An XML element's start or end. Its name has no prefix, since a file may choose any.
+/// What the namespaces of 3MF's core and of its official extensions begin with.
+const OFFICIAL: [&str; 2] = [
+    "http://schemas.microsoft.com/3dmanufacturing/",
+    "http://schemas.3mf.io/",
+];
+const PRODUCTION: &str = "http://schemas.microsoft.com/3dmanufacturing/production/2015/06";
+/// The other namespaces whose elements are read: the package's own, and that of Cura's settings.
+const ALSO_READ: [&str; 2] = [
+    "http://schemas.openxmlformats.org/package/",
+    "http://software.ultimaker.com/xml/cura/",
+];
+
+/// An XML element's start, its text or its end. Its name has no prefix, since a file may choose any.
 pub(super) enum Tag<'a> {
     Start(Element<'a>),
+    Text(&'a [u8]),
     End(&'a [u8]),
 }
 
-pub(super) struct Element<'a>(&'a BytesStart<'a>);
+pub(super) struct Element<'a> {
+    start: &'a BytesStart<'a>,
+    namespaces: &'a NamespaceResolver,
+}
 
 impl Element<'_> {
     pub fn name(&self) -> &[u8] {
-        self.0.local_name().into_inner()
+        self.start.local_name().into_inner()
     }
 
-    /// Visits the attributes, each with its name and its value as it is written.
+    /// Visits the attributes, each with its name and its value as it is written. The name has any prefix.
     #[inline]
     pub fn attributes(&self, mut visit: impl FnMut(&[u8], &[u8]) -> Parsed<()>) -> Parsed<()> {
-        for attribute in self.0.attributes().with_checks(false) {
+        for attribute in self.start.attributes().with_checks(false) {
             let attribute = attribute?;
-            visit(attribute.key.local_name().into_inner(), attribute.value.trim_ascii())?;
+            visit(attribute.key.into_inner(), attribute.value.trim_ascii())?;
         }
         Ok(())
     }
 
+    /// The value of an attribute that has no namespace.
     pub fn text(&self, name: &str) -> Option<String> {
-        let mut attributes = self.0.attributes();
+        self.text_where(|key| key.into_inner() == name.as_bytes())
+    }
+
+    /// The value of an attribute of the production extension.
+    pub fn production_text(&self, name: &str) -> Option<String> {
+        self.text_where(|key| {
+            let (namespace, local_name) = self.namespaces.resolve_attribute(key);
+            let is_of_production = match namespace {
+                ResolveResult::Bound(Namespace(namespace)) => namespace == PRODUCTION.as_bytes(),
+                // The file forgot to declare the prefix.
+                ResolveResult::Unknown(_) => true,
+                ResolveResult::Unbound => false,
+            };
+            is_of_production && local_name.into_inner() == name.as_bytes()
+        })
+    }
+
+    /// The namespace that a prefix stands for here.
+    pub fn namespace_of(&self, prefix: &str) -> Option<String> {
+        self.text(&format!("xmlns:{prefix}"))
+    }
+
+    fn text_where(&self, is_wanted: impl Fn(QName) -> bool) -> Option<String> {
+        let mut attributes = self.start.attributes();
         let mut attributes = attributes.with_checks(false).map_while(Result::ok);
-        let attribute = attributes.find(|attribute| attribute.key.local_name().into_inner() == name.as_bytes())?;
+        let attribute = attributes.find(|attribute| is_wanted(attribute.key))?;
         Some(match attribute.normalized_value(XmlVersion::Implicit1_0) {
             Ok(text) => text.into_owned(),
             // Some writers escape nothing, or use their system's encoding.
             Err(_) => text::name(&attribute.value),
         })
+    }
+
+    /// Whether it belongs to a namespace that is not read. 3MF says to ignore such an element, with all that it holds.
+    #[inline]
+    fn is_foreign(&self) -> bool {
+        match self.namespaces.resolve_element(self.start.name()) {
+            (ResolveResult::Bound(Namespace(name)), _) => !OFFICIAL
+                .iter()
+                .chain(&ALSO_READ)
+                .any(|known| name.starts_with(known.as_bytes())),
+            (ResolveResult::Unbound, _) => false,
+            (ResolveResult::Unknown(_), _) => true,
+        }
     }
 
     pub fn integer(&self, name: &str) -> Parsed<Option<u32>> {
@@ -128,22 +182,37 @@ impl<'a> Package<'a> {
         // A mesh takes about as much memory as its XML does.
         require_memory(size as usize, 1)?;
 
-        let mut parser = quick_xml::Reader::from_reader(BufReader::new(entry.take(size.saturating_add(1))));
+        let mut parser = quick_xml::NsReader::from_reader(BufReader::new(entry.take(size.saturating_add(1))));
         let mut buffer = Vec::new();
         let mut depth = 0usize;
+        // While an element of another namespace is open, the depth outside it.
+        let mut foreign_depth = None;
         for count in 1usize.. {
-            match parser.read_event_into(&mut buffer)? {
-                Event::Start(start) => {
-                    depth += 1;
-                    visit(Tag::Start(Element(&start)))?;
+            let event = parser.read_event_into(&mut buffer)?;
+            match &event {
+                Event::Start(start) | Event::Empty(start) => {
+                    let element = Element {
+                        start,
+                        namespaces: parser.resolver(),
+                    };
+                    let is_read = foreign_depth.is_none() && !element.is_foreign();
+                    if is_read {
+                        visit(Tag::Start(element))?;
+                    }
+                    if matches!(event, Event::Start(_)) {
+                        foreign_depth = foreign_depth.or((!is_read).then_some(depth));
+                        depth += 1;
+                    } else if is_read {
+                        visit(Tag::End(start.local_name().into_inner()))?;
+                    }
                 }
-                Event::Empty(start) => {
-                    visit(Tag::Start(Element(&start)))?;
-                    visit(Tag::End(start.local_name().into_inner()))?;
-                }
+                Event::Text(text) if foreign_depth.is_none() => visit(Tag::Text(text))?,
                 Event::End(end) => {
                     depth = depth.saturating_sub(1);
-                    visit(Tag::End(end.local_name().into_inner()))?;
+                    if foreign_depth.is_none() {
+                        visit(Tag::End(end.local_name().into_inner()))?;
+                    }
+                    foreign_depth.take_if(|outside| *outside == depth);
                 }
                 Event::Eof if depth > 0 => fail!("it is cut short"),
                 Event::Eof => break,

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::UNITS;
 use super::mesh::{self, ColorGroups, Mesh};
 use super::package::{Element, Package, Tag, part_name};
+use super::slicer;
 use crate::formats::{Parsed, Reader, fail, text};
-use crate::scene::Shape;
+use crate::scene::{Role, Shape, Unit};
 
 /// Names an object in a package.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -23,6 +24,8 @@ pub(super) struct ObjectKey {
 pub(super) struct Placed {
     pub object: ObjectKey,
     pub transform: DAffine3,
+    /// False for an item that a slicer keeps beside its bed.
+    pub is_printable: bool,
 }
 
 #[derive(Clone, Default)]
@@ -30,12 +33,13 @@ pub(super) struct Object {
     pub name: Option<Arc<str>>,
     pub shape: Option<Shape>,
     pub components: Vec<Placed>,
+    /// It holds for its components too.
+    pub role: Option<Role>,
 }
 
 pub(super) struct Part {
-    pub unit: &'static str,
-    /// The unit's size.
-    pub millimeters: f64,
+    pub unit: Unit,
+    pub has_slicer_settings: bool,
     pub objects: FxHashMap<u32, Object>,
     pub build: Vec<Placed>,
 }
@@ -46,8 +50,8 @@ impl Part {
             name,
             reader: package.reader,
             part: Self {
-                unit: "millimeter",
-                millimeters: 1.0,
+                unit: Unit::MILLIMETER,
+                has_slicer_settings: false,
                 objects: FxHashMap::default(),
                 build: Vec::new(),
             },
@@ -55,9 +59,14 @@ impl Part {
             group: None,
             object: None,
             is_in_mesh: false,
+            setting: None,
         };
         package.parse(name, |tag| match tag {
             Tag::Start(element) => parser.start(&element),
+            Tag::Text(text) => {
+                parser.text(text);
+                Ok(())
+            }
             Tag::End(name) => parser.end(name),
         })?;
         Ok(parser.part)
@@ -74,6 +83,8 @@ struct Parser<'a> {
     object: Option<OpenObject>,
     /// Slices have vertices too.
     is_in_mesh: bool,
+    /// The role that the open element gives its object, if its text is true.
+    setting: Option<Role>,
 }
 
 struct OpenObject {
@@ -96,12 +107,25 @@ impl Parser<'_> {
                     id: element.integer("id")?.ok_or("an object has no id")?,
                     object: Object {
                         name: element.text("name").filter(|name| !name.is_empty()).map(Into::into),
+                        role: match element.text("type").as_deref() {
+                            Some("support" | "solidsupport") => Some(Role::Support),
+                            Some("other") => Some(Role::NotPrinted),
+                            _ => None,
+                        },
                         ..Object::default()
                     },
                     mesh: Mesh::of_object(element, &self.groups),
                 });
             }
-            (b"model", _) => self.set_unit(element)?,
+            (b"metadata" | b"setting", Some(_)) => {
+                let name = element.text("name").or_else(|| element.text("key")).unwrap_or_default();
+                self.part.has_slicer_settings |= name.starts_with("cura:");
+                self.setting = slicer::role_of_cura_setting(&name);
+            }
+            (b"model", _) => {
+                check_required_extensions(element)?;
+                self.set_unit(element)?;
+            }
             (b"basematerials" | b"colorgroup", _) => self.group = element.integer("id")?,
             (b"base" | b"color", _) => self.add_color(element),
             (b"texture2dgroup" | b"compositematerials" | b"multiproperties", _) => {
@@ -115,9 +139,18 @@ impl Parser<'_> {
         Ok(())
     }
 
+    fn text(&mut self, text: &[u8]) {
+        if let (Some(role), Some(open)) = (self.setting, &mut self.object)
+            && text.trim_ascii().eq_ignore_ascii_case(b"true")
+        {
+            open.object.role = Some(role);
+        }
+    }
+
     #[inline]
     fn end(&mut self, name: &[u8]) -> Parsed<()> {
         match name {
+            b"metadata" | b"setting" => self.setting = None,
             b"mesh" | b"displacementmesh" => self.is_in_mesh = false,
             b"basematerials" | b"colorgroup" => self.group = None,
             b"object" => {
@@ -139,8 +172,8 @@ impl Parser<'_> {
         let Some(written) = model.text("unit") else {
             return Ok(());
         };
-        match UNITS.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(&written)) {
-            Some(&unit) => (self.part.unit, self.part.millimeters) = unit,
+        match UNITS.iter().find(|unit| unit.name.eq_ignore_ascii_case(&written)) {
+            Some(&unit) => self.part.unit = unit,
             None => fail!("its unit {written:?} is unknown"),
         }
         Ok(())
@@ -157,9 +190,29 @@ impl Parser<'_> {
     }
 }
 
+/// A file lists the extensions without which it would be read wrongly, by the prefixes of their namespaces.
+fn check_required_extensions(model: &Element) -> Parsed<()> {
+    /// The ends of the namespaces that are read, or that change nothing but how a mesh is coloured or sliced.
+    const KNOWN: [&str; 5] = [
+        "core/2015/02",
+        "production/2015/06",
+        "material/2015/02",
+        "trianglesets/2021/07",
+        "slice/2015/07",
+    ];
+    for prefix in model.text("requiredextensions").unwrap_or_default().split_whitespace() {
+        let namespace = model.namespace_of(prefix).unwrap_or_else(|| prefix.into());
+        let name = namespace.strip_prefix("http://schemas.microsoft.com/3dmanufacturing/");
+        if !name.is_some_and(|name| KNOWN.contains(&name)) {
+            fail!("it requires the extension {namespace:?}, which is not read");
+        }
+    }
+    Ok(())
+}
+
 fn placed(element: &Element, own_part: &Arc<str>) -> Parsed<Placed> {
     let object = ObjectKey {
-        part: match element.text("path") {
+        part: match element.production_text("path") {
             Some(path) if !path.is_empty() => part_name(&path).into(),
             _ => own_part.clone(),
         },
@@ -171,7 +224,11 @@ fn placed(element: &Element, own_part: &Arc<str>) -> Parsed<Placed> {
         Some(text) if !text.trim().is_empty() => transform(text.as_bytes())?,
         _ => DAffine3::IDENTITY,
     };
-    Ok(Placed { object, transform })
+    Ok(Placed {
+        object,
+        transform,
+        is_printable: !matches!(element.text("printable").as_deref(), Some("0" | "false")),
+    })
 }
 
 /// Twelve numbers: where the three axes go, and then the origin.

@@ -9,10 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::package::Package;
 use super::part::{Object, ObjectKey, Part, Placed};
-use super::slicer::{Named, Settings};
+use super::slicer::{ObjectSettings, Piece, Settings};
+use super::volumes::split_volumes;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::model::ModelNode;
-use crate::scene::{MAX_NODES, Model, require_memory};
+use crate::scene::{MAX_NODES, Model, Role, Space, Up, require_memory};
 
 /// How deep components may be nested.
 const MAX_NESTING: usize = 100;
@@ -21,14 +22,14 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     let mut package = Package::open(&bytes, reader)?;
     let root: Arc<str> = package.root()?.into();
     let mut objects = Objects {
-        settings: Settings::read(&mut package),
+        settings: Settings::read(&mut package)?,
         package,
         parts: FxHashMap::default(),
         extents: FxHashMap::default(),
     };
-    let Part { unit, build, .. } = objects.part(&root)?;
-    let unit = *unit;
-    let build = build.clone();
+    let part = objects.part(&root)?;
+    let unit = part.unit;
+    let build = part.build.clone();
     if build.is_empty() {
         fail!("its build has no items");
     }
@@ -36,18 +37,41 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     require_memory(extent.nodes, size_of::<ModelNode>())?;
 
     let mut model = Model {
-        unit: Some(unit),
+        space: Space::new(Some(unit), Some(Up::Z)),
+        has_slicer_settings: !objects.settings.objects.is_empty() || objects.parts[&root].has_slicer_settings,
         ..Model::default()
     };
     for item in &build {
-        let named = Named {
-            object: item.object.id,
-            component: None,
+        let settings = objects.settings.objects.get(&item.object.id);
+        let known = Known {
+            name: settings.and_then(|settings| settings.name.as_ref()),
+            role: (!item.is_printable).then_some(Role::NotPrinted),
+            settings,
         };
-        let node = objects.add_node(&mut model.nodes, item, &root, Some(named));
+        let node = objects.add_node(&mut model.nodes, item, &root, known);
         model.roots.push(node);
     }
+    // Last, so that the nodes of volumes don't change the numbers by which scene files know the others.
+    for (item, &node) in build.iter().zip(&model.roots) {
+        if let Some(settings) = objects.settings.objects.get(&item.object.id) {
+            split_volumes(&mut model.nodes, node, &settings.pieces)?;
+        }
+    }
+    for node in &mut model.nodes {
+        if let (Some(role), Some(shape)) = (node.role, &mut node.shape) {
+            *shape = role.paint(shape);
+        }
+    }
     Ok(model)
+}
+
+/// What a slicer, or the object above, says about an object that is placed.
+#[derive(Clone, Copy)]
+struct Known<'a> {
+    name: Option<&'a Arc<str>>,
+    role: Option<Role>,
+    /// Those that describe its components.
+    settings: Option<&'a ObjectSettings>,
 }
 
 /// What placing an object makes.
@@ -113,29 +137,33 @@ impl Objects<'_> {
         Ok(extent)
     }
 
-    /// Adds the nodes of an object that was counted, and returns the top one. `named` is how a slicer knows it.
-    fn add_node(&self, nodes: &mut Vec<ModelNode>, placed: &Placed, in_part: &str, named: Option<Named>) -> u32 {
+    /// Adds the nodes of an object that was counted, and returns the top one.
+    fn add_node(&self, nodes: &mut Vec<ModelNode>, placed: &Placed, in_part: &str, known: Known) -> u32 {
         let part = &self.parts[&placed.object.part];
-        let Object {
-            name,
-            shape,
-            components,
-        } = &part.objects[&placed.object.id];
-        let scale = part.millimeters / self.parts[in_part].millimeters;
-        let slicers_name = named.and_then(|named| self.settings.names.get(&named));
+        let object: &Object = &part.objects[&placed.object.id];
+        let scale = part.unit.in_terms_of(self.parts[in_part].unit);
+        let role = known.role.or(object.role);
         let index = nodes.len();
         nodes.push(ModelNode {
-            name: name.as_ref().or(slicers_name).cloned(),
+            name: object.name.as_ref().or(known.name).cloned(),
             rest: placed.transform * DAffine3::from_scale(DVec3::splat(scale)),
-            shape: shape.clone(),
+            shape: object.shape.clone(),
+            role,
             ..ModelNode::default()
         });
-        for component in components {
-            let named = named.filter(|named| named.component.is_none()).map(|named| Named {
-                component: Some(component.object.id),
-                ..named
-            });
-            let child = self.add_node(nodes, component, &placed.object.part, named);
+        let mut times_placed = FxHashMap::<u32, usize>::default();
+        for component in &object.components {
+            let nth = times_placed.entry(component.object.id).or_default();
+            let piece: Option<&Piece> = known
+                .settings
+                .and_then(|settings| settings.part(component.object.id, *nth));
+            *nth += 1;
+            let known = Known {
+                name: piece.and_then(|piece| piece.name.as_ref()),
+                role: piece.and_then(|piece| piece.role).or(role),
+                settings: None,
+            };
+            let child = self.add_node(nodes, component, &placed.object.part, known);
             nodes[child as usize].parent = Some(index as u32);
             // An unnamed mesh is labelled as the object that it is a piece of.
             nodes[child as usize].mesh_name = nodes[index].name.clone();

@@ -1,82 +1,122 @@
-//! What PrusaSlicer, Bambu Studio and their kin keep in a part of their own: the names that their users see, and which
-//! meshes only steer the slicing.
+//! What PrusaSlicer, Bambu Studio, OrcaSlicer and Cura say about a project's meshes: the names that their users see, and
+//! which meshes only steer the slicing.
+//!
+//! Bambu Studio and OrcaSlicer describe each *part*, which is a component of an object. PrusaSlicer describes each
+//! *volume*, which is a range of an object's triangles. Cura puts settings into the objects themselves.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::package::{Element, Package, Tag};
+use crate::formats::Parsed;
+use crate::scene::Role;
 
 const PARTS: [&str; 2] = ["metadata/model_settings.config", "metadata/slic3r_pe_model.config"];
-/// The kinds of mesh that are printed as they are.
-const SOLID_KINDS: [&str; 2] = ["normal_part", "ModelPart"];
 
-/// Names an object of the root part, or one of its components' objects.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Named {
-    pub object: u32,
-    pub component: Option<u32>,
+/// A slicer's settings, by the id of an object in the root part.
+#[derive(Default)]
+pub(super) struct Settings {
+    pub objects: FxHashMap<u32, ObjectSettings>,
 }
 
 #[derive(Default)]
-pub(super) struct Settings {
-    pub names: FxHashMap<Named, Arc<str>>,
-    current: Option<Named>,
-    has_modifiers: bool,
+pub(super) struct ObjectSettings {
+    pub name: Option<Arc<str>>,
+    /// In the order of the file.
+    pub pieces: Vec<Piece>,
+}
+
+/// A part or a volume.
+#[derive(Default)]
+pub(super) struct Piece {
+    /// For a part, the id of its component's object.
+    pub id: Option<u32>,
+    /// For a volume, its triangles.
+    pub triangles: Option<RangeInclusive<u32>>,
+    pub name: Option<Arc<str>>,
+    pub role: Option<Role>,
 }
 
 impl Settings {
-    /// A pick needs none of this, so a flaw is only a warning.
-    pub fn read(package: &mut Package) -> Self {
+    pub fn read(package: &mut Package) -> Parsed<Self> {
         let mut settings = Self::default();
         for name in PARTS {
             if !package.has(name) {
                 continue;
             }
-            let parsed = package.parse(name, |tag| {
-                match tag {
-                    Tag::Start(element) => settings.start(&element),
-                    Tag::End(b"object") => settings.current = None,
-                    Tag::End(_) => {}
+            let mut open: Option<(u32, ObjectSettings)> = None;
+            package.parse(name, |tag| {
+                match (tag, &mut open) {
+                    (Tag::Start(element), None) if element.name() == b"object" => {
+                        open = element.integer("id")?.map(|id| (id, ObjectSettings::default()));
+                    }
+                    (Tag::Start(element), Some((_, object))) => object.start(&element)?,
+                    (Tag::End(b"object"), _) => settings.objects.extend(open.take()),
+                    _ => {}
                 }
                 Ok(())
-            });
-            if let Err(fault) = parsed {
-                package
-                    .reader
-                    .warn(format!("the slicer's names are left out: {}", fault.cause));
-            }
+            })?;
         }
-        if settings.has_modifiers {
-            package
-                .reader
-                .warn("a slicer's modifiers and negative parts are shown as solids");
-        }
-        settings
+        Ok(settings)
     }
+}
 
-    fn start(&mut self, element: &Element) {
-        let id = element.integer("id").ok().flatten();
-        let mut kind = None;
+impl ObjectSettings {
+    fn start(&mut self, element: &Element) -> Parsed<()> {
         match element.name() {
-            b"object" => {
-                self.current = id.map(|object| Named {
-                    object,
-                    component: None,
-                })
+            b"part" | b"volume" => {
+                let range = element.integer("firstid")?.zip(element.integer("lastid")?);
+                self.pieces.push(Piece {
+                    id: element.integer("id")?,
+                    triangles: range.map(|(first, last)| first..=last),
+                    name: None,
+                    role: element.text("subtype").as_deref().and_then(role_named),
+                });
             }
-            b"part" => {
-                self.current = self.current.map(|named| Named { component: id, ..named });
-                kind = element.text("subtype");
+            b"metadata" => {
+                let value = element.text("value").unwrap_or_default();
+                let is_of_object = element.text("type").as_deref() == Some("object");
+                let piece = self.pieces.last_mut().filter(|_| !is_of_object);
+                match (element.text("key").as_deref(), piece) {
+                    (Some("name"), None) => self.name = Some(value.into()),
+                    (Some("name"), Some(piece)) => piece.name = Some(value.into()),
+                    (Some("volume_type"), Some(piece)) => piece.role = role_named(&value),
+                    // Older files say only this.
+                    (Some("modifier"), Some(piece)) if value == "1" => piece.role = piece.role.or(Some(Role::Modifier)),
+                    _ => {}
+                }
             }
-            b"metadata" => match (element.text("key").as_deref(), self.current, element.text("value")) {
-                // A volume's name follows its object's.
-                (Some("name"), Some(named), Some(name)) => _ = self.names.entry(named).or_insert(name.into()),
-                (Some("volume_type"), _, value) => kind = value,
-                _ => {}
-            },
             _ => {}
         }
-        self.has_modifiers |= kind.is_some_and(|kind| !SOLID_KINDS.contains(&kind.as_str()));
+        Ok(())
+    }
+
+    /// The part of the component that places this object for the `nth` time, counted from 0.
+    pub fn part(&self, id: u32, nth: usize) -> Option<&Piece> {
+        let parts = || self.pieces.iter().filter(|piece| piece.id == Some(id));
+        parts().nth(nth).or_else(|| parts().next())
+    }
+}
+
+/// `None` for material. The slicers take a kind that they don't know for material too.
+fn role_named(kind: &str) -> Option<Role> {
+    match kind {
+        "negative_part" | "NegativeVolume" => Some(Role::Negative),
+        "modifier_part" | "ParameterModifier" | "1" => Some(Role::Modifier),
+        "support_blocker" | "SupportBlocker" => Some(Role::SupportBlocker),
+        "support_enforcer" | "SupportEnforcer" => Some(Role::SupportEnforcer),
+        _ => None,
+    }
+}
+
+/// The role that one of Cura's settings gives an object when it is true.
+pub(super) fn role_of_cura_setting(name: &str) -> Option<Role> {
+    match name.strip_prefix("cura:").unwrap_or(name) {
+        "anti_overhang_mesh" => Some(Role::SupportBlocker),
+        "infill_mesh" | "cutting_mesh" => Some(Role::Modifier),
+        "support_mesh" => Some(Role::Support),
+        _ => None,
     }
 }

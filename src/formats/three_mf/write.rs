@@ -15,7 +15,7 @@ use super::UNITS;
 use crate::formats::solids::{Solid, Solids};
 use crate::formats::{Encoded, Parsed};
 use crate::scene::material::srgb_from_linear;
-use crate::scene::{Item, Key, Scene};
+use crate::scene::{Item, Key, Scene, Space, Unit, Up};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 const CONTENT_TYPES: &str = r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
@@ -31,7 +31,13 @@ const CORE: &str = "http://schemas.microsoft.com/3dmanufacturing/core/2015/02";
 const COLORS_ID: usize = 1;
 
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
-    let solids = Solids::of(scene)?;
+    // Metres are not kept, since they are every glTF's unit, and some slicers take any 3MF for millimetres.
+    let own_unit = scene
+        .space()
+        .unit
+        .filter(|unit| UNITS.contains(unit) && *unit != Unit::METER);
+    let unit = own_unit.unwrap_or(Unit::MILLIMETER);
+    let solids = Solids::of(scene, Space::new(Some(unit), Some(Up::Z)))?;
     let mut writer = Writer {
         scene,
         solids: &solids,
@@ -48,7 +54,7 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
         let id = writer.add_assembly(group)?;
         writeln!(build, r#"<item objectid="{id}"/>"#)?;
     }
-    let model = writer.model(&build)?;
+    let model = writer.model(&build, unit.name)?;
 
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, xml) in [
@@ -118,20 +124,17 @@ impl Writer<'_> {
     }
 
     fn add_mesh(&mut self, solid: &Solid) -> Parsed<()> {
-        let own_color = self.color_index(solid.items[0]);
-        let mut mesh = WeldedMesh::default();
+        let colors: Vec<usize> = solid.items.iter().map(|item| self.color_index(item)).collect();
+        let own_color = colors[0];
+        let mesh = self.solids.mesh(solid);
         let mut triangles = String::new();
-        for item in &solid.items {
-            let color = self.color_index(item);
-            let first = mesh.triangles.len();
-            self.solids.triangles(item, |corners| mesh.add(corners));
-            for [a, b, c] in &mesh.triangles[first..] {
-                write!(triangles, r#"<triangle v1="{a}" v2="{b}" v3="{c}""#)?;
-                if color != own_color {
-                    write!(triangles, r#" pid="{COLORS_ID}" p1="{color}""#)?;
-                }
-                triangles += "/>\n";
+        for ([a, b, c], &item) in mesh.triangles.iter().zip(&mesh.tags) {
+            write!(triangles, r#"<triangle v1="{a}" v2="{b}" v3="{c}""#)?;
+            let color = colors[item as usize];
+            if color != own_color {
+                write!(triangles, r#" pid="{COLORS_ID}" p1="{color}""#)?;
             }
+            triangles += "/>\n";
         }
         let is_painted = |item: &&Item| item.material.texture.is_some() || !item.primitives.vertices.colors.is_empty();
         if solid.items.iter().any(is_painted) {
@@ -162,15 +165,7 @@ impl Writer<'_> {
         *self.colors.entry(color).or_insert(next)
     }
 
-    fn model(&mut self, build: &str) -> Parsed<String> {
-        let mut unit = "millimeter";
-        match self.scene.unit() {
-            Some(own) if UNITS.iter().any(|(known, _)| *known == own) => unit = own,
-            Some(own) => self
-                .lost
-                .push(format!("3MF has no unit {own}, so each is written as a millimetre")),
-            None => {}
-        }
+    fn model(&mut self, build: &str, unit: &str) -> Parsed<String> {
         let mut colors: Vec<_> = self.colors.iter().collect();
         colors.sort_unstable_by_key(|&(_, index)| index);
 
@@ -187,29 +182,5 @@ impl Writer<'_> {
             "</basematerials>\n{objects}</resources><build>\n{build}</build></model>"
         )?;
         Ok(xml)
-    }
-}
-
-/// Corners at one place are one vertex, since a slicer takes a mesh for closed only if its triangles share them.
-#[derive(Default)]
-struct WeldedMesh {
-    points: Vec<DVec3>,
-    triangles: Vec<[usize; 3]>,
-    known: FxHashMap<[u64; 3], usize>,
-}
-
-impl WeldedMesh {
-    fn add(&mut self, corners: [DVec3; 3]) {
-        let [a, b, c] = corners.map(|corner| {
-            // Adding zero turns −0 into 0.
-            let bits = (corner + 0.0).to_array().map(f64::to_bits);
-            *self.known.entry(bits).or_insert_with(|| {
-                self.points.push(corner);
-                self.points.len() - 1
-            })
-        });
-        if a != b && b != c && c != a {
-            self.triangles.push([a, b, c]);
-        }
     }
 }

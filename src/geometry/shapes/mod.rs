@@ -8,9 +8,11 @@
 //! | `interface` | The trait, and its results |
 //! | `triangle`, `sphere`, `segment`, `point` | The shapes |
 //! | `primitive` | The enum over them |
+//! | `cut_sphere` | Whether what planes leave of a sphere reaches into a selected region |
 //! | `coverage` | Whether a mesh's triangles together cover a pixel |
 
 mod coverage;
+mod cut_sphere;
 mod interface;
 mod point;
 mod primitive;

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3};
 
+use super::cut_sphere::CutSphere;
 use super::{Geometry, Intersection, SurfacePoint};
 use crate::geometry::region::clamp_share;
 use crate::geometry::{
@@ -206,9 +207,15 @@ impl Geometry for Sphere {
         if planes.iter().any(|plane| plane.height(center) < -radius_along(plane)) {
             return Overlap::No;
         }
-        // What a plane leaves of a sphere has no simple outline.
-        if planes.iter().any(|plane| plane.height(center) < radius_along(plane)) {
-            return Overlap::Unsure;
+        let cuts = |plane: &Plane| plane.height(center) < radius_along(plane);
+        if planes.iter().any(cuts) {
+            let view_from_unit = DAffine3::from_mat3_translation(view_from_local.matrix3 * self.radius, center);
+            let kept = CutSphere::new(view_from_unit, planes.into_iter().filter(cuts));
+            return if kept.reaches_into(selector) {
+                Overlap::Yes
+            } else {
+                Overlap::Unsure
+            };
         }
         let crosses = |side| {
             let ray = view.ray(self.nearest_on_side(view, drawn_as.placement, side));

@@ -78,7 +78,7 @@ pub fn add_model(scene: &mut Scene, parent: ObjectId, node: Node, model: Model) 
         .transform(scene.world_from_local(parent).unwrap() * node.local);
     let mut builder = SceneBuilder::default();
     builder.add_model(None, in_world, holder).unwrap();
-    scene.merge(builder.finish(Vec::new()))[0]
+    scene.try_merge(builder.finish(Vec::new())).unwrap()[0]
 }
 
 /// A square with a random pattern of holes.

@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2};
 use crate::query::{IdImage, Proof, Reason, Texel, Verdict, audit, resolve};
 use crate::scene::{ObjectId, Scene};
 use crate::support::{device, paper};
-use crate::{Drag, DragMode, Error, Node, PixelRect, Query, Shape, Snap};
+use crate::{Drag, DragMode, Error, Layers, Maps, Node, PixelRect, Query, Shape, Snap};
 
 /// On the ball, and on the tile.
 const PIXELS: [UVec2; 2] = [UVec2::new(60, 70), UVec2::new(140, 60)];
@@ -85,8 +85,30 @@ fn a_flipped_y_disagrees() {
             .copied()
             .collect()
     });
-    assert_eq!(verdicts, [None; 2]);
+    assert_eq!(verdicts, [Some(Verdict::Refuted(Reason::NotDrawn)); 2]);
     assert!(share > 1.9, "where they are drawn and where they belong");
+}
+
+#[test]
+fn an_object_that_was_not_drawn_over_the_background_is_refuted() {
+    let (verdicts, _) = judge(|texels, _, _| texels.fill(Texel::default()));
+    assert_eq!(verdicts, [Some(Verdict::Refuted(Reason::NotDrawn)); 2]);
+}
+
+#[test]
+fn maps_of_a_faulty_image_hold_what_the_ray_meets() {
+    let (drawn_scene, _) = paper::scene_of([paper::ball("ball", 2.0, [-1.0, 0.0, 0.0])]);
+    let (scene, _) = paper::scene_of([paper::ball("ball", 2.0, [1.0, 0.0, 0.0])]);
+    let mut picker = device::picker();
+    let view = paper::view();
+    let ids = picker.ids.read(drawn_scene.world(), &view, view.rect).unwrap();
+    let maps = Maps::of_image(&scene, &ids, Layers::all()).unwrap();
+    let cast = scene.cast_maps(&view, Layers::all()).unwrap();
+    assert_eq!((&maps.ids, &maps.depths), (&cast.ids, &cast.depths));
+    // In the middle row, one pixel shows only the stale ball, and one only the true ball.
+    let row = 100 * paper::SIZE[0] as usize;
+    let found = [75, 125].map(|x| (maps.ids[row + x], maps.verdicts[row + x]));
+    assert_eq!(found, [(0, 3), (1, 3)]);
 }
 
 #[test]

@@ -27,8 +27,14 @@ fn judge(scene: &Scene, view: &View, oracle: &Oracle, pixel: UVec2, pick: Option
     if !oracle.agrees(pixel, cast.as_ref()) {
         return Err("the ray cast is not the oracle's");
     }
-    let Some(pick) = pick else { return Ok(()) };
     let place = |hit: crate::Hit| (hit.object, hit.primitive, hit.point);
+    let Some(pick) = pick.filter(|pick| pick.is_drawn) else {
+        return if pick.map(|pick| place(pick.hit)) == cast.map(place) {
+            Ok(())
+        } else {
+            Err("the pick of an empty pixel is not what the ray meets first")
+        };
+    };
     if pick.verdict != Verdict::Confirmed {
         let names_the_first = pick.nearer.is_none_or(|nearer| Some(place(nearer)) == cast.map(place));
         return if names_the_first {

@@ -10,7 +10,7 @@ use super::tables::Tables;
 use crate::error::Result;
 use crate::gpu::{Batch, Binding, Bindings, Buffer, Device, Load, Memory, Queue};
 use crate::render::arrange::stored_kind;
-use crate::render::binder::State;
+use crate::render::binder::{Indices, State};
 use crate::render::cull::CellOfItem;
 use crate::render::draws::Preparer;
 use crate::render::pass::Pass;
@@ -189,10 +189,10 @@ fn states(tables: &Tables, context: &mut Context) -> Result<Vec<State>> {
         let mut state = context.preparer.material_state(item, kind)?;
         if kind.is_triangles() {
             state.vertices = Some(call.page);
-            state.indices = Some(call.page);
+            state.indices = Some(Indices::of_triangles(call.page));
         } else {
             state.rows = Some(call.page.bindings);
-            state.indices = Some(context.preparer.store.quads());
+            state.indices = Some(Indices::of_quads(context.preparer.store.quads()));
         }
         states.push(state);
     }

@@ -165,6 +165,8 @@ fn a_scan_opens_safely_is_measured_where_it_is_shown_and_keeps_its_crop() {
     assert!(Desk::open("a.csv", scan, None).editor.navigation.is_z_up());
     let mut desk = Desk::open("a.csv", scan, Some(camera()));
     assert_eq!(desk.editor.choices.tool, Tool::Navigate);
+    assert_eq!(desk.editor.up(), DVec3::Z, "a scan's heights are z under any camera");
+    desk.editor.declare_up();
     desk.apply(Action::Tool(Tool::Measure));
     desk.click([-3.0, 0.0, 0.0]);
     assert_eq!(desk.editor.pick.unwrap().hit.point, desk.editor.measuring.open[0].point);

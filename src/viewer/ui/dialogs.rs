@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use egui::{Button, Id, Modal, Ui};
 
-use super::help;
 use super::widgets::and_more;
+use super::{column_dialog, help};
 use crate::viewer::action::{Action, FileAction, Reply, Requests, WidgetAction};
 use crate::viewer::editor::Editor;
 use crate::viewer::files::{Files, Notice};
@@ -30,6 +30,14 @@ pub(super) fn show(ui: &Ui, editor: &Editor, files: &Files, requests: &mut Reque
         let shown = modal(ui, "notice", |ui| show_notice(ui, notice));
         if shown.inner || shown.should_close() {
             requests.replies.push(Reply::DismissNotice);
+        }
+    } else if let Some(question) = &files.column_question {
+        if modal(ui, "columns", |ui| {
+            column_dialog::show(ui, question, &mut requests.replies)
+        })
+        .should_close()
+        {
+            requests.replies.push(Reply::CancelTable);
         }
     } else if files.is_leaving() && !files.has_dialog() && !is_saved {
         let shown = modal(ui, "unsaved", |ui| ask_about_edits(ui, &files.name()));

@@ -42,7 +42,7 @@ pub(super) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
     }
     let preview = aim.and_then(|aim| {
         projector.marker(aim.mark.point, aim.pick.hit.snap, INK);
-        let up = editor.navigation.sky();
+        let up = editor.up();
         editor
             .measuring
             .preview(&editor.scene, editor.choices.measure, aim.mark, up)

@@ -1,15 +1,17 @@
 //! The right panel. From the top: the pick, the measurements, the selection, a cloud's or molecule's look, the time,
-//! the sections, what lies behind the click, and the scene's warnings. A part with nothing to say is left out.
+//! the sections, the unit, what lies behind the click, and the scene's warnings. A part with nothing to say is left out.
 
-use egui::{Button, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
+use egui::{Button, ComboBox, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
 
-use super::text::vector;
+use super::text::place;
 use super::transform::TransformFields;
 use super::widgets::{and_more, figures, fit_slider, heading, row};
 use super::{look, measurement, pick, sections};
+use crate::scene::{Scene, Unit};
 use crate::viewer::action::{Action, Requests, WidgetAction};
 use crate::viewer::choices::Tool;
 use crate::viewer::editor::Editor;
+use crate::viewer::figures::symbol;
 
 const MAX_WARNINGS: usize = 12;
 const SPREADS: std::ops::RangeInclusive<f64> = 0.05..=3.0;
@@ -26,10 +28,34 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields
     with_own_id(ui, "explosion", |ui| show_explosion(ui, editor, requests));
     with_own_id(ui, "time", |ui| show_time(ui, editor, requests));
     with_own_id(ui, "sections", |ui| sections::show(ui, editor, requests));
+    with_own_id(ui, "scene", |ui| {
+        heading(ui, "Scene");
+        row(ui, "Unit", |ui| show_unit(ui, &editor.scene, requests));
+    });
     if editor.hits_on_ray.len() > 1 {
         pick::show_hits_on_ray(ui, editor, requests);
     }
     show_warnings(ui, editor, requests);
+}
+
+fn show_unit(ui: &mut Ui, scene: &Scene, requests: &mut Requests) {
+    let chosen = scene.notes.unit.as_deref();
+    ComboBox::from_id_salt("unit")
+        .width(76.0)
+        .height(400.0)
+        .selected_text(scene.unit().map_or("No unit".into(), symbol))
+        .show_ui(ui, |ui| {
+            for unit in [None].into_iter().chain(Unit::LENGTHS.map(|unit| Some(unit.name))) {
+                if ui
+                    .selectable_label(chosen == unit, unit.unwrap_or("as the files say"))
+                    .clicked()
+                {
+                    requests.widgets.push(WidgetAction::SetUnit(unit));
+                }
+            }
+        })
+        .response
+        .on_hover_text("What the coordinates are in. Nothing moves, but exports and added files are converted by it.");
 }
 
 fn show_warnings(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
@@ -93,7 +119,7 @@ fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields,
     heading(ui, "Selection");
     ui.add(Label::new(name).truncate());
     if let Some(bounds) = editor.selection.last_bounds() {
-        figures(ui, "Size", vector(bounds.size()));
+        figures(ui, "Size", place(&editor.scene, bounds.size()));
     }
     transform.show(ui, editor, requests);
     if editor.scene.look(editor.selection.objects()[0]).is_some() {

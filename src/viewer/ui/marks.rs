@@ -4,13 +4,12 @@ use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, v
 use glam::{DVec2, DVec3};
 
 use super::projector::{Projector, SHADE};
-use super::text::amount;
+use super::text::length;
 use super::theme::{ACCENT, AXES, INK, verdict_color};
 use super::widgets::plate;
 use crate::interact::handles::{Handle, Handles, Motion};
 use crate::viewer::choices::Tool;
 use crate::viewer::editor::Editor;
-use crate::viewer::figures::{Figure, Quantity};
 use crate::viewer::gesture::Gesture;
 use crate::viewer::mouse::Mouse;
 
@@ -76,13 +75,8 @@ impl Projector {
     /// The way that something has been moved, and its length.
     fn moved(&self, from: DVec3, to: DVec3, editor: &Editor) {
         self.dashed_line([from, to], INK);
-        let distance = Figure {
-            name: "Distance",
-            quantity: Quantity::Length,
-            value: from.distance(to),
-        };
-        if let Some(at) = self.project(to) {
-            let text = amount(&distance, editor.scene.unit());
+        let text = length(&editor.scene, from.distance(to));
+        if let Some(at) = self.project(to).filter(|_| !text.is_empty()) {
             plate(&self.painter, at + vec2(22.0, -16.0), Align2::LEFT_BOTTOM, text, INK);
         }
     }

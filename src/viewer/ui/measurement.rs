@@ -1,15 +1,15 @@
 //! The inspector's list of measurements. Each shows its main figure, and unfolds to all of them.
 
 use egui::collapsing_header::CollapsingState;
-use egui::{Align, ComboBox, Id, Layout, RichText, TextEdit, Ui};
+use egui::{Align, Id, Layout, RichText, TextEdit, Ui};
 
-use super::text::{amount, vector};
+use super::text::{amount, place};
 use super::theme::{MEASURE, TROUBLE, verdict_color};
 use super::widgets::{figures, heading, row};
 use crate::scene::Scene;
 use crate::viewer::action::{Action, FileAction, Requests, WidgetAction};
 use crate::viewer::editor::Editor;
-use crate::viewer::figures::{Measured, UNITS, feature_name, symbol, table};
+use crate::viewer::figures::{Measured, feature_name, table};
 use crate::viewer::names::caption;
 
 const NAME_WIDTH: f32 = 104.0;
@@ -30,12 +30,11 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
             .show_header(ui, |ui| show_header(ui, scene, index, measured, requests))
             .body_unindented(|ui| show_details(ui, scene, measured));
     }
+    if editor.measuring.shown().next().is_none() {
+        return;
+    }
     ui.add_space(4.0);
     ui.horizontal(|ui| {
-        show_unit(ui, scene, requests);
-        if editor.measuring.shown().next().is_none() {
-            return;
-        }
         if ui.button("Copy").clicked() {
             ui.ctx().copy_text(table(scene, editor.measuring.shown(), "\t"));
             requests.widgets.push(WidgetAction::Say("Copied, for a spreadsheet"));
@@ -81,7 +80,7 @@ fn show_details(ui: &mut Ui, scene: &Scene, measured: &Measured) {
         figures(ui, figure.name, amount(figure, scene.unit()));
     }
     if let Some([from, to]) = measured.ends {
-        figures(ui, "X  Y  Z", vector(to - from));
+        figures(ui, "X  Y  Z", place(scene, to - from));
     }
     row(ui, "Verdict", |ui| {
         ui.colored_label(verdict_color(measured.verdict()), measured.verdict().to_string());
@@ -93,28 +92,8 @@ fn show_details(ui: &mut Ui, scene: &Scene, measured: &Measured) {
         figures(
             ui,
             feature_name(mark),
-            format!("{}\n{}", caption(scene, mark.object), vector(point)),
+            format!("{}\n{}", caption(scene, mark.object), place(scene, point)),
         );
     }
     ui.add_space(4.0);
-}
-
-fn show_unit(ui: &mut Ui, scene: &Scene, requests: &mut Requests) {
-    let chosen = scene.notes.unit.as_deref();
-    ComboBox::from_id_salt("unit")
-        .width(76.0)
-        .height(300.0)
-        .selected_text(scene.unit().map_or("No unit".into(), symbol))
-        .show_ui(ui, |ui| {
-            for unit in [None].into_iter().chain(UNITS.map(|(name, _)| Some(name))) {
-                if ui
-                    .selectable_label(chosen == unit, unit.unwrap_or("as the files say"))
-                    .clicked()
-                {
-                    requests.widgets.push(WidgetAction::SetUnit(unit));
-                }
-            }
-        })
-        .response
-        .on_hover_text("What the coordinates are in. Nothing is converted.");
 }

@@ -12,10 +12,11 @@
 //! | `pick`, `measurement`, `transform`, `look`, `sections` | Its larger parts |
 //! | `marks`, `dimensions`, `projector` | Over the image, at places in the scene: handles and markers, and measurements |
 //! | `compass`, `difference`, `banners` | Also over it: the axes, the audit, and messages |
-//! | `dialogs`, `help` | What takes all input |
+//! | `dialogs`, `column_dialog`, `help` | What takes all input |
 //! | `theme`, `text`, `widgets` | Colours, how names and numbers are written, and small shared pieces |
 
 mod banners;
+mod column_dialog;
 mod compass;
 mod dialogs;
 mod difference;

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
 
-use super::text::{number, vector};
+use super::text::{length, number, place};
 use super::theme::{FAINT, verdict_color};
 use super::widgets::{and_more, figures, heading, row};
 use crate::query::{Hit, Pick, Verdict};
@@ -29,15 +29,15 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let scene = &editor.scene;
     let Hit { object, point, .. } = pick.hit;
     show_verdict(ui, scene, &pick);
-    let place = RichText::new(vector(point - scene.explosion_shift(object)));
-    ui.add(Label::new(place.monospace().size(12.5)).wrap().selectable(true));
+    let text = RichText::new(place(scene, point - scene.explosion_shift(object)));
+    ui.add(Label::new(text.monospace().size(12.5)).wrap().selectable(true));
     if let Some(number) = pick.hit.primitive.filter(|_| scene.is_cloud(object)) {
         show_values(ui, scene, object, number);
     }
     ui.collapsing(RichText::new("How it is known").size(12.5).color(FAINT), |ui| {
         show_nearer(ui, scene, &pick, requests);
         show_path(ui, scene, object);
-        show_figures(ui, &pick);
+        show_figures(ui, scene, &pick);
     });
 }
 
@@ -55,7 +55,7 @@ pub(super) fn show_hits_on_ray(ui: &mut Ui, editor: &Editor, requests: &mut Requ
     for hit in editor.hits_on_ray.iter().take(MAX_HITS) {
         let is_selected = editor.selection.contains(hit.object);
         let button = Button::selectable(is_selected, caption(&editor.scene, hit.object))
-            .shortcut_text(number(hit.distance, hit.distance))
+            .shortcut_text(length(&editor.scene, hit.distance))
             .truncate()
             .min_size(egui::vec2(ui.available_width().max(0.0), 0.0));
         if ui.add(button).clicked() {
@@ -92,6 +92,9 @@ fn show_verdict(ui: &mut Ui, scene: &Scene, pick: &Pick) {
         Verdict::Refuted(reason) => {
             ui.colored_label(color, format!("It can't be dragged: {reason}."));
         }
+        Verdict::Edge if !pick.is_drawn => {
+            ui.weak("The ray meets it, though it is too fine to be drawn here.");
+        }
         Verdict::Edge if pick.nearer.is_some() => {
             ui.weak("The ray first grazes something too fine to be drawn.");
         }
@@ -110,7 +113,7 @@ fn show_nearer(ui: &mut Ui, scene: &Scene, pick: &Pick, requests: &mut Requests)
                 select(ui, nearer.object, requests);
             }
         });
-        figures(ui, "At", vector(nearer.point));
+        figures(ui, "At", place(scene, nearer.point));
     } else if pick.nearest == Some(true) {
         figures(ui, "Nearer", "nothing");
     }
@@ -126,12 +129,14 @@ fn show_path(ui: &mut Ui, scene: &Scene, object: ObjectId) {
     });
 }
 
-fn show_figures(ui: &mut Ui, pick: &Pick) {
+fn show_figures(ui: &mut Ui, scene: &Scene, pick: &Pick) {
     let hit = &pick.hit;
-    figures(ui, "Analytic", vector(hit.point));
-    figures(ui, "From depth", vector(pick.depth_point));
-    let gap = pick.depth_point.distance(hit.point);
-    figures(ui, "Gap", format!("{gap:.1e}, bound {:.1e}", pick.depth_bound));
+    figures(ui, "Analytic", place(scene, hit.point));
+    if pick.is_drawn {
+        figures(ui, "From depth", place(scene, pick.depth_point));
+        let gap = pick.depth_point.distance(hit.point);
+        figures(ui, "Gap", format!("{gap:.1e}, bound {:.1e}", pick.depth_bound));
+    }
     let normal = hit.normal.to_array().map(|part| number(part, 1.0));
     figures(ui, "Normal", normal.join("  "));
     let mut pixel = format!("{},{}", hit.pixel.x, hit.pixel.y);

@@ -2,7 +2,7 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::text::vector;
+use super::text::place;
 use super::theme::FAINT;
 use crate::gpu::DeviceInfo;
 use crate::query::Pick;
@@ -29,7 +29,7 @@ fn status(editor: &Editor, mouse: &Mouse) -> String {
     match (&mouse.gesture, aimed.or(mouse.hover.pick)) {
         (Some(Gesture::Drag { drag, .. }), _) => format!(
             "Moved by  {}     X, Y or Z keeps to an axis. Esc cancels",
-            vector(drag.point() - drag.grab())
+            place(&editor.scene, drag.point() - drag.grab())
         ),
         (Some(Gesture::Pull { .. } | Gesture::Section { .. }), _) => "Esc cancels".into(),
         (_, Some(pick)) => describe(&editor.scene, &pick),
@@ -39,8 +39,8 @@ fn status(editor: &Editor, mouse: &Mouse) -> String {
 
 fn describe(scene: &Scene, pick: &Pick) -> String {
     let object = pick.hit.object;
-    let place = vector(pick.hit.point - scene.explosion_shift(object));
-    let mut text = format!("{}     {place}     {}", caption(scene, object), pick.verdict);
+    let point = place(scene, pick.hit.point - scene.explosion_shift(object));
+    let mut text = format!("{}     {point}     {}", caption(scene, object), pick.verdict);
     for (name, value) in pick
         .hit
         .primitive

@@ -3,6 +3,7 @@
 use egui::Ui;
 use glam::DVec3;
 
+use crate::scene::Scene;
 use crate::viewer::commands::Command;
 use crate::viewer::figures::{Figure, Quantity, symbol};
 
@@ -24,9 +25,32 @@ pub(super) fn number(value: f64, size: f64) -> String {
     if rounds_to_zero { text.replace('-', "") } else { text }
 }
 
-pub(super) fn vector(vector: DVec3) -> String {
+fn vector(vector: DVec3) -> String {
     let size = vector.abs().max_element();
     vector.to_array().map(|part| number(part, size)).join("  ")
+}
+
+/// A point or an offset in the scene, with its unit if that is known.
+pub(super) fn place(scene: &Scene, point: DVec3) -> String {
+    let numbers = vector(point);
+    match (scene.unit().map(symbol), scene.height_unit().map(symbol)) {
+        (Some(unit), Some(height_unit)) => format!("{numbers} {unit}, z\u{a0}{height_unit}"),
+        (Some(unit), None) => format!("{numbers}\u{a0}{unit}"),
+        (None, _) => numbers,
+    }
+}
+
+/// A length in the scene with its unit, or nothing where its axes differ in their units.
+pub(super) fn length(scene: &Scene, value: f64) -> String {
+    if scene.space().length_factors() != Ok(DVec3::ONE) {
+        return String::new();
+    }
+    let figure = Figure {
+        name: "Distance",
+        quantity: Quantity::Length,
+        value,
+    };
+    amount(&figure, scene.unit())
 }
 
 /// A command's keys as this platform writes them; empty if it has none.

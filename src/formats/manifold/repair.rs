@@ -1,0 +1,123 @@
+//! From paired sides to a manifold mesh. Corners share a vertex only if paired sides lead from one to the other.
+
+use rustc_hash::FxHashMap;
+
+use super::bodies::triangles_to_flip;
+use super::edges::{Twins, are_opposite};
+use super::triangles::{Mesh, Side};
+
+impl Mesh {
+    /// The same surface with manifold edges, and with its closed bodies facing outwards.
+    pub fn made_manifold(self) -> Self {
+        let twins = Twins::of(&self);
+        let flips = triangles_to_flip(&self, &twins);
+        let mut mesh = self.with_one_vertex_for_each_fan(&twins);
+        let midpoints = mesh.add_midpoints_to_doubled_edges(&twins);
+        for (triangle, &flip) in flips.iter().enumerate() {
+            let first_added = mesh.triangles.len();
+            mesh.split(triangle, &midpoints);
+            for piece in (first_added..mesh.triangles.len()).chain([triangle]).filter(|_| flip) {
+                mesh.triangles[piece].swap(1, 2);
+            }
+        }
+        mesh
+    }
+
+    /// A corner is named by the side that starts at it.
+    fn with_one_vertex_for_each_fan(&self, twins: &Twins) -> Self {
+        let mut points = Vec::new();
+        let mut vertices = vec![None; 3 * self.triangles.len()];
+        let mut waiting = Vec::new();
+        for seed in self.sides() {
+            if vertices[seed.index()].is_some() {
+                continue;
+            }
+            waiting.push(seed);
+            while let Some(corner) = waiting.pop() {
+                if vertices[corner.index()].replace(points.len() as u32).is_none() {
+                    waiting.extend(self.corners_beside(corner, twins).into_iter().flatten());
+                }
+            }
+            let [point, _] = self.end_points(seed);
+            points.push(point);
+        }
+        let (triangles, _) = vertices.as_chunks::<3>();
+        Self {
+            points,
+            triangles: triangles
+                .iter()
+                .map(|corners| corners.map(Option::unwrap_or_default))
+                .collect(),
+            tags: self.tags.clone(),
+        }
+    }
+
+    /// The corners at the same vertex, in the triangles across the two sides that meet at a corner.
+    fn corners_beside(&self, corner: Side, twins: &Twins) -> [Option<Side>; 2] {
+        let leaving = corner;
+        let arriving = corner.next().next();
+        let across_leaving = |twin: Side| {
+            if are_opposite(self, leaving, twin) {
+                twin.next()
+            } else {
+                twin
+            }
+        };
+        let across_arriving = |twin: Side| {
+            if are_opposite(self, arriving, twin) {
+                twin
+            } else {
+                twin.next()
+            }
+        };
+        [
+            twins.get(leaving).map(across_leaving),
+            twins.get(arriving).map(across_arriving),
+        ]
+    }
+
+    /// Where a body touches itself along one edge, two pairs of sides have the same two vertices. All pairs but the
+    /// first get a vertex in their middle, which is returned for both of their sides.
+    fn add_midpoints_to_doubled_edges(&mut self, twins: &Twins) -> FxHashMap<u32, u32> {
+        let mut pairs = Vec::new();
+        for side in self.sides() {
+            if let Some(twin) = twins.get(side).filter(|&twin| side < twin) {
+                let [start, end] = self.ends(side);
+                pairs.push(([start.min(end), start.max(end)], side, twin));
+            }
+        }
+        pairs.sort_unstable();
+        let mut midpoints = FxHashMap::default();
+        for &[(earlier_edge, ..), (edge, side, twin)] in pairs.array_windows() {
+            if edge == earlier_edge {
+                let [start, end] = self.end_points(side);
+                midpoints.insert(side.0, self.points.len() as u32);
+                midpoints.insert(twin.0, self.points.len() as u32);
+                self.points.push(start.midpoint(end));
+            }
+        }
+        midpoints
+    }
+
+    /// Cuts a triangle at the midpoints of those of its sides that have one. The new pieces go to the end.
+    fn split(&mut self, triangle: usize, midpoints: &FxHashMap<u32, u32>) {
+        let whole = self.triangles[triangle];
+        let first_added = self.triangles.len();
+        for (corner, side) in Side::of_triangle(triangle).into_iter().enumerate() {
+            let Some(&middle) = midpoints.get(&side.0) else {
+                continue;
+            };
+            let ends = [whole[corner], whole[(corner + 1) % 3]];
+            let mut sides = (first_added..self.triangles.len())
+                .chain([triangle])
+                .flat_map(Side::of_triangle);
+            let Some(side) = sides.find(|&side| self.ends(side) == ends) else {
+                continue;
+            };
+            let [_, apex] = self.ends(side.next());
+            self.triangles[side.triangle()] = [ends[0], middle, apex];
+            self.triangles.push([middle, ends[1], apex]);
+            self.tags.push(self.tags[triangle]);
+        }
+    }
+}

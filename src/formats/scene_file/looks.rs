@@ -1,0 +1,54 @@
+//! How a cloud or a molecule is shown, in a scene file: the size of its points or atoms, and what colours them.
+
+use super::schema::FileLook;
+use crate::formats::{Parsed, fail};
+use crate::scene::{Coloring, Column, Look};
+
+const COLORINGS: [(&str, Coloring); 4] = [
+    ("x", Coloring::Axis(0)),
+    ("y", Coloring::Axis(1)),
+    ("z", Coloring::Axis(2)),
+    ("chain", Coloring::Chain),
+];
+/// A point's width in pixels, or an atom's share of its radius.
+const SIZES: std::ops::RangeInclusive<f32> = 0.01..=256.0;
+
+/// `None` if it is shown as its file has it.
+pub(super) fn write(look: &Look, columns: &[Column]) -> Option<FileLook> {
+    let mut written = FileLook {
+        size: look.size,
+        ..FileLook::default()
+    };
+    if let Coloring::Column(index) = look.coloring {
+        written.color_by = Some("value".into());
+        written.value = columns.get(index).map(|column| column.name.clone());
+    } else if let Some((name, _)) = COLORINGS.into_iter().find(|&(_, coloring)| coloring == look.coloring) {
+        written.color_by = Some(name.into());
+    }
+    (written.size.is_some() || written.color_by.is_some()).then_some(written)
+}
+
+/// A cloud that no longer has the value which coloured it gets its own colours.
+pub(super) fn read(written: &FileLook, columns: &[Column]) -> Parsed<Look> {
+    if written.size.is_some_and(|size| !SIZES.contains(&size)) {
+        fail!("a look's size must lie between {} and {}", SIZES.start(), SIZES.end());
+    }
+    let coloring = match written.color_by.as_deref() {
+        None => Coloring::Own,
+        Some("value") => {
+            let index = columns
+                .iter()
+                .position(|column| Some(&column.name) == written.value.as_ref());
+            index.map_or(Coloring::Own, Coloring::Column)
+        }
+        Some(name) => match COLORINGS.into_iter().find(|&(known, _)| known == name) {
+            Some((_, coloring)) => coloring,
+            None => fail!("\"color_by\" is x, y, z, chain or value, and not {name:?}"),
+        },
+    };
+    Ok(Look {
+        hidden: None,
+        coloring,
+        size: written.size,
+    })
+}

@@ -1,0 +1,39 @@
+//! A scene's unit and up axis in a scene file. They are written only where its models would not give them again.
+
+use super::schema::FileSpace;
+use crate::formats::{Parsed, fail};
+use crate::scene::{Scene, Space, Unit, Up};
+
+const AXES: [(&str, Up); 2] = [("y", Up::Y), ("z", Up::Z)];
+
+pub(super) fn write(scene: &Scene) -> Option<FileSpace> {
+    let own = scene.space;
+    let of_models = scene.space_of_models();
+    let unit = own
+        .unit
+        .filter(|&unit| !own.has_units_of(of_models) && unit != Unit::DEGREE);
+    let up = AXES
+        .into_iter()
+        .find(|&(_, up)| own.up == Some(up) && own.up != of_models.up);
+    (unit.is_some() || up.is_some()).then(|| FileSpace {
+        unit: unit.map(|unit| unit.name.into()),
+        up: up.map(|(name, _)| name.into()),
+    })
+}
+
+/// The space of the scene's models, with what the file says in its place.
+pub(super) fn read(written: FileSpace, mut space: Space) -> Parsed<Space> {
+    if let Some(name) = written.unit {
+        let Some(unit) = Unit::named(&name) else {
+            fail!("the unit {name:?} is unknown");
+        };
+        space = Space::new(Some(unit), space.up);
+    }
+    if let Some(name) = written.up {
+        let Some((_, up)) = AXES.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)) else {
+            fail!("\"up\" is \"y\" or \"z\", and not {name:?}");
+        };
+        space.up = Some(up);
+    }
+    Ok(space)
+}
