@@ -1,7 +1,7 @@
 //! Compiles every variant of the WGSL shaders to SPIR-V, with naga, so that no Vulkan SDK is needed.
 //!
 //! A variant is named by a few words, some of them empty, which the `#if` lines of the shaders test. The result is a
-//! table in Rust from those words to the stages, which src/render/shaders.rs includes.
+//! table in Rust from those words to the stages, which src/render/cache/shaders.rs includes.
 
 use std::error::Error;
 use std::{env, fs, path::Path};

@@ -4,7 +4,7 @@
 //! offset in world space, and a `Grip` applies that to the scene.
 
 use truepick::glam::UVec2;
-use truepick::{Drag, DragMode, Grip, Options, Picker, Scene};
+use truepick::{Drag, DragMode, Grip, Options, Picker, Query, Scene};
 
 const SIZE: [u32; 2] = [1280, 720];
 /// A pixel a little above the middle.
@@ -23,7 +23,7 @@ fn main() -> truepick::Result<()> {
     println!("drawing on {}", picker.device());
 
     // Pick whatever is nearest to the pixel.
-    let Some(pick) = picker.pick_near(&scene, &view, GRAB_AT, GRAB_RADIUS)? else {
+    let Some(pick) = picker.query(&scene, &view, Query::at(GRAB_AT).radius(GRAB_RADIUS))? else {
         println!("there is nothing near the middle of the image");
         return Ok(());
     };

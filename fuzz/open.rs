@@ -3,7 +3,7 @@
 #![no_main]
 
 use truepick::glam::DVec3;
-use truepick::{Layers, Node, Region, Scene, Snap};
+use truepick::{Query, Layers, Node, Region, Scene, Snap};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let extension = std::env::var("FUZZ_EXTENSION").expect("scripts/fuzz sets it");
@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(view) = scene.default_camera([9, 9]).view([9, 9]) {
         scene.select_through(&view, &Region::rect([2, 2], [5, 5]), |_| true);
         scene
-            .cast_snapped(&view, [4, 4], 2.0, Snap::Edge)
+            .cast_query(&view, Query::at([4, 4]).radius(2.0).snap(Snap::Edge))
             .expect("the pixel is inside");
         _ = scene.cast_maps(&view, Layers::all());
         for hit in scene

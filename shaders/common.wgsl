@@ -28,7 +28,7 @@ struct Frame {
 @group(0) @binding(0) var<uniform> frame: Frame;
 
 #if plain rich sphere wide
-// One item, composed with the view in f64. It is `Record` in src/render/record.rs.
+// One item, composed with the view in f64. It is `Record` in src/render/draw/record.rs.
 struct Record {
     // The rows of the transform from stored positions to view space.
     @location(0) x: vec4f,

@@ -1,4 +1,4 @@
-// Any sphere under any transform. src/render/exact.rs explains the coefficients, which it computes in f64.
+// Any sphere under any transform. src/render/draw/exact.rs explains the coefficients, which it computes in f64.
 
 struct Ellipsoid {
     @location(0) @interpolate(flat) start: vec4f,

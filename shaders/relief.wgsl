@@ -16,7 +16,7 @@ struct Relief {
 @group(0) @binding(0) var<uniform> settings: Relief;
 @group(1) @binding(1) var ids: texture_2d<u32>;
 
-// In a texel's last word. See `tag` in src/render/record.rs.
+// In a texel's last word. See `tag` in src/render/draw/record.rs.
 const ATOM = 2u;
 const CAP = 4u;
 const WIDE = 8u;

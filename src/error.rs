@@ -8,11 +8,7 @@ use glam::UVec2;
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-// An error that is only a message has its kind from these words, with which only the constructors below begin or end one.
 const GONE: &str = "the object is not in this scene";
-const REFUTED: &str = "the pick was refuted: ";
-const LOCKED: &str = " is locked";
-const OUTSIDE: &str = "pixel ";
 
 /// What went wrong. The message is meant for people, and says what to do where something can be done. For programs
 /// there is its [`kind`](Self::kind).
@@ -34,11 +30,23 @@ pub enum Error {
         kind: ErrorKind,
     },
     /// An argument makes no sense, or is past a limit.
-    #[error("{0}")]
-    Invalid(String),
-    /// A drag may not begin: the pick was refuted, or the object is locked.
-    #[error("{0}")]
-    Refused(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Invalid {
+        /// What is wrong, for people.
+        message: String,
+        /// [`ErrorKind::NoSuchObject`], [`ErrorKind::OutsideImage`] or [`ErrorKind::Invalid`].
+        kind: ErrorKind,
+    },
+    /// A drag or a measurement may not go ahead, for example because its pick was refuted or its object is locked.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Refused {
+        /// Why it was refused, for people.
+        message: String,
+        /// [`ErrorKind::Refuted`], [`ErrorKind::Locked`], [`ErrorKind::NoSuchObject`] or [`ErrorKind::Invalid`].
+        kind: ErrorKind,
+    },
     /// There is no usable Vulkan device or display.
     #[error("{0}")]
     Unavailable(String),
@@ -91,12 +99,7 @@ impl Error {
     /// Which kind of error it is.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::File { kind, .. } => *kind,
-            Self::Invalid(message) | Self::Refused(message) if message == GONE => ErrorKind::NoSuchObject,
-            Self::Invalid(message) if message.starts_with(OUTSIDE) => ErrorKind::OutsideImage,
-            Self::Refused(message) if message.starts_with(REFUTED) => ErrorKind::Refuted,
-            Self::Refused(message) if message.ends_with(LOCKED) => ErrorKind::Locked,
-            Self::Invalid(_) | Self::Refused(_) => ErrorKind::Invalid,
+            Self::File { kind, .. } | Self::Invalid { kind, .. } | Self::Refused { kind, .. } => *kind,
             Self::Unavailable(_) => ErrorKind::Unavailable,
             Self::OutOfMemory => ErrorKind::OutOfMemory,
             Self::DeviceLost => ErrorKind::DeviceLost,
@@ -105,33 +108,48 @@ impl Error {
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::Invalid(message.into())
+        Self::Invalid {
+            message: message.into(),
+            kind: ErrorKind::Invalid,
+        }
     }
 
-    /// For an edit of an object that is not there.
+    pub(crate) fn refused(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self::Refused {
+            message: message.into(),
+            kind,
+        }
+    }
+
+    /// The error for editing an object that is not in the scene.
     pub(crate) fn gone() -> Self {
-        Self::Invalid(GONE.into())
+        Self::Invalid {
+            message: GONE.into(),
+            kind: ErrorKind::NoSuchObject,
+        }
     }
 
-    /// For a drag or a measurement of one.
+    /// The error for dragging or measuring an object that is not in the scene.
     pub(crate) fn refused_as_gone() -> Self {
-        Self::Refused(GONE.into())
+        Self::refused(ErrorKind::NoSuchObject, GONE)
     }
 
     pub(crate) fn refuted(reason: impl Display) -> Self {
-        Self::Refused(format!("{REFUTED}{reason}"))
+        Self::refused(ErrorKind::Refuted, format!("the pick was refuted: {reason}"))
     }
 
     pub(crate) fn locked(label: &str) -> Self {
-        Self::Refused(format!("{label:?}{LOCKED}"))
+        Self::refused(ErrorKind::Locked, format!("{label:?} is locked"))
     }
 
     pub(crate) fn outside(pixel: UVec2, size: UVec2) -> Self {
-        let UVec2 { x: width, y: height } = size;
-        Self::Invalid(format!(
-            "{OUTSIDE}{},{} is outside the {width}x{height} image",
-            pixel.x, pixel.y
-        ))
+        Self::Invalid {
+            message: format!(
+                "pixel {},{} is outside the {}x{} image",
+                pixel.x, pixel.y, size.x, size.y
+            ),
+            kind: ErrorKind::OutsideImage,
+        }
     }
 }
 
@@ -151,7 +169,7 @@ macro_rules! ensure {
     ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::Invalid(format!($($message)+)));
+            return Err($crate::Error::invalid(format!($($message)+)));
         }
     }};
 }

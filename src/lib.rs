@@ -39,7 +39,11 @@
 //! The re-exported `ash` and `glam` are part of the API.
 
 #![deny(missing_docs)]
+// The lower layers serve the readers, the viewer and the command line too, so only the full build can tell what is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
+mod cli;
 mod error;
 #[cfg(feature = "formats")]
 mod formats;
@@ -61,6 +65,11 @@ pub mod viewer;
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
+/// So are those of the released manual.
+#[cfg(doctest)]
+#[doc = include_str!("../tests/released/manual.md")]
+struct ReleasedManual;
+
 #[cfg(test)]
 extern crate self as truepick;
 #[cfg(test)]
@@ -69,9 +78,12 @@ mod support;
 
 pub use {ash, glam};
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as run_command_line;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "formats")]
-pub use formats::{OpenOptions, Output, Outputs};
+pub use formats::OpenOptions;
 pub use geometry::{
     Api, Bounds, Camera, DepthRange, Feature, FeatureKind, Intrinsics, PixelRect, Plane, Precision, Projection, Ray,
     Region, View, Viewport,
@@ -81,10 +93,8 @@ pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
 pub use measure::{Gauge, Reading};
 pub use picking::{IdTarget, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
 pub use query::{
-    Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Measurement, Nearest, Pick,
-    Query, Reason, Scratch, Snap, Surface, Texel, Verdict,
+    Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Nearest, Pick, Query, Reason,
+    Scratch, Snap, Surface, Texel, Verdict,
 };
 pub use render::Style;
-pub use scene::{
-    Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Removed, Scene, Shape, ShapeData,
-};
+pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Scene, Shape, ShapeData};

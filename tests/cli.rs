@@ -1,7 +1,5 @@
 //! The built binary, from outside.
 
-mod support;
-
 use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
@@ -219,7 +217,7 @@ fn a_lost_device_or_a_full_one_ends_a_command_with_status_3() {
         ("vkAllocateMemory", Code::ERROR_OUT_OF_DEVICE_MEMORY, "out of memory"),
     ] {
         let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(BINARY));
-        support::faults::inject(&mut command, folder.path()).arm(function, code, 0, 99);
+        crate::support::faults::inject(&mut command, folder.path()).arm(function, code, 0, 99);
         let output = command.args(["validate", "demo"]).output().unwrap();
         assert!(
             output.status.code() == Some(3) && String::from_utf8_lossy(&output.stderr).contains(words),
@@ -327,4 +325,46 @@ fn save_converts_a_table_whose_columns_and_unit_are_given_and_needs_no_vulkan() 
     assert_eq!(info["bounds"], json!([[10.5, 20.5, 3.5], [12.5, 21.5, 4.5]]));
     assert_eq!(info["unit"], "foot");
     shell.fails("t save a.json --output a.las", 2, "no visible point");
+}
+
+#[test]
+fn no_output_may_replace_a_file_that_was_read_under_any_name() {
+    let shell = Shell::new("ball");
+    let files = r#"printf 'mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >m.obj; echo 'newmtl red' >m.mtl
+        echo '{"version": 1, "nodes": [{"model": "m.obj"}]}' >m.json; ln -s m.obj link.npy"#;
+    assert!(shell.run(files).status.success());
+    for name in ["m.json", "m.obj", "m.mtl", "./m.obj", "link.npy"] {
+        shell.fails(&format!("t render m.json --method ray --ids {name}"), 2, "were read");
+    }
+    shell.fails(
+        "t render m.json --method ray --ids new.npy --depth ./new.npy",
+        2,
+        "two outputs",
+    );
+}
+
+#[test]
+fn a_list_of_pixels_is_read_as_any_table() {
+    let shell = Shell::new("ball");
+    let pick = |text: &str| format!("printf '{text}' >p.list; t pick a.json --method ray --pixels p.list");
+    for text in [
+        "#note\n3 4\n5,6\n",
+        "Clicks\n\nlabel;Y;X\nfirst;4;3\nsecond;6;5\n",
+        "3.0e0\t4\n5\t6",
+    ] {
+        let pixels: Vec<_> = shell
+            .json(&pick(text))
+            .iter()
+            .map(|line| line["pixel"].clone())
+            .collect();
+        assert_eq!(pixels, [json!([3, 4]), json!([5, 6])], "{text}");
+    }
+    for (text, words) in [
+        ("3 4\n3.5 4\n", "line 2"),
+        ("1 3 4\n", "line 1"),
+        ("3 201\n", "outside"),
+        ("x y\n", "no pixel"),
+    ] {
+        shell.fails(&pick(text), 2, words);
+    }
 }

@@ -14,7 +14,7 @@ use truepick::ash::vk::{self, Format, SampleCountFlags as Samples};
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec3, Mat4, Vec3};
 use truepick::{
-    DepthRange, IdTarget, Lent, Nearest, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source,
+    Api, DepthRange, IdTarget, Lent, Nearest, Outcome, Pick, PixelRect, Ray, Readback, Reason, Region, Request, Source,
     Surface, Ticket, Verdict, View,
 };
 use vulkan::{Gpu, Pass, spirv};
@@ -215,7 +215,8 @@ impl Host {
 
     fn view(&self) -> View {
         let Conventions { projection, range, .. } = self.conventions;
-        View::from_matrices(
+        View::from_host(
+            Api::Vulkan,
             self.view_from_world().to_cols_array(),
             projection.to_cols_array(),
             self.viewport(),
@@ -352,7 +353,8 @@ fn a_depth_range_that_contradicts_the_projection_is_refused() {
         ..Default::default()
     };
     assert!(
-        View::from_matrices(
+        View::from_host(
+            Api::Vulkan,
             Mat4::IDENTITY.to_cols_array(),
             usual().projection.to_cols_array(),
             viewport,

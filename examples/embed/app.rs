@@ -11,7 +11,7 @@ use truepick::ash::vk;
 use truepick::glam::camera::rh::{proj, view};
 use truepick::glam::{DVec2, Mat4, Vec3};
 use truepick::{
-    DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Scratch,
+    Api, DepthRange, Drag, DragMode, IdTarget, Lent, Outcome, Pick, Pointer, PointerEvent, Readback, Request, Scratch,
     Source, Ticket, View,
 };
 
@@ -136,7 +136,8 @@ impl App {
         // 2. Say which frames are done, and describe this one's view.
         // SAFETY: the fence of the last frame has signalled.
         unsafe { self.readback.finish(self.frame) };
-        let view = View::from_matrices(
+        let view = View::from_host(
+            Api::Vulkan,
             view_from_world().to_cols_array(),
             projection().to_cols_array(),
             VIEWPORT,

@@ -43,8 +43,8 @@ impl Hit {
 
     /// The pixel that was sampled.
     #[getter]
-    fn pixel(&self) -> (u32, u32) {
-        self.hit.pixel.into()
+    fn pixel(&self) -> Option<(u32, u32)> {
+        self.hit.pixel.map(Into::into)
     }
 
     /// In world space.

@@ -176,3 +176,7 @@ def test_the_readme_runs():
     readme = (Path(__file__).parent.parent / "README.md").read_text()
     (program,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_released_readme_runs():
+    subprocess.run([sys.executable, Path(__file__).parents[2] / "tests/released/manual.py"], check=True)

@@ -145,7 +145,7 @@ fn normal_transform(object: Object) -> mat3x3f {
 }
 
 #if raster resolve
-// A page of geometry, as src/render/chunk.rs lays it out.
+// A page of geometry, as src/render/cache/chunk.rs lays it out.
 @group(1) @binding(1) var<storage> rows: array<vec4u>;
 
 fn word_at(index: u32) -> u32 {

@@ -6,8 +6,9 @@ use glam::DMat4;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::reader::read_file;
-use super::{Fault, Parsed, fail, text};
+use super::reading::reader::read_file;
+use super::reading::text;
+use super::{Fault, Parsed, fail};
 use crate::error::Result;
 use crate::geometry::{Camera, Intrinsics, Projection};
 

@@ -1,60 +1,38 @@
 //! Reading and saving files, one module a format. docs/formats.md says what each reads.
 //!
-//! | File | Job |
+//! | File or folder | Job |
 //! | --- | --- |
 //! | `open`, `save` | `Scene::open` and `Scene::save` |
-//! | `output` | Writing any file, whole and over no input |
 //! | `model_file` | Which reader an extension chooses |
-//! | `scene_file`, `camera_file` | Our own JSON |
-//! | `gltf`, `obj`, `stl`, `three_mf`, `ply` | Meshes |
-//! | `las`, `table`, `csv` | Scans; reading tables of points, spheres or pixels; writing one |
-//! | `pdb`, `mmcif`, `xyz` | Molecules |
-//! | `reader`, `gzip`, `fault` | What every reader is given, and how it fails |
-//! | `text`, `polygon`, `colors`, `atoms` | What readers share: lines and numbers, triangulation, colours, molecules |
-//! | `wkt` | The units of a coordinate system |
-//! | `solids`, `manifold`, `sphere_mesh` | What mesh writers share: a scene as closed meshes, and a sphere as triangles |
-//! | `cloud`, `rounding` | A scene's points for the cloud writers, and what 32-bit coordinates lose |
-//! | `paths`, `deep_stack` | File names, and room to recurse |
+//! | `scene_file/`, `camera_file` | truepick's own JSON |
+//! | `gltf/`, `obj/`, `stl/`, `three_mf/`, `ply/` | Meshes |
+//! | `las/`, `table/`, `wkt` | Scans, tables, and the units of a coordinate system |
+//! | `molecules/` | PDB, mmCIF and XYZ |
+//! | `reading/`, `writing/` | What the readers share, and what the writers share |
 //!
 //! docs/architecture.md says how to add a format.
 
 #![forbid(unsafe_code)]
 
-mod atoms;
 mod camera_file;
-mod cloud;
-mod colors;
-pub(crate) mod csv;
-mod deep_stack;
-mod fault;
 mod gltf;
-mod gzip;
 mod las;
-mod manifold;
-mod mmcif;
 mod model_file;
+mod molecules;
 mod obj;
 mod open;
-mod output;
-mod paths;
-mod pdb;
 mod ply;
-mod polygon;
-pub(crate) mod reader;
-mod rounding;
+pub(crate) mod reading;
 mod save;
 mod scene_file;
-mod solids;
-mod sphere_mesh;
 mod stl;
 pub(crate) mod table;
-pub(crate) mod text;
 mod three_mf;
 mod wkt;
-mod xyz;
+pub(crate) mod writing;
 
-use fault::{Fault, Parsed, fail};
 pub use open::OpenOptions;
-use output::Encoded;
-pub use output::{Output, Outputs};
-use reader::Reader;
+use reading::fault::{Fault, Parsed, fail};
+use reading::reader::Reader;
+use writing::output::Encoded;
+pub(crate) use writing::output::{Output, Outputs};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::paths::{absolute, format_extension};
-use super::{Parsed, Reader, fail, gltf, las, mmcif, obj, pdb, ply, stl, table, three_mf, xyz};
+use super::molecules::{mmcif, pdb, xyz};
+use super::reading::paths::{absolute, format_extension};
+use super::{Parsed, Reader, fail, gltf, las, obj, ply, stl, table, three_mf};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
 
@@ -122,6 +123,15 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
     }
     let model = read(bytes, reader)?;
     check_geometry(&model, reader)?;
+    let mut names = model
+        .nodes
+        .iter()
+        .flat_map(|node| node.name.iter().chain(&node.mesh_name));
+    if let Some(name) = names.find(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+        reader.warn(format!(
+            "the name {name:?} is not UTF-8: save the file as UTF-8 to keep all its letters"
+        ));
+    }
     Ok(Arc::new(Model {
         path: if reader.has_files {
             absolute(reader.path)?

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::model_file::{MODEL_AND_SCENE_EXTENSIONS, read_model};
-use super::paths::format_extension;
+use super::reading::paths::format_extension;
 use super::{Parsed, Reader, scene_file};
 use crate::error::Result;
 use crate::scene::{Holder, Node, Scene, SceneBuilder, SourceFile};
@@ -45,7 +45,7 @@ impl std::fmt::Debug for OpenOptions<'_> {
 
 impl Scene {
     /// The extensions that [`open`](Self::open) knows, in any case. `gz` may follow any of the others.
-    pub const EXTENSIONS: &[&str] = MODEL_AND_SCENE_EXTENSIONS;
+    pub(crate) const EXTENSIONS: &[&str] = MODEL_AND_SCENE_EXTENSIONS;
 
     /// Opens a model file or a scene file. What was skipped is in [`warnings`](Self::warnings).
     ///

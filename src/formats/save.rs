@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::deep_stack::with_deep_stack;
 use super::las::Compression;
-use super::output::Outputs;
-use super::paths::extension;
-use super::{Encoded, Parsed, csv, fail, gltf, las, ply, scene_file, stl, three_mf};
+use super::reading::deep_stack::with_deep_stack;
+use super::reading::paths::extension;
+use super::writing::csv;
+use super::writing::output::Outputs;
+use super::{Encoded, Parsed, fail, gltf, las, ply, scene_file, stl, three_mf};
 use crate::error::Result;
 use crate::scene::Scene;
 
@@ -69,7 +70,7 @@ fn lost_in_any_export(scene: &Scene, extension: &str) -> Vec<String> {
 
 impl Scene {
     /// The extensions that [`save`](Self::save) knows, in any case.
-    pub const SAVED_EXTENSIONS: &[&str] = &["json", "glb", "stl", "3mf", "las", "laz", "ply", "csv"];
+    pub(crate) const SAVED_EXTENSIONS: &[&str] = &["json", "glb", "stl", "3mf", "las", "laz", "ply", "csv"];
 
     /// Saves it as a scene file (`.json`), as `.glb`, for a slicer as `.stl` or `.3mf`, or its points as `.las`, `.laz`,
     /// `.ply` or `.csv`. Returns what the format could not hold, a sentence each.

@@ -160,22 +160,6 @@ impl Camera {
             .into()
     }
 
-    /// With a calibrated lens replaced by a centred one that shows as much from top to bottom of an image of this size.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn uncalibrated(self, size: UVec2) -> Self {
-        let Projection::Calibrated(intrinsics) = self.projection else {
-            return self;
-        };
-        let half_angle = (f64::from(size.y) / 2.0 / intrinsics.fy).atan();
-        Self {
-            projection: Projection::Perspective {
-                fov_y_degrees: 2.0 * half_angle.to_degrees(),
-            },
-            correction: DMat3::IDENTITY,
-            ..self
-        }
-    }
-
     /// This camera, moved without turning so that the box fills an image of the given size.
     #[must_use]
     pub fn framing(mut self, bounds: &Bounds, size: impl Into<UVec2>) -> Self {

@@ -143,19 +143,6 @@ impl Factors {
 }
 
 impl View {
-    /// [`from_host`](Self::from_host) for Vulkan and f32.
-    ///
-    /// # Errors
-    /// As [`from_host`](Self::from_host), except that a row-major projection may pass for a scaled one.
-    pub fn from_matrices(
-        view_from_world: [f32; 16],
-        clip_from_view: [f32; 16],
-        viewport: impl Into<Viewport>,
-        range: DepthRange,
-    ) -> Result<Self> {
-        Self::of_vulkan(widen(view_from_world), widen(clip_from_view), viewport.into(), range)
-    }
-
     /// The view of a renderer that has its own column-major matrices, in f32 or f64. Far from the origin only f64
     /// keeps the eye's place. The projection may be perspective or orthographic, of either handedness, off-centre or
     /// jittered, with a finite or infinite far plane.
@@ -176,12 +163,9 @@ impl View {
             in_row == 0.0 || in_row == 1.0 || in_column != 1.0,
             "clip_from_view is row-major: transpose it, so that it is column-major"
         );
-        Self::of_vulkan(widen(view_from_world), projection, viewport.into(), range)
-    }
-
-    fn of_vulkan(view_from_world: DMat4, clip_from_view: DMat4, viewport: Viewport, range: DepthRange) -> Result<Self> {
-        let view_from_world = affine(view_from_world, "view_from_world")?;
-        let factors = Factors::of(clip_from_view, range)?;
+        let view_from_world = affine(widen(view_from_world), "view_from_world")?;
+        let factors = Factors::of(projection, range)?;
+        let viewport = viewport.into();
         let mut view = Self::new(factors.frame(view_from_world, &viewport))?;
 
         // The near and far planes lie where the normalised depth is 0 and 1.

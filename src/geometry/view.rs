@@ -102,7 +102,7 @@ impl View {
 
     /// The ray through a pixel's centre.
     #[inline]
-    pub fn pixel_ray(&self, pixel: impl Into<UVec2>) -> Ray {
+    pub(crate) fn pixel_ray(&self, pixel: impl Into<UVec2>) -> Ray {
         self.ray(pixel.into().as_dvec2() + 0.5)
     }
 
@@ -200,7 +200,6 @@ impl View {
     }
 
     /// What the depth buffer holds for a view depth.
-    #[cfg(any(feature = "viewer", test))]
     pub(crate) fn stored_from_depth(&self, depth: f64) -> f64 {
         self.depth_offset + self.depth_scale * self.q(depth)
     }

@@ -8,7 +8,6 @@
 //! | `buffer`, `image`, `bindings`, `pipeline` | Resources, descriptor sets and pipelines |
 //! | `batch`, `queue` | A command buffer with all that it needs, and its submission |
 //! | `transfer`, `render_pass` | The commands: barriers, copies and passes |
-//! | `surface`, `swapchain` | A window and its images |
 
 mod adapter;
 mod batch;
@@ -23,10 +22,6 @@ mod options;
 mod pipeline;
 mod queue;
 mod render_pass;
-#[cfg(feature = "viewer")]
-mod surface;
-#[cfg(feature = "viewer")]
-mod swapchain;
 mod transfer;
 
 pub(crate) use adapter::Adapter;
@@ -41,10 +36,6 @@ pub(crate) use instance::Instance;
 pub use options::Options;
 pub(crate) use pipeline::{PipelineSpec, VertexBuffer, compute_pipeline};
 pub use queue::Cost;
-pub(crate) use queue::Queue;
+pub(crate) use queue::{Queue, Semaphores};
 pub(crate) use render_pass::{Load, RenderPass};
-#[cfg(feature = "viewer")]
-pub(crate) use surface::Surface;
-#[cfg(feature = "viewer")]
-pub(crate) use swapchain::Swapchain;
 pub(crate) use transfer::{Download, LayoutChange, Usage};

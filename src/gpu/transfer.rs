@@ -26,7 +26,6 @@ pub(crate) enum Usage {
     Sampled,
     CopySource,
     CopyTarget,
-    #[cfg(feature = "viewer")]
     Presented,
 }
 
@@ -38,7 +37,6 @@ impl Usage {
             Self::Sampled => Layout::SHADER_READ_ONLY_OPTIMAL,
             Self::CopySource => Layout::TRANSFER_SRC_OPTIMAL,
             Self::CopyTarget => Layout::TRANSFER_DST_OPTIMAL,
-            #[cfg(feature = "viewer")]
             Self::Presented => Layout::PRESENT_SRC_KHR,
         }
     }

@@ -109,10 +109,9 @@ impl Drag {
         let hit = &pick.hit;
         let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide;
         let in_view = view.in_view_space(hit.point);
-        let position = if is_on_ray {
-            hit.pixel.as_dvec2() + 0.5
-        } else {
-            view.position(in_view)
+        let position = match hit.pixel {
+            Some(pixel) if is_on_ray => pixel.as_dvec2() + 0.5,
+            _ => view.position(in_view),
         };
         Ok(Self {
             aside: position - (pick.cursor.as_dvec2() + 0.5),
@@ -209,7 +208,7 @@ impl Drag {
     }
 
     /// The same, where `surface` gives the point that a view shows at a position in the image.
-    pub(super) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
+    pub(crate) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
         if let Some(mut offset) = self.offset_at(cursor + self.aside, surface) {
             if let Some(step) = self.grid {
                 offset = self.constraint.on_grid(offset, step);
@@ -248,7 +247,7 @@ fn unit(direction: DVec3) -> Result<DVec3> {
 }
 
 /// How far from `origin`, in units of `direction`, that line comes nearest to the ray through a position in the image.
-pub(super) fn shift_along(view: &View, position: DVec2, origin: DVec3, direction: DVec3) -> Option<f64> {
+pub(crate) fn shift_along(view: &View, position: DVec2, origin: DVec3, direction: DVec3) -> Option<f64> {
     let approach = view.ray(position).closest_approach(&Ray { origin, direction })?;
     // Past the vanishing point the two come nearest behind the eye.
     let is_in_front = view.w(approach.t) > 0.0;

@@ -21,11 +21,11 @@ pub(super) struct Start {
 #[derive(Debug, Clone)]
 pub struct Grip {
     pub(super) starts: Vec<Start>,
-    held: FxHashSet<ObjectId>,
+    pub(crate) held: FxHashSet<ObjectId>,
 }
 
 /// Those of the objects that are not under another of them, each once.
-pub(super) fn outermost(scene: &Scene, objects: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
+pub(crate) fn outermost(scene: &Scene, objects: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
     let mut all = FxHashSet::default();
     let mut objects: Vec<_> = objects.into_iter().filter(|&object| all.insert(object)).collect();
     objects.retain(|&object| !scene.ancestors(object).any(|above| all.contains(&above)));
@@ -101,21 +101,8 @@ impl Grip {
         Ok(offset)
     }
 
-    /// The same, but in surface mode the objects rest on the plane that touches the surface there.
-    #[cfg(feature = "viewer")]
-    pub(crate) fn follow_resting(&self, scene: &mut Scene, drag: &mut Drag, cursor: DVec2) -> Result<DVec3> {
-        let grabbed = drag.point();
-        let offset = drag.follow(cursor, |view, position| {
-            let Hit { point, normal, .. } = self.landing(scene, view, position)?;
-            let lowest = -scene.extent_along(self.held.iter().copied(), -normal);
-            Some(point + normal * (normal.dot(grabbed) - lowest))
-        });
-        self.translate(scene, offset)?;
-        Ok(offset)
-    }
-
     /// What the rest of the scene shows at a position in the image.
-    fn landing(&self, scene: &Scene, view: &View, position: DVec2) -> Option<Hit> {
+    pub(crate) fn landing(&self, scene: &Scene, view: &View, position: DVec2) -> Option<Hit> {
         let is_held = |object: ObjectId| self.held.contains(&object);
         scene.cast_where(view, position, |object| {
             !is_held(object) && !scene.ancestors(object).any(is_held)

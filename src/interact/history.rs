@@ -154,7 +154,6 @@ impl History {
     }
 
     /// Any changes, as one step.
-    #[cfg(feature = "viewer")]
     pub(crate) fn change(&mut self, scene: &mut Scene, changes: impl IntoIterator<Item = Change>) -> Result<()> {
         self.transact(scene, |transaction| transaction.apply_all(changes))
     }

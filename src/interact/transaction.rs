@@ -18,12 +18,7 @@ pub(crate) enum Change {
     Restore(Removed),
     Sections(Vec<Plane>),
     Space(Space),
-    #[cfg_attr(
-        not(feature = "viewer"),
-        expect(dead_code, reason = "only the viewer keeps measurements")
-    )]
     Notes(Notes),
-    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer hides points"))]
     HiddenPoints(ObjectId, Option<Arc<AtomMask>>),
 }
 
@@ -105,7 +100,7 @@ impl<'a> Transaction<'a> {
                 self.note(ObjectId::node(link.key), Change::Link(before));
             }
             Change::Remove(object) => {
-                let removed = self.scene.remove(object)?;
+                let removed = self.scene.remove_for_undo(object)?;
                 self.note(object, Change::Restore(removed));
             }
             Change::Restore(removed) => {

@@ -1,11 +1,11 @@
 //! The least distance between two objects. Their hierarchies are descended together, nearest boxes first, and a pair
 //! of boxes is dropped once it is further apart than the best so far.
 
-use glam::{DAffine3, DVec3};
+use glam::DVec3;
 
 use super::nearest;
-use crate::error::{Error, Result};
-use crate::geometry::{Bounds, Cell, Point, Primitive, Segment, Sphere, Triangle, uniform_scale};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Bounds, Cell, Primitive};
 use crate::scene::{Item, ObjectId, Scene, Slot};
 
 /// Boxes are rounded outwards, so a pair that could only gain less than this share is dropped too. Otherwise two
@@ -46,12 +46,15 @@ pub(super) fn nearest_points(scene: &Scene, objects: [ObjectId; 2]) -> Result<Op
 fn pieces(scene: &Scene, object: ObjectId) -> Result<Vec<Boxed<'_>>> {
     let stretched = || {
         let label = scene.label(object).unwrap_or_default();
-        Error::Refused(format!(
-            "{label:?} is a stretched sphere, whose clearance is not measured"
-        ))
+        Error::refused(
+            ErrorKind::Invalid,
+            format!("{label:?} is a stretched sphere, whose clearance is not measured"),
+        )
     };
     if let Some(atom) = scene.attached_atom(object) {
-        let in_world = placed(Primitive::Sphere(atom), &scene.world_from_parent(object)).ok_or_else(stretched)?;
+        let in_world = Primitive::Sphere(atom)
+            .transformed(&scene.world_from_parent(object))
+            .ok_or_else(stretched)?;
         return Ok(vec![Boxed::primitive(in_world)]);
     }
     let mut pieces = Vec::new();
@@ -61,33 +64,13 @@ fn pieces(scene: &Scene, object: ObjectId) -> Result<Vec<Boxed<'_>>> {
         .into_iter()
         .flat_map(|key| scene.own_items(key))
     {
-        if item.primitives.are_spheres() && item.placement.uniform_scale().is_none() {
+        if item.primitives.are_curved() && item.placement.uniform_scale().is_none() {
             return Err(stretched());
         }
         let bvh = &item.primitives.bvh;
         pieces.push(Boxed::cell(item, bvh.root(), bvh.bounds()));
     }
     Ok(pieces)
-}
-
-/// `None` for a sphere that does not stay round.
-fn placed(primitive: Primitive, world_from_local: &DAffine3) -> Option<Primitive> {
-    let place = |point| world_from_local.transform_point3(point);
-    Some(match primitive {
-        Primitive::Triangle(triangle) => Primitive::Triangle(Triangle {
-            corners: triangle.corners.map(place),
-        }),
-        Primitive::Segment(segment) => Primitive::Segment(Segment {
-            ends: segment.ends.map(place),
-        }),
-        Primitive::Point(point) => Primitive::Point(Point {
-            position: place(point.position),
-        }),
-        Primitive::Sphere(sphere) => Primitive::Sphere(Sphere {
-            center: place(sphere.center),
-            radius: sphere.radius * uniform_scale(world_from_local)?,
-        }),
-    })
 }
 
 impl<'a> Boxed<'a> {
@@ -119,7 +102,7 @@ impl<'a> Boxed<'a> {
             return cells;
         }
         let slots = set.bvh.slots(cell).map(Slot).filter(|&slot| !item.is_masked(slot));
-        let primitives = slots.filter_map(|slot| placed(set.get(slot), &item.placement.world_from_local));
+        let primitives = slots.filter_map(|slot| set.get(slot).transformed(&item.placement.world_from_local));
         primitives.map(Self::primitive).collect()
     }
 

@@ -31,7 +31,6 @@ pub(super) struct Face {
     pub triangles: Vec<u32>,
     /// In the mesh's space. Which side is outside is not decided yet.
     pub feature: Feature,
-    #[cfg(feature = "viewer")]
     rim: std::sync::OnceLock<Vec<[DVec3; 2]>>,
 }
 
@@ -116,12 +115,10 @@ impl Face {
         Self {
             triangles,
             feature,
-            #[cfg(feature = "viewer")]
             rim: std::sync::OnceLock::new(),
         }
     }
 
-    #[cfg(feature = "viewer")]
     pub fn rim(&self, mesh: &Mesh) -> &[[DVec3; 2]] {
         self.rim.get_or_init(|| {
             mesh.rim(&self.triangles)

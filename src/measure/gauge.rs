@@ -49,10 +49,6 @@ struct Known {
 }
 
 /// The triangles or the line of a feature, for lighting it up.
-#[cfg_attr(
-    not(feature = "viewer"),
-    expect(dead_code, reason = "only the viewer lights a feature up")
-)]
 #[derive(Debug, Clone)]
 pub(crate) struct Outline {
     mesh: Arc<Mesh>,
@@ -61,7 +57,6 @@ pub(crate) struct Outline {
     edge: Option<Arc<Edge>>,
 }
 
-#[cfg(feature = "viewer")]
 impl Outline {
     /// In world space.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + '_ {

@@ -6,11 +6,12 @@
 //! | `mesh` | An object's triangles, welded, with their neighbours |
 //! | `face`, `round`, `edge` | How far a face goes, whether it is really round, and the same for an edge |
 //! | `fit` | Planes, cylinders, spheres and circles through points |
-//! | `reading` | Distances and angles between marks |
+//! | `angles`, `reading` | Distances and angles between marks |
 //! | `clearance`, `nearest` | The least distance between two objects, and between two primitives |
 
 #![forbid(unsafe_code)]
 
+mod angles;
 mod clearance;
 mod edge;
 mod face;
@@ -22,6 +23,5 @@ mod reading;
 mod round;
 
 pub use gauge::Gauge;
-#[cfg(feature = "viewer")]
 pub(crate) use gauge::{Outline, point_mark};
 pub use reading::Reading;

@@ -32,11 +32,19 @@ pub(super) fn on_flat(point: DVec3, primitive: &Primitive) -> DVec3 {
 
 /// A point of each of two surfaces, as near to the other as any. They are equal where the two cross.
 pub(super) fn between(first: &Primitive, second: &Primitive) -> [DVec3; 2] {
-    match (first, second) {
-        (Primitive::Sphere(first), Primitive::Sphere(second)) => between_spheres(first, second),
-        (Primitive::Sphere(sphere), flat) => from_sphere(sphere, flat),
-        (flat, Primitive::Sphere(sphere)) => swapped(from_sphere(sphere, flat)),
-        _ => between_flats(first, second),
+    match (as_sphere(first), as_sphere(second)) {
+        (Some(first), Some(second)) => between_spheres(first, second),
+        (Some(sphere), None) => from_sphere(sphere, second),
+        (None, Some(sphere)) => swapped(from_sphere(sphere, first)),
+        (None, None) => between_flats(first, second),
+    }
+}
+
+/// `None` for a flat primitive: a triangle, segment or point.
+fn as_sphere(primitive: &Primitive) -> Option<&Sphere> {
+    match primitive {
+        Primitive::Sphere(sphere) => Some(sphere),
+        Primitive::Triangle(_) | Primitive::Segment(_) | Primitive::Point(_) => None,
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
+use super::angles::{PARALLEL_DEGREES, degrees_between};
 use super::clearance;
 use crate::error::{Result, ensure};
 use crate::geometry::FeatureKind;
-use crate::query::{PARALLEL_DEGREES, degrees_between};
 use crate::scene::{Between, Mark, Note, Scene};
 
 /// What one to four [marks](Mark) measure, in world units and degrees. What does not apply is `None`.

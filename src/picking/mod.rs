@@ -27,11 +27,9 @@ mod target;
 #[cfg(test)]
 mod tests;
 
-#[cfg(feature = "viewer")]
 pub(crate) use crate::render::Ids;
 pub use picker::Picker;
 pub use presenter::Picture;
-#[cfg(feature = "viewer")]
 pub(crate) use presenter::{Drawing, Presenter};
 pub use readback::{Readback, Request};
 pub use ring::{Outcome, Ticket};

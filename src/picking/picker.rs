@@ -11,9 +11,8 @@ use super::ring::{Outcome, Ticket};
 use crate::error::Result;
 use crate::geometry::{Region, View};
 use crate::gpu::{Adapter, Cost, Device, DeviceInfo, Instance, Options};
-use crate::query::{Area, Audit, Layers, Maps, Pick, Query, Snap, audit};
-use crate::render::FlatMesh;
-use crate::render::{Renderer, Style};
+use crate::query::{Area, Audit, Layers, Maps, Pick, Query, audit};
+use crate::render::{FlatMesh, Renderer, Style};
 use crate::scene::{ObjectId, Scene};
 
 /// Picks in [`Scene`]s through a Vulkan ID buffer, with no window.
@@ -83,41 +82,10 @@ impl Picker {
         self.query(scene, view, Query::at(pixel))
     }
 
-    /// The pick at the nearest covered pixel within `radius` pixels. A line or point wins over a surface behind it.
-    ///
-    /// # Errors
-    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
-    pub fn pick_near(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        pixel: impl Into<UVec2>,
-        radius: f64,
-    ) -> Result<Option<Pick>> {
-        self.query(scene, view, Query::at(pixel).radius(radius))
-    }
-
-    /// Like [`pick_near`](Self::pick_near), with the point moved to the nearest visible vertex or edge within the
-    /// radius, if there is one. The verdict is that of the pixel beside that point, and the bound grows by the move
-    /// from there.
-    ///
-    /// # Errors
-    /// As [`pick_near`](Self::pick_near).
-    pub fn snap(
-        &mut self,
-        scene: &Scene,
-        view: &View,
-        pixel: impl Into<UVec2>,
-        radius: f64,
-        snap: Snap,
-    ) -> Result<Option<Pick>> {
-        self.query(scene, view, Query::at(pixel).radius(radius).snap(snap))
-    }
-
     /// The pick for any [`Query`].
     ///
     /// # Errors
-    /// As [`pick_near`](Self::pick_near).
+    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Option<Pick>> {
         query.check(view)?;
         let world = scene.world();
@@ -132,7 +100,7 @@ impl Picker {
     /// the pick passes through them.
     ///
     /// # Errors
-    /// As [`pick_near`](Self::pick_near).
+    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn query_where(
         &mut self,
         scene: &Scene,
@@ -146,19 +114,11 @@ impl Picker {
         Ok(query.resolve(&world, &ids))
     }
 
-    /// Starts a pick without waiting for the GPU. The scene and the view may change before it is
-    /// [polled](Self::poll): the answer is about them as they are now. Eight tickets may be out at once.
+    /// Starts a query without waiting for the GPU. The scene and the view may change before you [poll](Self::poll): the
+    /// answer is about them as they are now. Up to eight tickets may be out at once.
     ///
     /// # Errors
-    /// As [`pick`](Self::pick).
-    pub fn request(&mut self, scene: &Scene, view: &View, pixel: impl Into<UVec2>) -> Result<Ticket> {
-        self.request_query(scene, view, Query::at(pixel))
-    }
-
-    /// The same for any [`Query`].
-    ///
-    /// # Errors
-    /// As [`pick_near`](Self::pick_near).
+    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn request_query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Ticket> {
         query.check(view)?;
         self.requests.start(&mut self.ids, scene.world(), view, query)
@@ -214,15 +174,7 @@ impl Picker {
         Ok(audit(scene.world(), &ids))
     }
 
-    /// The id and depth maps: what a pick gives at each pixel.
-    ///
-    /// # Errors
-    /// As [`capture`](Self::capture).
-    pub fn maps(&mut self, scene: &Scene, view: &View) -> Result<Maps> {
-        self.maps_with(scene, view, Layers::default())
-    }
-
-    /// The same with more maps. Each pick in them is proved, on all cores.
+    /// Makes maps of the whole view through the ID buffer. Every pixel is confirmed and proved, on all cores.
     ///
     /// # Errors
     /// As [`capture`](Self::capture), or if the maps would not fit in memory.

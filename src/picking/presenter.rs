@@ -43,7 +43,6 @@ pub(crate) struct Presenter {
 }
 
 impl Presenter {
-    #[cfg(feature = "viewer")]
     pub fn canvas(&self) -> &Canvas {
         &self.canvas
     }

@@ -33,8 +33,8 @@ pub struct Hit<O = ObjectId> {
     pub barycentric: Option<DVec3>,
     /// The mesh's texture coordinates there, if it has any.
     pub uv: Option<DVec2>,
-    /// The pixel that was sampled; zero for a bare ray.
-    pub pixel: UVec2,
+    /// The pixel that was sampled. It is `None` for [`Scene::cast_ray`](crate::Scene::cast_ray), which has no image.
+    pub pixel: Option<UVec2>,
     /// The analytic point in world space. On a line or point, the nearest point on it.
     pub point: DVec3,
     /// From the ray's origin to `point`, along the ray, in world units.
@@ -53,7 +53,7 @@ pub struct Hit<O = ObjectId> {
 impl<O> Hit<O> {
     /// A hit with no primitive.
     #[inline(always)]
-    pub(super) fn new(object: O, place: SurfacePoint, ray: &Ray, pixel: UVec2) -> Self {
+    pub(super) fn new(object: O, place: SurfacePoint, ray: &Ray, pixel: Option<UVec2>) -> Self {
         let direction = ray.direction.normalize();
         let normal = place.normal.normalize_or(direction);
         let facing = if normal.dot(direction) > 0.0 { -normal } else { normal };
@@ -76,7 +76,9 @@ impl<O> Hit<O> {
     /// Whether it is in front of another pixel's surface, or lies on it.
     pub(super) fn lies_on_top_of(&self, surface: &Self, view: &View) -> bool {
         let depth = view.in_view_space(self.point).z;
-        let aside = self.pixel.as_dvec2().distance(surface.pixel.as_dvec2()) * view.pixel_size(depth);
+        let pixels = self.pixel.zip(surface.pixel);
+        let pixels_apart = pixels.map_or(0.0, |(own, other)| own.as_dvec2().distance(other.as_dvec2()));
+        let aside = pixels_apart * view.pixel_size(depth);
         depth <= view.in_view_space(surface.point).z + STEEPEST_SLOPE * aside
     }
 }
@@ -90,7 +92,7 @@ impl Hit {
         weights: DVec3,
         place: SurfacePoint,
         ray: &Ray,
-        pixel: UVec2,
+        pixel: Option<UVec2>,
     ) -> Self {
         if let Some(normal) = item.cap_normal {
             return Self {

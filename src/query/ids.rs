@@ -100,11 +100,6 @@ impl<'a> IdImage<'a> {
         self.view
     }
 
-    /// The precision of the device that drew it.
-    pub fn precision(&self) -> Precision {
-        self.precision
-    }
-
     /// A pixel's texel, or `None` if the pixel is not in the region.
     #[inline]
     pub fn texel(&self, pixel: impl Into<UVec2>) -> Option<Texel> {

@@ -5,17 +5,17 @@
 
 use std::sync::Arc;
 
-use super::arrange::arrange;
-use super::chunk::CHUNK;
-use super::cull::{Cluster, Culler, Scope};
-use super::draws::Preparer;
-use super::pass::Pass;
-use super::pipelines::{Output, Pipelines};
+use super::cache::chunk::CHUNK;
+use super::cache::pipelines::{Output, Pipelines};
+use super::cache::store::Store;
+use super::cache::textures::Textures;
+use super::draw::draws::Preparer;
+use super::plan::arrange::arrange;
+use super::plan::cull::{Cluster, Culler, Scope};
+use super::plan::pass::Pass;
+use super::plan::wanted::Wanted;
 use super::resident::{Context, Resident};
-use super::store::Store;
 use super::target::IdImages;
-use super::textures::Textures;
-use super::wanted::Wanted;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
 use crate::gpu::{Attachment, Batch, Device, DeviceInfo, Load, Queue, Usage};

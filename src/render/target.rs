@@ -3,13 +3,13 @@
 use ash::vk;
 use glam::UVec2;
 
-use super::pipelines::{DEPTH, IDS};
+use super::cache::pipelines::{DEPTH, IDS};
 use crate::error::Result;
 use crate::gpu::{Attachment, Batch, Image};
 
 /// An image that is made anew when its size changes.
 #[derive(Default)]
-pub(super) struct Target {
+pub(crate) struct Target {
     pub image: Option<Image>,
 }
 

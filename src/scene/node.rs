@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::material::linear_from_srgb;
+use super::shapes::material::linear_from_srgb;
 use super::{Alpha, Material, Shape};
 use crate::error::{Result, ensure};
 

@@ -18,16 +18,16 @@ pub struct Settings {
     /// The window's size in physical pixels; at first 1280×720.
     pub size: UVec2,
     /// Whether that size is multiplied by the display's scale, so that the panels fit on any display. At first it is not.
-    pub size_is_logical: bool,
+    pub(crate) size_is_logical: bool,
     /// The camera; at first the scene's [default](crate::Scene::default_camera).
     pub camera: Option<Camera>,
     /// Whether the panels are hidden, so that the scene fills the window.
     pub bare: bool,
     /// The files that the scene came from. They name the window, and a lone scene file is what Save writes.
-    pub files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
     /// Files to open once the window is there, in place of the scene. The viewer asks for a table's columns if they are
     /// in doubt.
-    pub files_to_open: Vec<PathBuf>,
+    pub(crate) files_to_open: Vec<PathBuf>,
     /// The Vulkan device.
     pub options: Options,
 }
@@ -38,15 +38,6 @@ impl Settings {
     pub fn size(self, size: impl Into<UVec2>) -> Self {
         Self {
             size: size.into(),
-            ..self
-        }
-    }
-
-    /// Sets whether that is multiplied by the display's scale.
-    #[must_use]
-    pub fn size_is_logical(self, size_is_logical: bool) -> Self {
-        Self {
-            size_is_logical,
             ..self
         }
     }
@@ -64,12 +55,6 @@ impl Settings {
     #[must_use]
     pub fn bare(self, bare: bool) -> Self {
         Self { bare, ..self }
-    }
-
-    /// Sets the files that the scene came from.
-    #[must_use]
-    pub fn files(self, files: Vec<PathBuf>) -> Self {
-        Self { files, ..self }
     }
 
     /// Sets the Vulkan device.

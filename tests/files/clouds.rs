@@ -3,8 +3,8 @@
 use truepick::glam::DVec3;
 use truepick::{PointValue, Scene};
 
-use crate::folder::Folder;
-use crate::scans::{GRID_IN_METRES, record, scan, two_points};
+use super::folder::Folder;
+use super::scans::{GRID_IN_METRES, record, scan, two_points};
 
 fn las_points(path: std::path::PathBuf) -> Vec<las::Point> {
     let points = las::Reader::from_path(path).unwrap().read_all().unwrap();

@@ -5,9 +5,9 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::folder::{Folder, assert_refused, hit_at};
-use crate::meshes::OBJ;
-use crate::molecules::PDB;
+use super::folder::{Folder, assert_refused, hit_at};
+use super::meshes::OBJ;
+use super::molecules::PDB;
 
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());

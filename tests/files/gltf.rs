@@ -2,7 +2,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 use truepick::Scene;
 
-use crate::folder::{Folder, assert_nothing_at, assert_refused, hit_at};
+use super::folder::{Folder, assert_nothing_at, assert_refused, hit_at};
 
 const CORNERS: [f32; 12] = [-4.0, -4.0, 0.0, 4.0, -4.0, 0.0, 4.0, 4.0, 0.0, -4.0, 4.0, 0.0];
 

@@ -1,7 +1,7 @@
 use truepick::Scene;
 use truepick::glam::DVec2;
 
-use crate::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
+use super::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
 
 pub const OBJ: &str = "o tile\nv -4 -4 0\nv 4 -4 0\nv 4 4 0\nv -4 4 0\nf 1 2 3 4\n";
 const STL: &str = "solid tile\nfacet normal 0 0 1\nouter loop\nvertex -4 -4 0\nvertex 4 -4 0\nvertex 4 4 0\nendloop\nendfacet\n\
@@ -101,7 +101,7 @@ fn an_obj_has_groups_uvs_negative_indices_and_concave_faces() {
 }
 
 #[test]
-fn a_latin_1_name_is_read_and_a_missing_mtl_is_only_a_warning() {
+fn a_name_that_is_not_utf_8_and_a_missing_mtl_are_only_warnings() {
     let folder = Folder::new();
     let bytes = [b"mtllib a.mtl\nusemtl glass\no Geh\xe4use\n", &OBJ.as_bytes()[7..]].concat();
     let scene = folder.open("a.obj", &bytes);
@@ -110,7 +110,7 @@ fn a_latin_1_name_is_read_and_a_missing_mtl_is_only_a_warning() {
             hit_at(&scene, [2.0, 1.0, 0.0]).1.name.as_deref(),
             scene.warnings().len()
         ),
-        (Some("Gehäuse"), 1)
+        (Some("Geh\u{fffd}use"), 2)
     );
     folder.write("a.mtl", "newmtl glass\nKd 1 0 0\nd 0.5\n");
     let mut scene = folder.open("a.obj", &bytes);

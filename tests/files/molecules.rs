@@ -1,7 +1,7 @@
 use truepick::Scene;
 use truepick::glam::DVec3;
 
-use crate::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
+use super::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
 
 /// Atom 1 is an oxygen at the origin. Its second location and the second model are left out.
 pub const PDB: &str = "\

@@ -83,7 +83,7 @@ fn a_scene_file_of_version_3_keeps_its_edits_where_points_and_atoms_have_new_num
         Some((start, end)) if line.contains("pegs.csv\" Some") => format!("{start}{}", &end[end.find(')').unwrap()..]),
         _ => line.to_string(),
     };
-    let folder = crate::folder::Folder::new();
+    let folder = super::folder::Folder::new();
     let opened = Scene::open(released("version-3.json")).unwrap();
     opened.save(folder.path("again.json")).unwrap();
     for scene in [opened, Scene::open(folder.path("again.json")).unwrap()] {

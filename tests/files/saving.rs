@@ -2,8 +2,8 @@ use serde_json::{Value, json};
 use truepick::glam::DVec3;
 use truepick::{Camera, Flags, History, Scene};
 
-use crate::folder::{Folder, assert_nothing_at, hit_at, keep};
-use crate::gltf::Gltf;
+use super::folder::{Folder, assert_nothing_at, hit_at, keep};
+use super::gltf::Gltf;
 use crate::support::edits::{appearance, edit};
 use crate::support::random;
 
@@ -25,8 +25,8 @@ fn mixed(folder: &Folder) -> Scene {
     let mut scene = Scene::new();
     for (name, bytes) in [
         ("a.glb", Gltf::tile().instanced().glb()),
-        ("a.obj", crate::meshes::OBJ.into()),
-        ("a.pdb", crate::molecules::PDB.into()),
+        ("a.obj", super::meshes::OBJ.into()),
+        ("a.pdb", super::molecules::PDB.into()),
     ] {
         scene.try_merge(folder.open(name, bytes)).unwrap();
     }

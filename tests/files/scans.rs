@@ -6,7 +6,7 @@ use las::point::{Classification, Format};
 use las::{Builder, Color, Point, Transform, Vector, Vlr, Writer};
 use truepick::{Between, Camera, Gauge, PointValue, Reading, Scene};
 
-use crate::folder::{Folder, assert_refused};
+use super::folder::{Folder, assert_refused};
 
 const ORIGIN: [f64; 3] = [512_000.0, 5_400_000.0, 0.0];
 

@@ -1,7 +1,7 @@
 use truepick::Camera;
 
-use crate::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
-use crate::gltf::Gltf;
+use super::folder::{Folder, as_saved, assert_nothing_at, assert_refused, hit_at};
+use super::gltf::Gltf;
 
 /// Every key of version 1. It must open, with these answers, in every later release.
 const VERSION_1: &str = r#"{"version": 1,

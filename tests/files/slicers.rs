@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use truepick::glam::DVec3;
 use truepick::{Node, Scene, Shape};
 
-use crate::folder::Folder;
-use crate::three_mf::{MESH, model, package};
+use super::folder::Folder;
+use super::three_mf::{MESH, model, package};
 
 #[test]
 fn the_negative_parts_modifiers_and_blockers_of_each_slicer_are_shown_but_never_exported() {

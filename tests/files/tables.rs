@@ -2,8 +2,7 @@
 
 use truepick::{ErrorKind, OpenOptions, PointValue, Scene};
 
-use crate::folder::{Folder, as_saved, assert_refused, hit_at};
-use crate::support::paper::view;
+use super::folder::{Folder, as_saved, assert_refused, hit_at};
 
 /// The corners of the box around all its points.
 fn corners(scene: &Scene) -> [[f64; 3]; 2] {
@@ -192,27 +191,6 @@ fn a_picked_point_has_its_other_cells_and_the_table_its_unit() {
 }
 
 #[test]
-fn a_list_of_pixels_is_read_as_any_table() {
-    let folder = Folder::new();
-    let read = |text: &str| view().read_pixels(folder.write("pixels.list", text));
-    for text in [
-        "#note\n3 4\n5,6\n",
-        "Clicks\n\nlabel;Y;X\nfirst;4;3\nsecond;6;5\n",
-        "3.0e0\t4\n5\t6",
-    ] {
-        assert_eq!(read(text).unwrap(), [[3, 4].into(), [5, 6].into()], "{text}");
-    }
-    for (text, words) in [
-        ("3 4\n3.5 4\n", "line 2"),
-        ("1 3 4\n", "line 1"),
-        ("3 201\n", "outside"),
-        ("x y\n", "no pixel"),
-    ] {
-        assert!(read(text).unwrap_err().to_string().contains(words), "{text}");
-    }
-}
-
-#[test]
 fn one_range_holds_for_all_the_colours_of_a_file() {
     let ply = "ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\nproperty float y\nproperty float z\n\
         property float red\nproperty float green\nproperty float blue\nend_header\n";
@@ -223,7 +201,7 @@ fn one_range_holds_for_all_the_colours_of_a_file() {
         ("a.obj", obj.into()),
         ("a.xyz", rows.into()),
     ] {
-        let [red, ..] = crate::folder::color_at(&Folder::new().open(name, text), [0.0; 3]);
+        let [red, ..] = super::folder::color_at(&Folder::new().open(name, text), [0.0; 3]);
         assert!(red < 20, "{name}: {red}");
     }
 }

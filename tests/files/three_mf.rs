@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Write};
 use truepick::glam::{DAffine3, DVec3};
 use truepick::{Node, Scene, Shape};
 
-use crate::folder::{Folder, assert_nothing_at, assert_refused, color_at, hit_at};
+use super::folder::{Folder, assert_nothing_at, assert_refused, color_at, hit_at};
 
 pub const MESH: &str = r#"<mesh><vertices><vertex x="-1" y="-1" z="0"/><vertex x="1" y="-1" z="0"/><vertex x="0" y="1" z="0"/>
 </vertices><triangles><triangle v1="0" v2="1" v3="2"/></triangles></mesh>"#;

@@ -3,8 +3,8 @@
 use truepick::glam::DVec3;
 use truepick::{History, Node, Scene, Shape};
 
-use crate::folder::Folder;
-use crate::gltf::Gltf;
+use super::folder::Folder;
+use super::gltf::Gltf;
 
 #[track_caller]
 fn assert_size(scene: &Scene, expected: [f64; 3]) {

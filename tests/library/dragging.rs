@@ -1,5 +1,5 @@
 use truepick::glam::{DAffine3, DVec2, DVec3};
-use truepick::{Drag, DragMode, Error, Grip, Node, ObjectId, Scene};
+use truepick::{Drag, DragMode, Error, Grip, Node, ObjectId, Query, Scene};
 
 use crate::support::device::picker;
 use crate::support::paper::{CENTRE, assert_near, ball, scene_of, square, view};
@@ -74,7 +74,9 @@ fn a_locked_object_or_a_group_that_holds_one_is_refused() {
     let (mut scene, [group]) = scene_of([Node::new("group")]);
     let fixed = scene.add(Some(group), ball("fixed", 1.0, [0.0; 3]).locked()).unwrap();
     for object in [fixed, group] {
-        assert!(matches!(Grip::new(&scene, [object]), Err(Error::Refused(why)) if why.contains("locked")));
+        assert!(
+            matches!(Grip::new(&scene, [object]), Err(Error::Refused { message: why, .. }) if why.contains("locked"))
+        );
     }
 }
 
@@ -146,7 +148,10 @@ fn a_selection_moves_once_though_it_holds_a_parent_and_its_child() {
 #[test]
 fn a_point_that_is_grabbed_from_beside_it_does_not_jump() {
     let (scene, _) = scene_of([Node::default().shape(truepick::Shape::points([[0.33, 0.02, 0.0]], 3.0).unwrap())]);
-    let pick = picker().pick_near(&scene, &view(), CENTRE, 4.0).unwrap().unwrap();
+    let pick = picker()
+        .query(&scene, &view(), Query::at(CENTRE).radius(4.0))
+        .unwrap()
+        .unwrap();
     for mode in [
         DragMode::Distance,
         DragMode::Plane,

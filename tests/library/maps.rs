@@ -9,7 +9,7 @@ use crate::support::random;
 
 fn id_at(scene: &Scene, point: [f64; 3]) -> u32 {
     let pixel = view().project(point).unwrap().as_uvec2();
-    let maps = picker().maps(scene, &view()).unwrap();
+    let maps = picker().maps_with(scene, &view(), Layers::default()).unwrap();
     assert!(maps.ids == scene.cast_maps(&view(), Layers::default()).unwrap().ids);
     assert!(maps.points.is_empty() && maps.verdicts.is_empty());
     maps.ids[(pixel.y * maps.size.x + pixel.x) as usize]

@@ -1,6 +1,7 @@
 use truepick::glam::{DAffine3, DVec3};
 use truepick::{
-    Camera, Error, Flags, Hit, Node, ObjectId, Options, Picker, Plane, Projection, Scene, Shape, Style, Verdict, View,
+    Camera, Error, Flags, Hit, Layers, Node, ObjectId, Options, Picker, Plane, Projection, Scene, Shape, Style,
+    Verdict, View,
 };
 
 use crate::support::device::picker;
@@ -218,10 +219,12 @@ fn a_retained_image_is_not_used_for_another_state_of_the_scene() {
 #[test]
 fn bad_pixels_and_sizes_are_refused_by_name() {
     let (scene, mut picker) = (Scene::demo(), picker());
-    assert!(matches!(picker.pick(&scene, &view(), [201, 0]), Err(Error::Invalid(why)) if why.contains("outside")));
+    assert!(
+        matches!(picker.pick(&scene, &view(), [201, 0]), Err(Error::Invalid { message: why, .. }) if why.contains("outside"))
+    );
     let vast = camera().view([picker.device().max_image_size + 1, 1]).unwrap();
     assert!(
-        matches!(picker.pick(&scene, &vast, [0, 0]), Err(Error::Invalid(why)) if why.contains("larger than the device allows"))
+        matches!(picker.pick(&scene, &vast, [0, 0]), Err(Error::Invalid { message: why, .. }) if why.contains("larger than the device allows"))
     );
     assert!(picker.pick(&scene, &view(), CENTRE).is_ok());
 }
@@ -245,7 +248,7 @@ fn the_picture_is_lit_and_shadowed_and_the_maps_match_paper() {
         green(|style| style.wireframe = true, [60, 140]) < green(|_| {}, [60, 140]),
         "the diagonal is drawn"
     );
-    let maps = picker.maps(&scene, &view()).unwrap();
+    let maps = picker.maps_with(&scene, &view(), Layers::default()).unwrap();
     assert_eq!(
         [0, 100 * 201 + 100, 62 * 201 + 100].map(|at| maps.legend.get(&maps.ids[at]).copied()),
         [None, Some(wall), Some(near)]

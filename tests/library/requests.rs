@@ -1,5 +1,5 @@
 use truepick::glam::DVec3;
-use truepick::{Outcome, Picker, Ticket, Verdict};
+use truepick::{Outcome, Picker, Query, Ticket, Verdict};
 
 use crate::support::device::picker;
 use crate::support::paper::{CENTRE, assert_near, ball, scene_of, view};
@@ -14,8 +14,8 @@ fn end(picker: &mut Picker, ticket: &Ticket) -> Outcome {
 fn a_request_is_answered_for_the_scene_as_it_was() {
     let ((mut scene, [object]), mut picker) = (scene_of([ball("ball", 1.0, [0.0; 3])]), picker());
     let (hit, miss) = (
-        picker.request(&scene, &view(), CENTRE).unwrap(),
-        picker.request(&scene, &view(), [0, 0]).unwrap(),
+        picker.request_query(&scene, &view(), Query::at(CENTRE)).unwrap(),
+        picker.request_query(&scene, &view(), Query::at([0, 0])).unwrap(),
     );
     scene.translate(object, DVec3::ONE).unwrap();
     scene.remove(object).unwrap();
@@ -33,7 +33,7 @@ fn a_request_is_answered_for_the_scene_as_it_was() {
 fn a_ninth_request_is_busy_and_a_dropped_ticket_frees_its_slot() {
     let ((scene, _), mut picker) = (scene_of([ball("ball", 1.0, [0.0; 3])]), picker());
     for _ in 0..3 {
-        let tickets = [(); 9].map(|()| picker.request(&scene, &view(), CENTRE).unwrap());
+        let tickets = [(); 9].map(|()| picker.request_query(&scene, &view(), Query::at(CENTRE)).unwrap());
         assert!(
             tickets[..8]
                 .iter()
@@ -41,7 +41,7 @@ fn a_ninth_request_is_busy_and_a_dropped_ticket_frees_its_slot() {
         );
         assert_eq!(end(&mut picker, &tickets[8]), Outcome::Busy);
     }
-    let ticket = picker.request(&scene, &view(), CENTRE).unwrap();
+    let ticket = picker.request_query(&scene, &view(), Query::at(CENTRE)).unwrap();
     picker.cancel(&ticket);
     assert_eq!(end(&mut picker, &ticket), Outcome::Cancelled);
 }

@@ -1,5 +1,4 @@
-use truepick::glam::DVec3;
-use truepick::{Measurement, Node, Region, Shape, Snap};
+use truepick::{Node, Query, Region, Shape, Snap};
 
 use crate::support::device::picker;
 use crate::support::paper::{CENTRE, assert_near, ball, scene_of, square, view};
@@ -11,13 +10,19 @@ fn a_radius_takes_the_nearest_pixel_and_prefers_a_line_to_the_wall_behind_it() {
     for (radius, object, pixel) in [(3.0, wall, [104, 100]), (4.0, wire, CENTRE)] {
         let hits = [
             picker
-                .pick_near(&scene, &view(), [104, 100], radius)
+                .query(&scene, &view(), Query::at([104, 100]).radius(radius))
                 .unwrap()
                 .unwrap()
                 .hit,
-            scene.cast_near(&view(), [104, 100], radius).unwrap().unwrap(),
+            scene
+                .cast_query(&view(), Query::at([104, 100]).radius(radius))
+                .unwrap()
+                .unwrap(),
         ];
-        assert_eq!(hits.map(|hit| (hit.object, hit.pixel.to_array())), [(object, pixel); 2]);
+        assert_eq!(
+            hits.map(|hit| (hit.object, hit.pixel.unwrap().to_array())),
+            [(object, pixel); 2]
+        );
     }
 }
 
@@ -51,8 +56,15 @@ fn snapping_finds_only_visible_vertices_and_true_edges() {
         ([63, 63], Snap::Vertex, None),
     ] {
         for hit in [
-            picker.snap(&scene, &view(), pixel, 8.0, snap).unwrap().unwrap().hit,
-            scene.cast_snapped(&view(), pixel, 8.0, snap).unwrap().unwrap(),
+            picker
+                .query(&scene, &view(), Query::at(pixel).radius(8.0).snap(snap))
+                .unwrap()
+                .unwrap()
+                .hit,
+            scene
+                .cast_query(&view(), Query::at(pixel).radius(8.0).snap(snap))
+                .unwrap()
+                .unwrap(),
         ] {
             assert_eq!(hit.snap, point.map(|_| snap), "{pixel:?}");
             point.into_iter().for_each(|point| assert_near(hit.point, point));
@@ -110,21 +122,6 @@ fn an_area_holds_what_is_visible_or_with_through_what_truly_reaches_into_it() {
         scene.select_through(&view(), &around_the_tile, |_| true).objects(),
         [aside]
     );
-}
-
-#[test]
-fn faces_give_their_gap_or_their_angle() {
-    let block = Node::new("block")
-        .shape(Shape::cuboid([2.0; 3]).unwrap())
-        .at([4.0, 0.0, 0.0]);
-    let (scene, [block, _]) = scene_of([block, square("wall", 20.0, [0.0, 0.0, -2.0])]);
-    let [front, side, wall] =
-        [[145, 100], [130, 100], CENTRE].map(|pixel| scene.cast(&view(), pixel).unwrap().unwrap());
-    let (parallel, square) = (Measurement::between(&front, &wall), Measurement::between(&side, &wall));
-    assert!((parallel.gap.unwrap() - 3.0).abs() < 1e-12 && parallel.angle_degrees.is_none());
-    assert!((square.angle_degrees.unwrap() - 90.0).abs() < 1e-12 && (square.distance - 13f64.sqrt()).abs() < 1e-12);
-    assert_near(square.offset, [-3.0, 0.0, -2.0]);
-    assert_eq!(scene.bounds_of([block]).size(), DVec3::splat(2.0));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Snaps obey the same visibility as picks.
 
 use truepick::glam::{DAffine3, DVec3};
-use truepick::{Hit, Node, Plane, Scene, Shape, Snap, Verdict};
+use truepick::{Hit, Node, Plane, Query, Scene, Shape, Snap, Verdict};
 
 use crate::support::device::picker;
 use crate::support::paper::{CENTRE, assert_near, ball, scene_of, square, view};
@@ -9,8 +9,14 @@ use crate::support::paper::{CENTRE, assert_near, ball, scene_of, square, view};
 /// The point that both methods snap to, if they do.
 #[track_caller]
 fn snapped(scene: &Scene, pixel: [u32; 2], snap: Snap) -> Option<DVec3> {
-    let pick = picker().snap(scene, &view(), pixel, 8.0, snap).unwrap().unwrap();
-    let cast = scene.cast_snapped(&view(), pixel, 8.0, snap).unwrap().unwrap();
+    let pick = picker()
+        .query(scene, &view(), Query::at(pixel).radius(8.0).snap(snap))
+        .unwrap()
+        .unwrap();
+    let cast = scene
+        .cast_query(&view(), Query::at(pixel).radius(8.0).snap(snap))
+        .unwrap()
+        .unwrap();
     assert_eq!((pick.verdict, pick.nearest), (Verdict::Confirmed, Some(true)));
     assert!(pick.depth_point.distance(pick.hit.point) <= pick.depth_bound);
     let point = |hit: Hit| hit.snap.map(|_| hit.point);

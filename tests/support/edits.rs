@@ -78,7 +78,7 @@ pub fn surfaces(scene: &Scene) -> Vec<String> {
             .find_map(|it| scene.map_id(it));
         assert!(own_id.is_none_or(|id| maps.ids[at as usize] == id));
         let marks = (scene.name(hit.object), scene.color(hit.object), own_id);
-        Some(format!("{} {:.7} {marks:?}", hit.pixel, hit.point + 100.0))
+        Some(format!("{:?} {:.7} {marks:?}", hit.pixel, hit.point + 100.0))
     };
     (0..3600).filter_map(describe).collect()
 }

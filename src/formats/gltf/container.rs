@@ -5,7 +5,8 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use crate::formats::{Parsed, Reader, fail, text};
+use crate::formats::reading::text;
+use crate::formats::{Parsed, Reader, fail};
 
 const MAGIC: &[u8; 4] = b"glTF";
 const VERSION_OFFSET: usize = 4;

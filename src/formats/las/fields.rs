@@ -2,7 +2,8 @@
 //! another. A time, a colour, infrared, a wave packet and "extra bytes" may follow.
 
 use super::header::{Header, until_zero};
-use crate::formats::{Fault, Parsed, fail, text};
+use crate::formats::reading::text;
+use crate::formats::{Fault, Parsed, fail};
 use crate::scene::Column;
 
 pub(super) const SPECIFICATION: &str = "LASF_Spec";

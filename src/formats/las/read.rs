@@ -7,10 +7,12 @@ use super::chunks::{Chunks, LASZIP_USER};
 use super::coordinate_system::{CoordinateSystem, PROJECTION, WKT};
 use super::fields::{Fields, SPECIFICATION, first};
 use super::header::{Header, Vlr};
-use crate::formats::colors::{Channels, Written};
+use crate::formats::reading::colors::{Channels, Written};
 use crate::formats::{Parsed, Reader, fail};
-use crate::scene::model::{LasRecord, LasSource, ScanSource};
-use crate::scene::{Column, MAX_PRIMITIVES, Model, Positions, Stepped, Topology, Vertices, require_memory};
+use crate::scene::{
+    Column, LasRecord, LasSource, MAX_PRIMITIVES, Model, Positions, ScanSource, Stepped, Topology, Vertices,
+    require_memory,
+};
 
 /// So many plain records are taken apart at a time, which then stay in the cache.
 const BATCH: usize = 1 << 16;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::fields::{DESCRIPTOR_NAME, DESCRIPTOR_NO_DATA, DESCRIPTOR_SIZE, Encoding, Field, Fields, HAS_NO_DATA};
-use crate::formats::cloud::{Clouds, Point, Value};
+use crate::formats::writing::cloud::{Clouds, Point, Value};
 use crate::formats::{Parsed, fail};
 use crate::geometry::Bounds;
 use crate::scene::Positions;

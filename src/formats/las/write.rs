@@ -10,11 +10,10 @@ use super::coordinate_system::{PROJECTION, WKT};
 use super::fields::{EXTRA_BYTES, SPECIFICATION};
 use super::header::{HEADER_SIZE_1_4, MINOR_VERSION_OFFSET, VLR_HEADER_SIZE, WKT_BIT, parse_header};
 use super::records::{Family, Grid, Layout};
-use crate::formats::cloud::Clouds;
+use crate::formats::writing::cloud::Clouds;
 use crate::formats::{Encoded, Parsed, wkt};
 use crate::geometry::Bounds;
-use crate::scene::model::{LasRecord, LasSource};
-use crate::scene::{Model, Scene, Space, Unit, Up};
+use crate::scene::{LasRecord, LasSource, Model, Scene, Space, Unit, Up};
 
 /// In the point format's byte.
 const COMPRESSED_BIT: u8 = 1 << 7;

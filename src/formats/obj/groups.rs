@@ -8,9 +8,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::formats::text;
-use crate::scene::model::ModelNode;
-use crate::scene::{Model, Shape};
+use crate::formats::reading::text;
+use crate::scene::{Model, ModelNode, Shape};
 
 #[derive(Default, Clone)]
 struct Group {

@@ -8,10 +8,9 @@ use std::sync::Arc;
 use glam::{DAffine2, DVec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::formats::text::{self, Statement};
+use crate::formats::reading::text::{self, Statement};
 use crate::formats::{Parsed, Reader};
-use crate::scene::material::{Bitmap, Texture, Wrap, linear_from_srgb};
-use crate::scene::{Alpha, Material};
+use crate::scene::{Alpha, Bitmap, Material, Texture, Wrap, linear_from_srgb};
 
 /// By name.
 pub(super) type Materials = FxHashMap<Vec<u8>, Material>;

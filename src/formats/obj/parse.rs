@@ -4,8 +4,8 @@ use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::groups::Groups;
-use crate::formats::colors::Channels;
-use crate::formats::text::{self, Statement};
+use crate::formats::reading::colors::Channels;
+use crate::formats::reading::text::{self, Statement};
 use crate::formats::{Fault, Parsed, Reader, fail};
 
 /// A corner's indices from 0, in the order in which they are written: `POSITION/UV/NORMAL`.

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::mtl;
 use super::parse::{Batch, Corner, ElementKind, NORMAL, Obj, POSITION, UV, parse};
-use crate::formats::colors::Written;
-use crate::formats::{Parsed, Reader, polygon};
-use crate::scene::{Kind, Material, Model, Part, Primitives, Shape, Topology, Vertices};
+use crate::formats::reading::colors::Written;
+use crate::formats::reading::polygon;
+use crate::formats::{Parsed, Reader};
+use crate::scene::{Form, Material, Model, Part, Primitives, Shape, Topology, Vertices};
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let mut obj = parse(bytes, reader)?;
@@ -40,7 +41,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         });
     }
     let shape = |parts: Vec<Part>| Shape {
-        kind: Kind::Mesh,
+        kind: Form::Plain,
         parts: parts.into(),
     };
     Ok(obj.groups.into_model(parts_of_group.into_iter().map(shape).collect()))

@@ -1,7 +1,7 @@
 //! The rows after a PLY's header. Whatever their encoding and types, they are handed on as f64.
 
 use super::header::{Element, Encoding, Scalar};
-use crate::formats::text::{self, Lines};
+use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Parsed, Reader, fail};
 
 const ROWS_PER_PROGRESS_REPORT: usize = 1 << 18;

@@ -1,6 +1,6 @@
 //! A PLY's header, which is always text: the encoding of what follows, and each element with its properties.
 
-use crate::formats::text::{self, Lines};
+use crate::formats::reading::text::{self, Lines};
 use crate::formats::wkt::Units;
 use crate::formats::{Parsed, fail};
 use crate::scene::Unit;

@@ -3,9 +3,9 @@
 use super::body::Body;
 use super::header::{self, Header};
 use super::vertices;
-use crate::formats::{Parsed, Reader, fail, polygon, text};
-use crate::scene::model::ScanSource;
-use crate::scene::{Model, Positions, Space, Topology, require_memory};
+use crate::formats::reading::{polygon, text};
+use crate::formats::{Parsed, Reader, fail};
+use crate::scene::{Model, Positions, ScanSource, Space, Topology, require_memory};
 
 /// The index that ends one triangle strip and begins the next.
 const STRIP_RESTART: f64 = -1.0;

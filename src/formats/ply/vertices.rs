@@ -4,8 +4,9 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::body::{Body, Row};
 use super::header::{Element, Encoding, Scalar};
-use crate::formats::colors::{Channels, Written};
-use crate::formats::{Parsed, text};
+use crate::formats::Parsed;
+use crate::formats::reading::colors::{Channels, Written};
+use crate::formats::reading::text;
 use crate::scene::{Column, Positions, Vertices, require_memory};
 
 pub(super) fn read(element: &Element, body: &mut Body) -> Parsed<(Vertices, Vec<Column>)> {

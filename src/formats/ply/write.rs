@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::formats::cloud::{Clouds, Value};
+use crate::formats::writing::cloud::{Clouds, Value};
 use crate::formats::{Encoded, Parsed};
 use crate::scene::Scene;
 

@@ -5,8 +5,7 @@ use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use super::schema::{Edit, FileNode};
 use crate::formats::{Parsed, fail};
-use crate::scene::Flags;
-use crate::scene::animation::{Decomposed, unit_quaternion};
+use crate::scene::{Decomposed, Flags, unit_quaternion};
 
 pub(super) fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
     match value {

@@ -10,7 +10,7 @@ use super::parts::{Followed, PartIndex};
 use super::schema::FileNode;
 use crate::error::ErrorKind;
 use crate::formats::model_file::read_model;
-use crate::formats::paths::absolute;
+use crate::formats::reading::paths::absolute;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Address, Holder, MAX_NODES, MAX_PLACED_PARTS, Model};
 

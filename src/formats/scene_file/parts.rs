@@ -14,8 +14,7 @@ use super::keys::needed;
 use super::schema::FilePart;
 use crate::formats::{Parsed, fail};
 use crate::geometry::Bounds;
-use crate::scene::model::ModelNode;
-use crate::scene::{Key, Kind, Model, Topology};
+use crate::scene::{Form, Key, Model, ModelNode, Topology};
 
 /// Two boxes are the same if they differ by less than this share of their size, and the rounding of f32.
 const SAME_BOX: f64 = 1e-4;
@@ -253,13 +252,14 @@ fn members_checksum(node: &ModelNode) -> u32 {
     };
     let set = &shape.parts[0].primitives;
     match (&shape.kind, &set.topology) {
-        (Kind::Atoms(names), _) if !names.residues.is_empty() => {
+        (Form::Atoms(names), _) if !names.residues.is_empty() => {
             for atom in 0..set.len() {
                 checksum.update(names.label(atom).as_bytes());
             }
         }
-        (_, Topology::Points | Topology::Spheres(_)) => set.vertices.positions.iter().for_each(add_place),
-        (_, Topology::Triangles(_) | Topology::Segments(_)) => {}
+        (Form::Atoms(_), _) | (_, Topology::Points) => set.vertices.positions.iter().for_each(add_place),
+        // Nothing else has members that an edit can name.
+        _ => {}
     }
     checksum.sum()
 }

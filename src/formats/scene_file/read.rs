@@ -9,8 +9,9 @@ use super::models::Models;
 use super::parts::{Followed, Numbering};
 use super::schema::{Edit, File, FileLook, FileNode, FileShape, NEWEST_VERSION};
 use super::{hidden_points, looks, measurements, shapes, space, ties};
-use crate::formats::deep_stack::with_deep_stack;
-use crate::formats::{Fault, Parsed, Reader, fail, text};
+use crate::formats::reading::deep_stack::with_deep_stack;
+use crate::formats::reading::text;
+use crate::formats::{Fault, Parsed, Reader, fail};
 use crate::geometry::Plane;
 use crate::scene::{
     Address, Attribute, Key, Look, MAX_DEPTH, Model, Node, ObjectId, Paint, Scene, SceneBuilder, Shape,

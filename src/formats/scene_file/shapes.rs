@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::keys::needed;
 use super::schema::{Cuboid, FileNode, FileShape, Mesh, Points, Polyline, Sphere, Spheres, unless_empty};
 use crate::formats::{Parsed, fail};
-use crate::scene::{Kind, Material, Shape, Topology};
+use crate::scene::{Form, Material, Shape, Topology};
 
 pub(super) const ONE_SHAPE: &str = "a node has at most one of sphere, spheres, box, mesh, polyline, points and model";
 
@@ -101,8 +101,8 @@ pub(super) fn write(shape: &Shape) -> FileShape {
 
     let mut keys = FileShape::default();
     match (&shape.kind, part.primitives.source_topology()) {
-        (&Kind::Sphere(radius), _) => keys.sphere = Some(Sphere { radius: Some(radius) }),
-        (&Kind::Box(size), _) => {
+        (&Form::Sphere(radius), _) => keys.sphere = Some(Sphere { radius: Some(radius) }),
+        (&Form::Box(size), _) => {
             keys.cuboid = Some(Cuboid {
                 size: Some(size.to_array()),
             });

@@ -6,9 +6,9 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 
 use super::{COUNT_OFFSET, FACETS_OFFSET};
-use crate::formats::{Fault, Parsed, Reader, fail, text};
-use crate::scene::model::ModelNode;
-use crate::scene::{Kind, Material, Model, Positions, Shape, Space, Topology, Unit, Up, require_memory};
+use crate::formats::reading::text;
+use crate::formats::{Fault, Parsed, Reader, fail};
+use crate::scene::{Form, Material, Model, ModelNode, Positions, Shape, Space, Topology, Unit, Up, require_memory};
 
 const FACET_SIZE: usize = 50;
 const CORNERS_IN_FACET: Range<usize> = 12..48;
@@ -64,7 +64,7 @@ fn mesh(corners: Positions) -> Parsed<Shape> {
         .collect();
     let topology = Topology::Triangles(triangles);
     Ok(Shape::single(
-        Kind::Mesh,
+        Form::Plain,
         corners.into(),
         topology,
         Material::default(),

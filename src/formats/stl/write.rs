@@ -1,8 +1,8 @@
 //! A scene as one binary STL, in millimetres with Z up.
 
 use super::{COUNT_OFFSET, FACETS_OFFSET};
-use crate::formats::rounding::Rounding;
-use crate::formats::solids::Solids;
+use crate::formats::writing::rounding::Rounding;
+use crate::formats::writing::solids::Solids;
 use crate::formats::{Encoded, Parsed};
 use crate::geometry::Bounds;
 use crate::scene::{Scene, Space};

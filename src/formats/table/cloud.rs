@@ -6,8 +6,10 @@ use rustc_hash::FxHashMap;
 use super::cells::Cells;
 use super::layout::{self, Layout};
 use super::{names, rows};
-use crate::formats::colors::{Channels, Written};
-use crate::formats::{Parsed, Reader, csv, fail, text};
+use crate::formats::reading::colors::{Channels, Written};
+use crate::formats::reading::text;
+use crate::formats::writing::csv;
+use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Column, Model, Numbers, Space, Topology, Vertices};
 
 /// A point keeps at most so many values.

@@ -5,7 +5,7 @@ use memchr::memchr;
 use super::cells::{Cells, Separator, looks_numeric};
 use super::layout::Layout;
 use super::lines::comment;
-use crate::formats::text::{self, Lines};
+use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Parsed, fail};
 
 /// Whether the table's decimal mark is a comma, by the first wanted cell that tells. `lines` begin with its first row.

@@ -2,7 +2,8 @@
 
 use super::cells::Cells;
 use super::layout::{Layout, unclear};
-use crate::formats::{Parsed, Reader, text};
+use crate::formats::reading::text;
+use crate::formats::{Parsed, Reader};
 
 pub(super) struct Doubts<const N: usize> {
     pub rows: usize,

@@ -7,7 +7,7 @@ use super::cells::{Cells, Separator, looks_numeric};
 use super::lines::{comment, is_row, next_row, wrapped_header};
 use super::names::{self, Aliases, Name};
 use crate::error::ErrorKind;
-use crate::formats::text::{self, Lines};
+use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Fault, Parsed, Reader, fail};
 
 /// A header is looked for in so many lines above the first row.

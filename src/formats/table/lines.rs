@@ -1,7 +1,7 @@
 //! Telling a table's rows from the titles, comments and headers above them.
 
 use super::cells::{Cells, Separator, looks_numeric};
-use crate::formats::text::Lines;
+use crate::formats::reading::text::Lines;
 
 /// A header's quoted cells may wrap over so many lines.
 const MAX_WRAPPED_LINES: usize = 64;

@@ -6,7 +6,8 @@ use glam::{DVec2, UVec2};
 
 use super::{layout, rows};
 use crate::error::Result;
-use crate::formats::{Parsed, Reader, fail, gzip, text};
+use crate::formats::reading::{gzip, text};
+use crate::formats::{Parsed, Reader, fail};
 use crate::geometry::View;
 
 const X: &str = "x px u column col";
@@ -17,7 +18,7 @@ impl View {
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File) with the line, also if there is no pixel or one lies outside the image.
-    pub fn read_pixels(&self, path: impl AsRef<Path>) -> Result<Vec<UVec2>> {
+    pub(crate) fn read_pixels(&self, path: impl AsRef<Path>) -> Result<Vec<UVec2>> {
         let path = path.as_ref();
         read(&Reader::new(path, &|_| {}), self).map_err(|fault| fault.in_file(path))
     }

@@ -5,7 +5,7 @@ use super::decimals;
 use super::doubts::Doubts;
 use super::layout::{Layout, unclear};
 use super::lines::comment;
-use crate::formats::text::{self, Lines};
+use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Parsed, Reader, fail};
 
 /// Ctrl-Z, with which DOS programs end a text.

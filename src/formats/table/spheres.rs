@@ -3,8 +3,9 @@
 use glam::DVec3;
 
 use super::{layout, names, rows};
-use crate::formats::atoms::Atoms;
-use crate::formats::{Parsed, Reader, fail, text};
+use crate::formats::reading::atoms::Atoms;
+use crate::formats::reading::text;
+use crate::formats::{Parsed, Reader, fail};
 use crate::scene::Model;
 
 pub(in crate::formats) fn read_spheres(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {

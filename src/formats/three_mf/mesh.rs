@@ -4,9 +4,9 @@ use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::package::Element;
-use crate::formats::{Parsed, fail, text};
-use crate::scene::material::linear_from_srgb;
-use crate::scene::{Kind, Material, Shape, Topology, Vertices};
+use crate::formats::reading::text;
+use crate::formats::{Parsed, fail};
+use crate::scene::{Form, Material, Shape, Topology, Vertices, linear_from_srgb};
 
 /// sRGB.
 pub(super) type Color = [u8; 3];
@@ -108,7 +108,7 @@ impl Mesh {
             material = Material::under(&vertices);
         }
         let topology = Topology::Triangles(self.triangles);
-        Ok(Some(Shape::single(Kind::Mesh, vertices, topology, material)?))
+        Ok(Some(Shape::single(Form::Plain, vertices, topology, material)?))
     }
 
     /// One vertex for each colour that a point has. The triangles are renumbered to match.

@@ -8,8 +8,9 @@ use quick_xml::name::{Namespace, NamespaceResolver, QName, ResolveResult};
 use rustc_hash::FxHashMap;
 use zip::ZipArchive;
 
-use crate::formats::gzip::check_expansion;
-use crate::formats::{Fault, Parsed, Reader, fail, text};
+use crate::formats::reading::gzip::check_expansion;
+use crate::formats::reading::text;
+use crate::formats::{Fault, Parsed, Reader, fail};
 use crate::scene::require_memory;
 
 const USUAL_ROOT: &str = "3d/3dmodel.model";

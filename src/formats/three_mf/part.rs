@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
 
-use super::UNITS;
 use super::mesh::{self, ColorGroups, Mesh};
 use super::package::{Element, Package, Tag, part_name};
-use super::slicer;
-use crate::formats::{Parsed, Reader, fail, text};
+use super::{UNITS, slicer};
+use crate::formats::reading::text;
+use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Role, Shape, Unit};
 
 /// Names an object in a package.

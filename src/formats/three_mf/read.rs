@@ -12,8 +12,7 @@ use super::part::{Object, ObjectKey, Part, Placed};
 use super::slicer::{ObjectSettings, Piece, Settings};
 use super::volumes::split_volumes;
 use crate::formats::{Parsed, Reader, fail};
-use crate::scene::model::ModelNode;
-use crate::scene::{MAX_NODES, Model, Role, Space, Up, require_memory};
+use crate::scene::{MAX_NODES, Model, ModelNode, Role, Space, Up, require_memory};
 
 /// How deep components may be nested.
 const MAX_NESTING: usize = 100;

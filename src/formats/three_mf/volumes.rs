@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::slicer::Piece;
 use crate::formats::{Parsed, fail};
-use crate::scene::model::ModelNode;
-use crate::scene::{Part, Primitives, Shape, Topology};
+use crate::scene::{ModelNode, Part, Primitives, Shape, Topology};
 
 /// Leaves the material in an object's node, and gives it a child for each other volume.
 pub(super) fn split_volumes(nodes: &mut Vec<ModelNode>, object: u32, pieces: &[Piece]) -> Parsed<()> {

@@ -12,10 +12,9 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::UNITS;
-use crate::formats::solids::{Solid, Solids};
+use crate::formats::writing::solids::{Solid, Solids};
 use crate::formats::{Encoded, Parsed};
-use crate::scene::material::srgb_from_linear;
-use crate::scene::{Item, Key, Scene, Space, Unit, Up};
+use crate::scene::{Item, Key, Scene, Space, Unit, Up, srgb_from_linear};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 const CONTENT_TYPES: &str = r#"<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">

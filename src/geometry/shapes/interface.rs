@@ -64,6 +64,11 @@ pub(crate) trait Geometry {
     /// The points that can be snapped to, three at most. A lone one is a centre, and may lie under the surface.
     fn vertices(&self) -> &[DVec3];
 
+    /// How far its surface lies from the point, segment or triangle that its vertices span. It is 0 unless it is curved.
+    fn radius(&self) -> f64 {
+        0.0
+    }
+
     /// The edges that can be snapped to, as pairs of those vertices.
     fn edges(&self) -> &'static [[usize; 2]] {
         &[]

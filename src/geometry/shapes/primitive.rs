@@ -3,7 +3,9 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::{Geometry, Intersection, Point, Segment, Sphere, SurfacePoint, Triangle};
-use crate::geometry::{Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View};
+use crate::geometry::{
+    Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, uniform_scale,
+};
 
 /// One shape, in its object's own space.
 #[derive(Debug, Clone, Copy)]
@@ -38,6 +40,26 @@ impl Primitive {
     /// Whether the rasteriser could have left out a contact that the ray hits, as it lies at an outline or a cut.
     pub fn is_marginal(&self, sample: &Sample, drawn_as: &DrawnAs, contact: &Contact) -> bool {
         self.clearance(sample, drawn_as) <= contact.tolerance || sample.may_be_cut(contact)
+    }
+
+    /// The primitive under a transform. `None` for a curved one that the transform would stretch.
+    pub fn transformed(self, transform: &DAffine3) -> Option<Self> {
+        let place = |point| transform.transform_point3(point);
+        Some(match self {
+            Self::Triangle(triangle) => Self::Triangle(Triangle {
+                corners: triangle.corners.map(place),
+            }),
+            Self::Segment(segment) => Self::Segment(Segment {
+                ends: segment.ends.map(place),
+            }),
+            Self::Point(point) => Self::Point(Point {
+                position: place(point.position),
+            }),
+            Self::Sphere(sphere) => Self::Sphere(Sphere {
+                center: place(sphere.center),
+                radius: sphere.radius * uniform_scale(transform)?,
+            }),
+        })
     }
 
     /// The triangle, if it is one.
@@ -93,6 +115,10 @@ impl Geometry for Primitive {
     #[inline]
     fn vertices(&self) -> &[DVec3] {
         with_shape!(self, shape => shape.vertices())
+    }
+
+    fn radius(&self) -> f64 {
+        with_shape!(self, shape => shape.radius())
     }
 
     fn edges(&self) -> &'static [[usize; 2]] {

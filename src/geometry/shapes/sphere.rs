@@ -194,6 +194,10 @@ impl Geometry for Sphere {
         (self.radius - passage.offset.length()) / per_pixel
     }
 
+    fn radius(&self) -> f64 {
+        self.radius
+    }
+
     fn vertices(&self) -> &[DVec3] {
         &[]
     }

@@ -6,11 +6,9 @@ use fastrand::Rng;
 use glam::{DAffine2, DAffine3, DVec3, UVec2, Vec2, Vec4};
 
 use crate::geometry::Camera;
-use crate::scene::material::{Bitmap, Texture, Wrap};
-use crate::scene::model::ModelNode;
-use crate::scene::skin::{Bending, Deformer, Influence, Joint};
 use crate::scene::{
-    Alpha, Holder, Kind, Material, Model, Node, ObjectId, Scene, SceneBuilder, Shape, Topology, Vertices,
+    Alpha, Bending, Bitmap, Deformer, Form, Holder, Influence, Joint, Material, Model, ModelNode, Node, ObjectId,
+    Scene, SceneBuilder, Shape, Texture, Topology, Vertices, Wrap,
 };
 use crate::support::random;
 
@@ -59,7 +57,7 @@ pub fn fine_sheet(rng: &mut Rng) -> Shape {
         |position: DVec3| [128.0 + 80.0 * position.x, 128.0 + 80.0 * position.y, 60.0, 255.0].map(|part| part as u8);
     vertices.colors = vertices.positions.iter().map(color).collect();
     let material = Material::under(&vertices);
-    Shape::single(Kind::Mesh, vertices, primitives.source_topology(), material).unwrap()
+    Shape::single(Form::Plain, vertices, primitives.source_topology(), material).unwrap()
 }
 
 fn add(scene: &mut Scene, parent: ObjectId, node: Node) {
@@ -109,7 +107,7 @@ fn cut_out(rng: &mut Rng) -> Shape {
         ..Material::colored(Vec4::ONE)
     };
     Shape::single(
-        Kind::Mesh,
+        Form::Plain,
         vertices,
         Topology::Triangles(vec![[0, 1, 2], [0, 2, 3]]),
         material,
@@ -138,7 +136,7 @@ pub fn sphere_set(rng: &mut Rng) -> Model {
     let centers: Vec<_> = (0..60).map(|_| random::vector(rng) * 1.5).collect();
     let radii = centers.iter().map(|_| 0.02 + 0.4 * rng.f64()).collect();
     let shape = Shape::single(
-        Kind::Atoms(Arc::default()),
+        Form::Atoms(Arc::default()),
         centers.into(),
         Topology::Spheres(radii),
         Material::default(),

@@ -4,6 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::query::Query;
 use crate::support::{faults, paper, random};
 use crate::{Drag, DragMode, Grip, Options, Picker, Scene, Style, Verdict};
 
@@ -56,7 +57,7 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
         if step % 10_000 == 9_999 {
             // Each level is taken in the same state, with an empty scene.
             (view, _) = (paper::view(), tickets.drain(..));
-            objects.drain(..).for_each(|object| _ = scene.remove(object).unwrap());
+            objects.drain(..).for_each(|object| scene.remove(object).unwrap());
             picker.capture(&scene, &view).unwrap();
             // Each Vulkan object and each allocation holds the device once.
             levels.push([
@@ -68,7 +69,7 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
         let pixel = [rng.u32(..view.rect.max.x), rng.u32(..view.rect.max.y)];
         match rng.u16(..1000) {
             0..100 if objects.len() < 40 => objects.push(scene.add(None, random::node(rng)).unwrap()),
-            0..150 if objects.len() > 20 => _ = scene.remove(objects.swap_remove(rng.usize(..objects.len()))).unwrap(),
+            0..150 if objects.len() > 20 => scene.remove(objects.swap_remove(rng.usize(..objects.len()))).unwrap(),
             150..160 => view = paper::camera().view([rng.u32(1..200), rng.u32(1..200)]).unwrap(),
             160..165 => picker.capture(&scene, &view).unwrap(),
             165 => {
@@ -83,7 +84,7 @@ fn a_hundred_thousand_mixed_steps_leave_memory_and_objects_level() {
                     )
                     .unwrap()
             }
-            200..300 => tickets.push(picker.request(&scene, &view, pixel).unwrap()),
+            200..300 => tickets.push(picker.request_query(&scene, &view, Query::at(pixel)).unwrap()),
             300..330 => tickets.drain(..).for_each(|ticket| _ = picker.poll(&ticket).unwrap()),
             kind => {
                 let Some(pick) = picker.pick(&scene, &view, pixel).unwrap() else {

@@ -8,8 +8,7 @@ use crate::geometry::Camera;
 use crate::picking::Picker;
 use crate::query::Verdict;
 use crate::render::Style;
-use crate::scene::material::{Bitmap, Texture, Wrap};
-use crate::scene::{Kind, Material, Node, Scene, Shape, Topology, Vertices};
+use crate::scene::{Bitmap, Form, Material, Node, Scene, Shape, Texture, Topology, Vertices, Wrap};
 use crate::support::device::{self, Messages};
 
 /// A triangle across the view, whose texture is red on its left half and blue on its right.
@@ -38,7 +37,7 @@ fn textured_triangle(width: u32) -> Scene {
         texture: Some(texture),
         ..Material::colored(Vec4::ONE)
     };
-    let shape = Shape::single(Kind::Mesh, vertices, Topology::Triangles(vec![[0, 1, 2]]), material).unwrap();
+    let shape = Shape::single(Form::Plain, vertices, Topology::Triangles(vec![[0, 1, 2]]), material).unwrap();
     let mut scene = Scene::new();
     scene.add(None, Node::default().shape(shape)).unwrap();
     scene

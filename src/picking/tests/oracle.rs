@@ -12,8 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::geometry::{Geometry, PixelRect, Plane, Primitive, Ray, View, clip};
 use crate::query::Hit;
-use crate::scene::material::Texture;
-use crate::scene::{Alpha, Item, ObjectId, Scene, Slot};
+use crate::scene::{Alpha, Item, ObjectId, Scene, Slot, Texture};
 
 /// A margin for the roundings of both sides' f64, as a share of the coordinates.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -29,7 +29,7 @@ fn judge(plant: impl FnOnce(&mut Vec<Texel>, &mut Scene, [ObjectId; 2])) -> ([Op
     };
     let picks = PIXELS.map(|pixel| resolve(scene.world(), &ids, pixel, Proof::Full));
     for pick in picks.iter().flatten() {
-        let refused = matches!(Drag::begin(ids.view, pick, DragMode::Distance), Err(Error::Refused(why)) if why.contains("refuted"));
+        let refused = matches!(Drag::begin(ids.view, pick, DragMode::Distance), Err(Error::Refused { message: why, .. }) if why.contains("refuted"));
         assert_eq!(refused, matches!(pick.verdict, Verdict::Refuted(_)));
     }
     let audit = audit(scene.world(), &ids);

@@ -11,7 +11,7 @@ use crate::interact::History;
 use crate::picking::Picker;
 use crate::query::{Texel, Verdict, audit};
 use crate::render::{Canvas, Style, depth_view};
-use crate::scene::{Flags, Kind, Material, Node, Positions, Scene, Shape, Topology};
+use crate::scene::{Flags, Form, Material, Node, Positions, Scene, Shape, Topology};
 use crate::support::{device, edits, random};
 
 const SIZE: [u32; 2] = [240, 180];
@@ -26,7 +26,7 @@ const PLAIN: Style = Style {
 };
 
 /// Much of it is hidden: fine meshes, a cloud, and shapes of every kind, around a place.
-fn crowd(center: DVec3) -> Scene {
+pub fn crowd(center: DVec3) -> Scene {
     let rng = &mut Rng::with_seed(5);
     let mut scene = Scene::new();
     let root = Some(scene.add(None, Node::default().at(center)).unwrap());
@@ -51,7 +51,7 @@ fn crowd(center: DVec3) -> Scene {
     scene
 }
 
-fn view_of(center: DVec3, angle: f64, distance: f64) -> View {
+pub fn view_of(center: DVec3, angle: f64, distance: f64) -> View {
     let eye = center + DVec3::new(angle.sin(), 0.3, angle.cos()) * distance;
     Camera::new(eye, center).view(SIZE).unwrap()
 }
@@ -265,7 +265,7 @@ fn a_large_f32_mesh_is_picked_at_the_triangles_that_paper_gives() {
         ]);
     }
     let shape = Shape::single(
-        Kind::Mesh,
+        Form::Plain,
         positions.into(),
         Topology::Triangles(triangles),
         Material::default(),

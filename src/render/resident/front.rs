@@ -9,13 +9,13 @@ use super::step::Step;
 use super::tables::Tables;
 use crate::error::Result;
 use crate::gpu::{Batch, Binding, Bindings, Buffer, Device, Load, Memory, Queue};
-use crate::render::arrange::stored_kind;
-use crate::render::binder::{Indices, State};
-use crate::render::cull::CellOfItem;
-use crate::render::draws::Preparer;
-use crate::render::pass::Pass;
-use crate::render::store::Store;
-use crate::render::wanted::Wanted;
+use crate::render::cache::store::Store;
+use crate::render::draw::binder::{Indices, State};
+use crate::render::draw::draws::Preparer;
+use crate::render::plan::arrange::stored_shader;
+use crate::render::plan::cull::CellOfItem;
+use crate::render::plan::pass::Pass;
+use crate::render::plan::wanted::Wanted;
 use crate::scene::{Item, ItemId, World};
 
 /// Beside the tables, a shader's layout has a storage buffer with the frame, and the page.
@@ -185,7 +185,7 @@ fn states(tables: &Tables, context: &mut Context) -> Result<Vec<State>> {
     let mut states = Vec::new();
     for call in &tables.outline.calls {
         let item = context.world.get(call.item).expect("the groups follow the world");
-        let kind = stored_kind(item);
+        let kind = stored_shader(item);
         let mut state = context.preparer.material_state(item, kind)?;
         if kind.is_triangles() {
             state.vertices = Some(call.page);

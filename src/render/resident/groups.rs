@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::render::arrange::stored_kind;
-use crate::render::path::is_compact;
-use crate::render::pipelines::Kind;
-use crate::scene::material::{Texture, Wrap};
-use crate::scene::{Alpha, AtomMask, Item, ItemId, World};
+use crate::render::cache::pipelines::Shader;
+use crate::render::plan::arrange::stored_shader;
+use crate::render::plan::path::is_compact;
+use crate::scene::{Alpha, AtomMask, Item, ItemId, Texture, World, Wrap};
 
 /// So many objects, and so many instances, fit the 128 MiB that every device can bind.
 pub(super) const MAX_ROWS: usize = 1 << 20;
@@ -38,7 +37,7 @@ impl TextureKey {
 /// All that decides an item's pipeline, cull mode and texture.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Look {
-    pub kind: Kind,
+    pub kind: Shader,
     has_cutout: bool,
     double_sided: bool,
     /// False if it is double-sided, since it then makes no difference.
@@ -49,7 +48,7 @@ pub(super) struct Look {
 impl Look {
     /// Whether a fragment needs nothing but its primitive and its object.
     pub fn is_untextured(&self) -> bool {
-        self.kind != Kind::Rich || (self.texture.is_none() && !self.has_cutout)
+        self.kind != Shader::Rich || (self.texture.is_none() && !self.has_cutout)
     }
 }
 
@@ -67,7 +66,7 @@ impl Key {
         let material = &item.material;
         Self {
             look: Look {
-                kind: stored_kind(item),
+                kind: stored_shader(item),
                 has_cutout: matches!(material.alpha, Alpha::Mask(_)),
                 double_sided: material.double_sided,
                 mirrored: item.placement.mirrored && !material.double_sided,
@@ -82,7 +81,7 @@ impl Key {
 
 fn suits_device(world: &World, id: ItemId, item: &Item) -> bool {
     let matrix = item.placement.world_from_local.matrix3;
-    let is_ellipsoid = item.primitives.are_spheres() && item.placement.uniform_scale().is_none();
+    let is_ellipsoid = item.primitives.are_curved() && item.placement.uniform_scale().is_none();
     id.index() < MAX_ROWS
         && !is_ellipsoid
         && !item.is_cap()

@@ -8,12 +8,12 @@ use super::groups::{Group, Groups, Look, MAX_ROWS};
 use super::rows::{Cluster, Command, Instance, NONE};
 use crate::geometry::Bounds;
 use crate::gpu::Span;
-use crate::render::chunk::{CHUNK, stride};
-use crate::render::cull::CellOfItem;
-use crate::render::draws::{QUAD_INDICES, QUAD_VERTICES};
-use crate::render::path::LARGEST_DEVICE_CLUSTER;
-use crate::render::pipelines::Kind;
-use crate::render::store::{Store, UNIT};
+use crate::render::cache::chunk::{CHUNK, stride};
+use crate::render::cache::pipelines::Shader;
+use crate::render::cache::store::{Store, UNIT};
+use crate::render::draw::draws::{QUAD_INDICES, QUAD_VERTICES};
+use crate::render::plan::cull::CellOfItem;
+use crate::render::plan::path::LARGEST_DEVICE_CLUSTER;
 use crate::scene::{Item, ItemId, Slot, Topology, World};
 
 /// How many slots a cluster has while the instances fit. Spheres are large in the image, and so are culled finely.
@@ -48,10 +48,10 @@ impl Fine {
     fn of(group: &Group, item: &Item) -> Option<Self> {
         let look = &group.key.look;
         match look.kind {
-            Kind::Plain => Some(Self::PlainTriangles),
-            Kind::Rich if look.is_untextured() => Some(Self::RichTriangles),
-            Kind::Wide if matches!(item.primitives.topology, Topology::Points) => Some(Self::Points),
-            Kind::Rich | Kind::Wide | Kind::Sphere | Kind::Ellipsoid => None,
+            Shader::Plain => Some(Self::PlainTriangles),
+            Shader::Rich if look.is_untextured() => Some(Self::RichTriangles),
+            Shader::Wide if matches!(item.primitives.topology, Topology::Points) => Some(Self::Points),
+            Shader::Rich | Shader::Wide | Shader::Sphere | Shader::Ellipsoid => None,
         }
     }
 }
@@ -268,7 +268,7 @@ fn coarseness(world: &World, groups: &Groups) -> u64 {
 
 fn cluster_size(world: &World, group: &Group, coarseness: u64) -> u64 {
     let primitives = &group.item(world).primitives;
-    let finest = if primitives.are_spheres() {
+    let finest = if primitives.are_curved() {
         SPHERE_CLUSTER
     } else if group.items.len() > 1 && u64::from(primitives.slots) <= SMALL_PART {
         SMALL_PART

@@ -9,8 +9,8 @@ use super::layout::Fine;
 use super::step::Step;
 use crate::error::Result;
 use crate::gpu::{Device, Owned, PipelineSpec, compute_pipeline};
-use crate::render::pipelines::Output;
-use crate::render::shaders::{stages, word};
+use crate::render::cache::pipelines::Output;
+use crate::render::cache::shaders::{stages, word};
 
 /// The storage buffers of `@group(2)`.
 pub(super) const TABLE_BINDINGS: usize = 9;

@@ -9,10 +9,10 @@ use super::rows::Command;
 use super::step::Step;
 use super::tables::Tables;
 use crate::gpu::{Batch, Buffer, Load, Span, Usage};
-use crate::render::binder::{Binder, State};
-use crate::render::draws::QUAD_INDICES;
-use crate::render::pass::Pass;
-use crate::render::pipelines::{ROWS_SET, SHADOW_SET};
+use crate::render::cache::pipelines::{ROWS_SET, SHADOW_SET};
+use crate::render::draw::binder::{Binder, State};
+use crate::render::draw::draws::QUAD_INDICES;
+use crate::render::plan::pass::Pass;
 
 /// As in the shaders.
 const CULL_WORKGROUP: u32 = 64;

@@ -5,7 +5,7 @@
 use glam::DAffine3;
 
 use crate::geometry::View;
-use crate::render::wanted::Wanted;
+use crate::render::plan::wanted::Wanted;
 use crate::scene::World;
 
 /// How many rounds go from near to far.

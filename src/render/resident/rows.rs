@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec3, Vec3};
 
-use crate::render::arrange::{is_wholly_cut_out, stored_kind};
-use crate::render::pipelines::Kind;
-use crate::render::record::{color, shape_parameter, tag};
-use crate::render::wanted::Wanted;
+use crate::render::cache::pipelines::Shader;
+use crate::render::draw::record::{color, shape_parameter, tag};
+use crate::render::plan::arrange::{is_wholly_cut_out, stored_shader};
+use crate::render::plan::wanted::Wanted;
 use crate::scene::{Item, ItemId};
 
 /// An object's flags, above the bits of [`Wanted`].
@@ -75,7 +75,7 @@ impl Object {
             tag: tag(item),
             half_size: (bounds.max - bvh.center()).max(bvh.center() - bounds.min).as_vec3(),
             flags: flags(item),
-            color: color(item, stored_kind(item)).to_array(),
+            color: color(item, stored_shader(item)).to_array(),
         }
     }
 
@@ -93,7 +93,7 @@ fn greatest_stretch(matrix: DMat3) -> f64 {
 }
 
 fn flags(item: &Item) -> u32 {
-    if stored_kind(item) == Kind::Plain && is_wholly_cut_out(item) {
+    if stored_shader(item) == Shader::Plain && is_wholly_cut_out(item) {
         return 0;
     }
     let mut flags = 0;

@@ -6,9 +6,9 @@ use glam::Vec3;
 use super::rounds::{Round, Viewer};
 use super::rows::Split;
 use crate::geometry::{OWN_VERTEX_ROUNDINGS, ROUNDOFF, View};
-use crate::render::pass::Pass;
-use crate::render::path::DEVICE_BUDGET;
-use crate::render::wanted::Wanted;
+use crate::render::plan::pass::Pass;
+use crate::render::plan::path::DEVICE_BUDGET;
+use crate::render::plan::wanted::Wanted;
 
 /// The compute rasteriser takes triangles and points up to so many pixels across. That also bounds its loops.
 const MAX_FINE_PIXELS: f64 = 16.0;

@@ -12,9 +12,9 @@ use super::rounds::History;
 use super::rows::Object;
 use crate::error::Result;
 use crate::gpu::{Batch, Buffer, Memory, Queue, Span};
-use crate::render::chunk::{CHUNK, likely_bytes};
-use crate::render::record::Record;
-use crate::render::store::{ENCODED_AT_ONCE, Quads, Store};
+use crate::render::cache::chunk::{CHUNK, likely_bytes};
+use crate::render::cache::store::{ENCODED_AT_ONCE, Quads, Store};
+use crate::render::draw::record::Record;
 use crate::scene::{ItemId, Primitives, World};
 
 /// Vulkan has no empty buffer, and a shader's array needs room for one element.

@@ -3,11 +3,11 @@
 use glam::{DVec3, UVec2};
 use winit::event::MouseButton;
 
-use super::action::{Action, WidgetAction};
-use super::choices::{Choices, Measure, SnapTo, Tool};
-use super::editor::Editor;
-use super::figures::table;
-use super::mouse::Mouse;
+use super::actions::action::{Action, WidgetAction};
+use super::pointing::mouse::Mouse;
+use super::state::choices::{Choices, Measure, SnapTo, Tool};
+use super::state::editor::Editor;
+use super::state::figures::table;
 use crate::geometry::{Camera, Plane};
 use crate::interact::DragMode;
 

@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use super::outliner_row::{Cells, Fold, ROW_HEIGHT, RowState, paint_row};
 use super::widgets::heading;
 use crate::scene::{Flags, ObjectId, Scene};
-use crate::viewer::action::{Action, Requests, WidgetAction};
-use crate::viewer::editor::Editor;
-use crate::viewer::parts::Part;
+use crate::viewer::actions::action::{Action, Requests, WidgetAction};
+use crate::viewer::state::editor::Editor;
+use crate::viewer::state::parts::Part;
 
 /// So many of the last rows that are drawn may be cut off, or below the edge.
 const CUT_OFF_ROWS: usize = 2;

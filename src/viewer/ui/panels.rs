@@ -3,18 +3,20 @@
 use egui::{CentralPanel, Frame, Margin, Order, Panel, Rect, ScrollArea, Ui};
 use glam::{DVec2, UVec2};
 
-use super::difference::Difference;
+use super::inspector::transform::TransformFields;
 use super::outliner::Outliner;
-use super::projector::Projector;
-use super::transform::TransformFields;
-use super::{banners, compass, dialogs, dimensions, inspector, marks, status_bar, theme, tool_bar};
+use super::overlays::difference::Difference;
+use super::overlays::projector::Projector;
+use super::overlays::{banners, compass, dimensions, marks};
+use super::{dialogs, inspector};
+use super::{status_bar, theme, tool_bar};
 use crate::geometry::PixelRect;
 use crate::picking::Picker;
-use crate::viewer::action::Requests;
-use crate::viewer::editor::Editor;
-use crate::viewer::files::Files;
-use crate::viewer::mouse::Mouse;
-use crate::viewer::paint::in_pixels;
+use crate::viewer::actions::action::Requests;
+use crate::viewer::documents::files::Files;
+use crate::viewer::pointing::mouse::Mouse;
+use crate::viewer::state::editor::Editor;
+use crate::viewer::vulkan::paint::in_pixels;
 
 /// The most of the window's width that one side panel takes, so that some is always left for the scene.
 const MAX_PANEL_SHARE: f32 = 0.35;

@@ -7,11 +7,11 @@ use super::theme::FAINT;
 use crate::gpu::DeviceInfo;
 use crate::query::Pick;
 use crate::scene::Scene;
-use crate::viewer::choices::{Measure, Tool};
-use crate::viewer::editor::Editor;
-use crate::viewer::gesture::Gesture;
-use crate::viewer::mouse::Mouse;
 use crate::viewer::names::{caption, printable};
+use crate::viewer::pointing::gesture::Gesture;
+use crate::viewer::pointing::mouse::Mouse;
+use crate::viewer::state::choices::{Measure, Tool};
+use crate::viewer::state::editor::Editor;
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, mouse: &Mouse, device: &DeviceInfo) {
     let status = RichText::new(status(editor, mouse)).size(12.5).color(FAINT);

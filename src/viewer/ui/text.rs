@@ -4,8 +4,8 @@ use egui::Ui;
 use glam::DVec3;
 
 use crate::scene::Scene;
-use crate::viewer::commands::Command;
-use crate::viewer::figures::{Figure, Quantity, symbol};
+use crate::viewer::actions::commands::Command;
+use crate::viewer::state::figures::{Figure, Quantity, symbol};
 
 const MIN_DECIMALS: usize = 3;
 /// About all that an f64 holds.

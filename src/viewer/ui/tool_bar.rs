@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use egui::{Button, ComboBox, DragValue, Ui};
 
 use super::text::shortcut;
-use crate::viewer::action::{Requests, WidgetAction};
-use crate::viewer::choices::{Measure, SnapTo, Tool};
-use crate::viewer::commands::{Command, MENUS, MODES, Menu, TOOLS};
-use crate::viewer::editor::Editor;
+use crate::viewer::actions::action::{Requests, WidgetAction};
+use crate::viewer::actions::commands::{Command, MENUS, MODES, Menu, TOOLS};
+use crate::viewer::state::choices::{Measure, SnapTo, Tool};
+use crate::viewer::state::editor::Editor;
 
 /// A step must be positive and finite. These are wide enough for a file in any unit.
 const GRID_STEPS: RangeInclusive<f64> = 1e-15..=1e15;

@@ -1,0 +1,251 @@
+//! PDB files. Each atom is one line, whose fields stand in fixed columns, unless a number
+//! that is too long for its own has pushed the rest along.
+
+use std::ops::{Range, RangeInclusive};
+
+use glam::DVec3;
+
+use crate::formats::reading::atoms::{Atoms, Residue, Site};
+use crate::formats::reading::text;
+use crate::formats::{Parsed, Reader, fail};
+use crate::scene::Model;
+
+/// As the format counts them: from 1, with both ends.
+type Columns = RangeInclusive<usize>;
+
+const NAME: Columns = 13..=16;
+const NAME_FIRST: Columns = 13..=13;
+const ALTERNATE_LOCATION: Columns = 17..=17;
+const RESIDUE_NAME: Columns = 18..=21;
+const CHAIN: Columns = 22..=22;
+const RESIDUE_NUMBER: Columns = 23..=26;
+/// With the next column, since a long residue number goes on into both.
+const INSERTION_CODE: Columns = 27..=28;
+const BEFORE_X: Columns = 30..=30;
+const X: Columns = 31..=38;
+const Y: Columns = 39..=46;
+const Z: Columns = 47..=54;
+const ELEMENT: Columns = 77..=78;
+/// The blank column after the serial number.
+const AFTER_SERIAL: usize = 12;
+/// Elements of two letters with which no other atom's name begins, and those with which some do, as CA for a carbon.
+const CLEAR_SYMBOLS: &str = "AG AL AS AU BR CL CU FE GA IR LI MG MN MO PD PT RU SE SI TE XE YB ZN";
+const UNCLEAR_SYMBOLS: &str = "BA BE CA CD CO CR CS NA NI PB SN SR";
+/// Of a coordinate.
+const DECIMALS: usize = 3;
+
+/// What a file's MODEL records are.
+#[derive(Clone, Copy, PartialEq)]
+enum Models {
+    /// Several states of one molecule, of which the first is read.
+    Alternatives,
+    /// The symmetry copies that together make a biological assembly.
+    Copies,
+}
+
+pub(crate) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
+    read_models(bytes, reader, Models::Alternatives)
+}
+
+/// Reads a biological assembly, such as a `.pdb1`. The chain A of its second copy is called A-2, as in mmCIF.
+pub(crate) fn read_assembly(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
+    read_models(bytes, reader, Models::Copies)
+}
+
+fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Model> {
+    let text = text::into_unmarked(bytes)?;
+    let mut atoms = Atoms::default();
+    let mut copy = 1;
+    let mut in_model = false;
+    let mut has_ended = false;
+    for (number, line) in text::lines(&text, reader) {
+        let is = |kind: &[u8]| text::starts_with(line, kind);
+        if is(b"EXPDTA") && memchr::memmem::find(line, b"NMR").is_some() {
+            models = Models::Alternatives;
+        }
+        if in_model && (is(b"ENDMDL") || is(b"MODEL")) {
+            if models == Models::Alternatives {
+                break;
+            }
+            copy += 1;
+            in_model = false;
+        }
+        has_ended |= in_model && &text::statement(line).keyword[..] == b"end";
+        if !(is(b"ATOM") || is(b"HETATM")) {
+            continue;
+        }
+        if has_ended {
+            reader.warn(format!(
+                "the atoms from line {number} on come after an END, and are left out"
+            ));
+            break;
+        }
+        in_model = true;
+        let atom = Atom::read(line).map_err(|fault| fault.within("x, y and z stand in columns 31 to 54").at(number))?;
+        let mut residue = atom.residue();
+        let chain_of_copy;
+        if copy > 1 {
+            chain_of_copy = [residue.chain, format!("-{copy}").as_bytes()].concat();
+            residue.chain = &chain_of_copy;
+        }
+        let site = Site {
+            symbol: atom.element(),
+            name: atom.name_field(NAME),
+            location: atom.name_field(ALTERNATE_LOCATION),
+            center: atom.center,
+        };
+        atoms.add_to_residue(residue, site);
+    }
+    atoms.finish()
+}
+
+/// An ATOM or HETATM line.
+struct Atom<'a> {
+    line: &'a [u8],
+    center: DVec3,
+    /// How far a long serial number has pushed the names along.
+    name_shift: usize,
+    /// How far that and all other long numbers have pushed what follows the coordinates.
+    element_shift: isize,
+}
+
+impl<'a> Atom<'a> {
+    fn read(line: &'a [u8]) -> Parsed<Self> {
+        let mut atom = Self {
+            line,
+            center: DVec3::ZERO,
+            name_shift: 0,
+            element_shift: 0,
+        };
+        let is_digit = |column: usize| line.get(column - 1).is_some_and(u8::is_ascii_digit);
+        let has_usual_points = [X, Y, Z]
+            .iter()
+            .all(|field| line.get(field.end() - DECIMALS - 1) == Some(&b'.'));
+        let is_in_columns = atom.field(BEFORE_X).is_empty() && (has_usual_points || !is_digit(Z.end() + 1));
+        let in_columns = atom.center_in_columns();
+        if is_in_columns && let Ok(center) = in_columns {
+            atom.center = center;
+            return Ok(atom);
+        }
+        let Some([x, y, z]) = pushed_coordinates(line) else {
+            in_columns?;
+            fail!("its numbers run together");
+        };
+        atom.center = text::point(&mut [&x, &y, &z].into_iter().map(|range| &line[range.clone()]))?;
+        let extra_digits = (AFTER_SERIAL..).take_while(|&column| is_digit(column)).count();
+        atom.name_shift = extra_digits.min(x.end.saturating_sub(*X.end()));
+        atom.element_shift = z.end as isize - *Z.end() as isize;
+        Ok(atom)
+    }
+
+    /// Without blanks, and empty if the line ends before it.
+    fn field(&self, columns: Columns) -> &'a [u8] {
+        let end = self.line.len().min(*columns.end());
+        self.line.get(columns.start() - 1..end).unwrap_or_default().trim_ascii()
+    }
+
+    fn shifted(&self, columns: Columns, shift: isize) -> &'a [u8] {
+        let [start, end] = [columns.start(), columns.end()].map(|column| column.saturating_add_signed(shift));
+        self.field(start..=end)
+    }
+
+    /// One of the fields between the serial number and the coordinates.
+    fn name_field(&self, columns: Columns) -> &'a [u8] {
+        self.shifted(columns, self.name_shift as isize)
+    }
+
+    fn center_in_columns(&self) -> Parsed<DVec3> {
+        // A line that ends early may have lost digits, so its numbers count as missing.
+        let is_whole = self.line.len() >= *Z.end();
+        let fields = [self.field(X), self.field(Y), self.field(Z)];
+        text::point(&mut fields.into_iter().filter(|field| is_whole && !field.is_empty()))
+    }
+
+    fn residue(&self) -> Residue<&[u8]> {
+        Residue {
+            chain: self.name_field(CHAIN),
+            name: self.name_field(RESIDUE_NAME),
+            number: self.name_field(RESIDUE_NUMBER),
+            insertion_code: self.name_field(INSERTION_CODE),
+        }
+    }
+
+    /// The element's symbol.
+    fn element(&self) -> &[u8] {
+        let symbol = self.shifted(ELEMENT, self.element_shift);
+        if !symbol.is_empty() && symbol.iter().all(u8::is_ascii_alphabetic) {
+            return symbol;
+        }
+        let name = self.name_field(NAME);
+        let letters = first_letters(name);
+        if let Some(ion) = ion_symbol(letters, first_letters(self.name_field(RESIDUE_NAME))) {
+            return ion;
+        }
+        // Otherwise a symbol of two letters begins in the name's first column, as do names that need the room.
+        let begins_early = self.name_field(NAME_FIRST).first().is_some_and(u8::is_ascii_alphabetic);
+        let is_among = |symbols: &str| text::words(symbols.as_bytes()).any(|symbol| text::starts_with(letters, symbol));
+        let may_be_metal = text::starts_with(self.line, b"HETATM") && letters.len() == 2;
+        let has_two_letters = begins_early && (is_among(CLEAR_SYMBOLS) || (may_be_metal && is_among(UNCLEAR_SYMBOLS)));
+        let is_mercury = begins_early && name == b"HG" && text::starts_with(self.line, b"HETATM");
+        &letters[..letters.len().min(if has_two_letters || is_mercury { 2 } else { 1 })]
+    }
+}
+
+/// The first run of letters, as `HB` in `2HB`.
+fn first_letters(name: &[u8]) -> &[u8] {
+    let mut runs = name.split(|byte| !byte.is_ascii_alphabetic());
+    runs.find(|run| !run.is_empty()).unwrap_or_default()
+}
+
+/// An ion is named like its residue, by its symbol or as CHARMM names it.
+fn ion_symbol<'a>(name: &'a [u8], residue: &[u8]) -> Option<&'a [u8]> {
+    if !name.eq_ignore_ascii_case(residue) {
+        return None;
+    }
+    match &name.to_ascii_uppercase()[..] {
+        b"SOD" => Some(b"Na"),
+        b"POT" => Some(b"K"),
+        b"CLA" => Some(b"Cl"),
+        b"CAL" => Some(b"Ca"),
+        b"CES" => Some(b"Cs"),
+        b"LIT" => Some(b"Li"),
+        // Hydroxide.
+        b"OH" => None,
+        [_, _] => Some(name),
+        _ => None,
+    }
+}
+
+/// Where x, y and z stand in a line whose columns were pushed along. Each is found by its decimal point. `None` if
+/// that leaves any doubt.
+fn pushed_coordinates(line: &[u8]) -> Option<[Range<usize>; 3]> {
+    let digits_from = |start: usize| line[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let mut ranges = [0..0, 0..0, 0..0];
+    let mut from = *RESIDUE_NUMBER.end();
+    let mut decimals = DECIMALS;
+    for (axis, range) in ranges.iter_mut().enumerate() {
+        let point = from + line.get(from..)?.iter().position(|&byte| byte == b'.')?;
+        let digits = digits_from(point + 1);
+        let runs_into_next = line.get(point + 1 + digits) == Some(&b'.');
+        if axis == 0 && !runs_into_next {
+            decimals = digits;
+        }
+        let fits = if runs_into_next {
+            digits > decimals
+        } else {
+            digits == decimals
+        };
+        let start = if axis == 0 {
+            from + line[from..point].iter().rposition(|&byte| byte == b' ')?
+        } else {
+            from
+        };
+        if !fits {
+            return None;
+        }
+        from = point + 1 + decimals;
+        let blanks = line[start..point].iter().take_while(|&&byte| byte == b' ').count();
+        *range = start + blanks..from;
+    }
+    Some(ranges)
+}

@@ -1,0 +1,17 @@
+//! What the readers share.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `reader`, `fault` | What every reader is given, and how it fails |
+//! | `gzip`, `paths`, `deep_stack` | Unpacking, file names, and room to recurse |
+//! | `text`, `polygon`, `colors`, `atoms` | Lines and numbers, triangulation, vertex colours, and collecting a molecule |
+
+pub(super) mod atoms;
+pub(super) mod colors;
+pub(super) mod deep_stack;
+pub(super) mod fault;
+pub(super) mod gzip;
+pub(super) mod paths;
+pub(super) mod polygon;
+pub(crate) mod reader;
+pub(crate) mod text;

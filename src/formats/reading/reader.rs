@@ -1,0 +1,170 @@
+//! What every reader shares: its path and the files beside it, its warnings, its progress and its textures.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::fault::{Fault, Parsed, fail};
+use super::gzip::{self, MAX_FILE};
+use crate::scene::{Bitmap, require_memory};
+
+/// In pixels a side.
+const MAX_TEXTURE: u32 = 16_384;
+/// What an image's decoder may allocate, in bytes.
+const MAX_DECODER_MEMORY: u64 = 1 << 30;
+/// The share of a load's time that goes to parsing.
+const PARSING_SHARE: f32 = 0.7;
+
+pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
+    let metadata = std::fs::metadata(path).map_err(Fault::io)?;
+    if !metadata.is_file() {
+        fail!(as FileAccess, "it is not a plain file");
+    }
+    if metadata.len() > MAX_FILE {
+        fail!("it is larger than the limit of {} GiB", MAX_FILE >> 30);
+    }
+    require_memory(metadata.len() as usize, 1)?;
+    gzip::expand(path, std::fs::read(path).map_err(Fault::io)?)
+}
+
+/// The context in which one file is read. Threads may share it.
+pub(crate) struct Reader<'a> {
+    pub path: &'a Path,
+    /// Takes the share that is done, from 0 to 1.
+    pub progress: &'a (dyn Fn(f32) + Sync),
+    /// False if its bytes were handed over. The disk is then not read at all.
+    pub has_files: bool,
+    /// If it is a table, the names that the user gave its columns. An empty list says to read it by position, though
+    /// that is in doubt.
+    pub columns: Option<&'a [String]>,
+    /// Those bytes, until they are taken.
+    given: Mutex<Option<Vec<u8>>>,
+    warnings: Mutex<Vec<String>>,
+    files: Mutex<Vec<PathBuf>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(path: &'a Path, progress: &'a (dyn Fn(f32) + Sync)) -> Self {
+        Self {
+            path,
+            progress,
+            has_files: true,
+            columns: None,
+            given: Mutex::default(),
+            warnings: Mutex::default(),
+            files: Mutex::default(),
+        }
+    }
+
+    pub fn of_bytes(name: &'a Path, bytes: Vec<u8>) -> Self {
+        Self {
+            has_files: false,
+            given: Mutex::new(Some(bytes)),
+            ..Self::new(name, &|_| {})
+        }
+    }
+
+    /// For a model that this file names.
+    pub fn for_named<'b>(&'b self, path: &'b Path, columns: Option<&'b [String]>) -> Reader<'b> {
+        Reader {
+            columns,
+            has_files: self.has_files,
+            ..Reader::new(path, self.progress)
+        }
+    }
+
+    /// The bytes of the file itself.
+    pub fn read_own(&self) -> Parsed<Vec<u8>> {
+        match self.given.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            Some(bytes) => gzip::expand(self.path, bytes),
+            None => self.read(self.path),
+        }
+    }
+
+    /// Reads a file, and notes it as one that no output may replace.
+    pub fn read(&self, path: &Path) -> Parsed<Vec<u8>> {
+        if !self.has_files {
+            fail!(as FileNotFound, "what is opened from bytes can't name other files");
+        }
+        let bytes = read_file(path)?;
+        self.note_files([std::path::absolute(path)?]);
+        Ok(bytes)
+    }
+
+    pub fn note_files(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).extend(paths);
+    }
+
+    /// The files that were read, its own first.
+    pub fn take_files(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.files.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Each names the file.
+    pub fn take_warnings(&self) -> Vec<String> {
+        let in_file = |cause| format!("{}: {cause}", self.path.display());
+        self.take_causes().into_iter().map(in_file).collect()
+    }
+
+    /// The same without the file.
+    pub fn take_causes(&self) -> Vec<String> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub fn warn(&self, warning: impl std::fmt::Display) {
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.push(warning.to_string());
+    }
+
+    /// Reports how much is parsed. The rest of the time goes to the hierarchy.
+    pub fn parsed(&self, done: usize, all: usize) {
+        (self.progress)(PARSING_SHARE * done as f32 / all.max(1) as f32);
+    }
+
+    /// A file that this one names. Windows programs write backslashes.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.path.with_file_name("").join(name.replace('\\', "/"))
+    }
+
+    /// A texture's texels, or `None` with a warning.
+    pub fn bitmap(&self, name: &str, bytes: Parsed<impl AsRef<[u8]>>) -> Option<Arc<Bitmap>> {
+        match bytes.and_then(|bytes| decode_image(bytes.as_ref())) {
+            Ok(bitmap) => Some(Arc::new(bitmap)),
+            Err(fault) => {
+                self.warn(format!("texture {name:?} is left out: {}", fault.cause));
+                None
+            }
+        }
+    }
+}
+
+pub(crate) fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
+    let mut limits = image::Limits::no_limits();
+    limits.max_image_width = Some(MAX_TEXTURE);
+    limits.max_image_height = Some(MAX_TEXTURE);
+    limits.max_alloc = Some(MAX_DECODER_MEMORY);
+
+    let mut reader = image::ImageReader::new(Cursor::new(bytes));
+    // TGA has no signature, so it is the format where none is recognised.
+    reader.set_format(image::ImageFormat::Tga);
+    reader.limits(limits);
+    let image = reader.with_guessed_format()?.decode()?.into_rgba8();
+    if image.is_empty() {
+        fail!("it has no pixels");
+    }
+    Ok(Bitmap {
+        size: image.dimensions().into(),
+        texels: image.into_raw(),
+    })
+}
+
+/// The first lines of a text file, for showing to the user. There are none if it can't be read.
+pub(crate) fn first_lines(path: &Path, count: usize) -> Vec<Vec<u8>> {
+    let reader = Reader::new(path, &|_| {});
+    let text = reader
+        .read_own()
+        .and_then(super::text::into_unmarked)
+        .unwrap_or_default();
+    let lines = super::text::lines(&text, &reader).take(count);
+    lines.map(|(_, line)| line.to_vec()).collect()
+}

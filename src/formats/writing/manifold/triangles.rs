@@ -1,0 +1,79 @@
+//! A triangle mesh that is being written, and the sides of its triangles.
+
+use glam::DVec3;
+
+use crate::geometry::in_range;
+
+/// A direction that no model is aligned with. Its length is just under 1.
+pub(super) const OBLIQUE: DVec3 = DVec3::new(0.5377, 0.7192, 0.4399);
+
+#[derive(Default)]
+pub(crate) struct Mesh {
+    pub points: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle, a number of the caller's, such as that of its material.
+    pub tags: Vec<u32>,
+}
+
+/// One side of one triangle: three times the triangle's number, plus the corner at which the side starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Side(pub u32);
+
+impl Side {
+    pub fn of_triangle(triangle: usize) -> [Self; 3] {
+        [0, 1, 2].map(|corner| Self(3 * triangle as u32 + corner))
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn triangle(self) -> usize {
+        self.index() / 3
+    }
+
+    /// The side that starts where this one ends.
+    pub fn next(self) -> Self {
+        Self(self.0 - self.0 % 3 + (self.0 + 1) % 3)
+    }
+}
+
+impl Mesh {
+    /// Adds points, and triangles that index them from 0. A triangle is left out if two of its corners are at one place,
+    /// or one is not finite.
+    pub fn append(&mut self, points: impl Iterator<Item = DVec3>, triangles: impl Iterator<Item = [u32; 3]>, tag: u32) {
+        let first = self.points.len() as u32;
+        self.points.extend(points);
+        for triangle in triangles {
+            let triangle = triangle.map(|vertex| first + vertex);
+            let [a, b, c] = triangle.map(|vertex| self.points[vertex as usize]);
+            if a != b && b != c && c != a && [a, b, c].into_iter().all(in_range) {
+                self.triangles.push(triangle);
+                self.tags.push(tag);
+            }
+        }
+    }
+
+    pub(super) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
+        (0..3 * self.triangles.len() as u32).map(Side)
+    }
+
+    /// The vertices at which a side starts and ends.
+    pub(super) fn ends(&self, side: Side) -> [u32; 2] {
+        [side, side.next()].map(|side| self.triangles.as_flattened()[side.index()])
+    }
+
+    pub(super) fn end_points(&self, side: Side) -> [DVec3; 2] {
+        self.ends(side).map(|vertex| self.points[vertex as usize])
+    }
+
+    pub(super) fn corners(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles[triangle].map(|vertex| self.points[vertex as usize])
+    }
+
+    /// Twice the triangle's area, along its normal.
+    pub(super) fn area_normal(&self, triangle: usize) -> DVec3 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a)
+    }
+}

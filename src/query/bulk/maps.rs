@@ -1,0 +1,303 @@
+//! Maps for data sets. By either method, each pixel holds what its ray meets first.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec3, UVec2, Vec3};
+use rayon::prelude::*;
+
+use crate::error::{Result, ensure};
+use crate::geometry::{PixelRect, Ray, View};
+use crate::query::cast::tile::TILE;
+use crate::query::{Hit, IdImage, Proof, Verdict, resolve};
+use crate::scene::{MapIds, ObjectId, Scene, require_memory};
+
+/// So many rays are one thread's task. Of an image, a row of tiles is.
+const RAYS_PER_TASK: usize = 4096;
+
+/// Which maps to make beside the ids and depths. By default none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[must_use]
+pub struct Layers {
+    triangles: bool,
+    points: bool,
+    normals: bool,
+    verdicts: bool,
+}
+
+impl Layers {
+    /// Every map.
+    pub fn all() -> Self {
+        Self::default()
+            .triangles(true)
+            .points(true)
+            .normals(true)
+            .verdicts(true)
+    }
+
+    /// Whether to make [`Maps::triangles`].
+    pub fn triangles(self, triangles: bool) -> Self {
+        Self { triangles, ..self }
+    }
+
+    /// Whether to make [`Maps::points`].
+    pub fn points(self, points: bool) -> Self {
+        Self { points, ..self }
+    }
+
+    /// Whether to make [`Maps::normals`].
+    pub fn normals(self, normals: bool) -> Self {
+        Self { normals, ..self }
+    }
+
+    /// Whether to make [`Maps::verdicts`].
+    pub fn verdicts(self, verdicts: bool) -> Self {
+        Self { verdicts, ..self }
+    }
+}
+
+/// What the ray meets first at each pixel, row by row from the top. A map that was not [asked for](Layers) is empty.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Maps {
+    /// Width and height.
+    pub size: UVec2,
+    /// 0 for the background. An object has [its own id](Scene::set_map_id), or else its number through the tree,
+    /// so an id is the same in every view of a scene.
+    pub ids: Vec<u32>,
+    /// View depths; infinity for the background.
+    pub depths: Vec<f32>,
+    /// Each triangle's index in file order; −1 for the background, and on what is no triangle.
+    pub triangles: Vec<i32>,
+    /// In world space; NaN for the background.
+    pub points: Vec<DVec3>,
+    /// Unit geometric normals in world space, facing the ray; NaN for the background.
+    pub normals: Vec<Vec3>,
+    /// How the drawing compares with the ray: 0 for a miss, 1 confirmed, 2 edge and 3 refuted. By the ray method
+    /// every hit is 1.
+    pub verdicts: Vec<u8>,
+    /// The object of each id that occurs. Of several with one id of their own, it is the first in the scene.
+    pub legend: BTreeMap<u32, ObjectId>,
+    /// How many pixels' picks were refuted. On a sound driver there are none.
+    pub refuted: usize,
+}
+
+/// What the maps keep of a pick.
+struct Seen {
+    hit: Hit,
+    depth: f64,
+}
+
+impl Seen {
+    #[inline]
+    fn in_view(view: &View, hit: Hit) -> Self {
+        let depth = view.in_view_space(hit.point).z;
+        Self { hit, depth }
+    }
+}
+
+/// One task's share of each map.
+struct Share<'a> {
+    /// Its first entry's place in the whole.
+    start: usize,
+    numbers: &'a MapIds,
+    ids: &'a mut [u32],
+    depths: &'a mut [f32],
+    triangles: Option<&'a mut [i32]>,
+    points: Option<&'a mut [DVec3]>,
+    normals: Option<&'a mut [Vec3]>,
+    verdicts: Option<&'a mut [u8]>,
+    /// The ids in it, though some more than once.
+    found: Vec<u32>,
+    refuted: usize,
+}
+
+impl Share<'_> {
+    /// Its rows of an image.
+    fn band(&self, image: &PixelRect) -> PixelRect {
+        let width = image.size().x as usize;
+        let top = image.min.y + (self.start / width) as u32;
+        PixelRect {
+            min: image.min.with_y(top),
+            max: image.max.with_y(top + (self.ids.len() / width) as u32),
+        }
+    }
+
+    /// `at` is counted from its own first entry.
+    #[inline]
+    fn set_verdict(&mut self, at: usize, verdict: Verdict) {
+        self.refuted += usize::from(!verdict.may_drag());
+        if let Some(verdicts) = &mut self.verdicts {
+            verdicts[at] = match verdict {
+                Verdict::Confirmed => 1,
+                Verdict::Edge => 2,
+                Verdict::Refuted(_) | Verdict::Unconfirmed => 3,
+            };
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, at: usize, seen: &Seen) {
+        let Seen { hit, depth } = seen;
+        let Some(id) = self.numbers.of(hit.object) else { return };
+        if self.found.last() != Some(&id) {
+            self.found.push(id);
+        }
+        self.ids[at] = id;
+        self.depths[at] = *depth as f32;
+        if let (Some(triangles), Some(triangle), Some(_)) = (&mut self.triangles, hit.primitive, hit.barycentric) {
+            triangles[at] = i32::try_from(triangle).unwrap_or(i32::MAX);
+        }
+        if let Some(points) = &mut self.points {
+            points[at] = hit.point;
+        }
+        if let Some(normals) = &mut self.normals {
+            normals[at] = hit.normal.as_vec3();
+        }
+    }
+}
+
+impl Maps {
+    /// From a whole id image of the scene, with each pick proved.
+    pub(crate) fn of_image(scene: &Scene, image: &IdImage, layers: Layers) -> Result<Self> {
+        let rect = image.rect;
+        Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
+            for (at, pixel) in share.band(&rect).pixels().enumerate() {
+                let Some(pick) = resolve(scene.world(), image, pixel, Proof::Full) else {
+                    continue;
+                };
+                share.set_verdict(at, pick.verdict);
+                let first = if pick.verdict == Verdict::Confirmed || !pick.is_drawn {
+                    Some(pick.hit)
+                } else {
+                    scene.world().cast_pixel(image.view, pixel)
+                };
+                if let Some(hit) = first {
+                    share.set(at, &Seen::in_view(image.view, hit));
+                }
+            }
+        })
+    }
+
+    /// Has `see` fill shares of so many entries, on all cores.
+    fn fill(
+        scene: &Scene,
+        size: UVec2,
+        layers: Layers,
+        length: usize,
+        see: impl Fn(&mut Share) + Sync,
+    ) -> Result<Self> {
+        let ids = scene.map_ids();
+        let mut maps = Self::empty(size, layers)?;
+        let mut shares = maps.shares(length, &ids);
+        shares.par_iter_mut().with_max_len(1).for_each(|share| {
+            see(share);
+            share.found.sort_unstable();
+            share.found.dedup();
+        });
+        let refuted = shares.iter().map(|share| share.refuted).sum();
+        let found = shares.iter().flat_map(|share| &share.found);
+        let legend = found.filter_map(|&id| Some((id, ids.object(id)?))).collect();
+        Ok(Self {
+            legend,
+            refuted,
+            ..maps
+        })
+    }
+
+    /// All background.
+    fn empty(size: UVec2, layers: Layers) -> Result<Self> {
+        let count = size.x as usize * size.y as usize;
+        let count_if = |is_wanted: bool| if is_wanted { count } else { 0 };
+        let bytes = size_of::<(u32, f32)>()
+            + usize::from(layers.triangles) * size_of::<i32>()
+            + usize::from(layers.points) * size_of::<DVec3>()
+            + usize::from(layers.normals) * size_of::<Vec3>()
+            + usize::from(layers.verdicts);
+        require_memory(count, bytes)?;
+        Ok(Self {
+            size,
+            ids: vec![0; count],
+            depths: vec![f32::INFINITY; count],
+            triangles: vec![-1; count_if(layers.triangles)],
+            points: vec![DVec3::NAN; count_if(layers.points)],
+            normals: vec![Vec3::NAN; count_if(layers.normals)],
+            verdicts: vec![0; count_if(layers.verdicts)],
+            legend: BTreeMap::new(),
+            refuted: 0,
+        })
+    }
+
+    fn shares<'a>(&'a mut self, length: usize, numbers: &'a MapIds) -> Vec<Share<'a>> {
+        let mut triangles = self.triangles.chunks_mut(length);
+        let mut points = self.points.chunks_mut(length);
+        let mut normals = self.normals.chunks_mut(length);
+        let mut verdicts = self.verdicts.chunks_mut(length);
+        let share = |(task, (ids, depths))| Share {
+            start: task * length,
+            numbers,
+            ids,
+            depths,
+            triangles: triangles.next(),
+            points: points.next(),
+            normals: normals.next(),
+            verdicts: verdicts.next(),
+            found: Vec::new(),
+            refuted: 0,
+        };
+        let ids_and_depths = self.ids.chunks_mut(length).zip(self.depths.chunks_mut(length));
+        ids_and_depths.enumerate().map(share).collect()
+    }
+}
+
+fn band_length(image: &PixelRect) -> usize {
+    image.size().x as usize * TILE as usize
+}
+
+impl Scene {
+    /// Like [`Picker::maps_with`](crate::Picker::maps_with), by the ray cast alone.
+    ///
+    /// # Errors
+    /// If the maps would not fit in memory.
+    pub fn cast_maps(&self, view: &View, layers: Layers) -> Result<Maps> {
+        Maps::fill(self, view.rect.size(), layers, band_length(&view.rect), |share| {
+            let band = share.band(&view.rect);
+            for left in (band.min.x..band.max.x).step_by(TILE as usize) {
+                let tile = PixelRect {
+                    min: band.min.with_x(left),
+                    max: band.max.with_x(band.max.x.min(left.saturating_add(TILE))),
+                };
+                self.world().cast_tile(view, tile, |pixel, hit| {
+                    let place = pixel - band.min;
+                    let at = place.y as usize * band.size().x as usize + place.x as usize;
+                    share.set_verdict(at, Verdict::Confirmed);
+                    share.set(at, &Seen::in_view(view, hit));
+                });
+            }
+        })
+    }
+
+    /// [`cast_ray`](Self::cast_ray) for many rays, on all cores. The maps are one row with an entry for each ray, and
+    /// its depth is the distance from that one's origin.
+    ///
+    /// # Errors
+    /// If the maps would not fit in memory.
+    pub fn cast_rays(&self, rays: &[Ray], layers: Layers) -> Result<Maps> {
+        ensure!(
+            u32::try_from(rays.len()).is_ok(),
+            "there may be at most {} rays",
+            u32::MAX
+        );
+        Maps::fill(self, UVec2::new(rays.len() as u32, 1), layers, RAYS_PER_TASK, |share| {
+            for at in 0..share.ids.len() {
+                if let Some(hit) = self.cast_ray(&rays[share.start + at]) {
+                    let seen = Seen {
+                        hit,
+                        depth: hit.distance,
+                    };
+                    share.set_verdict(at, Verdict::Confirmed);
+                    share.set(at, &seen);
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,356 @@
+//! Following a ray through a world, and the rule for what it meets first.
+//!
+//! Crossings whose depths f64 can't tell apart are a tie. A line or point then wins over a surface, the nearer to the
+//! pixel of two such, and otherwise the later in the scene. The order in which they are found never matters, so a cast
+//! and the proof of a pick always name the same one.
+
+use std::cmp::Ordering;
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::cutout;
+use crate::geometry::{Beam, Geometry, Intersection, PreparedRay, Primitive, Ray, View};
+use crate::query::Hit;
+use crate::scene::{Item, ObjectId, Slot, World};
+
+/// A margin for f64's roundings in a ray test, as a share of the coordinates that go into it.
+const TIE: f64 = 8.0 * f64::EPSILON;
+/// More than f64 can misplace a box's outline in the image, in pixels.
+pub(super) const SEARCH_MARGIN: f64 = 0.01;
+
+/// A ray with the range of its parameter.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Probe<'a> {
+    pub ray: Ray,
+    near: f64,
+    far: f64,
+    /// The view and the position that it passes through. Without them it meets no line or point.
+    image: Option<InImage<'a>>,
+}
+
+/// A position in a view's image.
+#[derive(Debug, Clone, Copy)]
+struct InImage<'a> {
+    view: &'a View,
+    position: DVec2,
+}
+
+impl<'a> Probe<'a> {
+    /// All that lies ahead of a ray's origin.
+    pub fn along(ray: Ray) -> Self {
+        Self {
+            ray,
+            near: 0.0,
+            far: f64::MAX,
+            image: None,
+        }
+    }
+
+    /// What a view shows at a position in the image. Its parameter is the view depth.
+    #[inline]
+    pub fn through(view: &'a View, position: DVec2) -> Self {
+        Self {
+            ray: view.ray(position),
+            near: view.near,
+            far: view.far.min(f64::MAX),
+            image: Some(InImage { view, position }),
+        }
+    }
+
+    #[inline]
+    pub fn through_pixel(view: &'a View, pixel: UVec2) -> Self {
+        Self::through(view, pixel.as_dvec2() + 0.5)
+    }
+}
+
+/// Where a ray meets one of an item's primitives.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Crossing<'a> {
+    pub item: &'a Item,
+    pub slot: Slot,
+    pub at: Intersection,
+    /// How far rounding may have moved `at.t`.
+    pub rounding: f64,
+}
+
+impl Crossing<'_> {
+    pub fn object(&self) -> ObjectId {
+        self.item.object_at(self.slot)
+    }
+
+    #[inline]
+    pub fn hit(&self, ray: &Ray, pixel: Option<UVec2>) -> Hit {
+        let place = self
+            .item
+            .primitives
+            .get(self.slot)
+            .surface_point(&self.item.placement, ray, &self.at);
+        Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
+    }
+
+    /// The greater of two wins a tie.
+    fn precedence(&self, other: &Self) -> Ordering {
+        let is_wide = |crossing: &Self| crossing.item.primitives.is_wide();
+        let place_in_scene = |crossing: &Self| {
+            let Self { item, slot, .. } = *crossing;
+            (
+                item.tie_rank,
+                item.object_at(slot).atom,
+                item.primitive_number(slot),
+                crossing.at.front,
+            )
+        };
+        is_wide(self)
+            .cmp(&is_wide(other))
+            .then(other.at.aside.total_cmp(&self.at.aside))
+            .then(place_in_scene(self).cmp(&place_in_scene(other)))
+    }
+}
+
+/// The crossings of one ray that may yet be its first.
+pub(super) struct Foremost<'a> {
+    /// The parameter beyond which no other can be.
+    pub limit: f64,
+    latest: Option<Crossing<'a>>,
+    tied: Vec<Crossing<'a>>,
+}
+
+impl<'a> Foremost<'a> {
+    #[inline(always)]
+    pub fn within(limit: f64) -> Self {
+        Self {
+            limit,
+            latest: None,
+            tied: Vec::new(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.latest.is_none()
+    }
+
+    /// Takes a crossing that is within the limit, and returns the new limit.
+    #[inline(always)]
+    pub fn add(&mut self, crossing: Crossing<'a>) -> f64 {
+        self.limit = self.limit.min(crossing.at.t + crossing.rounding);
+        if let Some(earlier) = self.latest.replace(crossing)
+            && earlier.at.t - earlier.rounding <= self.limit
+        {
+            self.tied.push(earlier);
+        }
+        self.limit
+    }
+
+    #[inline(always)]
+    pub fn first(mut self) -> Option<Crossing<'a>> {
+        if self.tied.is_empty() {
+            return self.latest;
+        }
+        self.tied.extend(self.latest);
+        self.tied
+            .retain(|crossing| crossing.at.t - crossing.rounding <= self.limit);
+        self.tied.into_iter().max_by(Crossing::precedence)
+    }
+}
+
+impl World {
+    /// What a probe meets first, up to the parameter `limit`.
+    #[inline]
+    pub(crate) fn first(&self, probe: &Probe, limit: f64) -> Option<Crossing<'_>> {
+        self.first_where(probe, limit, |_| true)
+    }
+
+    /// The same among the crossings that `accept` takes.
+    #[inline]
+    pub(crate) fn first_where(
+        &self,
+        probe: &Probe,
+        limit: f64,
+        accept: impl Fn(&Crossing) -> bool,
+    ) -> Option<Crossing<'_>> {
+        let mut foremost = Foremost::within(limit);
+        self.trace(probe, limit, &mut |crossing| {
+            if accept(&crossing) {
+                foremost.add(crossing);
+            }
+            foremost.limit
+        });
+        foremost.first()
+    }
+
+    /// All that a probe meets up to the parameter `limit`, near to far. The first is [`first`](Self::first)'s.
+    pub(crate) fn crossings(&self, probe: &Probe, limit: f64) -> Vec<Crossing<'_>> {
+        let mut all = Vec::new();
+        self.trace(probe, limit, &mut |crossing| {
+            all.push(crossing);
+            limit
+        });
+        all.sort_by(|a, b| a.at.t.total_cmp(&b.at.t));
+        // Each run of crossings that tie is put in order of precedence.
+        let mut rest = &mut all[..];
+        while let Some(nearest) = rest.first() {
+            let end = nearest.at.t + nearest.rounding;
+            let count = rest
+                .iter()
+                .take_while(|crossing| crossing.at.t - crossing.rounding <= end)
+                .count();
+            let (tied, later) = rest.split_at_mut(count.max(1));
+            tied.sort_by(|a, b| b.precedence(a));
+            rest = later;
+        }
+        all
+    }
+
+    /// Reports the visible crossings up to `limit`, in no set order. `found` returns the limit to go on with.
+    #[inline]
+    fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
+        let far = limit.min(probe.far);
+        let limit = self.bvh().cast(&probe.ray, probe.near, far, |leaves, limit| {
+            if let Some((_, item)) = self.in_leaf(leaves.start)
+                && item.pickable
+                && !item.primitives.is_wide()
+            {
+                self.trace_surfaces(item, probe, limit, found)
+            } else {
+                limit
+            }
+        });
+        if self.half_width() > 0.0 {
+            self.trace_lines_and_points(probe, limit, found);
+        }
+    }
+
+    /// The same for one item's triangles or spheres. It returns the limit to go on with.
+    #[inline]
+    fn trace_surfaces<'w>(
+        &self,
+        item: &'w Item,
+        probe: &Probe,
+        limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let local = PreparedRay::new(item.placement.local_ray(&probe.ray));
+        let bvh = &item.primitives.bvh;
+        bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
+            for slot in slots.map(Slot) {
+                limit = self.trace_surface(item, slot, probe, &local, limit, found);
+            }
+            limit
+        })
+    }
+
+    /// The same for one triangle or sphere, with the probe's ray in the item's space.
+    #[inline(always)]
+    pub(super) fn trace_surface<'w>(
+        &self,
+        item: &'w Item,
+        slot: Slot,
+        probe: &Probe,
+        local: &PreparedRay,
+        mut limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let primitive = item.primitives.get(slot);
+        primitive.intersect(local, |at| {
+            if !at.front && !item.material.double_sided {
+                return;
+            }
+            let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
+            let crossing = Crossing {
+                item,
+                slot,
+                at,
+                rounding,
+            };
+            if self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                limit = found(crossing);
+            }
+        });
+        limit
+    }
+
+    /// The same for all lines and points. They have a width in pixels, so they are searched for with a beam.
+    pub(super) fn trace_lines_and_points<'w>(
+        &'w self,
+        probe: &Probe,
+        mut limit: f64,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) {
+        let Some(InImage { view, position }) = probe.image else {
+            return;
+        };
+        let depth_margin = |depth: f64| SEARCH_MARGIN * view.pixel_size(depth).abs();
+        let near = probe.near - depth_margin(probe.near);
+        let far = limit.min(probe.far) + depth_margin(limit.min(probe.far));
+        let beam = |half_width: f64| Beam::new(view, probe.ray, half_width + SEARCH_MARGIN);
+
+        let in_world = beam(self.half_width()).between(near, far);
+        self.bvh().search(&|bounds| in_world.may_meet(bounds), &mut |leaves| {
+            let Some((_, item)) = self.in_leaf(leaves.start) else {
+                return;
+            };
+            if !item.pickable || !item.primitives.is_wide() {
+                return;
+            }
+            let in_item = beam(item.half_width()).local(&item.placement).between(near, far);
+            let bvh = &item.primitives.bvh;
+            bvh.search(&|bounds| in_item.may_meet(bounds), &mut |slots| {
+                for slot in slots.map(Slot) {
+                    let primitive = item.primitives.get(slot);
+                    if !in_item.may_meet(&primitive.bounds()) {
+                        continue;
+                    }
+                    let Some(at) = primitive.intersect_in_image(view, &item.drawn_as(), position) else {
+                        continue;
+                    };
+                    let local_ray = item.placement.local_ray(&probe.ray);
+                    let rounding = rounding(item, &primitive, &probe.ray, &local_ray, at.t);
+                    let crossing = Crossing {
+                        item,
+                        slot,
+                        at,
+                        rounding,
+                    };
+                    let point = primitive.surface_point(&item.placement, &probe.ray, &at).point;
+                    if self.shows(probe, &crossing, point, limit) {
+                        limit = found(crossing);
+                    }
+                }
+            });
+        });
+    }
+
+    /// Whether a crossing at a point is in range, and not left out by a mask, a section plane or alpha.
+    #[inline]
+    fn shows(&self, probe: &Probe, crossing: &Crossing, point: DVec3, limit: f64) -> bool {
+        let Crossing {
+            item,
+            slot,
+            at,
+            rounding,
+        } = *crossing;
+        at.t >= probe.near
+            && at.t <= probe.far
+            && at.t - rounding <= limit
+            && !item.is_masked(slot)
+            && (item.is_cap() || self.keeps(point))
+            && cutout::is_solid(item, slot, at.weights)
+    }
+
+    /// Whether no section plane cuts a point away.
+    #[inline]
+    pub(crate) fn keeps(&self, point: DVec3) -> bool {
+        self.sections().iter().all(|plane| plane.height(point) >= 0.0)
+    }
+}
+
+/// How far f64 may misplace the parameter `t` at which a ray, given in the world and in the item's space, meets a
+/// primitive.
+#[inline]
+fn rounding(item: &Item, primitive: &Primitive, ray: &Ray, local: &Ray, t: f64) -> f64 {
+    let size = |vector: DVec3| vector.abs().max_element();
+    let bounds = primitive.bounds();
+    let in_item = size(bounds.min).max(size(bounds.max)) / size(local.direction);
+    let in_world = size(item.placement.world_from_local.translation) / size(ray.direction);
+    TIE * (t.abs() + in_item + in_world)
+}

@@ -1,0 +1,103 @@
+//! The analytic ray cast: every answer that a picker gives, without a GPU.
+
+use glam::{DVec2, UVec2};
+
+use super::lookup::Query;
+use crate::error::Result;
+use crate::geometry::{Ray, View};
+use crate::query::Hit;
+use crate::query::cast::crossing::{Crossing, Probe};
+use crate::scene::{ObjectId, Scene, World};
+
+impl Scene {
+    /// The nearest surface on a ray, at any distance ahead of its origin. Lines and points, which have a width only
+    /// in an image, are not hit.
+    pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
+        if !ray.origin.is_finite() || !ray.direction.length_squared().is_normal() {
+            return None;
+        }
+        let crossing = self.world().first(&Probe::along(*ray), f64::MAX)?;
+        Some(crossing.hit(ray, None))
+    }
+
+    /// The nearest thing at a pixel, by the ray cast alone.
+    ///
+    /// Of things at the same depth, a line or point wins over a surface, and otherwise the later in the scene.
+    ///
+    /// # Errors
+    /// If the pixel is outside the view.
+    pub fn cast(&self, view: &View, pixel: impl Into<UVec2>) -> Result<Option<Hit>> {
+        let pixel = pixel.into();
+        view.require(pixel)?;
+        Ok(self.world().cast_pixel(view, pixel))
+    }
+
+    /// Like [`Picker::query`](crate::Picker::query), by the ray cast alone.
+    ///
+    /// # Errors
+    /// If the pixel is outside the view, or the radius outside 0 to 256.
+    pub fn cast_query(&self, view: &View, query: Query) -> Result<Option<Hit>> {
+        query.check(view)?;
+        let world = self.world();
+        Ok(query.choose(world, view, |pixel| world.cast_pixel(view, pixel)))
+    }
+
+    /// Like [`Picker::query_where`](crate::Picker::query_where), by the ray cast alone.
+    ///
+    /// # Errors
+    /// As [`cast_query`](Self::cast_query).
+    pub fn cast_query_where(
+        &self,
+        view: &View,
+        query: Query,
+        filter: impl Fn(ObjectId) -> bool,
+    ) -> Result<Option<Hit>> {
+        query.check(view)?;
+        let world = query.world_where(self.world(), view, filter);
+        Ok(query.choose(&world, view, |pixel| world.cast_pixel(view, pixel)))
+    }
+
+    /// Everything that a pixel's ray crosses, near to far, each crossing once.
+    ///
+    /// # Errors
+    /// If the pixel is outside the view.
+    pub fn cast_all(&self, view: &View, pixel: impl Into<UVec2>) -> Result<Vec<Hit>> {
+        /// Crossings of one object that are closer than this share of their coordinates are one.
+        const SAME_PLACE: f64 = 1e-12;
+        let pixel = pixel.into();
+        view.require(pixel)?;
+        let probe = Probe::through_pixel(view, pixel);
+        let mut kept: Vec<Crossing> = Vec::new();
+        for crossing in self.world().crossings(&probe, f64::MAX) {
+            // Both triangles of a shared edge report it, and so do both segments of a joint.
+            let t = crossing.at.t;
+            let joint = 2.0 * crossing.item.half_width() * view.pixel_size(t);
+            let same = joint + SAME_PLACE * (t.abs() + crossing.item.extent);
+            let mut close = kept.iter().rev().take_while(|earlier| t - earlier.at.t <= same);
+            if !close.any(|earlier| earlier.object() == crossing.object()) {
+                kept.push(crossing);
+            }
+        }
+        Ok(kept
+            .iter()
+            .map(|crossing| crossing.hit(&probe.ray, Some(pixel)))
+            .collect())
+    }
+
+    /// The nearest thing that `filter` accepts at a position, which need not be a pixel's centre or in the image.
+    pub(crate) fn cast_where(&self, view: &View, position: DVec2, filter: impl Fn(ObjectId) -> bool) -> Option<Hit> {
+        let probe = Probe::through(view, position);
+        let crossing = self
+            .world()
+            .first_where(&probe, f64::MAX, |crossing| filter(crossing.object()))?;
+        Some(crossing.hit(&probe.ray, None))
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
+        let probe = Probe::through_pixel(view, pixel);
+        Some(self.first(&probe, f64::MAX)?.hit(&probe.ray, Some(pixel)))
+    }
+}

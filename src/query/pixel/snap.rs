@@ -1,0 +1,422 @@
+//! Snapping to visible vertices and edges.
+//!
+//! The candidates are the vertices or edges, within the radius, of the objects that are shown there. They are tried
+//! nearest first. One counts if a ray through it meets nothing sooner, and if a pixel beside it shows its surface.
+//! The snap takes its verdict from that pixel.
+
+use glam::{DVec2, DVec3, UVec2};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::geometry::{Geometry, Intersection, PixelRect, PreparedRay, Ray, Segment, SurfacePoint, View};
+use crate::query::cast::crossing::{Crossing, Probe};
+use crate::query::cast::cutout;
+use crate::query::hit::{Answer, STEEPEST_SLOPE};
+use crate::query::{Hit, Snap};
+use crate::scene::{Item, ObjectId, Slot, World};
+
+/// How far from a snapped point a pixel still stands for it, in pixels.
+pub(super) const NEIGHBOURHOOD: f64 = 1.5;
+/// Two triangles whose planes meet at less than this sine (0.06°) are coplanar: f32 vertices tilt them about as much.
+const COPLANAR: f64 = 1e-3;
+/// How far past an edge its face is looked for, in pixels: just over it, and beyond a crack too fine to see.
+const STEPS_OVER_EDGE: [f64; 2] = [0.001, 0.05];
+/// The surfaces that meet at a point don't hide it. This many pixels of depth are far above their rounding.
+const OWN_DEPTH: f64 = 0.01;
+/// A hidden edge is searched for a visible part in steps of this many pixels, and the last step is halved so often.
+const SEARCH_STEP: f64 = 0.5;
+const HALVINGS: usize = 8;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Request {
+    pub pixel: UVec2,
+    pub radius: f64,
+    pub kind: Snap,
+}
+
+impl Request {
+    /// The pixel's centre.
+    #[inline(always)]
+    fn cursor(&self) -> DVec2 {
+        self.pixel.as_dvec2() + 0.5
+    }
+}
+
+/// A place on a vertex or edge of a primitive.
+#[derive(Debug, Clone, Copy)]
+struct Target<'a> {
+    item: &'a Item,
+    slot: Slot,
+    /// The edge's two vertices; for a vertex, that one twice.
+    vertices: [usize; 2],
+    /// The edge in the item's space.
+    edge: Segment,
+    /// Of the way along it.
+    share: f64,
+    /// From the cursor, in pixels.
+    distance: f64,
+}
+
+impl Target<'_> {
+    fn point(&self) -> DVec3 {
+        let [start, end] = self.edge.ends;
+        self.item.placement.point(start + (end - start) * self.share)
+    }
+
+    fn weights(&self) -> DVec3 {
+        let [from, to] = self.vertices;
+        DVec3::AXES[from] * (1.0 - self.share) + DVec3::AXES[to] * self.share
+    }
+
+    fn primitive(&self) -> PrimitiveKey {
+        PrimitiveKey {
+            object: self.item.object,
+            number: self.item.primitive_number(self.slot),
+            is_wide: self.item.primitives.is_wide(),
+        }
+    }
+
+    /// Its triangle's front normal in the world.
+    fn normal(&self) -> Option<DVec3> {
+        let local = self.item.primitives.get(self.slot).face_normal()?;
+        Some(self.item.placement.normal(local))
+    }
+}
+
+/// Names a primitive as a hit does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct PrimitiveKey {
+    object: ObjectId,
+    number: Option<u32>,
+    is_wide: bool,
+}
+
+/// What the pixels around the cursor show.
+#[derive(Default)]
+struct Shown {
+    /// Within the radius.
+    objects: FxHashSet<ObjectId>,
+    /// Within a neighbourhood more.
+    pixels: FxHashMap<PrimitiveKey, Vec<UVec2>>,
+}
+
+struct Snapper<'a> {
+    world: &'a World,
+    view: &'a View,
+    request: Request,
+    cursor: DVec2,
+    shown: Shown,
+    /// The items of each object that has a candidate.
+    items: FxHashMap<ObjectId, Vec<&'a Item>>,
+}
+
+/// The answer at the nearest visible vertex or edge, if there is one within the radius.
+pub(crate) fn snap<A: Answer>(
+    world: &World,
+    view: &View,
+    request: Request,
+    answer_at: &impl Fn(UVec2) -> Option<A>,
+) -> Option<A> {
+    let cursor = request.cursor();
+    let shown = Shown::around(view, request, answer_at);
+    let mut snapper = Snapper {
+        world,
+        view,
+        request,
+        cursor,
+        shown,
+        items: FxHashMap::default(),
+    };
+
+    let mut best: Option<(Target, A)> = None;
+    for candidate in snapper.candidates() {
+        let limit = best.as_ref().map_or(f64::INFINITY, |(target, _)| target.distance);
+        if candidate.distance >= limit {
+            break;
+        }
+        if let Some(target) = snapper.nearest_visible(candidate)
+            && target.distance < limit
+            && let Some(answer) = snapper.answer_beside(&target, answer_at)
+        {
+            best = Some((target, answer));
+        }
+    }
+    let (target, answer) = best?;
+    Some(answer.moved_to(snapper.hit(&target, answer.hit().pixel)))
+}
+
+impl Shown {
+    fn around<A: Answer>(view: &View, request: Request, answer_at: impl Fn(UVec2) -> Option<A>) -> Self {
+        let mut shown = Self::default();
+        for pixel in view.rect.disc(request.pixel, request.radius + NEIGHBOURHOOD) {
+            let Some(answer) = answer_at(pixel) else { continue };
+            let hit = answer.hit();
+            if pixel.as_dvec2().distance(request.pixel.as_dvec2()) <= request.radius {
+                shown.objects.insert(hit.object);
+            }
+            let primitive = PrimitiveKey {
+                object: hit.object,
+                number: hit.primitive,
+                is_wide: hit.is_wide,
+            };
+            shown.pixels.entry(primitive).or_default().push(pixel);
+        }
+        shown
+    }
+}
+
+impl<'a> Snapper<'a> {
+    /// The nearest place on each vertex or edge within the radius, nearest first.
+    fn candidates(&mut self) -> Vec<Target<'a>> {
+        let radius = self.request.radius;
+        let mut candidates = Vec::new();
+        let margin = |item: &Item| self.shown.objects.contains(&item.object).then_some(0.0);
+        let square = [self.cursor - radius, self.cursor + radius];
+        self.world
+            .primitives_between(self.view, square, margin, &mut |item, slot| {
+                let items = self.items.entry(item.object).or_default();
+                if !items.last().is_some_and(|&last| std::ptr::eq(last, item)) {
+                    items.push(item);
+                }
+                add_targets(self.view, self.request, item, slot, &mut candidates);
+            });
+        let depth = |target: &Target| self.view.in_view_space(target.point()).z;
+        candidates.sort_by(|a, b| {
+            a.distance
+                .total_cmp(&b.distance)
+                .then_with(|| depth(a).total_cmp(&depth(b)))
+        });
+        candidates
+    }
+
+    /// The candidate if it is visible, or else the nearest place on its edge that is.
+    fn nearest_visible(&self, candidate: Target<'a>) -> Option<Target<'a>> {
+        if !self.faces_the_eye(&candidate) {
+            return None;
+        }
+        if self.request.kind == Snap::Vertex {
+            return self.is_visible(&candidate).then_some(candidate);
+        }
+        if self.is_inside_a_face(&candidate) {
+            return None;
+        }
+        if self.is_visible(&candidate) {
+            return Some(candidate);
+        }
+        let emerging = [1.0, -1.0]
+            .into_iter()
+            .filter_map(|direction| self.walk_until_visible(&candidate, direction));
+        emerging
+            .filter(|target| !self.is_inside_a_face(target))
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// The first visible place within the radius, going along an edge from a hidden one.
+    fn walk_until_visible(&self, start: &Target<'a>, direction: f64) -> Option<Target<'a>> {
+        let placement = &start.item.placement;
+        let [first, last] = start
+            .edge
+            .clipped(self.view, placement, 0.0)?
+            .map(|end| self.view.position(end.point));
+        let heading = (last - first).try_normalize()? * direction;
+        let origin = self.position(start);
+        let place_at = |pixels: f64| {
+            let nearest = start
+                .edge
+                .nearest_in_image(self.view, placement, 0.0, origin + heading * pixels)?;
+            let place = Target {
+                share: nearest.share,
+                ..*start
+            };
+            Some(Target {
+                distance: self.position(&place).distance(self.cursor),
+                ..place
+            })
+        };
+        let end = if direction > 0.0 { last } else { first };
+        let length = origin.distance(end).min(self.request.radius);
+
+        // Step along until a place is visible, and then bisect the last step.
+        let mut hidden = 0.0;
+        let mut visible = loop {
+            if hidden >= length {
+                return None;
+            }
+            let next = (hidden + SEARCH_STEP).min(length);
+            if self.is_visible(&place_at(next)?) {
+                break next;
+            }
+            hidden = next;
+        };
+        for _ in 0..HALVINGS {
+            let middle = (hidden + visible) / 2.0;
+            if self.is_visible(&place_at(middle)?) {
+                visible = middle;
+            } else {
+                hidden = middle;
+            }
+        }
+        place_at(visible).filter(|place| place.distance <= self.request.radius)
+    }
+
+    fn position(&self, target: &Target) -> DVec2 {
+        self.view.position(self.view.in_view_space(target.point()))
+    }
+
+    fn faces_the_eye(&self, target: &Target) -> bool {
+        let direction = self.view.ray(self.position(target)).direction;
+        target.item.material.double_sided || target.normal().is_none_or(|normal| normal.dot(direction) <= 0.0)
+    }
+
+    fn is_visible(&self, target: &Target) -> bool {
+        let point = target.point();
+        let is_kept = target.item.is_cap() || self.world.keeps(point);
+        if !is_kept || !cutout::is_solid(target.item, target.slot, target.weights()) {
+            return false;
+        }
+        // A dot's centre is often under its neighbours. It is visible if any pixel shows it.
+        if target.item.primitives.get(target.slot).vertices().len() == 1 {
+            return self.shown.pixels.contains_key(&target.primitive());
+        }
+        let depth = self.view.in_view_space(point).z;
+        let pixel_size = self.view.pixel_size(depth);
+        // A line that runs along the same slope is a little nearer beside the point, and does not hide it.
+        let hides =
+            |crossing: &Crossing| crossing.at.t <= depth - STEEPEST_SLOPE * crossing.item.half_width() * pixel_size;
+        let probe = Probe::through(self.view, self.position(target));
+        self.world
+            .first_where(&probe, depth - OWN_DEPTH * pixel_size, hides)
+            .is_none()
+    }
+
+    /// Whether the object's surface goes on flat beyond a triangle's side. It is asked of the geometry and not of the
+    /// indices, so a T-junction is no edge, and the outline of a face that is written twice is one.
+    fn is_inside_a_face(&self, target: &Target) -> bool {
+        let Some(normal) = target.normal().and_then(DVec3::try_normalize) else {
+            return false;
+        };
+        let placement = &target.item.placement;
+        let along = placement
+            .world_from_local
+            .transform_vector3(target.edge.ends[1] - target.edge.ends[0]);
+        let winding = if placement.mirrored { -1.0 } else { 1.0 };
+        let outward = along.cross(normal).normalize_or_zero() * winding;
+        let point = target.point();
+        let pixel_size = self.view.pixel_size(self.view.in_view_space(point).z);
+        STEPS_OVER_EDGE.iter().any(|pixels| {
+            let step = pixels * pixel_size;
+            let across_face = Ray {
+                origin: point + outward * step,
+                direction: normal,
+            };
+            self.items[&target.item.object]
+                .iter()
+                .any(|item| has_face_across(item, &across_face, step))
+        })
+    }
+
+    /// The answer at the nearest pixel that shows the target's own primitive, or its surface right beside it.
+    fn answer_beside<A: Answer>(&self, target: &Target, answer_at: impl Fn(UVec2) -> Option<A>) -> Option<A> {
+        let position = self.position(target);
+        let point = target.point();
+        let own = self
+            .shown
+            .pixels
+            .get(&target.primitive())
+            .map_or(&[][..], Vec::as_slice);
+        let around = PixelRect::covering(position - NEIGHBOURHOOD, position + NEIGHBOURHOOD);
+        let mut pixels: Vec<UVec2> = own
+            .iter()
+            .copied()
+            .chain(around.intersection(&self.view.rect).pixels())
+            .collect();
+        let distance = |pixel: &UVec2| position.distance(pixel.as_dvec2() + 0.5);
+        pixels.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+
+        let pixel_size = self.view.pixel_size(self.view.in_view_space(point).z);
+        let farthest = (1.0 + STEEPEST_SLOPE) * NEIGHBOURHOOD * pixel_size;
+        let is_beside = |hit: &Hit| {
+            let is_on_surface = hit.object == target.item.object && hit.point.distance(point) <= farthest;
+            is_on_surface || hit.pixel.is_some_and(|pixel| own.contains(&pixel))
+        };
+        let mut answers = pixels
+            .into_iter()
+            .filter_map(answer_at)
+            .filter(|answer| is_beside(answer.hit()));
+        let nearest = answers.next()?;
+        // A pixel that the outline runs through says less than the next one inside it.
+        if nearest.is_edge() {
+            answers.find(|answer| !answer.is_edge()).or(Some(nearest))
+        } else {
+            Some(nearest)
+        }
+    }
+
+    fn hit(&self, target: &Target, pixel: Option<UVec2>) -> Hit {
+        let Target { item, slot, .. } = *target;
+        let point = target.point();
+        let ray = self.view.ray(self.position(target));
+        let at = Intersection {
+            t: self.view.in_view_space(point).z,
+            weights: target.weights(),
+            front: true,
+            aside: 0.0,
+        };
+        let place = SurfacePoint {
+            point,
+            ..item.primitives.get(slot).surface_point(&item.placement, &ray, &at)
+        };
+        Hit {
+            snap: Some(self.request.kind),
+            ..Hit::on_item(item, slot, at.weights, place, &ray, pixel)
+        }
+    }
+}
+
+/// Adds the nearest place on each of a primitive's vertices or edges that lies within the radius.
+#[inline(always)]
+fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, targets: &mut Vec<Target<'a>>) {
+    let primitive = item.primitives.get(slot);
+    let positions = primitive.vertices();
+    let pairs = match request.kind {
+        Snap::Vertex => &[[0, 0], [1, 1], [2, 2]][..positions.len()],
+        Snap::Edge => primitive.edges(),
+    };
+    for &vertices in pairs {
+        let edge = Segment {
+            ends: vertices.map(|vertex| positions[vertex]),
+        };
+        if request.kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
+            continue;
+        }
+        if let Some(nearest) = edge.nearest_in_image(view, &item.placement, 0.0, request.cursor())
+            && nearest.distance <= request.radius
+        {
+            targets.push(Target {
+                item,
+                slot,
+                vertices,
+                edge,
+                share: nearest.share,
+                distance: nearest.distance,
+            });
+        }
+    }
+}
+
+/// Whether a triangle of the item lies square across a ray of unit speed, within `range` of its origin.
+fn has_face_across(item: &Item, ray: &Ray, range: f64) -> bool {
+    let local = PreparedRay::new(item.placement.local_ray(ray));
+    let mut found = false;
+    item.primitives.bvh.cast(&local.ray, -range, range, |slots, limit| {
+        for slot in slots.map(Slot) {
+            if let Some(triangle) = item.primitives.get(slot).triangle()
+                && triangle.crossing(&local).is_some_and(|at| at.t.abs() <= range)
+            {
+                let normal = item.placement.normal(triangle.normal()).normalize_or_zero();
+                found |= normal.cross(ray.direction).length() <= COPLANAR;
+            }
+        }
+        limit
+    });
+    found
+}

@@ -1,0 +1,13 @@
+//! What stays on the device between passes.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `store`, `chunk` | Geometry |
+//! | `textures` | Textures |
+//! | `pipelines`, `shaders` | Pipelines and their SPIR-V |
+
+pub(super) mod chunk;
+pub(super) mod pipelines;
+pub(super) mod shaders;
+pub(super) mod store;
+pub(super) mod textures;

@@ -1,0 +1,215 @@
+//! Geometry in device memory. A chunk is uploaded when it is first drawn, and freed when no scene has it any more.
+//!
+//! Chunks share a few large buffers, the *pages*, since a device allows only so many allocations.
+
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use range_alloc::RangeAllocator;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::chunk::{CHUNK, encode};
+use crate::error::{Error, Result};
+use crate::gpu::{Batch, Bindings, Buffer, Memory, Span, buffer_bindings};
+use crate::scene::Primitives;
+
+/// Pages are handed out in units of one pulled record.
+pub(crate) const UNIT: u64 = 32;
+/// Each page is twice the last, up to what every device can bind.
+const FIRST_PAGE: u64 = 2 << 20;
+const LARGEST_PAGE: u64 = 128 << 20;
+/// A sweep costs about as much for each chunk as uploading this many bytes.
+const SWEEP_BYTES_A_CHUNK: usize = 16;
+/// So many chunks are encoded in parallel, which bounds the memory that waits to be uploaded.
+pub(crate) const ENCODED_AT_ONCE: usize = 32;
+
+/// Whether any shape is drawn on quads, and so needs their shared indices.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quads {
+    Needed,
+    Unused,
+}
+
+struct Page {
+    bindings: Bindings,
+    buffer: Buffer,
+    units: RangeAllocator<u64>,
+}
+
+/// Room in a page.
+struct Allocation {
+    span: Span,
+    units: Range<u64>,
+}
+
+impl Page {
+    fn new(batch: &Batch, size: u64) -> Result<Self> {
+        let buffer = Buffer::new(&batch.device, size, Memory::Device)?;
+        Ok(Self {
+            bindings: buffer_bindings(&batch.device, &buffer)?,
+            units: RangeAllocator::new(0..size / UNIT),
+            buffer,
+        })
+    }
+
+    fn allocate(&mut self, count: u64) -> Option<Allocation> {
+        let units = self.units.allocate_range(count).ok()?;
+        let span = Span {
+            buffer: self.buffer.raw(),
+            bindings: self.bindings.raw,
+            offset: units.start * UNIT,
+        };
+        Some(Allocation { span, units })
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Chunk {
+    pub data: Span,
+    pub indices: Span,
+    pub longest_side: f32,
+}
+
+struct Resident {
+    chunk: Chunk,
+    units: Range<u64>,
+    owner: Weak<Primitives>,
+}
+
+#[derive(Default)]
+pub(crate) struct Store {
+    pages: Vec<Page>,
+    /// By the primitives' id and the chunk's number.
+    chunks: FxHashMap<(u64, u32), Resident>,
+    quads: Option<Span>,
+    /// Bytes uploaded since the last sweep. A sweep reads every chunk, so it waits for as much work as that.
+    unswept: usize,
+    /// Bytes that are known to be coming, which the next page makes room for.
+    expected: u64,
+}
+
+impl Store {
+    /// Uploads bytes into the first page with room, or a new one.
+    fn put(&mut self, batch: &mut Batch, bytes: &[u8]) -> Result<Allocation> {
+        let count = (bytes.len() as u64).div_ceil(UNIT);
+        let mut found = self.pages.iter_mut().find_map(|page| page.allocate(count));
+        if found.is_none() {
+            let doublings = self.pages.len().min((LARGEST_PAGE / FIRST_PAGE).ilog2() as usize);
+            let usual_size = if self.expected > 0 {
+                self.expected + FIRST_PAGE
+            } else {
+                FIRST_PAGE << doublings
+            };
+            let mut page = Page::new(batch, usual_size.next_multiple_of(UNIT).min(LARGEST_PAGE))?;
+            found = page.allocate(count);
+            self.pages.push(page);
+        }
+        let allocation = found.ok_or(Error::OutOfMemory)?;
+        batch.upload(bytes, allocation.span)?;
+        self.unswept += bytes.len();
+        self.expected = self.expected.saturating_sub(bytes.len() as u64);
+        Ok(allocation)
+    }
+
+    /// Prepares for about so many bytes of chunks. Each page costs the device a pass over the image, so if the pages
+    /// so far are small beside that, they are given up for as few as will do.
+    pub fn expect(&mut self, batch: &mut Batch, bytes: u64) {
+        let capacity: u64 = self.pages.iter().map(|page| page.buffer.size).sum();
+        if bytes > 2 * capacity {
+            batch.keep(std::mem::take(self));
+            self.expected = bytes;
+        }
+    }
+
+    /// Frees what no scene has any more. The room is reused only by uploads, which wait for all earlier draws.
+    pub fn sweep(&mut self, batch: &mut Batch) {
+        for (_, dead) in self.chunks.extract_if(|_, resident| resident.owner.strong_count() == 0) {
+            let buffer = dead.chunk.data.buffer;
+            if let Some(page) = self.pages.iter_mut().find(|page| page.buffer.raw() == buffer) {
+                page.units.free_range(dead.units);
+            }
+        }
+        for empty in self.pages.extract_if(.., |page| page.units.is_empty()) {
+            batch.keep(empty);
+        }
+        self.unswept = 0;
+    }
+
+    /// Uploads those of these chunks that are not there yet, and the indices of quads if they are wanted.
+    pub fn require<'a>(
+        &mut self,
+        batch: &mut Batch,
+        chunks: impl Iterator<Item = (&'a Arc<Primitives>, u32)>,
+        quads: Quads,
+    ) -> Result<()> {
+        let mut missing: Vec<_> = chunks
+            .filter(|(primitives, chunk)| !self.has(primitives, *chunk))
+            .collect();
+        let lacks_quads = quads == Quads::Needed && self.quads.is_none();
+        if missing.is_empty() && !lacks_quads {
+            return Ok(());
+        }
+        missing.sort_unstable_by_key(|&(primitives, chunk)| (primitives.id, chunk));
+        missing.dedup_by_key(|&mut (primitives, chunk)| (primitives.id, chunk));
+        if self.unswept > SWEEP_BYTES_A_CHUNK * self.chunks.len() {
+            self.sweep(batch);
+        }
+        batch.barrier();
+        if lacks_quads {
+            self.upload_quads(batch)?;
+        }
+        for group in missing.chunks(ENCODED_AT_ONCE) {
+            self.upload_chunks(batch, group)?;
+        }
+        batch.barrier();
+        Ok(())
+    }
+
+    fn upload_quads(&mut self, batch: &mut Batch) -> Result<()> {
+        const TWO_TRIANGLES: [u32; 6] = [0, 1, 2, 2, 1, 3];
+        let indices: Vec<_> = (0..CHUNK)
+            .map(|quad| TWO_TRIANGLES.map(|corner| quad * 4 + corner))
+            .collect();
+        self.quads = Some(self.put(batch, bytemuck::cast_slice(&indices))?.span);
+        Ok(())
+    }
+
+    fn upload_chunks(&mut self, batch: &mut Batch, chunks: &[(&Arc<Primitives>, u32)]) -> Result<()> {
+        let encoded: Vec<_> = chunks
+            .par_iter()
+            .map(|&(primitives, number)| encode(primitives, number))
+            .collect();
+        for (&(primitives, number), encoded) in chunks.iter().zip(encoded) {
+            let Allocation { span: data, units } = self.put(batch, &encoded.bytes)?;
+            let indices = Span {
+                offset: data.offset + encoded.indices_offset as u64,
+                ..data
+            };
+            let resident = Resident {
+                chunk: Chunk {
+                    data,
+                    indices,
+                    longest_side: encoded.longest_side,
+                },
+                units,
+                owner: Arc::downgrade(primitives),
+            };
+            self.chunks.insert((primitives.id, number), resident);
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, primitives: &Primitives, chunk: u32) -> bool {
+        self.chunks.contains_key(&(primitives.id, chunk))
+    }
+
+    pub fn chunk(&self, primitives: &Primitives, chunk: u32) -> Chunk {
+        self.chunks[&(primitives.id, chunk)].chunk
+    }
+
+    /// Indices for a chunk's worth of quads.
+    pub fn quads(&self) -> Span {
+        self.quads.unwrap_or_default()
+    }
+}

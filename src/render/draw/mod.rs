@@ -1,0 +1,11 @@
+//! Recording draw calls.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `draws`, `binder` | The calls, and the state that they bind |
+//! | `record`, `exact` | The data for an item, and primitives that are prepared in f64 |
+
+pub(super) mod binder;
+pub(super) mod draws;
+mod exact;
+pub(super) mod record;

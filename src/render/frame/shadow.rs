@@ -1,0 +1,129 @@
+//! The sun and its shadow map, which is drawn again only when the scene or the sun changes.
+
+use ash::vk;
+use glam::{DQuat, DVec3, UVec2};
+
+use crate::error::Result;
+use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
+use crate::gpu::{Attachment, Batch, Binding, Bindings, Owned, Usage};
+use crate::render::cache::pipelines::{DEPTH, Output};
+use crate::render::plan::pass::{Light, Pass, ShadowMap};
+use crate::render::plan::wanted::Wanted;
+use crate::render::renderer::Renderer;
+use crate::render::target::Target;
+use crate::scene::World;
+
+const MAP_SIZE: u32 = 2048;
+/// Towards the sun when the sky is +Y: high, and off each axis, so that a box's faces differ in shade.
+const TO_SUN: DVec3 = DVec3::new(-0.5, 0.78, 0.42);
+
+/// The light under a sky, without shadows.
+pub(super) fn daylight(up: DVec3) -> Light {
+    let up = up.normalize_or(DVec3::Y);
+    let sun = DQuat::from_rotation_arc(DVec3::Y, up) * TO_SUN.normalize();
+    Light { sun, up, shadow: None }
+}
+
+#[derive(Default)]
+pub(super) struct Shadows {
+    drawn: Option<Drawn>,
+    map: Target,
+}
+
+/// What the map shows, and how shaders read it.
+struct Drawn {
+    revision: u64,
+    sun: DVec3,
+    view: View,
+    lookup: Lookup,
+}
+
+struct Lookup {
+    bindings: Bindings,
+    _sampler: Owned<vk::Sampler>,
+}
+
+impl Shadows {
+    /// The map for a world and a direction towards the sun, drawn now unless it is up to date.
+    pub fn map(&mut self, renderer: &mut Renderer, batch: &mut Batch, world: &World, sun: DVec3) -> Result<ShadowMap> {
+        let revision = world.revision();
+        if let Some(drawn) = &self.drawn
+            && drawn.revision == revision
+            && drawn.sun == sun
+        {
+            return Ok(drawn.map());
+        }
+        let view = sun_view(world, sun)?;
+        let map = self.map.sized(batch, view.rect.max, DEPTH)?;
+        renderer.draw_scene(
+            batch,
+            world,
+            &Pass::new(world, &view, Output::Depth, &[map]),
+            Wanted::ShadowCasters,
+        )?;
+        batch.transition(&[map], Usage::Attachment, Usage::Sampled);
+        let lookup = match self.drawn.take() {
+            Some(outdated) => outdated.lookup,
+            None => Lookup::new(batch, map)?,
+        };
+        let drawn = self.drawn.insert(Drawn {
+            revision,
+            sun,
+            view,
+            lookup,
+        });
+        Ok(drawn.map())
+    }
+}
+
+impl Drawn {
+    fn map(&self) -> ShadowMap {
+        ShadowMap {
+            bindings: self.lookup.bindings.raw,
+            view: self.view,
+        }
+    }
+}
+
+impl Lookup {
+    fn new(batch: &Batch, map: Attachment) -> Result<Self> {
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(vk::Filter::LINEAR)
+            .min_filter(vk::Filter::LINEAR)
+            .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_BORDER)
+            .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_BORDER)
+            .compare_enable(true)
+            .compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let sampler = Owned::new(&batch.device, &info)?;
+        let bindings = Bindings::new(
+            &batch.device,
+            &[Binding::Image(map.view), Binding::Sampler(sampler.raw)],
+        )?;
+        Ok(Self {
+            bindings,
+            _sampler: sampler,
+        })
+    }
+}
+
+/// A parallel view from the sun that frames the unlocked items, or all if there is none.
+fn sun_view(world: &World, sun: DVec3) -> Result<View> {
+    // A ground is usually locked, and far larger than what stands on it.
+    let mut bounds = Bounds::EMPTY;
+    for (id, item) in world.iter() {
+        if !item.locked {
+            bounds = bounds.union(world.bounds_of(id));
+        }
+    }
+    if bounds.is_empty() {
+        bounds = world.bvh().bounds();
+    }
+    let camera = Camera {
+        projection: Projection::Orthographic { height: 1.0 },
+        ..Camera::new(sun, DVec3::ZERO)
+    };
+    let camera = camera.framing(&bounds, UVec2::ONE);
+    let view = camera.view(UVec2::splat(MAP_SIZE))?;
+    let far = 2.0 * camera.eye.distance(camera.target);
+    Ok(view.with_depth(DepthRange::Reversed, view.near, far))
+}

@@ -1,0 +1,13 @@
+//! The scene as it is drawn and picked: a flat list of items.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `item` | One part of one node's shape, placed in the world |
+//! | `world` | All items, with the BVH over them and the section planes |
+//! | `changes` | Which items changed in the last revisions |
+//! | `caps` | The faces that close a section's cut |
+
+pub(super) mod caps;
+mod changes;
+pub(super) mod item;
+pub(super) mod world;

@@ -1,0 +1,12 @@
+//! What a model file brought. A model never changes once it is read.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `model` | The file's nodes and shapes, as every reader returns them |
+//! | `animation`, `skin` | Keyframes, morph targets and skins |
+//! | `point_values` | A point cloud's columns of values |
+
+pub(super) mod animation;
+pub(super) mod model;
+pub(super) mod point_values;
+pub(super) mod skin;

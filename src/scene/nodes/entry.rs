@@ -1,0 +1,211 @@
+//! A node once it is in a scene: where it came from, what was changed about it, and where it ended up.
+
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use super::atoms::AtomEdits;
+use super::look::{Look, Restyled};
+use super::overrides::{Overrides, TransformOverride};
+use crate::geometry::Sphere;
+use crate::scene::shapes::flat_shape::FlatShape;
+use crate::scene::{Address, Flags, Form, ItemId, Key, Model, Node, Paint, Part, Shape};
+
+/// A node that holds a model file's nodes as its children.
+#[derive(Debug, Clone)]
+pub(crate) struct Holder {
+    pub model: Arc<Model>,
+    /// If it holds only one branch of the model, as the copy of a part does.
+    pub branch: Option<Address>,
+    /// Made by opening a model file directly. It is left out of paths.
+    pub implicit: bool,
+}
+
+impl Holder {
+    /// What the holder's children are before any edit.
+    pub fn tops(&self) -> Vec<Address> {
+        match self.branch {
+            Some(branch) => vec![branch],
+            None => self.model.roots.iter().copied().map(Address::of_node).collect(),
+        }
+    }
+}
+
+/// Where a node came from.
+#[derive(Debug, Clone)]
+pub(crate) enum Origin {
+    /// From a program or a scene file.
+    Own,
+    Holder(Holder),
+    Model {
+        holder: Key,
+        address: Address,
+    },
+    /// An atom that was detached from its parent's set.
+    Atom(u32),
+}
+
+/// What follows for a node from its ancestors. Only flattening writes it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Placed {
+    pub world_from_local: DAffine3,
+    /// Its flags together with its ancestors'.
+    pub flags: Flags,
+    /// One for each part of its shape.
+    pub items: Vec<ItemId>,
+    /// Whether a model file scales it, or an ancestor, to zero on an axis.
+    pub is_flattened: bool,
+    /// Whether anything else does, which hides it.
+    pub is_collapsed: bool,
+    pub flat_shape: Option<Box<FlatShape>>,
+    /// One for each section plane that cuts it.
+    pub caps: Vec<ItemId>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Entry {
+    /// As it was added, or as its model poses it.
+    pub(crate) node: Node,
+    pub(crate) origin: Origin,
+    pub(crate) overrides: Overrides,
+    pub(crate) atom_edits: Option<Box<AtomEdits>>,
+    /// With one, `node` has the shape that is shown.
+    pub(crate) restyled: Option<Box<Restyled>>,
+    pub(crate) placed: Placed,
+    /// Of two nodes at exactly the same depth, a pick names the one with the higher rank. That is the one added later.
+    pub(crate) tie_rank: Key,
+}
+
+impl Entry {
+    pub(crate) fn new(node: Node, origin: Origin, tie_rank: Key) -> Self {
+        Self {
+            node,
+            origin,
+            overrides: Overrides::default(),
+            atom_edits: None,
+            restyled: None,
+            placed: Placed::default(),
+            tie_rank,
+        }
+    }
+
+    /// The node without its overrides.
+    pub fn unedited(&self) -> &Node {
+        &self.node
+    }
+
+    pub fn look(&self) -> Look {
+        self.restyled
+            .as_ref()
+            .map(|restyled| restyled.look.clone())
+            .unwrap_or_default()
+    }
+
+    /// Its shape without any look.
+    pub fn own_shape(&self) -> Option<&Shape> {
+        self.restyled
+            .as_ref()
+            .map(|restyled| &restyled.shape)
+            .or(self.node.shape.as_ref())
+    }
+
+    pub fn tie_rank(&self) -> Key {
+        self.tie_rank
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub fn transform_override(&self) -> &TransformOverride {
+        &self.overrides.transform
+    }
+
+    pub fn parent_from_local(&self) -> DAffine3 {
+        self.overrides.transform.over(self.node.local)
+    }
+
+    pub fn flags(&self) -> Flags {
+        self.overrides.flags.unwrap_or(self.node.flags)
+    }
+
+    /// Its flags together with its ancestors'.
+    pub fn flags_in_effect(&self) -> Flags {
+        self.placed.flags
+    }
+
+    pub fn paint(&self) -> Paint {
+        Paint {
+            color: self.overrides.color.or(self.node.paint.color),
+            ..self.node.paint
+        }
+    }
+
+    pub fn color_override(&self) -> Option<[f32; 3]> {
+        self.overrides.color
+    }
+
+    pub fn has_replaced_shape(&self) -> bool {
+        self.overrides.replaces_shape
+    }
+
+    /// `None` unless it is a molecule of which an atom was edited.
+    pub fn atom_edits(&self) -> Option<&AtomEdits> {
+        self.atom_edits.as_deref()
+    }
+
+    /// Its place in a model, if it is one of a model's nodes.
+    pub fn address(&self) -> Option<Address> {
+        match self.origin {
+            Origin::Model { address, .. } => Some(address),
+            _ => None,
+        }
+    }
+
+    pub fn holder(&self) -> Option<&Holder> {
+        match &self.origin {
+            Origin::Holder(holder) => Some(holder),
+            _ => None,
+        }
+    }
+
+    /// The node that holds it, if it is one of a model's nodes.
+    pub fn model_holder(&self) -> Option<Key> {
+        match self.origin {
+            Origin::Model { holder, .. } => Some(holder),
+            _ => None,
+        }
+    }
+
+    /// Makes it another holder's, if it is the first one's.
+    pub(crate) fn hand_over(&mut self, from: Key, to: Key) {
+        if let Origin::Model { holder, .. } = &mut self.origin
+            && *holder == from
+        {
+            *holder = to;
+        }
+    }
+
+    /// Whether a model file or a set of spheres brought it.
+    pub fn is_in_model(&self) -> bool {
+        matches!(self.origin, Origin::Model { .. } | Origin::Atom(_))
+    }
+
+    /// Its set of spheres, if it is a molecule.
+    pub fn atom_set(&self) -> Option<&Part> {
+        let shape = self.node.shape.as_ref()?;
+        if matches!(shape.kind, Form::Atoms(_)) {
+            shape.parts.first()
+        } else {
+            None
+        }
+    }
+
+    /// One of its atoms, if that is still in its set.
+    pub fn attached_atom(&self, atom: u32) -> Option<Sphere> {
+        if self.atom_edits().is_some_and(|edits| edits.node_of(atom).is_some()) {
+            return None;
+        }
+        self.atom_set()?.primitives.sphere(atom)
+    }
+}

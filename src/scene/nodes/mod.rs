@@ -1,0 +1,18 @@
+//! The tree of nodes, and how it becomes items.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `tree`, `entry` | Which nodes there are, and where each came from |
+//! | `overrides`, `atoms`, `look` | What the user changed about a node, about single atoms, and about how a cloud is shown |
+//! | `pose` | Bringing animated models to a time |
+//! | `names` | What an object is called |
+//! | `flatten` | Turning a branch of the tree into items |
+
+pub(super) mod atoms;
+pub(super) mod entry;
+pub(super) mod flatten;
+pub(super) mod look;
+pub(super) mod names;
+pub(super) mod overrides;
+pub(super) mod pose;
+pub(super) mod tree;

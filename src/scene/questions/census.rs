@@ -1,0 +1,47 @@
+//! How much a scene holds.
+
+use crate::scene::{Scene, Topology};
+
+/// What a scene holds, hidden or not. A shape counts once for each node or instance that shows it, and without what
+/// was left out as degenerate.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Census {
+    /// The nodes and instances that have a shape. A molecule is one.
+    pub objects: u64,
+    /// Of meshes and boxes.
+    pub triangles: u64,
+    /// Exact spheres and atoms.
+    pub spheres: u64,
+    /// Of lines.
+    pub segments: u64,
+    /// Of clouds.
+    pub points: u64,
+}
+
+impl Scene {
+    /// Counts its objects and their primitives.
+    pub fn census(&self) -> Census {
+        let mut census = Census::default();
+        for key in self.tree.keys() {
+            let entry = &self.tree[key];
+            let Some(shape) = &entry.node.shape else { continue };
+            if self.tree.object_of(key).atom.is_none() {
+                census.objects += 1;
+            }
+            for part in shape.parts.iter() {
+                let count = match part.primitives.topology {
+                    Topology::Triangles(_) => &mut census.triangles,
+                    Topology::Spheres(_) => &mut census.spheres,
+                    Topology::Segments(_) => &mut census.segments,
+                    Topology::Points => &mut census.points,
+                };
+                *count += u64::from(part.primitives.slots);
+            }
+            // A detached atom is counted at its own node, unless it was removed.
+            let detached = entry.atom_edits().map_or(0, |edits| edits.detached_count());
+            census.spheres = census.spheres.saturating_sub(detached as u64);
+        }
+        census
+    }
+}

@@ -1,0 +1,38 @@
+//! Bringing measurements to where their objects stand now.
+
+use glam::DAffine3;
+
+use crate::geometry::uniform_scale;
+use crate::scene::{Mark, Note, Scene};
+
+impl Mark {
+    /// The same mark where its object stands now. `None` if that has left the scene.
+    pub fn followed(&self, scene: &Scene) -> Option<Self> {
+        let now = scene.world_from_local(self.object)?;
+        if now == self.world_from_local {
+            return Some(*self);
+        }
+        let mut new_from_old = now * self.world_from_local.inverse();
+        if now.matrix3 == self.world_from_local.matrix3 {
+            // Exact, and also right for a flattened node, which has no inverse.
+            new_from_old = DAffine3::from_translation(now.translation - self.world_from_local.translation);
+        }
+        new_from_old.is_finite().then(|| Self {
+            point: new_from_old.transform_point3(self.point),
+            feature: self.feature.transformed(&new_from_old),
+            thickness: self
+                .thickness
+                .zip(uniform_scale(&new_from_old))
+                .map(|(thickness, scale)| thickness * scale),
+            world_from_local: now,
+            ..*self
+        })
+    }
+}
+
+impl Note {
+    /// `None` while one of its objects is gone. An undo may bring that back.
+    pub fn followed(&self, scene: &Scene) -> Option<Vec<Mark>> {
+        self.marks.iter().map(|mark| mark.followed(scene)).collect()
+    }
+}

@@ -1,0 +1,14 @@
+//! The methods that read a [`Scene`](super::Scene).
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `inspect` | An object's relatives, names, transforms, flags and bounds |
+//! | `census`, `shape_data` | How much the scene holds, and a copy of an object's geometry |
+//! | `map_ids` | The number of each object in an id map |
+//! | `follow` | Bringing a measurement to where its objects are now |
+
+pub(super) mod census;
+mod follow;
+mod inspect;
+pub(super) mod map_ids;
+pub(super) mod shape_data;

@@ -1,0 +1,17 @@
+//! Geometry and its look, shared between nodes.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `shape` | `Shape`, and the constructors that users call |
+//! | `primitives`, `slot_copy` | A set of triangles, spheres, segments or points, with its BVH |
+//! | `material` | Colours, alpha and textures |
+//! | `mask` | Which atoms or points of a set are left out |
+//! | `flat_shape`, `role` | Shapes that a model flattens on one axis, and meshes that only steer a slicer |
+
+pub(super) mod flat_shape;
+pub(super) mod mask;
+pub(super) mod material;
+pub(super) mod primitives;
+pub(super) mod role;
+pub(super) mod shape;
+mod slot_copy;

@@ -1,0 +1,55 @@
+//! The meshes of a slicer's project that are no material. They are drawn see-through, and exports leave them out.
+
+use std::sync::Arc;
+
+use glam::Vec4;
+
+use super::material::{Alpha, Material};
+use super::shape::{Part, Shape};
+
+/// What a mesh does in a slicer, in place of being printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Negative,
+    Modifier,
+    SupportBlocker,
+    SupportEnforcer,
+    Support,
+    NotPrinted,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Negative => "negative part",
+            Self::Modifier => "modifier",
+            Self::SupportBlocker => "support blocker",
+            Self::SupportEnforcer => "support enforcer",
+            Self::Support => "support",
+            Self::NotPrinted => "part that is not printed",
+        }
+    }
+
+    /// A shape's geometry in this role's see-through colour.
+    pub fn paint(self, shape: &Shape) -> Shape {
+        const OPACITY: f32 = 0.35;
+        let [red, green, blue] = match self {
+            Self::Negative | Self::NotPrinted => [0.9, 0.9, 0.9],
+            Self::Modifier => [0.9, 0.8, 0.1],
+            Self::SupportBlocker => [0.9, 0.1, 0.1],
+            Self::SupportEnforcer | Self::Support => [0.1, 0.2, 0.9],
+        };
+        let material = Arc::new(Material {
+            alpha: Alpha::Blend,
+            ..Material::colored(Vec4::new(red, green, blue, OPACITY))
+        });
+        let repaint = |part: &Part| Part {
+            primitives: part.primitives.clone(),
+            material: material.clone(),
+        };
+        Shape {
+            kind: shape.kind.clone(),
+            parts: shape.parts.iter().map(repaint).collect(),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Everything that a key, a menu or a widget can ask for, as plain data.
+//!
+//! `commands` gives each [`Action`] its name and key, and `app` applies both kinds.
+
+use egui::Modifiers;
+use glam::{DMat3, DVec3};
+
+use crate::geometry::Plane;
+use crate::interact::DragMode;
+use crate::scene::{Look, ObjectId};
+use crate::viewer::state::choices::{Measure, Shown, SnapTo, Tool};
+use crate::viewer::state::parts::Part;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum FileAction {
+    Open,
+    Add,
+    Save,
+    SaveAs,
+    Screenshot,
+    SaveMeasurements,
+    Quit,
+}
+
+/// What a key or a menu entry asks for. It first ends the edit of any widget that is still held.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Action {
+    File(FileAction),
+    Undo,
+    Redo,
+    Duplicate,
+    Delete,
+    Hide,
+    Isolate,
+    ShowAll,
+    Lock,
+    DropToFloor,
+    LayOnFace,
+    SelectAll,
+    Escape,
+    Parent,
+    Cycle,
+    ThroughGlass,
+    Tool(Tool),
+    Mode(DragMode),
+    Grid,
+    FrameAll,
+    FrameSelection,
+    LookFrom(DVec3),
+    Orthographic,
+    ZUp,
+    Show(Shown),
+    Wireframe,
+    Shadows,
+    Antialias,
+    Edges,
+    Occlusion,
+    EyeDome,
+    Caps,
+    Explode,
+    Panels,
+    Help,
+}
+
+/// What a widget in a panel asks for. Unlike an [`Action`], it ends neither a gesture nor a held widget's edit.
+#[derive(Debug, Clone)]
+pub(crate) enum WidgetAction {
+    Select(Vec<ObjectId>),
+    /// Selects as a click in the scene would.
+    Click {
+        part: Part,
+        keys: Modifiers,
+    },
+    SetVisible {
+        objects: Vec<ObjectId>,
+        visible: bool,
+    },
+    SetLocked {
+        objects: Vec<ObjectId>,
+        locked: bool,
+    },
+    /// Moves the selection so far from where it was when the widget was taken hold of.
+    MoveSelection(DVec3),
+    /// In the parent's space.
+    SetPosition {
+        object: ObjectId,
+        position: DVec3,
+    },
+    /// Rotates and scales about the object's centre.
+    Reshape {
+        object: ObjectId,
+        matrix: DMat3,
+    },
+    SetLook {
+        object: ObjectId,
+        look: Look,
+    },
+    SetExplosion(f64),
+    SetSections(Vec<Plane>),
+    /// In seconds; `None` is the rest pose.
+    SetTime(Option<f64>),
+    SetSelectThrough(bool),
+    SetMeasure(Measure),
+    SetSnap(SnapTo),
+    SetOnGrid(bool),
+    SetGridStep(f64),
+    RenameMeasurement {
+        index: usize,
+        name: String,
+    },
+    DeleteMeasurement(usize),
+    /// `None` is the files' own.
+    SetUnit(Option<&'static str>),
+    DismissWarnings,
+    Say(&'static str),
+    CloseHelp,
+}
+
+/// The answer to a notice, or to the question about unsaved edits or about a table's columns.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Reply {
+    DismissNotice,
+    DiscardEdits,
+    Stay,
+    NameColumn {
+        column: usize,
+        meaning: Option<&'static str>,
+    },
+    OpenTable,
+    CancelTable,
+}
+
+/// All that the panels asked for in one frame. It is applied in the order of these fields.
+#[derive(Default)]
+pub(crate) struct Requests {
+    pub widgets: Vec<WidgetAction>,
+    pub replies: Vec<Reply>,
+    /// While a button is down, a widget may still be held, and its edit is not yet a step of the history.
+    pub is_button_down: bool,
+    pub actions: Vec<Action>,
+}
+
+impl Requests {
+    pub fn is_empty(&self) -> bool {
+        self.widgets.is_empty() && self.replies.is_empty() && self.actions.is_empty()
+    }
+}

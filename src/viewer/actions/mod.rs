@@ -1,0 +1,13 @@
+//! What keys, menus and widgets can ask for.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `action`, `commands` | The requests as plain data, and their menus and keys |
+//! | `apply` | Their effect on the editor |
+//! | `arrange`, `isolate` | Dropping, laying and turning objects, and showing some alone |
+
+pub(super) mod action;
+mod apply;
+mod arrange;
+pub(super) mod commands;
+mod isolate;

@@ -1,0 +1,317 @@
+//! The viewer's state: the scene with its history, and how it is being looked at and worked on.
+//!
+//! It knows nothing of the window or of Vulkan, so it survives a lost device. The panels only read it.
+
+use std::time::Instant;
+
+use glam::{DMat3, DVec3, UVec2};
+
+use super::choices::{Choices, Tool};
+use super::handles::{Handles, Motion};
+use super::measuring::Measuring;
+use super::navigation::Navigation;
+use super::opening;
+use super::parts::Part;
+use super::points::Points;
+use super::section_handle::SectionHandle;
+use super::selection::Selection;
+use crate::error::Result;
+use crate::geometry::{Camera, Plane};
+use crate::interact::{Change, Grip, History};
+use crate::query::{Hit, Pick};
+use crate::render::Style;
+use crate::scene::{Mark, Notes, ObjectId, Scene, Up};
+use crate::viewer::settings::Event;
+
+/// At first, the scene's diagonal is at least so many steps of the grid.
+const MIN_GRID_STEPS: f64 = 20.0;
+/// Stands in for the diagonal of a scene without extent, which has no logarithm.
+const MIN_DIAGONAL: f64 = 1e-12;
+/// Unit axes are at right angles if the volume that they span is this near to 1.
+const SHEAR_TOLERANCE: f64 = 1e-6;
+
+/// An edit by a widget that is still held. It becomes one step of the history when that is let go.
+pub(crate) enum Unsettled {
+    Transform(Grip),
+    /// The planes as they were.
+    Sections(Vec<Plane>),
+}
+
+pub(crate) struct Message {
+    pub text: String,
+    pub is_warning: bool,
+    pub since: Instant,
+}
+
+pub(crate) struct Editor {
+    pub scene: Scene,
+    pub history: History,
+    pub selection: Selection,
+    pub navigation: Navigation,
+    pub choices: Choices,
+    pub grid_step: f64,
+    /// The last press's pick.
+    pub pick: Option<Pick>,
+    /// The first hit on each object along the last click's ray.
+    pub hits_on_ray: Vec<Hit>,
+    /// The last pick, once what it lay on may have moved.
+    pub stale_pick: Option<Pick>,
+    pub measuring: Measuring,
+    pub points: Points,
+    /// The selection in whole chains and residues, and the version of it that they stand for.
+    pub selected_parts: Vec<Part>,
+    parts_version: u64,
+    /// The scene's clouds and molecules.
+    pub with_looks: Vec<ObjectId>,
+    /// So many of the scene's warnings have been read.
+    pub dismissed_warnings: usize,
+    pub unsettled: Option<Unsettled>,
+    /// The revision at which nodes last came or went.
+    pub tree_revision: u64,
+    /// The length of the scene's animations.
+    pub duration: f64,
+    pub message: Option<Message>,
+    /// What the listener has yet to hear.
+    pub events: Vec<Event>,
+    /// Whether the camera should frame the scene once the image's size is known.
+    pub needs_framing: bool,
+}
+
+impl Editor {
+    pub fn new(mut scene: Scene, camera: Option<Camera>, size: UVec2, mut choices: Choices) -> Self {
+        // A file that brought its sections has said whether they are capped.
+        if !scene.saves_sections {
+            scene.set_caps(true);
+            scene.saves_sections = true;
+        }
+        // Scripts that drive a bare window count on its camera and its tool.
+        let first_camera = if choices.bare {
+            scene.default_camera(size)
+        } else {
+            opening::first_camera(&scene, size)
+        };
+        let mut camera = camera.or(scene.camera());
+        if !choices.bare {
+            camera = camera.map(|camera| opening::for_navigating(camera, &scene, size));
+        }
+        let navigation = Navigation {
+            camera: camera.unwrap_or(first_camera),
+            size,
+            pivot: None,
+        };
+        if !choices.bare
+            && let Some(lone) = opening::lone_scan_or_molecule(&scene)
+        {
+            choices.tool = Tool::Navigate;
+            opening::color_by_height(&mut scene, lone, navigation.sky().max_position());
+        }
+        Self {
+            history: History::new(),
+            selection: Selection::default(),
+            navigation,
+            choices,
+            grid_step: default_grid_step(&scene),
+            pick: None,
+            hits_on_ray: Vec::new(),
+            stale_pick: None,
+            measuring: Measuring::default(),
+            points: Points::default(),
+            selected_parts: Vec::new(),
+            parts_version: 0,
+            with_looks: opening::with_looks(&scene),
+            dismissed_warnings: 0,
+            unsettled: None,
+            tree_revision: scene.revision(),
+            duration: scene.duration(),
+            message: None,
+            events: Vec::new(),
+            needs_framing: camera.is_none(),
+            scene,
+        }
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.message = Some(Message {
+            text: text.into(),
+            is_warning: false,
+            since: Instant::now(),
+        });
+    }
+
+    pub fn warn(&mut self, text: impl Into<String>) {
+        self.message = Some(Message {
+            text: text.into(),
+            is_warning: true,
+            since: Instant::now(),
+        });
+    }
+
+    /// Shows a failure as a warning.
+    pub fn report(&mut self, result: Result<()>) {
+        if let Err(error) = result {
+            self.warn(error.to_string());
+        }
+    }
+
+    /// The grid's step, if it is on.
+    pub fn grid(&self) -> Option<f64> {
+        self.choices.on_grid.then_some(self.grid_step)
+    }
+
+    /// The chosen style, with the sky where the camera has it.
+    pub fn style(&self) -> Style {
+        Style {
+            up: self.navigation.sky(),
+            ..self.choices.style
+        }
+    }
+
+    /// The direction of heights and of the floor: the scene's up axis, or else the camera's.
+    pub fn up(&self) -> DVec3 {
+        self.scene.space.up.map_or(self.navigation.sky(), Up::axis)
+    }
+
+    /// Makes the camera's up axis the scene's, so that an export stands as it is shown.
+    pub fn declare_up(&mut self) {
+        self.scene.space.up = Some(if self.navigation.is_z_up() { Up::Z } else { Up::Y });
+    }
+
+    /// Whether an object is in the scene, and neither it nor an ancestor is locked.
+    pub fn is_unlocked(&self, object: ObjectId) -> bool {
+        self.scene.effective_flags(object).is_some_and(|flags| !flags.locked)
+    }
+
+    /// Takes hold of the selection, to move it.
+    pub fn grip_selection(&self) -> Result<Grip> {
+        Grip::new(&self.scene, self.selection.objects().iter().copied())
+    }
+
+    /// Drops the points that were picked, since what they lay on has moved.
+    pub fn forget_points(&mut self) {
+        let last_pick = self.pick.take().or(self.stale_pick);
+        self.stale_pick = last_pick.filter(|pick| self.scene.contains(pick.hit.object));
+        self.hits_on_ray.clear();
+        self.measuring.open.clear();
+    }
+
+    /// Catches up with an edit that may have added or removed nodes.
+    pub fn tree_changed(&mut self) {
+        self.forget_points();
+        self.selection.retain(|object| self.scene.contains(object));
+        self.points = Points::default();
+        self.with_looks = opening::with_looks(&self.scene);
+        self.tree_revision = self.scene.revision();
+        self.duration = self.scene.duration();
+    }
+
+    /// Makes the [`Unsettled`] edit, if there is one, a step of the history.
+    pub fn settle(&mut self) -> Result<()> {
+        match self.unsettled.take() {
+            Some(Unsettled::Transform(grip)) => self.history.commit(&self.scene, grip),
+            Some(Unsettled::Sections(before)) => {
+                let after = self.scene.sections().to_vec();
+                self.scene.set_sections(&before)?;
+                self.history.set_sections(&mut self.scene, &after)?;
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Changes the section planes, as part of an edit that is still held.
+    pub fn set_sections_unsettled(&mut self, planes: &[Plane]) -> Result<()> {
+        if !matches!(self.unsettled, Some(Unsettled::Sections(_))) {
+            self.settle()?;
+            self.unsettled = Some(Unsettled::Sections(self.scene.sections().to_vec()));
+        }
+        self.forget_points();
+        self.scene.set_sections(planes)
+    }
+
+    /// One for each section plane. A bare window shows none.
+    pub fn section_handles(&self) -> Vec<SectionHandle> {
+        let Some(view) = self.navigation.view().ok().filter(|_| !self.choices.bare) else {
+            return Vec::new();
+        };
+        let handle = |&plane| SectionHandle::new(plane, &self.scene.bounds(), &view);
+        self.scene.sections().iter().map(handle).collect()
+    }
+
+    pub fn clouds(&self) -> impl Iterator<Item = ObjectId> + '_ {
+        self.with_looks
+            .iter()
+            .copied()
+            .filter(|&object| self.scene.is_cloud(object))
+    }
+
+    /// Takes a click of the measure tool.
+    pub fn measure(&mut self, mark: Mark) -> Result<()> {
+        let notes = self.measuring.add(&self.scene, self.choices.measure, mark);
+        self.set_notes(notes)
+    }
+
+    pub fn set_notes(&mut self, notes: Notes) -> Result<()> {
+        self.history.change(&mut self.scene, [Change::Notes(notes)])
+    }
+
+    /// Brings up to date what is derived from the scene and the selection.
+    pub fn refresh(&mut self) {
+        if self.parts_version != self.selection.version {
+            self.parts_version = self.selection.version;
+            self.selected_parts = Part::selected(&self.scene, &self.selection);
+        }
+        self.measuring.refresh(&self.scene, self.up());
+    }
+
+    pub fn frame_all(&mut self) {
+        let roots: Vec<_> = self.scene.children(None).collect();
+        self.navigation.frame(&self.scene, &roots);
+    }
+
+    /// The selection's handles, if their tool is chosen, so many pixels long.
+    pub fn handles(&mut self, pixels: f64) -> Option<Handles> {
+        let Tool::Handles(motion) = self.choices.tool else {
+            return None;
+        };
+        let bounds = self.selection.bounds(&self.scene);
+        if bounds.is_empty() {
+            return None;
+        }
+        let center = bounds.center();
+        let view = self.navigation.view().ok()?;
+        // A centre that has no place in the image gets no handles.
+        view.project(center)?;
+        let axes = match self.selection.objects() {
+            // Scaling along an object's own axes does not shear it.
+            &[object] if motion == Motion::Scale => self.own_axes(object).unwrap_or(DMat3::IDENTITY),
+            _ => DMat3::IDENTITY,
+        };
+        Some(Handles {
+            motion,
+            center,
+            axes,
+            size: pixels * view.pixel_size(view.in_view_space(center).z),
+        })
+    }
+
+    /// An object's unit axes in the world, if they are at right angles.
+    fn own_axes(&self, object: ObjectId) -> Option<DMat3> {
+        let axes = self.scene.world_from_local(object)?.matrix3;
+        let unit = DMat3::from_cols(
+            axes.x_axis.normalize(),
+            axes.y_axis.normalize(),
+            axes.z_axis.normalize(),
+        );
+        let volume = unit.determinant().abs();
+        ((volume - 1.0).abs() < SHEAR_TOLERANCE).then_some(unit)
+    }
+}
+
+/// A power of ten that suits the scene's size.
+fn default_grid_step(scene: &Scene) -> f64 {
+    let diagonal = scene.bounds().size().length();
+    if scene.bounds().is_empty() || diagonal < MIN_DIAGONAL {
+        return 1.0;
+    }
+    10f64.powf((diagonal / MIN_GRID_STEPS).log10().floor())
+}

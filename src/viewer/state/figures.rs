@@ -1,0 +1,197 @@
+//! The figures of the scene's measurements as the viewer lists them, and the same as a table for a spreadsheet.
+
+use glam::DVec3;
+
+use crate::geometry::FeatureKind;
+use crate::measure::Reading;
+use crate::query::Verdict;
+use crate::scene::{Between, Mark, Note, Scene, Unit};
+use crate::viewer::names::{caption, printable};
+
+/// Every name that a figure may have, in the table's order.
+const COLUMNS: [&str; 14] = [
+    "Distance",
+    "Clearance",
+    "Angle",
+    "Dihedral",
+    "Diameter",
+    "Diameter 1",
+    "Diameter 2",
+    "Length",
+    "Area",
+    "Thickness",
+    "Horizontal",
+    "Height",
+    "Slope",
+    "Residual",
+];
+
+pub(crate) fn symbol(unit: &str) -> String {
+    let known = Unit::LENGTHS
+        .into_iter()
+        .chain([Unit::DEGREE])
+        .find(|known| known.name == unit);
+    printable(known.map_or(unit, |known| known.symbol))
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Quantity {
+    Length,
+    Area,
+    Angle,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Figure {
+    pub name: &'static str,
+    pub quantity: Quantity,
+    pub value: f64,
+}
+
+/// A measurement where its objects stand now.
+#[derive(Debug, Clone)]
+pub(crate) struct Measured {
+    pub name: String,
+    pub marks: Vec<Mark>,
+    /// Where the line between two marks runs.
+    pub ends: Option<[DVec3; 2]>,
+    /// The one that matters most comes first.
+    pub figures: Vec<Figure>,
+    /// The greatest of its features'.
+    pub residual: Option<f64>,
+    /// Why it has no figures.
+    pub trouble: Option<String>,
+}
+
+impl Measured {
+    /// `None` while one of its objects is gone. `up` is for the heights in a scan.
+    pub fn of(scene: &Scene, note: &Note, up: DVec3) -> Option<Self> {
+        let marks = note.followed(scene)?;
+        let residuals = marks.iter().filter_map(|mark| mark.feature.residual);
+        let mut measured = Self {
+            name: printable(&note.name),
+            ends: None,
+            figures: Vec::new(),
+            residual: residuals.reduce(f64::max).filter(|_| note.between != Between::Objects),
+            trouble: None,
+            marks,
+        };
+        match Reading::of(scene, &measured.marks, note.between) {
+            Ok(reading) => measured.add_figures(scene, &reading, note.between, up),
+            Err(error) => measured.trouble = Some(error.to_string()),
+        }
+        Some(measured)
+    }
+
+    fn add_figures(&mut self, scene: &Scene, reading: &Reading, between: Between, up: DVec3) {
+        use Quantity::{Angle, Area, Length};
+        self.ends = reading.ends;
+        let mut add = |name, quantity, value: Option<f64>| {
+            self.figures.extend(value.map(|value| Figure { name, quantity, value }));
+        };
+        let diameter = |mark: &Mark| mark.feature.radius.map(|radius| 2.0 * radius);
+        match &self.marks[..] {
+            [only] => {
+                add("Diameter", Length, diameter(only));
+                add("Length", Length, only.feature.length);
+                add("Thickness", Length, reading.thickness);
+                add("Area", Area, only.feature.area);
+            }
+            [_, _] if between == Between::Objects => {
+                add("Clearance", Length, reading.distance);
+                if reading.distance.is_none() {
+                    self.trouble = Some("one of its objects is hidden".into());
+                }
+            }
+            [first, second] => {
+                add("Distance", Length, reading.distance);
+                add("Angle", Angle, reading.angle);
+                add("Diameter 1", Length, diameter(first));
+                add("Diameter 2", Length, diameter(second));
+                if let Some([from, to]) = reading.ends
+                    && (scene.is_cloud(first.object) || scene.is_cloud(second.object))
+                {
+                    let offset = (to - from) * scene.space().length_factors().unwrap_or(DVec3::ONE);
+                    let height = up.dot(offset);
+                    let horizontal = offset.reject_from_normalized(up).length();
+                    add("Horizontal", Length, Some(horizontal));
+                    add("Height", Length, Some(height));
+                    add("Slope", Angle, Some(height.atan2(horizontal).to_degrees()));
+                }
+            }
+            _ => {
+                add("Angle", Angle, reading.angle);
+                add("Dihedral", Angle, reading.dihedral);
+            }
+        }
+    }
+
+    /// The weakest of its picks' verdicts.
+    pub fn verdict(&self) -> Verdict {
+        if self.marks.iter().any(|mark| mark.is_marginal) {
+            Verdict::Edge
+        } else {
+            Verdict::Confirmed
+        }
+    }
+
+    /// The points between which it is taken.
+    pub fn points(&self) -> Vec<DVec3> {
+        match self.ends {
+            Some(ends) => ends.into(),
+            None => self.marks.iter().map(|mark| mark.point).collect(),
+        }
+    }
+}
+
+/// A header, and a row for each measurement at full precision.
+pub(crate) fn table<'a>(scene: &Scene, list: impl Iterator<Item = &'a Measured>, separator: &str) -> String {
+    let mut header: Vec<String> = ["Name", "Unit", "Verdict"]
+        .into_iter()
+        .chain(COLUMNS)
+        .map(String::from)
+        .collect();
+    for end in 1..=Note::MAX_MARKS {
+        header.extend(["Object", "Feature", "X", "Y", "Z"].map(|name| format!("{name} {end}")));
+    }
+    let mut text = header.join(separator) + "\r\n";
+    for measured in list {
+        let mut row = vec![
+            text_cell(&measured.name),
+            scene.unit().map(text_cell).unwrap_or_default(),
+            measured.verdict().to_string(),
+        ];
+        for column in COLUMNS {
+            let figure = measured.figures.iter().find(|figure| figure.name == column);
+            let value = match column {
+                "Residual" => measured.residual,
+                _ => figure.map(|figure| figure.value),
+            };
+            row.push(value.map(|value| value.to_string()).unwrap_or_default());
+        }
+        for (mark, point) in measured.marks.iter().zip(measured.points()) {
+            row.push(text_cell(&caption(scene, mark.object)));
+            row.push(feature_name(mark).into());
+            row.extend(point.to_array().map(|part| part.to_string()));
+        }
+        row.resize(header.len(), String::new());
+        text += &(row.join(separator) + "\r\n");
+    }
+    text
+}
+
+pub(crate) fn feature_name(mark: &Mark) -> &'static str {
+    match mark.feature.kind {
+        FeatureKind::Plane => "plane",
+        FeatureKind::Cylinder if mark.feature.concave == Some(true) => "bore",
+        FeatureKind::Cylinder => "cylinder",
+        FeatureKind::Sphere => "sphere",
+        FeatureKind::Circle => "circle",
+        FeatureKind::Line => "line",
+        FeatureKind::Other => "point",
+    }
+}
+
+fn text_cell(text: &str) -> String {
+    crate::formats::writing::csv::text_cell(&printable(text))
+}

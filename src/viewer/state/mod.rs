@@ -1,0 +1,25 @@
+//! The editor's state. It needs no window and no GPU.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `editor`, `choices`, `opening` | The whole state, the user's settings, and how a scene is first shown |
+//! | `navigation`, `orbit` | The camera and its moves |
+//! | `selection`, `parts`, `points` | Selected objects, a molecule's chains and residues, and a cloud's selected points |
+//! | `handles`, `section_handle` | The move, rotate and scale handles, and a section plane's knob |
+//! | `measuring`, `figures` | The list of measurements, and the figures of each |
+//! | `questions`, `extreme` | Questions about a scene that only the viewer asks |
+
+pub(super) mod choices;
+pub(super) mod editor;
+mod extreme;
+pub(super) mod figures;
+pub(super) mod handles;
+mod measuring;
+pub(super) mod navigation;
+mod opening;
+mod orbit;
+pub(super) mod parts;
+mod points;
+mod questions;
+pub(super) mod section_handle;
+mod selection;

@@ -1,0 +1,137 @@
+//! What the outliner lists and P steps through: objects, and the chains and residues of a molecule.
+//!
+//! A chain or a residue is no object of the scene. To select, hide or move one is to do so to its atoms.
+
+use super::selection::Selection;
+use crate::scene::{ObjectId, Scene};
+use crate::viewer::names::{caption, printable};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Object(ObjectId),
+    Chain { molecule: ObjectId, chain: u32 },
+    Residue { molecule: ObjectId, residue: u32 },
+}
+
+impl Part {
+    pub fn objects(self, scene: &Scene) -> Box<dyn Iterator<Item = ObjectId> + '_> {
+        match self {
+            Self::Object(object) => Box::new(std::iter::once(object)),
+            Self::Chain { .. } => Box::new(
+                self.children(scene)
+                    .into_iter()
+                    .flat_map(|residue| residue.objects(scene)),
+            ),
+            Self::Residue { molecule, residue } => {
+                let atoms = scene.atom_names(molecule).map_or(0..0, |names| names.atoms_of(residue));
+                Box::new(atoms.filter_map(move |atom| scene.atom(molecule, atom)))
+            }
+        }
+    }
+
+    pub fn is_selected(self, scene: &Scene, selection: &Selection) -> bool {
+        let mut objects = self.objects(scene).peekable();
+        objects.peek().is_some() && objects.all(|object| selection.contains(object))
+    }
+
+    pub fn parent(self, scene: &Scene) -> Option<Self> {
+        match self {
+            Self::Object(object) => {
+                let parent = scene.parent(object)?;
+                let residue = object.atom.and_then(|atom| scene.atom_names(parent)?.residue_of(atom));
+                Some(residue.map_or(Self::Object(parent), |residue| Self::Residue {
+                    molecule: parent,
+                    residue,
+                }))
+            }
+            Self::Residue { molecule, residue } => {
+                let chain = *scene.atom_names(molecule)?.residue_chains.get(residue as usize)?;
+                Some(Self::Chain { molecule, chain })
+            }
+            Self::Chain { molecule, .. } => Some(Self::Object(molecule)),
+        }
+    }
+
+    pub fn ancestors(self, scene: &Scene) -> impl Iterator<Item = Self> + '_ {
+        std::iter::successors(self.parent(scene), |part| part.parent(scene))
+    }
+
+    pub fn children(self, scene: &Scene) -> Vec<Self> {
+        match self {
+            Self::Object(ObjectId { atom: Some(_), .. }) => Vec::new(),
+            Self::Object(molecule) if let Some(names) = scene.atom_names(molecule) => (0..names.chains.len() as u32)
+                .map(|chain| Self::Chain { molecule, chain })
+                .collect(),
+            Self::Object(object) => scene.children(Some(object)).map(Self::Object).collect(),
+            Self::Chain { molecule, chain } => {
+                let residues = scene
+                    .atom_names(molecule)
+                    .into_iter()
+                    .flat_map(|names| names.residues_of(chain));
+                residues.map(|residue| Self::Residue { molecule, residue }).collect()
+            }
+            Self::Residue { .. } => self.objects(scene).map(Self::Object).collect(),
+        }
+    }
+
+    pub fn has_children(self, scene: &Scene) -> bool {
+        match self {
+            Self::Object(ObjectId { atom: Some(_), .. }) => false,
+            Self::Object(molecule) if let Some(names) = scene.atom_names(molecule) => !names.chains.is_empty(),
+            Self::Object(object) => scene.children(Some(object)).next().is_some(),
+            Self::Chain { .. } | Self::Residue { .. } => true,
+        }
+    }
+
+    pub fn caption(self, scene: &Scene) -> String {
+        let name = match self {
+            Self::Object(object) => return caption(scene, object),
+            Self::Chain { molecule, chain } => scene
+                .atom_names(molecule)
+                .map(|names| format!("Chain {}", names.chains[chain as usize])),
+            Self::Residue { molecule, residue } => scene
+                .atom_names(molecule)
+                .map(|names| names.residues[residue as usize].clone()),
+        };
+        printable(&name.unwrap_or_default())
+    }
+
+    /// Every node, chain and residue.
+    pub fn all(scene: &Scene) -> impl Iterator<Item = Self> + '_ {
+        scene.objects().flat_map(|molecule| {
+            let (chains, residues) = scene
+                .atom_names(molecule)
+                .map_or((0, 0), |names| (names.chains.len() as u32, names.residues.len() as u32));
+            std::iter::once(Self::Object(molecule))
+                .chain((0..chains).map(move |chain| Self::Chain { molecule, chain }))
+                .chain((0..residues).map(move |residue| Self::Residue { molecule, residue }))
+        })
+    }
+
+    /// The selection in as few parts as hold it: whole chains, whole residues, and other objects.
+    pub fn selected(scene: &Scene, selection: &Selection) -> Vec<Self> {
+        let mut parts: Vec<Self> = selection.objects().iter().copied().map(Self::Object).collect();
+        // From atoms to residues, and from those to chains.
+        for _ in 0..2 {
+            let mut is_whole = rustc_hash::FxHashMap::default();
+            let mut merged = Vec::new();
+            for part in parts {
+                let Some(parent) = part.parent(scene).filter(|parent| !matches!(parent, Self::Object(_))) else {
+                    merged.push(part);
+                    continue;
+                };
+                let is_new = !is_whole.contains_key(&parent);
+                if !*is_whole
+                    .entry(parent)
+                    .or_insert_with(|| parent.is_selected(scene, selection))
+                {
+                    merged.push(part);
+                } else if is_new {
+                    merged.push(parent);
+                }
+            }
+            parts = merged;
+        }
+        parts
+    }
+}

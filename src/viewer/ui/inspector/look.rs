@@ -1,0 +1,93 @@
+//! The inspector's controls for how a cloud or a molecule is shown.
+
+use egui::{ComboBox, Slider, SliderClamping, Ui};
+
+use crate::scene::{Coloring, Look, Material, ObjectId, Topology};
+use crate::viewer::actions::action::{Requests, WidgetAction};
+use crate::viewer::names::printable;
+use crate::viewer::state::editor::Editor;
+use crate::viewer::ui::widgets::{fit_slider, heading, row};
+
+/// They are for the selected ones, or else for all that are of the first one's kind.
+pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let scene = &editor.scene;
+    let selected = editor
+        .selection
+        .objects()
+        .first()
+        .map(|object| ObjectId::node(object.key));
+    let targets = match selected.filter(|&object| scene.look(object).is_some()) {
+        Some(object) => &[object][..],
+        None => &editor.with_looks,
+    };
+    let Some((first, before)) = targets.first().and_then(|&first| Some((first, scene.look(first)?))) else {
+        return;
+    };
+    let is_cloud = scene.is_cloud(first);
+    heading(ui, if is_cloud { "Cloud" } else { "Molecule" });
+    let mut look = before.clone();
+    row(ui, "Colour", |ui| {
+        choose_coloring(ui, &colorings(editor, first), &mut look.coloring)
+    });
+    if is_cloud {
+        let own = Material::width_of(&Topology::Points);
+        row(ui, "Point size", |ui| choose_size(ui, &mut look.size, own, 1.0..=12.0));
+    } else {
+        row(ui, "Atom size", |ui| choose_size(ui, &mut look.size, 1.0, 0.1..=1.0));
+    }
+    if (look.coloring, look.size) == (before.coloring, before.size) {
+        return;
+    }
+    for &object in targets.iter().filter(|&&object| scene.is_cloud(object) == is_cloud) {
+        let hidden = scene.look(object).and_then(|own| own.hidden);
+        let look = Look { hidden, ..look.clone() };
+        requests.widgets.push(WidgetAction::SetLook { object, look });
+    }
+}
+
+fn colorings(editor: &Editor, object: ObjectId) -> Vec<(Coloring, String)> {
+    if !editor.scene.is_cloud(object) {
+        return vec![
+            (Coloring::Own, "By element".into()),
+            (Coloring::Chain, "By chain".into()),
+        ];
+    }
+    let world_from_local = editor.scene.world_from_local(object).unwrap_or_default();
+    let own_up = world_from_local.matrix3.transpose() * editor.navigation.sky();
+    let mut list = vec![
+        (Coloring::Own, "Its own".into()),
+        (Coloring::Axis(own_up.abs().max_position()), "By height".into()),
+    ];
+    for (index, column) in editor.scene.columns(object).iter().enumerate() {
+        list.push((Coloring::Column(index), format!("By {}", printable(&column.name))));
+    }
+    list
+}
+
+fn choose_coloring(ui: &mut Ui, list: &[(Coloring, String)], chosen: &mut Coloring) {
+    let current = list.iter().find(|(coloring, _)| coloring == chosen);
+    ComboBox::from_id_salt("coloring")
+        .width(ui.available_width().max(0.0))
+        .truncate()
+        .selected_text(current.map_or("By a coordinate", |(_, name)| name))
+        .show_ui(ui, |ui| {
+            for (coloring, name) in list {
+                ui.selectable_value(chosen, *coloring, name);
+            }
+        });
+}
+
+fn choose_size(ui: &mut Ui, size: &mut Option<f32>, own: f32, range: std::ops::RangeInclusive<f32>) {
+    let mut value = size.unwrap_or(own);
+    fit_slider(ui);
+    if ui
+        .add(
+            Slider::new(&mut value, range)
+                .clamping(SliderClamping::Edits)
+                .max_decimals(2),
+        )
+        .changed()
+    {
+        *size = (value != own).then_some(value);
+    }
+}

@@ -1,0 +1,16 @@
+//! The inspector, which is the panel on the right.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `panel` | Its layout and its small sections |
+//! | `pick`, `measurement` | The last pick, and the measurements |
+//! | `transform`, `look`, `sections` | The selection's transform, a cloud's or molecule's look, and the section planes |
+
+mod look;
+mod measurement;
+mod panel;
+mod pick;
+mod sections;
+pub(super) mod transform;
+
+pub(super) use panel::show;

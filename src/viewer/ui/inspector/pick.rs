@@ -1,0 +1,154 @@
+//! The inspector's account of a pick: what and where it is, its verdict, the figures behind that, and what else lies on its ray.
+
+use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
+
+use crate::query::{Hit, Pick, Verdict};
+use crate::scene::{ObjectId, Scene};
+use crate::viewer::actions::action::{Requests, WidgetAction};
+use crate::viewer::names::{caption, printable};
+use crate::viewer::state::editor::Editor;
+use crate::viewer::state::parts::Part;
+use crate::viewer::ui::text::{length, number, place};
+use crate::viewer::ui::theme::{FAINT, verdict_color};
+use crate::viewer::ui::widgets::{and_more, figures, heading, row};
+
+/// How many of the things on a ray are listed.
+const MAX_HITS: usize = 12;
+/// How many of a point's values are shown.
+const MAX_VALUES: usize = 40;
+/// How many nodes of a path are named, from its end.
+const MAX_PATH_NODES: usize = 12;
+
+pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    let is_stale = editor.pick.is_none() && editor.stale_pick.is_some();
+    heading(ui, if is_stale { "Earlier pick" } else { "Pick" });
+    let Some(pick) = editor.pick.or(editor.stale_pick) else {
+        ui.weak("Click something to see how it is confirmed.");
+        return;
+    };
+    let scene = &editor.scene;
+    let Hit { object, point, .. } = pick.hit;
+    show_verdict(ui, scene, &pick);
+    let text = RichText::new(place(scene, point - scene.explosion_shift(object)));
+    ui.add(Label::new(text.monospace().size(12.5)).wrap().selectable(true));
+    if let Some(number) = pick.hit.primitive.filter(|_| scene.is_cloud(object)) {
+        show_values(ui, scene, object, number);
+    }
+    ui.collapsing(RichText::new("How it is known").size(12.5).color(FAINT), |ui| {
+        show_nearer(ui, scene, &pick, requests);
+        show_path(ui, scene, object);
+        show_figures(ui, scene, &pick);
+    });
+}
+
+fn show_values(ui: &mut Ui, scene: &Scene, cloud: ObjectId, point: u32) {
+    let mut text = format!("point {point}");
+    for (name, value) in scene.point_values(cloud, point).iter().take(MAX_VALUES) {
+        // A name stays on one line with its value.
+        text += &printable(&format!(",  {name}\u{a0}{value}"));
+    }
+    ui.add(Label::new(RichText::new(text).small()).wrap().selectable(true));
+}
+
+pub(super) fn show_hits_on_ray(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    heading(ui, "Behind the click (C)");
+    for hit in editor.hits_on_ray.iter().take(MAX_HITS) {
+        let is_selected = editor.selection.contains(hit.object);
+        let button = Button::selectable(is_selected, caption(&editor.scene, hit.object))
+            .shortcut_text(length(&editor.scene, hit.distance))
+            .truncate()
+            .min_size(egui::vec2(ui.available_width().max(0.0), 0.0));
+        if ui.add(button).clicked() {
+            select(ui, hit.object, requests);
+        }
+    }
+    and_more(ui, editor.hits_on_ray.len(), MAX_HITS);
+}
+
+fn select(ui: &Ui, object: ObjectId, requests: &mut Requests) {
+    let keys = ui.input(|input| input.modifiers);
+    requests.widgets.push(WidgetAction::Click {
+        part: Part::Object(object),
+        keys,
+    });
+}
+
+fn show_verdict(ui: &mut Ui, scene: &Scene, pick: &Pick) {
+    let color = verdict_color(pick.verdict);
+    let from_right = Layout::right_to_left(Align::Center);
+    ui.allocate_ui_with_layout(egui::vec2(ui.available_width().max(0.0), 20.0), from_right, |ui| {
+        let badge = egui::Frame::new()
+            .fill(color.gamma_multiply(0.16))
+            .corner_radius(9)
+            .inner_margin(Margin::symmetric(9, 2));
+        badge.show(ui, |ui| ui.label(RichText::new(pick.verdict.to_string()).color(color)));
+        let cut = if pick.hit.cap { ", cut" } else { "" };
+        let name = RichText::new(caption(scene, pick.hit.object) + cut).size(15.0);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(name).truncate())
+        });
+    });
+    match pick.verdict {
+        Verdict::Refuted(reason) => {
+            ui.colored_label(color, format!("It can't be dragged: {reason}."));
+        }
+        Verdict::Edge if !pick.is_drawn => {
+            ui.weak("The ray meets it, though it is too fine to be drawn here.");
+        }
+        Verdict::Edge if pick.nearer.is_some() => {
+            ui.weak("The ray first grazes something too fine to be drawn.");
+        }
+        Verdict::Edge => {
+            ui.weak("The ray misses it by less than the rasteriser can tell.");
+        }
+        _ => {}
+    }
+}
+
+fn show_nearer(ui: &mut Ui, scene: &Scene, pick: &Pick, requests: &mut Requests) {
+    if let Some(nearer) = &pick.nearer {
+        row(ui, "Nearer", |ui| {
+            let button = ui.add(Button::new(caption(scene, nearer.object)).truncate());
+            if button.on_hover_text("Select what the ray meets first").clicked() {
+                select(ui, nearer.object, requests);
+            }
+        });
+        figures(ui, "At", place(scene, nearer.point));
+    } else if pick.nearest == Some(true) {
+        figures(ui, "Nearer", "nothing");
+    }
+}
+
+fn show_path(ui: &mut Ui, scene: &Scene, object: ObjectId) {
+    let upwards = std::iter::once(object).chain(scene.ancestors(object));
+    let mut path: Vec<_> = upwards.take(MAX_PATH_NODES).map(|node| caption(scene, node)).collect();
+    path.reverse();
+    path.dedup();
+    row(ui, "Path", |ui| {
+        ui.add(Label::new(RichText::new(path.join(" / ")).size(12.5)).wrap());
+    });
+}
+
+fn show_figures(ui: &mut Ui, scene: &Scene, pick: &Pick) {
+    let hit = &pick.hit;
+    figures(ui, "Analytic", place(scene, hit.point));
+    if pick.is_drawn {
+        figures(ui, "From depth", place(scene, pick.depth_point));
+        let gap = pick.depth_point.distance(hit.point);
+        figures(ui, "Gap", format!("{gap:.1e}, bound {:.1e}", pick.depth_bound));
+    }
+    let normal = hit.normal.to_array().map(|part| number(part, 1.0));
+    figures(ui, "Normal", normal.join("  "));
+    let mut pixel = hit
+        .pixel
+        .map_or("none".into(), |pixel| format!("{},{}", pixel.x, pixel.y));
+    if hit.barycentric.is_some()
+        && let Some(triangle) = hit.primitive
+    {
+        pixel += &format!(", triangle {triangle}");
+    }
+    figures(ui, "Pixel", pixel);
+    if let Some(uv) = hit.uv {
+        figures(ui, "UV", format!("{:.4}  {:.4}", uv.x, uv.y));
+    }
+}

@@ -1,0 +1,103 @@
+//! The section planes' controls: a row for each plane, and buttons that add one.
+//!
+//! They work on a copy of the scene's planes, which is asked for if it ends up different.
+
+use egui::{Button, RichText, Slider, SliderClamping, Ui};
+use glam::DVec3;
+
+use crate::geometry::{Bounds, Plane};
+use crate::viewer::actions::action::{Requests, WidgetAction};
+use crate::viewer::state::editor::Editor;
+use crate::viewer::ui::text::number;
+use crate::viewer::ui::theme::{AXES, FAINT};
+use crate::viewer::ui::widgets::{heading, row};
+
+/// As many as a scene takes.
+const MAX_PLANES: usize = 6;
+/// How far behind a face its plane goes, as a share of the scene's diagonal, so that the face is surely cut away.
+const BEHIND_FACE: f64 = 1e-3;
+
+pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+    heading(ui, "Sections");
+    let bounds = editor.scene.bounds();
+    let mut planes = Vec::new();
+    for &plane in editor.scene.sections() {
+        if let Some(edited) = ui.horizontal(|ui| show_plane(ui, plane, &bounds)).inner {
+            planes.push(edited);
+        }
+    }
+    ui.add_enabled_ui(planes.len() < MAX_PLANES, |ui| {
+        row(ui, "Add", |ui| show_add_buttons(ui, editor, &bounds, &mut planes));
+    });
+    if planes != editor.scene.sections() {
+        requests.widgets.push(WidgetAction::SetSections(planes));
+    }
+}
+
+/// The plane as the user left it; `None` if it was removed.
+fn show_plane(ui: &mut Ui, mut plane: Plane, bounds: &Bounds) -> Option<Plane> {
+    let normal = plane.normal.normalize();
+    let axis = DVec3::AXES.iter().position(|&axis| axis == normal.abs());
+    match axis {
+        Some(axis) => ui.colored_label(AXES[axis].color, RichText::new(AXES[axis].name).monospace()),
+        None => ui.colored_label(FAINT, RichText::new("/").monospace()),
+    };
+    // Along an axis the slider shows the coordinate, whichever side is kept.
+    let along = if axis.is_some() { normal.abs() } else { normal };
+    show_slider(ui, &mut plane, along, bounds);
+
+    ui.spacing_mut().button_padding.x = 4.0;
+    if ui.button("Flip").clicked() {
+        plane.normal = -plane.normal;
+        plane.offset = -plane.offset;
+    }
+    if ui.button("×").clicked() {
+        return None;
+    }
+    Some(plane)
+}
+
+/// Slides a plane through the bounds. `along` is its unit normal, or the opposite.
+fn show_slider(ui: &mut Ui, plane: &mut Plane, along: DVec3, bounds: &Bounds) {
+    let length = plane.normal.length();
+    let sign = along.dot(plane.normal.normalize());
+    let middle = along.dot(bounds.center());
+    let half_extent = along.abs().dot(bounds.size()) / 2.0;
+    let mut position = -plane.offset / length * sign;
+    ui.spacing_mut().slider_width = (ui.available_width() - 150.0).max(30.0);
+    let slider = Slider::new(&mut position, middle - half_extent..=middle + half_extent)
+        .clamping(SliderClamping::Never)
+        .smart_aim(false)
+        .custom_formatter(|value, _| number(value, half_extent))
+        .update_while_editing(false);
+    if ui.add(slider).changed() {
+        plane.offset = -position * length * sign;
+    }
+}
+
+fn show_add_buttons(ui: &mut Ui, editor: &Editor, bounds: &Bounds, planes: &mut Vec<Plane>) {
+    let [_, _, forward] = editor.navigation.camera.axes();
+    let last_click = editor.pick.or(editor.stale_pick);
+    let point = last_click.map_or(bounds.center(), |pick| pick.hit.point);
+    for (axis, style) in DVec3::AXES.into_iter().zip(AXES) {
+        if ui.button(style.name).clicked() {
+            // The near half goes, so that the cut is seen.
+            let away = axis * forward.dot(axis).signum();
+            planes.push(plane_through(point, away));
+        }
+    }
+    let at_face = ui.add_enabled(last_click.is_some(), Button::new("At the face"));
+    if at_face.clicked()
+        && let Some(pick) = last_click
+    {
+        let behind = pick.hit.point - pick.hit.normal * BEHIND_FACE * bounds.size().length();
+        planes.push(plane_through(behind, -pick.hit.normal));
+    }
+}
+
+fn plane_through(point: DVec3, normal: DVec3) -> Plane {
+    Plane {
+        normal,
+        offset: -normal.dot(point),
+    }
+}

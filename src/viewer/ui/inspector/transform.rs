@@ -1,0 +1,166 @@
+//! The fields in which a transform is typed or dragged.
+//!
+//! One object shows its position, angles and scales in its parent's space. Any selection shows an offset to move by.
+
+use egui::emath::format_with_decimals_in_range;
+use egui::text::{CCursor, CCursorRange};
+use egui::{DragValue, TextEdit, Ui, UiBuilder};
+use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
+
+use crate::scene::ObjectId;
+use crate::viewer::actions::action::{Requests, WidgetAction};
+use crate::viewer::state::editor::Editor;
+use crate::viewer::ui::widgets::row;
+
+/// How many points a field is dragged to move by one step of the grid.
+const POINTS_PER_GRID_STEP: f64 = 20.0;
+const DEGREES_PER_POINT: f64 = 0.5;
+/// As a share of the matrix's largest entry.
+const SCALE_PER_POINT: f64 = 0.005;
+/// How far angles and scales may miss the matrix, as a share of its largest entry. This allows for f32.
+const SHEAR_TOLERANCE: f64 = 1e-5;
+/// Angles are rounded to one part in so many of a degree, so that a right angle reads 90.
+const ANGLE_ROUNDING: f64 = 1e9;
+/// A value below this share of its field's speed is only rounding, and reads 0.
+const NEGLIGIBLE: f64 = 1e-3;
+const MIN_DECIMALS: usize = 3;
+/// Three such numbers do not fit in a row.
+const LONG_NUMBER: f64 = 1e4;
+
+/// The angles and scales that were last typed. They are shown while they still give the matrix, since other angles
+/// give the same one.
+#[derive(Default)]
+pub(crate) struct TransformFields {
+    degrees: DVec3,
+    scale: DVec3,
+    /// How far the selection has been moved in the edit that is in progress.
+    offset: DVec3,
+}
+
+impl TransformFields {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+        if let &[object] = editor.selection.objects() {
+            self.show_transform(ui, editor, object, requests);
+        }
+        self.show_offset(ui, editor, requests);
+    }
+
+    fn show_offset(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+        if editor.unsettled.is_none() {
+            self.offset = DVec3::ZERO;
+        }
+        if vector_fields(ui, "Move by", &mut self.offset, position_speed(editor)) {
+            requests.widgets.push(WidgetAction::MoveSelection(self.offset));
+        }
+    }
+
+    fn show_transform(&mut self, ui: &mut Ui, editor: &Editor, object: ObjectId, requests: &mut Requests) {
+        let Some(parent_from_local) = editor.scene.parent_from_local(object) else {
+            return;
+        };
+        let matrix = parent_from_local.matrix3;
+        if self.matrix() != matrix && matrix.determinant().is_normal() {
+            self.decompose(parent_from_local);
+        }
+        let size = largest_entry(matrix);
+        let mut position = parent_from_local.translation;
+        if vector_fields(ui, "Position", &mut position, position_speed(editor)) {
+            requests.widgets.push(WidgetAction::SetPosition { object, position });
+        }
+        if self.matrix().abs_diff_eq(matrix, SHEAR_TOLERANCE * size) {
+            let rotated = vector_fields(ui, "Rotation", &mut self.degrees, DEGREES_PER_POINT);
+            let scaled = vector_fields(ui, "Scale", &mut self.scale, SCALE_PER_POINT * size);
+            if rotated || scaled {
+                let matrix = self.matrix();
+                requests.widgets.push(WidgetAction::Reshape { object, matrix });
+            }
+        } else {
+            ui.weak("It is sheared, so it has no angles and scales.");
+        }
+    }
+
+    fn matrix(&self) -> DMat3 {
+        let [x, y, z] = self.degrees.to_array().map(f64::to_radians);
+        DMat3::from_quat(DQuat::from_euler(EulerRot::XYZEx, x, y, z)) * DMat3::from_diagonal(self.scale)
+    }
+
+    fn decompose(&mut self, transform: DAffine3) {
+        let (scale, rotation, _) = transform.to_scale_rotation_translation();
+        let radians = DVec3::from(rotation.normalize().to_euler(EulerRot::XYZEx));
+        self.degrees = radians.map(|angle| (angle.to_degrees() * ANGLE_ROUNDING).round() / ANGLE_ROUNDING);
+        self.scale = scale;
+    }
+}
+
+fn position_speed(editor: &Editor) -> f64 {
+    editor.grid_step / POINTS_PER_GRID_STEP
+}
+
+fn largest_entry(matrix: DMat3) -> f64 {
+    matrix.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max)
+}
+
+/// A row of three numbers. True if one was changed.
+fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
+    let before = *values;
+    let row_id = ui.id().with(name);
+    // Long numbers get a line each, as do those that are being typed.
+    let was_typed_in = ui.data(|data| data.get_temp(row_id)) == Some(true);
+    let is_stacked = was_typed_in || before.abs().max_element() >= LONG_NUMBER;
+    let mut is_typed_in = false;
+    row(ui, name, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        ui.spacing_mut().button_padding = egui::vec2(2.0, 1.0);
+        let mut fields = |ui: &mut Ui, count_in_row: f32| {
+            let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / count_in_row, 19.0);
+            for (axis, value) in values.as_mut().iter_mut().enumerate() {
+                // An id of its own lets a field keep the keyboard or the mouse when the layout changes.
+                ui.scope_builder(UiBuilder::new().id(row_id.with(axis)), |ui| {
+                    is_typed_in |= ui
+                        .add_sized(size, |ui: &mut Ui| number_field(ui, value, speed))
+                        .has_focus();
+                });
+            }
+        };
+        if is_stacked {
+            ui.vertical(|ui| fields(ui, 1.0));
+        } else {
+            fields(ui, 3.0);
+        }
+    });
+    ui.data_mut(|data| data.insert_temp(row_id, is_typed_in));
+    if is_typed_in != was_typed_in {
+        ui.ctx().request_repaint();
+    }
+    *values != before
+}
+
+/// It shows a few decimals, and all of them while it is typed in.
+fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
+    let id = ui.next_auto_id();
+    let context = ui.ctx().clone();
+    let was_focused = context.memory(|memory| memory.has_focus(id));
+    let format = |value: f64, decimals: std::ops::RangeInclusive<usize>| {
+        if context.memory(|memory| memory.has_focus(id)) {
+            return value.to_string();
+        }
+        let shown = if value.abs() < NEGLIGIBLE * speed { 0.0 } else { value };
+        format_with_decimals_in_range(shown, 0..=(*decimals.start() + 1).max(MIN_DECIMALS))
+    };
+    let response = ui.add(
+        DragValue::new(value)
+            .speed(speed)
+            .update_while_editing(false)
+            .custom_formatter(format),
+    );
+    if response.clicked()
+        && !was_focused
+        && let Some(mut state) = TextEdit::load_state(&context, id)
+    {
+        // egui has selected only as much as was shown.
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(value.to_string().len()));
+        state.cursor.set_char_range(Some(all));
+        state.store(&context, id);
+    }
+    response
+}

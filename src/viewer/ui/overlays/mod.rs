@@ -1,0 +1,15 @@
+//! What is painted over the scene's image.
+//!
+//! | File | Job |
+//! | --- | --- |
+//! | `marks`, `dimensions` | The picked point, handles and gestures; measurements |
+//! | `difference` | The picture that compares the ID buffer with the ray cast |
+//! | `banners`, `compass` | Progress and messages; the axes in the corner |
+//! | `projector` | Projecting places in the scene to egui's shapes |
+
+pub(super) mod banners;
+pub(super) mod compass;
+pub(super) mod difference;
+pub(super) mod dimensions;
+pub(super) mod marks;
+pub(super) mod projector;

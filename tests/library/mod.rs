@@ -1,0 +1,17 @@
+//! The public API, with expected values that are worked out on paper.
+
+mod cameras;
+mod dragging;
+mod lending;
+mod maps;
+mod measuring;
+mod misses;
+mod picking;
+mod pointer;
+mod proofs;
+mod requests;
+mod scene_edits;
+mod selecting;
+mod snapping;
+mod undo;
+mod vulkan_faults;
