@@ -1,4 +1,5 @@
-//! GLB's chunks, and the files and data that URIs name. Nothing here can reach a network.
+//! Packs and unpacks GLB chunks, and loads the local files and inline data that URIs refer to. Nothing here can reach a
+//! network.
 //!
 //! A GLB is a header (magic, version, length) and then chunks (length, kind, data), all in words of four bytes.
 
@@ -20,11 +21,11 @@ const BINARY: &[u8; 4] = b"BIN\0";
 
 pub(super) struct Chunks {
     pub json: Vec<u8>,
-    /// Only a GLB has one.
+    /// The binary chunk. Only a GLB can have one.
     pub binary: Option<Vec<u8>>,
 }
 
-/// Takes a GLB apart. Any other file is all JSON.
+/// Splits a GLB into its JSON and binary chunks. Any other file is treated as plain JSON.
 pub(super) fn unpack(mut bytes: Vec<u8>) -> Parsed<Chunks> {
     if !bytes.starts_with(MAGIC) {
         return Ok(Chunks {
@@ -61,7 +62,7 @@ pub(super) fn unpack(mut bytes: Vec<u8>) -> Parsed<Chunks> {
     // Some writers pad the JSON with zeros.
     let json = padded.split(|&byte| byte == 0).next().unwrap_or_default();
     let json = text::unmarked(json)?;
-    // The binary chunk is most of the file, so it stays in the file's own memory.
+    // The binary chunk is most of the file, so reuse the file's allocation instead of making a second one.
     let binary = binary.map(|range| {
         bytes.truncate(range.end);
         bytes.drain(..range.start);

@@ -1,11 +1,11 @@
-//! The parts of glTF's JSON that are read. All else is passed over.
+//! The parts of glTF's JSON that are read. Everything else is ignored.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-/// Structs whose keys are in camel case, and may all be missing.
+/// Defines structs whose JSON keys are in camel case, and are all optional.
 macro_rules! objects {
     ($($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty,)* })*) => {$(
         #[derive(Debug, Default, Deserialize)]
@@ -260,7 +260,8 @@ objects! {
 }
 
 impl ChannelTarget {
-    /// The node that it animates and the path of the property in that, also where a JSON pointer names them.
+    /// The animated node and the path of its animated property. Also resolves a `KHR_animation_pointer` target, such as
+    /// `/nodes/3/rotation`.
     pub fn node_and_path(&self) -> Option<(u32, &str)> {
         if self.path != "pointer" {
             return Some((self.node?, &self.path));

@@ -1,6 +1,6 @@
 //! Buffer views and accessors. Every count is checked against its bytes before anything is allocated for it.
 //!
-//! Each is checked once, by the first thread that asks for it.
+//! Each view or accessor is decoded and checked once, by the first thread that asks for it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -12,7 +12,7 @@ use crate::formats::gltf::codes::component;
 use crate::formats::gltf::schema::{Accessor, Attributes, Root, Sparse, SparsePart};
 use crate::formats::{Parsed, fail};
 
-/// An entry of one of glTF's lists.
+/// Looks up an entry in one of glTF's arrays. `what` names the entry in the error if the index is out of range.
 pub(crate) fn get<'a, T>(list: &'a [T], index: usize, what: &str) -> Parsed<&'a T> {
     list.get(index)
         .ok_or_else(|| format!("{what} {index} does not exist").into())
@@ -27,16 +27,16 @@ pub(super) struct Values<'a> {
     replacements: Dense<'a>,
     count: usize,
     pub width: usize,
-    /// The value that stands for 1, if they are normalised.
+    /// For a normalised accessor, the stored integer that means 1.0, such as 255 for unsigned bytes.
     one: Option<f64>,
-    /// Whether f32 holds them exactly too.
+    /// Whether f32 can hold the accessor's numbers exactly.
     pub fits_f32: bool,
 }
 
 #[derive(Debug)]
 enum Dense<'a> {
     Zeros,
-    /// Read where they lie, since many accessors may each use a little of one long view.
+    /// The numbers are read in place, since many accessors may each use a small part of one long buffer view.
     InView {
         bytes: ViewBytes<'a>,
         offset: usize,
@@ -95,7 +95,7 @@ impl Values<'_> {
         }
     }
 
-    /// A row, filled up with ones.
+    /// Returns one row. If `N` exceeds the row's width, the rest is padded with ones.
     #[inline]
     pub fn row<const N: usize>(&self, index: usize) -> [f64; N] {
         std::array::from_fn(|column| {
@@ -107,7 +107,7 @@ impl Values<'_> {
         })
     }
 
-    /// All of them, row after row.
+    /// All the accessor's numbers, row after row.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         (0..self.count * self.width).map(|place| self.number(place / self.width, place % self.width))
     }
@@ -116,10 +116,10 @@ impl Values<'_> {
 /// The type of an accessor's numbers.
 #[derive(Debug)]
 struct Component {
-    /// In bytes.
+    /// The size of one number, in bytes.
     size: usize,
     read: fn(&[u8]) -> f64,
-    /// The value that stands for 1 when it is normalised.
+    /// The stored value that means 1.0 in a normalised accessor.
     one: f64,
 }
 
@@ -165,11 +165,11 @@ impl Component {
 pub(super) struct Data<'a> {
     pub root: &'a Root,
     buffers: &'a [Option<Vec<u8>>],
-    /// By buffer, whether anything but an image was read from it.
+    /// For each buffer, whether anything other than an image was read from it.
     is_read: Vec<AtomicBool>,
-    /// By buffer view.
+    /// For each buffer view that meshopt compressed, its decompressed bytes. Filled on first use.
     decompressed: Vec<OnceLock<Parsed<Arc<[u8]>>>>,
-    /// By accessor.
+    /// For each accessor, its decoded values. Filled on first use.
     values: Vec<OnceLock<Parsed<Values<'a>>>>,
 }
 
@@ -199,7 +199,7 @@ impl<'a> Data<'a> {
         self.is_read.into_iter().map(AtomicBool::into_inner).collect()
     }
 
-    /// The bytes of a buffer view that holds geometry.
+    /// Returns the bytes of a buffer view that holds geometry, and marks its buffer as read.
     pub fn view(&self, index: usize) -> Parsed<&[u8]> {
         let bytes = self.view_bytes(index)?;
         let view = &self.root.buffer_views[index];
@@ -230,7 +230,7 @@ impl<'a> Data<'a> {
             .map_err(Clone::clone)
     }
 
-    /// An accessor that must have at least so many numbers a row.
+    /// Returns an accessor's values. Fails if its rows have fewer than `width` numbers.
     pub fn accessor(&self, index: usize, width: usize) -> Parsed<&Values<'a>> {
         let values = get(&self.values, index, "accessor")?.get_or_init(|| self.decode(index));
         let values = values
@@ -250,7 +250,8 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// `count` rows of `width` numbers. A dense accessor lies in its view just as a sparse one's parts do.
+    /// Locates `count` rows of `width` numbers in a buffer view, and checks that they fit. Dense accessors use this
+    /// too, since they are laid out like a sparse accessor's indices and values.
     fn rows(&self, part: &SparsePart, count: usize, width: usize) -> Parsed<Dense<'a>> {
         let component = Component::of(part.component_type)?;
         let in_view = self.view(part.buffer_view)?;
@@ -303,7 +304,8 @@ impl<'a> Data<'a> {
             };
             return self.rows(&part, accessor.count, width);
         }
-        // All zeros. It goes with another accessor as long, which even compressed takes a bit a row.
+        // An accessor without a buffer view is all zeros, so no view limits its count. But it is used with another
+        // accessor of the same length, and that one takes at least one bit per row, even when compressed.
         let all_bytes: usize = self.buffers.iter().flatten().map(Vec::len).sum();
         if accessor.count / 8 > all_bytes {
             fail!("its count of {} is more than the file can hold", accessor.count);
@@ -328,7 +330,7 @@ impl<'a> Data<'a> {
         Ok(())
     }
 
-    /// An accessor whose numbers a codec has decoded.
+    /// Wraps numbers that a codec (Draco) has decoded as the values of accessor `index`.
     pub fn decoded(&self, index: usize, numbers: Vec<f64>, width: usize) -> Parsed<Values<'a>> {
         let accessor = get(&self.root.accessors, index, "accessor")?;
         let count = numbers.len() / width.max(1);
@@ -336,7 +338,7 @@ impl<'a> Data<'a> {
     }
 }
 
-/// With no sparse rows.
+/// Builds an accessor's values, without any sparse replacements.
 fn plain_values<'a>(accessor: &Accessor, dense: Dense<'a>, count: usize, width: usize) -> Parsed<Values<'a>> {
     let one = Component::of(accessor.component_type)?.one;
     Ok(Values {
@@ -350,7 +352,8 @@ fn plain_values<'a>(accessor: &Accessor, dense: Dense<'a>, count: usize, width: 
     })
 }
 
-/// `None` if it is out of range. The offset and length come from the file, so their sum might overflow.
+/// Takes `length` bytes at `offset`, or `None` if they are out of range. Both come from the file, so they are not
+/// added: their sum might overflow.
 fn slice(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
     bytes.get(offset..)?.get(..length)
 }

@@ -1,4 +1,4 @@
-//! What moves in a glTF: its first animation, as curves for each node, and the joints of its skins.
+//! Reads a glTF's first animation, as curves for each node, and the joints of its skins.
 
 use glam::{DAffine3, DMat4};
 
@@ -16,7 +16,7 @@ pub(crate) fn first(data: &Data, reader: &Reader) -> Parsed<Animation> {
     for channel in &source.channels {
         let Some((node, path)) = channel.target.node_and_path() else {
             let pointer = &channel.target.extensions.pointer.pointer;
-            // The alpha and the texture of a material can move a cut-out, and with it a pick.
+            // Animating a material's alpha or texture can move an alpha cut-out, which changes what is picked.
             if pointer.starts_with("/meshes/") || pointer.starts_with("/materials/") {
                 reader.warn(format!("the animation of {pointer:?} is not played"));
             }
@@ -49,7 +49,8 @@ pub(crate) fn first(data: &Data, reader: &Reader) -> Parsed<Animation> {
     Ok(animation)
 }
 
-/// A sampler's keys, of which there is at least one. `width` is how many numbers a value has, if that is fixed.
+/// Reads an animation sampler's keyframes, and fails if there are none. `width` is how many numbers a value has, or
+/// `None` if that varies, as it does for morph weights.
 fn curve(animation: &schema::Animation, sampler: usize, width: Option<usize>, data: &Data) -> Parsed<Curve> {
     let keys = get(&animation.samplers, sampler, "sampler")?;
     let interpolation = match keys.interpolation.as_str() {

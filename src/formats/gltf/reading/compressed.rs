@@ -5,10 +5,10 @@ use draco_core::{DecodeLimits, DecoderBuffer, FaceIndex, Mesh, MeshDecoder};
 use crate::formats::gltf::schema::{Draco, Meshopt};
 use crate::formats::{Parsed, fail};
 
-/// More than either codec makes of one byte.
+/// An upper bound on how many bytes either codec decodes from one compressed byte.
 const EXPANSION: usize = 4096;
 
-/// Decodes meshopt's vertex rows, as words so that they are aligned for the filters.
+/// Decodes a meshopt vertex buffer. The result is 32-bit words, so that it is aligned for meshopt's filters.
 fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
     #[derive(Clone, Copy)]
     struct Row<const N: usize>([u32; N]);
@@ -17,7 +17,7 @@ fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
             Self([0; N])
         }
     }
-    // The safe decoder takes the stride as a type.
+    // The safe decoder gets the stride from its type parameter, so each stride needs its own match arm.
     macro_rules! by_words {
         ($($words:literal)*) => {
             match stride {
@@ -33,7 +33,7 @@ fn vertices(bytes: &[u8], count: usize, stride: usize) -> Parsed<Vec<u32>> {
         33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63 64)
 }
 
-/// The bytes of a buffer view that meshopt compressed.
+/// Decompresses a buffer view that meshopt compressed.
 pub(crate) fn meshopt(bytes: &[u8], view: &Meshopt) -> Parsed<Vec<u8>> {
     let count = view.count;
     if count.saturating_mul(view.byte_stride.max(4)) / EXPANSION > bytes.len() {
@@ -62,7 +62,7 @@ fn decode_meshopt(bytes: &[u8], view: &Meshopt) -> Parsed<Vec<u8>> {
     }
 }
 
-/// Indices of `size` bytes each.
+/// Encodes indices as little-endian integers of `size` bytes each.
 fn index_bytes(indices: Vec<u32>, size: usize) -> Vec<u8> {
     indices
         .into_iter()
@@ -85,14 +85,14 @@ fn undo_filter(words: &mut [u32], filter: &str, stride: usize) -> Parsed<()> {
 }
 
 pub(super) struct DracoMesh<'a> {
-    /// Three for each triangle.
+    /// Three vertex indices for each triangle.
     pub indices: Vec<u32>,
     pub attributes: Vec<DracoAttribute<'a>>,
 }
 
 pub(super) struct DracoAttribute<'a> {
     pub name: &'a str,
-    /// In rows of `width`.
+    /// The attribute's values, with `width` numbers for each vertex.
     pub numbers: Vec<f64>,
     pub width: usize,
 }

@@ -1,5 +1,5 @@
-//! What a glTF asks for that is not read. Whatever might move or add geometry gets a warning, or a refusal if the file
-//! requires it.
+//! Reports the glTF features that the reader doesn't support. One that might move or add geometry gets a warning, or an
+//! error if the file requires it.
 
 use glam::{DMat4, DVec4};
 
@@ -17,7 +17,7 @@ const SUPPORTED: &[&str] = &[
     "KHR_node_visibility",
     "KHR_texture_transform",
 ];
-/// An extension with one of these in its name changes how things look or what is said of them, and not where they are.
+/// An extension with one of these in its name affects only appearance or metadata, and never moves geometry.
 const APPEARANCE: &[&str] = &[
     "_materials_",
     "_texture_",
@@ -52,7 +52,8 @@ pub(super) fn check(root: &Root, reader: &Reader) -> Parsed<()> {
     Ok(())
 }
 
-/// `shown` has the nodes of the default scene.
+/// Warns about meshes outside the default scene, and about the parts of node transforms that are ignored. `shown` lists
+/// the nodes of the default scene.
 pub(super) fn warn_of_ignored(root: &Root, shown: &[u32], reader: &Reader) {
     let shown_nodes = || shown.iter().map(|&node| &root.nodes[node as usize]);
     let has_mesh = |node: &&Node| node.mesh.is_some();

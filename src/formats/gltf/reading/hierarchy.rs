@@ -1,4 +1,5 @@
-//! A glTF's nodes as a tree. A file can name any node as any other's child, so that is checked before it is walked.
+//! Builds the tree of a glTF's nodes. A file can list any node as a child of any other, so the links are checked for
+//! cycles and multiple parents before the tree is used.
 
 use rustc_hash::FxHashSet;
 
@@ -11,9 +12,9 @@ use crate::scene::{MAX_DEPTH, MAX_NODES, ModelNode};
 pub(super) struct Hierarchy {
     /// All the file's nodes, as yet without shapes.
     pub nodes: Vec<ModelNode>,
-    /// Of the default scene.
+    /// The root nodes of the default scene.
     pub roots: Vec<u32>,
-    /// Those roots and their descendants, parents first.
+    /// The default scene's roots and all their descendants, parents first.
     pub shown: Vec<u32>,
 }
 
@@ -72,7 +73,7 @@ fn link_parents(root: &Root, nodes: &mut [ModelNode]) -> Parsed<()> {
     Ok(())
 }
 
-/// These nodes and all under them, level by level.
+/// Lists `tops` and all their descendants, breadth first.
 fn with_descendants(nodes: &[ModelNode], tops: &[u32]) -> Parsed<Vec<u32>> {
     let mut all = Vec::new();
     let mut level = tops.to_vec();
@@ -90,7 +91,7 @@ fn with_descendants(nodes: &[ModelNode], tops: &[u32]) -> Parsed<Vec<u32>> {
     Ok(all)
 }
 
-/// Some writers list a scene's descendants beside its roots, or a root twice.
+/// Removes roots that are duplicates or descendants of another root. Some exporters list those in a scene.
 fn remove_redundant_roots(nodes: &[ModelNode], roots: &mut Vec<u32>) {
     let listed: FxHashSet<u32> = roots.iter().copied().collect();
     let has_listed_ancestor = |node| lineage(nodes, node).skip(1).any(|ancestor| listed.contains(&ancestor));

@@ -1,5 +1,5 @@
-//! Base colours, their textures, alpha and sidedness. An image is decoded once, when a material first needs it, and
-//! one that can't be is only a warning.
+//! Reads materials: base colour, base colour texture, alpha mode and sidedness. An image is decoded once, when a
+//! material first needs it. An image that fails to decode causes only a warning.
 
 use std::sync::{Arc, OnceLock};
 
@@ -17,20 +17,20 @@ const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
 pub(super) struct Materials<'a, 'data> {
     pub data: &'a Data<'data>,
     pub reader: &'a Reader<'a>,
-    /// Each image's file, if it has one.
+    /// For each image, the bytes of its external file, or `None` if the image is embedded.
     pub files: &'a [Option<Parsed<Vec<u8>>>],
-    /// Each image's texels, once they were asked for.
+    /// For each image, its decoded texels. Filled on first use.
     pub bitmaps: Vec<OnceLock<Option<Arc<Bitmap>>>>,
 }
 
 pub(super) struct Appearance {
     pub material: Material,
-    /// The n of the `TEXCOORD_n` that its texture reads.
+    /// The UV set that the material's texture reads: the n in `TEXCOORD_n`.
     pub uv_set: u32,
 }
 
 impl Materials<'_, '_> {
-    /// One of the file's materials, or the default one.
+    /// Reads the material at `index`, or returns the default material for `None`.
     pub fn get(&self, index: Option<usize>) -> Parsed<Appearance> {
         let Some(index) = index else {
             let material = Material {
@@ -68,7 +68,7 @@ impl Materials<'_, '_> {
         Ok(Appearance { material, uv_set })
     }
 
-    /// `None` if its image can't be decoded.
+    /// Reads a texture. Returns `None` if its image can't be decoded.
     fn texture(&self, used: &TextureUse) -> Parsed<Option<Texture>> {
         let root = self.data.root;
         let texture = get(&root.textures, used.index, "texture")?;

@@ -1,7 +1,7 @@
-//! A glTF primitive as a part of a shape.
+//! Converts a glTF primitive to one part of a shape.
 //!
-//! Its indices and attributes come from accessors or from Draco. Only the vertices that it uses are kept, and strips,
-//! loops and fans become lists.
+//! The indices and attributes come from accessors or from Draco. If there are fewer indices than vertices, only the
+//! vertices in use are kept. Strips, loops and fans become lists.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(super) struct DecodedPrimitive {
     pub bending: Bending,
 }
 
-/// `None` if it has no positions, which glTF allows.
+/// Decodes a glTF primitive. Returns `None` if it has no positions, which glTF allows.
 pub(crate) fn part(primitive: &Primitive, materials: &Materials) -> Parsed<Option<DecodedPrimitive>> {
     let mut source = Source::new(primitive, materials.data)?;
     let indices = source.indices.take();
@@ -56,13 +56,13 @@ pub(crate) fn part(primitive: &Primitive, materials: &Materials) -> Parsed<Optio
     Ok(Some(DecodedPrimitive { part, bending }))
 }
 
-/// A primitive's numbers, wherever they come from.
+/// A primitive's indices and attributes, whether they come from accessors or from Draco.
 struct Source<'a, 'data> {
     primitive: &'a Primitive,
     data: &'a Data<'data>,
     mode: u32,
     indices: Option<Vec<u32>>,
-    /// The attributes that Draco holds in place of their accessors.
+    /// The attributes that were decoded from Draco, by name. They are used instead of the accessors' data.
     decompressed: BTreeMap<&'a str, Values<'data>>,
 }
 
@@ -114,7 +114,7 @@ impl<'a, 'data> Source<'a, 'data> {
         })
     }
 
-    /// An attribute that does not place the vertices. One with a flaw is left out, with a warning.
+    /// Reads a shading attribute: normals, UVs or colours. An invalid one is left out, with a warning.
     fn shading<const N: usize, T>(
         &self,
         name: &str,
@@ -143,7 +143,8 @@ impl<'a, 'data> Source<'a, 'data> {
         Ok(targets)
     }
 
-    /// For each set of four joints, what it does to each vertex.
+    /// Reads the skinning joints and weights. Each `JOINTS_n` and `WEIGHTS_n` pair gives one list, with four joints for
+    /// each vertex.
     fn influences(&self, rows: &Rows) -> Parsed<Vec<Vec<Influence>>> {
         let mut sets = Vec::new();
         for set in 0.. {
@@ -169,7 +170,8 @@ struct Rows {
 }
 
 impl Rows {
-    /// Also renumbers the indices to match. Points have no use for theirs, which are taken.
+    /// Chooses the vertices to keep, and renumbers `indices` to match. Points need no indices, so for them `indices`
+    /// becomes the list of kept rows and is left empty.
     fn used_by(indices: &mut Vec<u32>, count: usize, mode: u32) -> Self {
         let mut kept = Vec::new();
         if mode == mode::POINTS {
@@ -233,7 +235,7 @@ fn line_loop(indices: &[u32]) -> Vec<[u32; 2]> {
     segments
 }
 
-/// Every second triangle is turned over, so that all wind the same way.
+/// Converts a triangle strip to a list. Every second triangle is flipped, so that all have the same winding.
 fn triangle_strip(indices: &[u32]) -> Vec<[u32; 3]> {
     let triangle = |(place, &[a, b, c]): (usize, &[u32; 3])| if place % 2 == 0 { [a, b, c] } else { [a, c, b] };
     indices.array_windows().enumerate().map(triangle).collect()

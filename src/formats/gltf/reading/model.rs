@@ -1,5 +1,5 @@
-//! A parsed glTF as a model. The meshes that the default scene shows are decoded once each, in parallel, and then
-//! given to their nodes.
+//! Builds a model from a parsed glTF. The meshes that the default scene shows are decoded once each, in parallel, and
+//! then attached to their nodes.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,9 +16,10 @@ use crate::scene::{
     Animation, Bending, Deformer, Form, MAX_PLACED_PARTS, MAX_PRIMITIVES, Model, Shape, require_memory,
 };
 
-/// So many morph targets count against the limit as one more copy of their primitive.
+/// For the triangle limit, this many morph targets count as one extra copy of their primitive.
 const TARGETS_PER_COPY: usize = 8;
-/// About what a corner takes while it is decoded: its index, its triangle's copy of that, and a share of a vertex.
+/// Roughly the memory that one triangle corner needs during decoding: its index, the copy of that index in the triangle
+/// list, and its share of a vertex.
 const BYTES_PER_CORNER: usize = 24;
 
 struct Mesh {
@@ -52,7 +53,8 @@ pub(super) fn build(materials: &Materials) -> Parsed<Model> {
     Ok(model)
 }
 
-/// For each mesh, whether one of these nodes shows it. Fails, before anything is decoded, if they exceed a limit.
+/// For each mesh, whether a node in `shown` uses it. Fails, before anything is decoded, if those meshes exceed a size
+/// limit.
 fn used_meshes(root: &Root, shown: &[u32]) -> Parsed<Vec<bool>> {
     let mut used = vec![false; root.meshes.len()];
     let mut corners = 0usize;
@@ -64,7 +66,8 @@ fn used_meshes(root: &Root, shown: &[u32]) -> Parsed<Vec<bool>> {
         let copies = instance_count(root, node).max(1);
         placed = placed.saturating_add(copies.saturating_mul(primitives.len()));
 
-        // A small file can name one accessor again and again. A bent mesh is copied for each node.
+        // A small file can refer to one accessor many times, so every use counts. A skinned or morphed mesh is copied
+        // for each node, so it counts once per node.
         let is_morphed = || primitives.iter().any(|primitive| !primitive.targets.is_empty());
         if !used[index] || node.skin.is_some() || is_morphed() {
             for primitive in primitives {
@@ -95,14 +98,14 @@ fn instance_count(root: &Root, node: &schema::Node) -> usize {
     }
 }
 
-/// How many corners a primitive counts as, with its morph targets.
+/// How many corners (indices) a primitive counts as for the size limit, with extra for its morph targets.
 fn corner_count(root: &Root, primitive: &schema::Primitive) -> usize {
     let positions = primitive.attributes.get("POSITION").copied();
     let copies = 1 + primitive.targets.len() / TARGETS_PER_COPY;
     declared_count(root, primitive.indices.or(positions)).saturating_mul(copies)
 }
 
-/// `None` for a mesh that is unused or empty.
+/// Decodes the used meshes in parallel. The result has `None` for a mesh that is unused or empty.
 fn decode_meshes(used: &[bool], materials: &Materials) -> Parsed<Vec<Option<Mesh>>> {
     let done = AtomicUsize::new(0);
     let all = used.iter().filter(|&&used| used).count();
@@ -139,7 +142,7 @@ fn decode_mesh(primitives: &[schema::Primitive], materials: &Materials) -> Parse
     }))
 }
 
-/// Gives a node its shape, its instances, and what deforms it.
+/// Gives a node its shape, its instances, and its skin and morph targets.
 fn attach_mesh(model: &mut Model, index: usize, meshes: &[Option<Mesh>], data: &Data) -> Parsed<()> {
     let source = &data.root.nodes[index];
     let Some(mesh_index) = source.mesh else { return Ok(()) };

@@ -1,5 +1,5 @@
-//! Reading a glTF file: its JSON is parsed and checked, and its buffers and images are loaded. The model that is built
-//! from those keeps them, so that saving can patch the file.
+//! Reads a glTF file: parses and checks its JSON, and loads its buffers and images. The model keeps all three, so that
+//! saving can patch the original file.
 
 use std::sync::OnceLock;
 
@@ -47,11 +47,12 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     })
 }
 
-/// glTF allows an integer to be written as 100.0 or 1e2. A file that does is rewritten with plain ones.
+/// Parses the JSON. glTF allows an integer to be written as 100.0 or 1e2, so if parsing fails, `json` is rewritten with
+/// plain integers and parsed again.
 fn parse(json: &mut Vec<u8>) -> Parsed<Root> {
     match serde_json::from_slice(json) {
         Ok(root) => Ok(root),
-        // Only the first error has the file's own line and column.
+        // Report the first attempt's error, since its line and column refer to the original file.
         Err(error) => parse_with_plain_integers(json).map_err(|_| Fault::json(error)),
     }
 }
@@ -114,7 +115,7 @@ fn load_buffers(root: &Root, binary: &mut Option<Vec<u8>>, reader: &Reader) -> P
     Ok(buffers)
 }
 
-/// `None` if the image lies inside the glTF.
+/// Loads an image's external file. Returns `None` if the image is embedded in the glTF.
 fn load_image_file(image: &Image, reader: &Reader) -> Option<Parsed<Vec<u8>>> {
     match &image.uri {
         Some(uri) if !uri.starts_with("data:") => Some(container::fetch(uri, reader)),

@@ -1,4 +1,4 @@
-//! Where a glTF puts its nodes and their instances, when no animation moves them.
+//! The rest transforms of a glTF's nodes and instances: where they are when no animation moves them.
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
@@ -10,9 +10,10 @@ use crate::scene::{Decomposed, MAX_NODES, unit_quaternion};
 /// How far f32's rounding can take a unit quaternion's squared length from 1.
 const UNIT_TOLERANCE: f64 = 1e-6;
 
-/// A node's scale, rotation and translation. Its matrix, if it has one, is not looked at.
+/// Reads a node's scale, rotation and translation. Ignores the node's matrix, if it has one.
 pub(super) fn decomposed(node: &Node) -> Decomposed {
-    // One that is a unit as far as f32 can tell stays as written, which puts the node where other programs put it.
+    // Don't normalise a quaternion that has unit length within f32 rounding. Using it as written puts the node where
+    // other programs put it.
     let written = DQuat::from_slice(&node.rotation);
     let rotation = if (written.length_squared() - 1.0).abs() < UNIT_TOLERANCE {
         written

@@ -1,4 +1,4 @@
-//! The glTF that a save patches, and which of a scene's nodes stand for its nodes.
+//! The *base*: the glTF file that saving patches, and the mapping from its nodes to the scene's nodes.
 
 use rustc_hash::FxHashMap;
 
@@ -7,12 +7,12 @@ use crate::scene::{Holder, Key, Model, Tree};
 pub(crate) struct Base<'a> {
     pub holder: Key,
     pub model: &'a Model,
-    /// By the index of each node that is still in the scene, wherever that now hangs.
+    /// Maps a glTF node's index to its scene node, even if that was reparented. Removed nodes have no entry.
     keys: FxHashMap<u32, Key>,
 }
 
 impl<'a> Base<'a> {
-    /// The first glTF that the scene holds whole.
+    /// Finds the first glTF that the scene holds as a whole model, and not just as one branch.
     pub fn first_in(tree: &'a Tree) -> Option<Self> {
         let (key, holder) = tree
             .holders()
@@ -23,7 +23,7 @@ impl<'a> Base<'a> {
             keys: FxHashMap::default(),
         };
         base.adopt(tree, key);
-        // A part that went to another parent has a holder of its own there.
+        // A branch that was moved to another parent has its own holder there, so collect those nodes too.
         let is_of_part = |other: &Holder| other.branch.is_some() && std::ptr::eq(&*other.model, &*holder.model);
         for (other, _) in tree.holders().filter(|(_, other)| is_of_part(other)) {
             base.adopt(tree, other);
@@ -31,7 +31,8 @@ impl<'a> Base<'a> {
         Some(base)
     }
 
-    /// Takes those of a holder's nodes that no other stands for yet. A joint counts only where its skin is.
+    /// Maps a holder's nodes to their glTF indices, skipping indices that are already mapped. Skeleton nodes are mapped
+    /// only from the main holder, or from a holder that also has a skinned node.
     fn adopt(&mut self, tree: &Tree, holder: Key) {
         let nodes = tree.model_nodes(holder);
         let has_skin = holder == self.holder || nodes.iter().any(|(address, _)| self.model.is_skinned(address.node));
@@ -46,7 +47,7 @@ impl<'a> Base<'a> {
         self.keys.contains_key(&index)
     }
 
-    /// Whether a scene's node is one of the file's, or an instance of one.
+    /// Whether a scene node is one of the base file's nodes, or an instance of one.
     pub fn owns(&self, tree: &Tree, key: Key) -> bool {
         let Some(address) = tree[key].address() else {
             return false;

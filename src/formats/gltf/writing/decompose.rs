@@ -1,15 +1,16 @@
-//! Matrices as scale, rotation and translation, which is all that a glTF node can hold. glTF has no shear, but two
-//! nested nodes can make one.
+//! Decomposes matrices into scale, rotation and translation, which is all that a glTF node can hold. One node can't
+//! shear, but two nested nodes can.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::geometry::principal_axes;
 use crate::scene::Decomposed;
 
-/// How far an axis may be off, as a share of its length. The source's own numbers are often rounded to six digits.
+/// How far a rebuilt axis may be from the original, relative to its length. The source file's numbers are often rounded
+/// to six digits.
 const TOLERANCE: f64 = 1e-5;
 
-/// `None` if it shears.
+/// Splits a transform into scale, rotation and translation. Returns `None` if it has shear.
 pub(crate) fn decompose(transform: DAffine3) -> Option<Decomposed> {
     let matrix = transform.matrix3;
     let scale = DVec3::new(
@@ -33,14 +34,14 @@ pub(crate) fn decompose(transform: DAffine3) -> Option<Decomposed> {
     })
 }
 
-/// A transform as `outer` × `inner`.
+/// A sheared transform, written as the product `outer` × `inner` of two transforms without shear.
 pub(super) struct Shear {
     pub outer: Decomposed,
     /// Only a rotation.
     pub inner: Decomposed,
 }
 
-/// The singular value decomposition: any matrix is a rotation, a scale, and another rotation.
+/// Splits a sheared transform by singular value decomposition: any matrix is a rotation, a scale, and another rotation.
 pub(super) fn split_shear(transform: DAffine3) -> Shear {
     let principal_from_parent = principal_axes(transform.matrix3);
     // Along the principal axes the rows are orthogonal: each is a row of the inner rotation, times its scale.

@@ -1,7 +1,7 @@
 //! A GLB that is being written: raw JSON, and one binary chunk.
 //!
-//! It starts empty or from a file that was read. The JSON keeps its keys in order, so what is not touched stays as it
-//! was.
+//! A document starts empty, or from a file that was read. The JSON keeps the order of its keys, so whatever is not
+//! edited stays as it was.
 
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::{Value, json};
@@ -24,7 +24,7 @@ pub(super) struct Document {
     binary: Vec<u8>,
 }
 
-/// Where one of the source's buffers has gone.
+/// Where one of the source file's buffers is in the output.
 struct BufferPlace {
     buffer: usize,
     offset: usize,
@@ -51,7 +51,7 @@ fn set_transform(node: &mut Value, transform: Decomposed) {
     set(node, "scale", (scale != DVec3::ONE).then(|| json!(scale.to_array())));
 }
 
-/// Sets a list of node indices, or removes it if it is empty, which glTF does not allow.
+/// Sets a list of node indices. An empty list removes the key instead, since glTF allows no empty arrays.
 pub(super) fn set_nodes(object: &mut Value, key: &str, nodes: &[usize]) {
     set(object, key, (!nodes.is_empty()).then(|| json!(nodes)));
 }
@@ -73,7 +73,7 @@ impl Document {
         }
     }
 
-    /// A file as it was read, with all its buffers and images moved into the binary chunk.
+    /// Starts a document from a glTF that was read, and moves all its buffers and images into the binary chunk.
     pub fn of(source: &GltfSource) -> Parsed<Self> {
         let mut document = Self {
             json: serde_json::from_slice(&source.json)?,
@@ -89,7 +89,8 @@ impl Document {
         Ok(document)
     }
 
-    /// Makes one buffer, the first, of all that have data. Those without follow it.
+    /// Merges all buffers that have data into buffer 0. Buffers without data are listed after it. Returns the new place
+    /// of each source buffer.
     fn merge_buffers(&mut self, source: &GltfSource) -> Vec<BufferPlace> {
         let old_buffers = std::mem::take(self.list("buffers"));
         let merged = match source.buffers.iter().position(Option::is_some) {
@@ -112,7 +113,7 @@ impl Document {
                 buffers.push(buffer);
             }
         }
-        // An uncompressed fallback is not carried along, so its extension is no longer optional.
+        // meshopt's uncompressed fallback data is not saved, so the extension becomes required.
         for name in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
             if buffers
                 .iter()
@@ -150,7 +151,7 @@ impl Document {
 
     fn embed_image(&mut self, index: usize, bytes: &[u8]) {
         let view = self.view(bytes, None);
-        // KTX2 is the one kind that glTF has and `image` doesn't know.
+        // KTX2 is the only glTF image format that the `image` crate doesn't recognise.
         let mime_type = image::guess_format(bytes).map_or("image/ktx2", |format| format.to_mime_type());
         let image = &mut self.json["images"][index];
         set(image, "uri", None);
@@ -169,7 +170,7 @@ impl Document {
         }
     }
 
-    /// Names an extension in one of the two lists of them, once.
+    /// Adds an extension to `list` (`extensionsUsed` or `extensionsRequired`), unless it is already there.
     pub fn declare(&mut self, list: &str, extension: &str) {
         if !self.list(list).iter().any(|name| name == extension) {
             self.push(list, extension.into());
@@ -197,7 +198,8 @@ impl Document {
         self.push("bufferViews", view)
     }
 
-    /// Replaces a plain buffer view's bytes by as many others. False if it is no such view.
+    /// Overwrites a buffer view's bytes in place. Returns false, and changes nothing, unless the view is in the binary
+    /// chunk, has no extensions, and is exactly as long as `bytes`.
     pub fn overwrite_view(&mut self, index: usize, bytes: &[u8]) -> bool {
         let view = &self.json["bufferViews"][index];
         let fits = view["buffer"] == 0 && view["byteLength"] == bytes.len() && view["extensions"].is_null();
@@ -232,7 +234,8 @@ impl Document {
         self.push("accessors", accessor)
     }
 
-    /// Gives a node a transform, and returns the node that its parent should hold. A shear takes a second node.
+    /// Sets a node's transform, and returns the node that its parent should list as a child. That is the node itself,
+    /// or a new wrapper node if the transform has shear.
     pub fn place(&mut self, index: usize, local: DAffine3) -> usize {
         if let Some(transform) = decompose(local) {
             set_transform(&mut self.json["nodes"][index], transform);
@@ -245,7 +248,7 @@ impl Document {
         self.push("nodes", outer)
     }
 
-    /// The GLB's bytes.
+    /// Finishes the document, and returns the GLB's bytes.
     pub fn finish(mut self) -> Parsed<Vec<u8>> {
         let length = self.binary.len();
         set(&mut self.json["buffers"][0], "byteLength", Some(json!(length)));

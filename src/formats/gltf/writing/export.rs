@@ -1,4 +1,4 @@
-//! Shapes that come from no glTF, as glTF meshes with their materials and textures.
+//! Converts shapes that the patched glTF doesn't contain to glTF meshes, with their materials and textures.
 //!
 //! A shape's triangles, lines and points make one mesh. Each of its spheres is a placed copy of one unit sphere.
 
@@ -19,24 +19,24 @@ use crate::scene::{
     Alpha, Bitmap, Entry, Form, Material, Part, Positions, Primitives, Shape, Slot, Texture, Topology, Wrap,
 };
 
-/// A mesh is far from its origin if the distance is more than so many times its size.
+/// A mesh counts as far from its origin if the distance is more than this many times its size.
 const FAR: f64 = 16.0;
 
 /// A glTF mesh that shows a node's shape, or some of it.
 pub(super) struct PlacedMesh {
-    /// An atom's label.
+    /// The atom's label, if the mesh shows an atom.
     pub name: Option<String>,
     pub index: usize,
     pub node_from_mesh: DAffine3,
 }
 
-/// What has been written already, so that it is written once.
+/// Writes shapes, and remembers what it has written so that shared data is written only once.
 #[derive(Default)]
 pub(super) struct Exporter {
-    /// Primitives without their materials, by the id of their set.
+    /// The glTF primitives written so far, without materials, keyed by `Primitives::id`.
     geometry: FxHashMap<u64, Value>,
     sphere: Option<Value>,
-    /// By the address of a shape's parts, which many nodes may share.
+    /// The cached results of `find_losses`, keyed by the address of a shape's parts, which many nodes may share.
     losses: FxHashMap<usize, Vec<String>>,
     /// The index of each image, by the address of its bitmap.
     images: FxHashMap<usize, usize>,
@@ -45,7 +45,8 @@ pub(super) struct Exporter {
 }
 
 impl Exporter {
-    /// What a GLB can't hold of a shape, each as the end of a sentence about it.
+    /// Lists what a GLB can't store about a shape. Each entry is a sentence without its subject, such as "has a width
+    /// of 5 pixels, which GLB can't say".
     pub fn losses(&mut self, shape: &Shape) -> Vec<String> {
         let address = Arc::as_ptr(&shape.parts).addr();
         self.losses.entry(address).or_insert_with(|| find_losses(shape)).clone()
@@ -140,7 +141,8 @@ impl Exporter {
         Ok(self.push_once(document, "meshes", json!({"primitives": [primitive]})))
     }
 
-    /// The texture is given apart from the material, since a primitive without UVs can't have one.
+    /// Adds a material, and returns its index. The texture is a separate argument, since a primitive without UVs can't
+    /// have one.
     fn material(&mut self, document: &mut Document, material: &Material, texture: Option<&Texture>) -> Parsed<usize> {
         let mut base = json!({
             "baseColorFactor": material.color.to_array(),
@@ -203,7 +205,8 @@ impl Exporter {
     }
 }
 
-/// Where most of a shape's vertices lie. A few far ones, such as a scan's rows of zeros, don't move it.
+/// The centre and size of the bulk of a shape's vertices. A few outliers, such as a scan's points at (0, 0, 0), don't
+/// affect them.
 struct Bulk {
     center: DVec3,
     size: f64,
@@ -212,7 +215,7 @@ struct Bulk {
 impl Bulk {
     fn of(shape: &Shape) -> Self {
         const SAMPLES: usize = 256;
-        /// About how many times the median distance from its centre a shape is across.
+        /// The approximate ratio of a shape's size to the median distance of its vertices from its centre.
         const SIZE_PER_DISTANCE: f64 = 4.0;
         let set = &shape.parts[0].primitives;
         let slots = set.all_slots().step_by(set.slots as usize / SAMPLES + 1);
@@ -228,14 +231,15 @@ impl Bulk {
     }
 }
 
-/// 0 if there are none.
+/// The median, or 0 if there are no values.
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<_> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or_default()
 }
 
-/// f32 would round survey coordinates, so a mesh far from its origin is moved there, under a node that moves it back.
+/// Chooses the point that a mesh's vertices are written relative to. f32 would round large survey coordinates, so a
+/// mesh far from the origin is recentred, and its node's translation moves it back.
 fn mesh_origin(shape: &Shape) -> DVec3 {
     let bulk = Bulk::of(shape);
     let is_exact_as_it_is = matches!(shape.parts[0].primitives.vertices.positions, Positions::Single(_));
@@ -246,7 +250,7 @@ fn mesh_origin(shape: &Shape) -> DVec3 {
     }
 }
 
-/// It reads every primitive.
+/// Finds what a GLB can't store about a shape. This is slow, since it reads every primitive.
 fn find_losses(shape: &Shape) -> Vec<String> {
     let origin = mesh_origin(shape);
     let mut losses = Vec::new();

@@ -1,4 +1,5 @@
-//! Vertices and indices as glTF primitives, as yet without materials. glTF has no spheres, so one is made of triangles.
+//! Writes vertices and indices as glTF primitives, without materials. glTF has no spheres, so a unit sphere is made of
+//! triangles.
 
 use glam::{DVec3, Vec3, Vec4};
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use crate::formats::gltf::codes::{component, mode, target};
 use crate::formats::writing::sphere_mesh::SphereMesh;
 use crate::scene::{Primitives, Topology, Vertices, linear_from_srgb};
 
-/// The target of vertex attributes.
+/// The buffer view `target` for vertex attributes.
 const VERTICES: Option<u32> = Some(target::ARRAY_BUFFER);
 
 pub(super) fn unit_sphere(document: &mut Document) -> Value {
@@ -27,7 +28,7 @@ pub(crate) fn primitive(document: &mut Document, set: &Primitives, origin: DVec3
         Topology::Segments(_) => (mode::LINES, 2),
         Topology::Points | Topology::Spheres(_) => (mode::POINTS, 1),
     };
-    // In the order of the file that they came from.
+    // Write the primitives in their source file's order, not in BVH order.
     let mut slots: Vec<_> = set.all_slots().collect();
     slots.sort_unstable_by_key(|&slot| set.index(slot));
     let mut indices = Vec::new();
@@ -38,7 +39,8 @@ pub(crate) fn primitive(document: &mut Document, set: &Primitives, origin: DVec3
     json!({"attributes": attributes, "indices": indices, "mode": mode})
 }
 
-/// glTF allows only finite numbers and unit normals, so normals or UVs with a flaw are left out.
+/// Writes the vertex attributes. glTF allows only finite numbers and unit normals, so one invalid normal or UV drops
+/// that whole attribute.
 fn attributes(document: &mut Document, vertices: &Vertices, origin: DVec3) -> Value {
     let mut attributes = json!({"POSITION": position_accessor(document, vertices, origin)});
     if let Some(normals) = unit_normals(vertices)
@@ -74,7 +76,7 @@ fn position_accessor(document: &mut Document, vertices: &Vertices, origin: DVec3
     document.floats(&positions, VERTICES)
 }
 
-/// `None` if any has no direction.
+/// Normalises the normals. Returns `None` if any of them is zero or not finite.
 fn unit_normals(vertices: &Vertices) -> Option<Vec<[f32; 3]>> {
     vertices
         .normals

@@ -1,4 +1,5 @@
-//! Writing a node's instances. An earlier save's accessors are written over, so that a file does not grow at each.
+//! Writes a node's instance transforms. Accessors from an earlier save are overwritten, so that the file does not grow
+//! with every save.
 
 use serde_json::{Value, json};
 
@@ -17,7 +18,7 @@ pub(super) fn set_attribute<const N: usize>(document: &mut Document, node: usize
     }
     let index = document.floats(rows, None);
     let accessor = &mut document.json["accessors"][index];
-    // Instances need no bounds, and these would go stale.
+    // Instance attributes need no bounds, and the bounds would go stale when the data is overwritten.
     set(accessor, "min", None);
     set(accessor, "max", None);
     set(accessor, "name", Some(json!(OWN)));
@@ -26,7 +27,8 @@ pub(super) fn set_attribute<const N: usize>(document: &mut Document, node: usize
     }
 }
 
-/// The buffer view of an attribute, if it is still as it was made here. Another program may have made it shared.
+/// Returns an attribute's buffer view if it is safe to overwrite: an earlier save made it, and nothing else uses it.
+/// Another program may have made the accessor or the view shared since then.
 fn own_view(root: &Value, node: usize, name: &str) -> Option<usize> {
     let index = root["nodes"][node].pointer(ATTRIBUTES)?[name].as_u64()?;
     let accessor = &root["accessors"][index as usize];

@@ -2,9 +2,9 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `patch`, `base` | The changes, and the glTF that they are made to |
+//! | `patch`, `base` | Applying the scene's edits, and the glTF that they are applied to |
 //! | `document` | The JSON and the binary chunk that are being written |
-//! | `export`, `export_geometry` | Shapes that come from no glTF |
+//! | `export`, `export_geometry` | Shapes that the patched glTF doesn't contain |
 //! | `decompose`, `instancing`, `recolor` | Transforms, instances and new colours |
 //! | `outside` | Files that the glTF names outside its own folder |
 

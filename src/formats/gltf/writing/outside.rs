@@ -1,7 +1,8 @@
 //! Files that a glTF names outside its own folder.
 //!
-//! A saved GLB holds the glTF's buffers and images, and is passed on. A downloaded model must not get a private file
-//! into it by naming that, so from outside it takes only images that decode and buffers that the geometry reads.
+//! A saved GLB embeds the glTF's buffers and images, and may be shared with others. A downloaded model must not be able
+//! to leak a private file by referring to it. So from outside the folder, only images that decode and buffers that the
+//! geometry reads are embedded.
 
 use std::path::Path;
 
@@ -11,7 +12,8 @@ use crate::formats::gltf::schema::Root;
 use crate::formats::reading::reader::decode_image;
 use crate::scene::GltfSource;
 
-/// Takes out of the source what may not be taken along, and notes there what became of each outside file.
+/// Removes from `source` the outside files that must not be embedded, and records in `source.notes` what happened to
+/// each outside file.
 pub(crate) fn screen(source: &mut GltfSource, root: &Root, is_buffer_read: &[bool], reader: &Reader) {
     let mut note = |uri: &str, fate: &str| {
         source
@@ -26,7 +28,7 @@ pub(crate) fn screen(source: &mut GltfSource, root: &Root, is_buffer_read: &[boo
                 bytes.truncate(buffer.byte_length);
                 note(uri, "is taken along, since the geometry reads it");
             } else {
-                // Zeros keep its views valid.
+                // Zero the buffer instead of dropping it, so that its buffer views stay valid.
                 bytes.fill(0);
                 note(uri, "is replaced by zeros, since no geometry reads it");
             }
@@ -46,7 +48,7 @@ pub(crate) fn screen(source: &mut GltfSource, root: &Root, is_buffer_read: &[boo
     }
 }
 
-/// The URI, if it names a file that lies outside the folder once links are followed.
+/// Returns the URI if it names a file outside the model's folder, after resolving symbolic links.
 fn outside<'a>(uri: Option<&'a str>, reader: &Reader) -> Option<&'a str> {
     let uri = uri.filter(|uri| !uri.starts_with("data:"))?;
     let real = |name: &str| Path::new(".").join(reader.beside(name)).canonicalize();

@@ -1,4 +1,5 @@
-//! A scene as GLB. Its first glTF is patched, so that it keeps all that wasn't edited; the rest is added to that.
+//! Saves a scene as GLB. The scene's first glTF is patched, so that everything unedited in it is kept. The rest of the
+//! scene is added to that file.
 //!
 //! The scene's tree is walked once. A node that came from the patched file, the *base*, keeps its index there, and gets
 //! its new children and transform. Any other node is added. What GLB can't hold is reported along the way.
@@ -98,7 +99,7 @@ impl Writer<'_> {
         Ok(indices)
     }
 
-    /// Writes the children of a node that is not the base's own.
+    /// Writes the children of a node that did not come from the base.
     fn children(&mut self, key: Key, depth: usize) -> Parsed<Vec<usize>> {
         let mut children = self.nodes(self.tree.children(key), depth + 1)?;
         if let Some(base) = self.base
@@ -109,7 +110,7 @@ impl Writer<'_> {
         Ok(children)
     }
 
-    /// Rewrites what was changed about one of the base's nodes, and returns the node that its parent should hold.
+    /// Applies the edits of one of the base's nodes, and returns the glTF node that its parent should list as a child.
     fn patch(&mut self, key: Key, address: Address, model: &Model, depth: usize) -> Parsed<usize> {
         let index = address.node as usize;
         let source = &model.nodes[index];
@@ -152,7 +153,7 @@ impl Writer<'_> {
                 name.as_deref().map(Value::from),
             );
         }
-        // With instances, the file's mesh is theirs.
+        // If the node has instances, the mesh belongs to them and not to the node.
         let mesh = self.base_meshes[index].filter(|_| source.instances.is_empty());
         if entry.has_replaced_shape() {
             for unused in ["mesh", "skin", "weights"].into_iter().filter(|_| mesh.is_some()) {
@@ -168,7 +169,8 @@ impl Writer<'_> {
         Ok(Vec::new())
     }
 
-    /// Whether it is an instance that can be written with its node, since it has nothing of its own but a transform.
+    /// Whether an instance can stay in its node's `EXT_mesh_gpu_instancing` data. It can if it has no name, colour,
+    /// shape or children of its own.
     fn is_plain_instance(&self, key: Key, model: &Model) -> bool {
         let entry = &self.tree[key];
         let has_files_name = |address: Address| entry.unedited().name == model.nodes[address.node as usize].name;
@@ -178,7 +180,7 @@ impl Writer<'_> {
             && self.tree.children(key).is_empty()
     }
 
-    /// Those of a node's children in the file that were removed, but that a skin needs.
+    /// Returns the `children` that were removed from the scene but must stay in the file, because a skin needs them.
     fn lost_joints(&mut self, key: Key, children: &[u32]) -> Vec<usize> {
         let mut lost = Vec::new();
         for &child in children {
@@ -198,7 +200,8 @@ impl Writer<'_> {
     /// Rewrites a node's instances if they differ from the file's own.
     fn patch_instances(&mut self, key: Key, index: usize, model: &Model) {
         let rests = &model.nodes[index].instances[..];
-        // A removed instance keeps its place, with no size, since other attributes may count on that.
+        // A removed instance keeps its index and gets zero scale, since other instance attributes may rely on the
+        // order.
         let mut locals = vec![DAffine3::ZERO; rests.len()];
         for &child in self.tree.children(key) {
             if let Some(address) = self.address_of(child)
@@ -228,7 +231,7 @@ impl Writer<'_> {
         instancing::set_attribute(&mut self.document, index, "SCALE", &scales);
     }
 
-    /// Adds a node that the base does not have, and returns the node that its parent should hold.
+    /// Adds a node that the base does not have, and returns the glTF node that its parent should list as a child.
     fn add(&mut self, key: Key, depth: usize) -> Parsed<usize> {
         let entry = &self.tree[key];
         let name = entry.unedited().name.as_deref();
@@ -267,7 +270,7 @@ impl Writer<'_> {
         Ok(self.document.place(index, local))
     }
 
-    /// Adds a node for each mesh, under its own name or else this one.
+    /// Adds a node for each mesh. The node gets the mesh's name, or `name` if the mesh has none.
     fn mesh_nodes(&mut self, meshes: Vec<PlacedMesh>, name: Option<&str>) -> Vec<usize> {
         let mut nodes = Vec::new();
         for mesh in meshes {
@@ -279,7 +282,7 @@ impl Writer<'_> {
         nodes
     }
 
-    /// The meshes of a node that is added.
+    /// Returns the meshes for an added node or a replaced shape, and reports what they can't store.
     fn meshes(&mut self, key: Key) -> Parsed<Vec<PlacedMesh>> {
         let entry = &self.tree[key];
         let has_shape = entry.unedited().shape.is_some();
@@ -303,7 +306,7 @@ impl Writer<'_> {
         }
         let model = self.tree.model_of(key).filter(|_| !entry.has_replaced_shape());
 
-        // The copy of a part of the patched file shares its mesh.
+        // A copy of one of the base's nodes reuses that node's mesh.
         if let Some(address) = self.address_of(key)
             && let Some(base) = self.base
             && model.is_some_and(|model| std::ptr::eq(model, base.model))
@@ -348,7 +351,8 @@ impl Writer<'_> {
         set_nodes(&mut document.json["scenes"][shown], "nodes", roots);
     }
 
-    /// A removed node stays in the file, unused. It must let go of any child that now has another parent.
+    /// Removes reparented children from removed nodes. A removed node stays in the file, unused, so those children
+    /// would otherwise have two parents.
     fn release_children_of_removed(&mut self, base: &Base) {
         for (index, node) in (0..).zip(&base.model.nodes) {
             if !base.has_node(index) && node.children.iter().any(|&child| base.has_node(child)) {
@@ -359,7 +363,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A scene may list only roots, so the file's other scenes lose those that now have a parent.
+    /// Removes nodes that now have a parent from the file's other scenes, since a glTF scene may list only root nodes.
     fn prune_other_scenes(&mut self, model: &Model) {
         let was_root = |&node: &u64| model.nodes.get(node as usize).is_some_and(|node| node.parent.is_none());
         let mut adopted = BTreeSet::new();
@@ -428,7 +432,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Reports the move of one of the base's nodes, if other programs will not show it.
+    /// Warns if one of the base's nodes was moved in a way that other programs won't show: an animation overrides the
+    /// move, or a skinned mesh was moved without its joints.
     fn report_overridden_move(&mut self, key: Key, node: u32, model: &Model) {
         if is_animated(&self.document.json, node) {
             self.report(key, "was moved, but its animation will override that when it plays");
@@ -466,7 +471,8 @@ fn aims_at(target: &Value, node: usize, path: &str) -> bool {
     (target["node"] == node && target["path"] == path) || *pointer == format!("/nodes/{node}/{path}")
 }
 
-/// glTF allows no channel for the weights of a node that has no morph targets, and no animation without a channel.
+/// Removes the channels that animate a node's morph weights, and any animation that this leaves empty. glTF forbids
+/// such channels on a node without morph targets, and forbids animations without channels.
 fn drop_morph_channels(root: &mut Value, node: usize) {
     let Some(animations) = root.get_mut("animations").and_then(Value::as_array_mut) else {
         return;
@@ -480,7 +486,8 @@ fn drop_morph_channels(root: &mut Value, node: usize) {
     });
 }
 
-/// A user's zero scale on one axis hides a node. In a glTF only one on all three does.
+/// Sets the scale to zero on all axes if the transform is singular. In truepick, a user hides a node with a zero scale
+/// on any one axis. In glTF, all three must be zero.
 fn collapsed_if_flat(mut local: DAffine3) -> DAffine3 {
     if local.matrix3.determinant() == 0.0 {
         local.matrix3 = DMat3::ZERO;
@@ -497,7 +504,7 @@ fn set_translation(node: &mut Value, translation: DVec3) {
     }
 }
 
-/// What is kept of a sheared instance: its place, and the lengths of its axes.
+/// Approximates a sheared instance: keeps its translation and the lengths of its axes, and drops its rotation.
 fn without_rotation(local: DAffine3) -> Decomposed {
     Decomposed {
         scale: DVec3::from([0, 1, 2].map(|axis| local.matrix3.col(axis).length())),

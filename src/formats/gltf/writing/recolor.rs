@@ -1,4 +1,4 @@
-//! Another base colour for one of a glTF's meshes, which keeps all else that its materials have.
+//! Changes the base colour of a glTF mesh, and keeps every other property of its materials.
 
 use serde_json::{Value, json};
 
@@ -25,7 +25,7 @@ pub(super) fn recolored(document: &mut Document, mesh: usize, srgb: [f32; 3]) ->
         let alpha = base["baseColorFactor"].get(3).and_then(Value::as_f64).unwrap_or(1.0);
         base["baseColorFactor"] = json!([red, green, blue, alpha]);
         material["pbrMetallicRoughness"] = base;
-        // The older extension, where a file has it, is read in place of that.
+        // Readers prefer the older specular-glossiness extension where a file has it, so set its colour too.
         if let Some(diffuse) = material.pointer_mut("/extensions/KHR_materials_pbrSpecularGlossiness")
             && diffuse.is_object()
         {
