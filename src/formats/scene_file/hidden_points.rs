@@ -1,5 +1,5 @@
-//! A cloud's hidden points as text: one bit for each point, lowest first, compressed by zlib and written in base64.
-//! A list of numbers would be larger than the scan.
+//! Encodes a point cloud's hidden points as text: one bit for each point, least significant bit first, compressed by
+//! zlib and written in base64. A list of indices would be larger than the scan.
 
 use std::io::{Read, Write};
 
@@ -12,7 +12,7 @@ use flate2::write::ZlibEncoder;
 use crate::formats::{Parsed, fail};
 use crate::scene::{AtomMask, Entry};
 
-/// `None` if none is hidden.
+/// Encodes a cloud's hidden points. Returns `None` if no point is hidden.
 pub(super) fn write(cloud: &Entry) -> Parsed<Option<String>> {
     let Some(hidden) = cloud.look().hidden else {
         return Ok(None);
@@ -26,7 +26,8 @@ pub(super) fn write(cloud: &Entry) -> Parsed<Option<String>> {
     Ok(Some(STANDARD.encode(encoder.finish()?)))
 }
 
-/// `renumbering` is the model's, if the file numbers the points as versions up to 4 do.
+/// Decodes a cloud's hidden points. For a scene file of version 4 or older, pass the model's `renumbering`, which maps
+/// that file's point indices to the current ones.
 pub(super) fn read(text: &str, cloud: &Entry, renumbering: Option<&[Option<u32>]>) -> Parsed<AtomMask> {
     let count = renumbering.map_or(point_count(cloud), <[_]>::len);
     let expected = count.div_ceil(8);

@@ -1,5 +1,5 @@
-//! What the keys of a node or an edit mean: its transform and flags. The schema makes every key optional, so
-//! those that are needed, or that exclude each other, are checked here.
+//! Converts the JSON keys of a node or an edit to a transform and flags. The schema makes every key optional, so
+//! required and mutually exclusive keys are checked here.
 
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 
@@ -15,7 +15,7 @@ pub(super) fn needed<T>(value: Option<T>, key: &str) -> Parsed<T> {
 }
 
 impl FileNode {
-    /// What a message calls it.
+    /// How error messages refer to this node.
     pub fn label(&self) -> String {
         match &self.name {
             Some(name) => format!("node {name:?}"),
@@ -42,7 +42,7 @@ impl Edit {
         transform(self.translation, self.rotation, self.scale, self.matrix.as_deref())
     }
 
-    /// The flags that it names, and the old ones for the rest.
+    /// Returns `old`, with the flags that this edit sets replaced.
     pub fn flags_over(&self, old: Flags) -> Flags {
         Flags {
             visible: self.visible.unwrap_or(old.visible),
@@ -51,7 +51,7 @@ impl Edit {
         }
     }
 
-    /// What it names, for a message: "node 4, instance 2".
+    /// The edit's target, for error messages: "node 4, instance 2".
     pub fn target_label(&self) -> String {
         let mut parts = Vec::new();
         for (key, index) in [("node", self.node), ("instance", self.instance), ("atom", self.atom)] {
@@ -63,7 +63,7 @@ impl Edit {
     }
 }
 
-/// `None` if none of the keys is there.
+/// Builds a transform from a matrix, or from a translation, rotation and scale. Returns `None` if all are absent.
 fn transform(
     translation: Option<[f64; 3]>,
     rotation: Option<[f64; 4]>,

@@ -1,4 +1,4 @@
-//! How a cloud or a molecule is shown, in a scene file: the size of its points or atoms, and what colours them.
+//! Reads and writes the look of a point cloud or molecule: the size of its points or atoms, and how they are coloured.
 
 use super::schema::FileLook;
 use crate::formats::{Parsed, fail};
@@ -10,10 +10,10 @@ const COLORINGS: [(&str, Coloring); 4] = [
     ("z", Coloring::Axis(2)),
     ("chain", Coloring::Chain),
 ];
-/// A point's width in pixels, or an atom's share of its radius.
+/// The valid range of a look's size, which is a point's width in pixels, or a factor on an atom's radius.
 const SIZES: std::ops::RangeInclusive<f32> = 0.01..=256.0;
 
-/// `None` if it is shown as its file has it.
+/// Converts a look to its keys. Returns `None` if its size and colouring are the defaults.
 pub(super) fn write(look: &Look, columns: &[Column]) -> Option<FileLook> {
     let mut written = FileLook {
         size: look.size,
@@ -28,7 +28,7 @@ pub(super) fn write(look: &Look, columns: &[Column]) -> Option<FileLook> {
     (written.size.is_some() || written.color_by.is_some()).then_some(written)
 }
 
-/// A cloud that no longer has the value which coloured it gets its own colours.
+/// Reads a look. If it colours by a column that the cloud no longer has, the cloud's own colours are used.
 pub(super) fn read(written: &FileLook, columns: &[Column]) -> Parsed<Look> {
     if written.size.is_some_and(|size| !SIZES.contains(&size)) {
         fail!("a look's size must lie between {} and {}", SIZES.start(), SIZES.end());

@@ -1,4 +1,5 @@
-//! The measurements in a scene file, both ways. A mark names its object by the file's own nodes, counted parents first.
+//! Reads and writes a scene file's measurements. A mark refers to its object by an index into the scene file's own
+//! nodes, counted parents first.
 
 use glam::{DAffine3, DMat4, DVec3};
 use rustc_hash::FxHashMap;
@@ -16,10 +17,10 @@ const BETWEEN: [(&str, Between); 3] = [
     ("objects", Between::Objects),
 ];
 
-/// The keys of the nodes that a file has or would have, in its order.
+/// Lists the nodes that a scene file stores itself, in file order. Nodes from models, and atoms, are left out.
 fn file_nodes(scene: &Scene) -> Vec<Key> {
     let tree = scene.tree();
-    // The order in which a model's parts and atoms were edited is not saved, so they go by their numbers.
+    // The order in which a model's parts and atoms were edited is not saved, so sort them by index.
     let rank = |&key: &Key| match *tree[key].origin() {
         Origin::Model { address, .. } => (0, address.node, address.instance),
         Origin::Atom(atom) => (1, atom, None),
@@ -30,7 +31,7 @@ fn file_nodes(scene: &Scene) -> Vec<Key> {
     keys
 }
 
-/// Those whose objects are all in the scene.
+/// Converts the scene's measurements to their keys. Skips a measurement if one of its objects has been removed.
 pub(super) fn write(scene: &Scene) -> Vec<FileMeasurement> {
     if scene.notes.list.is_empty() {
         return Vec::new();
@@ -78,7 +79,8 @@ fn write_feature(feature: &Feature) -> FileFeature {
     }
 }
 
-/// A measurement of a part that has another size or place in its model by now is left out, with a warning.
+/// Reads the measurements. One is left out, with a warning, if its part has since been moved or resized in the model
+/// file.
 pub(super) fn read(
     measurements: Vec<FileMeasurement>,
     scene: &Scene,
@@ -114,7 +116,7 @@ struct Objects<'a> {
     scene: &'a Scene,
     numbering: &'a Numbering,
     file_nodes: Vec<Key>,
-    /// By holder, once they were needed.
+    /// For each holder, its model's nodes by address. Filled on first use.
     model_nodes: FxHashMap<Key, FxHashMap<Address, Key>>,
 }
 

@@ -5,8 +5,8 @@
 //! | `schema` | The keys |
 //! | `read`, `keys` | From a file to a scene, and from a node's or an edit's keys to their meaning |
 //! | `models` | The model files that it names |
-//! | `parts` | Finding a model's edited parts again, after its file was exported anew |
-//! | `shapes`, `measurements`, `looks`, `hidden_points`, `space`, `ties` | Those keys, both ways |
+//! | `parts` | Finding a model's edited parts again, after the model file was re-exported |
+//! | `shapes`, `measurements`, `looks`, `hidden_points`, `space`, `ties` | Reading and writing those keys |
 //! | `write` | From a scene to a file |
 
 mod hidden_points;

@@ -14,17 +14,17 @@ use crate::formats::reading::paths::absolute;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Address, Holder, MAX_NODES, MAX_PLACED_PARTS, Model};
 
-/// The names that a node gives a table's columns. One table may be read in several ways.
+/// The column names that a node gives for a table. Two nodes may read one table with different names.
 type Columns = Option<Vec<String>>;
 
 pub(super) struct Models<'a> {
-    /// The scene file's.
+    /// The reader of the scene file itself.
     reader: &'a Reader<'a>,
-    /// Whether the scene file's version is from before a table could be refused for its columns.
+    /// Whether the scene file is older than version 5. Those versions never rejected a table for unclear columns.
     predates_columns: bool,
     by_name: FxHashMap<(String, Columns), Arc<Model>>,
     by_path: FxHashMap<(PathBuf, Columns), Arc<Model>>,
-    /// By the address of a model, once it was needed.
+    /// The part index of each model, keyed by the model's address in memory. Built on first use.
     indices: FxHashMap<usize, PartIndex>,
     pub warnings: Vec<String>,
 }
@@ -41,7 +41,8 @@ impl<'a> Models<'a> {
         }
     }
 
-    /// A small file can name a large model again and again, so the limits are checked before any node is made.
+    /// Checks the limits on nodes and parts before any node is made, since a small file can refer to a large model many
+    /// times.
     pub fn check_size(&mut self, roots: &[FileNode]) -> Parsed<()> {
         let mut nodes = 0;
         let mut parts = 0;
@@ -68,7 +69,7 @@ impl<'a> Models<'a> {
         Ok(())
     }
 
-    /// The model of a node that names one, and where the parts that the node knows are in it now.
+    /// Loads the model that a node names, and finds the current node indices of the parts that the node refers to.
     pub fn holder(&mut self, name: &str, node: &FileNode) -> Parsed<(Holder, Followed)> {
         let columns = node.columns.clone().or(self.reader.columns.map(Vec::from));
         let model = self.model(name, columns)?;
@@ -128,7 +129,8 @@ impl<'a> Models<'a> {
                 self.reader.note_files(reader.take_files());
                 Ok(model)
             }
-            // Whoever saved the scene saw the table read by position, and arranged it so.
+            // When this old scene was saved, the table's columns were read by position. The user arranged the scene
+            // around that result, so read the table the same way.
             Err(doubt) if doubt.kind == ErrorKind::UnclearColumns && columns.is_none() && self.predates_columns => {
                 self.warnings.push(format!(
                     "{}: it is read as when the scene was saved, though {}",
@@ -141,7 +143,8 @@ impl<'a> Models<'a> {
         }
     }
 
-    /// A scene file that is opened through a link names its models from where it really lies, or else from the link.
+    /// Resolves a model's path. If the scene file was opened through a symbolic link, the model is looked for beside
+    /// the link first, and then beside the real file.
     fn path(&self, name: &str) -> PathBuf {
         let beside_link = self.reader.beside(name);
         let Ok(real) = self.reader.path.canonicalize() else {

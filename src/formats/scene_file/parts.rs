@@ -1,8 +1,8 @@
-//! Finding a model's edited parts again, after its file was exported anew.
+//! Finds a model's edited parts again after the model file was re-exported.
 //!
-//! Edits name parts by number, and another export may number them otherwise. So for each number that it uses, a scene
-//! file also says what that part is known by: the names on the way to it, and its box. For edits of single instances,
-//! atoms or points, it also has a checksum of them all.
+//! Edits refer to parts by node index, and a new export may number the nodes differently. So for each index that it
+//! uses, a scene file also stores the part's path of names from the root, and its bounding box. If single instances,
+//! atoms or points were edited, it also stores a checksum of all of those in the part.
 
 use std::hash::BuildHasher;
 
@@ -16,28 +16,29 @@ use crate::formats::{Parsed, fail};
 use crate::geometry::Bounds;
 use crate::scene::{Form, Key, Model, ModelNode, Topology};
 
-/// Two boxes are the same if they differ by less than this share of their size, and the rounding of f32.
+/// Two bounding boxes match if they differ by less than this fraction of their size, plus floating-point rounding.
 const SAME_BOX: f64 = 1e-4;
 
-/// What each node of a model is known by.
+/// What identifies each node of a model: its path of names, and its bounding box.
 pub(super) struct PartIndex {
     parents: Vec<Option<u32>>,
-    /// In the model's space, at rest, with all that is under the node.
+    /// The bounding box of each node and its descendants, in model space and in the rest pose.
     boxes: Vec<Bounds>,
     path_hashes: Vec<u64>,
     by_path_hash: FxHashMap<u64, Vec<u32>>,
 }
 
-/// Where a scene file's parts are in the model as it is now.
+/// Maps the node indices in a scene file to those of the model as it is now.
 #[derive(Default)]
 pub(super) struct Followed {
     numbers: FxHashMap<u32, u32>,
-    /// By their old numbers, the parts that have another size or place than they had.
+    /// The parts that have been moved or resized, by the indices that the scene file uses.
     changed: FxHashSet<u32>,
 }
 
 impl Followed {
-    /// A part that the file knows by nothing but its number keeps that.
+    /// The current index of the node that the scene file calls `written`. If the file stores nothing else to identify
+    /// that node, the index is unchanged.
     pub fn number(&self, written: u32) -> u32 {
         self.numbers.get(&written).copied().unwrap_or(written)
     }
@@ -47,9 +48,9 @@ impl Followed {
     }
 }
 
-/// How the numbers in one scene file lead to the parts and atoms of its models.
+/// Maps the node and atom indices in one scene file to the current indices in its models.
 pub(super) struct Numbering {
-    /// By the node that holds a model.
+    /// The mapping of node indices for each model, keyed by the model's holder.
     pub followed: FxHashMap<Key, Followed>,
     version: u64,
 }
@@ -67,7 +68,8 @@ impl Numbering {
         model.renumbering.as_deref().filter(|_| self.version < 5)
     }
 
-    /// An atom's number in the model. `None` if it is no longer read as one.
+    /// The current index of the atom that the scene file calls `written`. Returns `None` if that row is no longer read
+    /// as an atom, such as a table's row of totals.
     pub fn atom(&self, model: &Model, written: u32) -> Option<u32> {
         match self.renumbering(model) {
             Some(numbers) => numbers.get(written as usize).copied().unwrap_or(Some(u32::MAX)),
@@ -115,7 +117,8 @@ impl PartIndex {
         index
     }
 
-    /// What a scene file says about a part. `names_members` is whether it edits single instances, atoms or points.
+    /// Builds the record that identifies a part in a scene file. Set `names_members` if the file refers to single
+    /// instances, atoms or points of the part, which adds their checksum.
     pub fn describe(&self, model: &Model, number: u32, names_members: bool) -> FilePart {
         let upwards = std::iter::successors(Some(number), |&node| self.parents[node as usize]);
         let mut path: Vec<_> = upwards
@@ -137,7 +140,8 @@ impl PartIndex {
         }
     }
 
-    /// Finds each of a scene file's parts, or fails with the name of the first that can't be told.
+    /// Finds each of a scene file's parts in the model. Fails with the name of the first part that is missing or
+    /// ambiguous, or whose checksum has changed.
     pub fn follow(&self, model: &Model, parts: &[FilePart]) -> Parsed<Followed> {
         let mut followed = Followed::default();
         for part in parts {
@@ -173,7 +177,7 @@ impl PartIndex {
             .fold(0, |hash, name| extend_hash(hash, name.as_deref()));
         let is_in_place = (written as usize) < self.boxes.len() && self.has_box_of(written, part);
         let Some(namesakes) = self.by_path_hash.get(&hash) else {
-            // It was only renamed.
+            // No node has this path. If the node at the old index has the same box, it was only renamed.
             return is_in_place.then_some(written);
         };
         if is_in_place && self.path_hashes[written as usize] == hash {
@@ -189,7 +193,7 @@ impl PartIndex {
         alike.next().filter(|_| alike.next().is_none())
     }
 
-    /// `None` if JSON can't hold it.
+    /// A node's bounding box, or `None` if it is empty or not finite, which JSON can't store.
     fn box_of(&self, number: u32) -> Option<Bounds> {
         Some(self.boxes[number as usize]).filter(|bounds| !bounds.is_empty() && bounds.size().is_finite())
     }
@@ -214,7 +218,8 @@ fn extend_hash(parents: u64, name: Option<&str>) -> u64 {
     FxBuildHasher.hash_one((parents, 1, name))
 }
 
-/// The box of a node's own shape, or else of its origin.
+/// The bounding box of a node's own shape and instances, in model space. Without a shape, a leaf's box is its origin,
+/// and any other node's is empty.
 fn own_box(node: &ModelNode, model_from_node: &DAffine3) -> Bounds {
     let Some(shape) = &node.shape else {
         return Bounds::of(
@@ -239,8 +244,8 @@ fn own_box(node: &ModelNode, model_from_node: &DAffine3) -> Bounds {
     boxes.fold(Bounds::EMPTY, Bounds::union)
 }
 
-/// A checksum of a node's instances, atoms or points in their order. Atoms that have residues count by their names, so
-/// that their edits hold for another conformation of the molecule.
+/// A checksum of the positions of a node's instances, atoms or points, in order. Atoms that have residues are hashed by
+/// label instead, so that their edits still apply to another conformation of the molecule.
 fn members_checksum(node: &ModelNode) -> u32 {
     let mut checksum = Crc::new();
     let mut add_place = |place: DVec3| checksum.update(place.to_array().map(f64::to_le_bytes).as_flattened());

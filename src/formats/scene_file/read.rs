@@ -1,5 +1,5 @@
-//! Reading a scene file. Its depth and version are checked before it is parsed. Its models are
-//! then read and its size is checked, and last its nodes are added, parents first.
+//! Reads a scene file. First its nesting depth and version are checked, and it is parsed. Then its models are read and
+//! its size is checked. Last, its nodes are added, parents first.
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -18,7 +18,8 @@ use crate::scene::{
     TransformOverride,
 };
 
-/// The deepest brackets. A node is an object in a list, and the positions of an edit's mesh lie six deeper.
+/// The limit on JSON nesting. Each level of nodes takes two brackets (an object in a list), and the positions of an
+/// edit's mesh lie six deeper.
 const MAX_NESTING: usize = 2 * MAX_DEPTH + 7;
 
 pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
@@ -26,12 +27,12 @@ pub(in crate::formats) fn read(reader: &Reader) -> Parsed<Scene> {
     if nesting(&json) > MAX_NESTING {
         fail!("its nodes are nested deeper than the limit of {MAX_DEPTH}");
     }
-    // The version comes first, since a newer file may have keys that this one doesn't know.
+    // Check the version first, since a newer file may have keys that this program doesn't know.
     let version = version(&json)?;
     with_deep_stack(|| build(parse(&json)?, version, reader))
 }
 
-/// How deep the brackets go, which the parser's recursion follows.
+/// The greatest nesting depth of the JSON's brackets, which is how deep the parser will recurse.
 fn nesting(json: &[u8]) -> usize {
     let mut depth = 0usize;
     let mut deepest = 0;
@@ -151,7 +152,7 @@ impl Builder<'_> {
     }
 
     fn queue(&mut self, nodes: Vec<FileNode>, parent: Option<Key>, depth: usize) {
-        // It is a stack, so siblings go onto it in reverse.
+        // `waiting` is a stack, so push siblings in reverse.
         let waiting = nodes.into_iter().rev().map(|node| Waiting { node, parent, depth });
         self.waiting.extend(waiting);
     }
@@ -255,7 +256,7 @@ impl Builder<'_> {
         };
         let node = followed.number(node);
         let atom = match edit.atom.map(|atom| self.numbering.atom(model, atom)) {
-            // It was a table's row of totals.
+            // The edited atom was a table's row of totals, which is no longer read as an atom.
             Some(None) => return Ok(()),
             atom => atom.flatten(),
         };

@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::camera_file::CameraFile;
 
-/// Version 2 adds an edit's `position`, and 3 a unit, sections, measurements and hidden points. Version 4 adds ids,
-/// sets of spheres, vertex colours and UVs, a calibrated camera, and an edit's name, colour, shape and children. Version 5
-/// adds a space, the order of ties, a table's columns, looks, and what a model's edited parts are known by.
-/// A file has the lowest version that holds it.
+/// The newest version of the scene file format. Version 2 adds an edit's `position`. Version 3 adds a unit, sections,
+/// measurements and hidden points. Version 4 adds ids, sets of spheres, vertex colours and UVs, a calibrated camera,
+/// and an edit's name, colour, shape and children. Version 5 adds `space`, `tie_order`, a table's columns, looks, and
+/// the `parts` that identify a model's edited nodes. A file is written with the lowest version that can store it.
 pub(super) const NEWEST_VERSION: u64 = 5;
 
-/// A struct that refuses unknown keys, and whose keys are all optional and left out when absent.
+/// Defines a struct that rejects unknown keys. All its keys are optional, and are not written when they are `None`.
 macro_rules! optional_keys {
     ($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty),* $(,)? }) => {
         #[derive(Default, Deserialize, Serialize)]
@@ -180,7 +180,7 @@ optional_keys!(Points {
 });
 
 impl FileNode {
-    /// The lowest version that holds this node and those under it.
+    /// The lowest format version that can store this node and its descendants.
     pub fn version_needed(&self) -> u64 {
         let edits = || self.edits.iter().flatten();
         let own = if self.columns.is_some() || self.parts.is_some() || self.look.is_some() {

@@ -1,4 +1,5 @@
-//! The shapes in a scene file, both ways. They are those that are made in code, since a model's are saved by its path.
+//! Reads and writes a scene file's inline shapes. These are the shapes made in code: a model's shapes are saved only as
+//! the path of its file.
 
 use glam::DVec3;
 
@@ -34,7 +35,7 @@ impl FileNode {
     }
 }
 
-/// `None` if it has no key.
+/// Builds the shape that the keys describe. Returns `None` if no shape key is present.
 pub(super) fn read(keys: FileShape) -> Parsed<Option<Shape>> {
     let mut shapes = Vec::new();
     if let Some(sphere) = keys.sphere {
@@ -82,7 +83,7 @@ pub(super) fn write(shape: &Shape) -> FileShape {
     let part = &shape.parts[0];
     let vertices = &part.primitives.vertices;
     let width = Some(part.material.width);
-    // JSON has no NaN, and a point that is out of range is left out just as one is.
+    // JSON has no NaN, so write an out-of-range point instead. Reading skips it just as it would skip a NaN.
     let finite = |point: DVec3| if point.is_finite() { point } else { DVec3::MAX };
     let positions = Some(
         vertices
@@ -142,7 +143,7 @@ pub(super) fn write(shape: &Shape) -> FileShape {
     keys
 }
 
-/// With zeros for a row that is not finite. `None` if there are no rows.
+/// Collects the rows, replacing any that is not finite with zeros. Returns `None` if there are no rows.
 fn finite_rows<const N: usize>(rows: impl Iterator<Item = [f32; N]>) -> Option<Vec<[f32; N]>> {
     let finite = |row: [f32; N]| {
         if row.iter().all(|value| value.is_finite()) {

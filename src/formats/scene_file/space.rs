@@ -1,4 +1,4 @@
-//! A scene's unit and up axis in a scene file. They are written only where its models would not give them again.
+//! Reads and writes a scene's unit and up axis. Each is written only if it differs from what the scene's models imply.
 
 use super::schema::FileSpace;
 use crate::formats::{Parsed, fail};
@@ -21,7 +21,7 @@ pub(super) fn write(scene: &Scene) -> Option<FileSpace> {
     })
 }
 
-/// The space of the scene's models, with what the file says in its place.
+/// Overrides `space`, which the scene's models imply, with the unit and up axis that the scene file gives.
 pub(super) fn read(written: FileSpace, mut space: Space) -> Parsed<Space> {
     if let Some(name) = written.unit {
         let Some(unit) = Unit::named(&name) else {

@@ -1,16 +1,17 @@
-//! The order in which nodes win exact ties, for a scene whose nodes were not added in the order of its file.
+//! Saves which node wins when two surfaces are at exactly the same depth. This is needed only if the scene's nodes were
+//! not added in the order in which the file is read.
 //!
-//! The nodes that have shapes are numbered through the tree. `tie_order` lists those numbers from the node that loses
-//! every tie to the one that wins them all, as runs of `[first, count]`.
+//! The nodes that have shapes are numbered in tree order. `tie_order` lists those numbers from the node that loses
+//! every tie to the one that wins them all, as runs of `[first, count]`. For example, `[[2, 1], [0, 2]]` is 2, 0, 1.
 
 use crate::scene::{Key, Origin, Tree};
 
-/// `None` if reading the file gives this order anyway.
+/// Encodes the tie order as runs. Returns `None` if reading the file gives this order anyway.
 pub(super) fn write(tree: &Tree) -> Option<Vec<[u32; 2]>> {
     let keys = shaped_nodes(tree);
     let mut order: Vec<u32> = (0..keys.len() as u32).collect();
     order.sort_by_key(|&number| tree[keys[number as usize]].tie_rank());
-    // A reader adds what is attached to a model's part only after the whole model.
+    // Nodes attached to a model's part are read after the whole model, so they may not be added in tree order.
     let is_attached =
         |key: Key| !tree[key].is_in_model() && tree.parent(key).is_some_and(|parent| tree[parent].is_in_model());
     if order.is_sorted() && !tree.keys().any(is_attached) {
@@ -20,7 +21,8 @@ pub(super) fn write(tree: &Tree) -> Option<Vec<[u32; 2]>> {
     Some(runs.map(|run| [run[0], run.len() as u32]).collect())
 }
 
-/// The nodes in the order of the runs. `None` if those don't count the nodes that there are, as after a model changed.
+/// Decodes the runs to a list of nodes. Returns `None` if the runs don't match the number of nodes with shapes, which
+/// can happen after a model file has changed.
 pub(super) fn read(runs: &[[u32; 2]], tree: &Tree) -> Option<Vec<Key>> {
     let keys = shaped_nodes(tree);
     let count: u64 = runs.iter().map(|&[_, count]| u64::from(count)).sum();
@@ -31,9 +33,9 @@ pub(super) fn read(runs: &[[u32; 2]], tree: &Tree) -> Option<Vec<Key>> {
     (!order.is_empty()).then_some(order)
 }
 
-/// The nodes with shapes, parents first. An atom has its set's rank, and is left out.
+/// The nodes with shapes, parents first. Atoms are left out, since each has the tie rank of its set of spheres.
 fn shaped_nodes(tree: &Tree) -> Vec<Key> {
-    // A model's nodes keep their order. The order in which atoms were edited is not saved, so they go by their numbers.
+    // A model's nodes keep their order. The order in which atoms were edited is not saved, so sort them by index.
     let rank = |&key: &Key| match *tree[key].origin() {
         Origin::Model { .. } => (0, 0),
         Origin::Atom(atom) => (1, atom),

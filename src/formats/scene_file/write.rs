@@ -1,4 +1,5 @@
-//! Writing a scene file. A scene's own nodes are written whole. Of a model, only its path and the overrides are.
+//! Writes a scene file. The scene's own nodes are written in full. For a model, only its path and overrides are
+//! written.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -14,7 +15,7 @@ use crate::formats::camera_file::CameraFile;
 use crate::formats::{Parsed, fail};
 use crate::scene::{Address, Entry, Flags, Holder, Key, MAX_DEPTH, Model, ObjectId, Scene, TransformOverride, Tree};
 
-/// The file for an absolute path, with one root a line.
+/// Returns the scene file's bytes, with one root node per line. `path` is the absolute path that they will be saved to.
 pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
     let writer = Writer {
         scene,
@@ -59,9 +60,9 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
 struct Writer<'a> {
     scene: &'a Scene,
     tree: &'a Tree,
-    /// By the address of a model, once it was needed.
+    /// The part index of each model, keyed by the model's address in memory. Built on first use.
     indices: RefCell<FxHashMap<usize, PartIndex>>,
-    /// The one that the file goes into.
+    /// The folder that the scene file is saved in. Model paths are written relative to it.
     folder: &'a Path,
 }
 
@@ -122,7 +123,7 @@ impl Writer<'_> {
         looks::write(&self.tree[key].look(), self.scene.columns(ObjectId::node(key)))
     }
 
-    /// What the parts of a model are known by, of those that its edits, its branch and the measurements name.
+    /// Builds the identifying record of each model part that an edit, the holder's branch or a measurement refers to.
     fn parts(&self, key: Key, holder: &Holder, edits: &[Edit]) -> Vec<FilePart> {
         // For each part, whether single instances, atoms or points of it are named.
         let mut named = BTreeMap::<u32, bool>::new();
@@ -161,7 +162,7 @@ impl Writer<'_> {
         Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    /// All that was changed inside a model, parents first.
+    /// Lists all the edits inside a model, parents first.
     fn edits(&self, key: Key, holder: &Holder, depth: usize) -> Parsed<Vec<Edit>> {
         let model = &holder.model;
         let present: FxHashMap<Address, Key> = self.tree.model_nodes(key).into_iter().collect();
@@ -192,7 +193,7 @@ impl Writer<'_> {
                 edit.get_or_insert_default().name = Some(name.into());
             }
             edits.extend(edit.map(named));
-            // An edit that names only an atom means the first node, which is all that a molecule's file has.
+            // An edit with an atom but no node refers to node 0, the only node of a molecule file.
             let is_first = address == Address::of_node(0);
             for edit in self.atom_edits(entry, depth)? {
                 edits.push(if is_first { edit } else { named(edit) });
@@ -202,7 +203,8 @@ impl Writer<'_> {
         Ok(edits)
     }
 
-    /// An edit with the id, colour, shape and children that a model's node or an atom was given; `None` if it is empty.
+    /// Adds to `edit` the id, colour, shape and children that a model's node or an atom was given. Returns `None` if
+    /// the result is empty.
     fn with_attributes(&self, edit: Option<Edit>, key: Key, depth: usize) -> Parsed<Option<Edit>> {
         let entry = &self.tree[key];
         let had_keys = edit.is_some();
@@ -211,7 +213,7 @@ impl Writer<'_> {
             id: entry.unedited().map_id,
             color: entry.color_override(),
             shape: shape.map(shapes::write).map(Box::new),
-            // The edit's own brackets count as a level.
+            // The edit's JSON object adds one more level of nesting.
             children: unless_empty(self.nodes(self.tree.children(key), depth + 2)?),
             ..edit.unwrap_or_default()
         };
@@ -257,7 +259,7 @@ fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edi
     overrides(entry, model.local(address, None))
 }
 
-/// A node's overrides as a whole transform and flags; `None` if it has none.
+/// Converts a node's overrides to an edit with a full transform and flags. Returns `None` if it has no overrides.
 fn overrides(entry: &Entry, rest: DAffine3) -> Option<Edit> {
     let mut edit = flag_keys(entry.flags(), entry.unedited().flags);
     match entry.transform_override() {
@@ -275,7 +277,7 @@ fn removal() -> Edit {
     }
 }
 
-/// The flags that differ from those that a node has unless the file says otherwise.
+/// Builds an edit with only the flags that differ from `unsaid`, the flags that the node gets if the file sets none.
 fn flag_keys(flags: Flags, unsaid: Flags) -> Edit {
     Edit {
         visible: (flags.visible != unsaid.visible).then_some(flags.visible),
@@ -285,7 +287,7 @@ fn flag_keys(flags: Flags, unsaid: Flags) -> Edit {
     }
 }
 
-/// As a translation if that is all, and else as the exact matrix.
+/// Stores a transform in an edit: as `translation` if it only translates, and otherwise as the exact `matrix`.
 fn set_transform(edit: &mut Edit, transform: DAffine3) {
     if transform.matrix3 == DMat3::IDENTITY {
         edit.translation = Some(transform.translation.to_array());
