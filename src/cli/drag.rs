@@ -1,4 +1,4 @@
-//! `truepick drag`: picks at one pixel, and moves the object as a cursor that went to other pixels would.
+//! `truepick drag`: picks an object at one pixel, and moves it as if the cursor had dragged it to other pixels.
 //!
 //! A [`Drag`] turns each cursor position into an offset in world space, and a [`Grip`] applies that to the scene.
 
@@ -33,7 +33,7 @@ enum Mode {
     Z,
     /// Where the cursor's ray meets the rest of the scene
     Surface,
-    /// On the cursor's ray, in the plane at right angles to the world's Y axis
+    /// On the cursor's ray, in the plane perpendicular to the world's Y axis
     Ground,
 }
 
@@ -62,10 +62,10 @@ pub struct Arguments {
     /// Where the grabbed point goes
     #[arg(long, value_enum, default_value = "distance")]
     mode: Mode,
-    /// Round each world component of the move to a multiple of this
+    /// Round the move's world x, y and z to multiples of this step
     #[arg(long, value_name = "STEP", allow_hyphen_values = true)]
     grid: Option<f64>,
-    /// Move the ancestor with this name, and not only what was picked
+    /// Move the picked object's ancestor with this name, instead of only the picked object
     #[arg(long, value_name = "NAME")]
     node: Option<String>,
     /// Save the result, in any format that `truepick save` writes
@@ -79,7 +79,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { mut scene, view } = arguments.input.open()?;
-    // Saving spares the scene's own files.
+    // Only the camera file needs protecting from overwriting here. `Scene::save` protects the scene's own files.
     claim(
         &mut arguments.input.flags.sparing_camera(Outputs::default()),
         &arguments.output,
@@ -95,7 +95,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     };
     let grip = Grip::new(&scene, [object])?;
 
-    // A failure to print is held back, so that the file is saved even if nobody reads the lines.
+    // Return a printing error only at the end, so that the file is saved even if standard output is closed.
     let mut printed = Ok(());
     for &cursor in &arguments.to {
         let offset = grip.follow(&mut scene, &mut drag, cursor.as_dvec2() + TO_PIXEL_CENTER)?;
@@ -138,7 +138,7 @@ fn node_above(scene: &Scene, picked: ObjectId, name: &str) -> Result<ObjectId, F
         let Some(description) = scene.describe(object) else {
             continue;
         };
-        // An instance or atom has its node's name, and the name means the node.
+        // An instance or atom shares its node's name, but `--node` means the node itself.
         let is_node = description.instance.is_none() && description.atom.is_none();
         if is_node && description.name.as_deref() == Some(name) {
             return Ok(object);
@@ -158,7 +158,7 @@ struct Step {
     offset: DVec3,
     /// Where the grabbed point was.
     grab: DVec3,
-    /// Where it is now.
+    /// Where the grabbed point is now.
     drop: DVec3,
 }
 

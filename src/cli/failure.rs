@@ -9,15 +9,15 @@ use std::process::ExitCode;
 use crate::error::{Error, ErrorKind};
 
 pub enum Failure {
-    /// Whoever read the output has had enough.
+    /// Standard output was closed by its reader, as `head` does. This is not an error.
     PipeClosed,
-    /// The answer is no: a disagreement, or nothing that may be moved.
+    /// The command ran, but its result is negative: for example a disagreement, or nothing that may be moved.
     Negative(String),
     /// Bad usage or input. The message names the file or flag.
     Input(String),
-    /// Bad input of one kind: a table whose columns are in doubt. The viewer asks for them instead.
+    /// A table's columns could not be identified. This is bad input, but the viewer asks the user for them instead.
     UnclearColumns(String),
-    /// There is no usable Vulkan device or display, or the device was lost or full.
+    /// There is no usable Vulkan device or display, or the device was lost or ran out of memory.
     Device(String),
 }
 
@@ -36,7 +36,7 @@ impl Failure {
         }
     }
 
-    /// The status that docs/cli.md gives for it.
+    /// The exit status for this failure, as listed in docs/cli.md.
     pub fn exit_status(&self) -> ExitCode {
         match self {
             Self::PipeClosed => ExitCode::SUCCESS,
@@ -61,7 +61,7 @@ impl From<Error> for Failure {
     }
 }
 
-/// Names the flag in the message about a bad value.
+/// Returns an error converter that puts the flag's name in front of a message about an invalid value.
 pub fn in_flag(flag: &str) -> impl Fn(Error) -> Failure {
     move |error| match error {
         Error::Invalid { message: cause, .. } => Failure::Input(format!("{flag}: {cause}")),

@@ -9,12 +9,13 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 use super::failure::Failure;
 use super::output::note;
 
-/// The output for a flag, if that was given.
+/// Reserves the output path of a flag, if the flag was given. Fails if the path is an input or is already reserved, or
+/// if its folder does not exist.
 pub fn claim(outputs: &mut Outputs, path: &Option<PathBuf>) -> Result<Option<Output>, Failure> {
     Ok(path.as_ref().map(|path| outputs.claim(path)).transpose()?)
 }
 
-/// Saves a scene. What the format could not hold is a warning, and is also returned.
+/// Saves a scene. Whatever the format could not store is printed as warnings, and also returned.
 pub fn save_scene(scene: &Scene, path: &Path) -> Result<Vec<String>, Failure> {
     let lost = scene.save(path)?;
     for sentence in &lost {

@@ -1,6 +1,6 @@
 //! The flags that the commands share, and the scene, view and picker that they make.
 //!
-//! Every command that draws takes [`ViewFlags`]. Those with no window take them inside a [`SceneInput`].
+//! Every command that draws takes [`ViewFlags`]. Commands without a window take them inside a [`SceneInput`].
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -21,15 +21,15 @@ use super::parse;
 pub const DEMO: &str = "demo";
 /// A load that is quicker than this shows no progress bar, which would only flicker.
 const PROGRESS_DELAY: Duration = Duration::from_millis(200);
-/// The bar counts in whole steps. These are finer than any terminal is wide.
+/// The progress bar counts in whole steps. This is more steps than any terminal has columns.
 const PROGRESS_STEPS: u64 = 1000;
 const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Method {
-    /// Through the Vulkan ID buffer, then confirmed and proved nearest
+    /// Read the Vulkan ID buffer, then confirm the hit with a ray and prove that nothing is nearer
     Id,
-    /// By the analytic ray cast alone; needs no Vulkan
+    /// Use only the analytic ray cast; needs no Vulkan
     Ray,
 }
 
@@ -45,7 +45,8 @@ pub struct ViewFlags {
     /// A table's columns in order, such as id,y,x,z,code [default: as its header says]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Option<Vec<String>>,
-    /// What the coordinates are in, such as mm or inch; it converts nothing but exports [default: as the files say]
+    /// The unit of the coordinates, such as mm or inch; moves nothing, but exports and joined files are converted by it
+    /// [default: as the files say]
     #[arg(long)]
     unit: Option<String>,
     /// Pose the first animation at this time
@@ -54,7 +55,7 @@ pub struct ViewFlags {
     /// A section plane that keeps Ax+By+Cz+D >= 0; up to six [default: a scene file's own]
     #[arg(long, value_name = "A,B,C,D", allow_hyphen_values = true, value_parser = parse::plane)]
     clip: Vec<Plane>,
-    /// Close each cut through a solid with a face
+    /// Cap the solids that a section plane cuts, so that each cut is closed by a face
     #[arg(long)]
     cap: bool,
     /// Let picks pass through anything transparent
@@ -73,7 +74,7 @@ impl ViewFlags {
         self.given_size.unwrap_or(DEFAULT_SIZE)
     }
 
-    /// The files as one scene; the demo if there are none.
+    /// Opens and merges the files, or the demo if there are none, and applies the flags to the scene.
     pub fn scene(&self, paths: &[PathBuf]) -> Result<Scene, Failure> {
         let mut scene = self.open_merged(paths)?;
         if self.time.is_some() {
@@ -99,7 +100,7 @@ impl ViewFlags {
         }
     }
 
-    /// The same outputs, which then also spare the camera file.
+    /// Adds the camera file, if there is one, to the inputs that `outputs` refuses to overwrite.
     pub fn sparing_camera(&self, mut outputs: Outputs) -> Outputs {
         if let Some(camera) = &self.camera {
             outputs.spare(camera);
@@ -118,7 +119,7 @@ impl ViewFlags {
         options
     }
 
-    /// A picker on a device that can draw this size.
+    /// Creates a picker. Fails if the device can't draw an image as large as `--size`.
     pub fn picker(&self) -> Result<Picker, Failure> {
         let picker = Picker::new(self.options()).map_err(in_flag("--device"))?;
         let device = picker.device();
@@ -158,7 +159,7 @@ impl SceneInput {
         let given_camera = self.flags.camera()?;
         let mut scene = self.scene()?;
         let camera = given_camera.unwrap_or_else(|| scene.default_camera(size));
-        // A scene that is saved would otherwise be framed anew around what was moved.
+        // Store the camera in the scene. Otherwise a saved scene would be reframed around the moved objects.
         let camera_to_save = scene.camera().unwrap_or(camera);
         scene.set_camera(Some(camera_to_save));
         let view = camera.view(size)?;
@@ -175,7 +176,7 @@ impl ViewFlags {
         for path in paths.iter().skip(1) {
             let other = self.open_one(path)?;
             scene.try_merge(other).map_err(|error| Failure::in_file(path, error))?;
-            // The first file's camera need not show the others.
+            // The first file's camera may not show the other files.
             scene.set_camera(None);
         }
         Ok(scene)

@@ -1,4 +1,4 @@
-//! `truepick measure`: the faces or edges under one to four pixels, and the figures between them.
+//! `truepick measure`: reports the faces or edges under one to four pixels, and the distances and angles between them.
 
 use crate::geometry::{Feature, FeatureKind};
 use crate::measure::{Gauge, Reading};
@@ -18,23 +18,23 @@ const MAX_PICKS: usize = 4;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Ends {
-    /// The picked points; with --snap vertex, a sphere's is its centre
+    /// The picked points; with --snap vertex, a sphere's point is its centre
     Points,
-    /// Parallel planes or axes, and else centres
+    /// The features' planes or axes if they are parallel, otherwise their centres
     Features,
-    /// The two surfaces, where they come nearest
+    /// The closest points of the two objects' surfaces
     Objects,
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A pixel; one to four
+    /// A pixel to pick; give one to four
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = parse::pixel, required = true)]
     at: Vec<IVec2>,
-    /// What the distance of two picks is taken between
+    /// What to measure the distance between, when there are two picks
     #[arg(long, value_enum, default_value = "points")]
     between: Ends,
-    /// Move each point to a visible vertex or edge within 8 pixels. On an edge, the feature is that edge
+    /// Snap each point to a visible vertex or edge within 8 pixels. A point snapped to an edge measures that edge
     #[arg(long, value_enum)]
     snap: Option<SnapTarget>,
     #[command(flatten)]

@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | `view`, `pick`, `drag`, `select`, `measure`, `validate`, `render`, `save`, `info`, `devices` | One command each |
 //! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
-//! | `parse` | The values of flags |
+//! | `parse` | Parsing the values of flags |
 //! | `records` | Objects and hits as JSON, and as text for people |
 //! | `output`, `files` | Writing to the terminal, and to files |
 //! | `failure` | Why a command ends early |
@@ -78,7 +78,7 @@ enum Command {
     Measure(measure::Arguments),
     /// Compare the ID buffer with the ray cast at every pixel
     Validate(validate::Arguments),
-    /// Write the picture, and id and depth maps
+    /// Write a shaded image, and id and depth maps
     Render(render::Arguments),
     /// Join files and save them in any format; needs no Vulkan
     Save(save::Arguments),

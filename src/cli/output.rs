@@ -1,6 +1,6 @@
 //! Standard output, for results, and standard error, for warnings and errors.
 //!
-//! Lines hold names from files that anyone may have written, so each is escaped before it reaches the terminal.
+//! Lines can contain names from untrusted files, so each line is escaped before it reaches the terminal.
 
 use std::io::{ErrorKind, Write};
 
@@ -10,13 +10,13 @@ use super::failure::Failure;
 
 #[derive(clap::Args)]
 pub struct Format {
-    /// Print one JSON object a line
+    /// Print one JSON object per line
     #[arg(long)]
     json: bool,
 }
 
 impl Format {
-    /// Prints a result as JSON, or as lines for people. Only the form that is printed is made.
+    /// Prints a result as JSON, or as human-readable lines. Only the closure for the chosen form is called.
     pub fn print(&self, record: impl FnOnce() -> Value, text: impl FnOnce() -> Vec<String>) -> Result<(), Failure> {
         if self.json {
             return print(&record().to_string());
@@ -28,7 +28,7 @@ impl Format {
     }
 }
 
-/// One line on standard output.
+/// Prints one escaped line to standard output.
 pub fn print(line: &str) -> Result<(), Failure> {
     match writeln!(std::io::stdout(), "{}", escape(line)) {
         Ok(()) => Ok(()),
@@ -37,18 +37,18 @@ pub fn print(line: &str) -> Result<(), Failure> {
     }
 }
 
-/// One line on standard error.
+/// Prints one escaped line to standard error, after the program's name.
 pub fn note(message: &str) {
-    // There is nowhere left to report a failure of this.
+    // If writing to standard error fails, there is nowhere left to report that.
     _ = writeln!(std::io::stderr(), "truepick: {}", escape(message));
 }
 
-/// A line in which no name from a file can act on the terminal.
+/// Escapes control and text-direction characters, so that a name from a file can't manipulate the terminal.
 fn escape(line: &str) -> String {
     let mut escaped = String::with_capacity(line.len());
     for character in line.chars() {
         if character.is_control() || changes_text_direction(character) {
-            // JSON's own escape, so that a line of JSON stays one.
+            // Use JSON's escape syntax, so that a line of JSON stays valid.
             escaped += &format!("\\u{:04x}", u32::from(character));
         } else {
             escaped.push(character);
@@ -57,7 +57,7 @@ fn escape(line: &str) -> String {
     escaped
 }
 
-/// Whether it is one of Unicode's bidirectional embeddings, overrides and isolates.
+/// Whether a character is one of Unicode's bidirectional embeddings, overrides and isolates.
 fn changes_text_direction(character: char) -> bool {
     matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -1,4 +1,4 @@
-//! The values of flags, from their text. clap puts the flag's name in front of an error from here.
+//! Parsers for the values of flags. clap puts the flag's name in front of an error from here.
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::geometry::{Plane, Region, View};
 use glam::{DVec2, DVec3, IVec2, UVec2};
 
-/// From a pixel's coordinates to its centre, on each axis.
+/// The offset from a pixel's integer coordinates to its centre, on each axis.
 pub const TO_PIXEL_CENTER: f64 = 0.5;
 
 /// Exactly `N` numbers, with commas or spaces between them.
@@ -28,7 +28,7 @@ fn expected_numbers<T: FromStr>(count: usize) -> String {
     format!("expected {count} {kind} with commas between them")
 }
 
-/// `X,Y`, which may lie outside the image.
+/// Parses a pixel, `X,Y`, which may lie outside the image.
 pub fn pixel(text: &str) -> Result<IVec2, String> {
     numbers(text).map(IVec2::from)
 }
@@ -47,7 +47,7 @@ pub fn require_inside(view: &View, pixel: IVec2) -> Result<UVec2, String> {
     ))
 }
 
-/// `WxH`.
+/// Parses an image size, `WxH`.
 pub fn size(text: &str) -> Result<UVec2, String> {
     match numbers::<u32, 2>(&text.replace(['x', 'X'], ",")) {
         Ok([width, height]) if width > 0 && height > 0 => Ok(UVec2::new(width, height)),
@@ -55,7 +55,7 @@ pub fn size(text: &str) -> Result<UVec2, String> {
     }
 }
 
-/// `A,B,C,D`.
+/// Parses a plane's coefficients, `A,B,C,D`.
 pub fn plane(text: &str) -> Result<Plane, String> {
     let [a, b, c, offset] = numbers(text)?;
     Ok(Plane {
@@ -64,7 +64,7 @@ pub fn plane(text: &str) -> Result<Plane, String> {
     })
 }
 
-/// `X0,Y0,X1,Y1`.
+/// Parses a rectangle's opposite corners, `X0,Y0,X1,Y1`.
 pub fn rect(text: &str) -> Result<Region, String> {
     let [x0, y0, x1, y1] = numbers::<i32, 4>(text)?;
     Ok(Region::rect([x0, y0], [x1, y1]))

@@ -1,6 +1,6 @@
-//! `truepick pick`: says what is at each of some pixels.
+//! `truepick pick`: reports what is at each of the given pixels.
 //!
-//! The answer comes through the ID buffer, or from the ray cast for `--method ray` and `--all`. Only the first opens a
+//! The answer comes from the ID buffer, or from the ray cast for `--method ray` and `--all`. The ray cast opens no
 //! Vulkan device.
 
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ use super::output::Format;
 use super::parse;
 use super::records::{Found, nearer_json};
 
-/// From this many pixels on, one whole id image costs less than redrawing each.
+/// With at least this many pixels, capturing one whole id image is cheaper than drawing each pixel separately.
 const CAPTURE_THRESHOLD: usize = 2000;
 /// How far `--snap` reaches without `--radius`, in pixels.
 pub const SNAP_RADIUS: f64 = 8.0;
@@ -50,7 +50,7 @@ pub struct Arguments {
         conflicts_with = "pixels"
     )]
     at: Vec<IVec2>,
-    /// A table with a pixel in each row: "x y", "x,y", or any columns under a header that names x and y
+    /// A table with one pixel per row: "x y", "x,y", or any columns if a header names x and y
     #[arg(long, value_name = "FILE")]
     pixels: Option<PathBuf>,
     /// How to pick
@@ -65,7 +65,7 @@ pub struct Arguments {
     /// Confirm what was drawn, and skip the proof that nothing is nearer
     #[arg(long)]
     quick: bool,
-    /// List every surface that the ray crosses, near to far; always analytic
+    /// List every surface that the ray crosses, near to far; always uses the ray cast
     #[arg(long, conflicts_with_all = ["radius", "snap"])]
     all: bool,
     #[command(flatten)]
@@ -129,7 +129,8 @@ impl Arguments {
         let Some(found) = ask(picker.as_deref_mut(), scene, view, self.query(pixel))? else {
             return Ok(None);
         };
-        // The default radius is for snapping alone, so a hit that it reached and that did not snap is no answer.
+        // The default radius is only for snapping. If it found a hit at another pixel and that hit did not snap, pick
+        // again at the exact pixel.
         let used_default_radius = self.radius.is_none() && found.hit.pixel != Some(pixel);
         if used_default_radius && found.hit.snap.is_none() {
             return ask(picker, scene, view, self.with_quick(Query::at(pixel)));
@@ -155,7 +156,7 @@ impl Arguments {
     }
 }
 
-/// The answer through the picker, or without one by the ray cast.
+/// Runs a query on the picker, or by the ray cast if there is no picker.
 fn ask(picker: Option<&mut Picker>, scene: &Scene, view: &View, query: Query) -> crate::error::Result<Option<Found>> {
     match picker {
         Some(picker) => Ok(picker.query(scene, view, query)?.map(Found::from)),
@@ -177,7 +178,7 @@ fn print_crossings(format: &Format, scene: &Scene, pixel: UVec2, hits: &[Hit]) -
     )
 }
 
-/// The record of `--all`, from hits that run near to far.
+/// Builds the JSON record for `--all`. `hits` must be sorted from near to far.
 fn crossings_json(scene: &Scene, pixel: UVec2, hits: &[Hit]) -> Value {
     let mut records = Vec::new();
     for (index, &hit) in hits.iter().enumerate() {

@@ -7,11 +7,11 @@ use crate::scene::{ObjectId, PointValue, Scene};
 use glam::{DAffine3, DMat4, DVec3};
 use serde_json::{Value, json};
 
-/// A hit, and how it is known.
+/// A hit, from either the ID buffer or the ray cast.
 #[derive(Clone, Copy)]
 pub struct Found {
     pub hit: Hit,
-    /// Its pick if it came through the ID buffer; `None` if it came from the ray cast.
+    /// The pick, if the hit came from the ID buffer; `None` if it came from the ray cast.
     pick: Option<Pick>,
 }
 
@@ -35,7 +35,7 @@ impl Found {
         let Self { hit, pick } = self;
         let nearest = match pick {
             Some(pick) => pick.nearest,
-            // A ray cast finds the nearest by its nature.
+            // A ray cast always finds the nearest hit.
             None => Some(true),
         };
         let nearer = pick.and_then(|pick| pick.nearer);
@@ -62,7 +62,7 @@ impl Found {
         record
     }
 
-    /// A line that begins with `prefix`, and indented lines under it.
+    /// Formats the hit as a heading that begins with `prefix`, and indented lines under it.
     pub fn text(&self, scene: &Scene, prefix: &str) -> Vec<String> {
         let hit = &self.hit;
         let mut heading = format!("{prefix}{}", object_text(scene, hit.object));
@@ -94,7 +94,7 @@ impl Found {
     }
 }
 
-/// A hit's primitive if that is a triangle, which alone has barycentric coordinates.
+/// The hit's primitive index, if it hit a triangle. Only triangle hits have barycentric coordinates.
 fn triangle(hit: &Hit) -> Option<u32> {
     if hit.barycentric.is_some() { hit.primitive } else { None }
 }
@@ -104,7 +104,7 @@ fn values<'a>(scene: &'a Scene, hit: &Hit) -> Vec<(&'a str, PointValue<'a>)> {
         .map_or(Vec::new(), |point| scene.point_values(hit.object, point))
 }
 
-/// An object, or null if there are none.
+/// A point's values as a JSON object, or null if it has none.
 fn values_json(values: &[(&str, PointValue)]) -> Value {
     let mut record = Value::Null;
     for &(name, value) in values {
@@ -176,13 +176,14 @@ pub fn object_json(scene: &Scene, object: ObjectId) -> Value {
     })
 }
 
-/// The named ancestors and the label, with the numbers that tell namesakes apart.
+/// Formats an object as its named ancestors and its label, followed by the node, instance and atom indices that
+/// distinguish objects with the same name.
 pub fn object_text(scene: &Scene, object: ObjectId) -> String {
     let Some(description) = scene.describe(object) else {
         return "unknown".into();
     };
     let mut ancestors = description.path;
-    // The path ends with the object itself, for which the label stands. An atom's ends with its molecule.
+    // The path ends with the object itself, which the label replaces. An atom's path ends with its molecule instead.
     if description.atom.is_none() {
         ancestors.pop();
     }
@@ -204,7 +205,7 @@ pub fn object_text(scene: &Scene, object: ObjectId) -> String {
     text
 }
 
-/// Sixteen numbers, column-major, or null.
+/// A transform as 16 numbers in column-major order, or null for `None`.
 pub fn matrix_json(transform: Option<DAffine3>) -> Value {
     json!(transform.map(|transform| DMat4::from(transform).to_cols_array()))
 }
@@ -219,11 +220,11 @@ pub fn place_text(scene: &Scene, point: DVec3) -> String {
     }
 }
 
-/// Six decimals, or six digits where those would show too few.
+/// Formats a point with six decimals, or with more if its largest coordinate needs them for six significant digits.
 pub fn point_text(point: DVec3) -> String {
-    /// About as many as the f32 coordinates in a file have.
+    /// Roughly the number of significant digits in a file's f32 coordinates.
     const DIGITS: f64 = 6.0;
-    /// Keeps the line readable for a point that is all but zero.
+    /// Keeps the line readable for a point that is almost zero.
     const MAX_DECIMALS: f64 = 24.0;
 
     let largest = point.abs().max_element();

@@ -1,4 +1,4 @@
-//! `truepick render`: writes the lit picture, and maps of what the ray meets first at each pixel.
+//! `truepick render`: writes the shaded image, and maps of what the ray hits first at each pixel.
 //!
 //! The maps are made even if only the picture is wanted, since the summary counts the objects in them.
 
@@ -21,7 +21,7 @@ use super::records::object_json;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("files").required(true).multiple(true))]
 pub struct Arguments {
-    /// The lit picture
+    /// The shaded image
     #[arg(long, value_name = "FILE.png", value_parser = parse::output_path(&["png"]), group = "files")]
     color: Option<PathBuf>,
     /// Each pixel's id as uint32, height x width; 0 is the background
@@ -30,7 +30,7 @@ pub struct Arguments {
     /// Each pixel's view depth as float32; infinity is the background
     #[arg(long, value_name = "FILE.npy", group = "files")]
     depth: Option<PathBuf>,
-    /// Each pixel's triangle as int32; -1 is the background, or no triangle
+    /// Each pixel's triangle index as int32; -1 is the background, or a primitive that is not a triangle
     #[arg(long, value_name = "FILE.npy", group = "files")]
     triangles: Option<PathBuf>,
     /// Each pixel's world point as float64, height x width x 3; NaN is the background
@@ -42,10 +42,10 @@ pub struct Arguments {
     /// Each pixel's verdict as uint8: 0 background, 1 confirmed, 2 edge, 3 refuted
     #[arg(long, value_name = "FILE.npy", group = "files")]
     verdicts: Option<PathBuf>,
-    /// The object of each id in the image
+    /// A legend that maps each id in the image to its object
     #[arg(long, value_name = "FILE.json", group = "files")]
     legend: Option<PathBuf>,
-    /// How the maps are made; the picture always needs Vulkan
+    /// How the maps are made; --color always needs Vulkan
     #[arg(long, value_enum, default_value = "id")]
     method: Method,
     #[command(flatten)]
@@ -89,7 +89,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     printed
 }
 
-/// Those of the outputs that were asked for.
+/// The output files. Each is `None` if it was not asked for.
 struct Files {
     color: Option<Output>,
     ids: Option<Output>,

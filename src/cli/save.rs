@@ -17,7 +17,7 @@ pub struct Arguments {
     /// Scene files, model files, or the word demo
     #[arg(value_name = "SCENE", required = true)]
     scenes: Vec<PathBuf>,
-    /// A scene file (.json), .glb, for a slicer .stl or .3mf, or for points .las, .laz, .ply or .csv
+    /// The file to write: a scene file (.json), .glb, .stl or .3mf for a slicer, or .las, .laz, .ply or .csv for points
     #[arg(long, value_name = "FILE", value_parser = parse::output_path(Scene::SAVED_EXTENSIONS))]
     output: PathBuf,
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Arguments { output, flags, .. } = &arguments;
-    // Saving spares the scene's own files.
+    // Only the camera file needs protecting from overwriting here. `Scene::save` protects the scene's own files.
     flags.sparing_camera(Outputs::default()).claim(output)?;
     let mut scene = flags.scene(&arguments.scenes)?;
     if let Some(camera) = flags.camera()? {

@@ -13,10 +13,10 @@ use super::records::{object_json, object_text};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("region").required(true))]
 pub struct Arguments {
-    /// A rectangle of pixels, with both corners
+    /// A rectangle of pixels, including both corners
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = parse::rect, group = "region")]
     rect: Option<Region>,
-    /// A polygon through pixels
+    /// A polygon whose corners are these pixels
     #[arg(
         long,
         value_name = "\"X,Y X,Y X,Y ...\"",
@@ -25,7 +25,7 @@ pub struct Arguments {
         group = "region"
     )]
     lasso: Option<Region>,
-    /// Also list hidden objects whose true surface reaches into the region; needs no Vulkan
+    /// Also list occluded objects whose surface reaches into the region; needs no Vulkan
     #[arg(long)]
     through: bool,
     #[command(flatten)]

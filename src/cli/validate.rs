@@ -1,6 +1,6 @@
 //! `truepick validate`: compares the ID buffer with the ray cast at every pixel.
 //!
-//! It prints the counts either way, and fails if any pixel disagrees.
+//! The command always prints the counts, and fails if any pixel disagrees.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ use super::parse;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Write the difference image: grey agrees, amber is edge, red disagrees
+    /// Write a difference image: grey pixels agree, amber ones have the verdict "edge", and red ones disagree
     #[arg(long, value_name = "FILE.png", value_parser = parse::output_path(&["png"]))]
     image: Option<PathBuf>,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let printed = arguments
         .format
         .print(|| audit_json(&audit, device), || audit_text(&audit, device));
-    // A disagreement decides the exit status even if nobody reads the lines.
+    // A disagreement decides the exit status, even if printing failed because the pipe was closed.
     if audit.disagree > 0 {
         let message = format!("the ID buffer and the ray cast disagree at {} pixels", audit.disagree);
         return Err(Failure::Negative(message));

@@ -32,7 +32,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let flags = &arguments.flags;
     let mut settings = Settings {
         size: flags.size(),
-        // Scripts that drive a bare window count on its pixels.
+        // Scripts that drive a bare window rely on its exact size in physical pixels.
         size_is_logical: flags.given_size.is_none() && !arguments.bare,
         camera: flags.camera()?,
         bare: arguments.bare,
@@ -41,7 +41,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     };
     let files = arguments.scenes.iter().filter(|&path| path != DEMO).cloned().collect();
     let scene = match flags.scene(&arguments.scenes) {
-        // A script can't answer the dialog.
+        // The viewer asks for the columns in a dialog, except with `--bare`, since a script can't answer it.
         Err(Failure::UnclearColumns(message)) if !arguments.bare => {
             note(&message);
             settings.files_to_open = files;
@@ -55,7 +55,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
 
     viewer::run(scene, settings, |scene, event| {
         if arguments.events {
-            // A reader that has gone must not cost the user's edits.
+            // Ignore printing errors: a closed pipe must not end the viewer and lose the user's edits.
             _ = print(&event_json(scene, event).to_string());
         }
     })?;
