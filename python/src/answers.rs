@@ -10,12 +10,12 @@ use truepick::Verdict;
 
 use crate::arrays::shaped;
 
-/// A place on an object, with its verdict.
+/// A point where a pick hit an object, with the pick's verdict.
 #[pyclass(frozen, module = "truepick")]
 pub struct Hit {
     hit: truepick::Hit,
     verdict: Verdict,
-    /// What a person would call the object.
+    /// The object's human-readable name.
     #[pyo3(get)]
     label: Option<String>,
 }
@@ -29,7 +29,7 @@ impl Hit {
 
 #[pymethods]
 impl Hit {
-    /// What was hit.
+    /// The object that was hit, as the integer that the scene's methods take.
     #[getter]
     fn object(&self) -> u128 {
         self.hit.object.to_bits()
@@ -47,7 +47,7 @@ impl Hit {
         self.hit.pixel.map(Into::into)
     }
 
-    /// In world space.
+    /// The hit point, in world space.
     #[getter]
     fn point(&self, py: Python) -> PyResult<Py<PyAny>> {
         shaped(py, self.hit.point.to_array().into(), &[3])
@@ -59,19 +59,20 @@ impl Hit {
         shaped(py, self.hit.normal.to_array().into(), &[3])
     }
 
-    /// Along the ray.
+    /// The distance along the ray to the hit point.
     #[getter]
     fn distance(&self) -> f64 {
         self.hit.distance
     }
 
-    /// "confirmed", "edge" or "refuted". A ray's hit is exact, and counts as confirmed.
+    /// The pick's verdict: "confirmed", "edge" or "refuted". A hit from the "ray" method is exact, and counts as
+    /// confirmed.
     #[getter]
     fn verdict(&self) -> String {
         self.verdict.to_string()
     }
 
-    /// Why it was refuted, if it was.
+    /// Why the pick was refuted, or None if it was not.
     #[getter]
     fn reason(&self) -> Option<String> {
         match self.verdict {
@@ -86,16 +87,17 @@ impl Hit {
     }
 }
 
-/// Arrays of height x width, or with an entry for each ray.
+/// What each pixel or ray hits first. The arrays are height x width, or have one entry per ray from `Scene.cast_rays`.
 #[pyclass(frozen, module = "truepick")]
 pub struct Maps {
-    /// uint32; 0 is the background.
+    /// Object ids as uint32; 0 is the background.
     #[pyo3(get)]
     ids: Py<PyAny>,
-    /// float32, along the camera's z axis; infinity is the background.
+    /// Depths along the camera's z axis as float32; infinity is the background. From `Scene.cast_rays`, these are
+    /// distances along the rays.
     #[pyo3(get)]
     depth: Py<PyAny>,
-    /// From each id that occurs to its object.
+    /// A dict from each id that occurs in `ids` to its object.
     #[pyo3(get)]
     legend: Py<PyDict>,
     triangles: Layer,
@@ -104,7 +106,7 @@ pub struct Maps {
     verdicts: Layer,
 }
 
-/// `None` if it was not asked for.
+/// An optional map. Holds `None` if the caller did not ask for it.
 struct Layer(Option<Py<PyAny>>);
 
 impl Layer {
@@ -137,32 +139,32 @@ impl Maps {
 
 #[pymethods]
 impl Maps {
-    /// int32; -1 is the background, or what is no triangle.
+    /// Triangle indices as int32; -1 is the background, or a primitive that is not a triangle.
     #[getter]
     fn triangles(&self) -> PyResult<&Py<PyAny>> {
         self.triangles.get("triangles")
     }
 
-    /// float64 x 3, in world space; NaN is the background.
+    /// Hit points in world space as float64 x 3; NaN is the background.
     #[getter]
     fn points(&self) -> PyResult<&Py<PyAny>> {
         self.points.get("points")
     }
 
-    /// float32 x 3, in world space and facing the ray; NaN is the background.
+    /// Normals in world space, facing the ray, as float32 x 3; NaN is the background.
     #[getter]
     fn normals(&self) -> PyResult<&Py<PyAny>> {
         self.normals.get("normals")
     }
 
-    /// uint8: 0 background, 1 confirmed, 2 edge, 3 refuted.
+    /// Verdicts as uint8: 0 background, 1 confirmed, 2 edge, 3 refuted.
     #[getter]
     fn verdicts(&self) -> PyResult<&Py<PyAny>> {
         self.verdicts.get("verdicts")
     }
 }
 
-/// How the ID buffer and the ray cast compare, in pixels. agree + edge + disagree = pixels.
+/// Pixel counts from comparing the ID buffer with the ray cast. agree + edge + disagree = pixels.
 #[pyclass(frozen, get_all, module = "truepick")]
 pub struct Audit {
     pixels: usize,

@@ -1,4 +1,4 @@
-//! Between NumPy's arrays and the library's vectors. An argument may be anything that NumPy makes an array of.
+//! Converts between NumPy arrays and the library's vectors. An argument may be anything that `numpy.asarray` accepts.
 //!
 //! Arguments are copied, so that they may be read with the GIL released. Matrices are indexed by row and then column.
 
@@ -17,7 +17,7 @@ fn as_array<'py>(values: &Like<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
         .cast_into()?)
 }
 
-/// The numbers in row order, if the array has this shape. `None` in it is any length.
+/// Copies an array's numbers in row-major order. Fails unless the array has this shape, where `None` allows any length.
 fn numbers<T: Element + Copy>(values: &Like, name: &str, shape: &[Option<usize>]) -> PyResult<Vec<T>> {
     let py = values.py();
     let array = as_array(values)?;
@@ -59,7 +59,7 @@ pub fn points_f32(values: &Like, name: &str) -> PyResult<Vec<[f32; 3]>> {
     rows_of_three(values, name)
 }
 
-/// One point for each of `count` things, or one for all.
+/// Reads `count` points from a `count` × 3 array, or repeats a single point `count` times.
 pub fn points_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<[f64; 3]>> {
     if as_array(values)?.ndim() == 1 {
         return Ok(vec![vector(values, name)?.into(); count]);
@@ -67,7 +67,7 @@ pub fn points_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<[f64;
     Ok(numbers(values, name, &[Some(count), Some(3)])?.as_chunks().0.to_vec())
 }
 
-/// The same for numbers.
+/// Reads `count` numbers from an array of that length, or repeats a single number `count` times.
 pub fn numbers_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<f64>> {
     if as_array(values)?.ndim() == 0 {
         return Ok(vec![values.extract()?; count]);
@@ -91,7 +91,7 @@ pub fn matrix3(values: &Like, name: &str) -> PyResult<DMat3> {
     Ok(DMat3::from_cols_slice(&numbers(values, name, &[Some(3), Some(3)])?).transpose())
 }
 
-/// From 4 × 4, or from its first three rows.
+/// Reads a pose from a 4 × 4 matrix, or from a 3 × 4 one that has its first three rows.
 pub fn pose(values: &Like, name: &str) -> PyResult<DMat4> {
     let rows = if as_array(values)?.shape() == [3, 4] { 3 } else { 4 };
     let mut numbers = numbers(values, name, &[Some(rows), Some(4)])?;
@@ -105,7 +105,7 @@ pub fn pose(values: &Like, name: &str) -> PyResult<DMat4> {
     Ok(pose)
 }
 
-/// An array that owns these numbers, with no copy.
+/// Moves the numbers into a NumPy array of this shape, without copying them.
 pub fn shaped<T: Element>(py: Python, numbers: Vec<T>, shape: &[usize]) -> PyResult<Py<PyAny>> {
     Ok(PyArray1::from_vec(py, numbers).reshape(shape)?.into_any().unbind())
 }

@@ -32,7 +32,8 @@ impl Camera {
 
 #[pymethods]
 impl Camera {
-    /// From OpenCV's 3 x 3 camera matrix, and [R | t] as 3 x 4 or 4 x 4. x is right, y is down and z is forward.
+    /// Creates a camera from OpenCV's 3 x 3 camera matrix, and the pose [R | t] as 3 x 4 or 4 x 4. x is right, y is
+    /// down and z is forward.
     #[staticmethod]
     #[pyo3(signature = (matrix, camera_from_world, size, *, near=None, far=None))]
     fn calibrated(
@@ -52,7 +53,8 @@ impl Camera {
         )
     }
 
-    /// From where it stands and what it looks at. By default +Y is up, and it sees 45 degrees from top to bottom.
+    /// Creates a camera at `eye` that looks at `target`. By default +Y is up, and the vertical field of view is 45
+    /// degrees.
     #[staticmethod]
     #[pyo3(signature = (eye, target, size, *, up=None, fov_y_degrees=None, ortho_height=None, near=None, far=None))]
     #[expect(clippy::too_many_arguments, reason = "most are Python's keywords")]
@@ -79,13 +81,13 @@ impl Camera {
         Self::between(camera, size, near, far)
     }
 
-    /// From a camera file.
+    /// Reads a camera from a camera file.
     #[staticmethod]
     fn open(path: PathBuf, size: [u32; 2]) -> PyResult<Self> {
         Self::new(truepick::Camera::open(path).or_raise()?, size)
     }
 
-    /// Width and height.
+    /// The image's width and height, in pixels.
     #[getter]
     fn size(&self) -> (u32, u32) {
         self.view.rect().size().into()
@@ -97,7 +99,8 @@ impl Camera {
         arrays::from_matrix(py, self.camera.camera_from_world())
     }
 
-    /// Where n x 3 world points lie in the image, with the top left pixel's centre at (0, 0). NaN before the near plane.
+    /// Projects n x 3 world points to n x 2 image positions, with the top left pixel's centre at (0, 0). A point that
+    /// is nearer than the near plane, or behind the camera, gives NaN.
     fn project(&self, py: Python, points: &Like) -> PyResult<Py<PyAny>> {
         let points = arrays::points(points, "points")?;
         let place = |&point| {

@@ -1,4 +1,4 @@
-//! The library's errors as Python's exceptions, and its warnings as Python's.
+//! Converts the library's errors to Python exceptions, and its warnings to Python warnings.
 
 use pyo3::exceptions::{
     PyFileNotFoundError, PyIndexError, PyKeyError, PyMemoryError, PyOSError, PyRuntimeError, PyValueError,

@@ -2,9 +2,9 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `scene`, `camera`, `picker` | The classes that are asked |
+//! | `scene`, `camera`, `picker` | The classes that Python code creates and calls |
 //! | `answers` | The classes that they return |
-//! | `arrays`, `errors` | From NumPy's arrays, and to Python's exceptions and warnings |
+//! | `arrays`, `errors` | Converting NumPy arrays, and raising Python exceptions and warnings |
 
 #![forbid(unsafe_code)]
 

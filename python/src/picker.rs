@@ -1,4 +1,4 @@
-//! Picks and maps by either method.
+//! The `Picker` class, which makes picks and maps with the ID buffer or with the ray cast.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -11,7 +11,7 @@ use crate::camera::Camera;
 use crate::errors::{OrRaise, warn};
 use crate::scene::Scene;
 
-/// Picks in any scene: by the "id" method on a Vulkan device, or by the "ray" method, which needs none.
+/// Picks objects in any scene. The "id" method uses a Vulkan device, and the "ray" method needs none.
 #[pyclass(frozen, module = "truepick")]
 pub struct Picker {
     /// `None` for the ray method.
@@ -57,7 +57,7 @@ impl Picker {
         })
     }
 
-    /// What is at the pixel (x, y), or at the nearest covered one within `radius`. None if the ray meets nothing.
+    /// Returns the hit at the pixel (x, y), or at the nearest covered pixel within `radius`. None if nothing is hit.
     #[pyo3(signature = (scene, camera, pixel, *, radius=0.0))]
     fn pick(&self, py: Python, scene: &Scene, camera: &Camera, pixel: [i64; 2], radius: f64) -> PyResult<Option<Hit>> {
         let [Ok(x), Ok(y)] = pixel.map(u32::try_from) else {
@@ -78,7 +78,8 @@ impl Picker {
         })
     }
 
-    /// Each pixel's id and depth, and those of "triangles", "points", "normals" and "verdicts" that `layers` names.
+    /// Returns each pixel's id and depth. `layers` names any further maps to make: "triangles", "points", "normals" or
+    /// "verdicts".
     #[pyo3(signature = (scene, camera, layers=Vec::new()))]
     fn maps(&self, py: Python, scene: &Scene, camera: &Camera, layers: Vec<String>) -> PyResult<Maps> {
         let mut wanted = Layers::default();

@@ -1,4 +1,5 @@
-//! A scene. Its objects are integers, and its lock is taken only while the GIL is released.
+//! The `Scene` class. Objects are passed to Python as integers. The scene's lock is taken only while the GIL is
+//! released.
 
 use std::path::PathBuf;
 use std::sync::{PoisonError, RwLock};
@@ -32,7 +33,7 @@ fn open_file(path: PathBuf, columns: Option<Vec<String>>) -> truepick::Result<tr
     truepick::Scene::open_with(path, &options)
 }
 
-/// What a new node has beside its shape.
+/// A new node's properties, apart from its shape.
 struct Naming<'a> {
     name: Option<&'a str>,
     id: Option<u32>,
@@ -97,33 +98,34 @@ impl Scene {
         Self(RwLock::default())
     }
 
-    /// Opens a model or a scene file. What it skips is a warning. `columns` names a table's columns in order.
+    /// Opens a model or a scene file, and warns about anything that it skips. `columns` names a table's columns in
+    /// order.
     #[staticmethod]
     #[pyo3(signature = (path, *, columns=None))]
     fn open(py: Python, path: PathBuf, columns: Option<Vec<String>>) -> PyResult<Self> {
         Self::opened(py, || open_file(path, columns))
     }
 
-    /// Opens a file that is in memory. The extension of `name` says what it is.
+    /// Opens a file that is in memory. The extension of `name` gives the format.
     #[staticmethod]
     fn from_bytes(py: Python, name: PathBuf, data: &[u8]) -> PyResult<Self> {
         Self::opened(py, || truepick::Scene::from_bytes(name, data))
     }
 
-    /// The built-in scene.
+    /// Returns the built-in demo scene.
     #[staticmethod]
     fn demo(py: Python) -> PyResult<Self> {
         Self::opened(py, || Ok(truepick::Scene::demo()))
     }
 
-    /// Saves it as .json, .glb, .stl or .3mf, or its points as .las, .laz, .ply or .csv.
-    /// What the format can't hold is a warning.
+    /// Saves the scene as .json, .glb, .stl or .3mf, or its points as .las, .laz, .ply or .csv. Warns about anything
+    /// that the format can't store.
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
         warn(py, &self.read(py, |scene| scene.save(path)).or_raise()?)
     }
 
-    /// Adds what a file holds, and returns its roots. A model file has one. It is scaled and turned into the scene's
-    /// unit and up axis.
+    /// Adds a file's contents to the scene, and returns the new root objects. A model file has one root. The contents
+    /// are scaled and rotated to match the scene's unit and up axis.
     #[pyo3(signature = (path, *, columns=None))]
     fn add_file(&self, py: Python, path: PathBuf, columns: Option<Vec<String>>) -> PyResult<Vec<u128>> {
         let other = py.detach(|| open_file(path, columns)).or_raise()?;
@@ -131,7 +133,8 @@ impl Scene {
         Ok(roots.into_iter().map(ObjectId::to_bits).collect())
     }
 
-    /// Adds n x 3 vertices with m x 3 indices, and returns the object. `id` is its number in maps.
+    /// Adds a mesh of n x 3 vertices and m x 3 triangle indices, and returns the object. `id` is its value in
+    /// `Maps.ids`.
     #[pyo3(signature = (vertices, triangles, *, name=None, id=None, parent=None))]
     fn add_mesh(
         &self,
@@ -153,8 +156,8 @@ impl Scene {
         }
     }
 
-    /// Adds exact spheres, with one radius for each or for all, and returns their parent. Each is an object, and
-    /// without an `id` has its own number in maps.
+    /// Adds analytic spheres, and returns their parent object. `radii` is one radius per sphere, or one for all. Each
+    /// sphere is an object, and has its own value in `Maps.ids` unless `id` is given.
     #[pyo3(signature = (centers, radii, *, name=None, id=None, parent=None))]
     fn add_spheres(
         &self,
@@ -185,7 +188,8 @@ impl Scene {
         self.add(py, Naming { name, id, parent }, || Shape::points(points, width))
     }
 
-    /// The unit of its coordinates, such as "meter", or None. Setting it moves nothing, and says what the numbers mean.
+    /// The unit of the scene's coordinates, such as "meter", or None. Setting it only declares what the numbers mean,
+    /// and moves nothing.
     #[getter]
     fn unit(&self, py: Python) -> Option<String> {
         self.read(py, |scene| scene.unit().map(String::from))
@@ -209,14 +213,14 @@ impl Scene {
             .ok_or_else(|| PyKeyError::new_err(name.to_owned()))
     }
 
-    /// The node above an object, or None for a root. That of one sphere is its set.
+    /// Returns an object's parent, or None for a root. The parent of a single sphere is its set of spheres.
     fn parent(&self, py: Python, object: u128) -> PyResult<Option<u128>> {
         let object = object_id(object)?;
         let parent = self.read(py, |scene| scene.contains(object).then(|| scene.parent(object)));
         Ok(parent.ok_or_else(no_such_object)?.map(ObjectId::to_bits))
     }
 
-    /// What a person would call an object.
+    /// Returns an object's human-readable name.
     fn label(&self, py: Python, object: u128) -> PyResult<String> {
         let object = object_id(object)?;
         let description = self.read(py, |scene| scene.describe(object));
@@ -230,7 +234,7 @@ impl Scene {
         arrays::from_matrix(py, transform.ok_or_else(no_such_object)?.into())
     }
 
-    /// Replaces that.
+    /// Sets an object's own 4 x 4 transform, from its space to its parent's.
     fn set_transform(&self, py: Python, object: u128, parent_from_local: &Like) -> PyResult<()> {
         let object = object_id(object)?;
         let matrix = arrays::pose(parent_from_local, "parent_from_local")?;
@@ -251,7 +255,7 @@ impl Scene {
         self.edit(py, |scene| scene.translate(object, offset))
     }
 
-    /// Shows or hides an object and all under it.
+    /// Shows or hides an object and its descendants.
     fn set_visible(&self, py: Python, object: u128, visible: bool) -> PyResult<()> {
         let object = object_id(object)?;
         self.edit(py, |scene| {
@@ -259,13 +263,13 @@ impl Scene {
         })
     }
 
-    /// Gives an object, and all under it that have none, a number of its own in maps.
+    /// Sets an object's value in `Maps.ids`. Descendants without an id of their own share it.
     fn set_id(&self, py: Python, object: u128, id: Option<u32>) -> PyResult<()> {
         let object = object_id(object)?;
         self.edit(py, |scene| scene.set_map_id(object, id))
     }
 
-    /// Removes an object and all under it.
+    /// Removes an object and its descendants.
     fn remove(&self, py: Python, object: u128) -> PyResult<()> {
         let object = object_id(object)?;
         self.edit(py, |scene| scene.remove(object).map(drop))
@@ -276,7 +280,8 @@ impl Scene {
         Camera::new(self.read(py, |scene| scene.default_camera(size)), size)
     }
 
-    /// The first surface on each of n rays, from n origins or from one. `depth` is the distance. It needs no Vulkan.
+    /// Casts n rays, from n origins or from one, and returns the first hit of each. In the result, `depth` is the
+    /// distance along the ray. This needs no Vulkan.
     fn cast_rays(&self, py: Python, origins: &Like, directions: &Like) -> PyResult<Maps> {
         let directions = arrays::points(directions, "directions")?;
         let origins = arrays::points_for(directions.len(), origins, "origins")?;
