@@ -1,6 +1,6 @@
-//! LAZ's points, which are compressed in chunks that decode apart, with a table of their sizes at the end.
+//! Decompressing a LAZ file's points. They are stored in independent chunks, followed by a table of the chunks' sizes.
 //!
-//! The codec allocates and slices by what a file claims, so every claim is checked here first.
+//! The codec trusts the counts and sizes in a file when it allocates and slices, so they are all checked here first.
 
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,21 +15,22 @@ use crate::scene::require_memory;
 
 pub(super) const LASZIP_USER: &str = "laszip encoded";
 pub(super) const LASZIP: u16 = 22_204;
-/// The first word of that record, for the oldest files, which are one chunk and have no table.
+/// How the LASzip record begins in the oldest files, which have a single chunk and no chunk table.
 const UNCHUNKED: [u8; 2] = [1, 0];
 /// The first point format whose chunks have a layer for each field.
 const FIRST_LAYERED_FORMAT: u8 = 6;
 
-/// Any file may hold so many points, and a larger one so many for each byte. A real scan takes 2 to 10 bytes a point.
+/// A file may claim `FREE_POINTS` points, or `MAX_POINTS_PER_BYTE` for each of its bytes if that is more. A real scan
+/// takes 2 to 10 bytes a point.
 const FREE_POINTS: usize = 50_000_000;
 const MAX_POINTS_PER_BYTE: usize = 10;
-/// Each thread gets so many chunks at a time.
+/// How many chunks are decoded in one batch, per thread.
 const CHUNKS_PER_THREAD: usize = 4;
 
 pub(super) struct Chunks<'a> {
     codec: LazVlr,
     entries: Vec<ChunkTableEntry>,
-    /// From the first chunk on.
+    /// The file's bytes from the start of the first chunk.
     data: &'a [u8],
 }
 
@@ -66,7 +67,8 @@ impl<'a> Chunks<'a> {
         Ok(chunks)
     }
 
-    /// Also gives the last chunk its real count, and drops empty ones at the end.
+    /// Checks that the chunks fit in the file and hold all the points. Also lowers each chunk's point count to the
+    /// points that remain, so the last chunk gets its real count and any chunks after it get zero.
     fn check(&mut self, header: &Header) -> Parsed<()> {
         let mut rest = self.data;
         let mut points_left = header.count as u64;
@@ -88,7 +90,7 @@ impl<'a> Chunks<'a> {
         Ok(())
     }
 
-    /// Hands on the records, some chunks at a time.
+    /// Decompresses the chunks in batches, and calls `each` with the point records of every batch.
     pub fn decode(self, record_size: usize, mut each: impl FnMut(&[u8])) -> Parsed<()> {
         let mut rest = self.data;
         let mut records = Vec::new();
@@ -98,7 +100,7 @@ impl<'a> Chunks<'a> {
             let compressed = rest.split_off(..size as usize).ok_or_else(cut_short)?;
             require_memory(points as usize, record_size)?;
             records.resize(points as usize * record_size, 0);
-            // The codec is not written for broken input, and its panic must not take a window's edits with it.
+            // The codec may panic on broken input. Catch that, so that the viewer does not lose unsaved edits.
             let decode = AssertUnwindSafe(|| laz::par_decompress(compressed, &mut records, &self.codec, entries));
             catch_unwind(decode)
                 .map_err(|_| "its points are broken")?
@@ -113,7 +115,8 @@ fn cut_short() -> Fault {
     "it is cut short".into()
 }
 
-/// The table's offset stands before the chunks or, if the writer could not go back, at the very end.
+/// Reads the chunk table. Its offset is stored before the first chunk or, if the writer could not seek back, in the
+/// last eight bytes of the file.
 fn table(bytes: &[u8], header: &Header, codec: &LazVlr) -> Parsed<Vec<ChunkTableEntry>> {
     let offset_in = |word: Option<&[u8; 8]>| {
         let offset = usize::try_from(i64::from_le_bytes(*word?)).ok()?;
@@ -122,7 +125,8 @@ fn table(bytes: &[u8], header: &Header, codec: &LazVlr) -> Parsed<Vec<ChunkTable
     let before = bytes[header.points_offset..].first_chunk().ok_or_else(cut_short)?;
     let offset = offset_in(Some(before)).or_else(|| offset_in(bytes.last_chunk()));
     let table = offset.and_then(|offset| bytes.get(offset..)).ok_or_else(cut_short)?;
-    // It begins with a version and a count. Each chunk but the last holds one plain record at least.
+    // The table begins with a version and a chunk count. The file's size bounds that count, since every chunk but the
+    // last holds at least one uncompressed record.
     let head: &[u8; 8] = table.first_chunk().ok_or_else(cut_short)?;
     if u32::from_le_bytes(first(&head[4..])) as usize > 1 + bytes.len() / header.record_size
         || check_stream(&table[head.len()..]).is_none()
@@ -150,7 +154,8 @@ fn layer_count(codec: &LazVlr) -> usize {
     codec.items().iter().map(layers).sum()
 }
 
-/// A layered chunk is one plain record, a count, the size of each layer, and the layers. `None` if they don't fit.
+/// Checks a layered chunk: one uncompressed record, a count, the size of each layer, and then the layers. Returns
+/// `None` if they don't fit in the chunk, or if a layer fails `check_stream`.
 fn check_layers(chunk: &[u8], record_size: usize, layers: usize) -> Option<()> {
     let (sizes, mut rest) = chunk.get(record_size + 4..)?.split_at_checked(4 * layers)?;
     for &size in sizes.as_chunks().0 {
@@ -159,7 +164,8 @@ fn check_layers(chunk: &[u8], record_size: usize, layers: usize) -> Option<()> {
     Some(())
 }
 
-/// An arithmetic code lies inside its interval. One that begins at the very end of it leaves the codec's tables.
+/// Returns `None` if an arithmetic-coded stream begins with four 0xff bytes. A valid code lies inside the coder's
+/// interval. This one is at the interval's very end, and would make the codec index past its tables.
 fn check_stream(stream: &[u8]) -> Option<()> {
     (!stream.starts_with(&[u8::MAX; 4])).then_some(())
 }

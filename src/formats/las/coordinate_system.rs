@@ -14,17 +14,17 @@ const PROJECTED_SYSTEM: u16 = 3072;
 const LINEAR_UNIT: u16 = 3076;
 const VERTICAL_SYSTEM: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
-/// The model type of longitude and latitude.
+/// The value of `MODEL_TYPE` for coordinates that are longitude and latitude.
 const GEOGRAPHIC: u16 = 2;
 
 pub(super) struct CoordinateSystem {
     pub units: Units,
-    /// The text, if WKT is what counts.
+    /// The WKT text. `None` if the file has none, or if its GeoTIFF keys take precedence.
     pub wkt: Option<String>,
 }
 
 impl CoordinateSystem {
-    /// Where a file has both kinds, its header says which counts.
+    /// Reads the coordinate system. If a file has both WKT and GeoTIFF keys, the header's WKT bit chooses between them.
     pub fn of(header: &Header) -> Self {
         let keys = header.record(PROJECTION, GEO_KEYS);
         let wkt = header
@@ -39,7 +39,8 @@ impl CoordinateSystem {
     }
 }
 
-/// Each key is four words: its id, where its value lies, a count, and the value. The values are EPSG codes.
+/// Reads the units from a GeoTIFF key directory. Each key is four `u16`s: its id, where its value is stored, a count,
+/// and the value. The values are EPSG codes.
 fn units_in_geo_keys(keys: &[u8]) -> Units {
     let word = |key: &[u8; 8], index: usize| u16::from_le_bytes([key[2 * index], key[2 * index + 1]]);
     let value = |id: u16| {
@@ -55,12 +56,13 @@ fn units_in_geo_keys(keys: &[u8]) -> Units {
         9003 => Some(Unit::SURVEY_FOOT),
         _ => None,
     };
-    // A file may name a system and leave out its unit. These are the UTM zones on ETRS89, NAD83 and WGS 84.
+    // A file may name a system and leave out its unit. These codes are the UTM zones on ETRS89, NAD83 and WGS 84, which
+    // are all in metres.
     let of_grid = match value(PROJECTED_SYSTEM) {
         Some(25828..=25838 | 26901..=26923 | 6330..=6348 | 32601..=32660 | 32701..=32760) => Some(Unit::METER),
         _ => None,
     };
-    // These are NAVD88 in its three units.
+    // These codes are the NAVD88 height system in each of its three units.
     let of_heights = match value(VERTICAL_SYSTEM) {
         Some(5703) => Some(Unit::METER),
         Some(8228) => Some(Unit::FOOT),

@@ -1,5 +1,5 @@
-//! What lies where in a point's record, after its three coordinates. Formats 0 to 5 share one beginning, and 6 to 10
-//! another. A time, a colour, infrared, a wave packet and "extra bytes" may follow.
+//! The layout of a LAS point record after its three coordinates. Point formats 0 to 5 begin with one set of fields, and
+//! formats 6 to 10 with another. A time, a colour, infrared, a wave packet and "extra bytes" may follow.
 
 use super::header::{Header, until_zero};
 use crate::formats::reading::text;
@@ -8,17 +8,17 @@ use crate::scene::Column;
 
 pub(super) const SPECIFICATION: &str = "LASF_Spec";
 pub(super) const EXTRA_BYTES: u16 = 4;
-/// Of the description of one extra field: its size, and where its parts lie.
+/// The size of the descriptor of one extra-bytes field. The next constants say where its parts are.
 pub(super) const DESCRIPTOR_SIZE: usize = 192;
 pub(super) const DESCRIPTOR_NAME: std::ops::Range<usize> = 4..36;
 pub(super) const DESCRIPTOR_NO_DATA: usize = 40;
 const DESCRIPTOR_SCALE: usize = 112;
 const DESCRIPTOR_OFFSET: usize = 136;
-/// In a descriptor's options.
+/// This and the next two constants are bits of a descriptor's options byte.
 pub(super) const HAS_NO_DATA: u8 = 1;
 const HAS_SCALE: u8 = 1 << 3;
 const HAS_OFFSET: u8 = 1 << 4;
-/// In degrees, in formats 6 to 10.
+/// The unit of the scan angle in point formats 6 to 10, in degrees.
 const SCAN_ANGLE_STEP: f64 = 0.006;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    /// In the order of the specification's codes for extra bytes, from 1.
+    /// The encodings of extra-bytes fields, in the order of the specification's type codes, which start at 1.
     pub const EXTRA: [Self; 10] = [
         Self::U8,
         Self::I8,
@@ -60,7 +60,8 @@ impl Encoding {
         }
     }
 
-    /// Writes a number at the start of the bytes. One that does not fit is changed, which reading it back shows.
+    /// Writes a number at the start of `bytes`. A number that does not fit is silently changed, which `holds` detects
+    /// by reading it back.
     #[inline]
     pub fn write(self, number: f64, bytes: &mut [u8]) {
         let mut put = |encoded: &[u8]| bytes[..encoded.len()].copy_from_slice(encoded);
@@ -85,7 +86,7 @@ impl Encoding {
         self.read(&bytes) == number
     }
 
-    /// The type of eight bytes in which a descriptor gives the value that stands for no data.
+    /// The eight-byte type in which a descriptor stores the "no data" value for a field of this encoding.
     fn widened(self) -> Self {
         match self {
             Self::Bits { .. } | Self::U8 | Self::U16 | Self::U32 | Self::U64 => Self::U64,
@@ -94,7 +95,7 @@ impl Encoding {
         }
     }
 
-    /// From the start of the bytes.
+    /// Reads a number from the start of `bytes`.
     #[inline]
     pub fn read(self, bytes: &[u8]) -> f64 {
         match self {
@@ -139,15 +140,15 @@ impl Field {
 
 pub(super) struct Fields {
     pub values: Vec<Field>,
-    /// The bits that are no values of a point, and are only kept for saving it again.
+    /// Flag bits that are not shown as point values. They are kept only so that they can be saved again.
     pub flags: Vec<Field>,
-    /// Red, green and blue, or none.
+    /// The red, green and blue fields. Empty if the point format has no colour.
     pub colors: Vec<Field>,
     /// The size of a record of this format, without extra bytes.
     pub size: usize,
-    /// How many bytes a record has beyond that.
+    /// How many extra bytes each record has after the first `size` bytes.
     pub extra_size: usize,
-    /// Whether a record has a wave packet, or extra bytes that are no values.
+    /// Whether records hold data that is not read: a wave packet, or extra bytes that are not described as numbers.
     pub has_unread_bytes: bool,
 }
 
@@ -248,7 +249,8 @@ fn extended() -> Fields {
     Fields::new(values, flags, 22)
 }
 
-/// The numbers among the extra bytes that the file describes. Several records describe them one after the other.
+/// The extra-bytes fields that the file describes as single numbers. `offset` is where a point's extra bytes begin. If
+/// several VLRs hold descriptors, each continues where the previous one ended.
 fn extra_fields(header: &Header, mut offset: usize) -> Vec<Field> {
     let mut fields = Vec::new();
     let records = header
@@ -257,7 +259,7 @@ fn extra_fields(header: &Header, mut offset: usize) -> Vec<Field> {
         .filter(|record| record.user == SPECIFICATION.as_bytes() && record.id == EXTRA_BYTES);
     for descriptor in records.flat_map(|record| record.data.as_chunks::<DESCRIPTOR_SIZE>().0) {
         let [_, _, code, options] = first(descriptor);
-        // Code 0 is for so many plain bytes, and those above 10 are for pairs and triples.
+        // Type code 0 means `options` untyped bytes. Codes above 10 mean pairs and triples. All of these are skipped.
         let Some(kind) = usize::from(code).checked_sub(1) else {
             offset += usize::from(options);
             continue;

@@ -6,18 +6,19 @@ use glam::DVec3;
 
 use crate::formats::{Fault, Parsed, Reader, fail};
 
-/// The two high bits of the point format say that the points are compressed.
+/// Masks the point format's number out of its byte. The two high bits say that the points are compressed.
 const FORMAT_BITS: u8 = 0x3f;
-/// Of a VLR: the place of its length, and the size of its header when that length is a u16, and a u64.
+/// Where a VLR's header stores the length of its data. That is a u16 in a VLR and a u64 in an extended VLR (EVLR), so
+/// their headers differ in size.
 const LENGTH_OFFSET: usize = 20;
 pub(super) const VLR_HEADER_SIZE: usize = 54;
 const EVLR_HEADER_SIZE: usize = 60;
 
-/// The size of the header of LAS 1.4. That of 1.5 only adds fields at its end.
+/// The size of a LAS 1.4 header. LAS 1.5 only adds fields at the end.
 pub(super) const HEADER_SIZE_1_4: usize = 375;
 pub(super) const MINOR_VERSION_OFFSET: usize = 25;
 const NEWEST_MINOR_VERSION: u8 = 5;
-/// In the header's global encoding: the coordinate system is the WKT record, and not the GeoTIFF keys.
+/// The bit of the header's global encoding that says to use the WKT record rather than the GeoTIFF keys.
 pub(super) const WKT_BIT: u16 = 1 << 4;
 
 pub(super) struct Header<'a> {
@@ -88,7 +89,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// The header as the las crate has it. That knows versions up to 1.4, so a newer header is given to it as 1.4.
+/// Parses the header with the las crate. The crate knows versions up to 1.4, so a 1.5 header is passed to it as 1.4.
 pub(super) fn parse_header(bytes: &[u8]) -> Parsed<las::raw::Header> {
     let mut start = bytes[..bytes.len().min(u16::MAX.into())].to_vec();
     if let Some(minor) = start.get_mut(MINOR_VERSION_OFFSET) {
@@ -101,7 +102,8 @@ pub(super) fn parse_header(bytes: &[u8]) -> Parsed<las::raw::Header> {
         .map_err(|error| Fault::from(error).within("its header is cut short or broken"))
 }
 
-/// As many of the records as the file holds. They are borrowed, since a waveform record can be gigabytes long.
+/// Reads up to `count` VLRs from the offset `first`, and stops early if the file ends. Their data is borrowed, since a
+/// waveform record can be gigabytes long.
 fn vlrs(bytes: &[u8], first: usize, count: u32, header_size: usize) -> Vec<Vlr<'_>> {
     let mut records = Vec::new();
     let mut rest = bytes.get(first..).unwrap_or_default();

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `header` | The header, and the records that follow it |
 //! | `coordinate_system` | The coordinate system, and its units |
-//! | `fields` | What lies where in a point's record |
+//! | `fields` | The layout of a point's record |
 //! | `chunks` | LAZ's compressed chunks |
 //! | `read` | From records to a cloud |
 //! | `records`, `write` | From a scene's points to records, and from those to a file |

@@ -1,4 +1,4 @@
-//! A LAS file's records as a cloud. Its coordinates stay the whole steps that it has, so they are exact.
+//! Reading a LAS file as a point cloud. Coordinates are kept as the file's scaled integers, so they are exact.
 
 use glam::IVec3;
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::scene::{
     require_memory,
 };
 
-/// So many plain records are taken apart at a time, which then stay in the cache.
+/// How many uncompressed records are parsed at a time. A batch stays in the CPU cache while each field is read from it.
 const BATCH: usize = 1 << 16;
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
@@ -44,7 +44,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     for (channel, field) in channels.0.iter_mut().zip(fields.colors) {
         *channel = field.column.numbers;
     }
-    // A format with room for colours is often used without any.
+    // Files often use a point format with colour fields and leave them all zero. Treat that as no colour.
     if channels.greatest() == 0.0 {
         channels = Channels::default();
     }
@@ -52,7 +52,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         colors: channels.to_colors(Written::AsIntegers),
         ..positions.into()
     };
-    // The picture has eight bits a channel, and a save must keep all sixteen.
+    // Rendering uses 8 bits a channel, so keep the 16-bit colours too, for saving.
     if channels.greatest() > u8::MAX.into() {
         for (name, numbers) in ["red", "green", "blue"].into_iter().zip(channels.0) {
             source.columns.push(Column {
@@ -69,11 +69,11 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     })
 }
 
-/// The records that still hold when some of the points are saved. Those about the layout of this very file don't.
+/// The VLRs that stay valid when a subset of the points is saved. Those that describe this file's layout are dropped.
 fn records_to_keep(header: &Header, has_wkt: bool) -> Vec<LasRecord> {
-    /// The specification's table of class names, and its free text.
+    /// The record ids of the specification's table of class names and of its free-text description.
     const DESCRIPTIONS: [u16; 2] = [0, 3];
-    /// WKT has this record beside its own, and GeoTIFF has all the other ones of a projection.
+    /// The id of the second projection record that belongs to WKT. All projection records but these two are GeoTIFF's.
     const WKT_TRANSFORM: u16 = 2111;
     let still_holds = |record: &&Vlr| match str::from_utf8(record.user) {
         Ok(PROJECTION) => [WKT, WKT_TRANSFORM].contains(&record.id) == has_wkt,

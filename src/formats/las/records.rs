@@ -8,7 +8,7 @@ use crate::formats::{Parsed, fail};
 use crate::geometry::Bounds;
 use crate::scene::Positions;
 
-/// What an extra field holds where a point has no value.
+/// The "no data" marker that an extra-bytes field holds for a point that lacks the value.
 const NO_DATA: f64 = f64::MIN;
 /// The finest step that is tried, as a power of ten.
 const FINEST_EXPONENT: i32 = -15;
@@ -21,8 +21,9 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    /// The grid of the first scan if all points are on it, and else the coarsest decimal one that they are on. If there
-    /// is none, it is the finest that reaches them all, and the rounding is listed as lost.
+    /// Chooses the grid to write. That is the first scan's own grid if all points lie on it, or else the coarsest
+    /// power-of-ten grid that they lie on. Failing both, it is the finest power-of-ten grid whose 32-bit range covers
+    /// all points, and the rounding is reported in `clouds.lost`.
     pub fn for_points(clouds: &mut Clouds, bounds: &Bounds) -> Self {
         let own = clouds.list.iter().find_map(|cloud| match cloud.positions() {
             Positions::Stepped(stepped) => Some(Self {
@@ -55,7 +56,7 @@ impl Grid {
         ((position - self.origin) / self.step).round().as_ivec3().into()
     }
 
-    /// Where a position is once it is on the grid.
+    /// The grid point nearest to a position.
     pub fn nearest(&self, position: DVec3) -> DVec3 {
         DVec3::from(self.steps(position).map(f64::from)) * self.step + self.origin
     }
@@ -65,14 +66,15 @@ impl Grid {
     }
 }
 
-/// Which point formats may be used. A coordinate system in GeoTIFF keys needs the legacy ones.
+/// Which point formats may be used: legacy (0 to 5) or extended (6 to 10). A coordinate system that is given as GeoTIFF
+/// keys needs a legacy format.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Family {
     Legacy,
     Extended,
 }
 
-/// What lies where in the records that are written.
+/// The layout of the point records that are written.
 pub(super) struct Layout<'a> {
     pub format: u8,
     pub record_size: usize,
@@ -80,7 +82,7 @@ pub(super) struct Layout<'a> {
     /// The payload of the record that describes the extra bytes.
     pub descriptors: Vec<u8>,
     fields: Vec<(Field, Value<'a>)>,
-    /// Red, green and blue, each with its 16 bits if a LAS file gave them.
+    /// The red, green and blue fields, each with its original 16-bit values if they came from a LAS file.
     colors: Vec<(Field, Option<Value<'a>>)>,
 }
 
@@ -177,7 +179,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn records(&self, clouds: &Clouds, grid: &Grid) -> Vec<u8> {
-        /// From 255 to 65,535.
+        /// Scales an 8-bit colour channel to 16 bits: 255 × 257 = 65,535.
         const WIDEN: f64 = 257.0;
         let mut records = vec![0; clouds.len() * self.record_size];
         for (record, point) in records.chunks_exact_mut(self.record_size).zip(clouds.points()) {
@@ -198,7 +200,8 @@ impl<'a> Layout<'a> {
 }
 
 impl Field {
-    /// The number that is stored for a value. A standard field has no mark for a missing one, and holds 0.
+    /// The number to store for a value. A missing value (NaN) is stored as the "no data" marker, or as 0 in a standard
+    /// field, which has no such marker.
     fn stored(&self, number: f64) -> f64 {
         if number.is_nan() {
             self.no_data.unwrap_or(0.0)

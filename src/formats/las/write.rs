@@ -1,5 +1,5 @@
-//! A scene's points as a LAS or LAZ file. The first LAS file among them gives its header, its coordinate system and its
-//! other records, so a cropped scan is its file with fewer points.
+//! Writing a scene's points as LAS or LAZ. The header, coordinate system and other VLRs are taken from the first LAS
+//! file in the scene, so a cropped scan is saved as the original file with fewer points.
 
 use std::io::Cursor;
 
@@ -15,12 +15,12 @@ use crate::formats::{Encoded, Parsed, wkt};
 use crate::geometry::Bounds;
 use crate::scene::{LasRecord, LasSource, Model, Scene, Space, Unit, Up};
 
-/// In the point format's byte.
+/// The bit of the point format's byte that marks the points as compressed.
 const COMPRESSED_BIT: u8 = 1 << 7;
 const FIRST_EXTENDED_FORMAT: u8 = 6;
 /// The bits of the global encoding that say what the points' times and return numbers mean.
 const POINT_BITS: u16 = 0b100_1001;
-/// One of those. It says that the times have the offset which the header of LAS 1.5 gives.
+/// The bit among `POINT_BITS` that says that times are relative to the time offset in a LAS 1.5 header.
 const TIME_OFFSET_BIT: u16 = 1 << 6;
 const HEADER_SIZE_1_2: usize = 227;
 
@@ -107,8 +107,9 @@ pub(in crate::formats) fn write(scene: &Scene, compression: Compression) -> Pars
     })
 }
 
-/// The units of the first scan that has a coordinate system, unless the user chose a unit. Otherwise the scene's own
-/// if surveys use it, and else metres.
+/// Chooses the units to write. The first scan with a coordinate system and a unit decides, unless the user chose a
+/// unit. Otherwise the scene's unit is kept if it is unknown or one that surveys use (feet or degrees), and any other
+/// becomes metres.
 fn file_space(scene: &Scene) -> Space {
     let own = scene.space().with_z_up();
     let mut models = scene.tree().holders().map(|(_, holder)| &holder.model);
@@ -127,7 +128,7 @@ fn local_system(space: Space) -> Option<String> {
     unit.map(wkt::local_system)
 }
 
-/// A scan's records, without its coordinate system if the points are no longer in its units.
+/// The VLRs to copy from a scan. Its coordinate system is dropped if the points are written in other units.
 fn kept_records(model: &Model, las: &LasSource, space: Space) -> Vec<LasRecord> {
     let keeps_system = model.space.unit.is_none() || model.space.has_units_of(space);
     let is_kept = |record: &&LasRecord| keeps_system || record.user != PROJECTION.as_bytes();
@@ -162,7 +163,7 @@ fn padded<const N: usize>(text: &[u8]) -> [u8; N] {
     std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))
 }
 
-/// All that the header tells of.
+/// Everything that the header describes.
 struct Contents<'a> {
     layout: &'a Layout<'a>,
     grid: Grid,
@@ -174,13 +175,13 @@ struct Contents<'a> {
 }
 
 impl Contents<'_> {
-    /// The header's bytes, in the oldest version that holds the file. `template` gives its project and its date.
+    /// Encodes the header in the oldest LAS version that can hold the file. The project and date come from `template`.
     fn header(&self, template: las::raw::Header) -> Parsed<Vec<u8>> {
         let is_legacy = self.layout.format < FIRST_EXTENDED_FORMAT;
         let count = self.points.len() / self.layout.record_size;
         let by_return = self.counts_by_return(is_legacy);
         let has_time_offset = template.global_encoding & TIME_OFFSET_BIT != 0 && !template.padding.is_empty();
-        // The fields that LAS 1.5 adds.
+        // The las crate keeps the fields that LAS 1.5 adds as padding.
         let padding = if has_time_offset {
             template.padding.clone()
         } else {
