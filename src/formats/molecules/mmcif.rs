@@ -9,7 +9,7 @@ use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Fault, Parsed, Reader, fail};
 use crate::scene::Model;
 
-/// How the tags of the atoms' table begin.
+/// The prefix of every column tag in the atom table.
 const TABLE: &[u8] = b"_atom_site.";
 const KEYWORDS: [&[u8]; 3] = [b"loop_", b"data_", b"save_"];
 
@@ -69,17 +69,17 @@ fn without_uncertainty(number: &[u8]) -> &[u8] {
     }
 }
 
-/// The start of the atoms' table.
+/// The header of the `_atom_site` table.
 struct Header<'a> {
-    /// Of its columns.
+    /// The column names, without the `_atom_site.` prefix.
     names: Vec<&'a [u8]>,
     is_loop: bool,
-    /// A table of one row may be written as pairs of tag and value, without `loop_`.
+    /// The values of a one-row table that is written as tag-value pairs, without `loop_`.
     paired_values: Vec<Token<'a>>,
 }
 
 impl<'a> Header<'a> {
-    /// Skips all that comes before it.
+    /// Skips ahead to the `_atom_site` table and reads its header.
     fn read(tokens: &mut Peekable<Tokens<'a>>) -> Self {
         let is_column = |token: &Token| token.is_syntax && text::starts_with(token.text, TABLE);
         let mut is_loop = false;
@@ -102,7 +102,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// Where an atom's fields stand in its row.
+/// The column index of each of an atom's fields.
 struct Columns {
     center: [usize; 3],
     chain: Option<usize>,
@@ -125,7 +125,7 @@ impl Columns {
         let [Some(x), Some(y), Some(z)] = ["Cartn_x", "Cartn_y", "Cartn_z"].map(find) else {
             fail!("it has no _atom_site table with Cartn_x, Cartn_y and Cartn_z; small-molecule CIF is not read");
         };
-        // The author's names come first, since they are those of the same structure as PDB.
+        // Prefer the `auth_` columns, since they match the names in the same structure's PDB file.
         Ok(Self {
             center: [x, y, z],
             chain: find("auth_asym_id").or(find("label_asym_id")),
@@ -148,7 +148,7 @@ impl Columns {
         }
     }
 
-    /// The element's symbol. Without a column of its own, it is the name's first letter.
+    /// The element's symbol. If the table has no `type_symbol` column, this is the first letter of the atom's name.
     fn element<'a>(&self, row: &[Token<'a>]) -> &'a [u8] {
         match self.element {
             Some(column) => row[column].text,
@@ -157,7 +157,7 @@ impl Columns {
     }
 }
 
-/// Empty if the table has no such column.
+/// A row's text in one column. Empty if the table has no such column.
 fn field<'a>(row: &[Token<'a>], column: Option<usize>) -> &'a [u8] {
     match column {
         Some(column) => row[column].text,
@@ -168,7 +168,7 @@ fn field<'a>(row: &[Token<'a>], column: Option<usize>) -> &'a [u8] {
 #[derive(Clone, Copy)]
 struct Token<'a> {
     text: &'a [u8],
-    /// Whether it is a tag or a keyword, and so ends a table.
+    /// Whether the token is a tag or a keyword rather than a value. Such a token ends a table.
     is_syntax: bool,
     line: usize,
 }
@@ -205,7 +205,7 @@ impl<'a> Iterator for Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    /// A value of several lines lies between two lines that begin with a semicolon.
+    /// Skips the rest of a multi-line value, which lies between two lines that begin with a semicolon.
     fn skip_text_block(&mut self) {
         self.rest = match self.lines.find(|(_, line)| line.starts_with(b";")) {
             Some((_, last_line)) => &last_line[1..],
@@ -213,7 +213,7 @@ impl<'a> Tokens<'a> {
         };
     }
 
-    /// A quote closes a value only before a blank, so a value may hold quotes.
+    /// Reads a quoted value. A quote closes it only before whitespace or the line's end, so a value may contain quotes.
     fn quoted(&mut self, quote: u8) -> Token<'a> {
         let rest = self.rest;
         let closes = |&at: &usize| rest[at] == quote && rest.get(at + 1).is_none_or(u8::is_ascii_whitespace);
@@ -235,7 +235,7 @@ impl<'a> Tokens<'a> {
         let (word, rest) = self.rest.split_at(end);
         self.rest = rest;
         let is_syntax = word.starts_with(b"_") || KEYWORDS.iter().any(|keyword| text::starts_with(word, keyword));
-        // These stand for a value that does not apply, and for one that is unknown.
+        // In CIF, `.` means "does not apply" and `?` means "unknown".
         let text = if matches!(word, b"." | b"?") { &[] } else { word };
         Token {
             text,

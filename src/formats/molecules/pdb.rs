@@ -1,5 +1,5 @@
-//! PDB files. Each atom is one line, whose fields stand in fixed columns, unless a number
-//! that is too long for its own has pushed the rest along.
+//! PDB files. Each atom is one line, with its fields in fixed columns. A number that overflows its columns may shift
+//! the rest of the line to the right.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -10,7 +10,7 @@ use crate::formats::reading::text;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::Model;
 
-/// As the format counts them: from 1, with both ends.
+/// A range of columns, numbered as in the PDB specification: from 1, and including both ends.
 type Columns = RangeInclusive<usize>;
 
 const NAME: Columns = 13..=16;
@@ -19,7 +19,7 @@ const ALTERNATE_LOCATION: Columns = 17..=17;
 const RESIDUE_NAME: Columns = 18..=21;
 const CHAIN: Columns = 22..=22;
 const RESIDUE_NUMBER: Columns = 23..=26;
-/// With the next column, since a long residue number goes on into both.
+/// The insertion code's column and the next one, since a long residue number overflows into both.
 const INSERTION_CODE: Columns = 27..=28;
 const BEFORE_X: Columns = 30..=30;
 const X: Columns = 31..=38;
@@ -28,13 +28,14 @@ const Z: Columns = 47..=54;
 const ELEMENT: Columns = 77..=78;
 /// The blank column after the serial number.
 const AFTER_SERIAL: usize = 12;
-/// Elements of two letters with which no other atom's name begins, and those with which some do, as CA for a carbon.
+/// Two-letter element symbols. An atom name that begins with one of `CLEAR_SYMBOLS` always means that element. One that
+/// begins with one of `UNCLEAR_SYMBOLS` may not: CA is calcium or an alpha carbon.
 const CLEAR_SYMBOLS: &str = "AG AL AS AU BR CL CU FE GA IR LI MG MN MO PD PT RU SE SI TE XE YB ZN";
 const UNCLEAR_SYMBOLS: &str = "BA BE CA CD CO CR CS NA NI PB SN SR";
-/// Of a coordinate.
+/// How many decimal places a coordinate normally has.
 const DECIMALS: usize = 3;
 
-/// What a file's MODEL records are.
+/// What a file's MODEL records stand for.
 #[derive(Clone, Copy, PartialEq)]
 enum Models {
     /// Several states of one molecule, of which the first is read.
@@ -47,7 +48,7 @@ pub(crate) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     read_models(bytes, reader, Models::Alternatives)
 }
 
-/// Reads a biological assembly, such as a `.pdb1`. The chain A of its second copy is called A-2, as in mmCIF.
+/// Reads a biological assembly, such as a `.pdb1`. Chain A of the second copy is named A-2, as in mmCIF.
 pub(crate) fn read_assembly(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     read_models(bytes, reader, Models::Copies)
 }
@@ -103,9 +104,9 @@ fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Mo
 struct Atom<'a> {
     line: &'a [u8],
     center: DVec3,
-    /// How far a long serial number has pushed the names along.
+    /// How many columns an overlong serial number has shifted the name fields to the right.
     name_shift: usize,
-    /// How far that and all other long numbers have pushed what follows the coordinates.
+    /// How many columns all overlong numbers together have shifted the fields after the coordinates.
     element_shift: isize,
 }
 
@@ -138,7 +139,7 @@ impl<'a> Atom<'a> {
         Ok(atom)
     }
 
-    /// Without blanks, and empty if the line ends before it.
+    /// The trimmed text in a range of columns. Empty if the line ends before them.
     fn field(&self, columns: Columns) -> &'a [u8] {
         let end = self.line.len().min(*columns.end());
         self.line.get(columns.start() - 1..end).unwrap_or_default().trim_ascii()
@@ -181,7 +182,8 @@ impl<'a> Atom<'a> {
         if let Some(ion) = ion_symbol(letters, first_letters(self.name_field(RESIDUE_NAME))) {
             return ion;
         }
-        // Otherwise a symbol of two letters begins in the name's first column, as do names that need the room.
+        // Otherwise guess from the name. A two-letter symbol starts in the name's first column, but so does a name that
+        // needs all four columns, so that alone does not decide.
         let begins_early = self.name_field(NAME_FIRST).first().is_some_and(u8::is_ascii_alphabetic);
         let is_among = |symbols: &str| text::words(symbols.as_bytes()).any(|symbol| text::starts_with(letters, symbol));
         let may_be_metal = text::starts_with(self.line, b"HETATM") && letters.len() == 2;
@@ -197,7 +199,8 @@ fn first_letters(name: &[u8]) -> &[u8] {
     runs.find(|run| !run.is_empty()).unwrap_or_default()
 }
 
-/// An ion is named like its residue, by its symbol or as CHARMM names it.
+/// The element of a single-atom ion, or `None` for any other atom. An ion has the same name as its residue: either its
+/// symbol, or CHARMM's name for it, such as SOD for sodium.
 fn ion_symbol<'a>(name: &'a [u8], residue: &[u8]) -> Option<&'a [u8]> {
     if !name.eq_ignore_ascii_case(residue) {
         return None;
@@ -209,15 +212,15 @@ fn ion_symbol<'a>(name: &'a [u8], residue: &[u8]) -> Option<&'a [u8]> {
         b"CAL" => Some(b"Ca"),
         b"CES" => Some(b"Cs"),
         b"LIT" => Some(b"Li"),
-        // Hydroxide.
+        // OH is hydroxide, not an element.
         b"OH" => None,
         [_, _] => Some(name),
         _ => None,
     }
 }
 
-/// Where x, y and z stand in a line whose columns were pushed along. Each is found by its decimal point. `None` if
-/// that leaves any doubt.
+/// Finds the byte ranges of x, y and z by their decimal points, in a line whose columns have shifted. Returns `None` if
+/// the ranges are ambiguous.
 fn pushed_coordinates(line: &[u8]) -> Option<[Range<usize>; 3]> {
     let digits_from = |start: usize| line[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let mut ranges = [0..0, 0..0, 0..0];

@@ -1,5 +1,5 @@
-//! XYZ, which is the extension of two formats. A molecule has a count, a title, and rows of `element x y z`. Anything
-//! else is a table of points.
+//! Two formats share the extension `.xyz`. A molecule has a count, a title, and rows of `element x y z`. Any other file
+//! is read as a table of points.
 
 use arrayvec::ArrayVec;
 
@@ -8,10 +8,10 @@ use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Fault, Parsed, Reader, fail, table};
 use crate::scene::Model;
 
-/// The letters in an element's symbol.
+/// The most letters that an element's symbol has.
 const MAX_SYMBOL: usize = 2;
 const LAST_ATOMIC_NUMBER: u8 = 118;
-/// A row's further fields are passed over.
+/// The most fields that are read from one row. The rest are ignored.
 const MAX_FIELDS: usize = 64;
 
 type Fields<'a> = ArrayVec<&'a [u8], MAX_FIELDS>;
@@ -44,7 +44,8 @@ pub(crate) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     table::cloud(text, reader)
 }
 
-/// Some point clouds begin with their count too, and have a point or a header where a molecule has its title.
+/// Whether a file that begins with a count is a molecule. Some point clouds begin with a count too, but their second
+/// line is a point or a header rather than a title.
 fn is_molecule(title: &[u8], after_title: Lines, count: usize) -> bool {
     let Some((_, first_row)) = rows(after_title.clone()).next() else {
         return !is_point(&fields(title));
@@ -74,7 +75,7 @@ fn is_numbered_atom(row: &[&[u8]]) -> bool {
     matches!(text::integer(row[0]), Ok(1..=LAST_ATOMIC_NUMBER)) && is_point(&row[1..])
 }
 
-/// Where an atom's fields stand in its row.
+/// The column indices of an atom's element and of its first coordinate.
 #[derive(Clone, Copy)]
 struct Columns {
     element: Option<usize>,
@@ -87,7 +88,8 @@ impl Columns {
         center: 1,
     };
 
-    /// Extended XYZ lists them in its title, as `Properties=species:S:1:pos:R:3`: a name, a type and a count each.
+    /// Reads the columns from an extended XYZ title, such as `Properties=species:S:1:pos:R:3`, where each property has
+    /// a name, a type and a column count. Returns `None` if the title lists no properties.
     fn of_title(title: &[u8]) -> Parsed<Option<Self>> {
         let title = String::from_utf8_lossy(title).to_lowercase();
         let after_key = title.match_indices("properties").find_map(|(start, key)| {
@@ -120,7 +122,7 @@ impl Columns {
     }
 }
 
-/// Reads so many atoms, or without a count all that there are.
+/// Reads `count` atoms, or all rows if there is no count.
 fn molecule(lines: Lines, count: Option<usize>, columns: Columns) -> Parsed<Model> {
     let mut atoms = Atoms::default();
     let mut found = 0;
@@ -148,7 +150,8 @@ fn rows<'a>(lines: Lines<'a>) -> impl Iterator<Item = (usize, Fields<'a>)> {
     all_rows.filter(|(_, row)| row.first().is_some_and(|first| !first.starts_with(b"#")))
 }
 
-/// A row's fields. Commas separate them only where nothing else does, so that a decimal comma is never misread.
+/// Splits a row into fields. Commas count as separators only if the other separators give fewer than three fields, so
+/// that a decimal comma is never taken for one.
 fn fields(line: &[u8]) -> Fields<'_> {
     let spaced = split(line, b" \t;\"");
     if spaced.len() >= 3 {
