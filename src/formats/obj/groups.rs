@@ -1,8 +1,9 @@
-//! An OBJ's objects and groups as nodes. Each `o` begins an object, whatever its name, and holds the groups after it.
-//! Within an object, a group's name may come again to add to it.
+//! Turning an OBJ's objects and groups into nodes. Each `o` begins a new object, even if its name was used before, and
+//! holds the groups after it. Within an object, repeating a group's name adds to that group.
 //!
-//! Scene files name nodes by number. The numbers go first to the distinct pairs of an object's and a group's name, in
-//! the order of their first elements. A pair that several groups have gets an alias of them all.
+//! Scene files refer to nodes by number. The first numbers go to the distinct pairs of object name and group name, in
+//! the order of their first elements. If several groups share a pair, its number goes to an alias node that stands for
+//! them all.
 
 use std::sync::Arc;
 
@@ -13,20 +14,20 @@ use crate::scene::{Model, ModelNode, Shape};
 
 #[derive(Default, Clone)]
 struct Group {
-    /// How many `o` statements came before it.
+    /// How many `o` statements came before this group.
     object: usize,
     object_name: Arc<[u8]>,
     name: Vec<u8>,
 }
 
-/// The groups that have elements, numbered as they get their first.
+/// The groups that have elements, numbered in the order of their first elements.
 #[derive(Default)]
 pub(super) struct Groups {
     list: Vec<Group>,
-    /// Of the current object's groups, by name.
+    /// The index in `list` of each of the current object's groups, by name.
     indices: FxHashMap<Vec<u8>, usize>,
     current: Group,
-    /// Once it has been looked up.
+    /// The index of `current` in `list`, once it has been looked up.
     current_index: Option<usize>,
 }
 
@@ -56,7 +57,7 @@ impl Groups {
         self.list.len()
     }
 
-    /// `shapes` has one for each group.
+    /// Builds the model's nodes. `shapes` has one shape for each group, in order.
     pub fn into_model(self, shapes: Vec<Shape>) -> Model {
         let (mut nodes, numbers) = self.numbered_nodes();
         for ((group, shape), &number) in self.list.iter().zip(shapes).zip(&numbers) {
@@ -93,7 +94,7 @@ impl Groups {
         }
     }
 
-    /// The aliases and an empty node for each group, and each group's number among them.
+    /// Returns the nodes (the aliases, and an empty node for each group), and each group's index among them.
     fn numbered_nodes(&self) -> (Vec<ModelNode>, Vec<u32>) {
         let mut pairs = FxHashMap::default();
         let mut groups_of_pair: Vec<Vec<usize>> = Vec::new();

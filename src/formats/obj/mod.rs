@@ -1,7 +1,8 @@
 //! Wavefront OBJ.
 //!
 //! The file has one list each of positions, UVs and normals, and a corner has an index into each. Faces, lines and
-//! points are collected in batches. Each batch then becomes a part, with one vertex for each distinct corner.
+//! points, which OBJ calls *elements*, are collected in batches by kind, group and material. Each batch then becomes a
+//! part, with one vertex for each distinct corner.
 //!
 //! | File | Job |
 //! | --- | --- |

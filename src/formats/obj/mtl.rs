@@ -1,4 +1,4 @@
-//! An OBJ's material libraries. Whatever is wrong with them is a warning.
+//! Reading an OBJ's material libraries (MTL files). A problem in one is a warning, never an error.
 //!
 //! `newmtl` begins a material, and the statements after it give its colour, opacity and texture.
 
@@ -12,7 +12,7 @@ use crate::formats::reading::text::{self, Statement};
 use crate::formats::{Parsed, Reader};
 use crate::scene::{Alpha, Bitmap, Material, Texture, Wrap, linear_from_srgb};
 
-/// By name.
+/// Materials by name.
 pub(super) type Materials = FxHashMap<Vec<u8>, Material>;
 
 /// Reads the files that these `mtllib` statements name, each once.
@@ -25,7 +25,7 @@ pub(super) fn read(statements: &[String], reader: &Reader) -> Materials {
     let mut seen_statements = FxHashSet::default();
     let mut seen_files = FxHashSet::default();
     for statement in statements.iter().filter(|&statement| seen_statements.insert(statement)) {
-        // One name with spaces, or else several names.
+        // A statement holds one file name that may contain spaces or, if there is no such file, several names.
         let whole = statement.trim_matches('"');
         let names = if reader.beside(whole).exists() {
             vec![whole]
@@ -44,7 +44,7 @@ pub(super) fn read(statements: &[String], reader: &Reader) -> Materials {
     libraries.materials
 }
 
-/// What all the names of one file have in common.
+/// The canonical path, so that different paths to one file compare equal.
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
@@ -58,7 +58,7 @@ struct Libraries<'a> {
 /// A material's statements so far.
 struct Entry<'a> {
     name: &'a [u8],
-    /// Linear.
+    /// The diffuse colour, in linear RGB.
     color: Option<Vec3>,
     opacity: f32,
     texture: Option<Texture>,
@@ -89,7 +89,7 @@ impl Libraries<'_> {
                     entry.color = Some(srgb.map(linear_from_srgb));
                 }
                 (b"d", Some(opacity)) => entry.opacity = opacity,
-                // Programs disagree on which way this runs, so only values between its ends are believed.
+                // Programs disagree on whether `Tr 1` is clear or opaque, so only values between 0 and 1 are used.
                 (b"tr", Some(clearness)) if clearness > 0.0 && clearness < 1.0 => entry.opacity = 1.0 - clearness,
                 (b"map_kd", _) => entry.texture = self.texture(&Map::parse(arguments), &folder),
                 _ => {}
@@ -135,7 +135,7 @@ impl Entry<'_> {
     }
 }
 
-/// The first argument, if it is a number, kept between 0 and 1.
+/// The first argument clamped to 0..=1, or `None` if it is not a number.
 fn first_fraction(arguments: &[u8]) -> Option<f32> {
     let number = text::try_number(text::words(arguments).next()?)?;
     (!number.is_nan()).then_some((number as f32).clamp(0.0, 1.0))
@@ -185,7 +185,8 @@ impl Map {
     }
 }
 
-/// Takes at most so many numbers from the front, and returns the first two. The last word is the file's name.
+/// Consumes up to `most` numbers from the front of `arguments`, and returns the first two. The last word is never
+/// consumed, since it is the file's name.
 fn take_uv(arguments: &mut &[u8], most: usize, default: f64) -> DVec2 {
     let mut numbers = [default; 3];
     for number in &mut numbers[..most] {

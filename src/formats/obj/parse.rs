@@ -1,4 +1,4 @@
-//! An OBJ's statements, as its lists of positions, UVs and normals, and batches of elements.
+//! Parsing an OBJ's statements into lists of positions, UVs and normals, and batches of elements.
 
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -8,18 +8,18 @@ use crate::formats::reading::colors::Channels;
 use crate::formats::reading::text::{self, Statement};
 use crate::formats::{Fault, Parsed, Reader, fail};
 
-/// A corner's indices from 0, in the order in which they are written: `POSITION/UV/NORMAL`.
+/// A corner's zero-based indices, in the order in which they are written: `POSITION/UV/NORMAL`.
 pub(super) type Corner = [u32; 3];
 pub(super) const POSITION: usize = 0;
 pub(super) const UV: usize = 1;
 pub(super) const NORMAL: usize = 2;
-/// For an index that a corner does not have.
+/// Marks a corner's missing UV or normal index.
 const NONE: u32 = u32::MAX;
 
 pub(super) fn parse(bytes: Vec<u8>, reader: &Reader) -> Parsed<Obj> {
     let text = text::into_unmarked(bytes)?;
     let mut obj = Obj::default();
-    // The start of a statement whose lines end in backslashes.
+    // The text so far of a statement that is continued over several lines with backslashes.
     let mut continued = Vec::new();
     for (number, line) in text::lines(&text, reader) {
         if let Some(start) = line.trim_ascii_end().strip_suffix(b"\\")
@@ -79,13 +79,14 @@ pub(super) struct Batch {
     pub sizes: Vec<u32>,
 }
 
-/// So many elements in a row that went into one batch.
+/// A run of consecutive elements that went into the same batch.
 pub(super) struct Run {
     pub batch: usize,
     pub elements: usize,
 }
 
-/// The highest index into a list, from 1. It may come before what it names, so it is checked at the end.
+/// The highest one-based index into a list, and its line. An index may refer to an entry that comes later in the file,
+/// so the range is checked at the end.
 #[derive(Default, Clone, Copy)]
 struct HighestIndex {
     index: u32,
@@ -95,17 +96,17 @@ struct HighestIndex {
 #[derive(Default)]
 pub(super) struct Obj {
     pub positions: Vec<DVec3>,
-    /// By position, or else empty.
+    /// One colour for each position. Empty if the file has no vertex colours.
     pub colors: Channels,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
     pub batches: Vec<Batch>,
-    /// In file order.
+    /// The runs of elements, in file order.
     pub runs: Vec<Run>,
     pub groups: Groups,
     pub libraries: Vec<String>,
     batch_indices: FxHashMap<BatchKey, usize>,
-    /// In the order of a corner's indices.
+    /// The highest position, UV and normal index, in that order.
     highest: [HighestIndex; 3],
     current_material: Vec<u8>,
     first_flawed_vector: Option<usize>,
@@ -115,7 +116,7 @@ pub(super) struct Obj {
 impl Obj {
     fn read_statement(&mut self, line: &[u8], number: usize, reader: &Reader) -> Parsed<()> {
         let Statement { keyword, arguments } = text::statement(line);
-        // A name may hold a `#`, so only numbers end at one.
+        // A name may contain `#`, so it starts a comment only in statements that take numbers.
         let comment = memchr::memchr(b'#', arguments).unwrap_or(arguments.len());
         let mut words = text::words(&arguments[..comment]);
         match &keyword[..] {
@@ -146,7 +147,8 @@ impl Obj {
         Ok(())
     }
 
-    /// The first numbers of a normal or a texture coordinate. A pick needs neither, so a flaw only makes a zero.
+    /// Reads the first `N` numbers of a normal or a texture coordinate. Picking needs neither, so a malformed one
+    /// becomes a zero vector rather than an error.
     fn read_vector<'a, const N: usize>(&mut self, words: impl Iterator<Item = &'a [u8]>, line: usize) -> [f32; N] {
         let mut vector = [0.0; N];
         for (part, word) in vector.iter_mut().zip(words) {
@@ -161,7 +163,7 @@ impl Obj {
         vector
     }
 
-    /// Fills the colours up to so many, for the positions that have none.
+    /// Pads the colours to `count` entries with NaN, which marks a position without a colour.
     fn pad_colors(&mut self, count: usize) {
         while self.colors.len() < count {
             self.colors.push([f64::NAN; 3]);
@@ -194,7 +196,7 @@ impl Obj {
         Ok(())
     }
 
-    /// Counts one more element in its run, and returns its batch.
+    /// Returns the index of the batch for the next element, and counts that element in the current run or a new one.
     fn enter_batch(&mut self, kind: ElementKind) -> usize {
         let group = self.groups.current_index();
         if let Some(run) = self.runs.last_mut() {
@@ -221,7 +223,7 @@ impl Obj {
         batch
     }
 
-    /// The lengths of the lists, in the order of a corner's indices.
+    /// The lengths of the position, UV and normal lists, in that order.
     fn counts(&self) -> [usize; 3] {
         [self.positions.len(), self.uvs.len(), self.normals.len()]
     }

@@ -47,10 +47,10 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     Ok(obj.groups.into_model(parts_of_group.into_iter().map(shape).collect()))
 }
 
-/// A batch as primitives.
+/// The primitives that were built from one batch.
 struct Built {
     primitives: Primitives,
-    /// How many of them each element made.
+    /// How many primitives each element produced.
     counts: Vec<u32>,
 }
 
@@ -60,7 +60,7 @@ impl Built {
         let mut distinct = Vec::new();
         let mut indices = Vec::with_capacity(batch.corners.len());
         for &corner in &batch.corners {
-            // Each point is a primitive, even if it comes twice.
+            // Don't merge repeated points: each one is a primitive of its own.
             if batch.key.kind == ElementKind::Points {
                 vertex_of_corner.clear();
             }
@@ -106,8 +106,8 @@ impl Built {
     }
 }
 
-/// Where a group's materials take turns, its primitives still get their numbers in the order of the file.
-/// Triangles are counted apart from lines and points.
+/// Numbers each group's primitives in file order, even if the group switches back and forth between materials.
+/// Triangles are numbered separately from lines and points.
 fn number_in_file_order(obj: &Obj, built: &mut [Built]) {
     if obj.runs.len() == obj.batches.len() {
         return;
@@ -128,7 +128,8 @@ fn number_in_file_order(obj: &Obj, built: &mut [Built]) {
     }
 }
 
-/// Each corner's value in one of the lists, or `missing`. Empty if no corner has one.
+/// Looks up each corner's entry in `values`, or uses `missing`. `list` is `POSITION`, `UV` or `NORMAL`. Returns an
+/// empty vector if no corner has an entry.
 fn gather<T: Copy>(corners: &[Corner], list: usize, values: &[T], missing: T) -> Vec<T> {
     let value = |corner: &Corner| values.get(corner[list] as usize).copied();
     if corners.iter().all(|corner| value(corner).is_none()) {
