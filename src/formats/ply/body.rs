@@ -1,4 +1,4 @@
-//! The rows after a PLY's header. Whatever their encoding and types, they are handed on as f64.
+//! Reading the rows after a PLY's header. Every value is returned as f64, whatever its encoding and type.
 
 use super::header::{Element, Encoding, Scalar};
 use crate::formats::reading::text::{self, Lines};
@@ -8,15 +8,15 @@ const ROWS_PER_PROGRESS_REPORT: usize = 1 << 18;
 
 pub(super) struct Body<'a> {
     pub encoding: Encoding,
-    /// A binary body takes its bytes straight from what these have left.
+    /// The unread part of the file. A binary body reads its bytes directly from `lines.rest`.
     lines: Lines<'a>,
-    /// What is left of a row of text.
+    /// The unread part of the current row, in a text body.
     line: &'a [u8],
     reader: &'a Reader<'a>,
 }
 
 pub(super) struct Row {
-    /// By property. A list's is its length.
+    /// One value for each property. For a list property, the value is the list's length.
     pub scalars: Vec<f64>,
     /// The items of the one list that was asked for.
     pub list: Vec<f64>,

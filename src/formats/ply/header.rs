@@ -8,7 +8,7 @@ use crate::scene::Unit;
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
-    /// From the comments that [`write`](super::write) makes.
+    /// The units, read from the header comments that [`write`](super::write) makes.
     pub units: Units,
     pub wkt: Option<String>,
 }
@@ -22,16 +22,16 @@ pub(super) enum Encoding {
 
 pub(super) struct Element {
     pub name: Vec<u8>,
-    /// Of its rows.
+    /// How many rows the element has.
     pub count: usize,
     pub properties: Vec<Property>,
 }
 
 pub(super) struct Property {
     pub name: Vec<u8>,
-    /// The type of its value, or of its items if it is a list.
+    /// The type of the property's value, or of its items if it is a list.
     pub kind: Scalar,
-    /// The type of its length, if it is a list.
+    /// The type of a list's length. `None` if the property is not a list.
     pub length_kind: Option<Scalar>,
 }
 
@@ -85,7 +85,7 @@ impl Element {
             .position(|property| property.is_list() && property.has_one_of(names))
     }
 
-    /// The indices of several scalars, if it has them all. `names` has all that each may be called.
+    /// The indices of `N` scalar properties, or `None` if any is missing. `names` lists the accepted names of each.
     pub fn find_scalars<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
         let mut indices = [0; N];
         for (index, names) in indices.iter_mut().zip(names) {
@@ -98,7 +98,7 @@ impl Element {
     }
 }
 
-/// Leaves `lines` at the start of the body.
+/// Reads the header, and leaves `lines` at the start of the body.
 pub(super) fn read(lines: &mut Lines) -> Parsed<Header> {
     let first_line = lines.next_filled().unwrap_or_default();
     if !first_line.trim_ascii().eq_ignore_ascii_case(b"ply") {

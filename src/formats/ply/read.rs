@@ -1,4 +1,4 @@
-//! A PLY as a model: a mesh if it has faces or strips, and else a point cloud. Other elements are read past.
+//! Reading a PLY as a mesh if it has faces or strips, and otherwise as a point cloud. Other elements are skipped.
 
 use super::body::Body;
 use super::header::{self, Header};
@@ -9,11 +9,11 @@ use crate::scene::{Model, Positions, ScanSource, Space, Topology, require_memory
 
 /// The index that ends one triangle strip and begins the next.
 const STRIP_RESTART: f64 = -1.0;
-/// For a triangle: its size, its corners as they are read, and those again once it is cut.
+/// The memory that one triangular face needs: its corner count, its indices as read, and its triangulated indices.
 const BYTES_PER_FACE: usize = 4 + 12 + 12;
 
 pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    // A binary body is no text, and is too large to copy.
+    // Decode only if the file does not begin with plain "ply": a binary body is not text, and is too large to copy.
     let bytes = if bytes.starts_with(b"ply") {
         bytes
     } else {
@@ -74,7 +74,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     })
 }
 
-/// Faces may come before vertices, so they wait here to be cut into triangles.
+/// Faces that wait to be triangulated, since they may come before the vertices in the file.
 struct Polygons {
     vertex_count: usize,
     corners: Vec<u32>,
@@ -100,7 +100,7 @@ impl Polygons {
     fn add_strips(&mut self, indices: &[f64]) -> Parsed<()> {
         for strip in indices.split(|&index| index == STRIP_RESTART) {
             for (place, &[a, b, c]) in strip.array_windows().enumerate() {
-                // Every second triangle is turned over, so that all wind the same way.
+                // Flip every second triangle, so that all have the same winding.
                 let triangle = if place % 2 == 0 { [a, b, c] } else { [b, a, c] };
                 self.add_face(&triangle)?;
             }

@@ -1,4 +1,4 @@
-//! A PLY's vertices. What they have beside a place, a normal, UVs and a colour becomes a cloud's values.
+//! Reading a PLY's vertices. Scalar properties other than position, normal, UV and colour become per-point values.
 
 use glam::{DVec3, Vec2, Vec3};
 

@@ -6,7 +6,7 @@ use crate::formats::writing::cloud::{Clouds, Value};
 use crate::formats::{Encoded, Parsed};
 use crate::scene::Scene;
 
-/// The types that a value is written in.
+/// The PLY types in which a per-point value can be written.
 #[derive(Clone, Copy)]
 enum Width {
     Byte,
@@ -15,7 +15,7 @@ enum Width {
 }
 
 impl Width {
-    /// The narrowest that holds a value exactly. A missing one is NaN.
+    /// The narrowest type that holds a value exactly for every point. A missing number is written as NaN.
     fn of(clouds: &Clouds, value: &Value) -> Self {
         let numbers = || clouds.points().map(|point| point.number(value));
         if numbers().all(|number| f64::from(number as u8) == number) {
@@ -68,7 +68,7 @@ pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
         writeln!(bytes, "property uchar red\nproperty uchar green\nproperty uchar blue")?;
     }
     for (value, width) in values.iter().zip(&widths) {
-        // A name is one word.
+        // A PLY property's name must be one word.
         let name = value
             .name_beside_coordinates()
             .replace(|letter: char| letter.is_whitespace() || letter.is_control(), "_");
