@@ -11,7 +11,7 @@ use super::fault::{Parsed, fail};
 use super::text;
 use crate::scene::{AtomNames, Form, Material, Model, Shape, Space, Topology, Unit, Vertices};
 
-/// Of spheres that are no atoms; linear.
+/// The linear colour of spheres that are not atoms.
 const SPHERE_COLOR: Vec4 = Vec4::new(0.26, 0.45, 0.68, 1.0);
 
 struct Element {
@@ -64,7 +64,7 @@ const ELEMENTS: &[Element] = &[
     Element::new("Pb", 82, 2.02, 0x595b63),
     Element::new("U", 92, 1.86, 0x148cf0),
 ];
-/// For an element that Bondi does not list.
+/// The fallback for an element that Bondi does not list.
 const OTHER: Element = Element::new("", 0, 2.0, 0xe07a8c);
 
 impl Element {
@@ -77,7 +77,7 @@ impl Element {
         }
     }
 
-    /// An element by its symbol, in any case and with any label after it, or by its atomic number.
+    /// Looks up an element by its atomic number or its symbol. Case is ignored, as is a label after the symbol: `C12`.
     fn named(word: &[u8]) -> &'static Self {
         let letters = word.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
         let symbol = &word[..letters];
@@ -108,7 +108,8 @@ pub(crate) struct Residue<Text> {
 }
 
 impl Residue<&[u8]> {
-    /// The name is not compared, since alternates of one residue may differ in it.
+    /// Whether two residues have the same chain, number and insertion code. Their names are not compared, since
+    /// alternate locations of one residue may have different names.
     fn has_place_of(&self, other: &Residue<Vec<u8>>) -> bool {
         self.chain == other.chain && self.number == other.number && self.insertion_code == other.insertion_code
     }
@@ -133,7 +134,7 @@ impl Residue<&[u8]> {
 
 /// One location of one atom.
 pub(crate) struct Site<'a> {
-    /// Of its element.
+    /// The symbol of the atom's element.
     pub symbol: &'a [u8],
     pub name: &'a [u8],
     /// The letter of an alternate location, or empty.
@@ -147,22 +148,23 @@ pub(crate) struct Atoms {
     radii: Vec<f64>,
     colors: Vec<[u8; 4]>,
     names: AtomNames,
-    /// The index of each of `names.names`.
+    /// The index of each atom name in `names.names`.
     known_names: FxHashMap<Vec<u8>, u32>,
     known_chains: FxHashMap<Vec<u8>, u32>,
-    /// The last residue, and the first alternate location in it.
+    /// The current residue. `location` is the first alternate location that was seen in it.
     residue: Residue<Vec<u8>>,
     location: Vec<u8>,
-    /// The names of that residue's atoms that have alternate locations, each with the atom's number.
+    /// The atom number of each atom in the current residue that has alternate locations, by name.
     alternates: FxHashMap<Vec<u8>, u32>,
-    /// The numbers of the atoms that are at their residue's first location, or have no other.
+    /// The numbers of the atoms that are at their residue's first alternate location, or that have no alternates.
     at_first_location: Vec<Option<u32>>,
 }
 
 impl Atoms {
     /// Adds an atom of a residue, unless it is another location of an atom that is there already.
     ///
-    /// An atom takes the location that its residue began with. If it has none such, it takes its own first one.
+    /// An atom with alternate locations uses the first one that appeared in its residue, such as A. If the atom has no
+    /// such location, it uses its own first one.
     pub fn add_to_residue(&mut self, residue: Residue<&[u8]>, site: Site) {
         let same_place = residue.has_place_of(&self.residue);
         if !same_place {
@@ -172,7 +174,7 @@ impl Atoms {
             self.location = site.location.into();
         }
         let is_at_first_location = site.location.is_empty() || site.location == self.location;
-        // Where the locations are different residues, as in a mixed crystal, only the first residue is kept.
+        // If the alternate locations are different residues, as in a mixed crystal, only the first residue is kept.
         if !is_at_first_location && residue.name != self.residue.name {
             return;
         }
@@ -196,7 +198,7 @@ impl Atoms {
         }
     }
 
-    /// Begins a new residue, unless this is still the last one.
+    /// Begins a new residue, unless `residue` is the current one.
     fn enter(&mut self, residue: &Residue<&[u8]>, same_place: bool) {
         if self.names.residues.is_empty() || !same_place || residue.name != self.residue.name {
             self.names.residues.push(residue.label());
@@ -209,7 +211,7 @@ impl Atoms {
         }
     }
 
-    /// Adds an atom. One whose name is empty or only a number is named for its element.
+    /// Adds an atom. If its name is empty or only digits, the element's symbol is used as the name.
     pub fn add(&mut self, symbol: &[u8], mut name: &[u8], center: DVec3) {
         let element = Element::named(symbol);
         if name.iter().all(u8::is_ascii_digit) && !element.symbol.is_empty() {
@@ -219,7 +221,7 @@ impl Atoms {
             self.known_names.insert(name.into(), self.names.names.len() as u32);
             self.names.names.push(String::from_utf8_lossy(name).into());
         }
-        // Without residues this wraps to an index that names none.
+        // If there are no residues, this wraps to `u32::MAX`, which refers to none.
         let residue = (self.names.residues.len() as u32).wrapping_sub(1);
         self.names.atoms.push([residue, self.known_names[name]]);
         self.colors.push(element.rgba());
@@ -245,7 +247,7 @@ impl Atoms {
             Vec4::ONE
         };
         let unit = (!self.colors.is_empty()).then_some(Unit::ANGSTROM);
-        // Scene files up to version 4 number only those.
+        // Scene files up to version 4 number only the atoms in `at_first_location`.
         let listed = self.at_first_location;
         let is_renumbered = !listed.is_empty() && !listed.iter().copied().eq((0..self.centers.len() as u32).map(Some));
         let kind = Form::Atoms(Arc::new(self.names));

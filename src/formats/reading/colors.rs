@@ -1,5 +1,5 @@
-//! Vertex colours, which are written up to 1, up to 255 or up to 65,535. A whole file decides which, since a dark
-//! colour of one range is a bright one of another.
+//! Vertex colours, whose range may be 0 to 1, 0 to 255 or 0 to 65,535. The range is inferred from the whole file, since
+//! a dark colour in one range is a bright colour in another.
 
 use crate::scene::Numbers;
 
@@ -9,7 +9,8 @@ pub(crate) enum Written {
     AsAnyNumber,
 }
 
-/// Red, green and blue, each by vertex. NaN is for a vertex without a colour, which becomes white.
+/// The red, green and blue channels, with one number for each vertex. NaN marks a vertex without a colour, which
+/// becomes white.
 #[derive(Default)]
 pub(crate) struct Channels(pub [Numbers; 3]);
 
@@ -30,7 +31,7 @@ impl Channels {
     }
 
     pub fn to_colors(&self, written: Written) -> Vec<[u8; 4]> {
-        /// Scanners and filters overshoot their range a little.
+        /// How far values may exceed a range and still count as in it. Scanners and filters overshoot a little.
         const OVERSHOOT: f64 = 1.5;
         let greatest = self.greatest();
         let scale = if written == Written::AsAnyNumber && greatest < OVERSHOOT {

@@ -1,12 +1,12 @@
-//! Room for code that recurses over a tree of nodes, whatever stack the caller has.
+//! A thread with a large stack, for code that recurses over a node tree. The caller's own stack may be too small.
 
 use super::fault::Parsed;
 use crate::scene::MAX_DEPTH;
 
-/// More than the JSON parser or a writer needs for one level, also without optimisation.
+/// The stack size per tree level. This is more than the JSON parser or any writer needs, even in a debug build.
 const BYTES_A_LEVEL: usize = 64 * 1024;
 
-/// Runs something that recurses over up to [`MAX_DEPTH`] nodes.
+/// Runs `work` on a thread whose stack is large enough to recurse [`MAX_DEPTH`] levels deep.
 pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> Parsed<T> + Send) -> Parsed<T> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()

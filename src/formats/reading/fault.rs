@@ -1,4 +1,5 @@
-//! How a reader fails. A fault starts as a bare cause, and gains its part, line and file on the way out:
+//! The error type of the readers. A fault starts as a bare cause. As it propagates, callers add which part of the file
+//! it concerns, the line and the path:
 //!
 //! ```text
 //! text::point(&mut words).map_err(|fault| fault.within("a vertex").at(line))?
@@ -28,7 +29,8 @@ impl Fault {
         }
     }
 
-    /// The same as a fault of the file that named this one.
+    /// Turns a fault in the file at `path` into a fault of the file that refers to it, such as a scene file. The path
+    /// and line become part of the cause.
     pub fn in_named_file(self, path: &Path) -> Self {
         Self::of_kind(self.kind, self.in_file(path))
     }
@@ -41,7 +43,7 @@ impl Fault {
         }
     }
 
-    /// For what the file system says.
+    /// Converts an I/O error to a fault of the kind `FileNotFound` or `FileAccess`.
     pub fn io(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::NotFound => Self::of_kind(ErrorKind::FileNotFound, error),
@@ -49,7 +51,7 @@ impl Fault {
         }
     }
 
-    /// Says which line is meant, unless that is known already.
+    /// Sets the line number, unless the fault already has one.
     pub fn at(self, line: usize) -> Self {
         Self {
             line: self.line.or(Some(line)),
@@ -57,7 +59,7 @@ impl Fault {
         }
     }
 
-    /// Says which part of the file is meant.
+    /// Prefixes the cause with the part of the file that it concerns, such as "a vertex".
     pub fn within(self, part: impl std::fmt::Display) -> Self {
         Self {
             cause: format!("{part}: {}", self.cause),
@@ -67,7 +69,7 @@ impl Fault {
 
     pub fn json(error: serde_json::Error) -> Self {
         let line = error.line();
-        // The line has a field of its own.
+        // Remove the line number from serde's message, since `Fault` has a field for it.
         let mut cause = error
             .to_string()
             .replace(&format!(" at line {line} column "), " at column ");
@@ -87,7 +89,8 @@ impl<T: std::fmt::Display> From<T> for Fault {
     }
 }
 
-/// Returns a fault with the formatted cause, and `as` a kind if that is not `BadFile`.
+/// Returns early with a fault whose cause is the formatted text. The kind is `BadFile`, unless one is given as in
+/// `fail!(as FileNotFound, "…")`.
 macro_rules! fail {
     (as $kind:ident, $($cause:tt)+) => {
         return Err($crate::formats::Fault::of_kind($crate::error::ErrorKind::$kind, format!($($cause)+)))

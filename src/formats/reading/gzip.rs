@@ -1,4 +1,4 @@
-//! `.gz` around any file, and the limit on what anything compressed may expand to.
+//! Decompressing `.gz` files of any format, and the limit on how far any compressed data may expand.
 
 use std::io::Read;
 use std::path::Path;
@@ -8,14 +8,15 @@ use flate2::bufread::GzDecoder;
 use super::fault::{Fault, Parsed, fail};
 use super::paths::extension;
 
-/// In bytes, also once it is expanded.
+/// The largest file that is read, in bytes. The limit also applies after decompression.
 pub(super) const MAX_FILE: u64 = 16 << 30;
-/// Anything may expand to so many bytes, and beyond that by this factor. Real models expand by 3 to 20.
+/// Compressed data may expand to `FREE_EXPANSION` bytes, or to `MAX_EXPANSION` times its size if that is more. Real
+/// models expand by a factor of 3 to 20.
 const FREE_EXPANSION: u64 = 256 << 20;
 const MAX_EXPANSION: u64 = 100;
 
 const MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// The limit is checked after so many bytes.
+/// How many bytes are decompressed between checks of the limit.
 const STEP: u64 = 1 << 20;
 
 pub(crate) fn check_expansion(compressed: u64, expanded: u64) -> Parsed<()> {
@@ -33,14 +34,15 @@ pub(crate) fn check_expansion(compressed: u64, expanded: u64) -> Parsed<()> {
     Ok(())
 }
 
-/// What a `.gz` file holds. Any other comes back as it is, as does one that a browser expanded and did not rename.
+/// Decompresses a `.gz` file. Any other file is returned unchanged, as is a `.gz` that a browser has already
+/// decompressed without renaming it.
 pub(crate) fn expand(path: &Path, bytes: Vec<u8>) -> Parsed<Vec<u8>> {
     if extension(path) != "gz" || !bytes.starts_with(&MAGIC) {
         return Ok(bytes);
     }
     let mut expanded = Vec::new();
     let mut rest = &bytes[..];
-    // Files that were joined have several members, and one that was written in blocks has zeros after the last.
+    // Concatenated gzip files have several members. A file that was written in blocks has zeros after the last one.
     while rest.iter().any(|&byte| byte != 0) {
         let mut member = GzDecoder::new(rest);
         loop {

@@ -3,7 +3,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `reader`, `fault` | What every reader is given, and how it fails |
-//! | `gzip`, `paths`, `deep_stack` | Unpacking, file names, and room to recurse |
+//! | `gzip`, `paths`, `deep_stack` | Decompression, file names, and a large stack for recursion |
 //! | `text`, `polygon`, `colors`, `atoms` | Lines and numbers, triangulation, vertex colours, and collecting a molecule |
 
 pub(super) mod atoms;

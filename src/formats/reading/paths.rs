@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::fault::{Fault, Parsed, fail};
 
-/// In lower case; empty if there is none.
+/// A path's extension in lower case. Empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The extension that says what a file holds, which for a `.gz` is the one before.
+/// The extension that names a file's format, ignoring a final `.gz`: `ply` for `scan.ply.gz`.
 pub(crate) fn format_extension(path: &Path) -> String {
     match extension(path).as_str() {
         "gz" => extension(&path.with_extension("")),
@@ -17,7 +17,8 @@ pub(crate) fn format_extension(path: &Path) -> String {
     }
 }
 
-/// A path that stays right when the working directory changes. The file itself may be a link, or not exist yet.
+/// Makes a path absolute, so that it survives a change of working directory. Links are resolved only in the folder, so
+/// the file itself may be a link, or not exist yet.
 pub(crate) fn absolute(path: &Path) -> Parsed<PathBuf> {
     let folder = std::path::absolute(path)?.with_file_name("");
     let folder = folder.canonicalize().map_err(Fault::io)?;
@@ -26,7 +27,7 @@ pub(crate) fn absolute(path: &Path) -> Parsed<PathBuf> {
 
 /// The file that a path names, with all links followed. It need not exist yet.
 pub(crate) fn real(path: &Path) -> Parsed<PathBuf> {
-    /// As many as Linux follows.
+    /// The most symbolic links to follow, which is also Linux's limit.
     const MAX_LINKS: usize = 40;
     if let Ok(existing) = path.canonicalize() {
         return Ok(existing);

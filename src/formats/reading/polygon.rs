@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-/// Adds a polygon's triangles: a fan from its first corner if it is convex, and its ears if not.
+/// Triangulates a polygon into `triangles`: as a fan from its first corner if that covers it exactly, as it does any
+/// convex polygon, and otherwise by ear clipping.
 pub(crate) fn triangulate(corners: &[u32], position: impl Fn(u32) -> DVec3, triangles: &mut Vec<[u32; 3]>) {
     if corners.len() > 3 {
         let origin = position(corners[0]);

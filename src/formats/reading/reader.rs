@@ -8,9 +8,9 @@ use super::fault::{Fault, Parsed, fail};
 use super::gzip::{self, MAX_FILE};
 use crate::scene::{Bitmap, require_memory};
 
-/// In pixels a side.
+/// The largest width or height of a texture, in pixels.
 const MAX_TEXTURE: u32 = 16_384;
-/// What an image's decoder may allocate, in bytes.
+/// The most memory that an image decoder may allocate, in bytes.
 const MAX_DECODER_MEMORY: u64 = 1 << 30;
 /// The share of a load's time that goes to parsing.
 const PARSING_SHARE: f32 = 0.7;
@@ -30,14 +30,14 @@ pub(crate) fn read_file(path: &Path) -> Parsed<Vec<u8>> {
 /// The context in which one file is read. Threads may share it.
 pub(crate) struct Reader<'a> {
     pub path: &'a Path,
-    /// Takes the share that is done, from 0 to 1.
+    /// Called with the fraction that is done, from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
-    /// False if its bytes were handed over. The disk is then not read at all.
+    /// False if the file was given as bytes in memory. The disk is then not read at all.
     pub has_files: bool,
-    /// If it is a table, the names that the user gave its columns. An empty list says to read it by position, though
-    /// that is in doubt.
+    /// The names that the user gave to a table's columns. An empty list means to read the columns by position, even if
+    /// the table is ambiguous.
     pub columns: Option<&'a [String]>,
-    /// Those bytes, until they are taken.
+    /// The bytes of a file that was given in memory, until `read_own` takes them.
     given: Mutex<Option<Vec<u8>>>,
     warnings: Mutex<Vec<String>>,
     files: Mutex<Vec<PathBuf>>,
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// For a model that this file names.
+    /// Makes a reader for a model file that this file refers to.
     pub fn for_named<'b>(&'b self, path: &'b Path, columns: Option<&'b [String]>) -> Reader<'b> {
         Reader {
             columns,
@@ -95,18 +95,18 @@ impl<'a> Reader<'a> {
         self.files.lock().unwrap_or_else(PoisonError::into_inner).extend(paths);
     }
 
-    /// The files that were read, its own first.
+    /// Takes the paths of the files that were read. The reader's own file is first.
     pub fn take_files(&self) -> Vec<PathBuf> {
         std::mem::take(&mut self.files.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Each names the file.
+    /// Takes the warnings, each prefixed with the file's path.
     pub fn take_warnings(&self) -> Vec<String> {
         let in_file = |cause| format!("{}: {cause}", self.path.display());
         self.take_causes().into_iter().map(in_file).collect()
     }
 
-    /// The same without the file.
+    /// Takes the warnings, without the file's path in front.
     pub fn take_causes(&self) -> Vec<String> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -116,17 +116,17 @@ impl<'a> Reader<'a> {
         warnings.push(warning.to_string());
     }
 
-    /// Reports how much is parsed. The rest of the time goes to the hierarchy.
+    /// Reports that `done` of `all` is parsed. Parsing fills only part of the progress: the rest is building the BVH.
     pub fn parsed(&self, done: usize, all: usize) {
         (self.progress)(PARSING_SHARE * done as f32 / all.max(1) as f32);
     }
 
-    /// A file that this one names. Windows programs write backslashes.
+    /// Resolves a file name relative to this file's folder. Backslashes, which Windows programs write, become slashes.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.path.with_file_name("").join(name.replace('\\', "/"))
     }
 
-    /// A texture's texels, or `None` with a warning.
+    /// Decodes a texture. If it can't be read or decoded, warns and returns `None`.
     pub fn bitmap(&self, name: &str, bytes: Parsed<impl AsRef<[u8]>>) -> Option<Arc<Bitmap>> {
         match bytes.and_then(|bytes| decode_image(bytes.as_ref())) {
             Ok(bitmap) => Some(Arc::new(bitmap)),
@@ -145,7 +145,7 @@ pub(crate) fn decode_image(bytes: &[u8]) -> Parsed<Bitmap> {
     limits.max_alloc = Some(MAX_DECODER_MEMORY);
 
     let mut reader = image::ImageReader::new(Cursor::new(bytes));
-    // TGA has no signature, so it is the format where none is recognised.
+    // TGA has no signature, so assume TGA if no other format is recognised.
     reader.set_format(image::ImageFormat::Tga);
     reader.limits(limits);
     let image = reader.with_guessed_format()?.decode()?.into_rgba8();

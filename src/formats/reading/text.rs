@@ -10,15 +10,15 @@ use super::fault::{Parsed, fail};
 use super::reader::Reader;
 use crate::scene::require_memory;
 
-/// The most bytes that a message quotes.
+/// The most bytes of a file that an error message quotes.
 const MAX_QUOTE: usize = 40;
-/// Longer than any keyword that a reader knows.
+/// Keywords are truncated to this length, which is longer than any that a reader knows.
 const MAX_KEYWORD: usize = 16;
 const LINES_PER_PROGRESS_REPORT: usize = 1 << 16;
 
-/// The bytes without a byte-order mark, and as UTF-8 if that said UTF-16.
+/// Copies text without its byte-order mark. If the mark says UTF-16, the text is converted to UTF-8.
 pub(crate) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
-    // The text, and about as much again for what is read from it.
+    // Allow for the text, and about as much again for what is parsed from it.
     require_memory(bytes.len(), 2)?;
     let mut text = Vec::with_capacity(bytes.len());
     encoding_rs_io::DecodeReaderBytesBuilder::new()
@@ -29,7 +29,8 @@ pub(crate) fn unmarked(bytes: &[u8]) -> Parsed<Vec<u8>> {
     Ok(text)
 }
 
-/// The same, freeing the file's own bytes, so that it is not in memory twice while it is parsed.
+/// Removes the byte-order mark and converts UTF-16 to UTF-8. Frees `bytes`, so that the file is not in memory twice
+/// while it is parsed.
 pub(crate) fn into_unmarked(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
     unmarked(&bytes)
 }
@@ -39,7 +40,7 @@ pub(crate) fn name(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// Whether some text begins with a word, in any case.
+/// Whether `text` begins with `word`, ignoring ASCII case.
 pub(crate) fn starts_with(text: &[u8], word: &[u8]) -> bool {
     text.get(..word.len())
         .is_some_and(|start| start.eq_ignore_ascii_case(word))
@@ -50,14 +51,14 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
     format!("{:?}", String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_QUOTE)]))
 }
 
-/// Lines with their numbers from 1. They may end in LF, CRLF or CR.
+/// An iterator over lines and their one-based numbers. Lines may end in LF, CRLF or CR.
 #[derive(Clone)]
 pub(crate) struct Lines<'a> {
     /// What has not been read yet.
     pub rest: &'a [u8],
-    /// Of the line that was read last.
+    /// The number of the line that was read last.
     pub number: usize,
-    /// Of the whole text.
+    /// The length of the whole text, in bytes.
     length: usize,
     reader: &'a Reader<'a>,
 }
@@ -103,7 +104,7 @@ pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 
 /// A line of the form `keyword arguments`.
 pub(crate) struct Statement<'a> {
-    /// In lower case.
+    /// The line's first word, in lower case.
     pub keyword: ArrayVec<u8, MAX_KEYWORD>,
     pub arguments: &'a [u8],
 }
@@ -123,7 +124,7 @@ pub(crate) fn try_number(word: &[u8]) -> Option<f64> {
     fast_float2::parse(word).ok()
 }
 
-/// The count on a line that has nothing else.
+/// Parses a line that holds only a count. Returns `None` for any other line.
 pub(crate) fn lone_count(line: &[u8]) -> Option<usize> {
     let line = str::from_utf8(line).ok()?;
     line.trim_matches([' ', '\t', ',', ';', '"']).parse().ok()
@@ -133,7 +134,7 @@ pub(crate) fn number(word: Option<&[u8]>) -> Parsed<f64> {
     let Some(word) = word else { fail!("a number is missing") };
     match fast_float2::parse(word) {
         Ok(number) => Ok(number),
-        // As Microsoft's C library prints it.
+        // These are the ways in which Microsoft's C library prints non-finite numbers.
         Err(_) if matches!(word, b"-nan(ind)" | b"nan(ind)" | b"nan(snan)") => Ok(f64::NAN),
         Err(_)
             if [&b".#QNAN"[..], b".#SNAN", b".#IND", b".#INF"]
