@@ -1,6 +1,7 @@
 //! STL, which lists each triangle with three corners of its own.
 //!
-//! A binary file is a header of 80 bytes, a count, and so many facets: a normal, three corners and two spare bytes.
+//! A binary file has an 80-byte header, a facet count, and the facets. Each is a normal, three corners and two spare
+//! bytes.
 
 mod read;
 mod write;

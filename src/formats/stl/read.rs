@@ -28,7 +28,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
 }
 
 fn read_solids(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
-    // A binary file's header may begin with "solid" too, so its length decides first.
+    // A binary file's header may begin with "solid" too, so first test whether its length fits its facet count.
     let count = binary_count(&bytes);
     if let Some(count) = count
         && count > 0
@@ -39,7 +39,7 @@ fn read_solids(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     }
     let length = bytes.len();
     let text = text::into_unmarked(bytes)?;
-    // Text has no zeros, so this is a broken binary file.
+    // A text file has no zero bytes, so this is a broken binary file.
     if let Some(count) = count
         && text.contains(&0)
     {
@@ -71,7 +71,7 @@ fn mesh(corners: Positions) -> Parsed<Shape> {
     )?)
 }
 
-/// Node 0 is the whole file, however many solids it has.
+/// Makes a node for each solid. Node 0 always stands for the whole file: it is the only solid, or an alias of them all.
 fn model_of(solids: Vec<Solid>) -> Parsed<Model> {
     let mut nodes = Vec::new();
     let mut roots = vec![0];
@@ -97,7 +97,7 @@ fn model_of(solids: Vec<Solid>) -> Parsed<Model> {
     })
 }
 
-/// How many triangles it has if it is binary; `None` if it is too short for that.
+/// The file's triangle count, assuming that it is binary. `None` if it is too short for a binary header.
 fn binary_count(bytes: &[u8]) -> Option<u64> {
     let written = bytes.get(COUNT_OFFSET..FACETS_OFFSET)?;
     let written = u32::from_le_bytes(bytemuck::pod_read_unaligned(written));
@@ -165,16 +165,16 @@ struct Solid {
 
 #[derive(Default)]
 struct Solids {
-    /// Those that have facets.
+    /// The finished solids. Those without facets are dropped.
     ended: Vec<Solid>,
     current: Solid,
-    /// The corners of a facet that has not ended.
+    /// The corners so far of the facet that is being read.
     facet: Vec<DVec3>,
     short_facets: usize,
 }
 
 impl Solids {
-    /// Nothing tells unnamed solids apart, so those that follow each other are one.
+    /// Begins a solid. Consecutive unnamed solids are merged into one, since nothing tells them apart.
     fn begin(&mut self, name: &[u8]) {
         if !(name.is_empty() && self.current.name.is_empty()) {
             self.end();
