@@ -1,4 +1,4 @@
-//! From a line to its cells. An empty cell keeps its place, unless blanks are what separates them.
+//! Splitting a line into cells. An empty cell still counts as a column, unless the separator is whitespace.
 
 use std::ops::Range;
 
@@ -16,10 +16,10 @@ pub(crate) enum Separator {
 impl Separator {
     pub const TAB: Self = Self::Byte(b'\t');
     pub const COMMA: Self = Self::Byte(b',');
-    /// Where several fit equally, the first is taken. A semicolon is used where commas mean something else.
+    /// All separators, in the order that breaks ties. `;` is first: files use it when commas mean something else.
     pub const ALL: [Self; 5] = [Self::Byte(b';'), Self::TAB, Self::COMMA, Self::Byte(b'|'), Self::Blanks];
 
-    /// The one that finds the most numbers in a line.
+    /// The separator that splits a line into the most numbers.
     pub fn of_row(line: &[u8]) -> Self {
         let present = Self::ALL.into_iter().filter(|separator| separator.is_in(line));
         let most_numbers = |&separator: &Self| std::cmp::Reverse(Cells::of(line, separator).count_numbers());
@@ -42,12 +42,12 @@ impl Separator {
     }
 }
 
-/// One row's cells. It is filled again for each row, so that a row allocates nothing.
+/// One row's cells. The buffers are reused from row to row, to avoid allocating.
 #[derive(Default)]
 pub(crate) struct Cells {
     text: Vec<u8>,
     ranges: Vec<Range<usize>>,
-    /// For rows with quotes. Making one takes a while.
+    /// The CSV parser for rows with quotes. It is cached because it is slow to build.
     parser: Option<(Separator, Box<csv_core::Reader>)>,
 }
 
@@ -58,8 +58,8 @@ impl Cells {
         cells
     }
 
-    /// A quoted cell may hold line breaks, and then takes some of the `following` lines.
-    /// False if its quote is never closed.
+    /// Splits a row into cells. A quoted cell may contain line breaks, and then consumes some of the `following` lines.
+    /// Returns false if a quote is never closed.
     #[inline]
     pub fn split<'a>(
         &mut self,
@@ -122,13 +122,13 @@ impl Cells {
         self.ranges.len()
     }
 
-    /// Without the empty cells at its end.
+    /// The number of cells, not counting empty ones at the end.
     pub fn filled_len(&self) -> usize {
         let last = (0..self.len()).rfind(|&index| !self.get(index).is_empty());
         last.map_or(0, |last| last + 1)
     }
 
-    /// Empty past the end.
+    /// The trimmed cell at `index`. Empty if the row has no such cell.
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
         match self.ranges.get(index) {
@@ -150,7 +150,7 @@ impl Cells {
     }
 }
 
-/// With its line end, and without the spaces before an opening quote, which would make that an ordinary letter.
+/// Adds a newline, and removes spaces before an opening quote, which the parser would otherwise take as plain text.
 fn ready_for_parser(line: &[u8], separator: Separator) -> Vec<u8> {
     let mut ready = Vec::with_capacity(line.len() + 1);
     for &byte in line {
@@ -167,7 +167,7 @@ fn ready_for_parser(line: &[u8], separator: Separator) -> Vec<u8> {
     ready
 }
 
-/// Without the blanks around it, or a stray separator after it. A comma before it stays, since `,25` may be 0.25.
+/// Trims blanks and stray separators from a cell. A leading comma stays, since `,25` may mean 0.25.
 #[inline]
 fn trim(mut cell: &[u8]) -> &[u8] {
     while let [b' ' | b'\t' | b';', rest @ ..] | [rest @ .., b' ' | b'\t' | b',' | b';'] = cell {
@@ -176,7 +176,7 @@ fn trim(mut cell: &[u8]) -> &[u8] {
     cell
 }
 
-/// Also true of a malformed number, so that its row is refused and not passed over as a title.
+/// Whether a cell looks like a number, even a malformed one, so that a bad row is an error and not skipped as a title.
 pub(super) fn looks_numeric(cell: &[u8]) -> bool {
     let has_only_number_bytes = cell.iter().all(|byte| b"0123456789+-.,eE".contains(byte));
     let starts_as_number = !matches!(cell, [b'e' | b'E', ..]);

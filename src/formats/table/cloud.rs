@@ -1,4 +1,4 @@
-//! A table as a point cloud. Three of its other columns may be colours, and the rest are the points' values.
+//! Reading a table as a point cloud. Besides x, y and z, three columns may be colours, and the rest are point values.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -12,14 +12,14 @@ use crate::formats::writing::csv;
 use crate::formats::{Parsed, Reader, fail};
 use crate::scene::{Column, Model, Numbers, Space, Topology, Vertices};
 
-/// A point keeps at most so many values.
+/// The most columns that are kept besides the coordinates.
 const MAX_VALUES: usize = 64;
 
 pub(in crate::formats) fn read_cloud(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     cloud(text::into_unmarked(bytes)?, reader)
 }
 
-/// `text` has no byte-order mark.
+/// Reads a point cloud from text whose byte-order mark has already been removed.
 pub(in crate::formats) fn cloud(text: Vec<u8>, reader: &Reader) -> Parsed<Model> {
     let mut lines = text::lines(&text, reader);
     let Some(layout) = layout::find(&mut lines, [names::X, names::Y, names::Z], reader)? else {
@@ -54,7 +54,7 @@ pub(in crate::formats) fn cloud(text: Vec<u8>, reader: &Reader) -> Parsed<Model>
     })
 }
 
-/// A column that is no coordinate.
+/// A column other than x, y and z.
 struct Other {
     place: usize,
     column: Column,
@@ -100,7 +100,7 @@ impl Other {
     }
 }
 
-/// The units that the names of x, y and z give.
+/// The units given in the header's names for x, y and z, as in `x (m)`.
 fn space(layout: &Layout<3>) -> Parsed<Space> {
     let [x, y, z] = layout.columns.map(|column| layout.names.get(column)?.unit);
     if x.is_some() && y.is_some() && x != y {
@@ -112,7 +112,7 @@ fn space(layout: &Layout<3>) -> Parsed<Space> {
     })
 }
 
-/// Takes the columns that are colours out of the others.
+/// Removes the three colour columns from `others`, and returns the colours. Empty if there are none.
 fn take_colors(others: &mut Vec<Other>, layout: &Layout<3>) -> Vec<[u8; 4]> {
     let places = if layout.names.is_empty() {
         unnamed_color_places(others)
@@ -136,7 +136,7 @@ fn named_color_places(others: &[Other], layout: &Layout<3>) -> Option<[usize; 3]
     Some([red?, green?, blue?])
 }
 
-/// `r g b` come after the point, or after its intensity, and before or after its normal.
+/// Finds `r g b` in a table without a header: after x, y, z and any intensity, and before or after any normal.
 fn unnamed_color_places(others: &[Other]) -> Option<[usize; 3]> {
     let starts: &[usize] = match others.len() {
         3 => &[0],
@@ -149,7 +149,7 @@ fn unnamed_color_places(others: &[Other]) -> Option<[usize; 3]> {
         let three = others[start..].first_chunk::<3>()?;
         let numbers = || three.iter().flat_map(|other| other.column.numbers.iter());
         let are_bytes = numbers().all(|number| f64::from(number as u8) == number);
-        // Normals along the axes are whole numbers too.
+        // Require a value above 1, since the components of axis-aligned normals are whole numbers too.
         (are_bytes && numbers().any(|number| number > 1.0)).then(|| three.each_ref().map(|other| other.place))
     })
 }

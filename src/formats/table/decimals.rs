@@ -8,10 +8,10 @@ use super::lines::comment;
 use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Parsed, fail};
 
-/// Whether the table's decimal mark is a comma, by the first wanted cell that tells. `lines` begin with its first row.
+/// Whether the table has decimal commas, judged by the first unambiguous wanted cell. `lines` starts at the first row.
 pub(super) fn are_commas<const N: usize>(lines: Lines, layout: &Layout<N>) -> bool {
     let cell_may_hold_comma = match layout.separator {
-        // Beside a blank, a comma may be a second separator.
+        // In a whitespace-separated table, a comma may be a second separator.
         Separator::Blanks => false,
         Separator::COMMA => memchr(b'"', lines.rest).is_some(),
         Separator::Byte(_) => memchr(b',', lines.rest).is_some(),
@@ -41,7 +41,7 @@ pub(super) fn are_commas<const N: usize>(lines: Lines, layout: &Layout<N>) -> bo
     false
 }
 
-/// False of `1,250`, whose comma may mark thousands.
+/// Whether a number clearly has a decimal comma. False for `1,250`, whose comma may be a thousands separator.
 fn has_decimal_comma(number: &[u8]) -> bool {
     let unsigned = number
         .strip_prefix(b"-")
@@ -70,7 +70,7 @@ pub(super) fn commas_to_points<const N: usize>(cells: &mut Cells, layout: &Layou
         let cell = cells.untrimmed_mut(index);
         let Some(comma) = memchr(b',', cell) else { continue };
         cell[comma] = b'.';
-        // Text keeps its commas.
+        // The cell is text, not a number, so restore its comma.
         if text::try_number(cell.trim_ascii()).is_none() {
             cell[comma] = b',';
         }
@@ -78,7 +78,7 @@ pub(super) fn commas_to_points<const N: usize>(cells: &mut Cells, layout: &Layou
     Ok(())
 }
 
-/// In `1 ,25 ,5` the commas may separate three whole numbers, or begin 0.25 and 0.5.
+/// Refuses a row such as `1 ,25 ,5`, whose commas may separate three integers, or begin 0.25 and 0.5.
 #[inline]
 pub(super) fn check_commas_separate(line: &[u8]) -> Parsed<()> {
     let is_doubtful = |comma: usize| {

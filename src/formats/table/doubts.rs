@@ -1,4 +1,4 @@
-//! The doubts that only all of a table's rows can show: a first column of point numbers, and a last row of totals.
+//! Ambiguities that only the whole table shows: a first column that may be ids, and a last row that may be totals.
 
 use super::cells::Cells;
 use super::layout::{Layout, unclear};
@@ -7,21 +7,21 @@ use crate::formats::{Parsed, Reader};
 
 pub(super) struct Doubts<const N: usize> {
     pub rows: usize,
-    /// In a table without names, the column after the wanted ones. It is the last coordinate if the first is an id.
+    /// Without a header, the column after the wanted ones. It holds the last coordinate if the first column is an id.
     spare_column: Option<usize>,
-    /// Whether each row has six numbers that end in three bytes, as `x y z r g b` does.
+    /// Whether every row has six numbers, of which the last three are integers from 0 to 255, as in `x y z r g b`.
     has_only_colors: bool,
     /// Whether the first column is written with nothing but digits.
     has_only_digits: bool,
     has_fractions: [bool; N],
     sums: [f64; N],
-    /// The line of the last row, if that holds the sums of the others.
+    /// The line number of the last row, if that row holds the sums of the others.
     total_line: Option<usize>,
 }
 
 impl<const N: usize> Doubts<N> {
     pub fn new(layout: &Layout<N>) -> Self {
-        // A count above the rows shows a PTS file, whose columns are fixed.
+        // A count above the rows means a PTS file, whose columns are fixed.
         let is_open = layout.names.is_empty() && layout.count.is_none() && N > 2;
         Self {
             rows: 0,
@@ -36,7 +36,7 @@ impl<const N: usize> Doubts<N> {
 
     #[inline]
     pub fn add(&mut self, line: usize, numbers: [f64; N], cells: &Cells) {
-        /// Well above the rounding of a long sum.
+        /// The relative tolerance for matching a sum. It is well above the rounding error of a long sum.
         const SAME: f64 = 1e-9;
         if let Some(spare) = self.spare_column {
             let number = |column: usize| text::try_number(cells.get(column));
@@ -52,14 +52,14 @@ impl<const N: usize> Doubts<N> {
             self.has_fractions[axis] |= number.fract() != 0.0;
             self.sums[axis] += number;
         }
-        // Whole numbers, such as the corners of a unit square, add up by chance.
+        // A few rows of whole numbers, such as the corners of a unit square, can add up by chance.
         let is_total = is_total && (self.has_fractions.contains(&true) || self.rows > 3);
         self.total_line = is_total.then_some(line);
         self.rows += 1;
     }
 
     pub fn check(&self, reader: &Reader) -> Parsed<()> {
-        // Whole numbers in x and y alike may be a grid. Then only their spelling raises the doubt, which a caller may waive.
+        // Whole x and y may be a grid. That is refused only if x is all digits and the caller did not set `columns`.
         let is_unlike_second = self.has_fractions[1] && (self.has_only_digits || self.rows > 1);
         let may_be_ids = is_unlike_second || (self.has_only_digits && reader.columns.is_none());
         if self.spare_column.is_some() && !self.has_only_colors && may_be_ids {

@@ -1,7 +1,7 @@
-//! Finding a table's first row, and which of its columns are wanted.
+//! Finding a table's first row, and its *wanted* columns: those that the caller needs, such as x, y and z.
 //!
-//! Names that the user gives come first. Otherwise the header is the last line above the rows that names all the wanted
-//! columns. Without either, the wanted columns are the first that hold numbers. Any doubt is a refusal.
+//! Names from the user take precedence. Otherwise the header is the last line above the rows that names all the wanted
+//! columns. Without either, the first numeric columns are used. An ambiguous table is an error.
 
 use super::cells::{Cells, Separator, looks_numeric};
 use super::lines::{comment, is_row, next_row, wrapped_header};
@@ -10,35 +10,35 @@ use crate::error::ErrorKind;
 use crate::formats::reading::text::{self, Lines};
 use crate::formats::{Fault, Parsed, Reader, fail};
 
-/// A header is looked for in so many lines above the first row.
+/// How many lines above the first row are searched for a header.
 const HEADER_LINES: usize = 64;
-/// More bytes than this are no header.
+/// A line of more bytes than this is never taken for a header.
 const LONGEST_HEADER: usize = 1 << 16;
 
 pub(super) struct Layout<'a, const N: usize> {
     pub separator: Separator,
-    /// Where each wanted column stands.
+    /// The index of each wanted column.
     pub columns: [usize; N],
-    /// By column; empty if they go by position.
+    /// The name of each column. Empty if the columns are identified by position.
     pub names: Vec<Name>,
-    /// The header as it is written, since files that were joined repeat it.
+    /// The header's exact text, kept so that its repeats in concatenated files can be skipped.
     pub header_line: Option<&'a [u8]>,
     /// How many columns are read.
     pub width: usize,
-    /// Whether rows may differ in length after those, as they do in COLMAP's lists.
+    /// Whether rows may have any number of cells after the first `width`, as in COLMAP's lists.
     pub is_ragged: bool,
-    /// How many rows a line above them says there are, as in a PTS file.
+    /// The row count that a line above the rows states, as in a PTS file.
     pub count: Option<usize>,
     pub has_pandas_header: bool,
 }
 
-/// The refusal of a table whose columns are in doubt.
+/// The error for a table whose columns are ambiguous. It advises the user to name them.
 pub(super) fn unclear(doubt: impl std::fmt::Display) -> Fault {
     let advice = "name its columns in order with --columns, as in --columns id,x,y,z";
     Fault::of_kind(ErrorKind::UnclearColumns, format!("{doubt}: {advice}"))
 }
 
-/// Leaves `lines` at the first row. `None` if there is none.
+/// Finds the table's layout, and leaves `lines` at the first row. Returns `None` if there are no rows.
 pub(super) fn find<'a, const N: usize>(
     lines: &mut Lines<'a>,
     wanted: [Aliases; N],
@@ -50,7 +50,7 @@ pub(super) fn find<'a, const N: usize>(
     let first = loop {
         let mut after = lines.clone();
         let Some((number, line)) = after.next() else {
-            // A line that begins with a number was meant for a row.
+            // No row was found. If a line begins with a number, report it as a malformed row.
             return match above
                 .iter()
                 .find(|(_, line)| text::words(line).next().is_some_and(looks_numeric))
@@ -116,7 +116,7 @@ impl<'a, const N: usize> Layout<'a, N> {
     /// The layout of a table without a header. `lines` begin with its first row.
     fn by_position(first: &[u8], mut lines: Lines, count: Option<usize>) -> Self {
         let mut separator = Separator::of_row(first);
-        // Runs of tabs line columns up, unless only one row has them.
+        // Repeated tabs are alignment rather than empty cells, unless the next row lacks them.
         let has_gap = |line: &[u8]| Cells::of(line, Separator::TAB).iter().take(N).any(<[u8]>::is_empty);
         lines.next();
         if separator == Separator::TAB && has_gap(first) && next_row(lines).is_none_or(has_gap) {
@@ -140,7 +140,7 @@ impl<'a, const N: usize> Layout<'a, N> {
         }
     }
 
-    /// pandas heads columns that have no names with `0,1,2`, after an empty cell if it writes the rows' numbers.
+    /// Skips the header `0,1,2` that pandas writes for unnamed columns, or `,0,1,2` if it also writes the row index.
     fn skip_pandas_header(&mut self, first: &[u8], lines: &mut Lines<'a>, reader: &Reader) -> Parsed<()> {
         let cells = Cells::of(first, self.separator);
         let index_columns = usize::from(cells.get(0).is_empty());
@@ -150,7 +150,7 @@ impl<'a, const N: usize> Layout<'a, N> {
         }
         let mut after = lines.clone();
         after.next();
-        // A row among rows that are written with decimal points would have them too.
+        // If the next row has decimal points, a data row `0,1,2` would have them too.
         let next_has_points = next_row(after.clone()).is_some_and(|next| next.contains(&b'.'));
         if index_columns > 0 || (next_has_points && self.separator != Separator::Blanks) {
             *lines = after;
@@ -163,7 +163,7 @@ impl<'a, const N: usize> Layout<'a, N> {
         Ok(())
     }
 
-    /// Takes the columns from a line above the rows. False if that is no header.
+    /// Takes the columns from a line above the rows. Returns false if that line is not a header.
     fn take_header(&mut self, line: &'a [u8], first: &[u8], wanted: [Aliases; N], reader: &Reader) -> Parsed<bool> {
         let Some((own_separator, mut names)) = header_in(line, wanted) else {
             return Ok(false);
@@ -227,7 +227,7 @@ impl<'a, const N: usize> Layout<'a, N> {
         Ok(true)
     }
 
-    /// The line above the rows may be a header whose names are not understood.
+    /// Fails if the line above the rows may be a header with unknown names, and reading by position could be wrong.
     fn check_unread_header(&self, line: &[u8], wanted: [Aliases; N]) -> Parsed<()> {
         let names = names_in(line, self.separator);
         if comment(line).is_some() || names.len() != self.width || header_in(line, wanted).is_some() {
@@ -242,13 +242,13 @@ impl<'a, const N: usize> Layout<'a, N> {
     }
 }
 
-/// R writes each row's name in quotes, before numbers that have none.
+/// Whether a row begins with a row name as R writes it: in quotes, before unquoted numbers.
 fn has_row_name(row: &[u8]) -> bool {
     let after_name = row.split(|&byte| byte == b'"').nth(2);
     row.starts_with(b"\"") && after_name.is_some_and(|after| after.iter().any(u8::is_ascii_digit))
 }
 
-/// Where each wanted column stands among some names.
+/// The index of each wanted column in `names`.
 fn columns_of<const N: usize>(names: &[Name], wanted: [Aliases; N]) -> Parsed<[usize; N]> {
     let mut columns = [0; N];
     for (column, aliases) in columns.iter_mut().zip(wanted) {

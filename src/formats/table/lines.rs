@@ -3,10 +3,10 @@
 use super::cells::{Cells, Separator, looks_numeric};
 use crate::formats::reading::text::Lines;
 
-/// A header's quoted cells may wrap over so many lines.
+/// The most lines that a header's quoted cells may wrap over.
 const MAX_WRAPPED_LINES: usize = 64;
 
-/// The text of a comment.
+/// The text after a comment's leading `#`, `/` or `%` marks. `None` if the line is not a comment.
 #[inline]
 pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     let line = line.trim_ascii_start();
@@ -15,8 +15,8 @@ pub(super) fn comment(line: &[u8]) -> Option<&[u8]> {
     (marks > 0 && !is_path).then(|| &line[marks..])
 }
 
-/// A header whose quoted cells hold line breaks, as wrapped ones in Excel do, and the lines after it.
-/// `None` if the first line leaves no quote open, or if a row comes before that is closed.
+/// Returns a header whose quoted cells contain line breaks, as Excel's wrapped cells do, and the lines after it.
+/// Returns `None` if the first line leaves no quote open, or if a data row comes before the quote is closed.
 pub(super) fn wrapped_header<const N: usize>(
     mut lines: Lines<'_>,
     is_under_header: bool,
@@ -43,7 +43,7 @@ pub(super) fn wrapped_header<const N: usize>(
     None
 }
 
-/// Whether a line is the first row, sound or not. A title may hold numbers too.
+/// Whether a line is the first data row, even a malformed one, rather than a title that contains numbers.
 pub(super) fn is_row<const N: usize>(line: &[u8], following: Lines, is_under_header: bool) -> bool {
     if !line.iter().any(u8::is_ascii_digit) {
         return false;
@@ -62,7 +62,7 @@ pub(super) fn is_row<const N: usize>(line: &[u8], following: Lines, is_under_hea
         let is_sentence = numbers < N && cells.len() - numbers > 1 && Separator::of_row(line) == Separator::Blanks;
         return cells.len() >= N && numbers >= 2 && !is_sentence;
     }
-    // Rows may begin with a label, but then the next does too.
+    // A row may begin with a text label, but then the next row does too.
     let is_labelled = |cells: &Cells| !looks_numeric(cells.get(0)) && cells.count_numbers() >= N;
     is_labelled(&cells) && next.as_ref().is_none_or(is_labelled)
 }

@@ -6,8 +6,8 @@
 //! | `names` | Which column a header's cell names |
 //! | `lines`, `layout` | Finding the first row, and which columns are wanted |
 //! | `decimals` | Decimal commas |
-//! | `rows`, `doubts` | Reading the rows by that layout, and refusing what they leave in doubt |
-//! | `cloud`, `spheres`, `pixels` | What is made of them |
+//! | `rows`, `doubts` | Reading the rows by that layout, and refusing ambiguous tables |
+//! | `cloud`, `spheres`, `pixels` | From rows to a point cloud, spheres or pixels |
 
 pub(crate) mod cells;
 mod cloud;

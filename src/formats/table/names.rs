@@ -2,7 +2,7 @@
 
 use crate::scene::Unit;
 
-/// All that a column may be called, with blanks between and the likeliest first.
+/// The accepted names of a column, separated by spaces, with the likeliest first.
 pub(super) type Aliases = &'static str;
 
 pub(super) const X: Aliases = "x easting east e longitude long lon lng posx tx px";
@@ -13,9 +13,9 @@ pub(super) const COLOR: [Aliases; 3] = ["red r rf", "green g gf", "blue b bf"];
 
 /// Names and units that say that a column is in degrees.
 const DEGREES: &str = "longitude long lon lng latitude lat deg degree degrees";
-/// Words that add nothing to a name.
+/// Words that are ignored in a column's name, as `pos` is in `pos_x`.
 const FILLERS: &str = "pos position coord coords coordinate point location center centre pixel color colour";
-/// What usually stands before the coordinates. These tell a header from a sentence that mentions x, y and z.
+/// Names of columns that often precede the coordinates. They tell a header from a sentence that mentions x, y and z.
 const COMPANIONS: &str = "id index i no nr number name label code t time frame timestamp type mass intensity class";
 
 fn is_among(word: &str, list: &str) -> bool {
@@ -26,7 +26,7 @@ fn is_among(word: &str, list: &str) -> bool {
 #[derive(Debug, Clone)]
 pub(super) struct Name {
     pub written: String,
-    /// In lower case, without its unit and fillers.
+    /// The name in lower case, without its unit and filler words.
     core: String,
     pub unit: Option<Unit>,
 }
@@ -47,7 +47,7 @@ impl Name {
             unit = unit.or(Some(Unit::DEGREE));
         }
         let core = match words[..] {
-            // As ParaView writes them.
+            // ParaView names the coordinates `Points:0`, `Points:1` and `Points:2`.
             ["points", "0"] => "x".into(),
             ["points", "1"] => "y".into(),
             ["points", "2"] => "z".into(),
@@ -75,7 +75,7 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// The columns that have the likeliest of the aliases. More than one is ambiguous.
+/// The indices of the columns that match the likeliest alias present. More than one means that the name is ambiguous.
 pub(super) fn find(names: &[Name], aliases: Aliases) -> Vec<usize> {
     for alias in aliases.split(' ') {
         let found: Vec<usize> = (0..names.len()).filter(|&index| names[index].core == alias).collect();
@@ -86,7 +86,7 @@ pub(super) fn find(names: &[Name], aliases: Aliases) -> Vec<usize> {
     Vec::new()
 }
 
-/// Between blanks, a name may be several words: `X (m)`, `Point ID`.
+/// Rejoins the names of several words in a whitespace-separated header, such as `X (m)` and `Point ID`.
 pub(super) fn join_words(words: Vec<String>) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for word in words {

@@ -25,7 +25,7 @@ impl View {
 }
 
 fn read(reader: &Reader, view: &View) -> Parsed<Vec<UVec2>> {
-    // Not by the reader, which refuses a pipe.
+    // Read the file directly, since `Reader` refuses a pipe.
     let text = text::into_unmarked(gzip::expand(
         reader.path,
         std::fs::read(reader.path).map_err(crate::formats::Fault::io)?,
@@ -47,7 +47,7 @@ fn read(reader: &Reader, view: &View) -> Parsed<Vec<UVec2>> {
         pixels.push(position.as_uvec2());
         Ok(())
     })?;
-    // There is nowhere to put a warning, so a doubt is a refusal.
+    // The caller can't receive warnings, so any warning becomes an error.
     if let Some(doubt) = reader.take_causes().into_iter().next() {
         fail!("{doubt}");
     }

@@ -13,8 +13,8 @@ const END_OF_FILE: &[u8] = b"\x1a";
 /// What a spreadsheet calls a row that sums up the others.
 const SUMMARY_LABELS: &str = "total,totals,subtotal,grand total,sum,mean,average,summe,gesamt,somme,suma,totale,totaal";
 
-/// Calls `each` with the wanted numbers of every row, and with all its cells. Returns the places among the rows of those
-/// that are left out: pandas' header, and totals.
+/// Calls `each` with the wanted numbers and all the cells of every row. Returns the indices of the rows that are left
+/// out: pandas' header, and totals.
 pub(super) fn read<const N: usize>(
     mut lines: Lines,
     layout: &Layout<N>,
@@ -39,7 +39,7 @@ pub(super) fn read<const N: usize>(
         let mut separator = layout.separator;
         let is_closed = cells.split(line, separator, lines.by_ref().map(|(_, line)| line));
         if is_closed && cells.len() < N && (layout.names.is_empty() || layout.width == N) {
-            // Files that were pasted together may each have their own.
+            // In concatenated files, each part may have its own separator.
             separator = Separator::of_row(line);
             cells = Cells::of(line, separator);
         }
@@ -93,7 +93,7 @@ pub(super) fn read<const N: usize>(
     Ok(left_out)
 }
 
-/// The [`Model::renumbering`](crate::scene::Model::renumbering) of a table, of whose rows `kept` were read.
+/// The [`Model::renumbering`](crate::scene::Model::renumbering) of a table with `kept` rows besides those `left_out`.
 pub(super) fn renumbering(kept: usize, left_out: &[usize]) -> Option<Vec<Option<u32>>> {
     let number = |row: usize| left_out.binary_search(&row).err().map(|before| (row - before) as u32);
     (!left_out.is_empty()).then(|| (0..kept + left_out.len()).map(number).collect())
@@ -107,7 +107,7 @@ fn is_summary(label: &[u8]) -> bool {
             .any(|summary| label.eq_ignore_ascii_case(summary.as_bytes()))
 }
 
-/// As a spreadsheet's `#DIV/0!` or a colour's `#ff0000` makes one, in a first cell.
+/// Whether a comment may really be a row whose first cell begins with `#`, such as `#DIV/0!` or the colour `#ff0000`.
 fn is_like_row<const N: usize>(remark: &[u8], layout: &Layout<N>) -> bool {
     let cells = Cells::of(remark, layout.separator);
     let begins_with_word = !remark.starts_with(b" ") && (layout.columns[0] > 0 || !looks_numeric(cells.get(0)));
@@ -133,7 +133,7 @@ fn wanted_numbers<const N: usize>(cells: &Cells, layout: &Layout<N>) -> Parsed<[
     Ok(numbers)
 }
 
-/// A cell too few or too many before the wanted ones would shift them.
+/// Fails if a row has too few or too many cells, and that may have shifted the wanted columns.
 #[inline]
 fn check_width<const N: usize>(cells: &Cells, separator: Separator, layout: &Layout<N>) -> Parsed<()> {
     let width = cells.len();
