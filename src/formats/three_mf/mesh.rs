@@ -1,4 +1,5 @@
-//! One object's mesh. A colour is a *property*: an entry of a group, named by the object or by a triangle's corners.
+//! One 3MF object's mesh. 3MF stores a colour as a *property*: an entry in a property group, which the object or a
+//! triangle's corners refer to by index.
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -8,15 +9,15 @@ use crate::formats::reading::text;
 use crate::formats::{Parsed, fail};
 use crate::scene::{Form, Material, Shape, Topology, Vertices, linear_from_srgb};
 
-/// sRGB.
+/// An sRGB colour.
 pub(super) type Color = [u8; 3];
-/// By id.
+/// The colours of each property group, by the group's id.
 pub(super) type ColorGroups = FxHashMap<u32, Vec<Color>>;
 
-/// For a corner that has no colour among others that have one.
+/// The colour of a corner that has none, in a mesh where other corners do.
 pub(super) const UNPAINTED: Color = [188, 192, 200];
 
-/// `#RRGGBB`, perhaps with an alpha, which a printed part does not have.
+/// Parses `#RRGGBB`. An alpha after it is ignored, since a printed part has none.
 pub(super) fn color(text: &str) -> Option<Color> {
     let digits = text.trim().strip_prefix('#')?.get(..6)?;
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
@@ -25,12 +26,12 @@ pub(super) fn color(text: &str) -> Option<Color> {
 
 #[derive(Default)]
 pub(super) struct Mesh {
-    /// The object's own property.
+    /// The object's default property group. `color` is its default colour.
     group: Option<u32>,
     color: Option<Color>,
     points: Vec<DVec3>,
     triangles: Vec<[u32; 3]>,
-    /// By triangle, up to the last that differs from the object.
+    /// The corner colours of each triangle, up to the last triangle whose colours differ from the object's.
     corner_colors: Vec<[Option<Color>; 3]>,
 }
 
@@ -89,7 +90,7 @@ impl Mesh {
         Ok(())
     }
 
-    /// `None` if it has no triangles.
+    /// Converts the mesh to a shape. Returns `None` if it has no triangles.
     pub fn into_shape(mut self) -> Parsed<Option<Shape>> {
         if self.triangles.is_empty() {
             return Ok(None);
@@ -111,7 +112,7 @@ impl Mesh {
         Ok(Some(Shape::single(Form::Plain, vertices, topology, material)?))
     }
 
-    /// One vertex for each colour that a point has. The triangles are renumbered to match.
+    /// Splits each point into one vertex for each colour that it has, and updates the triangles' indices to match.
     fn split_by_color(&mut self) -> Parsed<Vertices> {
         self.corner_colors.resize(self.triangles.len(), [self.color; 3]);
         let mut points = Vec::new();

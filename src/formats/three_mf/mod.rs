@@ -5,8 +5,8 @@
 //! | --- | --- |
 //! | `package` | The archive, and its XML as elements |
 //! | `part`, `mesh` | One part's objects and build, and one object's triangles and colours |
-//! | `slicer` | What slicers keep in parts of their own: names, and which meshes are no material |
-//! | `volumes` | Taking what is no material out of a PrusaSlicer mesh |
+//! | `slicer` | Slicers' own metadata: names, and which meshes only control the slicing |
+//! | `volumes` | Splitting modifiers and other unprinted volumes out of a PrusaSlicer mesh |
 //! | `read` | From the build to a tree of nodes |
 //! | `write` | From a scene to a file |
 

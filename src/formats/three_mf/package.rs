@@ -1,4 +1,4 @@
-//! A 3MF's archive. Its parts are parsed as they are expanded, so none is ever in memory whole.
+//! A 3MF's ZIP archive. Its parts are parsed while they are decompressed, so no part is ever wholly in memory.
 
 use std::io::{BufReader, Cursor, Read};
 
@@ -18,10 +18,10 @@ const ELEMENTS_PER_PROGRESS_REPORT: usize = 1 << 16;
 
 pub(super) struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// By [`part_name`].
+    /// Each part's index in the archive, keyed by [`part_name`].
     indices: FxHashMap<String, usize>,
     size: u64,
-    /// How much the parts that were read expanded to.
+    /// The total decompressed size of the parts that were read so far, in bytes.
     expanded: u64,
     pub reader: &'a Reader<'a>,
 }
@@ -38,7 +38,7 @@ const ALSO_READ: [&str; 2] = [
     "http://software.ultimaker.com/xml/cura/",
 ];
 
-/// An XML element's start, its text or its end. Its name has no prefix, since a file may choose any.
+/// An XML element's start tag, text or end tag. Names have no namespace prefix, since a file may choose any prefix.
 pub(super) enum Tag<'a> {
     Start(Element<'a>),
     Text(&'a [u8]),
@@ -55,7 +55,7 @@ impl Element<'_> {
         self.start.local_name().into_inner()
     }
 
-    /// Visits the attributes, each with its name and its value as it is written. The name has any prefix.
+    /// Calls `visit` with each attribute's name, including any prefix, and its value, with escapes left as written.
     #[inline]
     pub fn attributes(&self, mut visit: impl FnMut(&[u8], &[u8]) -> Parsed<()>) -> Parsed<()> {
         for attribute in self.start.attributes().with_checks(false) {
@@ -84,7 +84,7 @@ impl Element<'_> {
         })
     }
 
-    /// The namespace that a prefix stands for here.
+    /// The namespace that this element declares for a prefix.
     pub fn namespace_of(&self, prefix: &str) -> Option<String> {
         self.text(&format!("xmlns:{prefix}"))
     }
@@ -100,7 +100,7 @@ impl Element<'_> {
         })
     }
 
-    /// Whether it belongs to a namespace that is not read. 3MF says to ignore such an element, with all that it holds.
+    /// Whether the element is in a namespace that is not read. 3MF says to ignore such an element and its contents.
     #[inline]
     fn is_foreign(&self) -> bool {
         match self.namespaces.resolve_element(self.start.name()) {
@@ -120,7 +120,7 @@ impl Element<'_> {
     }
 }
 
-/// What all spellings of a part's name have in common.
+/// Normalises a part's name, so that different spellings of it compare equal.
 pub(super) fn part_name(path: &str) -> String {
     let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
     decoded.replace('\\', "/").trim_start_matches('/').to_lowercase()
@@ -166,7 +166,7 @@ impl<'a> Package<'a> {
         Ok(part_name(root.as_deref().unwrap_or(USUAL_ROOT)))
     }
 
-    /// Visits the tags of a part. An empty element has both.
+    /// Calls `visit` with each tag of a part. An empty element, such as `<a/>`, gives both a start and an end.
     pub fn parse(&mut self, name: &str, visit: impl FnMut(Tag) -> Parsed<()>) -> Parsed<()> {
         let Some(&index) = self.indices.get(name) else {
             fail!("it has no part {name:?}");
@@ -186,7 +186,7 @@ impl<'a> Package<'a> {
         let mut parser = quick_xml::NsReader::from_reader(BufReader::new(entry.take(size.saturating_add(1))));
         let mut buffer = Vec::new();
         let mut depth = 0usize;
-        // While an element of another namespace is open, the depth outside it.
+        // While a foreign element is being skipped, the depth at which it began.
         let mut foreign_depth = None;
         for count in 1usize.. {
             let event = parser.read_event_into(&mut buffer)?;

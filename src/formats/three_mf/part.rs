@@ -19,12 +19,12 @@ pub(super) struct ObjectKey {
     pub id: u32,
 }
 
-/// A component, or an item of the build.
+/// A placement of an object: either a component of another object, or an item of the build.
 #[derive(Clone)]
 pub(super) struct Placed {
     pub object: ObjectKey,
     pub transform: DAffine3,
-    /// False for an item that a slicer keeps beside its bed.
+    /// False for an item that a slicer keeps off the print bed.
     pub is_printable: bool,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct Object {
     pub name: Option<Arc<str>>,
     pub shape: Option<Shape>,
     pub components: Vec<Placed>,
-    /// It holds for its components too.
+    /// The object's role in a slicer, such as support. Its components inherit the role.
     pub role: Option<Role>,
 }
 
@@ -78,12 +78,12 @@ struct Parser<'a> {
     reader: &'a Reader<'a>,
     part: Part,
     groups: ColorGroups,
-    /// The id of the group that is being read.
+    /// The id of the colour group that is being read.
     group: Option<u32>,
     object: Option<OpenObject>,
-    /// Slices have vertices too.
+    /// Whether a mesh element is open. Slices have `vertex` elements too, which must be ignored.
     is_in_mesh: bool,
-    /// The role that the open element gives its object, if its text is true.
+    /// The role that the open Cura setting gives its object, if the setting's text is `true`.
     setting: Option<Role>,
 }
 
@@ -190,9 +190,9 @@ impl Parser<'_> {
     }
 }
 
-/// A file lists the extensions without which it would be read wrongly, by the prefixes of their namespaces.
+/// Fails if the file requires an extension that is not supported. `requiredextensions` lists them by namespace prefix.
 fn check_required_extensions(model: &Element) -> Parsed<()> {
-    /// The ends of the namespaces that are read, or that change nothing but how a mesh is coloured or sliced.
+    /// The endings of the namespaces that are read, or that affect only how a mesh is coloured or sliced.
     const KNOWN: [&str; 5] = [
         "core/2015/02",
         "production/2015/06",
@@ -231,7 +231,7 @@ fn placed(element: &Element, own_part: &Arc<str>) -> Parsed<Placed> {
     })
 }
 
-/// Twelve numbers: where the three axes go, and then the origin.
+/// Parses a 3MF transform. Its twelve numbers are the transformed x, y and z axes, and then the translation.
 fn transform(text: &[u8]) -> Parsed<DAffine3> {
     let numbers: Vec<f64> = text::words(text)
         .map(|word| text::number(Some(word)))

@@ -1,6 +1,7 @@
-//! A 3MF's build as a tree, with a node for each item and component. Objects that are placed again share their mesh.
+//! Reading a 3MF's build as a tree, with a node for each item and component. Instances of one object share its mesh.
 //!
-//! A few objects that each place the next twice make billions of nodes, so they are counted before any is made.
+//! A chain of objects that each place the next one twice can make billions of nodes, so the nodes are counted before
+//! any is made.
 
 use std::sync::Arc;
 
@@ -50,7 +51,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
         let node = objects.add_node(&mut model.nodes, item, &root, known);
         model.roots.push(node);
     }
-    // Last, so that the nodes of volumes don't change the numbers by which scene files know the others.
+    // Split the volumes last, so that their nodes don't change the node numbers that scene files refer to.
     for (item, &node) in build.iter().zip(&model.roots) {
         if let Some(settings) = objects.settings.objects.get(&item.object.id) {
             split_volumes(&mut model.nodes, node, &settings.pieces)?;
@@ -64,16 +65,16 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
     Ok(model)
 }
 
-/// What a slicer, or the object above, says about an object that is placed.
+/// What a placed object gets from the slicer's settings or from its parent object.
 #[derive(Clone, Copy)]
 struct Known<'a> {
     name: Option<&'a Arc<str>>,
     role: Option<Role>,
-    /// Those that describe its components.
+    /// The slicer's settings that describe the object's components.
     settings: Option<&'a ObjectSettings>,
 }
 
-/// What placing an object makes.
+/// The size of the subtree that placing an object makes.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     nodes: usize,
@@ -84,7 +85,8 @@ struct Objects<'a> {
     package: Package<'a>,
     settings: Settings,
     parts: FxHashMap<Arc<str>, Part>,
-    /// `None` while an object is being counted.
+    /// The extent of each object that was visited. It is `None` while the object is being counted, which detects
+    /// cycles.
     extents: FxHashMap<ObjectKey, Option<Extent>>,
 }
 
@@ -96,7 +98,8 @@ impl Objects<'_> {
         Ok(&self.parts[name])
     }
 
-    /// Of objects that are placed at a depth. It reads the parts that they need, and checks the limits.
+    /// The combined extent of objects that are placed at `depth`. Reads the parts that they need, and checks the limits
+    /// on nesting and nodes.
     fn extent_of_all(&mut self, list: &[Placed], depth: usize) -> Parsed<Extent> {
         let too_deep = || format!("its components are nested deeper than the limit of {MAX_NESTING}");
         let mut all = Extent::default();
@@ -136,7 +139,8 @@ impl Objects<'_> {
         Ok(extent)
     }
 
-    /// Adds the nodes of an object that was counted, and returns the top one.
+    /// Adds the nodes of a placed object, and returns the index of the top one. The object must have been counted by
+    /// `extent` first, which reads its parts.
     fn add_node(&self, nodes: &mut Vec<ModelNode>, placed: &Placed, in_part: &str, known: Known) -> u32 {
         let part = &self.parts[&placed.object.part];
         let object: &Object = &part.objects[&placed.object.id];
@@ -164,7 +168,7 @@ impl Objects<'_> {
             };
             let child = self.add_node(nodes, component, &placed.object.part, known);
             nodes[child as usize].parent = Some(index as u32);
-            // An unnamed mesh is labelled as the object that it is a piece of.
+            // An unnamed component is labelled with its parent object's name.
             nodes[child as usize].mesh_name = nodes[index].name.clone();
             nodes[index].children.push(child);
         }

@@ -1,5 +1,5 @@
-//! What PrusaSlicer, Bambu Studio, OrcaSlicer and Cura say about a project's meshes: the names that their users see, and
-//! which meshes only steer the slicing.
+//! The metadata that PrusaSlicer, Bambu Studio, OrcaSlicer and Cura keep about a project's meshes: the names that users
+//! see, and which meshes only control the slicing, such as modifiers and support blockers.
 //!
 //! Bambu Studio and OrcaSlicer describe each *part*, which is a component of an object. PrusaSlicer describes each
 //! *volume*, which is a range of an object's triangles. Cura puts settings into the objects themselves.
@@ -24,11 +24,11 @@ pub(super) struct Settings {
 #[derive(Default)]
 pub(super) struct ObjectSettings {
     pub name: Option<Arc<str>>,
-    /// In the order of the file.
+    /// The object's parts or volumes, in file order.
     pub pieces: Vec<Piece>,
 }
 
-/// A part or a volume.
+/// A Bambu Studio or OrcaSlicer part, or a PrusaSlicer volume.
 #[derive(Default)]
 pub(super) struct Piece {
     /// For a part, the id of its component's object.
@@ -83,7 +83,7 @@ impl ObjectSettings {
                     (Some("name"), None) => self.name = Some(value.into()),
                     (Some("name"), Some(piece)) => piece.name = Some(value.into()),
                     (Some("volume_type"), Some(piece)) => piece.role = role_named(&value),
-                    // Older files say only this.
+                    // Older files have only this flag, and no `volume_type`.
                     (Some("modifier"), Some(piece)) if value == "1" => piece.role = piece.role.or(Some(Role::Modifier)),
                     _ => {}
                 }
@@ -93,14 +93,16 @@ impl ObjectSettings {
         Ok(())
     }
 
-    /// The part of the component that places this object for the `nth` time, counted from 0.
+    /// The settings of the `nth` component, counted from 0, that places the object `id`. Falls back to those of the
+    /// first such component.
     pub fn part(&self, id: u32, nth: usize) -> Option<&Piece> {
         let parts = || self.pieces.iter().filter(|piece| piece.id == Some(id));
         parts().nth(nth).or_else(|| parts().next())
     }
 }
 
-/// `None` for material. The slicers take a kind that they don't know for material too.
+/// The role for a slicer's part or volume type. `None` means printed material, which is also how the slicers treat a
+/// type that they don't know.
 fn role_named(kind: &str) -> Option<Role> {
     match kind {
         "negative_part" | "NegativeVolume" => Some(Role::Negative),

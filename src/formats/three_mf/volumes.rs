@@ -1,4 +1,5 @@
-//! PrusaSlicer keeps all volumes of an object in one mesh. Those that are no material become nodes of their own.
+//! PrusaSlicer keeps all volumes of an object in one mesh. Those that are not printed, such as modifiers, become nodes
+//! of their own.
 
 use std::sync::Arc;
 
@@ -6,7 +7,7 @@ use super::slicer::Piece;
 use crate::formats::{Parsed, fail};
 use crate::scene::{ModelNode, Part, Primitives, Shape, Topology};
 
-/// Leaves the material in an object's node, and gives it a child for each other volume.
+/// Leaves the printed triangles in an object's node, and moves each other volume to a new child node.
 pub(super) fn split_volumes(nodes: &mut Vec<ModelNode>, object: u32, pieces: &[Piece]) -> Parsed<()> {
     let Some(whole) = nodes[object as usize].shape.clone() else {
         return Ok(());
@@ -44,7 +45,7 @@ pub(super) fn split_volumes(nodes: &mut Vec<ModelNode>, object: u32, pieces: &[P
     Ok(())
 }
 
-/// Some triangles of a mesh, which keep their numbers. `None` if there are none.
+/// A shape with only the listed triangles of a mesh, which keep their original numbers. `None` if the list is empty.
 fn subset(whole: &Shape, numbers: Vec<u32>) -> Parsed<Option<Shape>> {
     let part = &whole.parts[0];
     let Topology::Triangles(all) = part.primitives.source_topology() else {

@@ -1,7 +1,7 @@
 //! A scene as a 3MF, with a named mesh in world space for each object.
 //!
-//! A slicer drops each item of the build onto its bed. So the parts of one model's assembly are the components of one
-//! item, and stay together.
+//! A slicer drops each build item onto its bed separately. So the parts of an assembly are written as the components of
+//! one item, which keeps them together.
 
 use std::fmt::Write as _;
 use std::io::{Cursor, Write as _};
@@ -30,7 +30,7 @@ const CORE: &str = "http://schemas.microsoft.com/3dmanufacturing/core/2015/02";
 const COLORS_ID: usize = 1;
 
 pub(in crate::formats) fn write(scene: &Scene) -> Parsed<Encoded> {
-    // Metres are not kept, since they are every glTF's unit, and some slicers take any 3MF for millimetres.
+    // Write metres as millimetres: every glTF is in metres, and some slicers assume that any 3MF is in millimetres.
     let own_unit = scene
         .space()
         .unit
@@ -89,7 +89,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Returns the id of the object that holds them all.
+    /// Writes the solids of one assembly, and returns the id of the object that holds them all.
     fn add_assembly(&mut self, solids: &[Solid]) -> Parsed<usize> {
         let mut components = String::new();
         for solid in solids {
