@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 use crate::formats::{Parsed, fail};
 use crate::scene::{Column, Item, Model, ObjectId, PointValue, Positions, Scene, Space, Topology, require_memory};
 
-/// More than a point takes in any of the formats, without its values and for each value.
+/// Upper bounds on the bytes that any of the formats needs for a point, and for each of the point's values.
 const BYTES_PER_POINT: usize = 64;
 const BYTES_PER_VALUE: usize = 16;
 const NORMAL_NAMES: [&str; 3] = ["nx", "ny", "nz"];
@@ -15,11 +15,11 @@ const NORMAL_NAMES: [&str; 3] = ["nx", "ny", "nz"];
 /// The points of one node.
 pub(crate) struct Cloud<'a> {
     item: &'a Item,
-    /// The file that it came from, if any.
+    /// The model file that the points came from, if any.
     pub model: Option<&'a Model>,
     columns: &'a [Column],
     pub file_from_local: DAffine3,
-    /// The places in its set of the points that are written, in file order.
+    /// The indices of the points to write within their set of primitives, in file order.
     indices: Vec<u32>,
 }
 
@@ -27,12 +27,12 @@ pub(crate) struct Cloud<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Point<'a> {
     cloud: &'a Cloud<'a>,
-    /// The place of its cloud among all.
+    /// The index of the point's cloud in `Clouds::list`.
     cloud_index: usize,
     index: u32,
 }
 
-/// One value that points may have, and where each cloud keeps it.
+/// A named per-point value, such as intensity, and where each cloud stores it.
 pub(crate) struct Value<'a> {
     pub name: &'a str,
     by_cloud: Vec<Source<'a>>,
@@ -47,14 +47,14 @@ enum Source<'a> {
 
 pub(crate) struct Clouds<'a> {
     pub list: Vec<Cloud<'a>>,
-    /// That of the file which is written.
+    /// The units and up axis of the output file.
     pub space: Space,
-    /// What is not among them, a sentence each.
+    /// One sentence for each thing that the output leaves out.
     pub lost: BTreeSet<String>,
 }
 
 impl<'a> Clouds<'a> {
-    /// The points in the space of the file that is written.
+    /// Collects a scene's visible points, to be written in `space`.
     pub fn of(scene: &'a Scene, space: Space) -> Parsed<Self> {
         let file_from_world = scene.space().transform_to(space)?;
         let mut list = Vec::new();
@@ -113,7 +113,7 @@ impl<'a> Clouds<'a> {
             .any(|cloud| !cloud.item.primitives.vertices.colors.is_empty())
     }
 
-    /// The values of all clouds, each name once. Normals count as three values.
+    /// The per-point values of all clouds, merged by name. Normals count as three values.
     pub fn values(&self) -> Vec<Value<'a>> {
         let mut values = self.gather(|cloud| cloud.columns);
         let has_normals = |cloud: &Cloud| !cloud.item.primitives.vertices.normals.is_empty();
@@ -125,7 +125,7 @@ impl<'a> Clouds<'a> {
         values
     }
 
-    /// The fields of LAS files that are not among the points' values.
+    /// The LAS fields that are kept only for saving: flag bits and 16-bit colours.
     pub fn las_fields(&self) -> Vec<Value<'a>> {
         self.gather(|cloud| {
             cloud
@@ -145,7 +145,7 @@ impl<'a> Clouds<'a> {
         values
     }
 
-    /// The first value of this name that a cloud has not given yet. It is added if there is none.
+    /// Finds the first value of this name for which `cloud` has no source yet, or adds one.
     fn value_named<'v>(&self, values: &'v mut Vec<Value<'a>>, name: &'a str, cloud: usize) -> &'v mut Value<'a> {
         let is_free = |value: &Value| value.name == name && matches!(value.by_cloud[cloud], Source::Missing);
         let place = values.iter().position(is_free).unwrap_or_else(|| {
@@ -156,7 +156,8 @@ impl<'a> Clouds<'a> {
         &mut values[place]
     }
 
-    /// The coordinate system as WKT, if the points are still in that of the first file that has one.
+    /// The WKT of the first file that has a coordinate system. `None` if that system is not given as WKT, or if the
+    /// points are written in other units.
     pub fn wkt(&self) -> Option<&'a str> {
         let model = self
             .list
@@ -170,7 +171,7 @@ impl<'a> Clouds<'a> {
             .filter(|_| model.space.has_units_of(self.space))
     }
 
-    /// Lists the coordinate systems as lost that are not the one which is written.
+    /// Reports in `lost` each model's coordinate system for which `is_written` is false.
     pub fn report_other_systems(&mut self, is_written: impl Fn(&Model) -> bool) {
         for model in self.list.iter().filter_map(|cloud| cloud.model) {
             if model.scan.has_coordinate_system() && !is_written(model) {
@@ -181,7 +182,7 @@ impl<'a> Clouds<'a> {
         }
     }
 
-    /// Takes the values that have text out of a list, and lists them as lost.
+    /// Removes the values that contain text from `values`, and reports them in `lost`.
     pub fn drop_texts(&mut self, values: &mut Vec<Value>, format: &str) {
         for value in values.extract_if(.., |value| value.has_text()) {
             self.lost.insert(format!(
@@ -205,7 +206,8 @@ impl Value<'_> {
             .any(|source| matches!(source, Source::Column(column) if !column.texts.is_empty()))
     }
 
-    /// Its name, changed if a reader would take that for a coordinate's.
+    /// The value's name for a file's header. `x`, `y` and `z` become `value x` and so on, so that a reader does not
+    /// take them for coordinates.
     pub fn name_beside_coordinates(&self) -> String {
         if ["x", "y", "z"].iter().any(|axis| self.name.eq_ignore_ascii_case(axis)) {
             format!("value {}", self.name)
@@ -222,7 +224,7 @@ impl<'a> Point<'a> {
             .transform_point3(self.cloud.positions().get(self.index))
     }
 
-    /// How far its own file may have rounded it.
+    /// A bound on the floating-point rounding error in the point's position, given how its file stored it.
     pub fn precision(self) -> f64 {
         let size = self.position().abs().max_element();
         match self.cloud.positions() {
@@ -231,12 +233,13 @@ impl<'a> Point<'a> {
         }
     }
 
-    /// Whether its file stores it as whole steps, so that its last digits are only the rounding of a product.
+    /// Whether the point's file stores it as scaled integers, as LAS does. The last digits of its position are then
+    /// only the rounding error of that scaling.
     pub fn is_stepped(self) -> bool {
         matches!(self.cloud.positions(), Positions::Stepped(_))
     }
 
-    /// sRGB. A point without a colour is white.
+    /// The point's sRGB colour, or white if it has none.
     pub fn color(self) -> [u8; 3] {
         match self.cloud.item.primitives.vertices.colors.get(self.index as usize) {
             Some(&[red, green, blue, _]) => [red, green, blue],
@@ -259,7 +262,7 @@ impl<'a> Point<'a> {
         }
     }
 
-    /// NaN if it has no number for this value.
+    /// The point's number for a value. NaN if the value is missing or is text.
     pub fn number(self, value: &Value) -> f64 {
         match self.value(value) {
             Some(PointValue::Number(number)) => number,

@@ -1,4 +1,4 @@
-//! Writing CSV: a scene's points, and cells that a spreadsheet takes for text.
+//! Writing CSV: a scene's points, and text cells that a spreadsheet will not reinterpret.
 
 use std::io::Write;
 
@@ -60,7 +60,7 @@ fn coordinate_name(axis: &str, unit: Option<Unit>) -> String {
     }
 }
 
-/// Rounds to the 15 digits that f64 is sure of, so that 5400002.0020000003 is written as 5400002.002.
+/// Rounds to the 15 significant digits that f64 guarantees, so that 5400002.0020000003 is written as 5400002.002.
 fn without_rounding_digits(number: f64) -> f64 {
     format!("{number:.14e}").parse().unwrap_or(number)
 }

@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `output` | Writing a file whole, and never over an input |
+//! | `output` | Writing a file atomically, and never over an input |
 //! | `solids`, `manifold`, `sphere_mesh` | A scene as closed meshes, and a sphere as triangles |
 //! | `cloud`, `csv` | A scene's points with their values, and writing them as CSV |
 //! | `rounding` | What 32-bit coordinates would lose |

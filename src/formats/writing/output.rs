@@ -1,4 +1,4 @@
-//! The one way in which files are written: whole or not at all, and never over an input or another output.
+//! All output files are written through this module: atomically, and never over an input or another output.
 
 use std::fs::{File, Permissions};
 use std::io::{Cursor, Write};
@@ -12,16 +12,16 @@ use crate::formats::reading::paths::real;
 use crate::formats::{Fault, Parsed, fail};
 use crate::scene::Scene;
 
-/// The files that one job may write: any but those that it read, and each only once.
+/// Tracks which files one job may write. It may not overwrite a file that it read, or write one file twice.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Outputs {
-    /// With their links followed, so that two names of one file are equal.
+    /// The input files, with symbolic links resolved so that two paths to one file compare equal.
     inputs: Vec<PathBuf>,
     claimed: Vec<PathBuf>,
 }
 
 impl Scene {
-    /// The outputs of a job on this scene. They spare all that it was read from, down to its buffers and textures.
+    /// Makes an `Outputs` that protects every file that this scene was read from, including buffers and textures.
     pub(crate) fn outputs(&self) -> Outputs {
         let mut outputs = Outputs::default();
         for file in &self.files {
@@ -32,18 +32,18 @@ impl Scene {
 }
 
 impl Outputs {
-    /// Names one more input.
+    /// Protects an input file from being overwritten.
     pub fn spare(&mut self, input: impl AsRef<Path>) {
-        // What is not there can't be lost.
+        // A file that does not exist needs no protection.
         if let Ok(path) = input.as_ref().canonicalize() {
             self.inputs.push(path);
         }
     }
 
-    /// Takes a path for an output. Claim all before writing any, so that a mistake leaves nothing half done.
+    /// Reserves a path for an output. Claim all paths before writing any, so that a bad path leaves nothing half done.
     ///
     /// # Errors
-    /// [`Error::File`](crate::Error::File) if it is an input or was claimed before, or if its folder does not exist.
+    /// [`Error::File`](crate::Error::File) if the path is an input or already claimed, or if its folder does not exist.
     pub fn claim(&mut self, path: impl AsRef<Path>) -> Result<Output> {
         let given = path.as_ref();
         let real = self.take(given).map_err(|fault| fault.in_file(given))?;
@@ -77,7 +77,7 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// Writes all the bytes to the disk. A failure, or a kill, leaves an old file whole.
+    /// Writes the file atomically. If writing fails or the process is killed, an existing file is left intact.
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File) if the file can't be written.
@@ -85,20 +85,20 @@ impl Output {
         replace(&self.real, bytes).map_err(|error| Fault::io(error).in_file(&self.given))
     }
 
-    /// The same for a picture, as PNG. It has four bytes a pixel, row by row from the top.
+    /// Writes an image atomically, as PNG. `rgba` has four bytes a pixel, row by row from the top.
     ///
     /// # Errors
-    /// As [`write`](Self::write), and if the bytes don't fit the size.
+    /// Fails as [`write`](Self::write) does, and also if the length of `rgba` does not match `size`.
     pub fn write_png(self, size: UVec2, rgba: &[u8]) -> Result<()> {
         let bytes = png(size, rgba).map_err(|fault| fault.in_file(&self.given))?;
         self.write(&bytes)
     }
 }
 
-/// A scene in some format.
+/// A scene encoded in some file format.
 pub(crate) struct Encoded {
     pub bytes: Vec<u8>,
-    /// What the format could not hold, a sentence each.
+    /// One sentence for each thing that the format could not hold.
     pub lost: Vec<String>,
 }
 
@@ -111,12 +111,12 @@ pub(crate) fn png(size: UVec2, rgba: &[u8]) -> Parsed<Vec<u8>> {
     Ok(png.into_inner())
 }
 
-/// Whether it is a pipe or a device, which holds nothing to lose and can't be renamed over.
+/// Whether a path is a pipe or a device, which has no contents to lose and can't be replaced by renaming.
 fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// Writes beside the file and renames.
+/// Writes a temporary file in the same folder, and renames it to `path`. A pipe or a device is written directly.
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     if is_stream(path) {
         return std::fs::write(path, bytes);

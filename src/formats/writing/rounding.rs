@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
-/// Rounding is noticeable if it moves a vertex by this share of the mesh's size.
+/// Rounding is noticeable if it moves a vertex by more than this fraction of the mesh's size.
 const SHARE_OF_SIZE: f64 = 1e-4;
-/// It is also noticeable if it changes an edge by this share of its length, as when it flattens a thin wall.
+/// Rounding is also noticeable if it changes an edge by more than this fraction of its length, as when it flattens a
+/// thin wall.
 const SHARE_OF_EDGE: f64 = 0.1;
-/// An edge below this share of its triangle's longest is a sliver's, and has no shape to lose.
+/// An edge shorter than this fraction of its triangle's longest edge is ignored: such a sliver has no shape to lose.
 const SLIVER: f64 = 1e-6;
 
 #[derive(Default)]
@@ -16,7 +17,7 @@ pub(crate) struct Rounding {
 }
 
 impl Rounding {
-    /// Takes a triangle's corners as they are before rounding. A segment or a point repeats its last.
+    /// Adds a triangle, given its corners before rounding. For a segment or a point, repeat the last corner.
     pub fn add(&mut self, corners: [DVec3; 3]) {
         let errors = corners.map(|corner| corner.as_vec3().as_dvec3() - corner);
         let lengths = [0, 1, 2].map(|side| corners[side].distance(corners[(side + 1) % 3]));
@@ -28,7 +29,8 @@ impl Rounding {
         }
     }
 
-    /// What a mesh of this size loses, as the end of a sentence about it.
+    /// Describes the rounding of a mesh whose size is `size`, or returns `None` if it is not noticeable. The text is
+    /// meant to follow the mesh's name in a sentence.
     pub fn loss(&self, format: &str, size: f64) -> Option<String> {
         let is_noticeable = self.distorts_an_edge || (size > 0.0 && self.greatest > SHARE_OF_SIZE * size);
         is_noticeable.then(|| {

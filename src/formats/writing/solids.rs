@@ -1,4 +1,4 @@
-//! A scene as a slicer wants it: the visible objects that are material, as meshes that face outwards.
+//! A scene as a slicer needs it: the visible objects that are to be printed, as meshes that face outwards.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use super::sphere_mesh::SphereMesh;
 use crate::formats::{Parsed, fail};
 use crate::scene::{Item, Key, MAX_PRIMITIVES, Role, Scene, Space, Topology, require_memory};
 
-/// More than a triangle takes in either format, with its corners.
+/// An upper bound on the bytes that a triangle and its vertices take in STL or 3MF.
 const BYTES_PER_TRIANGLE: usize = 300;
 
 /// One node's shape.
@@ -20,14 +20,14 @@ pub(crate) struct Solid<'a> {
 
 pub(crate) struct Solids<'a> {
     pub list: Vec<Solid<'a>>,
-    /// What is not among them, a sentence each.
+    /// One sentence for each thing that the output leaves out.
     pub lost: BTreeSet<String>,
     sphere: SphereMesh,
     file_from_world: DAffine3,
 }
 
 impl<'a> Solids<'a> {
-    /// `space` is that of the file that is written.
+    /// Collects a scene's printable solids. `space` is the units and up axis of the output file.
     pub fn of(scene: &'a Scene, space: Space) -> Parsed<Self> {
         let mut list = Vec::new();
         let mut lost = BTreeSet::new();
@@ -79,7 +79,7 @@ impl<'a> Solids<'a> {
         })
     }
 
-    /// A solid's triangles in the file's space. Each one's tag is the place of its item in the solid.
+    /// A solid's manifold mesh, in the output file's space. Each triangle's tag is its item's index in `solid.items`.
     pub fn mesh(&self, solid: &Solid) -> Mesh {
         let mut mesh = Mesh::default();
         for (tag, item) in (0..).zip(&solid.items) {
@@ -88,13 +88,13 @@ impl<'a> Solids<'a> {
         mesh.made_manifold()
     }
 
-    /// Adds an item's triangles in the order of their file.
+    /// Adds an item's triangles in file order.
     fn add_item(&self, mesh: &mut Mesh, item: &Item, tag: u32) {
         let set = &item.primitives;
         let place = |point| self.file_from_world.transform_point3(item.placement.point(point));
         let wind = |[a, b, c]: [u32; 3]| if item.placement.mirrored { [a, c, b] } else { [a, b, c] };
         match set.source_topology() {
-            // Those without area are among them, since one may close a crack.
+            // Zero-area triangles are included, since one may close a crack.
             Topology::Triangles(triangles) => {
                 mesh.append(
                     set.vertices.positions.iter().map(place),

@@ -4,20 +4,20 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-/// Its bands from pole to pole, and its steps around each band.
+/// The number of latitude bands from pole to pole. `STEPS` is the number of segments around each band.
 const RINGS: u32 = 24;
 const STEPS: u32 = 2 * RINGS;
 
 pub(crate) struct SphereMesh {
     pub points: Vec<DVec3>,
-    /// Counter-clockwise from outside.
+    /// The triangles, wound counter-clockwise as seen from outside.
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl SphereMesh {
     pub const TRIANGLES: usize = (2 * STEPS * (RINGS - 1)) as usize;
 
-    /// Of radius 1, about the origin. It is closed: each pole is one point.
+    /// A sphere of radius 1 about the origin. The mesh is closed: each pole is a single vertex.
     pub fn unit() -> Self {
         let mut points = vec![DVec3::Y, DVec3::NEG_Y];
         for ring in 1..RINGS {

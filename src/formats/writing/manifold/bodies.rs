@@ -1,7 +1,7 @@
-//! The connected bodies of a mesh, and which of its triangles must be turned over so that all face outwards.
+//! Finding a mesh's connected bodies, and which triangles must be flipped so that all face outwards.
 //!
-//! A closed body with a negative volume is either a cavity or wound inwards. The outermost body around it tells which.
-//! A sheet has no outside, and stays as it is.
+//! A closed body with a negative volume is either a cavity or inside out. A body is flipped if the outermost body
+//! around it, which may be itself, has a negative volume. An open surface has no outside, and is left as it is.
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -16,12 +16,12 @@ const LEAF_SIZE: u32 = 4;
 struct Body {
     triangles: Vec<usize>,
     is_closed: bool,
-    /// Six times its volume, once its triangles agree with the majority of them.
+    /// Six times the body's signed volume, after its triangles are wound to agree with the majority by area.
     volume: f64,
     bounds: Bounds,
 }
 
-/// For each triangle, whether it must be turned over.
+/// For each triangle, whether its winding must be flipped.
 pub(super) fn triangles_to_flip(mesh: &Mesh, twins: &Twins) -> Vec<bool> {
     let mut flips = vec![None; mesh.triangles.len()];
     let mut bodies = Vec::new();
@@ -44,7 +44,8 @@ pub(super) fn triangles_to_flip(mesh: &Mesh, twins: &Twins) -> Vec<bool> {
 }
 
 impl Body {
-    /// Collects the triangles that are connected to `seed`, and marks those that face against most of their area.
+    /// Collects the triangles that are connected to `seed`. If they form a closed body, marks in `flips` those whose
+    /// winding disagrees with the majority by area.
     fn grow(mesh: &Mesh, twins: &Twins, seed: usize, flips: &mut [Option<bool>]) -> Self {
         let mut triangles = vec![seed];
         let mut is_closed = true;
@@ -96,7 +97,7 @@ struct Nesting<'a> {
     mesh: &'a Mesh,
     bodies: &'a [Body],
     bvh: Bvh,
-    /// For each slot of the BVH, a body's place in `bodies` and one of its triangles.
+    /// For each slot of the BVH, a body's index in `bodies` and the index of one of its triangles.
     slots: Vec<(usize, usize)>,
 }
 
@@ -121,9 +122,10 @@ impl<'a> Nesting<'a> {
         }
     }
 
-    /// The largest body that holds this one, or else this one itself.
+    /// The largest body that encloses `body`, or `body` itself if none does.
     fn outermost_around(&self, body: &'a Body) -> &'a Body {
-        // The rays start on its first and last triangle, which lie far apart, and miss the edges of aligned models.
+        // Cast rays from the body's first and last triangle, which lie far apart. The uneven barycentric weights make
+        // the rays miss the edges of axis-aligned models.
         let ends = [body.triangles[0], body.triangles[body.triangles.len() - 1]];
         let [first, second] = ends.map(|triangle| {
             let [a, b, c] = self.mesh.corners(triangle);
@@ -141,7 +143,7 @@ impl<'a> Nesting<'a> {
         largest.unwrap_or(body)
     }
 
-    /// The bodies whose surface a ray from a point crosses an odd number of times.
+    /// The bodies that contain a point: those whose surface a ray from the point crosses an odd number of times.
     fn bodies_around(&self, point: DVec3) -> Vec<usize> {
         let ray = PreparedRay::new(Ray {
             origin: point,

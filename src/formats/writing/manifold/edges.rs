@@ -1,20 +1,21 @@
 //! Finding the triangle across each edge.
 //!
-//! Sides are paired by the file's own vertices first, so a mesh that is manifold stays as it is. Those that are left
-//! are paired by their positions, as all of an STL's must be, and last by positions that differ only by rounding.
+//! Sides (half-edges) are paired in three passes. The first matches the file's own vertex indices, so a manifold mesh
+//! stays as it is. The second matches the remaining sides by position, which all of an STL's need. The third matches
+//! positions that differ only by rounding.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::triangles::{Mesh, OBLIQUE, Side};
 
-/// Two vertices are one if they are closer than this share of the shortest open edge at either. CAD programs write
-/// one vertex as 0 for one face and as 1e-17 for the next.
+/// Two vertices are merged if their distance is within this fraction of the shortest open edge at either. CAD programs
+/// may write the same coordinate as 0 for one face and as 1e-17 for the next.
 const SAME_VERTEX: f64 = 1e-6;
-/// Triangles about an edge lie on each other if their angles agree to so many radians.
+/// Triangles that share an edge count as coincident if their angles around it agree to this many radians.
 const SAME_ANGLE: f64 = 1e-6;
 
-/// For each side, the side of another triangle that lies along it. An open edge has none.
+/// The twin of each side: the side of another triangle along the same edge. A side on an open edge has none.
 pub(super) struct Twins(Vec<Option<Side>>);
 
 impl Twins {
@@ -37,7 +38,7 @@ impl Twins {
         mesh.sides().filter(|&side| self.get(side).is_none())
     }
 
-    /// For each vertex of an open side, the first such vertex at its position.
+    /// Maps each vertex of an open side to its *place*: the first such vertex at the same position.
     fn vertices_by_position(&self, mesh: &Mesh) -> Vec<u32> {
         let mut places: Vec<u32> = (0..mesh.points.len() as u32).collect();
         let mut known = FxHashMap::default();
@@ -49,7 +50,7 @@ impl Twins {
         places
     }
 
-    /// Gives one place to the vertices of open sides that differ only by rounding.
+    /// Updates `places` so that vertices of open sides that differ only by rounding map to the same vertex.
     fn merge_close_vertices(&self, mesh: &Mesh, places: &mut [u32]) {
         let mut reaches = FxHashMap::<u32, f64>::default();
         for side in self.open_sides(mesh) {
@@ -59,7 +60,7 @@ impl Twins {
                 *reach = reach.min(SAME_VERTEX * start.distance(end));
             }
         }
-        // Sorted along a direction that no model is aligned with, close vertices are neighbours.
+        // Sort along a direction that no model is aligned with, so that close vertices end up near each other.
         let point = |vertex: u32| mesh.points[vertex as usize];
         let mut order: Vec<(f64, u32)> = reaches
             .keys()
@@ -84,7 +85,7 @@ impl Twins {
         }
     }
 
-    /// Pairs the open sides whose ends have the same places.
+    /// Pairs the open sides whose end vertices are the same after mapping through `places`.
     fn pair_open_sides(&mut self, mesh: &Mesh, places: &[u32]) {
         let edge_of = |side: Side| {
             let [start, end] = mesh.ends(side).map(|vertex| places[vertex as usize]);
@@ -108,22 +109,23 @@ impl Twins {
 
     /// Pairs three or more triangles that share an edge, so that each pair has material between them.
     ///
-    /// Going round the edge, each triangle either enters a body or leaves it. They are matched as brackets are.
+    /// Going round the edge, each triangle either enters a body or leaves it. Entries and exits are matched like
+    /// opening and closing brackets.
     fn pair_around_edge(&mut self, mesh: &Mesh, sides: impl Iterator<Item = Side> + Clone) {
         let Some([start, end]) = sides.clone().next().map(|side| mesh.end_points(side)) else {
             return;
         };
         let axis = (end - start).normalize();
-        // Angles start from a direction that no model is aligned with, so that none lies where they wrap round.
+        // Measure angles from a direction that no model is aligned with, so that no triangle lies at the ±π seam.
         let u = axis.cross(OBLIQUE).normalize_or(axis.any_orthonormal_vector());
         let v = axis.cross(u);
         let turn_of = |side: Side| {
             let [from, to] = mesh.end_points(side);
             let [_, apex] = mesh.end_points(side.next());
             let angle = (apex - start).dot(v).atan2((apex - start).dot(u));
-            // The normal of a side that runs along the axis points to greater angles, so the material lies before it.
+            // If a side runs along the axis, its triangle faces towards greater angles, so crossing it leaves a body.
             let enters = (to - from).dot(axis) < 0.0;
-            // At the same angle one body is left before the next is entered.
+            // At equal angles, exits sort before entries.
             ((angle / SAME_ANGLE).round() as i64, enters, side)
         };
         let mut turns: Vec<_> = sides.map(turn_of).collect();
@@ -139,14 +141,14 @@ impl Twins {
                 left_first.push(side);
             }
         }
-        // These bodies lie across the place where the angles wrap round.
+        // The remaining bodies span the ±π seam.
         for (entry, exit) in entered.into_iter().rev().zip(left_first) {
             self.pair(entry, exit);
         }
     }
 }
 
-/// Whether two paired sides run in opposite directions, as they do where their triangles face the same way.
+/// Whether two paired sides run in opposite directions, which means that their triangles have consistent winding.
 pub(super) fn are_opposite(mesh: &Mesh, side: Side, twin: Side) -> bool {
     let [start, end] = mesh.end_points(side);
     let [twin_start, twin_end] = mesh.end_points(twin);

@@ -4,7 +4,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `triangles` | The mesh, and the sides of its triangles |
-//! | `repair` | The order of the steps, and the vertices that follow from them |
+//! | `repair` | Running the steps in order, and rebuilding the vertices |
 //! | `edges` | Which triangle lies across each edge |
 //! | `bodies` | The connected bodies, and which way each must face |
 

@@ -1,4 +1,4 @@
-//! From paired sides to a manifold mesh. Corners share a vertex only if paired sides lead from one to the other.
+//! Building a manifold mesh from paired sides. Two corners share a vertex only if a chain of paired sides joins them.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +7,7 @@ use super::edges::{Twins, are_opposite};
 use super::triangles::{Mesh, Side};
 
 impl Mesh {
-    /// The same surface with manifold edges, and with its closed bodies facing outwards.
+    /// Returns the surface with manifold edges, and with its closed bodies facing outwards.
     pub fn made_manifold(self) -> Self {
         let twins = Twins::of(&self);
         let flips = triangles_to_flip(&self, &twins);
@@ -23,7 +23,8 @@ impl Mesh {
         mesh
     }
 
-    /// A corner is named by the side that starts at it.
+    /// Rebuilds the mesh with one vertex for each fan: the corners around a point that paired sides connect. A corner
+    /// is identified by the side that starts at it.
     fn with_one_vertex_for_each_fan(&self, twins: &Twins) -> Self {
         let mut points = Vec::new();
         let mut vertices = vec![None; 3 * self.triangles.len()];
@@ -52,7 +53,7 @@ impl Mesh {
         }
     }
 
-    /// The corners at the same vertex, in the triangles across the two sides that meet at a corner.
+    /// A corner's two neighbours in its fan: the corners at the same vertex in the triangles across its two sides.
     fn corners_beside(&self, corner: Side, twins: &Twins) -> [Option<Side>; 2] {
         let leaving = corner;
         let arriving = corner.next().next();
@@ -76,8 +77,8 @@ impl Mesh {
         ]
     }
 
-    /// Where a body touches itself along one edge, two pairs of sides have the same two vertices. All pairs but the
-    /// first get a vertex in their middle, which is returned for both of their sides.
+    /// Where a body touches itself along an edge, several pairs of sides have the same two vertices. This adds a
+    /// midpoint vertex for each pair but the first, and returns a map from both sides of the pair to that vertex.
     fn add_midpoints_to_doubled_edges(&mut self, twins: &Twins) -> FxHashMap<u32, u32> {
         let mut pairs = Vec::new();
         for side in self.sides() {
@@ -99,7 +100,7 @@ impl Mesh {
         midpoints
     }
 
-    /// Cuts a triangle at the midpoints of those of its sides that have one. The new pieces go to the end.
+    /// Splits a triangle at each of its sides that has an entry in `midpoints`. The new triangles are appended.
     fn split(&mut self, triangle: usize, midpoints: &FxHashMap<u32, u32>) {
         let whole = self.triangles[triangle];
         let first_added = self.triangles.len();

@@ -11,11 +11,11 @@ pub(super) const OBLIQUE: DVec3 = DVec3::new(0.5377, 0.7192, 0.4399);
 pub(crate) struct Mesh {
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// For each triangle, a number of the caller's, such as that of its material.
+    /// For each triangle, a number that the caller chooses, such as its material's index.
     pub tags: Vec<u32>,
 }
 
-/// One side of one triangle: three times the triangle's number, plus the corner at which the side starts.
+/// One side of one triangle (a half-edge), stored as `3 * triangle + corner`, where the side starts at `corner`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Side(pub u32);
 
@@ -39,8 +39,8 @@ impl Side {
 }
 
 impl Mesh {
-    /// Adds points, and triangles that index them from 0. A triangle is left out if two of its corners are at one place,
-    /// or one is not finite.
+    /// Appends points, and triangles whose indices count from the first of those points. A triangle is left out if two
+    /// of its corners coincide, or if one is not finite or is beyond the coordinate limit.
     pub fn append(&mut self, points: impl Iterator<Item = DVec3>, triangles: impl Iterator<Item = [u32; 3]>, tag: u32) {
         let first = self.points.len() as u32;
         self.points.extend(points);
@@ -71,7 +71,7 @@ impl Mesh {
         self.triangles[triangle].map(|vertex| self.points[vertex as usize])
     }
 
-    /// Twice the triangle's area, along its normal.
+    /// The triangle's normal, with a length of twice its area.
     pub(super) fn area_normal(&self, triangle: usize) -> DVec3 {
         let [a, b, c] = self.corners(triangle);
         (b - a).cross(c - a)
