@@ -12,7 +12,7 @@ use super::{Fault, Parsed, fail};
 use crate::error::Result;
 use crate::geometry::{Camera, Intrinsics, Projection};
 
-/// What calibration programs call the terms of a lens's distortion.
+/// The names that calibration programs give to lens distortion coefficients.
 const DISTORTION: &[&str] = &[
     "k1",
     "k2",
@@ -30,7 +30,7 @@ const DISTORTION: &[&str] = &[
     "dist_coeffs",
 ];
 
-/// It has the keys of a look-at camera, or else `intrinsics` and `camera_from_world`.
+/// A camera's JSON. It has either the keys of a look-at camera, or `intrinsics` and `camera_from_world`.
 #[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CameraFile {
@@ -153,7 +153,7 @@ impl CameraFile {
 }
 
 impl FileIntrinsics {
-    /// Distortion that is zero is none.
+    /// Converts to pinhole intrinsics. Distortion coefficients are accepted only if they are all zero.
     fn pinhole(&self) -> Parsed<Intrinsics> {
         for (key, value) in &self.others {
             if !DISTORTION.contains(&key.as_str()) {
@@ -185,7 +185,7 @@ fn read(path: &Path) -> Parsed<Camera> {
     file.camera()
 }
 
-/// A camera is valid if it gives a view, of whatever size.
+/// Checks a camera by making a view from it. The image size does not matter, so 1×1 is used.
 fn validate(camera: Camera) -> Parsed<()> {
     camera.view([1, 1])?;
     Ok(())

@@ -36,7 +36,7 @@ const READERS: &[(&str, Read)] = &[
     ("asc", table::read_cloud),
 ];
 
-/// A format that people have and that is not read.
+/// A common format that truepick does not read, with advice on converting it.
 struct Foreign {
     name: &'static str,
     extensions: &'static [&'static str],
@@ -74,7 +74,7 @@ const FOREIGN: &[Foreign] = &[
     },
 ];
 
-/// Those extensions, and then the scene file's and gzip's.
+/// The extensions in `READERS`, followed by `json` for scene files and `gz`.
 pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
     let mut extensions = ["json"; READERS.len() + 2];
     extensions[READERS.len() + 1] = "gz";
@@ -88,7 +88,7 @@ pub(super) const MODEL_AND_SCENE_EXTENSIONS: &[&str] = &{
 
 fn reader_for(path: &Path) -> Parsed<Read> {
     let extension = format_extension(path);
-    // The archive numbers a structure's assemblies: pdb1, pdb2 and so on.
+    // The Protein Data Bank numbers a structure's assemblies: pdb1, pdb2 and so on.
     if extension
         .strip_prefix("pdb")
         .is_some_and(|number| number.parse::<u32>().is_ok())

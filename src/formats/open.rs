@@ -17,8 +17,9 @@ pub struct OpenOptions<'a> {
 }
 
 impl<'a> OpenOptions<'a> {
-    /// Names a table's columns in order, such as `["id", "y", "x", "z", "code"]`. Any name but a coordinate's or a
-    /// colour's makes a value of the points. In a scene file, it holds for the tables whose columns that does not name.
+    /// Names a table's columns in order, such as `["id", "y", "x", "z", "code"]`. A column that is not a coordinate or
+    /// a colour becomes a per-point value. When a scene file is opened, the names apply to each table whose columns the
+    /// scene file does not name.
     pub fn columns(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             columns: Some(names.into_iter().map(Into::into).collect()),
@@ -26,7 +27,7 @@ impl<'a> OpenOptions<'a> {
         }
     }
 
-    /// Calls this now and then, from any thread, with the share that is done.
+    /// Sets a callback that receives the fraction loaded so far, from 0 to 1. It may be called from any thread.
     pub fn progress(self, progress: &'a (dyn Fn(f32) + Sync)) -> Self {
         Self {
             progress: Some(progress),
@@ -44,18 +45,18 @@ impl std::fmt::Debug for OpenOptions<'_> {
 }
 
 impl Scene {
-    /// The extensions that [`open`](Self::open) knows, in any case. `gz` may follow any of the others.
+    /// The extensions that [`open`](Self::open) accepts, in upper or lower case. `gz` may follow any of the others.
     pub(crate) const EXTENSIONS: &[&str] = MODEL_AND_SCENE_EXTENSIONS;
 
-    /// Opens a model file or a scene file. What was skipped is in [`warnings`](Self::warnings).
+    /// Opens a model file or a scene file. Anything that was skipped is listed in [`warnings`](Self::warnings).
     ///
     /// # Errors
-    /// [`Error::File`](crate::Error::File), with the cause and, in text, the line.
+    /// [`Error::File`](crate::Error::File), with the cause and, for a text format, the line number.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &OpenOptions::default())
     }
 
-    /// Opens a file with names for a table's columns, or with a report of its progress.
+    /// Opens a model file or a scene file with options: names for a table's columns, or a progress callback.
     ///
     /// # Errors
     /// As [`open`](Self::open).
@@ -74,11 +75,11 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Opens a file that is in memory. The extension of `name` says what it is. Nothing is read from the disk, so
+    /// Opens a file that is in memory. The extension of `name` chooses the format. Nothing is read from the disk, so
     /// materials and textures in other files are left out with a warning.
     ///
     /// # Errors
-    /// As [`open`](Self::open), and if its geometry is in another file.
+    /// Fails as [`open`](Self::open) does, and also if the geometry is stored in a separate file.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         read(&Reader::of_bytes(name.as_ref(), bytes.into()))
     }

@@ -11,7 +11,7 @@ use super::{Encoded, Parsed, fail, gltf, las, ply, scene_file, stl, three_mf};
 use crate::error::Result;
 use crate::scene::Scene;
 
-/// `real_path` is where the bytes will lie, with any link followed.
+/// Encodes a scene in the format of `extension`. `real_path` is the output's path with symbolic links resolved.
 fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
     match extension {
         "json" => Ok(Encoded {
@@ -31,8 +31,8 @@ fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
     }
 }
 
-/// A scene may replace a scene file that it was opened from, or a GLB if that is all that it was opened from. Any other
-/// of its files is needed as it is.
+/// Protects the files that the scene was read from against being overwritten. There are two exceptions: a scene file
+/// that was opened, and a GLB if it is the only file that was opened.
 fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
     let is_lone = scene.files.iter().filter(|file| file.is_opened).count() == 1;
     let mut outputs = Outputs::default();
@@ -45,11 +45,11 @@ fn outputs_for_saving(scene: &Scene, saved_extension: &str) -> Outputs {
     outputs
 }
 
-/// What only a scene file holds, of what this scene has.
+/// Lists what an export of this scene loses because only a scene file can store it.
 fn lost_in_any_export(scene: &Scene, extension: &str) -> Vec<String> {
     let mut lost = Vec::new();
     let has_sections = scene.saves_sections && !scene.sections().is_empty();
-    // The other exports are never taken for the whole scene.
+    // Only a GLB needs this warning. Nobody expects the other formats to hold the whole scene.
     if extension == "glb" && (has_sections || !scene.notes.list.is_empty()) {
         lost.push("its measurements and sections are left out".into());
     }
@@ -69,14 +69,15 @@ fn lost_in_any_export(scene: &Scene, extension: &str) -> Vec<String> {
 }
 
 impl Scene {
-    /// The extensions that [`save`](Self::save) knows, in any case.
+    /// The extensions that [`save`](Self::save) accepts, in upper or lower case.
     pub(crate) const SAVED_EXTENSIONS: &[&str] = &["json", "glb", "stl", "3mf", "las", "laz", "ply", "csv"];
 
-    /// Saves it as a scene file (`.json`), as `.glb`, for a slicer as `.stl` or `.3mf`, or its points as `.las`, `.laz`,
-    /// `.ply` or `.csv`. Returns what the format could not hold, a sentence each.
+    /// Saves the scene as a scene file (`.json`), as `.glb`, or for a slicer as `.stl` or `.3mf`. Its points can be
+    /// saved as `.las`, `.laz`, `.ply` or `.csv`. Returns one sentence for each thing that the format could not hold.
     ///
-    /// A scene file holds every edit, and names its models relative to itself. The other formats get the scene's size
-    /// and way up in their own unit and up axis. A failure leaves an old file whole.
+    /// A scene file holds every edit, and refers to its models by relative paths. The other formats are converted to
+    /// their own unit and up axis, so the scene keeps its real size and orientation. If saving fails, an existing file
+    /// is left intact.
     ///
     /// # Errors
     /// [`Error::File`](crate::Error::File) for another extension, if the file can't be written, or if it is one that

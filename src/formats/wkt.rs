@@ -1,6 +1,6 @@
-//! The units of a coordinate system that is given as well-known text (WKT), in its first or second version.
+//! Reading the units of a coordinate system from well-known text (WKT), version 1 or 2.
 //!
-//! WKT is a tree of `KEYWORD[argument, …]`. A system's unit is its own child, or a child of one of its axes.
+//! WKT is a tree of `KEYWORD[argument, …]` nodes. A system's unit is a child of the system, or of one of its axes.
 
 use crate::scene::{Space, Unit};
 
@@ -13,15 +13,15 @@ const GRIDS: [&str; 7] = [
     "ENGINEERINGCRS",
     "GEOCCS",
 ];
-/// The last two may also be Cartesian, which their unit then shows.
+/// The keywords of geographic systems. The last two may also be Cartesian, in which case they have a `LENGTHUNIT`.
 const GLOBES: [&str; 5] = ["GEOGCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "GEODETICCRS"];
 const HEIGHTS: [&str; 4] = ["VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"];
-/// These hold the systems that count.
+/// The keywords of nodes that only wrap other coordinate systems. Their children are searched.
 const WRAPPERS: [&str; 4] = ["COMPD_CS", "COMPOUNDCRS", "BOUNDCRS", "SOURCECRS"];
-/// Real systems nest about six deep. What is deeper is not looked at.
+/// Parsing stops at this nesting depth. Real systems nest about six deep.
 const MAX_DEPTH: usize = 16;
 
-/// The units that a coordinate system states. They are `None` where it states none that is known.
+/// The units that a coordinate system states. Each is `None` if it is missing or not recognised.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Units {
     pub horizontal: Option<Unit>,
@@ -40,7 +40,7 @@ pub(super) fn units(wkt: &str) -> Units {
     units
 }
 
-/// A coordinate system that says nothing but its unit.
+/// The WKT of a local coordinate system that states only its unit.
 pub(super) fn local_system(unit: Unit) -> String {
     let meters = unit.in_terms_of(Unit::METER);
     format!(
@@ -51,7 +51,7 @@ pub(super) fn local_system(unit: Unit) -> String {
 
 #[derive(Default)]
 struct Node {
-    /// In upper case.
+    /// The node's keyword, in upper case.
     keyword: String,
     first_number: Option<f64>,
     children: Vec<Node>,
@@ -70,7 +70,7 @@ fn collect(parent: &Node, units: &mut Units) {
                 length_unit.or(Some(Unit::DEGREE))
             };
             units.vertical = units.vertical.or(node.axis(2).and_then(Node::length_unit));
-            // Some writers put the heights' system inside the grid's.
+            // Some writers nest the vertical system inside the horizontal one.
             units.vertical = node.child(&HEIGHTS).and_then(Node::height_unit).or(units.vertical);
         } else if HEIGHTS.contains(&keyword) {
             units.vertical = node.height_unit();
@@ -91,7 +91,7 @@ impl Node {
         self.children.iter().filter(|child| child.keyword == "AXIS").nth(number)
     }
 
-    /// A unit is known by its size in metres, which files round to about eight digits.
+    /// The node's length unit, recognised by its size in metres. Files round that size to about eight digits.
     fn length_unit(&self) -> Option<Unit> {
         const ROUNDING: f64 = 2e-7;
         let meters = self.child(&["UNIT", "LENGTHUNIT"])?.first_number?;
@@ -104,11 +104,11 @@ impl Node {
     }
 }
 
-/// Returns a node whose children are the text's own top nodes. Text that is cut short gives the nodes that are whole.
+/// Parses WKT into a root node whose children are the top-level nodes. Truncated text gives only the complete ones.
 fn parse(wkt: &str) -> Node {
     let mut open = vec![Node::default()];
     let mut word = String::new();
-    // Every second piece between quotes is a name, which may hold brackets.
+    // Skip quoted names, since they may contain brackets.
     for letter in wkt.split('"').step_by(2).flat_map(str::chars) {
         if !"[](),".contains(letter) {
             word.push(letter);
