@@ -1,7 +1,7 @@
 //! A ray with a width in pixels, for finding the lines and points that may cover a position in the image.
 //!
-//! On each axis the beam's two sides move linearly with the view depth. A box is therefore tested as a ray is, by
-//! narrowing a range of depths with one inequality a face.
+//! On each axis, the beam's lower and upper sides move linearly with the view depth. So a box is tested as in a ray's
+//! slab test: each face of the box gives one inequality, which narrows the range of depths.
 
 use glam::DVec3;
 
@@ -10,7 +10,8 @@ use super::{Bounds, Placement, Ray, View};
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Beam {
     ray: Ray,
-    /// The world steps to its side, to the right and downwards, where `w` is 1.
+    /// The world-space offsets from the ray to the beam's right and bottom sides, where the perspective divisor `w` is
+    /// 1.
     sides: [DVec3; 2],
     perspective: bool,
 }
@@ -18,10 +19,10 @@ pub(crate) struct Beam {
 /// A [`Beam`] between two view depths, ready for testing many boxes.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PreparedBeam {
-    /// Its highest and lowest coordinates at depth 0.
+    /// The beam's highest and lowest coordinate on each axis, at depth 0.
     high: DVec3,
     low: DVec3,
-    /// The depth in which the first rises by 1, and in which the second falls by 1.
+    /// On each axis, the change in depth over which `high` rises by 1, and over which `low` falls by 1.
     rise: DVec3,
     fall: DVec3,
     near: f64,
@@ -29,7 +30,7 @@ pub(crate) struct PreparedBeam {
 }
 
 impl Beam {
-    /// All within `half_width` pixels of one of the view's rays.
+    /// The beam that covers everything within `half_width` pixels of `ray`, which is one of the view's rays.
     #[inline]
     pub fn new(view: &View, ray: Ray, half_width: f64) -> Self {
         let steps = &view.offset_from_view;
@@ -40,7 +41,7 @@ impl Beam {
         }
     }
 
-    /// The same in an object's own space.
+    /// Transforms the beam from world space to an object's local space.
     #[inline]
     pub fn local(self, placement: &Placement) -> Self {
         let sides = self.sides.map(|side| placement.local_from_world * side);
@@ -57,7 +58,7 @@ impl Beam {
         let half_width = self.sides[0].abs() + self.sides[1].abs();
         let at_start = if self.perspective { DVec3::ZERO } else { half_width };
         let growth = if self.perspective { half_width } else { DVec3::ZERO };
-        // A side that stands still is taken to move outwards, too slowly to matter.
+        // A side with zero speed is treated as moving outwards, too slowly to matter. That avoids an infinite rate.
         let depth_per_unit = |speed: DVec3| DVec3::select(speed.cmpeq(DVec3::ZERO), DVec3::MAX, speed.recip());
         PreparedBeam {
             high: origin + at_start,
@@ -76,7 +77,7 @@ impl PreparedBeam {
         let mut enter = DVec3::splat(self.near);
         let mut leave = DVec3::splat(self.far);
         for (gap, rate) in [(bounds.min - self.high, self.rise), (self.low - bounds.max, self.fall)] {
-            // A side that moves outwards reaches the face at this depth, and one that moves inwards leaves it.
+            // At this depth, a side that moves outwards starts to overlap the box, and one that moves inwards stops.
             let depth = gap * rate;
             let moves_outwards = rate.cmpgt(DVec3::ZERO);
             enter = DVec3::select(moves_outwards, enter.max(depth), enter);

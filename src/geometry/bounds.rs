@@ -15,7 +15,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The box that holds nothing.
+    /// The empty box, which contains no point.
     pub(crate) const EMPTY: Self = Self {
         min: DVec3::INFINITY,
         max: DVec3::NEG_INFINITY,
@@ -38,13 +38,13 @@ impl Bounds {
         bounds
     }
 
-    /// Whether it holds no point.
+    /// Whether the box contains no point.
     #[inline]
     pub fn is_empty(&self) -> bool {
         !self.min.cmple(self.max).all()
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that contains both boxes.
     #[inline]
     #[must_use]
     pub(crate) fn union(self, other: Self) -> Self {
@@ -54,7 +54,7 @@ impl Bounds {
         }
     }
 
-    /// The middle, or the origin if it is empty.
+    /// The centre of the box, or the origin if the box is empty.
     #[inline]
     pub fn center(&self) -> DVec3 {
         if self.is_empty() {
@@ -64,13 +64,13 @@ impl Bounds {
         }
     }
 
-    /// The side lengths, or zero if it is empty.
+    /// The side lengths, or zero if the box is empty.
     #[inline]
     pub fn size(&self) -> DVec3 {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
-    /// A box that holds this one's image, rounding included.
+    /// An axis-aligned box that contains this box after the transform, with a margin for rounding.
     pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
         if self.is_empty() {
             return Self::EMPTY;

@@ -9,28 +9,31 @@ use crate::error::{Result, ensure};
 
 const DEFAULT_FOV_Y_DEGREES: f64 = 45.0;
 
-/// The default near plane in perspective, as a share of the distance to the target.
+/// The default near plane in perspective, as a fraction of the distance to the target.
 const DEFAULT_NEAR_SHARE: f64 = 1e-4;
 
 /// A framed box's bounding sphere is grown by this factor, which leaves a border around it.
 const FRAMING_BORDER: f64 = 1.05;
 
-/// An orthographic camera stands this many radii from what it frames, so that all of that is in front of it.
+/// When framing a box, an orthographic camera stands this many radii from its centre, so that the whole box is in front
+/// of the camera.
 const ORTHOGRAPHIC_STANDOFF: f64 = 3.0;
 
-/// A box is a lone point if its radius is within this share of its distance from the origin, which is rounding noise.
+/// A box is framed as a single point if its radius is at most this fraction of its distance from the origin. Such a
+/// radius is only rounding noise.
 const POINT_SHARE: f64 = 1e-13;
 
-/// The same at the origin, as a radius.
+/// The absolute radius up to which a box is framed as a single point. It matters for a box at the origin.
 const POINT_RADIUS: f64 = 1e-30;
 
-/// An up vector gives no sideways direction if the sine of its angle to the view axis is below this.
+/// The up vector counts as parallel to the view axis if the sine of the angle between them is below this.
 const MIN_UP_SINE: f64 = 1e-9;
 
-/// A pose's rotation may be this far from orthonormal, as one that was written with three decimals is.
+/// How far a pose's rotation may be from orthonormal. This accepts a rotation that was written with three decimals.
 const MAX_ROTATION_ERROR: f64 = 3e-3;
 
-/// A calibrated camera's target is at least this share of its distance from the origin away, so that f64 tells them apart.
+/// The least distance from a calibrated camera's eye to its target, as a fraction of the eye's distance from the
+/// origin. It keeps the two points distinct in f64.
 const MIN_TARGET_SHARE: f64 = 1e-9;
 
 /// How much of the world a camera sees from top to bottom.
@@ -47,7 +50,7 @@ pub enum Projection {
         /// The full height in world units.
         height: f64,
     },
-    /// Rays fan out from the eye through pixels of a known size, whatever the size of the image.
+    /// A pinhole camera with focal lengths and a principal point in pixels. They do not depend on the image's size.
     Calibrated(Intrinsics),
 }
 
@@ -55,19 +58,20 @@ pub enum Projection {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// Where it stands.
+    /// The camera's position.
     pub eye: DVec3,
-    /// What it looks at.
+    /// The point that the camera looks at.
     pub target: DVec3,
-    /// Roughly the image's up. Another is taken if the camera looks along it.
+    /// The approximate up direction of the image. If the camera looks along it, a world axis is used instead.
     pub up: DVec3,
     /// Perspective, orthographic or calibrated.
     pub projection: Projection,
-    /// The least view depth that is seen. By default 1e-4 of the distance to the target, or 0 if orthographic.
+    /// The view depth of the near plane. The default is 1e-4 of the distance to the target, or 0 if orthographic.
     pub near: Option<f64>,
-    /// The greatest view depth that is seen. By default nothing is too far.
+    /// The view depth of the far plane. By default there is no far plane.
     pub far: Option<f64>,
-    /// From a calibrated pose's own axes to those that `target` and `up` give. It keeps what they round away.
+    /// For a calibrated camera, the transform from its pose's exact axes to the orthonormal axes that `target` and `up`
+    /// give. It restores what is lost by storing the pose as a look-at. For other cameras it is the identity.
     pub(crate) correction: DMat3,
 }
 
@@ -126,7 +130,7 @@ impl Camera {
         })
     }
 
-    /// Sets the image's up.
+    /// Sets the approximate up direction of the image.
     #[must_use]
     pub fn up(self, up: impl Into<DVec3>) -> Self {
         Self { up: up.into(), ..self }
@@ -138,7 +142,7 @@ impl Camera {
         Self { projection, ..self }
     }
 
-    /// Sets the least view depth that is seen.
+    /// Sets the view depth of the near plane.
     #[must_use]
     pub fn near(self, near: f64) -> Self {
         Self {
@@ -147,13 +151,13 @@ impl Camera {
         }
     }
 
-    /// Sets the greatest view depth that is seen.
+    /// Sets the view depth of the far plane.
     #[must_use]
     pub fn far(self, far: f64) -> Self {
         Self { far: Some(far), ..self }
     }
 
-    /// Its pose in OpenCV's conventions, as [`calibrated`](Self::calibrated) takes it.
+    /// The camera's pose in OpenCV's conventions, as [`calibrated`](Self::calibrated) takes it.
     pub fn camera_from_world(&self) -> DMat4 {
         DAffine3::from_mat3_translation(self.image_axes(), self.eye)
             .inverse()
@@ -188,14 +192,14 @@ impl Camera {
         Self {
             eye: center - self.forward() * distance,
             target: center,
-            // Its file has no distance to the target to go by.
+            // Set explicitly, because a calibrated camera's file stores no target distance to derive `near` from.
             near: matches!(self.projection, Projection::Calibrated(_)).then_some(DEFAULT_NEAR_SHARE * distance),
             far: None,
             ..self
         }
     }
 
-    /// The unit vector along which it looks.
+    /// The unit vector along which the camera looks.
     pub(crate) fn forward(&self) -> DVec3 {
         (self.target - self.eye).normalize_or(DVec3::NEG_Z)
     }
@@ -203,7 +207,7 @@ impl Camera {
     /// The unit vector to the image's right.
     pub(crate) fn right(&self) -> DVec3 {
         let forward = self.forward();
-        // The later ones stand in when the camera looks along its own up.
+        // Z and Y are fallbacks for a camera that looks along its own up vector.
         for up in [self.up.normalize_or_zero(), DVec3::Z * forward.y.signum(), DVec3::Y] {
             let right = forward.cross(up);
             if right.length() > MIN_UP_SINE {
@@ -220,7 +224,7 @@ impl Camera {
         [right, right.cross(forward), forward]
     }
 
-    /// The directions of an image's columns, its rows and depth: right, down and forward.
+    /// The world directions of the image's x axis, y axis and depth: right, down and forward.
     fn image_axes(&self) -> DMat3 {
         let [right, up, forward] = self.axes();
         DMat3::from_cols(right, -up, forward) * self.correction
@@ -229,7 +233,7 @@ impl Camera {
     /// The view of an image of `size` physical pixels.
     ///
     /// # Errors
-    /// If the image is empty, or a field is out of range. The message names it.
+    /// If the image is empty, or a field of the camera is out of range. The message names the field.
     pub fn view(&self, size: impl Into<UVec2>) -> Result<View> {
         let size = size.into();
         let distance = self.eye.distance(self.target);
@@ -266,7 +270,7 @@ impl Camera {
 
 /// How a projection lays out an image's pixels.
 struct Lens {
-    /// In world units; in perspective, at a depth of 1.
+    /// A pixel's width and height in world units. In perspective, they are measured at a depth of 1.
     pixel_size: DVec2,
     principal: DVec2,
 }
@@ -311,7 +315,7 @@ fn framing_radius(bounds: &Bounds) -> f64 {
     if radius > POINT_SHARE * bounds.center().length() + POINT_RADIUS {
         radius * FRAMING_BORDER
     } else {
-        // A lone point has no size to go by.
+        // A single point has no size, so any radius will do.
         1.0
     }
 }

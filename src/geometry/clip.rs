@@ -1,7 +1,7 @@
 //! Clipping of triangles and segments by planes, in f64.
 //!
-//! The planes are applied one after another, as Sutherland and Hodgman do. Each new corner carries its weights in the
-//! unclipped shape, so that attributes can be interpolated there.
+//! This is the Sutherland–Hodgman algorithm: the planes are applied one after another. Each new corner carries its
+//! barycentric weights in the unclipped shape, so that attributes can be interpolated there.
 
 use glam::DVec3;
 
@@ -11,16 +11,18 @@ use super::Plane;
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Corner {
     pub point: DVec3,
-    /// The weights of the unclipped shape's corners.
+    /// The barycentric weights of this point in the unclipped shape.
     pub weights: DVec3,
 }
 
-/// A triangle gains at most one corner a plane: six of the view, and six sections.
+/// Room for a clipped triangle's corners. Each plane adds at most one, and there are up to six frustum planes and six
+/// section planes.
 pub(crate) const MAX_CORNERS: usize = 16;
 
 pub(crate) type Polygon = arrayvec::ArrayVec<Corner, MAX_CORNERS>;
 
-/// Where the edge crosses the plane. Always measured from the kept end, so that both of its triangles agree.
+/// The point where an edge crosses a plane. It is always interpolated from the kept end, so that two triangles that
+/// share the edge get exactly the same point.
 fn cut(kept: Corner, kept_height: f64, lost: Corner, lost_height: f64) -> Corner {
     let share = kept_height / (kept_height - lost_height);
     let between = |from: DVec3, to: DVec3| from + (to - from) * share;
@@ -30,7 +32,7 @@ fn cut(kept: Corner, kept_height: f64, lost: Corner, lost_height: f64) -> Corner
     }
 }
 
-/// The part of the triangle that all planes keep, with its winding.
+/// Clips a triangle to the kept side of all the planes. The winding is preserved.
 pub(crate) fn triangle(points: &[DVec3; 3], planes: &[Plane]) -> Polygon {
     let mut polygon = Polygon::new();
     for (&point, weights) in points.iter().zip(DVec3::AXES) {

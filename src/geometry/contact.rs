@@ -1,7 +1,8 @@
-//! One pixel's ray against one primitive, with the tolerance that the rasteriser is owed there.
+//! Testing one pixel's ray against one primitive, with a tolerance for the rasteriser's errors.
 //!
-//! A [`Sample`] is the pixel. Each shape answers it with a [`Contact`]: whether the rasteriser could have drawn the
-//! shape there, at what depth, and how far off the depth buffer may be. The sums that all shapes share are here.
+//! A [`Sample`] describes the pixel. Each shape turns it into a [`Contact`], which says whether the rasteriser could
+//! have drawn the shape there, at what depth, and how far off the depth buffer may be. This file has the error
+//! calculations that all shapes share.
 
 use std::f64::consts::SQRT_2;
 
@@ -9,7 +10,7 @@ use glam::{DVec2, DVec3, UVec2};
 
 use super::{DrawnAs, Plane, Precision, Ray, View};
 
-/// A pixel of an id image.
+/// One pixel of an id image, with its ray and all else that is needed to test a primitive there.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Sample<'a> {
     pub view: &'a View,
@@ -24,11 +25,11 @@ pub(crate) struct Sample<'a> {
 /// Whether the rasteriser could have drawn a primitive at a pixel.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fit {
-    /// Yes: the ray hits it.
+    /// Yes: the ray hits the primitive.
     On,
-    /// Yes: the ray misses it by no more than the tolerance.
+    /// Yes: the ray misses the primitive, but by no more than the tolerance.
     Near,
-    /// No.
+    /// No, for the given reason.
     Off(Misfit),
 }
 
@@ -44,21 +45,22 @@ pub(crate) enum Misfit {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Contact {
     pub fit: Fit,
-    /// In world space.
+    /// The point on the primitive, in world space.
     pub point: DVec3,
     /// The view depth of `point`.
     pub depth: f64,
-    /// How far from `depth` the depth buffer may be.
+    /// How far the view depth in the depth buffer may differ from `depth`.
     pub slack: f64,
-    /// Of any length, on either side.
+    /// The surface normal in world space. It may have any length, and may point to either side.
     pub normal: DVec3,
-    /// Of the primitive's vertices.
+    /// The barycentric weights of `point` in the primitive.
     pub weights: DVec3,
     /// How far the rasteriser may move the primitive across the image, in pixels.
     pub tolerance: f64,
 }
 
-/// How far a contact is on the right side of a limit, and how much of that the rasteriser can't tell.
+/// A contact's signed distance from a boundary, such as an outline or a clip plane. `inside` is positive on the visible
+/// side. Within `unsure` of the boundary, the rasteriser may put the contact on either side.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Margin {
     pub inside: f64,
@@ -66,7 +68,8 @@ pub(crate) struct Margin {
 }
 
 impl Contact {
-    /// Lowers the fit if the contact is on the wrong side of a limit.
+    /// Downgrades the fit if the contact is outside a boundary: to `Near` if it is within the margin's uncertainty, and
+    /// otherwise to `Off(misfit)`.
     #[inline]
     pub fn require(&mut self, margin: Margin, misfit: Misfit) {
         if margin.inside < 0.0 && !matches!(self.fit, Fit::Off(_)) {
@@ -78,18 +81,19 @@ impl Contact {
         }
     }
 
-    /// Whether the depth buffer could hold this view depth for it.
+    /// Whether the depth buffer could hold `depth` for this contact, which means that `depth` is within the slack.
     #[inline]
     pub fn allows(&self, depth: f64) -> bool {
         (self.depth - depth).abs() <= self.slack
     }
 
-    /// Whether the depth buffer would hold less than this view depth for it, however it erred.
+    /// Whether the contact is in front of the view depth `depth`, even with the largest error in the depth buffer.
     pub fn is_surely_before(&self, depth: f64) -> bool {
         self.depth + self.slack < depth
     }
 
-    /// The same contact, judged by a depth that was written for another. Both may err, so their slacks add.
+    /// Adds `drawn`'s slack to this contact's, for comparing this contact with a depth that the GPU wrote for `drawn`.
+    /// Both surfaces may be off, so their errors add.
     #[must_use]
     pub fn in_place_of(self, drawn: &Self) -> Self {
         Self {
@@ -98,9 +102,11 @@ impl Contact {
         }
     }
 
-    /// Whether it lies just over the edge of a triangle that the ray missed.
+    /// Whether this contact is close enough in depth to lie just across the edge of `missed`, a triangle that the ray
+    /// narrowly missed.
     pub fn adjoins(&self, missed: &Self) -> bool {
-        // The miss is at most √2 shifts long, and the slack holds this slope's rise over one shift.
+        // The ray missed by at most √2 times the rasteriser's shift, and the slack covers this surface's change in
+        // depth over one shift.
         (self.depth - missed.depth).abs() <= SQRT_2 * self.slack
     }
 }
@@ -138,7 +144,7 @@ impl<'a> Sample<'a> {
         contact
     }
 
-    /// Lowers the fit if the near, far or a section plane cuts the contact away.
+    /// Downgrades the contact's fit if the near plane, the far plane or a section plane cuts it away.
     #[inline(always)]
     pub fn apply_cuts(&self, contact: &mut Contact) {
         if contact.depth < self.view.near || contact.depth > self.view.far || !self.sections.is_empty() {
@@ -148,7 +154,7 @@ impl<'a> Sample<'a> {
         }
     }
 
-    /// Whether the GPU could find the contact on the wrong side of one of those planes.
+    /// Whether the GPU, with its rounding, could clip the contact by the near plane, the far plane or a section plane.
     pub fn may_be_cut(&self, contact: &Contact) -> bool {
         self.cuts(*contact).any(|margin| margin.inside <= margin.unsure)
     }
@@ -190,7 +196,7 @@ impl<'a> Sample<'a> {
             .displacement(self.view, drawn_as.origin, drawn_as.extent, depth)
     }
 
-    /// How far that and the rasteriser together may move them in the image, in pixels.
+    /// How far a vertex may move in the image, in pixels: its world-space `displacement` plus the rasteriser's shift.
     #[inline]
     pub(super) fn tolerance(&self, displacement: f64, depth: f64) -> f64 {
         // Away from the image's centre, a displacement along the view axis moves the image too.
@@ -204,8 +210,8 @@ impl<'a> Sample<'a> {
         self.precision.storage(self.view, self.view.q(depth).abs())
     }
 
-    /// How far a surface may be off along `normal`, in units of that one's length, if the ray misses it by `miss`
-    /// pixels.
+    /// How far the drawn surface may be displaced along `normal`, multiplied by the length of `normal`. `miss` is how
+    /// many pixels the ray misses the surface by.
     #[inline]
     pub(super) fn error_along(&self, normal: DVec3, depth: f64, miss: f64, displacement: f64) -> f64 {
         let steps = &self.view.offset_from_view;
@@ -213,7 +219,8 @@ impl<'a> Sample<'a> {
         (self.precision.shift(self.view) + miss) * per_pixel + displacement * normal.length()
     }
 
-    /// The slack in view depth, from first-order errors in that and in `q`.
+    /// The bound on the error in view depth. It combines a first-order error in view depth, `in_depth`, with one in
+    /// `q`, `in_q`.
     #[inline]
     pub(super) fn slack(&self, depth: f64, in_depth: f64, in_q: f64) -> f64 {
         if !self.view.perspective {

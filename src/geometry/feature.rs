@@ -1,4 +1,4 @@
-//! What a face or an edge turns out to be.
+//! The shape that is fitted to a face or an edge, such as a plane, a cylinder or a circle.
 
 use std::fmt;
 
@@ -50,25 +50,25 @@ impl fmt::Display for FeatureKind {
     }
 }
 
-/// A whole face or edge, in world space. What its kind does not have is `None`.
+/// The shape fitted to a whole face or edge, in world space. A field that does not apply to its kind is `None`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Feature {
-    /// Which shape fits it.
+    /// Which kind of shape fits the face or edge.
     pub kind: FeatureKind,
-    /// The greatest distance of its vertices from that shape.
+    /// The greatest distance from a vertex of the face or edge to the fitted shape.
     pub residual: Option<f64>,
     /// A plane's centre of area, a sphere's or circle's centre, or half way along a cylinder's axis or a line.
     pub center: Option<DVec3>,
-    /// Of unit length: a plane's outward normal, a cylinder's or circle's axis, or the way along a line.
+    /// A unit vector: a plane's outward normal, a cylinder's or circle's axis, or a line's direction.
     pub direction: Option<DVec3>,
-    /// Of a cylinder, sphere or circle.
+    /// The radius of a cylinder, sphere or circle.
     pub radius: Option<f64>,
-    /// Of a cylinder or line.
+    /// The length of a cylinder or line.
     pub length: Option<f64>,
-    /// Of a plane.
+    /// The area of a flat face.
     pub area: Option<f64>,
-    /// Of a cylinder: true for a bore, and false for a shaft.
+    /// For a cylinder: true for a bore, and false for a shaft.
     pub concave: Option<bool>,
 }
 
@@ -79,7 +79,7 @@ impl Feature {
         Some([self.center? - half, self.center? + half])
     }
 
-    /// The same feature after a move. One that stretches it leaves nothing known.
+    /// The feature after a transform. If the transform does not scale uniformly, the result is `Other` with no values.
     pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
         let Some(scale) = uniform_scale(new_from_old) else {
             return Self::default();
@@ -99,7 +99,7 @@ impl Feature {
     }
 }
 
-/// By how much a transform scales all lengths, if it treats them alike.
+/// A transform's scale factor, or `None` unless it scales equally in all directions.
 pub(crate) fn uniform_scale(transform: &DAffine3) -> Option<f64> {
     Placement::new(*transform)?.uniform_scale()
 }

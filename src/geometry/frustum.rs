@@ -1,28 +1,29 @@
 //! What a view can see: the planes of its frustum, and where a box lies in its image.
 //!
-//! Culling asks whether a box may touch some pixels. A rectangle around the box's image settles that cheaply, and the
-//! planes are tried only where that rectangle is loose.
+//! Culling asks whether a box may touch some pixels. A screen-space rectangle around the projected box answers that
+//! cheaply. The frustum's planes are tested only when that rectangle is a loose fit.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 use super::{Bounds, Plane, View};
 
-/// A box whose far end is this many times as deep as its near end has a loose rectangle in perspective.
+/// In perspective, a box's screen rectangle counts as loose if its greatest depth is more than this many times its
+/// least depth.
 const LOOSE_DEPTH_RATIO: f64 = 2.0;
 
 /// Where a box lies in the image.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Footprint {
-    /// The corners of a rectangle that holds it, in pixels.
+    /// The corners of a rectangle that contains the projected box, in pixels.
     pub low: DVec2,
     pub high: DVec2,
-    /// Its least and greatest view depth.
+    /// The box's least and greatest view depth.
     pub near: f64,
     pub far: f64,
 }
 
 impl View {
-    /// In view space, the near and far planes and the four sides of what lies between two positions.
+    /// The frustum of the image rectangle from `low` to `high`, in view space: near, far, left, right, top and bottom.
     pub(crate) fn frustum(&self, low: DVec2, high: DVec2) -> [Plane; 6] {
         let near = Plane {
             normal: DVec3::Z,
@@ -41,7 +42,8 @@ impl View {
         [near, far, left, right, top, bottom]
     }
 
-    /// In view space, the plane that keeps what the image shows from a position on, in the direction `inwards`.
+    /// The view-space plane that appears in the image as a line through `position`, perpendicular to `inwards`. It
+    /// keeps the side that `inwards` points to.
     pub(super) fn plane_at(&self, position: DVec2, inwards: DVec2) -> Plane {
         self.side_plane(inwards.extend(0.0), inwards.dot(position - self.principal))
     }
@@ -67,7 +69,8 @@ impl View {
         self.frustum(self.rect.min.as_dvec2() - margin, self.rect.max.as_dvec2() + margin)
     }
 
-    /// A rectangle and a depth range that hold the box. The rectangle is endless if the box reaches behind the eye.
+    /// A screen rectangle and a depth range that contain the box. In perspective, the rectangle is infinite if the box
+    /// reaches behind the eye.
     #[inline]
     pub(crate) fn footprint(&self, view_from_local: &DAffine3, bounds: &Bounds) -> Footprint {
         // The box in view space, as its centre and the vectors from there to three of its faces.
@@ -88,7 +91,8 @@ impl View {
             };
         }
 
-        // Each span is measured across the ray through the centre, and their sum is magnified as at the near end.
+        // Measure each span's sideways offset from the ray through the centre. Project the sum at the box's least
+        // depth, where it looks largest.
         let middle = center.truncate() / self.w(center.z);
         let slant = if self.perspective { middle } else { DVec2::ZERO };
         let across = |span: &DVec3| (span.truncate() - slant * span.z).abs();
@@ -101,7 +105,8 @@ impl View {
         }
     }
 
-    /// The footprint of the box, if any of it may lie between two positions and between the near and far planes.
+    /// The box's footprint, or `None` if the box is surely outside the image rectangle from `low` to `high`, or outside
+    /// the near and far planes.
     #[inline]
     pub(crate) fn sees(
         &self,
@@ -118,7 +123,7 @@ impl View {
         {
             return None;
         }
-        // The rectangle is loose for a box that is deep for its distance, so that one meets the planes too.
+        // The rectangle is loose for a box that is deep compared with its distance, so also test the side planes.
         if self.perspective && footprint.far > LOOSE_DEPTH_RATIO * footprint.near {
             let [_near, _far, sides @ ..] = &self.frustum(low, high);
             if sides.iter().any(|side| lies_outside(side, view_from_local, bounds)) {

@@ -20,7 +20,7 @@ pub struct Intrinsics {
 }
 
 impl Intrinsics {
-    /// From its four numbers.
+    /// Makes intrinsics from the focal lengths and the principal point, in pixels.
     pub fn new(fx: f64, fy: f64, cx: f64, cy: f64) -> Self {
         Self { fx, fy, cx, cy }
     }
@@ -28,7 +28,7 @@ impl Intrinsics {
     /// From OpenCV's camera matrix, whose rows are `fx 0 cx`, `0 fy cy` and `0 0 1`.
     ///
     /// # Errors
-    /// If it is transposed, or has skew.
+    /// If the matrix is transposed, or has skew.
     pub fn from_matrix(matrix: DMat3) -> Result<Self> {
         let [x, y, z] = [0, 1, 2].map(|row| matrix.row(row));
         ensure!(
@@ -46,7 +46,8 @@ impl Intrinsics {
         DVec2::new(self.fx, self.fy)
     }
 
-    /// As a position in a [`View`](super::View), where a pixel's centre is half a pixel in.
+    /// The principal point as a position in a [`View`](super::View), where the top left pixel's centre is at (0.5,
+    /// 0.5).
     pub(super) fn principal(&self) -> DVec2 {
         DVec2::new(self.cx, self.cy) + 0.5
     }
@@ -65,7 +66,8 @@ impl Intrinsics {
         let low = -self.principal() / self.focal();
         let high = low + size / self.focal();
         let steepest = low.abs().max(high.abs());
-        // From the ray through the image's middle, at a depth of 1, to the nearer side of the frustum.
+        // On each axis, the distance to the nearer side of the frustum from the point at depth 1 on the ray through the
+        // image's middle.
         let room = (high - low) / 2.0 / (steepest * steepest + 1.0).map(f64::sqrt);
         low.midpoint(high).extend(1.0) / room.min_element()
     }

@@ -1,7 +1,7 @@
 //! Making a [`View`] from another renderer's matrices and viewport, and such matrices from a view.
 //!
-//! The projection matrix is taken apart into what a view keeps: the scale across the image, the principal point, and
-//! the mapping from view depth to stored depth. The eye's position stays apart from all of them.
+//! The projection matrix is decomposed into what a view stores: the scale across the image, the principal point, and
+//! the mapping from view depth to stored depth. The eye's position is kept separate from all three.
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 
@@ -9,10 +9,10 @@ use super::view::ViewFrame;
 use super::{DepthRange, PixelRect, View};
 use crate::error::{Result, ensure};
 
-/// How far a general inverse in f32 may leave an affine matrix's last row from 0, 0, 0, 1.
+/// How far an affine matrix's last row may be from 0, 0, 0, 1. A general matrix inverse in f32 leaves such errors.
 const LAST_ROW_ROUNDING: f64 = 1e-4;
 
-/// The graphics API that a renderer draws with, which says how its clip space lies in the image.
+/// The graphics API that a renderer draws with, which decides how clip space maps to the image.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Api {
@@ -34,7 +34,7 @@ impl Api {
 /// A viewport, as the renderer set it. In Vulkan a negative height flips Y.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Viewport {
-    /// The pixel coordinates of its corner, which is the top left unless the height is negative.
+    /// The pixel coordinates of the viewport's corner, which is the top left unless the height is negative.
     pub origin: [f32; 2],
     /// Width and height in pixels.
     pub size: [f32; 2],
@@ -43,7 +43,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// All of an image of this size.
+    /// The viewport that covers a whole image of this size, with depths from 0 to 1.
     pub fn of_size(size: impl Into<UVec2>) -> Self {
         Self {
             origin: [0.0; 2],
@@ -53,7 +53,7 @@ impl Viewport {
     }
 }
 
-/// A projection matrix, taken apart. All is in normalised device coordinates.
+/// A decomposed projection matrix. All values are in normalised device coordinates.
 struct Factors {
     perspective: bool,
     /// The rows that take a point of the renderer's view space to x and y before the divide, and to the view depth.
@@ -143,8 +143,8 @@ impl Factors {
 }
 
 impl View {
-    /// The view of a renderer that has its own column-major matrices, in f32 or f64. Far from the origin only f64
-    /// keeps the eye's place. The projection may be perspective or orthographic, of either handedness, off-centre or
+    /// Makes a view from another renderer's column-major matrices, in f32 or f64. Far from the origin, use f64: f32
+    /// loses the eye's position. The projection may be perspective or orthographic, of either handedness, off-centre or
     /// jittered, with a finite or infinite far plane.
     ///
     /// # Errors
@@ -225,7 +225,7 @@ impl View {
         Ok(api.vulkan_from_clip().inverse() * DMat4::from_cols(x, y, z, w).transpose())
     }
 
-    /// Right, up and backwards.
+    /// The camera's orthonormal axes in world space, as columns: right, up and backwards.
     fn rigid_axes(&self) -> DMat3 {
         let forward = self.view_from_offset.row(2).normalize();
         let right = self.view_from_offset.row(0).reject_from_normalized(forward).normalize();
@@ -237,7 +237,7 @@ fn widen(columns: [impl Into<f64>; 16]) -> DMat4 {
     DMat4::from_cols_array(&columns.map(Into::into))
 }
 
-/// A matrix that the user gave as a pose, under this name.
+/// Checks that a pose from the user is a finite, column-major, affine matrix. Error messages call it `name`.
 pub(super) fn affine(matrix: DMat4, name: &str) -> Result<DAffine3> {
     ensure!(matrix.is_finite(), "{name} is not finite");
     ensure!(

@@ -1,16 +1,17 @@
-//! Rays, shapes, boxes and views, all in f64, and what a rasteriser may do to them. Knows no scene and no GPU.
+//! Rays, shapes, boxes and views, all in f64, and bounds on a rasteriser's errors in drawing them. This module does not
+//! depend on the scene or the GPU.
 //!
 //! | File | Job |
 //! | --- | --- |
 //! | `ray`, `bounds`, `pixels`, `placement` | Rays and planes, boxes, rectangles of pixels, and transforms |
 //! | `view` | How the world maps to an image |
 //! | `camera`, `intrinsics` | Making a view from a look-at or a calibrated camera |
-//! | `matrices` | Between a view and another renderer's matrices |
+//! | `matrices` | Converting between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
-//! | `bvh/` | The hierarchy for culling and the ray cast |
+//! | `bvh/` | The BVH for culling and the ray cast |
 //! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
-//! | `feature` | What a face or an edge turns out to be |
+//! | `feature` | The shape fitted to a face or an edge |
 //! | `clip`, `axes` | Clipping by planes, and an ellipsoid's axes |
 
 #![forbid(unsafe_code)]

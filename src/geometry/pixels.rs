@@ -51,7 +51,7 @@ impl PixelRect {
         pixel.cmpge(self.min).all() && pixel.cmplt(self.max).all()
     }
 
-    /// How many pixels it has.
+    /// The number of pixels in the rectangle.
     pub(crate) fn area(&self) -> usize {
         self.size().x as usize * self.size().y as usize
     }
@@ -63,7 +63,7 @@ impl PixelRect {
         }
     }
 
-    /// Its part of one row.
+    /// Row `y`, limited to the rectangle's columns.
     pub(crate) fn row(&self, y: u32) -> Self {
         Self {
             min: self.min.with_y(y),
@@ -71,7 +71,7 @@ impl PixelRect {
         }
     }
 
-    /// Its pixels that lie within `radius` of `center`, nearest first.
+    /// The rectangle's pixels that lie within `radius` of `center`, nearest first.
     pub(crate) fn disc(&self, center: UVec2, radius: f64) -> Vec<UVec2> {
         let distance = |pixel: &UVec2| pixel.as_dvec2().distance(center.as_dvec2());
         let square = Self::around(center, radius as u32).intersection(self);

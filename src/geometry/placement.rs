@@ -1,4 +1,4 @@
-//! Where a shape stands in the world, and how it is drawn there.
+//! A shape's transform into the world, and the other settings that decide how it is drawn.
 
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -9,12 +9,12 @@ use super::{ROUNDOFF, Ray};
 pub(crate) struct Placement {
     pub world_from_local: DAffine3,
     pub local_from_world: DMat3,
-    /// Whether it flips the winding.
+    /// Whether the transform mirrors, which flips the winding of triangles.
     pub mirrored: bool,
 }
 
 impl Placement {
-    /// `None` if it flattens space, as a zero scale does.
+    /// Returns `None` if the transform is not finite or can't be inverted, as with a zero scale.
     pub fn new(world_from_local: DAffine3) -> Option<Self> {
         let local_from_world = world_from_local.matrix3.try_inverse()?;
         if !world_from_local.is_finite() || !local_from_world.is_finite() {
@@ -28,17 +28,17 @@ impl Placement {
         })
     }
 
-    /// The ray in the object's own space, with the same parameter.
+    /// Transforms a world ray to the object's local space. A ray parameter means the same point on both rays.
     #[inline]
     pub fn local_ray(&self, ray: &Ray) -> Ray {
-        // The translation is subtracted first, which keeps the origin exact far from the world's.
+        // The translation is subtracted first, which keeps the ray's origin exact far from the world's origin.
         Ray {
             origin: self.local_from_world * (ray.origin - self.world_from_local.translation),
             direction: self.local_from_world * ray.direction,
         }
     }
 
-    /// A point of the object's own space in the world.
+    /// Transforms a point from the object's local space to world space.
     #[inline]
     pub fn point(&self, local: DVec3) -> DVec3 {
         self.world_from_local.transform_point3(local)
@@ -50,7 +50,7 @@ impl Placement {
         self.local_from_world.transpose_mul_vec3(local)
     }
 
-    /// Its scale if it keeps a sphere round, to within f32's rounding.
+    /// The transform's scale factor, if it is the same in all directions to within f32's rounding.
     pub fn uniform_scale(&self) -> Option<f64> {
         let matrix = self.world_from_local.matrix3;
         let products = matrix.transpose() * matrix;
@@ -66,9 +66,9 @@ pub(crate) struct DrawnAs<'a> {
     pub placement: &'a Placement,
     /// The world point that the GPU's f32 coordinates are measured from.
     pub origin: DVec3,
-    /// How large those coordinates get, in world units.
+    /// The largest magnitude of the GPU's f32 coordinates, in world units.
     pub extent: f64,
     pub double_sided: bool,
-    /// Of a line or point, in pixels.
+    /// Half the width of a line or point, in pixels.
     pub half_width: f64,
 }

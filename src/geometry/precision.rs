@@ -1,4 +1,4 @@
-//! What a rasteriser may get wrong.
+//! Bounds on a rasteriser's errors.
 //!
 //! Every tolerance of a verdict is built from the four terms here: the shift in the image, the displacement in the
 //! world, and the errors of storing and of interpolating depth. docs/accuracy.md explains each.
@@ -20,13 +20,13 @@ const LEAST_BITS: u32 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum DrawnBy {
-    /// This crate's renderer, which works relative to the eye and keeps to [`PIXEL_BUDGET`].
+    /// This crate's renderer, which works relative to the eye and keeps a vertex's f32 error within [`PIXEL_BUDGET`].
     Own,
-    /// Another, which may compose its matrices in f32 world coordinates.
+    /// Another renderer, which may compose its matrices in f32 world coordinates.
     Host,
 }
 
-/// The limits of the device and depth buffer that drew an id image.
+/// The precision of the device and depth buffer that drew an id image.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Precision {
     /// How far snapping may move a vertex on each axis, in pixels.
@@ -38,8 +38,8 @@ pub struct Precision {
     drawn_by: DrawnBy,
 }
 
-/// For a device that does not say how precise it is, as under wgpu: four sub-pixel bits, the fewest that Vulkan allows,
-/// and a floating-point depth buffer.
+/// The precision to assume for a device that does not report it, as under wgpu: four sub-pixel bits, the fewest that
+/// Vulkan allows, and a floating-point depth buffer.
 impl Default for Precision {
     fn default() -> Self {
         Self::new(LEAST_BITS)
@@ -47,7 +47,7 @@ impl Default for Precision {
 }
 
 impl Precision {
-    /// For a device's `subPixelPrecisionBits` and a floating-point depth buffer.
+    /// The precision of a device with this `subPixelPrecisionBits` and a floating-point depth buffer.
     pub fn new(sub_pixel_bits: u32) -> Self {
         Self {
             snap: step(sub_pixel_bits),
@@ -57,7 +57,7 @@ impl Precision {
         }
     }
 
-    /// The same with a fixed-point depth buffer of so many bits.
+    /// Says that the depth buffer is fixed-point with `bits` bits, such as 24 for `D24_UNORM_S8_UINT`.
     #[must_use]
     pub fn with_depth_bits(self, bits: u32) -> Self {
         Self {
@@ -66,7 +66,7 @@ impl Precision {
         }
     }
 
-    /// For this crate's renderer.
+    /// The precision of this crate's renderer on a device with these limits.
     pub(crate) fn own(sub_pixel_bits: u32, sub_texel_bits: u32) -> Self {
         Self {
             drawn_by: DrawnBy::Own,
@@ -75,19 +75,19 @@ impl Precision {
         }
     }
 
-    /// For this crate's renderer on the coarsest device that Vulkan allows.
+    /// The precision of this crate's renderer on the least precise device that Vulkan allows.
     pub(crate) fn coarsest() -> Self {
         Self::own(LEAST_BITS, LEAST_BITS)
     }
 
-    /// How far, on each axis and in pixels, the rasteriser may move what it is given.
+    /// How far the rasteriser may move a vertex by snapping and rounding, in pixels on each axis.
     #[inline]
     pub(crate) fn shift(&self, view: &View) -> f64 {
         self.snap + RASTER_ROUNDINGS * ROUNDOFF * f64::from(view.rect.max.max_element())
     }
 
-    /// How far the drawn surface may lie from the true one at a view depth, if its coordinates of size `extent` are
-    /// measured from `origin`.
+    /// How far the drawn surface may lie from the true one at a view depth, in world units. The GPU's f32 coordinates
+    /// are relative to `origin`, and at most `extent` in size.
     #[inline]
     pub(crate) fn displacement(&self, view: &View, origin: DVec3, extent: f64, depth: f64) -> f64 {
         match self.drawn_by {
@@ -130,7 +130,8 @@ impl Precision {
         if lies_within(-CLIP_INSET) {
             return self.plane_equation(view, corners);
         }
-        // The rasteriser sets up the whole triangle if its guard band holds it, or else some fan over the clipped one.
+        // The rasteriser sets up the whole triangle if it fits in the guard band. Otherwise it clips the triangle, and
+        // draws the polygon as a fan whose layout we don't know.
         let whole = if lies_within(GUARD_BAND) {
             self.plane_equation(view, corners)
         } else {
@@ -141,7 +142,8 @@ impl Precision {
         whole.max(clipped_by_device).max(clipped_by_us)
     }
 
-    /// The largest error among the triangles on the clipped polygon's corners that could cover `position`.
+    /// The largest error in `q` over all ways to triangulate the clipped triangle. Tries every three corners of the
+    /// clipped polygon that could cover `position`.
     #[cold]
     fn worst_fan(&self, view: &View, in_view: &[DVec3; 3], position: DVec2, margin: f64) -> f64 {
         let polygon = clip::triangle(in_view, &view.whole_frustum(margin));
@@ -168,7 +170,8 @@ impl Precision {
         worst
     }
 
-    /// For corners as `(x, y, q)`. A gradient is a difference of products over the area, so a sliver's loses digits.
+    /// The error in `q` from the depth plane equation of a triangle whose corners are `(x, y, q)`. The depth gradient
+    /// is a difference of products divided by the area, so it loses precision on a sliver.
     #[inline(always)]
     fn plane_equation(&self, view: &View, [a, b, c]: [DVec3; 3]) -> f64 {
         let first = (b - a).truncate();
@@ -184,7 +187,7 @@ impl Precision {
     }
 }
 
-/// A point of view space as the rasteriser has it: its position in the image, and `q`.
+/// Projects a view-space point to what the rasteriser works with: its position in the image, and `q`.
 #[inline]
 fn rasterised(view: &View, in_view: DVec3) -> DVec3 {
     let q = view.q(in_view.z);
@@ -192,7 +195,7 @@ fn rasterised(view: &View, in_view: DVec3) -> DVec3 {
     (view.principal + in_view.truncate() * scale).extend(q)
 }
 
-/// The step of a fraction with so many bits.
+/// The step of a fixed-point number with `bits` fractional bits.
 fn step(bits: u32) -> f64 {
     0.5f64.powi(bits.min(f64::MANTISSA_DIGITS - 1) as i32)
 }

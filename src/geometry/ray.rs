@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-/// Two lines are parallel if the square of their angle's sine is below this. The sine is then rounding noise of the
-/// directions, and so would their closest approach be.
+/// Two lines count as parallel if the squared sine of their angle is below this. Such a sine is only rounding noise in
+/// the directions, so their closest approach would be noise too.
 const PARALLEL_SINE_SQUARED: f64 = 1e-24;
 
 /// The points `origin + t · direction`. The direction need not have unit length.
@@ -52,7 +52,7 @@ pub(crate) struct Approach {
     pub other_t: f64,
 }
 
-/// A ray with two directions across it, for testing many triangles.
+/// A ray with two precomputed directions perpendicular to it, for testing many triangles.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PreparedRay {
     pub ray: Ray,
@@ -69,7 +69,7 @@ impl PreparedRay {
         }
     }
 
-    /// An offset from the ray's origin, projected along the ray.
+    /// Projects an offset from the ray's origin onto the plane perpendicular to the ray.
     #[inline(always)]
     pub fn flatten(&self, offset: DVec3) -> DVec2 {
         DVec2::new(offset.dot(self.across[0]), offset.dot(self.across[1]))
@@ -86,7 +86,7 @@ pub struct Plane {
 }
 
 impl Plane {
-    /// Positive on the kept side, in units of the normal's length.
+    /// The point's signed distance from the plane, multiplied by the normal's length. Positive on the kept side.
     #[inline]
     pub(crate) fn height(&self, point: DVec3) -> f64 {
         self.normal.dot(point) + self.offset

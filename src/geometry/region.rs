@@ -30,7 +30,7 @@ impl Region {
         }
     }
 
-    /// The polygon through these positions, closed by itself. A pixel is in it if its centre is.
+    /// The polygon through these positions. The last one is joined to the first. A pixel is inside if its centre is.
     ///
     /// # Errors
     /// With fewer than three positions, or one that is not finite.
@@ -43,12 +43,12 @@ impl Region {
         Ok(Self { corners, low, high })
     }
 
-    /// The part of a rectangle that may hold its pixels.
+    /// The region's bounding rectangle of pixels, clipped to `within`.
     pub(crate) fn bounds(&self, within: &PixelRect) -> PixelRect {
         PixelRect::covering(self.low, self.high).intersection(within)
     }
 
-    /// Its pixels within a rectangle, row by row.
+    /// The region's pixels that lie in `within`, row by row.
     pub(crate) fn pixels(&self, within: &PixelRect) -> impl Iterator<Item = UVec2> + use<'_> {
         let rect = self.bounds(within);
         (rect.min.y..rect.max.y).flat_map(move |y| {
@@ -69,7 +69,8 @@ impl Region {
         sides(&self.corners)
     }
 
-    /// Whether a convex polygon, a segment or a point reaches into it, or within `margin` of it.
+    /// Whether an outline overlaps the region or comes within `margin` of it. The outline is a convex polygon, a
+    /// segment or a point.
     fn touches(&self, outline: &[DVec2], margin: f64) -> bool {
         outline.iter().any(|&corner| self.contains(corner))
             || self.corners.iter().any(|&corner| encloses(outline, corner))
@@ -82,7 +83,7 @@ impl Region {
 pub(crate) enum Overlap {
     Yes,
     No,
-    /// Its outline does not settle it, so its pixels must be tried.
+    /// The shape's outline does not decide it, so its pixels must be tested one by one.
     Unsure,
 }
 
@@ -91,7 +92,7 @@ pub(crate) enum Overlap {
 pub(crate) struct Selector<'a> {
     pub view: &'a View,
     pub region: &'a Region,
-    /// In view space.
+    /// The section planes, in view space.
     sections: Vec<Plane>,
 }
 
@@ -101,7 +102,7 @@ impl<'a> Selector<'a> {
         Self { view, region, sections }
     }
 
-    /// In view space, all the planes that cut a shape, with the image grown by `margin` pixels.
+    /// All the planes that clip a shape, in view space: the frustum, grown by `margin` pixels, and the section planes.
     pub(super) fn planes(&self, margin: f64) -> ArrayVec<Plane, { 6 + MAX_SECTIONS }> {
         self.view
             .whole_frustum(margin)
@@ -110,7 +111,7 @@ impl<'a> Selector<'a> {
             .collect()
     }
 
-    /// Whether a point in view space is uncut, in the image and in the region.
+    /// Whether a view-space point is in the image and in the region, and no near, far or section plane cuts it away.
     #[inline]
     pub(super) fn holds(&self, point: DVec3) -> bool {
         let view = self.view;
@@ -122,7 +123,8 @@ impl<'a> Selector<'a> {
             && self.region.contains(position)
     }
 
-    /// For a convex polygon, a segment or a point in the image, drawn `half_width` pixels to each side.
+    /// Whether an outline in the image overlaps the region. The outline is a convex polygon, a segment or a point,
+    /// drawn `half_width` pixels to each side.
     pub(super) fn overlap(&self, outline: &[DVec2], half_width: f64) -> Overlap {
         if self.region.touches(outline, half_width) {
             Overlap::Yes
@@ -134,7 +136,7 @@ impl<'a> Selector<'a> {
     }
 }
 
-/// A share of the way along a side, kept on it. A side of no length gives NaN, and then its start.
+/// Clamps a fraction of the way along a side to the range 0 to 1. NaN, which a side of zero length gives, becomes 0.
 pub(super) fn clamp_share(share: f64) -> f64 {
     if share > 0.0 { share.min(1.0) } else { 0.0 }
 }
@@ -154,7 +156,7 @@ fn distance_to_side(point: DVec2, [a, b]: [DVec2; 2]) -> f64 {
     point.distance(a.lerp(b, share))
 }
 
-/// Whether the two points lie on opposite sides of the line through `a` and `b`.
+/// Whether `c` and `d` lie on opposite sides of the line through `a` and `b`.
 fn separates([a, b]: [DVec2; 2], [c, d]: [DVec2; 2]) -> bool {
     (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
 }

@@ -25,8 +25,8 @@ pub enum DepthRange {
 
 /// How the world maps to an image: two matrices, a viewport and a depth convention.
 ///
-/// Make one with [`Camera::view`](crate::Camera::view), or [from a renderer's own matrices](Self::from_host). Positions in the image are
-/// in physical pixels from its top left, and a pixel's centre is at `(x + 0.5, y + 0.5)`.
+/// Make one with [`Camera::view`](crate::Camera::view), or [from a renderer's own matrices](Self::from_host). Positions
+/// in the image are in physical pixels from its top left, and a pixel's centre is at `(x + 0.5, y + 0.5)`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct View {
     pub(crate) eye: DVec3,
@@ -40,11 +40,11 @@ pub struct View {
     pub(crate) depth_offset: f64,
     pub(crate) depth_scale: f64,
     pub(crate) rect: PixelRect,
-    /// The least world length of one pixel where `w` is 1.
+    /// A pixel's shorter side in world units, where the perspective divisor `w` is 1.
     pub(crate) pixel_pitch: f64,
 }
 
-/// All of a [`View`] but its depth range. The fields mean what they do there.
+/// The inputs for a [`View`], without its depth range. Each field means the same as the view's field of that name.
 pub(super) struct ViewFrame {
     pub eye: DVec3,
     pub offset_from_view: DMat3,
@@ -167,20 +167,22 @@ impl View {
         self.pixel_pitch * self.w(depth)
     }
 
-    /// How far f32 may move a vertex in the world, if its coordinates of size `extent` are measured from `origin`.
+    /// How far f32 rounding may move a vertex, in world units. The vertex's f32 coordinates are relative to `origin`,
+    /// and at most `extent` in size.
     #[inline]
     pub(crate) fn rounding(&self, origin: DVec3, extent: f64) -> f64 {
         VERTEX_ROUNDINGS * ROUNDOFF * (extent + origin.distance(self.eye))
     }
 
-    /// The same in this crate's renderer.
+    /// How far f32 rounding may move a vertex in this crate's renderer, in world units. The vertex's f32 coordinates
+    /// are relative to `origin`, and at most `extent` in size.
     #[inline]
     pub(crate) fn own_rounding(&self, origin: DVec3, extent: f64) -> f64 {
         OWN_VERTEX_ROUNDINGS * ROUNDOFF * (extent + origin.distance(self.eye)) + self.eye_rounding()
     }
 
-    /// What is lost near the eye when positions are kept as the sum of two f32. The eye's low part rounds, an item's
-    /// does, and so does their difference, which may be twice as large.
+    /// The error near the eye from storing each position as the sum of a high and a low f32. It counts one rounding for
+    /// the eye's low part, one for the item's, and two for their difference, which may be twice as large.
     #[inline]
     pub(crate) fn eye_rounding(&self) -> f64 {
         4.0 * ROUNDOFF * ROUNDOFF * self.eye.abs().element_sum()
@@ -214,7 +216,8 @@ impl View {
         }
     }
 
-    /// The same view with the depth buffer spread from `near` to `far`, which must be finite if it is orthographic.
+    /// Returns this view with the depth buffer's range mapped from `near` to `far`. Both must be finite if the view is
+    /// orthographic.
     pub(crate) fn with_depth(mut self, range: DepthRange, near: f64, far: f64) -> Self {
         let [at_zero, at_one] = match range {
             DepthRange::Standard => [self.q(near), self.q(far)],
@@ -227,7 +230,7 @@ impl View {
         self
     }
 
-    /// The same view of an image with `factor` times as many pixels on each side.
+    /// Returns this view for an image with `factor` times as many pixels on each side.
     pub(crate) fn magnified(mut self, factor: u32) -> Self {
         let zoom = DVec3::new(factor.into(), factor.into(), 1.0);
         self.view_from_offset = DMat3::from_diagonal(zoom) * self.view_from_offset;

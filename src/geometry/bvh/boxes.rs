@@ -1,10 +1,10 @@
-//! How the hierarchy stores its boxes: in f32 about its centre, with four siblings side by side for SIMD.
+//! How the BVH stores its boxes: in f32 relative to the BVH's centre, with four siblings side by side for SIMD.
 
 use glam::{DVec3, Vec3, Vec4};
 
 use crate::geometry::Bounds;
 
-/// Where a box's maxima begin among its six faces. Its minima come first.
+/// The index of the first maximum in a box's six face coordinates. The three minima come before it.
 pub(super) const MAXIMA: usize = 3;
 
 /// One box, as the coordinates of its faces: the least x, y and z, then the greatest.
@@ -40,7 +40,7 @@ impl Group {
         }
     }
 
-    /// Reads its two cache lines. Nothing waits for the result, so this is a prefetch that needs no `unsafe`.
+    /// Reads the group's two cache lines. Nothing waits for the result, so this is a prefetch that needs no `unsafe`.
     #[inline(always)]
     pub fn prefetch(&self) {
         std::hint::black_box(self.rows[0].x.to_bits() | self.rows[5].w.to_bits());
@@ -65,7 +65,7 @@ impl Group {
     }
 }
 
-/// A box in f32 about `center`, rounded outwards so that it still holds all that it held.
+/// Converts a box to f32 relative to `center`. Rounds outwards, so that the result contains the original box.
 #[inline]
 pub(super) fn narrow(bounds: Bounds, center: DVec3) -> Faces {
     if bounds.is_empty() {
@@ -83,7 +83,7 @@ pub(super) fn narrow(bounds: Bounds, center: DVec3) -> Faces {
     ]
 }
 
-/// A stored box in f64 again.
+/// Converts a stored f32 box, which is relative to `center`, back to f64.
 #[inline]
 pub(super) fn widen(faces: Faces, center: DVec3) -> Bounds {
     Bounds {

@@ -1,9 +1,10 @@
-//! Following a ray through the hierarchy.
+//! Ray traversal of the BVH.
 //!
 //! A cell's four children are tested at once, by the slab method in f32. The nearest is entered first, and the others
 //! wait on a stack. Every rounding is allowed for, so a box may be entered needlessly but is never missed.
 //!
-//! A bundle of rays is followed as one, which enters as early and leaves as late as any of them.
+//! A bundle of rays is traversed like a single ray. It enters a box as early as any of its rays does, and leaves as
+//! late as any of them.
 
 use std::ops::Range;
 
@@ -14,19 +15,20 @@ use super::boxes::{Group, MAXIMA};
 use super::tree::{Bvh, Cell};
 use crate::geometry::{Bounds, ROUNDOFF, Ray};
 
-/// A slab test rounds each of its two parameters five times, each time by a share of that parameter.
+/// A margin for the slab test's relative error. The entry and exit parameters are each rounded five times.
 const SLAB_ROUNDING: f32 = 12.0 * ROUNDOFF as f32;
 
-/// Rounding the origin to f32 moves every face alike, by less than this share of the origin's largest coordinate.
+/// Rounding the ray's origin to f32 shifts all faces equally, by less than this fraction of the origin's largest
+/// coordinate.
 const ORIGIN_ROUNDING: f64 = 4.0 * ROUNDOFF;
 
-/// A margin, as a share of the tree's extent, that keeps a ray that lies in a face inside it.
+/// Padding, as a fraction of the tree's extent, so that a ray that runs exactly along a box's face still hits the box.
 const FACE_MARGIN: f64 = 64.0 * f64::EPSILON;
 
-/// The least that a ray is taken to move along an axis, so that the reciprocal is finite.
+/// The smallest magnitude allowed for a component of the ray's direction, so that its reciprocal is finite.
 const MIN_STEP: f32 = 1e-18;
 
-/// At most three siblings wait on each of at most sixteen levels.
+/// The size of the traversal stack. At most three siblings wait on each of at most sixteen levels.
 const STACK_SIZE: usize = 52;
 
 /// A cell that the ray meets, and the parameter at which it enters.
@@ -38,17 +40,17 @@ struct Entry {
 
 type Stack = ArrayVec<Entry, STACK_SIZE>;
 
-/// All rays whose origins and directions lie in two boxes.
+/// A set of rays: all those whose origin lies in one box and whose direction lies in another.
 pub(crate) struct Bundle {
-    /// The one in the middle of both.
+    /// The central ray, whose origin and direction are the centres of the two boxes.
     ray: Ray,
     origin_spread: DVec3,
     direction_spread: DVec3,
 }
 
 impl Bundle {
-    /// The one around some rays, unless they run both ways along an axis. If their directions differ, it may be
-    /// followed only ahead of their origins.
+    /// The bundle that contains the four rays, or `None` if their directions differ in sign on some axis. If the
+    /// directions differ at all, the bundle is valid only ahead of the origins, at parameters of 0 or more.
     pub fn around(rays: [Ray; 4]) -> Option<Self> {
         let origins = Bounds::of(rays.map(|ray| ray.origin));
         let directions = Bounds::of(rays.map(|ray| ray.direction));
@@ -74,7 +76,8 @@ struct Slab {
     enter_origin: Vec4,
     /// The origin, moved so that the ray leaves late.
     leave_origin: Vec4,
-    /// The reciprocal steps of the fastest ray and of the slowest.
+    /// The reciprocal of the direction on this axis: of a bundle's fastest ray for entering, and its slowest for
+    /// leaving.
     enter_scale: Vec4,
     leave_scale: Vec4,
 }
@@ -96,7 +99,7 @@ impl Slab {
         }
     }
 
-    /// The same for rays whose steps are within `spread` of `direction`.
+    /// Widens the slab to cover all rays whose direction on this axis is within `spread` of `direction`.
     fn spread(self, direction: f64, spread: f64) -> Self {
         let scale = |step: f64| Vec4::splat((step as f32).max(MIN_STEP).recip()).copysign(self.enter_scale);
         Self {
@@ -109,7 +112,7 @@ impl Slab {
 
 /// Which of four sibling boxes a ray meets, and where.
 struct Hits {
-    /// One bit for each lane that is met and not yet taken.
+    /// One bit for each lane whose box the ray hits and that `take` has not yet returned.
     lanes: u32,
     enter: [f32; 4],
 }
@@ -120,7 +123,7 @@ impl Hits {
         self.lanes != 0
     }
 
-    /// Takes the lowest lane, as a child of `parent`. There must be one.
+    /// Removes the lowest lane that was hit, and returns it as a child of `parent`. At least one must be left.
     #[inline(always)]
     fn take(&mut self, parent: Cell) -> Entry {
         // The mask spares a bounds check.
@@ -134,15 +137,16 @@ impl Hits {
 }
 
 impl Bvh {
-    /// Calls `visit` with the slots of every leaf that the ray may meet between `near` and `far`, roughly near to far.
-    /// It returns the `far` to go on with, and so does this.
+    /// Calls `visit` with the slots of every leaf that the ray may hit between `near` and `far`, roughly near to far.
+    /// `visit` also gets the current `far`, and returns the `far` to continue with. Returns the final `far`.
     #[inline]
     pub fn cast(&self, ray: &Ray, near: f64, far: f64, visit: impl FnMut(Range<u32>, f64) -> f64) -> f64 {
         let speed = ray.direction.abs().max_element();
         self.follow(&self.slabs(ray, speed, DVec3::ZERO), speed, near, far, visit)
     }
 
-    /// The same for every leaf that any ray of a bundle may meet.
+    /// Calls `visit` with the slots of every leaf that any ray of the bundle may hit between `near` and `far`. `visit`
+    /// also gets the current `far`, and returns the `far` to continue with. Returns the final `far`.
     #[inline]
     pub fn cast_bundle(&self, bundle: &Bundle, near: f64, far: f64, visit: impl FnMut(Range<u32>, f64) -> f64) -> f64 {
         let Bundle { ray, .. } = bundle;
@@ -154,7 +158,8 @@ impl Bvh {
         self.follow(&slabs, speed, near, far, visit)
     }
 
-    /// The slabs take the direction divided by `speed`, so that it fits f32. Their parameters are multiplied by it.
+    /// The traversal loop. `slabs` hold the ray's direction divided by `speed`, so that it fits f32. Ray parameters are
+    /// therefore multiplied by `speed` before the slab test.
     #[inline(always)]
     fn follow(
         &self,
@@ -188,7 +193,7 @@ impl Bvh {
         }
     }
 
-    /// The ray in f32 about the tree's centre, axis by axis.
+    /// Prepares the ray for the slab test on each axis, in f32 relative to the tree's centre.
     #[inline(always)]
     fn slabs(&self, ray: &Ray, speed: f64, origin_spread: DVec3) -> [Slab; 3] {
         let origin = ray.origin - self.center();
@@ -215,7 +220,7 @@ fn intersect(slabs: &[Slab; 3], group: &Group, start: Vec4, end: f32) -> Hits {
     }
 }
 
-/// The nearest child that was hit. The others go on the stack, with the nearer on top.
+/// Returns the nearest child that was hit. Pushes the other hit children on the stack, with the nearer ones on top.
 #[inline(always)]
 fn take_nearest(parent: Cell, mut hits: Hits, stack: &mut Stack) -> Cell {
     let first_sibling = stack.len();
@@ -236,7 +241,7 @@ fn take_nearest(parent: Cell, mut hits: Hits, stack: &mut Stack) -> Cell {
     nearest.cell
 }
 
-/// The next waiting cell that the ray enters by `end`. Those above it on the stack are dropped.
+/// Pops the stack until it finds a cell that the ray enters at or before `end`, and returns that cell.
 #[inline(always)]
 fn pop_before(end: f32, stack: &mut Stack) -> Option<Cell> {
     while let Some(entry) = stack.pop() {
@@ -247,7 +252,7 @@ fn pop_before(end: f32, stack: &mut Stack) -> Option<Cell> {
     None
 }
 
-/// A parameter, raised by as much as the slab test may round it.
+/// Increases a ray parameter by the slab test's largest rounding error.
 #[inline]
 fn padded(parameter: f32) -> f32 {
     parameter + parameter.abs() * SLAB_ROUNDING

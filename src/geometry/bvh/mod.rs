@@ -1,15 +1,16 @@
-//! The one bounding volume hierarchy that serves culling and the ray cast.
+//! The bounding volume hierarchy (BVH). One tree serves both culling and the ray cast.
 //!
-//! Primitives are sorted into *slots* by median splits, and the tree over them is complete and four wide. It therefore
-//! has no pointers: a cell's slots are one range, which is one draw, and a refit walks `index / 4` to the root.
-//! Boxes are f32 about the tree's own centre, rounded outwards.
+//! Primitives are sorted by median splits, and a primitive's position in that order is its *slot*. The tree over the
+//! slots is complete and four wide, so it needs no pointers. A *cell* (a node of the tree) covers one range of slots,
+//! which is one draw call. Its parent is at `index / 4`, which is how a refit walks to the root. Boxes are stored in
+//! f32 relative to the tree's own centre, rounded outwards.
 //!
 //! | File | Job |
 //! | --- | --- |
 //! | `boxes` | How boxes are stored: in f32, four siblings together |
 //! | `sort` | Ordering primitives into slots |
 //! | `tree` | Building, refitting and walking the tree |
-//! | `cast` | Following a ray through it |
+//! | `cast` | Ray traversal |
 
 mod boxes;
 mod cast;

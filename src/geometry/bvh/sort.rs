@@ -1,22 +1,23 @@
 //! Ordering primitives into slots, so that each cell of the tree holds primitives that lie together.
 //!
-//! The primitives' centres are divided on their longest axis, and each part again, until a part fits a leaf.
+//! The primitives are split in two along the longest axis of their centres. Each part is split again until it fits in a
+//! leaf.
 
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::tree::{Bvh, SERIAL_SLOTS};
 
-/// About so many centres are enough to find a point among the primitives.
+/// Roughly how many centres are sampled to find a point in the middle of the primitives.
 const MIDDLE_SAMPLES: usize = 16;
 
-/// About so many centres are enough to tell the longest axis.
+/// Roughly how many centres are sampled to choose the longest axis.
 const AXIS_SAMPLES: usize = 64;
 
 /// A primitive while it is sorted.
 #[derive(Clone, Copy)]
 struct Record {
-    /// Measured from a point among the primitives, so that f32 can tell them apart.
+    /// The primitive's centre, relative to a point among the primitives so that f32 can tell the centres apart.
     center: Vec3,
     primitive: u32,
 }
@@ -39,7 +40,8 @@ impl Bvh {
         }
     }
 
-    /// A point among most of the primitives, however far away a few of them are: a sample's median on each axis.
+    /// A point in the middle of the primitives: the median on each axis of a sample of their centres. A few distant
+    /// outliers do not pull it away.
     pub fn middle(primitives: &[u32], center_of: impl Fn(u32) -> DVec3) -> DVec3 {
         let sample = primitives.iter().step_by(primitives.len() / MIDDLE_SAMPLES + 1);
         let mut centers: Vec<DVec3> = sample.map(|&primitive| center_of(primitive)).collect();
@@ -55,7 +57,8 @@ impl Bvh {
     }
 }
 
-/// Splits on the longest axis at the largest power of two, which is where the complete tree divides.
+/// Splits the records recursively along their longest axis. The left part gets the largest power of two that is less
+/// than their count, because that is where the complete tree divides.
 fn split(records: &mut [Record], leaf_size: usize) {
     if records.len() <= leaf_size {
         return;

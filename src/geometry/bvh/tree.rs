@@ -1,7 +1,7 @@
 //! The tree itself: how it is built over sorted slots, refitted, and walked from cell to cell.
 //!
-//! Its boxes lie in one array, level after level from the leaves up. The children of cell `index` are the four lanes
-//! of group `index` on the level below.
+//! The tree's boxes are stored in one array, level by level from the leaves up. The children of cell `index` are the
+//! four lanes of group `index` on the level below.
 
 use std::ops::Range;
 
@@ -14,13 +14,13 @@ use crate::geometry::Bounds;
 /// Work on fewer slots than this stays on one thread.
 pub(super) const SERIAL_SLOTS: usize = 8192;
 
-/// The same in groups, each of which has four leaves of usually four slots.
+/// Work on fewer groups than this stays on one thread. A group has four leaves, of usually four slots each.
 const SERIAL_GROUPS: usize = SERIAL_SLOTS / 16;
 
-/// From so many slots on, the lower levels don't stay in the cache.
+/// In a tree with at least this many slots, the lower levels don't stay in the CPU cache, so they are prefetched.
 const UNCACHED_SLOTS: u32 = 1 << 18;
 
-/// One box of the tree. Level 0 holds the leaves.
+/// One node of the BVH. Level 0 holds the leaves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Cell {
     level: u32,
@@ -33,7 +33,7 @@ impl Cell {
         self.level == 0
     }
 
-    /// One of the four children of a cell that is no leaf.
+    /// One of the cell's four children. The cell must not be a leaf.
     #[inline(always)]
     pub(super) fn child(self, lane: u32) -> Self {
         Self {
@@ -43,11 +43,11 @@ impl Cell {
     }
 }
 
-/// A bounding volume hierarchy. It knows slots and boxes, and its owner knows what is in each slot.
+/// A bounding volume hierarchy over slots. It stores only boxes: its owner knows which primitive is in each slot.
 #[derive(Debug, Clone)]
 pub(crate) struct Bvh {
     center: DVec3,
-    /// The box of everything, about `center`.
+    /// The root's box, relative to `center`.
     whole: Faces,
     slots: u32,
     leaf_size: u32,
@@ -57,7 +57,8 @@ pub(crate) struct Bvh {
 }
 
 impl Bvh {
-    /// The tree over sorted slots, given the box of each leaf's range. `center` should lie among them.
+    /// Builds the tree over slots that are already sorted. `bounds_of` gives the box of one leaf's range of slots.
+    /// `center` should lie among the primitives.
     pub fn new(slots: u32, leaf_size: u32, center: DVec3, bounds_of: impl Fn(Range<u32>) -> Bounds + Sync) -> Self {
         // Lay out the levels.
         let counts = groups_per_level(slots, leaf_size);
@@ -101,7 +102,7 @@ impl Bvh {
         }
     }
 
-    /// Gives one leaf a new box, and mends the path above it.
+    /// Gives one leaf a new box, and updates the boxes of its ancestors.
     pub fn refit(&mut self, leaf: u32, bounds: Bounds) {
         let mut index = leaf as usize;
         let mut faces = narrow(bounds, self.center);
@@ -114,7 +115,7 @@ impl Bvh {
         self.whole = faces;
     }
 
-    /// The point that its f32 boxes are measured from.
+    /// The point that the tree's f32 boxes are relative to.
     #[inline]
     pub fn center(&self) -> DVec3 {
         self.center
@@ -158,14 +159,14 @@ impl Bvh {
         first_slot(cell.index)..first_slot(cell.index + 1)
     }
 
-    /// The boxes of the children of a cell that is no leaf.
+    /// The boxes of the cell's four children. The cell must not be a leaf.
     #[inline(always)]
     pub(super) fn group_under(&self, cell: Cell) -> &Group {
         let start = self.levels[cell.level as usize - 1];
         &self.groups[(start + cell.index) as usize]
     }
 
-    /// Starts fetching the boxes two levels below a cell, so that memory works while those one level below are tested.
+    /// Prefetches the boxes of the cell's grandchildren, so that they load while the children's boxes are tested.
     #[inline(always)]
     pub(super) fn prefetch_below(&self, cell: Cell) {
         if self.slots >= UNCACHED_SLOTS && cell.level >= 2 {
@@ -176,7 +177,7 @@ impl Bvh {
         }
     }
 
-    /// The cell's children that hold anything. A leaf has none.
+    /// The cell's non-empty children, with their boxes. A leaf has none.
     #[inline]
     pub fn children(&self, cell: Cell) -> impl Iterator<Item = (Cell, Bounds)> + '_ {
         let group = if cell.is_leaf() {
@@ -188,7 +189,7 @@ impl Bvh {
         lanes.map(move |lane| (cell.child(lane as u32), widen(group.get(lane), self.center)))
     }
 
-    /// The cells that have room for at most so many slots and whose parents have room for more, in order.
+    /// The cells of the highest level on which a cell has room for at most `capacity` slots, in slot order.
     pub fn cells(&self, capacity: u64) -> Vec<(Cell, Bounds)> {
         let mut cells = vec![(self.root(), self.bounds())];
         while let Some(&(first, _)) = cells.first()
@@ -199,7 +200,8 @@ impl Bvh {
         cells
     }
 
-    /// Calls `visit` with the slots of every leaf whose box, and every box above it, `enter` accepts.
+    /// Walks down the tree into every box for which `enter` returns true, and calls `visit` with the slots of each leaf
+    /// that it reaches.
     pub fn search(&self, enter: &impl Fn(&Bounds) -> bool, visit: &mut impl FnMut(Range<u32>)) {
         self.search_from(self.root(), enter, visit);
     }

@@ -1,7 +1,7 @@
 //! Whether a mesh must have been drawn at a pixel that lies on an edge between its triangles.
 //!
-//! The rasteriser may leave out any one triangle there, but not all of them: it draws shared edges without a gap.
-//! How many triangles cover a pixel changes only when an edge that is not shared moves across it. So if every edge
+//! The rasteriser may leave out any one triangle there, but not all of them, because it draws shared edges without a
+//! gap. The number of triangles that cover a pixel changes only when an unshared edge moves across it. So if every edge
 //! within the tolerance has a triangle on each side, the pixel stays covered however the vertices are rounded.
 
 use rustc_hash::FxHashMap;
@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::{Geometry, Primitive, Segment, Triangle};
 use crate::geometry::{DrawnAs, Fit, Sample};
 
-/// Whether one of these triangles, which are drawn together, is sure to be drawn at the pixel before a view depth.
-/// They must include all of the mesh's that lie within the tolerance.
+/// Whether at least one triangle of a mesh is sure to be drawn at the pixel, in front of the view depth `depth`.
+/// `triangles` must be drawn together, and must include all of the mesh's triangles within the tolerance of the pixel.
 pub(crate) fn mesh_covers(
     sample: &Sample,
     drawn_as: &DrawnAs,
@@ -18,8 +18,8 @@ pub(crate) fn mesh_covers(
     depth: f64,
 ) -> bool {
     let mut is_hit = false;
-    // For each edge near the pixel, the triangles on its left less those on its right. Edges are known by the
-    // positions of their ends, since files such as STL repeat every vertex.
+    // For each edge near the pixel, the number of triangles on its left minus the number on its right. Edges are keyed
+    // by the positions of their ends, since files such as STL repeat every vertex.
     let mut balance = FxHashMap::<_, i32>::default();
     for triangle in triangles {
         let contact = Primitive::Triangle(triangle).contact(sample, drawn_as, depth);

@@ -1,8 +1,9 @@
-//! Whether the part of a sphere's surface that some planes keep reaches into a region of the image.
+//! Whether a sphere that is clipped by planes overlaps a region of the image.
 //!
-//! The kept surface is made of patches, whose rims are arcs of the circles in which the planes cut the sphere. A patch
-//! reaches into a polygon if it lies inside it, which any one point of its rim shows, or if it crosses a side. The rays
-//! through a side sweep one more plane, so both tests ask which arcs of a circle the other planes keep.
+//! Each plane cuts the sphere in a circle. The surface that remains consists of patches, bounded by arcs of those
+//! circles. A patch overlaps a polygon if it lies inside the polygon, which any one point on its boundary shows, or if
+//! it crosses a side of the polygon. The rays through a side form one more plane. So both tests come down to one
+//! question: which arcs of a circle do the other planes keep?
 
 use std::f64::consts::TAU;
 
@@ -13,7 +14,7 @@ use crate::geometry::{Plane, Selector};
 /// The unit sphere, placed in view space and cut by planes.
 pub(super) struct CutSphere {
     view_from_unit: DAffine3,
-    /// In the unit sphere's space. Each one cuts it.
+    /// The clipping planes, in the unit sphere's space. Each one intersects the sphere.
     planes: Vec<Plane>,
 }
 
@@ -40,7 +41,7 @@ impl CutSphere {
         selector.region.sides().any(|side| self.crosses(selector, side))
     }
 
-    /// Whether a ray through some point of a line in the image meets the kept surface.
+    /// Whether any ray through the image segment from `start` to `end` hits the part of the sphere that is kept.
     fn crosses(&self, selector: &Selector, [start, end]: [DVec2; 2]) -> bool {
         let plane_at =
             |position, inwards| in_unit_space(&selector.view.plane_at(position, inwards), &self.view_from_unit);
@@ -52,7 +53,7 @@ impl CutSphere {
     }
 }
 
-/// The result has a unit normal.
+/// Transforms a view-space plane to the unit sphere's space. The result has a unit normal.
 fn in_unit_space(plane: &Plane, view_from_unit: &DAffine3) -> Plane {
     let normal = view_from_unit.matrix3.transpose() * plane.normal;
     Plane {
@@ -61,9 +62,10 @@ fn in_unit_space(plane: &Plane, view_from_unit: &DAffine3) -> Plane {
     }
 }
 
-/// A point on each arc that `limits` keep of the circle in which `plane` cuts the unit sphere.
+/// `plane` cuts the unit sphere in a circle. Returns one point on each arc of that circle that all of `limits` keep.
 fn points_on_kept_arcs(plane: &Plane, limits: &[Plane]) -> Vec<DVec3> {
-    /// Far above f64's rounding on a unit sphere. It keeps the circle of a plane that is given twice.
+    /// A tolerance far above f64's rounding on a unit sphere. Without it, a plane that is given twice could cut away
+    /// its own circle.
     const ON_PLANE: f64 = 1e-12;
     let radius = (1.0 - plane.offset * plane.offset).sqrt();
     if radius.is_nan() {

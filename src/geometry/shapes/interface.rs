@@ -9,9 +9,9 @@ use crate::geometry::{Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay,
 pub(crate) struct Intersection {
     /// The ray's parameter.
     pub t: f64,
-    /// Of the shape's vertices.
+    /// The barycentric weights of the intersection in the shape.
     pub weights: DVec3,
-    /// Whether the ray meets the front.
+    /// Whether the ray hits the front face.
     pub front: bool,
     /// How far the ray passes from a line or point, in pixels; 0 on a surface.
     pub aside: f64,
@@ -21,21 +21,22 @@ pub(crate) struct Intersection {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct SurfacePoint {
     pub point: DVec3,
-    /// Of any length, on either side.
+    /// The surface normal. It may have any length, and may point to either side.
     pub normal: DVec3,
 }
 
 /// What picking needs of a shape.
 pub(crate) trait Geometry {
-    /// Whether it has a size and finite coordinates within the limit. Others are neither drawn nor picked.
+    /// Whether the shape is not degenerate, and its coordinates are finite and within the limit. A shape that fails
+    /// this is neither drawn nor picked.
     fn is_sound(&self) -> bool;
 
-    /// The smallest box that holds it. A curved shape, which reaches beyond its vertices, must provide this.
+    /// The shape's tight bounding box. A curved shape reaches beyond its vertices, so it must override this.
     fn bounds(&self) -> Bounds {
         Bounds::of(self.vertices().iter().copied())
     }
 
-    /// The smallest box that holds it under a transform. Likewise.
+    /// The shape's tight bounding box after a transform. A curved shape must override this too.
     fn world_bounds(&self, world_from_local: &DAffine3) -> Bounds {
         Bounds::of(
             self.vertices()
@@ -44,10 +45,11 @@ pub(crate) trait Geometry {
         )
     }
 
-    /// Reports each place where the line of a ray in its own space crosses it. Only a surface has any.
+    /// Calls `found` for each intersection of the shape with the ray's whole line. The ray is in the shape's local
+    /// space. Lines and points report none, since they have no surface.
     fn intersect(&self, ray: &PreparedRay, found: impl FnMut(Intersection));
 
-    /// For a shape whose width is in pixels: where it covers a position in the image.
+    /// The intersection with a line or point, whose width is in pixels, if it covers `position` in the image.
     fn intersect_in_image(&self, _view: &View, _instance: &DrawnAs, _position: DVec2) -> Option<Intersection> {
         None
     }
@@ -55,30 +57,33 @@ pub(crate) trait Geometry {
     /// The point and normal of an intersection with a world ray.
     fn surface_point(&self, placement: &Placement, ray: &Ray, at: &Intersection) -> SurfacePoint;
 
-    /// Its contact with a pixel's ray, whatever planes may cut it. Of several, the one nearest to `depth`.
+    /// The shape's contact with a pixel's ray, ignoring the near, far and section planes. If there are several, returns
+    /// the one nearest to `depth`.
     fn uncut_contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact;
 
-    /// How far inside its outline a pixel's centre lies that it covers, in pixels.
+    /// For a pixel that the shape covers, the distance from the pixel's centre to the shape's outline, in pixels.
     fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64;
 
-    /// The points that can be snapped to, three at most. A lone one is a centre, and may lie under the surface.
+    /// The points that can be snapped to, three at most. A single vertex is the shape's centre, and may lie under the
+    /// surface.
     fn vertices(&self) -> &[DVec3];
 
-    /// How far its surface lies from the point, segment or triangle that its vertices span. It is 0 unless it is curved.
+    /// How far the surface lies from the point, segment or triangle that the vertices span. Only a curved shape has a
+    /// radius above 0.
     fn radius(&self) -> f64 {
         0.0
     }
 
-    /// The edges that can be snapped to, as pairs of those vertices.
+    /// The edges that can be snapped to, as pairs of indices into `vertices`.
     fn edges(&self) -> &'static [[usize; 2]] {
         &[]
     }
 
-    /// If it is flat, its front's normal, of any length.
+    /// The normal of the front face, of any length, or `None` if the shape is not a flat face.
     fn face_normal(&self) -> Option<DVec3> {
         None
     }
 
-    /// Whether it reaches into a selected region, hidden or not.
+    /// Whether the shape overlaps a selected region of the image, even if other things hide it.
     fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap;
 }

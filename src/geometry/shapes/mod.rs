@@ -8,7 +8,7 @@
 //! | `interface` | The trait, and its results |
 //! | `triangle`, `sphere`, `segment`, `point` | The shapes |
 //! | `primitive` | The enum over them |
-//! | `cut_sphere` | Whether what planes leave of a sphere reaches into a selected region |
+//! | `cut_sphere` | Whether a sphere that is clipped by planes overlaps a selected region |
 //! | `coverage` | Whether a mesh's triangles together cover a pixel |
 
 mod coverage;

@@ -1,4 +1,4 @@
-//! The one list of shapes. A [`Primitive`] hands each question on to whichever shape it is.
+//! The one list of shapes. A [`Primitive`] forwards each method to the shape that it holds.
 
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -29,7 +29,8 @@ macro_rules! with_shape {
 }
 
 impl Primitive {
-    /// Its contact with a pixel's ray. Of several, the one nearest to `depth`.
+    /// The primitive's contact with a pixel's ray, taking the near, far and section planes into account. If there are
+    /// several, returns the one nearest to `depth`.
     #[inline(always)]
     pub fn contact(&self, sample: &Sample, drawn_as: &DrawnAs, depth: f64) -> Contact {
         let mut contact = self.uncut_contact(sample, drawn_as, depth);
@@ -37,12 +38,13 @@ impl Primitive {
         contact
     }
 
-    /// Whether the rasteriser could have left out a contact that the ray hits, as it lies at an outline or a cut.
+    /// Whether the rasteriser may have left out a contact that the ray hits, because the contact is within the
+    /// tolerance of the primitive's outline or of a clipping plane.
     pub fn is_marginal(&self, sample: &Sample, drawn_as: &DrawnAs, contact: &Contact) -> bool {
         self.clearance(sample, drawn_as) <= contact.tolerance || sample.may_be_cut(contact)
     }
 
-    /// The primitive under a transform. `None` for a curved one that the transform would stretch.
+    /// The primitive after a transform. `None` for a curved primitive if the transform does not scale uniformly.
     pub fn transformed(self, transform: &DAffine3) -> Option<Self> {
         let place = |point| transform.transform_point3(point);
         Some(match self {

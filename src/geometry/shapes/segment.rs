@@ -1,7 +1,7 @@
 //! Line segments, whose width is in pixels.
 //!
-//! A segment covers every pixel whose centre is within half its width in the image, at the depth of its nearest
-//! point. It is therefore tested in the image, and a ray that has no view never meets it.
+//! A segment covers every pixel whose centre is within half the line width of it in the image, at the depth of its
+//! nearest point. So it is tested in image space, and a ray that belongs to no view never hits it.
 
 use glam::{DVec2, DVec3};
 
@@ -18,24 +18,26 @@ pub(crate) struct Segment {
 /// The point of a segment that is nearest to a position in the image.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct NearestOnSegment {
-    /// Of the way from the first end to the second, in space.
+    /// The fraction of the way from the first end to the second, measured in 3D and not in the image.
     pub share: f64,
-    /// In pixels.
+    /// The point's distance from the position in the image, in pixels.
     pub distance: f64,
 }
 
 impl Segment {
-    /// The point at a share of the way along it.
+    /// The point at the fraction `share` of the way from the first end to the second.
     pub fn at(&self, share: f64) -> DVec3 {
         self.ends[0].lerp(self.ends[1], share)
     }
 
-    /// The part of it, in view space, that can cover a pixel if it is drawn `half_width` pixels to each side.
+    /// Clips the segment, in view space, to the part that can cover a pixel when drawn `half_width` pixels to each
+    /// side.
     pub fn clipped(&self, view: &View, placement: &Placement, half_width: f64) -> Option<[clip::Corner; 2]> {
         clip::segment(self.in_view(view, placement), &view.whole_frustum(half_width + 1.0))
     }
 
-    /// The point of that part which is nearest to `position`. Of a segment seen end-on, the nearer end.
+    /// The point of the clipped segment that is nearest to `position` in the image. For a segment seen end-on, this is
+    /// the end nearer to the eye.
     pub fn nearest_in_image(
         &self,
         view: &View,
@@ -64,7 +66,8 @@ impl Segment {
         })
     }
 
-    /// How far the view depth changes from the point nearest to a pixel, over its half width along it in the image.
+    /// The largest change in view depth when the point nearest to the pixel moves along the segment by half the line
+    /// width in the image, in either direction.
     pub fn depth_change_within_reach(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64 {
         let view = sample.view;
         let Some([first, last]) = self.clipped(view, drawn_as.placement, drawn_as.half_width) else {
@@ -95,7 +98,8 @@ impl Segment {
     }
 }
 
-/// The view depth of a point on a clipped segment. Rounding must not put an end past the plane that cut it.
+/// The view depth of a point on a clipped segment. It is clamped, so that rounding can't put a clipped end beyond the
+/// near or far plane.
 fn depth_within_range(view: &View, point: DVec3) -> f64 {
     view.in_view_space(point).z.clamp(view.near, view.far)
 }
@@ -140,7 +144,7 @@ impl Geometry for Segment {
             Some(ends) => ends.map(|end| end.point),
             None => self.in_view(view, drawn_as.placement),
         };
-        // Moving the ends slides the nearest point along the segment, and turns the segment under the pixel.
+        // An error in the ends' positions slides the nearest point along the segment, and also rotates the segment.
         let length = view.position(first).distance(view.position(last));
         let slide = (2.0 * tolerance * (1.0 + 2.0 * drawn_as.half_width / length) / length).min(1.0);
         let first_q = view.q(first.z);
@@ -179,7 +183,7 @@ impl Geometry for Segment {
 
     fn overlap(&self, selector: &Selector, drawn_as: &DrawnAs) -> Overlap {
         let view = selector.view;
-        // What lies just outside the image still reaches into it by its width.
+        // A segment just outside the image can still reach into the image because of its width.
         let planes = selector.planes(drawn_as.half_width + 1.0);
         match clip::segment(self.in_view(view, drawn_as.placement), &planes) {
             Some(ends) => selector.overlap(&ends.map(|end| view.position(end.point)), drawn_as.half_width),

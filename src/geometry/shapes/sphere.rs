@@ -21,7 +21,7 @@ pub(crate) struct Sphere {
 pub(crate) struct Passage {
     /// The ray parameter of the closest approach to the centre.
     pub closest: f64,
-    /// From the centre to that point.
+    /// The vector from the centre to the point of closest approach.
     offset: DVec3,
     /// The square of half the chord; negative for a miss.
     half_chord_squared: f64,
@@ -58,11 +58,13 @@ impl Sphere {
         }
     }
 
-    /// The position on a line of the image whose ray passes nearest to the centre, in the sphere's own space.
+    /// The position on the image segment from `a` to `b` whose ray passes nearest to the sphere's centre. Distance is
+    /// measured in the sphere's local space.
     fn nearest_on_side(&self, view: &View, placement: &Placement, [a, b]: [DVec2; 2]) -> DVec2 {
         let first = placement.local_ray(&view.ray(a));
         let second = placement.local_ray(&view.ray(b));
-        // The side's rays sweep a plane. The centre's shadow on it lies `along` a ray and `aside` towards the second.
+        // The rays through the segment form a plane. The centre, projected onto that plane, has the coordinates
+        // `along`, in the first ray's direction, and `aside`, towards the second ray.
         let sweep = second.at(1.0) - first.at(1.0);
         let normal = first.direction.cross(sweep);
         let offset = self.center - first.origin;
@@ -126,7 +128,8 @@ impl Geometry for Sphere {
         let local = placement.local_ray(&sample.ray);
         let passage = self.passage(&local);
 
-        // The root that is wanted, or after a miss the nearest point of the rim.
+        // Take the intersection nearest to `wanted_depth`. If the ray misses, take the sphere's point nearest to the
+        // ray.
         let depth;
         let spoke;
         let point;
@@ -147,8 +150,8 @@ impl Geometry for Sphere {
         let displacement = sample.displacement(drawn_as, depth);
         let tolerance = sample.tolerance(displacement, depth);
 
-        // Moving the sphere changes the square of the half chord by at most `change`. The root of that is bounded
-        // even at the rim, where the slope is not.
+        // Moving the sphere changes the square of the half chord by at most `change`. Bound the depth error by the
+        // square root of that, which stays finite at the outline, where the depth's slope is infinite.
         let inverse = &placement.local_from_world;
         let stretch =
             inverse.x_axis.length_squared() + inverse.y_axis.length_squared() + inverse.z_axis.length_squared();

@@ -1,7 +1,8 @@
 //! Triangles, with a watertight ray test that has no epsilon.
 //!
-//! Each corner is projected along the ray onto a plane, where the ray is the origin. Two triangles that share an edge
-//! compute the same two products for it, so exactly opposite signs, and a ray can't slip between them.
+//! Each corner is projected along the ray onto a plane, in which the ray is the origin. Two triangles that share an
+//! edge compute the same two products for that edge. Their edge functions therefore have exactly opposite signs, and a
+//! ray can't slip between them.
 
 use arrayvec::ArrayVec;
 use glam::DVec3;
@@ -11,7 +12,7 @@ use crate::geometry::{
     Contact, DrawnAs, Fit, Misfit, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, clip, in_range,
 };
 
-/// Its front is the side from which the corners run counter-clockwise.
+/// A triangle. Its front face is the side from which the corners run counter-clockwise.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Triangle {
     pub corners: [DVec3; 3],
@@ -20,19 +21,19 @@ pub(crate) struct Triangle {
 /// The point on a triangle's sides that is nearest to a pixel in the image.
 struct OutlinePoint {
     weights: DVec3,
-    /// In pixels; infinite if no side is in the image.
+    /// The distance from the pixel's centre, in pixels. Infinite if no side is in the image.
     distance: f64,
 }
 
 impl Triangle {
-    /// The front's normal, twice as long as the area.
+    /// The front face's normal. Its length is twice the triangle's area.
     #[inline]
     pub fn normal(&self) -> DVec3 {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a)
     }
 
-    /// The crossing, edges included, wherever it lies on the ray's line.
+    /// The triangle's intersection with the ray's whole line, so `t` may be negative. A hit on an edge counts.
     #[inline(always)]
     pub fn crossing(&self, prepared: &PreparedRay) -> Option<Intersection> {
         let Ray { origin, direction } = prepared.ray;
@@ -53,7 +54,7 @@ impl Triangle {
             return None;
         }
         let weights = areas * total.recip();
-        // From the weights and not from the plane, so that a sliver's answer still lies on the sliver.
+        // `t` comes from the barycentric weights and not from the plane, so that a hit on a sliver lies on the sliver.
         let t = blend([a, b, c], weights).dot(direction) / direction.length_squared();
         Some(Intersection {
             t,
@@ -63,7 +64,7 @@ impl Triangle {
         })
     }
 
-    /// The weights of the point where a ray's line meets the triangle's plane, inside the triangle or not.
+    /// The barycentric weights of the point where a ray's line meets the triangle's plane, inside the triangle or not.
     pub fn weights_in_plane(&self, ray: &Ray) -> Option<DVec3> {
         let normal = self.normal();
         let point = ray.at(ray.meets_plane(self.corners[0], normal)?);
@@ -104,7 +105,7 @@ impl Geometry for Triangle {
 
     #[inline(always)]
     fn intersect(&self, ray: &PreparedRay, mut found: impl FnMut(Intersection)) {
-        // In the object's own space a mirror has not flipped the winding.
+        // The test is in the object's local space, so a mirroring transform has not flipped the winding.
         if let Some(intersection) = self.crossing(ray) {
             found(intersection);
         }
@@ -124,7 +125,7 @@ impl Geometry for Triangle {
         let placement = drawn_as.placement;
         let view_from_local = view.view_from(&placement.world_from_local);
         let in_view = self.corners.map(|corner| view_from_local.transform_point3(corner));
-        // The transformed normal already follows a mirror, as the winding rule does.
+        // The transformed normal points out of the front face under a mirror too, so it needs no flip.
         let normal = placement.normal(self.normal());
         let shows_this_side = drawn_as.double_sided || normal.dot(ray.direction) < 0.0;
         let crossing = self.crossing(&PreparedRay::new(placement.local_ray(ray)));
@@ -156,7 +157,7 @@ impl Geometry for Triangle {
             return contact_at(hit.weights, ray.at(hit.t), hit.t, ray.direction, 0.0);
         }
 
-        // The ray misses what is shown, so the nearest point of the outline stands in.
+        // The ray does not hit a visible face, so use the nearest point on the triangle's outline instead.
         let OutlinePoint { weights, distance } = self.nearest_on_outline(sample, placement);
         let nearest = blend(in_view, weights);
         let direction = view.ray(view.position(nearest)).direction;
@@ -214,7 +215,7 @@ fn blend([a, b, c]: [DVec3; 3], weights: DVec3) -> DVec3 {
 /// Whether a triangle in view space is so thin in the image that moving its corners could show its other side.
 fn may_turn_over(view: &View, in_view: &[DVec3; 3], tolerance: f64) -> bool {
     let frustum = view.whole_frustum(0.0);
-    // A clipped one is drawn as a fan, any blade of which may be thin.
+    // A clipped triangle is drawn as a fan, and any triangle of that fan may be thin.
     let is_outside = |&corner: &DVec3| frustum.iter().any(|plane| plane.height(corner) < 0.0);
     if in_view.iter().any(is_outside) {
         return true;
