@@ -7,8 +7,8 @@ use glam::{DVec2, DVec3, UVec2};
 use crate::geometry::{Ray, SurfacePoint, View};
 use crate::scene::{Item, ObjectId, Slot};
 
-/// A line that lies on a slope is deeper than the slope is beside it. Up to this much depth for each step aside,
-/// which is about 75°, it still counts as on top.
+/// The steepest surface on which a line still counts as lying on top, as depth per unit of sideways distance (about
+/// 75°). The allowance is needed because a line on a sloped surface is deeper than the surface on one side of it.
 pub(super) const STEEPEST_SLOPE: f64 = 4.0;
 
 /// What to snap to.
@@ -17,7 +17,8 @@ pub(super) const STEEPEST_SLOPE: f64 = 4.0;
 pub enum Snap {
     /// A corner of a triangle, an end of a line, or a point.
     Vertex,
-    /// A line, or a triangle's side beyond which its object's surface does not go on flat.
+    /// A line, or a triangle's edge. An edge does not count if the object's surface continues flat across it, as on the
+    /// diagonal of a flat quad.
     Edge,
 }
 
@@ -29,13 +30,13 @@ pub struct Hit<O = ObjectId> {
     pub object: O,
     /// The index in file order of the triangle, segment or point; `None` on a sphere.
     pub primitive: Option<u32>,
-    /// The weights of the triangle's corners; `None` on anything but a triangle.
+    /// The barycentric weights of the triangle's corners; `None` on anything but a triangle.
     pub barycentric: Option<DVec3>,
     /// The mesh's texture coordinates there, if it has any.
     pub uv: Option<DVec2>,
     /// The pixel that was sampled. It is `None` for [`Scene::cast_ray`](crate::Scene::cast_ray), which has no image.
     pub pixel: Option<UVec2>,
-    /// The analytic point in world space. On a line or point, the nearest point on it.
+    /// The analytic hit point in world space. On a line or point, this is the primitive's point nearest to the pixel.
     pub point: DVec3,
     /// From the ray's origin to `point`, along the ray, in world units.
     pub distance: f64,
@@ -44,9 +45,9 @@ pub struct Hit<O = ObjectId> {
     pub normal: DVec3,
     /// What `point` was snapped to.
     pub snap: Option<Snap>,
-    /// Whether it is on a [cap](crate::Scene::set_caps), which has no primitive.
+    /// Whether the hit is on a [cap](crate::Scene::set_caps). Such a hit has no primitive.
     pub cap: bool,
-    /// Whether it is on a line or point.
+    /// Whether the hit is on a line or point.
     pub(crate) is_wide: bool,
 }
 
@@ -73,7 +74,7 @@ impl<O> Hit<O> {
         }
     }
 
-    /// Whether it is in front of another pixel's surface, or lies on it.
+    /// Whether this hit is in front of `surface`, a hit at another pixel, or lies on that surface.
     pub(super) fn lies_on_top_of(&self, surface: &Self, view: &View) -> bool {
         let depth = view.in_view_space(self.point).z;
         let pixels = self.pixel.zip(surface.pixel);
@@ -84,7 +85,7 @@ impl<O> Hit<O> {
 }
 
 impl Hit {
-    /// A hit on an item's primitive, with these weights of its vertices.
+    /// A hit on an item's primitive, at the given barycentric weights.
     #[inline(always)]
     pub(super) fn on_item(
         item: &Item,
@@ -110,12 +111,13 @@ impl Hit {
     }
 }
 
-/// What the ID buffer showed at a pixel, and whether analysis bears it out.
+/// What the ID buffer showed at a pixel, and whether the analytic ray test confirms it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Pick<O = ObjectId> {
-    /// The object that the GPU named, and the analytic point on it. Where there is none, it has the depth point.
-    /// If the ray meets another first that the depth buffer can't tell from it, a proved pick has that one.
+    /// The object that the GPU named, and the analytic point on it. If there is no analytic point, the hit has
+    /// `depth_point` instead. If the ray first hits another surface that is too close in depth for the depth buffer to
+    /// tell apart, a proved pick has that surface.
     pub hit: Hit<O>,
     /// False if the GPU left the pixel empty, and only the proof found the hit. There is then no depth to compare:
     /// `depth_point` repeats the hit's point, and `depth_bound` is 0.
@@ -126,12 +128,12 @@ pub struct Pick<O = ObjectId> {
     pub depth_bound: f64,
     /// The result of checking the GPU's answer against the ray.
     pub verdict: Verdict,
-    /// Whether the ray meets nothing before the point. `None` if that was not looked at: in a
+    /// Whether the ray hits nothing in front of the hit point. `None` if that was not checked: in a
     /// [quick](crate::Query::quick) pick, or when a host lent only the drawn shape.
     pub nearest: Option<bool>,
     /// What the ray meets first, if `nearest` is false.
     pub nearer: Option<Hit<O>>,
-    /// The pixel that was asked for. Within a radius, the hit may be at another.
+    /// The pixel that was asked for. If the query has a radius, the hit may be at another pixel.
     pub(crate) cursor: UVec2,
 }
 
@@ -142,13 +144,13 @@ impl<O> Pick<O> {
     }
 }
 
-/// What either method gives at a pixel: a [`Pick`], or the ray cast's [`Hit`].
+/// The answer at one pixel: a [`Pick`] from the GPU, or a [`Hit`] from the ray cast.
 pub(super) trait Answer: Copy {
     fn hit(&self) -> &Hit;
 
     fn is_edge(&self) -> bool;
 
-    /// The same answer for a snapped place beside it, which is known to be visible.
+    /// Replaces this answer's hit with a snapped point nearby, which is known to be visible.
     fn moved_to(self, snapped: Hit) -> Self;
 }
 
@@ -190,20 +192,21 @@ impl Answer for Pick {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The ray meets the named object within the bound of the depth point. Unless [`Pick::nearest`] is `None`, that is
-    /// exactly what the ray meets first.
+    /// The ray hits the object that the GPU named, within the error bound of the depth point. Unless [`Pick::nearest`]
+    /// is `None`, the hit is also exactly what the ray meets first.
     Confirmed,
-    /// The rasteriser can't tell. Either the ray just misses the object, and the point is the nearest one on it, or it
-    /// first meets something that was too fine to be drawn. That is [`Pick::nearer`], or over the background the hit.
+    /// The GPU and the ray differ, but only within the rasteriser's precision. Either the ray just misses the object,
+    /// and the hit is the nearest point on it. Or the ray first hits something too fine to be drawn: that is in
+    /// [`Pick::nearer`], or is the hit itself if the GPU left the pixel empty.
     Edge,
-    /// Neither. It may not be dragged.
+    /// The ray contradicts the GPU's answer. A drag may not begin from such a pick.
     Refuted(Reason),
     /// The host lent no shape to check against.
     Unconfirmed,
 }
 
 impl Verdict {
-    /// Whether a [`Drag`](crate::Drag) may begin from such a pick, which is so unless it was refuted.
+    /// Whether a [`Drag`](crate::Drag) may begin from a pick with this verdict. True unless the pick was refuted.
     pub fn may_drag(self) -> bool {
         !matches!(self, Self::Refuted(_))
     }
@@ -215,11 +218,11 @@ impl Verdict {
 pub enum Reason {
     /// The ray misses the named object.
     Missed,
-    /// The ray meets it, but not at that depth.
+    /// The ray hits the named object, but not at the depth that the GPU wrote.
     Depth,
-    /// The ray meets the back of a single-sided surface.
+    /// The ray hits a back face of a single-sided surface.
     BackFace,
-    /// That part is cut away by a near, far or section plane, or by alpha.
+    /// The part of the object at this pixel is cut away by a near, far or section plane, or by alpha.
     CutAway,
     /// The id names nothing that was drawn.
     UnknownId,

@@ -1,6 +1,7 @@
 //! An id image in host memory: which object and primitive the GPU drew at each pixel, and at what depth.
 //!
-//! It borrows texels that were read back, and carries the view and the precision that are needed to interpret them.
+//! An `IdImage` borrows texels that were read back, and carries the view and the precision that are needed to interpret
+//! them.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +28,7 @@ pub struct Texel {
 #[derive(Debug, Clone, Copy)]
 pub struct IdImage<'a> {
     pub(crate) texels: &'a [Texel],
-    /// From one row to the next, in texels.
+    /// The distance from one row to the next, in texels.
     pub(crate) stride: usize,
     pub(crate) rect: PixelRect,
     pub(crate) view: &'a View,
@@ -55,10 +56,12 @@ impl<'a> IdImage<'a> {
         })
     }
 
-    /// The same for a mapped buffer whose rows are `bytes_per_row` apart, as wgpu pads them to 256.
+    /// Wraps the bytes of a mapped buffer of texels, whose rows are `bytes_per_row` apart. For example, wgpu pads each
+    /// row to a multiple of 256 bytes.
     ///
     /// # Errors
-    /// Unless the rows are whole texels apart and hold `rect`, and the bytes are aligned to four.
+    /// If `bytes_per_row` is not a whole number of texels, the rows are too short or too few for `rect`, or `bytes` is
+    /// not aligned to four bytes.
     pub fn from_bytes(
         bytes: &'a [u8],
         bytes_per_row: usize,
@@ -90,12 +93,12 @@ impl<'a> IdImage<'a> {
         })
     }
 
-    /// The pixels that it holds.
+    /// The rectangle of pixels that this image holds.
     pub fn rect(&self) -> PixelRect {
         self.rect
     }
 
-    /// The view that it was drawn with.
+    /// The view that the image was drawn with.
     pub fn view(&self) -> &'a View {
         self.view
     }
@@ -117,7 +120,7 @@ impl<'a> IdImage<'a> {
         nearest_first.into_iter().find(|&pixel| self.covered(pixel).is_some())
     }
 
-    /// The ids that have a pixel in a region, in order.
+    /// The object ids that have a pixel in a region, in ascending order.
     pub fn objects_in(&self, region: &Region) -> Vec<u32> {
         let texels = region.pixels(&self.rect).filter_map(|pixel| self.covered(pixel));
         let objects: BTreeSet<_> = texels.map(|texel| texel.object).collect();

@@ -5,7 +5,7 @@
 //! | `hit`, `ids` | The answers, and the id image that they are read from |
 //! | `cast/` | Casting rays |
 //! | `verify/` | From a texel to a verdict and its proof |
-//! | `pixel/` | Questions about one pixel, by either method |
+//! | `pixel/` | Questions about one pixel, answered from an id image or by the ray cast |
 //! | `bulk/` | Areas and maps |
 //! | `host/` | The picks of another renderer |
 

@@ -1,4 +1,5 @@
-//! Box and lasso selection: of what the picks in a region show, or of all whose true surface reaches into it.
+//! Box and lasso selection. It selects either what is visible in a region, or everything whose exact surface overlaps
+//! the region, hidden or not.
 
 use std::collections::BTreeMap;
 
@@ -14,13 +15,13 @@ use crate::scene::{Item, ObjectId, Scene, Slot, World};
 /// What an area selection found.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Area {
-    /// Each object's triangles, segments or points, in order once it is tidied.
+    /// The indices of each object's triangles, segments or points. `tidied` sorts them and removes duplicates.
     members: BTreeMap<ObjectId, Vec<u32>>,
     refuted: usize,
 }
 
 impl Area {
-    /// What the proved picks in a region of an id image name.
+    /// Selects what is visible in a region of an id image, by making a proved pick at each pixel.
     pub(crate) fn visible(world: &World, ids: &IdImage, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Self {
         let rect = region.bounds(&ids.rect);
         let select_row = |y| Self::visible_in_row(world, ids, region, &rect.row(y));
@@ -76,15 +77,16 @@ impl Area {
         self.members.get(&object).into_iter().flatten().copied()
     }
 
-    /// How many pixels were left out because their pick was refuted. On a sound driver there are none.
+    /// How many pixels were left out because their pick was refuted. With a correct driver there are none.
     pub fn refuted(&self) -> usize {
         self.refuted
     }
 }
 
 impl Scene {
-    /// Everything that `filter` accepts whose true surface reaches into a region, hidden behind other things or not.
-    /// That includes all that [`Picker::select`](crate::Picker::select) gives, which is only what can be seen.
+    /// Selects every object that `filter` accepts and whose exact surface overlaps the region, even if it is hidden
+    /// behind other things. The result includes all that [`Picker::select`](crate::Picker::select) gives, which is only
+    /// what is visible.
     pub fn select_through(&self, view: &View, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Area {
         let mut area = Area::default();
         let low = region.low.max(view.rect.min.as_dvec2());
@@ -112,7 +114,7 @@ impl World {
         }
         match item.primitives.get(slot).overlap(selector, &item.drawn_as()) {
             Overlap::No => false,
-            // What alpha leaves of a triangle has no simple outline.
+            // An alpha-masked triangle has no simple outline, so its pixels must be tested.
             Overlap::Yes if cutout::cutoff(item).is_none() => true,
             Overlap::Yes | Overlap::Unsure => self.may_be_drawn_in(selector, item, slot),
         }
@@ -128,7 +130,7 @@ impl World {
         let precision = Precision::coarsest();
         let may_be_drawn = |pixel: UVec2| {
             let sample = Sample::new(view, &precision, self.sections(), pixel);
-            // A sphere's near side may be cut away, and its far side show.
+            // Test both depths, since a sphere's near side may be cut away so that its far side shows.
             let fits = |depth| !matches!(contact(&sample, item, slot, depth).fit, Fit::Off(_));
             fits(footprint.near) || fits(footprint.far)
         };

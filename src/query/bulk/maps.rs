@@ -1,4 +1,5 @@
-//! Maps for data sets. By either method, each pixel holds what its ray meets first.
+//! Per-pixel maps of ids, depths and more, for data sets. Whether a map comes from the GPU or from the ray cast alone,
+//! each pixel holds what its ray hits first.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use crate::query::cast::tile::TILE;
 use crate::query::{Hit, IdImage, Proof, Verdict, resolve};
 use crate::scene::{MapIds, ObjectId, Scene, require_memory};
 
-/// So many rays are one thread's task. Of an image, a row of tiles is.
+/// How many rays one parallel task casts. Images are split by rows of tiles instead.
 const RAYS_PER_TASK: usize = 4096;
 
 /// Which maps to make beside the ids and depths. By default none.
@@ -61,23 +62,23 @@ impl Layers {
 pub struct Maps {
     /// Width and height.
     pub size: UVec2,
-    /// 0 for the background. An object has [its own id](Scene::set_map_id), or else its number through the tree,
-    /// so an id is the same in every view of a scene.
+    /// Each pixel's object id, or 0 for the background. The id is [the one set for the object](Scene::set_map_id), or
+    /// else the object's number in the order of the scene's tree. So it is the same in every view of a scene.
     pub ids: Vec<u32>,
     /// View depths; infinity for the background.
     pub depths: Vec<f32>,
-    /// Each triangle's index in file order; −1 for the background, and on what is no triangle.
+    /// Each pixel's triangle, as its index in file order. −1 for the background and for shapes that are not triangles.
     pub triangles: Vec<i32>,
-    /// In world space; NaN for the background.
+    /// The hit points in world space; NaN for the background.
     pub points: Vec<DVec3>,
     /// Unit geometric normals in world space, facing the ray; NaN for the background.
     pub normals: Vec<Vec3>,
-    /// How the drawing compares with the ray: 0 for a miss, 1 confirmed, 2 edge and 3 refuted. By the ray method
-    /// every hit is 1.
+    /// How the GPU's answer compares with the ray: 0 for a miss, 1 confirmed, 2 edge and 3 refuted. In maps made by the
+    /// ray cast alone, every hit is 1.
     pub verdicts: Vec<u8>,
-    /// The object of each id that occurs. Of several with one id of their own, it is the first in the scene.
+    /// The object for each id in `ids`. If several objects were given the same id, this has the first in the scene.
     pub legend: BTreeMap<u32, ObjectId>,
-    /// How many pixels' picks were refuted. On a sound driver there are none.
+    /// How many pixels' picks were refuted. With a correct driver there are none.
     pub refuted: usize,
 }
 
@@ -95,9 +96,9 @@ impl Seen {
     }
 }
 
-/// One task's share of each map.
+/// The slice of each map that one parallel task fills.
 struct Share<'a> {
-    /// Its first entry's place in the whole.
+    /// The index of this share's first entry in the whole map.
     start: usize,
     numbers: &'a MapIds,
     ids: &'a mut [u32],
@@ -106,13 +107,13 @@ struct Share<'a> {
     points: Option<&'a mut [DVec3]>,
     normals: Option<&'a mut [Vec3]>,
     verdicts: Option<&'a mut [u8]>,
-    /// The ids in it, though some more than once.
+    /// The ids that were written to this share, possibly with duplicates.
     found: Vec<u32>,
     refuted: usize,
 }
 
 impl Share<'_> {
-    /// Its rows of an image.
+    /// The rows of the image that this share covers.
     fn band(&self, image: &PixelRect) -> PixelRect {
         let width = image.size().x as usize;
         let top = image.min.y + (self.start / width) as u32;
@@ -122,7 +123,7 @@ impl Share<'_> {
         }
     }
 
-    /// `at` is counted from its own first entry.
+    /// Records the verdict of entry `at`, counted from the start of this share.
     #[inline]
     fn set_verdict(&mut self, at: usize, verdict: Verdict) {
         self.refuted += usize::from(!verdict.may_drag());
@@ -157,7 +158,7 @@ impl Share<'_> {
 }
 
 impl Maps {
-    /// From a whole id image of the scene, with each pick proved.
+    /// Makes the maps from a whole id image of the scene, proving the pick at each pixel.
     pub(crate) fn of_image(scene: &Scene, image: &IdImage, layers: Layers) -> Result<Self> {
         let rect = image.rect;
         Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
@@ -178,7 +179,7 @@ impl Maps {
         })
     }
 
-    /// Has `see` fill shares of so many entries, on all cores.
+    /// Makes the maps by splitting them into shares of `length` entries, and calling `see` on the shares in parallel.
     fn fill(
         scene: &Scene,
         size: UVec2,
@@ -204,7 +205,7 @@ impl Maps {
         })
     }
 
-    /// All background.
+    /// Maps in which every entry is the background.
     fn empty(size: UVec2, layers: Layers) -> Result<Self> {
         let count = size.x as usize * size.y as usize;
         let count_if = |is_wanted: bool| if is_wanted { count } else { 0 };
@@ -254,7 +255,8 @@ fn band_length(image: &PixelRect) -> usize {
 }
 
 impl Scene {
-    /// Like [`Picker::maps_with`](crate::Picker::maps_with), by the ray cast alone.
+    /// Makes maps of a view by the ray cast alone, without a GPU. This is the counterpart of
+    /// [`Picker::maps_with`](crate::Picker::maps_with).
     ///
     /// # Errors
     /// If the maps would not fit in memory.
@@ -276,8 +278,8 @@ impl Scene {
         })
     }
 
-    /// [`cast_ray`](Self::cast_ray) for many rays, on all cores. The maps are one row with an entry for each ray, and
-    /// its depth is the distance from that one's origin.
+    /// Runs [`cast_ray`](Self::cast_ray) for many rays, on all cores. The maps have one row, with an entry for each
+    /// ray. Each depth is the distance from that ray's origin.
     ///
     /// # Errors
     /// If the maps would not fit in memory.

@@ -1,8 +1,9 @@
-//! Following a ray through a world, and the rule for what it meets first.
+//! Tracing a ray through a world, and the rule that decides what it hits first.
 //!
-//! Crossings whose depths f64 can't tell apart are a tie. A line or point then wins over a surface, the nearer to the
-//! pixel of two such, and otherwise the later in the scene. The order in which they are found never matters, so a cast
-//! and the proof of a pick always name the same one.
+//! A *crossing* is a place where the ray hits a visible primitive. Crossings whose depths f64 can't tell apart are a
+//! tie. In a tie, a line or point wins over a surface. Between two lines or points, the one nearer to the pixel's
+//! centre wins. Otherwise the one later in the scene wins. The order in which crossings are found never matters, so a
+//! ray cast and the proof of a pick always name the same one.
 
 use std::cmp::Ordering;
 
@@ -13,9 +14,9 @@ use crate::geometry::{Beam, Geometry, Intersection, PreparedRay, Primitive, Ray,
 use crate::query::Hit;
 use crate::scene::{Item, ObjectId, Slot, World};
 
-/// A margin for f64's roundings in a ray test, as a share of the coordinates that go into it.
+/// A margin for f64's roundings in a ray test, as a fraction of the coordinates that go into the test.
 const TIE: f64 = 8.0 * f64::EPSILON;
-/// More than f64 can misplace a box's outline in the image, in pixels.
+/// A margin in pixels that exceeds f64's error in projecting a box's outline into the image.
 pub(super) const SEARCH_MARGIN: f64 = 0.01;
 
 /// A ray with the range of its parameter.
@@ -24,7 +25,7 @@ pub(crate) struct Probe<'a> {
     pub ray: Ray,
     near: f64,
     far: f64,
-    /// The view and the position that it passes through. Without them it meets no line or point.
+    /// The view, and the ray's position in its image. Without them the probe can't hit lines or points.
     image: Option<InImage<'a>>,
 }
 
@@ -36,7 +37,7 @@ struct InImage<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// All that lies ahead of a ray's origin.
+    /// A probe for everything ahead of a ray's origin.
     pub fn along(ray: Ray) -> Self {
         Self {
             ray,
@@ -46,7 +47,7 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// What a view shows at a position in the image. Its parameter is the view depth.
+    /// A probe for what a view shows at a position in the image. The ray's parameter is the view depth.
     #[inline]
     pub fn through(view: &'a View, position: DVec2) -> Self {
         Self {
@@ -88,7 +89,7 @@ impl Crossing<'_> {
         Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
     }
 
-    /// The greater of two wins a tie.
+    /// Orders two crossings that tie in depth. The greater one wins.
     fn precedence(&self, other: &Self) -> Ordering {
         let is_wide = |crossing: &Self| crossing.item.primitives.is_wide();
         let place_in_scene = |crossing: &Self| {
@@ -107,9 +108,9 @@ impl Crossing<'_> {
     }
 }
 
-/// The crossings of one ray that may yet be its first.
+/// The nearest crossings of one ray so far: those that may still turn out to be its first hit.
 pub(super) struct Foremost<'a> {
-    /// The parameter beyond which no other can be.
+    /// The ray parameter beyond which a crossing can no longer be the first hit, or tie with it.
     pub limit: f64,
     latest: Option<Crossing<'a>>,
     tied: Vec<Crossing<'a>>,
@@ -129,7 +130,7 @@ impl<'a> Foremost<'a> {
         self.latest.is_none()
     }
 
-    /// Takes a crossing that is within the limit, and returns the new limit.
+    /// Adds a crossing, which must be within the limit, and returns the new limit.
     #[inline(always)]
     pub fn add(&mut self, crossing: Crossing<'a>) -> f64 {
         self.limit = self.limit.min(crossing.at.t + crossing.rounding);
@@ -160,7 +161,7 @@ impl World {
         self.first_where(probe, limit, |_| true)
     }
 
-    /// The same among the crossings that `accept` takes.
+    /// The probe's first crossing for which `accept` returns true, up to the parameter `limit`.
     #[inline]
     pub(crate) fn first_where(
         &self,
@@ -178,7 +179,8 @@ impl World {
         foremost.first()
     }
 
-    /// All that a probe meets up to the parameter `limit`, near to far. The first is [`first`](Self::first)'s.
+    /// All of a probe's crossings up to the parameter `limit`, near to far. The list starts with the crossing that
+    /// [`first`](Self::first) returns.
     pub(crate) fn crossings(&self, probe: &Probe, limit: f64) -> Vec<Crossing<'_>> {
         let mut all = Vec::new();
         self.trace(probe, limit, &mut |crossing| {
@@ -201,7 +203,7 @@ impl World {
         all
     }
 
-    /// Reports the visible crossings up to `limit`, in no set order. `found` returns the limit to go on with.
+    /// Calls `found` with each visible crossing up to `limit`, in no set order. `found` returns the new limit.
     #[inline]
     fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
         let far = limit.min(probe.far);
@@ -220,7 +222,8 @@ impl World {
         }
     }
 
-    /// The same for one item's triangles or spheres. It returns the limit to go on with.
+    /// Calls `found` with each visible crossing of one item's triangles or spheres, up to `limit`. Returns the new
+    /// limit.
     #[inline]
     fn trace_surfaces<'w>(
         &self,
@@ -239,7 +242,8 @@ impl World {
         })
     }
 
-    /// The same for one triangle or sphere, with the probe's ray in the item's space.
+    /// Calls `found` with each visible crossing of one triangle or sphere, up to `limit`. `local` is the probe's ray in
+    /// the item's space. Returns the new limit.
     #[inline(always)]
     pub(super) fn trace_surface<'w>(
         &self,
@@ -269,7 +273,8 @@ impl World {
         limit
     }
 
-    /// The same for all lines and points. They have a width in pixels, so they are searched for with a beam.
+    /// Calls `found` with each visible crossing of a line or point, up to `limit`. Lines and points have a width in
+    /// pixels, so the BVHs are searched with a beam instead of a ray.
     pub(super) fn trace_lines_and_points<'w>(
         &'w self,
         probe: &Probe,
@@ -320,7 +325,8 @@ impl World {
         });
     }
 
-    /// Whether a crossing at a point is in range, and not left out by a mask, a section plane or alpha.
+    /// Whether a crossing at `point` is visible: in the probe's range, within `limit`, and not removed by the item's
+    /// mask, a section plane or an alpha cut-out.
     #[inline]
     fn shows(&self, probe: &Probe, crossing: &Crossing, point: DVec3, limit: f64) -> bool {
         let Crossing {
@@ -344,8 +350,8 @@ impl World {
     }
 }
 
-/// How far f64 may misplace the parameter `t` at which a ray, given in the world and in the item's space, meets a
-/// primitive.
+/// A bound on f64's error in the parameter `t` at which a ray hits a primitive. `ray` is in world space, and `local` is
+/// the same ray in the item's space.
 #[inline]
 fn rounding(item: &Item, primitive: &Primitive, ray: &Ray, local: &Ray, t: f64) -> f64 {
     let size = |vector: DVec3| vector.abs().max_element();

@@ -1,19 +1,19 @@
-//! Alpha cut-out: where a masked triangle is solid, and where the GPU's filter can't be sure.
+//! Alpha cut-outs: where an alpha-masked triangle is solid, and where the GPU's texture filter may decide either way.
 //!
-//! The ray cast reads alpha at one exact point. The GPU reads it a little way off, through a filter that rounds, so a
-//! verdict allows for every alpha that lies near that point.
+//! The ray cast reads alpha at one exact point. The GPU reads it slightly off that point, through a filter that rounds.
+//! So a verdict allows for every alpha value near that point.
 
 use glam::{DVec2, DVec3};
 
 use crate::geometry::{Contact, ROUNDOFF, Sample};
 use crate::scene::{Alpha, AlphaRange, Item, Slot, Texture};
 
-/// A filter may round its weights and its result to the texture's eight bits.
+/// A margin in alpha for the texture filter, which may round its weights and its result to the texture's eight bits.
 const FILTER_STEP: f64 = 2.0 / 255.0;
 /// A margin for f32's roundings in transforming and interpolating texture coordinates.
 const UV_ROUNDINGS: f64 = 8.0;
 
-/// What the GPU may find at a contact.
+/// The possible results of the GPU's alpha test at a contact.
 pub(crate) struct Outcomes {
     pub may_be_solid: bool,
     pub may_be_cut_out: bool,
@@ -30,7 +30,7 @@ impl Outcomes {
     };
 }
 
-/// The alpha below which the item is cut out, if it has one.
+/// The item's alpha cutoff, below which it is cut out. `None` unless the item is alpha-masked triangles.
 #[inline]
 pub(crate) fn cutoff(item: &Item) -> Option<f64> {
     match item.material.alpha {
@@ -39,7 +39,7 @@ pub(crate) fn cutoff(item: &Item) -> Option<f64> {
     }
 }
 
-/// The material's alpha times the vertices'.
+/// The material's alpha times the interpolated vertex alpha, at a point on a triangle.
 fn tint(item: &Item, slot: Slot, weights: DVec3) -> f64 {
     let colors = &item.primitives.vertices.colors;
     let alpha = |vertex: u32| match colors.get(vertex as usize) {
@@ -47,16 +47,16 @@ fn tint(item: &Item, slot: Slot, weights: DVec3) -> f64 {
         None => 1.0,
     };
     let [a, b, c] = item.primitives.corners(slot).map(alpha);
-    // Written from one corner, so that a constant alpha is exact.
+    // Interpolated as differences from one corner, so that a constant alpha comes out exact.
     f64::from(item.material.color.w) * (a + (b - a) * weights.y + (c - a) * weights.z)
 }
 
-/// A place on a triangle, in the texture's texels.
+/// The texture position of a point on a triangle, in texels.
 fn locate(texture: &Texture, item: &Item, slot: Slot, weights: DVec3) -> DVec2 {
     texture.locate(item.primitives.uv(slot, weights).unwrap_or_default())
 }
 
-/// Whether a place on a primitive is there for the ray cast, and not cut out.
+/// Whether a point on a primitive passes the ray cast's alpha test, and so is not cut out.
 #[inline]
 pub(crate) fn is_solid(item: &Item, slot: Slot, weights: DVec3) -> bool {
     let Some(cutoff) = cutoff(item) else { return true };
@@ -76,7 +76,7 @@ pub(crate) fn outcomes(sample: &Sample, item: &Item, slot: Slot, contact: &Conta
         return Outcomes::SOLID;
     };
 
-    // The GPU may shade the point that belongs to a position up to the tolerance away, on either axis.
+    // The GPU may shade the pixel at a position that is off by up to the tolerance, on either axis.
     let weights_towards = |axis: DVec2| {
         let ray = sample.view.ray(sample.position + axis * 2.0 * contact.tolerance);
         triangle.weights_in_plane(&item.placement.local_ray(&ray))
@@ -104,9 +104,9 @@ pub(crate) fn outcomes(sample: &Sample, item: &Item, slot: Slot, contact: &Conta
 
 /// The part of a triangle in which the GPU may shade a pixel, as barycentric weights.
 struct Patch {
-    /// Where the pixel's ray meets it.
+    /// Where the pixel's ray meets the triangle.
     middle: DVec3,
-    /// The patch's edge to the right in the image, and downwards.
+    /// The points on the patch's border that are to the right of `middle` in the image, and below it.
     beside: DVec3,
     below: DVec3,
 }
@@ -131,7 +131,7 @@ fn texture_range(sample: &Sample, texture: &Texture, item: &Item, slot: Slot, pa
     let middle = in_texels(patch.middle);
     let drift = (in_texels(patch.beside) - middle).abs() + (in_texels(patch.below) - middle).abs();
 
-    // The rounding of a texture coordinate grows with the largest that it is interpolated from.
+    // A texture coordinate's rounding error grows with the largest coordinate that it is interpolated from.
     let mut largest = middle.abs();
     for corner in DVec3::AXES {
         largest = largest.max(in_texels(corner).abs());

@@ -1,7 +1,7 @@
 //! Finding the primitives that may touch a rectangle of the image, for snapping, areas and coverage.
 //!
-//! It walks the hierarchy over the items, and then each item's own. Only boxes are tested, so some that it finds lie
-//! outside.
+//! The search walks the BVH over the items, and then each item's own BVH. Only bounding boxes are tested, so some of
+//! the primitives that it finds lie outside the rectangle.
 
 use glam::{DAffine3, DVec2};
 
@@ -10,8 +10,8 @@ use crate::geometry::{Bounds, MAX_MOVE, View};
 use crate::scene::{Item, Slot, World};
 
 impl World {
-    /// Visits the pickable primitives whose boxes reach between two positions in the image.
-    /// `margin` gives, for each item, how many pixels further it reaches, or `None` to leave it out.
+    /// Visits the pickable primitives whose bounding boxes may overlap the image rectangle from `low` to `high`. For
+    /// each item, `margin` returns how many pixels to grow the rectangle by, or `None` to skip the item.
     pub(crate) fn primitives_between<'w>(
         &'w self,
         view: &View,
@@ -35,7 +35,7 @@ impl World {
     }
 }
 
-/// Visits the primitives of an item whose boxes reach between two positions in the image.
+/// Visits an item's unmasked primitives whose bounding boxes may overlap the image rectangle from `low` to `high`.
 pub(crate) fn slots_between(item: &Item, view: &View, [low, high]: [DVec2; 2], visit: &mut impl FnMut(Slot)) {
     let view_from_local = view.view_from(&item.placement.world_from_local);
     let low = low - SEARCH_MARGIN;

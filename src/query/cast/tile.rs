@@ -1,7 +1,8 @@
 //! Casting the rays of a tile of pixels together, for maps.
 //!
-//! They go through the hierarchies as one bundle. Each primitive on the way is projected, which rules out all but the
-//! few pixels near it, and those get the very test that a lone ray gets. So each pixel's answer is its own cast's.
+//! The rays traverse the BVHs as one bundle. Each primitive that the bundle reaches is projected into the image, which
+//! rules out all but the few pixels near it. Those pixels get exactly the test that a single ray gets, so each pixel's
+//! answer is the same as if its ray were cast alone.
 
 use glam::{DAffine3, DVec2, DVec3, UVec2};
 
@@ -12,11 +13,11 @@ use crate::scene::{Item, Slot, World};
 
 /// A tile's side in pixels.
 pub(crate) const TILE: u32 = 16;
-/// Past so many primitives for each pixel, lone rays are quicker.
+/// Once a tile has read more than this many primitives per pixel, casting its rays one by one is quicker.
 const PRIMITIVES_PER_PIXEL: usize = 32;
-/// A margin for f64's roundings in a projection and a ray test, as a share of the coordinates that go into them.
+/// A margin for f64's roundings in a projection and a ray test, as a fraction of the coordinates that go into them.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
-/// A projected corner that is further out than this, in pixels, rounds too coarsely to say where its sides run.
+/// If a projected primitive is larger than this, in pixels, its corners round too coarsely to locate its edges.
 const FARTHEST_CORNER: f64 = 1e6;
 
 struct Pixel<'a> {
@@ -28,18 +29,18 @@ struct Tile<'a> {
     world: &'a World,
     view: &'a View,
     rect: PixelRect,
-    /// Row by row.
+    /// The tile's pixels, row by row. Empty until `wake` is called.
     pixels: Vec<Pixel<'a>>,
-    /// Those through its outermost centres, and a little beyond.
+    /// The rays through the centres of the four corner pixels, moved slightly outwards.
     corner_rays: [Ray; 4],
-    /// How many more primitives may be read; `None` once the tile is given up for lone rays.
+    /// How many more primitives may be read. `None` once the tile has fallen back to casting its rays one by one.
     budget: Option<usize>,
-    /// How many pixels have met nothing yet.
+    /// How many pixels' rays have hit nothing yet.
     open: usize,
 }
 
 impl World {
-    /// Reports what each pixel of a small rectangle shows, if it shows anything.
+    /// Calls `found` with the first hit of each pixel in a small rectangle. Pixels whose rays hit nothing are skipped.
     pub(crate) fn cast_tile(&self, view: &View, rect: PixelRect, mut found: impl FnMut(UVec2, Hit)) {
         let mut tile = Tile::new(self, view, rect);
         tile.trace();
@@ -80,7 +81,7 @@ impl<'a> Tile<'a> {
         }
     }
 
-    /// Makes the pixels' rays, which a tile of background never needs.
+    /// Creates the pixels' rays on first use. A tile that shows only background never needs them.
     fn wake(&mut self) {
         if self.pixels.is_empty() {
             self.pixels.reserve_exact(self.rect.area());
@@ -111,7 +112,7 @@ impl<'a> Tile<'a> {
         });
     }
 
-    /// Returns the depth beyond which nothing can show in the tile.
+    /// Traces the tile's rays against one item. Returns the depth beyond which nothing can be visible in the tile.
     fn trace_item(&mut self, item: &'a Item, far: f64) -> f64 {
         let view = self.view;
         let world_from_local = &item.placement.world_from_local;
@@ -126,7 +127,8 @@ impl<'a> Tile<'a> {
             least_w: ROUNDING * coordinates / (SEARCH_MARGIN * view.pixel_size(1.0)),
         };
         let bundle = Bundle::around(self.corner_rays.map(|ray| item.placement.local_ray(&ray)));
-        // Parallel rays have origins of their own, which f64 must tell apart for the bundle to hold them.
+        // In an orthographic view each ray has its own origin. The bundle is sure to contain the rays only if f64 can
+        // tell those origins apart.
         let Some(bundle) = bundle.filter(|_| view.perspective || projector.least_w < 1.0) else {
             return self.give_up();
         };
@@ -147,7 +149,7 @@ impl<'a> Tile<'a> {
         })
     }
 
-    /// Returns whether any pixel met it.
+    /// Tests one primitive against the rays of the pixels near it. Returns whether any of them hit it.
     #[inline(always)]
     fn trace_primitive(&mut self, item: &'a Item, slot: Slot, projector: &Projector) -> bool {
         let Some(shadow) = projector.project(&item.primitives.get(slot), &self.rect) else {
@@ -175,25 +177,25 @@ impl<'a> Tile<'a> {
     }
 }
 
-/// From one item's space to the image.
+/// Projects primitives from one item's local space into the image.
 struct Projector<'a> {
     view: &'a View,
     view_from_local: DAffine3,
-    /// Where the perspective divisor is less, f64 may misplace a point by more than the search's margin.
+    /// Where the perspective divisor `w` is below this, f64 may misplace a point by more than `SEARCH_MARGIN`.
     least_w: f64,
 }
 
-/// Where in a tile a primitive may show.
+/// A primitive's projection onto a tile: the pixels at which it may be visible.
 struct Shadow {
     rect: PixelRect,
-    /// Less than its least depth, by more than a tie.
+    /// A lower bound on the primitive's view depth, with a margin that is wider than a tie.
     near: f64,
-    /// Of a triangle, if they are known.
+    /// A triangle's projected corners. `None` for other shapes, or if the projection is too imprecise.
     corners: Option<[DVec2; 3]>,
 }
 
 impl Projector<'_> {
-    /// `None` if it shows at no pixel of the tile.
+    /// Projects a primitive onto the tile. Returns `None` if it can cover none of the tile's pixels.
     #[inline(always)]
     fn project(&self, primitive: &Primitive, tile: &PixelRect) -> Option<Shadow> {
         let view = self.view;
@@ -217,7 +219,8 @@ impl Projector<'_> {
                 corners: None,
             });
         }
-        // The first centre at or after `low`, and the first after `high`. Casts cut off the fraction.
+        // Find the first pixel whose centre is at or after `low`, and the first whose centre is after `high`. The
+        // conversion to integers rounds down.
         let [tile_low, tile_high] = [tile.min, tile.max].map(|corner| corner.as_dvec2());
         let rect = PixelRect {
             min: (low + (0.5 - SEARCH_MARGIN)).max(tile_low).min(tile_high).as_uvec2(),
@@ -232,7 +235,8 @@ impl Projector<'_> {
 }
 
 impl Shadow {
-    /// Whether a pixel's centre is inside its outline, or within the margin of that.
+    /// Whether a pixel's centre is inside the projected triangle, or within `SEARCH_MARGIN` of it. Always true if the
+    /// corners are not known.
     #[inline(always)]
     fn may_cover(&self, pixel: UVec2) -> bool {
         let Some([a, b, c]) = self.corners else { return true };

@@ -1,4 +1,4 @@
-//! A host's vertices and indices as it keeps them, and a place for those that it makes for one pick.
+//! A host's vertex and index buffers in the host's own layout, and storage for geometry that it makes for one pick.
 
 use glam::{DVec3, Vec3};
 
@@ -7,7 +7,7 @@ const POSITION_BYTES: usize = size_of::<[f32; 3]>();
 /// The positions of a host's vertices. Slices and vectors of `[f32; 3]` convert to it.
 #[derive(Debug, Clone, Copy)]
 pub struct LentVertices<'a> {
-    /// From the first position on.
+    /// The vertex buffer, starting at the first vertex's position.
     bytes: &'a [u8],
     stride: usize,
 }
@@ -44,11 +44,11 @@ impl<'a, Positions: AsRef<[[f32; 3]]> + ?Sized> From<&'a Positions> for LentVert
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum LentIndices<'a> {
-    /// There is none: the vertices are drawn in order.
+    /// No index buffer: the vertices are drawn in order.
     None,
-    /// Of 16 bits.
+    /// 16-bit indices.
     U16(&'a [u16]),
-    /// Of 32 bits.
+    /// 32-bit indices.
     U32(&'a [u32]),
 }
 
@@ -68,7 +68,7 @@ impl List<'_> {
         }
     }
 
-    /// The corners of a primitive that has `N`, unless an index is out of range.
+    /// The vertex positions of one primitive with `N` vertices, or `None` if an index is out of range.
     pub fn corners<const N: usize>(&self, primitive: u32) -> Option<[DVec3; N]> {
         let mut corners = [DVec3::ZERO; N];
         for (place, corner) in (primitive as usize * N..).zip(&mut corners) {
@@ -83,7 +83,7 @@ impl List<'_> {
     }
 }
 
-/// Keeps what a lending closure makes, such as the one mesh that it skins, for as long as the pick needs it.
+/// Keeps alive the data that a lending closure creates, such as a mesh that it skins, for as long as the pick needs it.
 ///
 /// ```
 /// # use truepick::{IdImage, Lent, Pick, Scratch};
@@ -96,12 +96,12 @@ impl List<'_> {
 pub struct Scratch<T>(typed_arena::Arena<Vec<T>>);
 
 impl<T> Scratch<T> {
-    /// An empty one.
+    /// Makes an empty scratch.
     pub fn new() -> Self {
         Self(typed_arena::Arena::new())
     }
 
-    /// Takes a list, and lends it until the scratch is dropped.
+    /// Stores a list, and returns a slice of it that is valid until the scratch is dropped.
     pub fn keep(&self, list: Vec<T>) -> &[T] {
         self.0.alloc(list)
     }

@@ -9,7 +9,7 @@ use crate::geometry::{
     Bounds, Bvh, DrawnAs, Geometry, Placement, Point, Primitive, Ray, Sample, Segment, Sphere, Triangle,
 };
 
-/// Where a host's own routine found a world ray to meet its shape.
+/// A hit that a host's own intersection routine found for a world-space ray.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
@@ -20,7 +20,7 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// At the ray parameter `t`, with this normal.
+    /// A hit at the ray parameter `t`, with this normal.
     pub fn new(t: f64, normal: impl Into<DVec3>) -> Self {
         Self {
             t,
@@ -76,13 +76,15 @@ impl<'a> Lent<'a> {
         Self::new(Loaned::Triangle(corners))
     }
 
-    /// An indexed triangle list. With a primitive id only that triangle is read, unless the ray just misses it;
-    /// without one, all are. Triangles with an index out of range are ignored.
+    /// An indexed triangle list. If the texel has a primitive id, only that triangle is read, unless the ray just
+    /// misses it. Otherwise all triangles are read. Triangles with an index out of range are ignored.
     pub fn mesh(positions: &'a [[f32; 3]], indices: &'a [u32]) -> Self {
         Self::triangles(positions, LentIndices::U32(indices))
     }
 
-    /// The same for any layout of vertices and indices.
+    /// A triangle list with any layout of vertices and indices. If the texel has a primitive id, only that triangle is
+    /// read, unless the ray just misses it. Otherwise all triangles are read. Triangles with an index out of range are
+    /// ignored.
     pub fn triangles(vertices: impl Into<LentVertices<'a>>, indices: LentIndices<'a>) -> Self {
         let vertices = vertices.into();
         Self::new(Loaned::Triangles(List { vertices, indices }))
@@ -99,7 +101,8 @@ impl<'a> Lent<'a> {
         Self::new(Loaned::Points(vertices.into())).of_width(width)
     }
 
-    /// A square's corner is furthest from its point, and a square end's from its line. Nothing is under a pixel wide.
+    /// Sets the reach of lines or points that are `width` pixels wide. The furthest that they can cover is the corner
+    /// of a square point or of a square line end, hence the √2. Nothing is drawn less than one pixel wide.
     fn of_width(self, width: f32) -> Self {
         Self {
             reach: SQRT_2 * f64::from(width.max(1.0)) / 2.0,
@@ -112,17 +115,18 @@ impl<'a> Lent<'a> {
         Self::new(Loaned::Sphere { center, radius })
     }
 
-    /// The host's own intersection routine. It gets rays in world space, and [`placed`](Self::placed) doesn't apply.
+    /// A shape that the host intersects with its own routine. The routine gets rays in world space, so
+    /// [`placed`](Self::placed) doesn't apply.
     pub fn custom(intersect: &'a (dyn Fn(&Ray) -> Option<Surface> + Sync)) -> Self {
         Self::new(Loaned::Custom(intersect))
     }
 
-    /// Sets its column-major model matrix.
+    /// Sets the shape's column-major model matrix.
     pub fn placed(self, world_from_local: [f32; 16]) -> Self {
         self.placed_f64(world_from_local.map(f64::from))
     }
 
-    /// The same in f64, which keeps a place far from the origin.
+    /// Sets the shape's column-major model matrix in f64, which keeps a position far from the origin precise.
     pub fn placed_f64(self, world_from_local: [f64; 16]) -> Self {
         Self {
             placement: Placement::new(DAffine3::from_mat4(DMat4::from_cols_array(&world_from_local))),
@@ -130,7 +134,7 @@ impl<'a> Lent<'a> {
         }
     }
 
-    /// Says that the host culls faces that run clockwise in the shape's own right-handed space.
+    /// Says that the host culls back faces: those that run clockwise in the shape's own right-handed space.
     pub fn single_sided(self) -> Self {
         Self {
             double_sided: false,
@@ -146,17 +150,17 @@ impl<'a> Lent<'a> {
         }
     }
 
-    /// Whether it has many primitives, each with its index.
+    /// Whether the shape is a list of triangles, lines or points, each with its own index.
     pub(super) fn is_list(&self) -> bool {
         matches!(self.shape, Loaned::Triangles(_)) || self.is_wide()
     }
 
-    /// Whether it is lines or points.
+    /// Whether the shape is lines or points.
     pub(crate) fn is_wide(&self) -> bool {
         matches!(self.shape, Loaned::Lines(_) | Loaned::Points(_))
     }
 
-    /// How many primitives it has.
+    /// How many primitives the shape has.
     fn len(&self) -> u32 {
         match self.shape {
             Loaned::Triangles(list) => (list.len() / 3) as u32,
@@ -167,7 +171,7 @@ impl<'a> Lent<'a> {
         }
     }
 
-    /// One of its primitives, unless that is degenerate or not there. A lone one has any index.
+    /// The primitive at `index`, or `None` if it is degenerate or missing. A single triangle or sphere ignores `index`.
     pub(crate) fn primitive(&self, index: u32) -> Option<Primitive> {
         let widen = |point: [f32; 3]| Vec3::from(point).as_dvec3();
         let primitive = match self.shape {
@@ -192,7 +196,7 @@ impl<'a> Lent<'a> {
         primitive.is_sound().then_some(primitive)
     }
 
-    /// How the primitives within a box are drawn; `None` if its matrix flattens them.
+    /// How the shape's primitives within `bounds` are drawn. `None` if the model matrix can't be inverted.
     pub(crate) fn drawn_as(&self, bounds: &Bounds) -> Option<DrawnAs<'_>> {
         let placement = self.placement.as_ref()?;
         let largest = bounds.min.abs().max(bounds.max.abs());
@@ -205,7 +209,7 @@ impl<'a> Lent<'a> {
         })
     }
 
-    /// The indices of its primitives that reach within a pixel of the ray. Without a hierarchy, all are read.
+    /// The indices of the primitives that may come within a pixel of the ray. Without a BVH, every primitive is read.
     pub(super) fn indices_near(&self, sample: &Sample, hierarchy: Option<&Hierarchy>) -> Vec<u32> {
         let Some(placement) = &self.placement else {
             return Vec::new();
@@ -243,7 +247,7 @@ impl<'a> Lent<'a> {
     }
 }
 
-/// A hierarchy over a lent shape, for when many pixels are asked.
+/// A BVH over a lent shape, for when many pixels are tested.
 pub(crate) struct Hierarchy {
     bvh: Bvh,
     index_of_leaf: Vec<u32>,

@@ -1,10 +1,11 @@
 //! Testing a pixel's ray against one shape that a host has lent.
 //!
-//! Triangles and spheres are tested as a scene's are. A host's own routine gives no outline, so that is found by
-//! trying rays around the pixel's.
+//! Triangles and spheres are tested the same way as in a scene. A host's own intersection routine gives no outline, so
+//! the outline is detected by casting more rays around the pixel's ray.
 //!
-//! Rasterisers differ in which pixels a line or point covers, and in where along a line they take its depth. So one may
-//! be anywhere within its reach, and need not be anywhere: it is confirmed where it was drawn, and is never in the way.
+//! Rasterisers differ in which pixels a line or point covers, and in where along a line they take its depth. So a lent
+//! line or point may be drawn at any pixel within its reach, but is not required at any. It is confirmed where it was
+//! drawn, and never counts as hiding something else.
 
 use glam::DVec2;
 
@@ -13,7 +14,7 @@ use crate::geometry::{Bounds, Contact, Fit, Geometry, PreparedRay, Primitive, Ra
 use crate::query::verify::resolve::{Candidate, Obstacle, verdict};
 use crate::query::{Hit, Reason, Verdict};
 
-/// One object's shape.
+/// The shape that a host has lent for one object.
 pub(super) struct Loan<'a> {
     pub object: u32,
     pub shape: Lent<'a>,
@@ -36,7 +37,7 @@ impl<'a> Loan<'a> {
         self.shape.indices_near(sample, self.hierarchy.as_ref())
     }
 
-    /// The contact with one primitive, as a place that a pick may name.
+    /// The contact of the pixel's ray with one primitive, as a candidate for the pick.
     fn candidate(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
         let primitive = self.shape.primitive(index.unwrap_or(0))?;
         let drawn_as = self.shape.drawn_as(&primitive.bounds())?;
@@ -64,7 +65,8 @@ impl<'a> Loan<'a> {
         }
     }
 
-    /// The place that best bears out a texel.
+    /// The place on the shape that best matches a texel's primitive index and depth. If the ray just misses that
+    /// primitive, this may be on a neighbouring one.
     pub fn named(&self, sample: &Sample, index: Option<u32>, depth: f64) -> Option<Candidate<u32>> {
         if let Some(routine) = self.shape.routine() {
             return Some(self.place(sample, index, routine_contact(routine, sample, depth)?));
@@ -94,7 +96,7 @@ impl<'a> Loan<'a> {
         likeliest(neighbours, depth).or(Some(named))
     }
 
-    /// Each place where the pixel's ray hits it.
+    /// The places where the pixel's ray hits the shape. Lines and points have none.
     pub fn obstacles(&self, sample: &Sample) -> Vec<Obstacle<u32>> {
         if let Some(routine) = self.shape.routine() {
             return match self.routine_obstacle(routine, sample) {
@@ -117,7 +119,7 @@ impl<'a> Loan<'a> {
         obstacles
     }
 
-    /// Where the host's own routine says that the pixel's ray hits it.
+    /// Where the host's own routine says that the pixel's ray hits the shape.
     fn routine_obstacle(&self, routine: Routine, sample: &Sample) -> Option<Obstacle<u32>> {
         let surface = routine(&sample.ray)?;
         let contact = sample.surface(surface.t, surface.normal);
@@ -149,7 +151,7 @@ impl<'a> Loan<'a> {
         });
     }
 
-    /// Whether any rasteriser would have drawn it at the pixel before a view depth.
+    /// Whether every rasteriser would have drawn the shape at the pixel, in front of the view depth `depth`.
     pub fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool {
         let mut obstacles = self.obstacles(sample);
         obstacles.retain(|obstacle| obstacle.candidate.contact.is_surely_before(depth));
@@ -187,14 +189,15 @@ fn likeliest(candidates: impl Iterator<Item = Candidate<u32>>, depth: f64) -> Op
     candidates.min_by(|a, b| rank(a).cmp(&rank(b)).then(a.contact.depth.total_cmp(&b.contact.depth)))
 }
 
-/// The rays at the corners, sides and middle of the square within which the rasteriser may have sampled.
+/// A 3 × 3 grid of rays over the square around the pixel's centre within which the rasteriser may have sampled.
 fn rays_around(sample: &Sample, tolerance: f64) -> impl Iterator<Item = Ray> {
     const STEPS: [f64; 3] = [-1.0, 0.0, 1.0];
     let offsets = STEPS.into_iter().flat_map(|y| STEPS.map(|x| DVec2::new(x, y)));
     offsets.map(move |offset| sample.view.ray(sample.position + offset * tolerance))
 }
 
-/// The contact with a host's own shape, at the pixel's ray or else at one within the tolerance of it.
+/// The contact with a shape that has its own intersection routine. If the pixel's ray misses, rays within the tolerance
+/// of it are tried.
 fn routine_contact(routine: Routine, sample: &Sample, depth: f64) -> Option<Contact> {
     if let Some(surface) = routine(&sample.ray) {
         return Some(sample.surface(surface.t, surface.normal));

@@ -1,7 +1,7 @@
 //! The surfaces behind another renderer's id image: the shapes that it lends.
 //!
-//! The host lends the shape that a texel names, and for a proof also the first one on the ray. They then stand in for
-//! a scene, so its picks are resolved by the same code as a scene's.
+//! The host lends the shape that a texel names. For a proof, it also lends the first shape on the ray. These shapes
+//! stand in for a scene, so a host's picks are resolved by the same code as a scene's.
 
 use glam::UVec2;
 
@@ -11,7 +11,7 @@ use crate::geometry::{Fit, Plane, Ray, Sample};
 use crate::query::verify::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
 use crate::query::{Audit, IdImage, Pick, Proof, Reason, Texel, Verdict, audit, resolve};
 
-/// What a host found first along a ray, by whatever means it has.
+/// The first object along a ray, which the host found by its own means.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Nearest<'a> {
@@ -30,7 +30,7 @@ impl<'a> Nearest<'a> {
         }
     }
 
-    /// Says which triangle it was, so that the rest of a mesh need not be read.
+    /// Says which triangle the ray hit, so that the rest of the mesh need not be read.
     pub fn primitive(self, index: u32) -> Self {
         Self {
             primitive: Some(index),
@@ -39,13 +39,13 @@ impl<'a> Nearest<'a> {
     }
 }
 
-/// The loans that one question is answered from.
+/// The lent shapes that one pick or audit works with.
 struct Loans<'a> {
     /// The shapes that a texel may name.
     drawn: &'a [Loan<'a>],
     /// The shapes that the ray may meet first.
     on_ray: &'a [Loan<'a>],
-    /// What a texel earns whose shape is not among them.
+    /// The verdict for a texel whose object is not in `drawn`.
     if_missing: Verdict,
 }
 
@@ -74,7 +74,8 @@ impl Surfaces for Loans<'_> {
     }
 
     fn first(&self, sample: &Sample, drawn: Option<&Candidate<u32>>, limit: f64) -> First<u32> {
-        /// A share of the depth that is well above f64's rounding. Within it, the drawn surface stands.
+        /// Depths that differ by less than this fraction are a tie, which the drawn surface wins. It is well above
+        /// f64's rounding.
         const TIE: f64 = 1e-12;
         let depth_of = |obstacle: &Obstacle<u32>| obstacle.candidate.contact.depth;
         let obstacles = self.on_ray.iter().flat_map(|loan| loan.obstacles(sample));
@@ -149,7 +150,8 @@ impl IdImage<'_> {
         self.resolve_loans(&loans, pixel, Proof::Full)
     }
 
-    /// The pick, with the reason for a refutation if that is a flipped Y.
+    /// Resolves the pick at a pixel. If it is refuted but would be confirmed with Y flipped, the reason becomes
+    /// `FlippedY`.
     fn resolve_loans(&self, loans: &Loans, pixel: UVec2, proof: Proof) -> Option<Pick<u32>> {
         let mut pick = resolve(loans, self, pixel, proof)?;
         if !pick.verdict.may_drag() && !self.bears_out(loans, pixel, pixel) {
@@ -162,7 +164,7 @@ impl IdImage<'_> {
         Some(pick)
     }
 
-    /// Whether one pixel's texel is confirmed by another's ray.
+    /// Whether the texel at `texel_at` is confirmed by the ray of the pixel `ray_at`.
     fn bears_out(&self, loans: &Loans, texel_at: UVec2, ray_at: UVec2) -> bool {
         let Some(texel) = self.covered(texel_at) else {
             return false;

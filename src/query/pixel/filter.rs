@@ -1,7 +1,8 @@
 //! Picking through the objects that a filter rejects.
 //!
-//! What may touch the query's pixels, less what is rejected, makes a small world of its own. Either method then asks
-//! that as it would the scene's, so the cost follows what lies behind those pixels and not the scene.
+//! The items that may touch the query's pixels are copied into a small world, without the rejected objects. The GPU
+//! pick or the ray cast then queries that world as it would the scene's. So the cost depends on what lies behind those
+//! pixels, and not on the size of the scene.
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use crate::geometry::{MAX_MOVE, View};
 use crate::scene::{Item, ObjectId, Slot, World};
 
 impl Query {
-    /// A world in which this query has the answer that it would have if only these objects were pickable.
+    /// Builds a small world in which this query answers as if only the objects that `filter` accepts were pickable.
     pub(crate) fn world_where(&self, world: &World, view: &View, filter: impl Fn(ObjectId) -> bool) -> World {
         let rect = self.rect(world, view);
         let between = [rect.min.as_dvec2(), rect.max.as_dvec2()];

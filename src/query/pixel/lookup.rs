@@ -1,6 +1,7 @@
 //! What is asked at a pixel, and how one answer is chosen among those around it.
 //!
-//! The choice is the same code for both methods. It sees only the answer at each pixel: a pick, or a ray cast's hit.
+//! GPU picks and ray casts share the code that chooses. That code sees only the answer at each pixel: a pick, or a ray
+//! cast's hit.
 
 use glam::UVec2;
 
@@ -13,7 +14,7 @@ use crate::scene::World;
 
 const MAX_RADIUS: f64 = 256.0;
 
-/// What a radius reaches.
+/// Which kinds of primitive a query's radius applies to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum RadiusScope {
     Everything,
@@ -47,7 +48,7 @@ pub struct Query {
 }
 
 impl Query {
-    /// What is at this pixel, proved to be the nearest thing there.
+    /// Asks what is at this pixel, with a proof that it is the nearest thing there.
     #[inline]
     pub fn at(pixel: impl Into<UVec2>) -> Self {
         Self {
@@ -59,7 +60,8 @@ impl Query {
         }
     }
 
-    /// Takes the nearest covered pixel within so many pixels, up to 256. A line or point wins over a surface behind it.
+    /// Takes the nearest covered pixel within `radius` pixels, which may be up to 256. A line or point within the
+    /// radius wins over a surface behind it.
     pub fn radius(self, radius: f64) -> Self {
         Self {
             radius,
@@ -68,7 +70,8 @@ impl Query {
         }
     }
 
-    /// The same for lines, points and snapping alone: a surface must be at the pixel itself.
+    /// Sets a radius in pixels, up to 256, that applies only to lines, points and snapping. A surface is picked only if
+    /// it is at the pixel itself.
     pub fn thin_radius(self, radius: f64) -> Self {
         Self {
             radius,
@@ -105,7 +108,7 @@ impl Query {
         Ok(())
     }
 
-    /// The pixels that its answer may depend on.
+    /// The pixels that the query's answer may depend on.
     #[inline]
     pub(crate) fn rect(&self, world: &World, view: &View) -> PixelRect {
         let radius = match self.snap {
@@ -115,7 +118,7 @@ impl Query {
         PixelRect::around(self.pixel, radius as u32).intersection(&view.rect)
     }
 
-    /// The answer from an id image of the world that holds [`rect`](Self::rect).
+    /// Answers the query from an id image of the world. The image must cover [`rect`](Self::rect).
     #[inline]
     pub(crate) fn resolve(&self, world: &World, ids: &IdImage) -> Option<Pick> {
         if self.is_one_pixel(world) {
@@ -128,7 +131,7 @@ impl Query {
         })
     }
 
-    /// The answer, given the one at each pixel.
+    /// Chooses the query's answer by its radius and snapping. `answer_at` gives the answer at a single pixel.
     pub(super) fn choose<A: Answer>(
         &self,
         world: &World,
@@ -168,7 +171,7 @@ impl Query {
         self.snap.is_none() && self.radius_in(world) < 1.0
     }
 
-    /// The radius, or 0 if there is nothing for it to reach.
+    /// The radius to search. It is 0 if the radius applies only to lines and points, and the world has none.
     #[inline]
     fn radius_in(&self, world: &World) -> f64 {
         if self.scope == RadiusScope::LinesAndPoints && world.half_width() == 0.0 {

@@ -32,7 +32,8 @@ impl Scene {
         Ok(self.world().cast_pixel(view, pixel))
     }
 
-    /// Like [`Picker::query`](crate::Picker::query), by the ray cast alone.
+    /// Answers a query by the ray cast alone, without a GPU. This is the counterpart of
+    /// [`Picker::query`](crate::Picker::query).
     ///
     /// # Errors
     /// If the pixel is outside the view, or the radius outside 0 to 256.
@@ -42,7 +43,8 @@ impl Scene {
         Ok(query.choose(world, view, |pixel| world.cast_pixel(view, pixel)))
     }
 
-    /// Like [`Picker::query_where`](crate::Picker::query_where), by the ray cast alone.
+    /// Answers a query among the objects that `filter` accepts, by the ray cast alone. This is the counterpart of
+    /// [`Picker::query_where`](crate::Picker::query_where).
     ///
     /// # Errors
     /// As [`cast_query`](Self::cast_query).
@@ -62,14 +64,14 @@ impl Scene {
     /// # Errors
     /// If the pixel is outside the view.
     pub fn cast_all(&self, view: &View, pixel: impl Into<UVec2>) -> Result<Vec<Hit>> {
-        /// Crossings of one object that are closer than this share of their coordinates are one.
+        /// Two crossings of one object count as one if they are closer than this fraction of their coordinates.
         const SAME_PLACE: f64 = 1e-12;
         let pixel = pixel.into();
         view.require(pixel)?;
         let probe = Probe::through_pixel(view, pixel);
         let mut kept: Vec<Crossing> = Vec::new();
         for crossing in self.world().crossings(&probe, f64::MAX) {
-            // Both triangles of a shared edge report it, and so do both segments of a joint.
+            // A hit on a shared edge is reported by both triangles, and a hit on a polyline's joint by both segments.
             let t = crossing.at.t;
             let joint = 2.0 * crossing.item.half_width() * view.pixel_size(t);
             let same = joint + SAME_PLACE * (t.abs() + crossing.item.extent);

@@ -1,8 +1,8 @@
 //! Snapping to visible vertices and edges.
 //!
-//! The candidates are the vertices or edges, within the radius, of the objects that are shown there. They are tried
-//! nearest first. One counts if a ray through it meets nothing sooner, and if a pixel beside it shows its surface.
-//! The snap takes its verdict from that pixel.
+//! The candidates are the vertices or edges within the radius that belong to objects visible within the radius. They
+//! are tried nearest first. A candidate is accepted if a ray through it hits nothing in front of it, and a nearby pixel
+//! shows its surface. The snapped pick takes its verdict from that pixel.
 
 use glam::{DVec2, DVec3, UVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,15 +14,19 @@ use crate::query::hit::{Answer, STEEPEST_SLOPE};
 use crate::query::{Hit, Snap};
 use crate::scene::{Item, ObjectId, Slot, World};
 
-/// How far from a snapped point a pixel still stands for it, in pixels.
+/// How far a pixel may be from a snapped point and still supply its verdict, in pixels.
 pub(super) const NEIGHBOURHOOD: f64 = 1.5;
-/// Two triangles whose planes meet at less than this sine (0.06°) are coplanar: f32 vertices tilt them about as much.
+/// Two triangles count as coplanar if the sine of the angle between them is less than this (0.06°). Rounding vertices
+/// to f32 can tilt triangles by about as much.
 const COPLANAR: f64 = 1e-3;
-/// How far past an edge its face is looked for, in pixels: just over it, and beyond a crack too fine to see.
+/// How far past an edge to look for a coplanar triangle, in pixels. The first step is just across the edge, and the
+/// second clears a crack that is too fine to see.
 const STEPS_OVER_EDGE: [f64; 2] = [0.001, 0.05];
-/// The surfaces that meet at a point don't hide it. This many pixels of depth are far above their rounding.
+/// A surface hides a point only if it is in front by this depth, in pixel sizes. That is far above rounding, so the
+/// surfaces that meet at the point don't hide it.
 const OWN_DEPTH: f64 = 0.01;
-/// A hidden edge is searched for a visible part in steps of this many pixels, and the last step is halved so often.
+/// The step, in pixels, in which a hidden edge is searched for a visible part. The last step is then bisected
+/// `HALVINGS` times.
 const SEARCH_STEP: f64 = 0.5;
 const HALVINGS: usize = 8;
 
@@ -46,13 +50,13 @@ impl Request {
 struct Target<'a> {
     item: &'a Item,
     slot: Slot,
-    /// The edge's two vertices; for a vertex, that one twice.
+    /// The indices of the edge's two vertices in the primitive. For a vertex target, both are that vertex.
     vertices: [usize; 2],
     /// The edge in the item's space.
     edge: Segment,
-    /// Of the way along it.
+    /// The target's position, as a fraction of the way along the edge.
     share: f64,
-    /// From the cursor, in pixels.
+    /// The target's distance from the cursor, in pixels.
     distance: f64,
 }
 
@@ -75,14 +79,14 @@ impl Target<'_> {
         }
     }
 
-    /// Its triangle's front normal in the world.
+    /// The front normal of the target's triangle in world space, or `None` if it is not on a triangle.
     fn normal(&self) -> Option<DVec3> {
         let local = self.item.primitives.get(self.slot).face_normal()?;
         Some(self.item.placement.normal(local))
     }
 }
 
-/// Names a primitive as a hit does.
+/// Identifies a primitive by the fields that a `Hit` has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 struct PrimitiveKey {
     object: ObjectId,
@@ -93,9 +97,9 @@ struct PrimitiveKey {
 /// What the pixels around the cursor show.
 #[derive(Default)]
 struct Shown {
-    /// Within the radius.
+    /// The objects that are visible within the radius.
     objects: FxHashSet<ObjectId>,
-    /// Within a neighbourhood more.
+    /// The pixels that show each primitive, within the radius plus `NEIGHBOURHOOD`.
     pixels: FxHashMap<PrimitiveKey, Vec<UVec2>>,
 }
 
@@ -188,7 +192,8 @@ impl<'a> Snapper<'a> {
         candidates
     }
 
-    /// The candidate if it is visible, or else the nearest place on its edge that is.
+    /// Returns the candidate if it is visible. For a hidden edge, returns the nearest visible place on that edge
+    /// instead.
     fn nearest_visible(&self, candidate: Target<'a>) -> Option<Target<'a>> {
         if !self.faces_the_eye(&candidate) {
             return None;
@@ -210,7 +215,7 @@ impl<'a> Snapper<'a> {
             .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
-    /// The first visible place within the radius, going along an edge from a hidden one.
+    /// Walks along an edge from the hidden place `start`, and returns the first visible place within the radius.
     fn walk_until_visible(&self, start: &Target<'a>, direction: f64) -> Option<Target<'a>> {
         let placement = &start.item.placement;
         let [first, last] = start
@@ -273,13 +278,14 @@ impl<'a> Snapper<'a> {
         if !is_kept || !cutout::is_solid(target.item, target.slot, target.weights()) {
             return false;
         }
-        // A dot's centre is often under its neighbours. It is visible if any pixel shows it.
+        // A point's centre is often covered by neighbouring points, so it counts as visible if any pixel shows it.
         if target.item.primitives.get(target.slot).vertices().len() == 1 {
             return self.shown.pixels.contains_key(&target.primitive());
         }
         let depth = self.view.in_view_space(point).z;
         let pixel_size = self.view.pixel_size(depth);
-        // A line that runs along the same slope is a little nearer beside the point, and does not hide it.
+        // A wide line on the same sloped surface may be slightly nearer beside the point. That does not count as hiding
+        // it.
         let hides =
             |crossing: &Crossing| crossing.at.t <= depth - STEEPEST_SLOPE * crossing.item.half_width() * pixel_size;
         let probe = Probe::through(self.view, self.position(target));
@@ -288,8 +294,9 @@ impl<'a> Snapper<'a> {
             .is_none()
     }
 
-    /// Whether the object's surface goes on flat beyond a triangle's side. It is asked of the geometry and not of the
-    /// indices, so a T-junction is no edge, and the outline of a face that is written twice is one.
+    /// Whether the object's surface continues flat across the target's edge, so that it is not an edge to snap to. The
+    /// test uses geometry and not vertex indices. So a T-junction inside a flat face is not an edge, and the outline of
+    /// a duplicated face still is one.
     fn is_inside_a_face(&self, target: &Target) -> bool {
         let Some(normal) = target.normal().and_then(DVec3::try_normalize) else {
             return false;
@@ -343,7 +350,7 @@ impl<'a> Snapper<'a> {
             .filter_map(answer_at)
             .filter(|answer| is_beside(answer.hit()));
         let nearest = answers.next()?;
-        // A pixel that the outline runs through says less than the next one inside it.
+        // A pixel on the outline only has the verdict `Edge`, so prefer the nearest pixel that is inside the outline.
         if nearest.is_edge() {
             answers.find(|answer| !answer.is_edge()).or(Some(nearest))
         } else {
@@ -403,7 +410,8 @@ fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, ta
     }
 }
 
-/// Whether a triangle of the item lies square across a ray of unit speed, within `range` of its origin.
+/// Whether the ray hits a triangle of the item that is perpendicular to it, within `range` of the ray's origin on
+/// either side. The ray's direction must have unit length.
 fn has_face_across(item: &Item, ray: &Ray, range: f64) -> bool {
     let local = PreparedRay::new(item.placement.local_ray(ray));
     let mut found = false;

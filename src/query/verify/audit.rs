@@ -1,6 +1,6 @@
 //! Comparing a whole id image with the ray cast, pixel by pixel.
 //!
-//! Each pixel is judged by its proved pick, so the audit excuses exactly what a pick does.
+//! Each pixel is judged by its proved pick, so the audit has exactly the same tolerances as a pick.
 
 use glam::UVec2;
 use rayon::prelude::*;
@@ -13,13 +13,14 @@ use crate::query::{IdImage, Pick, Verdict};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Agreement {
-    /// Both see nothing.
+    /// The ID buffer and the ray both see nothing.
     Background,
     /// Both see the same place: the same primitive, or one that shares an edge with it there, at the same depth.
     Object,
-    /// They differ within the sub-pixel precision, at a tie in depth, or within the filter's precision of a cut-out.
+    /// The two differ, but only within the sub-pixel precision, at a tie in depth, or within the texture filter's
+    /// precision at an alpha cut-out.
     Edge,
-    /// They differ by more than that, or the pick is refuted.
+    /// The two differ by more than the device's precision explains, or the pick is refuted.
     Disagree,
 }
 
@@ -29,26 +30,29 @@ pub enum Agreement {
 pub struct Audit {
     /// How many pixels were compared.
     pub pixels: usize,
-    /// How many of them the GPU covered.
+    /// How many of the compared pixels the GPU covered.
     pub hits: usize,
-    /// [`Agreement::Background`] and [`Agreement::Object`].
+    /// How many pixels are [`Agreement::Background`] or [`Agreement::Object`].
     pub agree: usize,
-    /// [`Agreement::Edge`].
+    /// How many pixels are [`Agreement::Edge`].
     pub edge: usize,
-    /// How many of the `edge` pixels are ties: the ray meets another surface first, too close in depth for the buffer
-    /// to tell. A pick there names that one.
+    /// How many of the `edge` pixels are ties: the ray hits another surface first, too close in depth for the depth
+    /// buffer to tell apart. A pick there names the surface that the ray hits first.
     pub ties: usize,
-    /// [`Agreement::Disagree`].
+    /// How many pixels are [`Agreement::Disagree`].
     pub disagree: usize,
-    /// The median gap between depth point and analytic point over the hit distance, where both see the same place.
+    /// The median relative depth error: the distance from the depth point to the analytic point, divided by the hit's
+    /// distance. Only pixels where the ID buffer and the ray see the same place on a surface count.
     pub depth_error_median: f64,
-    /// The largest such gap.
+    /// The largest relative depth error: the distance from the depth point to the analytic point, divided by the hit's
+    /// distance.
     pub depth_error_max: f64,
-    /// The median of that gap over its bound.
+    /// The median of the distance from the depth point to the analytic point, as a fraction of the pick's
+    /// `depth_bound`.
     pub bound_used_median: f64,
-    /// The largest share of its bound that a gap takes.
+    /// The largest distance from the depth point to the analytic point, as a fraction of the pick's `depth_bound`.
     pub bound_used_max: f64,
-    /// The pixels.
+    /// The rectangle of pixels that was compared.
     pub rect: PixelRect,
     /// Each pixel's result, row by row.
     pub map: Vec<Agreement>,
@@ -74,7 +78,7 @@ struct Finding {
     gap: Option<Gap>,
 }
 
-/// From the depth point to the analytic point.
+/// The distance from the depth point to the analytic point, relative to the hit's distance and to the error bound.
 #[derive(Clone, Copy)]
 struct Gap {
     over_distance: f32,
@@ -82,7 +86,7 @@ struct Gap {
 }
 
 impl Gap {
-    /// `None` on a line or point, where the gap is mostly sideways, and no error of depth.
+    /// Returns `None` on a line or point, where the gap is mostly sideways and so is not a depth error.
     fn of<O>(pick: &Pick<O>, view: &View) -> Option<Self> {
         let gap = pick.depth_point.distance(pick.hit.point);
         (!pick.hit.is_wide).then(|| Self {
@@ -129,7 +133,7 @@ pub(crate) fn audit(surfaces: &(impl Surfaces + Sync), ids: &IdImage) -> Audit {
     audit_observed(surfaces, ids, |_, _| {})
 }
 
-/// The same, showing each pixel's pick to `observe`.
+/// Compares every pixel of an id image with the ray cast, and calls `observe` with each pixel's pick.
 pub(crate) fn audit_observed<S: Surfaces + Sync>(
     surfaces: &S,
     ids: &IdImage,
@@ -165,7 +169,7 @@ pub(crate) fn audit_observed<S: Surfaces + Sync>(
     }
 }
 
-/// Both are 0 if there are no values.
+/// The median and maximum of some values. Both are 0 if there are no values.
 #[derive(Default)]
 struct Spread {
     median: f64,

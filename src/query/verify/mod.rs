@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `resolve` | From one texel to a verdict and its proof |
 //! | `world_surfaces` | The surfaces that a scene's texels name |
-//! | `audit` | The same check at every pixel of an image |
+//! | `audit` | Confirming and proving every pixel of an image |
 
 pub(super) mod audit;
 pub(super) mod resolve;

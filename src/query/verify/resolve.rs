@@ -1,15 +1,15 @@
 //! From a texel to a verdict, and its proof. Every pick passes through here, a scene's and a host's alike.
 //!
-//! 1. **Confirm.** The pixel's ray is tested against the primitive that the texel names. It must meet it, or nearly,
-//!    at the depth that the GPU wrote.
-//! 2. **Prove.** A ray that ends there shows what is really first. If that is something else, the pick depends on
-//!    why the GPU did not name it:
+//! 1. **Confirm.** The pixel's ray is tested against the primitive that the texel names. The ray must hit that
+//!    primitive, or nearly hit it, at the depth that the GPU wrote.
+//! 2. **Prove.** The ray is cast through the scene up to that point, to find what it really hits first. If that is
+//!    something else, the pick depends on why the GPU did not name it:
 //!
-//! | It is | The pick |
+//! | What the ray hits first is | The pick names |
 //! | --- | --- |
-//! | too close in depth for the buffer to tell | that other one, confirmed |
-//! | a sliver or an outline, which the rasteriser may miss | the drawn one, `edge` |
-//! | something that should have been drawn | the drawn one, refuted |
+//! | too close in depth for the buffer to tell | what the ray hits first, confirmed |
+//! | a sliver or an outline, which the rasteriser may miss | what was drawn, as `edge` |
+//! | something that should have been drawn | what was drawn, refuted |
 //!
 //! An empty pixel is proved too. It is a miss only if the ray meets nothing. Otherwise the pick names what the ray
 //! meets, as `edge` if the rasteriser may miss that, and as refuted if it should have been drawn.
@@ -19,7 +19,7 @@ use glam::{DVec3, UVec2};
 use crate::geometry::{Contact, Fit, Misfit, Plane, Sample, SurfacePoint};
 use crate::query::{Hit, IdImage, Pick, Reason, Texel, Verdict};
 
-/// A margin for f64's roundings in the analytic point and the depth point, as a share of their coordinates.
+/// A margin for f64's roundings in the analytic point and the depth point, as a fraction of their coordinates.
 const POINT_ROUNDING: f64 = 4.0 * f64::EPSILON;
 
 /// Whether a pick goes on to show that nothing is nearer.
@@ -36,7 +36,7 @@ pub(crate) struct Candidate<O> {
     pub contact: Contact,
 }
 
-/// A texel whose surface can't be tested, and the verdict that this earns.
+/// A texel whose surface can't be tested, such as one with an unknown id, and the verdict that its pick gets.
 pub(crate) struct Untested<O> {
     pub object: O,
     pub primitive: Option<u32>,
@@ -55,7 +55,7 @@ pub(crate) enum First<O> {
 /// Something on the ray that the GPU did not name.
 pub(crate) struct Obstacle<O> {
     pub candidate: Candidate<O>,
-    /// Whether the rasteriser may have left it out, as the ray meets it at an outline or a cut.
+    /// Whether the rasteriser may have left the obstacle out, because the ray hits it near an outline or a cut.
     pub is_marginal: bool,
 }
 
@@ -65,7 +65,8 @@ pub(crate) trait Surfaces {
 
     fn sections(&self) -> &[Plane];
 
-    /// The place that a texel names. If the ray just misses its triangle, that may be on the triangle beside it.
+    /// The place on the primitive that a texel names. If the ray just misses the texel's triangle, the place may be on
+    /// a neighbouring triangle.
     fn named(
         &self,
         sample: &Sample,
@@ -76,14 +77,14 @@ pub(crate) trait Surfaces {
     /// What the pixel's ray meets first, up to a view depth.
     fn first(&self, sample: &Sample, drawn: Option<&Candidate<Self::Object>>, limit: f64) -> First<Self::Object>;
 
-    /// Whether any rasteriser would have drawn something at the pixel before a view depth.
+    /// Whether every rasteriser would have drawn something at the pixel, in front of the view depth `depth`.
     fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool;
 }
 
-/// A pick, with what the audit counts beside it.
+/// A pick, with the extra information that the audit counts.
 pub(super) struct Resolved<O> {
     pub pick: Pick<O>,
-    /// Whether the ray chose it over another surface that the depth buffer can't tell from it.
+    /// Whether the ray chose the pick's surface over the drawn one, which the depth buffer can't tell apart from it.
     pub is_tie: bool,
 }
 
@@ -158,7 +159,7 @@ fn prove<S: Surfaces>(
     depth: f64,
 ) -> Resolved<S::Object> {
     let is_refuted = matches!(pick.verdict, Verdict::Refuted(_));
-    // A little past the drawn point, where a tie may lie.
+    // Unless the pick is refuted, trace a little past the drawn point, where a tie may lie.
     let limit = if is_refuted {
         drawn.contact.depth
     } else {
@@ -176,7 +177,7 @@ fn prove<S: Surfaces>(
     Resolved { pick, is_tie: false }
 }
 
-/// The pick that a place makes of the depth that was read.
+/// Makes the pick for a candidate, with the verdict from comparing it with the view depth that the GPU wrote.
 #[inline(always)]
 fn confirm<O: Copy>(sample: &Sample, candidate: &Candidate<O>, depth: f64) -> Pick<O> {
     let contact = &candidate.contact;
@@ -245,7 +246,7 @@ fn settle<S: Surfaces>(
         return Resolved { pick, is_tie: false };
     }
 
-    // A sliver seen edge-on has a vast slack, which must not make it tie with everything behind it.
+    // A sliver seen edge-on has a huge slack. Limit it, or the sliver would tie with everything behind it.
     let blur = if other.is_marginal {
         contact.slack.min(drawn.contact.slack)
     } else {
@@ -275,9 +276,10 @@ fn settle<S: Surfaces>(
     Resolved { pick, is_tie: false }
 }
 
-/// Whether two places at a tie are one: on an edge that one object's triangles share, or on a face written twice.
+/// Whether two tied hits are really the same place: on an edge that one object's triangles share, or on a duplicated
+/// face.
 fn is_same_place<O: PartialEq>(drawn: &Candidate<O>, other: &Obstacle<O>) -> bool {
-    /// Well above f64's rounding, and well below f32's.
+    /// Depths within this fraction count as equal. It is well above f64's rounding, and well below f32's.
     const EXACT: f64 = 1e-12;
     let Candidate { hit, contact } = &other.candidate;
     let is_exact = (contact.depth - drawn.contact.depth).abs() <= EXACT * contact.depth.abs();

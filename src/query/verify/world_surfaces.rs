@@ -67,7 +67,8 @@ impl Surfaces for World {
 }
 
 impl World {
-    /// When the ray just misses the triangle that was named: the same object's triangle beside it that the ray hits.
+    /// For a ray that just misses the triangle that the GPU named, finds a neighbouring triangle of the same object
+    /// that the ray does hit.
     #[cold]
     fn neighbour(&self, sample: &Sample, named: &Item, missed: &Contact, depth: f64) -> Option<Candidate<ObjectId>> {
         let contact_with = |crossing: &Crossing| contact(sample, crossing.item, crossing.slot, crossing.at.t);
@@ -84,7 +85,8 @@ impl World {
     }
 }
 
-/// The contact with an item's primitive, alpha included. Of a sphere's two, the one nearer to `depth`.
+/// The contact of the pixel's ray with an item's primitive, taking alpha cut-outs into account. A sphere has two, and
+/// this returns the one nearer to `depth`.
 #[inline(always)]
 pub(crate) fn contact(sample: &Sample, item: &Item, slot: Slot, depth: f64) -> Contact {
     let mut contact = item
@@ -102,7 +104,7 @@ pub(crate) fn contact(sample: &Sample, item: &Item, slot: Slot, depth: f64) -> C
     contact
 }
 
-/// No section plane cuts a cap.
+/// The sample to test an item with. For a cap it has no section planes, since they never cut a cap.
 #[inline(always)]
 fn for_item<'a>(sample: &Sample<'a>, item: &Item) -> Sample<'a> {
     Sample {
@@ -145,7 +147,8 @@ fn is_marginal(sample: &Sample, item: &Item, slot: Slot, contact: &Contact) -> b
         || cutout::outcomes(sample, item, slot, contact).may_be_cut_out
 }
 
-/// Whether the item is a mesh that covers the pixel before a view depth, though no one triangle of it is sure to.
+/// Whether the item is a mesh that is sure to cover the pixel in front of the view depth `depth`, even if no single
+/// triangle of it is sure to.
 fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
     if cutout::cutoff(item).is_some() || !is_drawn_without_seams(sample.view, item) {
         return false;
@@ -160,8 +163,8 @@ fn is_covered_by_mesh(sample: &Sample, item: &Item, depth: f64) -> bool {
     mesh_covers(&for_item(sample, item), &item.drawn_as(), triangles, depth)
 }
 
-/// Whether all of the item is drawn from the device's f32 copy. Where the renderer turns to f64 for a part of a mesh,
-/// the two parts round their shared edges differently.
+/// Whether the whole item is drawn from the device's f32 copy. If the renderer switches to f64 for part of a mesh, the
+/// two parts round their shared edges differently, which can leave a crack.
 fn is_drawn_without_seams(view: &View, item: &Item) -> bool {
     let view_from_local = view.view_from(&item.placement.world_from_local);
     let nearest = view.footprint(&view_from_local, &item.primitives.bvh.bounds()).near;
