@@ -1,4 +1,4 @@
-//! [`Scene`] itself, and the settings that hold for all of it.
+//! [`Scene`] itself, and its scene-wide settings.
 
 use std::path::PathBuf;
 
@@ -11,21 +11,21 @@ use super::{Key, Notes, ObjectId, Space, Tree, World};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Camera, MAX_SECTIONS, Plane};
 
-/// Where the default camera stands, seen from the scene: in front, to the right and above.
+/// The direction from the scene to the default camera: in front, to the right and above.
 const DEFAULT_SIDE: DVec3 = DVec3::new(0.45, 0.4, 0.8);
 
 /// A file that a scene was read from.
 #[derive(Debug, Clone)]
 pub(crate) struct SourceFile {
-    /// Absolute.
+    /// The file's absolute path.
     pub path: PathBuf,
-    /// False for one that another file named.
+    /// Whether the file was opened directly. False if it was read only because another file refers to it.
     pub is_opened: bool,
 }
 
 /// A tree of transforms and shapes, in f64.
 ///
-/// It also holds the one rule of what is visible, which the picture, the ID path and the ray cast all obey: flags,
+/// The scene also decides what is visible. Rendering, GPU picks and the ray cast all obey the same settings: flags,
 /// [section planes](Self::set_sections), [transparency](Self::set_skip_transparent) and [pose](Self::set_time).
 #[derive(Debug, Clone, Default)]
 pub struct Scene {
@@ -34,9 +34,9 @@ pub struct Scene {
     pub(super) warnings: Vec<String>,
     pub(crate) files: Vec<SourceFile>,
     pub(crate) notes: Notes,
-    /// The unit and up axis that its files gave it. [`space`](Self::space) also heeds a unit that the user chose.
+    /// The unit and up axis from the scene's files. [`space`](Self::space) also applies a unit that the user chose.
     pub(crate) space: Space,
-    /// Whether a scene file is to hold its section planes. The viewer's do.
+    /// Whether the section planes are saved in a scene file. The viewer turns this on.
     pub(crate) saves_sections: bool,
     explosion: f64,
     time: Option<f64>,
@@ -54,13 +54,13 @@ impl Scene {
         &self.tree
     }
 
-    /// What is drawn and picked.
+    /// The flat list of items that is drawn and picked.
     #[inline]
     pub(crate) fn world(&self) -> &World {
         self.flattener.world()
     }
 
-    /// A number that changes with every edit, and that no other state of any scene in this process has.
+    /// A number that changes with every edit. It is unique in the process: no two scene states share one.
     pub(crate) fn revision(&self) -> u64 {
         self.world().revision()
     }
@@ -75,13 +75,14 @@ impl Scene {
         self.camera = camera;
     }
 
-    /// The scene's own camera, or else one that frames it in an image of this size.
+    /// The scene's saved camera or, if there is none, a camera that frames the scene in an image of this size.
     pub fn default_camera(&self, size: impl Into<UVec2>) -> Camera {
         self.camera
             .unwrap_or_else(|| Camera::new(DEFAULT_SIDE, DVec3::ZERO).framing(&self.bounds(), size))
     }
 
-    /// What was skipped or replaced while its files were read, and what has been left out since for a limit.
+    /// Messages about what was skipped or replaced while the scene's files were read, and about shapes that were left
+    /// out later for exceeding a limit.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -90,7 +91,7 @@ impl Scene {
         self.warnings.extend(warnings);
     }
 
-    /// A world box that holds everything visible. It may be a little larger than it need be.
+    /// A world-space bounding box of everything visible. The box may be slightly larger than necessary.
     pub fn bounds(&self) -> Bounds {
         self.world().bvh().bounds()
     }
@@ -100,10 +101,10 @@ impl Scene {
         self.world().sections()
     }
 
-    /// Cuts away whatever any of these planes does not keep.
+    /// Sets the section (clipping) planes. Geometry stays visible only where it is on the kept side of every plane.
     ///
     /// # Errors
-    /// With more than six planes, or one that has no direction.
+    /// If there are more than six planes, or a plane has a zero normal or is not finite.
     pub fn set_sections(&mut self, planes: &[Plane]) -> Result<()> {
         ensure!(
             planes.len() <= MAX_SECTIONS,
@@ -119,13 +120,15 @@ impl Scene {
         Ok(())
     }
 
-    /// Whether cuts are closed.
+    /// Whether section cuts are closed with caps.
     pub(crate) fn has_caps(&self) -> bool {
         self.flattener.has_caps()
     }
 
-    /// Closes each section plane's cut through a solid with a face, which is drawn and picked like any other. A solid is a
-    /// sphere, or a mesh whose cut closes, also across hairline cracks. At first cuts are open.
+    /// Turns caps on or off. They are off by default.
+    ///
+    /// A cap is a face that closes a section plane's cut through a solid. It is drawn and picked like any other face. A
+    /// solid is a sphere, or a mesh whose cut forms closed loops. Hairline cracks in a loop are bridged.
     pub fn set_caps(&mut self, has_caps: bool) {
         let planes = self.sections().to_vec();
         self.flattener.set_sections(&planes, has_caps);
@@ -136,14 +139,14 @@ impl Scene {
         self.explosion
     }
 
-    /// How far from its place an exploded view shows an object.
+    /// The offset by which the exploded view displaces an object.
     pub(crate) fn explosion_shift(&self, object: ObjectId) -> DVec3 {
         let key = self.tree.key_of(object).unwrap_or(object.key);
         self.flattener.shifts.get(&key).copied().unwrap_or_default()
     }
 
-    /// Shows each unlocked shape further from the middle of them all, by this share of its distance. Picks meet the shapes
-    /// where they are shown, and the nodes' transforms stay as they are.
+    /// Sets up an exploded view. Each unlocked shape is shown further from the centre of all of them, by `share` times
+    /// its distance from that centre. Picks hit the shapes where they are shown. The nodes' transforms don't change.
     pub(crate) fn set_explosion(&mut self, share: f64) {
         let shifts = std::mem::take(&mut self.flattener.shifts);
         let mut boxes = FxHashMap::<Key, Bounds>::default();
@@ -165,7 +168,7 @@ impl Scene {
         self.commit();
     }
 
-    /// Makes many edits, and their caps only once.
+    /// Runs `edit`, which may make many edits, and rebuilds the caps only once, at the end.
     pub(crate) fn in_batch<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         if !self.has_caps() || self.flattener.is_in_batch {
             return edit(self);
@@ -185,13 +188,14 @@ impl Scene {
         self.flattener.skips_transparent()
     }
 
-    /// Lets picks pass through anything with an opacity below 1 or glTF's `BLEND` mode. At first they don't.
+    /// Sets whether picks pass through anything with an opacity below 1 or glTF's `BLEND` mode. Off by default.
     pub fn set_skip_transparent(&mut self, skip: bool) {
         self.flattener.set_skip_transparent(&mut self.tree, skip);
         self.commit();
     }
 
-    /// The length in seconds of the longest first animation among its models; 0 if nothing is animated.
+    /// The scene's animation length in seconds, or 0 if nothing is animated. Each model plays its first animation, and
+    /// this is the length of the longest of those.
     pub fn duration(&self) -> f64 {
         self.tree
             .holders()
@@ -199,13 +203,15 @@ impl Scene {
             .fold(0.0, f64::max)
     }
 
-    /// The time that it is posed at, or `None` at rest.
+    /// The animation time that the scene is posed at, in seconds, or `None` for the rest pose.
     pub fn time(&self) -> Option<f64> {
         self.time
     }
 
-    /// Poses every model at a time in its first animation, or at rest. A node that was moved keeps its place, and one
-    /// that was given a whole transform keeps all of that.
+    /// Poses every model at a time in its first animation, or in its rest pose for `None`.
+    ///
+    /// Edits take precedence over the animation. A node that was moved keeps its translation, and a node that was given
+    /// a whole transform keeps that transform.
     ///
     /// # Errors
     /// If the time is not finite.
@@ -216,7 +222,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Brings branches to the scene's time, and shows them so.
+    /// Poses the branches under `tops` at the scene's time, updates their items, and commits.
     pub(super) fn pose(&mut self, tops: impl IntoIterator<Item = Key>) {
         for top in tops {
             pose::pose_branch(&mut self.tree, top, self.time);
@@ -225,7 +231,7 @@ impl Scene {
         self.commit();
     }
 
-    /// Shows a branch as it is now.
+    /// Updates the items of the branch under `top` from the tree, and commits.
     pub(super) fn update(&mut self, top: Key) {
         self.flattener.update_branch(&mut self.tree, top);
         self.commit();

@@ -17,7 +17,7 @@ const VIOLET: [f32; 3] = [0.58, 0.42, 0.86];
 const IVORY: [f32; 3] = [0.93, 0.91, 0.86];
 const GREY: [f32; 3] = [0.66, 0.68, 0.72];
 
-/// The knot is a tube of so many rings, each of so many vertices.
+/// The number of rings along the knot's tube. Each ring has `RING_VERTICES` vertices.
 const KNOT_RINGS: u32 = 240;
 const RING_VERTICES: u32 = 24;
 const KNOT_SCALE: f64 = 0.72;
@@ -69,7 +69,7 @@ fn add_meshes(scene: &mut Scene) -> Result<()> {
     Ok(())
 }
 
-/// A group within a group, each with a transform of its own.
+/// Adds a tower, which is a group within a group, each with its own transform.
 fn add_tower(scene: &mut Scene) -> Result<()> {
     let tower = scene.add(None, Node::new("tower").transform(turned([6.0, 0.0, -2.8], -0.35)))?;
     let base = block("base", [2.6, 1.4, 2.6])?.at([0.0, 0.7, 0.0]).color(CORAL);
@@ -95,7 +95,7 @@ fn posed(at: [f64; 3], turn: DQuat, scale: [f64; 3]) -> DAffine3 {
     DAffine3::from_scale_rotation_translation(scale.into(), turn, at.into())
 }
 
-/// Placed, and turned about the vertical by an angle in radians.
+/// A transform that rotates about the Y axis by `angle` radians, and then translates to `at`.
 fn turned(at: [f64; 3], angle: f64) -> DAffine3 {
     posed(at, DQuat::from_rotation_y(angle), [1.0; 3])
 }

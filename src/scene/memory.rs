@@ -1,11 +1,11 @@
-//! Asking for memory before it is needed, since Rust ends the process when an ordinary allocation fails.
+//! Checking that memory is available before a large allocation, since Rust aborts when an ordinary allocation fails.
 
 use crate::error::{Result, ensure};
 
-/// Less than this is not worth asking for.
+/// Allocations of fewer bytes than this are not checked.
 const SMALL: usize = 1 << 24;
 
-/// Fails unless so many more things of a size could be allocated now.
+/// Fails unless `count` values of `bytes_each` bytes could be allocated now.
 pub(crate) fn require_memory(count: usize, bytes_each: usize) -> Result<()> {
     let bytes = count.saturating_mul(bytes_each);
     if bytes < SMALL {

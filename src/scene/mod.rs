@@ -1,13 +1,13 @@
 //! The scene: a tree of nodes, flattened into items that the GPU and the ray cast both read.
 //!
-//! [`Scene`] is a front for parts that each have one job. An edit changes the tree, and the branch that it touched is
+//! [`Scene`] is a facade over parts that each have one job. An edit changes the tree, and the branch that it touched is
 //! then flattened again.
 //!
 //! | File or folder | Job |
 //! | --- | --- |
-//! | `container` | `Scene` itself, and the settings that hold for all of it |
+//! | `container` | `Scene` itself, and its scene-wide settings |
 //! | `node` | `Node`, `Flags` and `ObjectId` |
-//! | `shapes/`, `models/` | Geometry and materials, and what a model file brought |
+//! | `shapes/`, `models/` | Geometry and materials, and the contents of model files |
 //! | `nodes/` | The tree of nodes |
 //! | `items/` | The flat list that is drawn and picked |
 //! | `edits/`, `questions/` | The methods that change a `Scene`, and those that read it |

@@ -1,4 +1,4 @@
-//! Nodes as a user makes them, their flags, and the ids by which objects are known.
+//! Nodes as a user builds them, their flags, and the ids of objects.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -10,21 +10,21 @@ use super::shapes::material::linear_from_srgb;
 use super::{Alpha, Material, Shape};
 use crate::error::{Result, ensure};
 
-/// The greatest id that a user may give. It fits an int32, and leaves room to number the other objects.
+/// The greatest map id that a user may set. It fits an int32, and leaves room in a u32 to number the other objects.
 const MAX_MAP_ID: u32 = i32::MAX as u32;
 
-/// A number that no other call in this process gets. Node keys and revisions come from here.
+/// Returns a number that is unique in this process. Node keys and revisions come from here.
 pub(crate) fn unique() -> NonZeroU64 {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     NonZeroU64::MIN.saturating_add(COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
-/// Names a node of a tree.
+/// Identifies a node of a tree.
 pub(crate) type Key = NonZeroU64;
 
-/// Names an object: a node, one of a node's instances, or an atom.
+/// Identifies an object: a node, one of a node's instances, or an atom.
 ///
-/// An id is never reused, so one whose object is gone, or from an unrelated scene, names nothing.
+/// Ids are never reused. So the id of a removed object, or one from an unrelated scene, never matches another object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId {
     pub(crate) key: Key,
@@ -36,14 +36,14 @@ impl ObjectId {
         Self { key, atom: None }
     }
 
-    /// As an integer, for a table or another language. It is never 0, and means something only in this process. For
-    /// numbers that last, see [`Scene::set_map_id`](crate::Scene::set_map_id).
+    /// The id as an integer, to store in a table or pass to another language. The integer is never 0, and is valid only
+    /// in this process. For ids that persist, see [`Scene::set_map_id`](crate::Scene::set_map_id).
     pub fn to_bits(self) -> u128 {
         let atom = self.atom.map_or(0, |atom| u128::from(atom) + 1);
         atom << u64::BITS | u128::from(self.key.get())
     }
 
-    /// The id that [`to_bits`](Self::to_bits) made this integer of, or `None` if it makes no such one.
+    /// The inverse of [`to_bits`](Self::to_bits). Returns `None` for an integer that `to_bits` could never produce.
     pub fn from_bits(bits: u128) -> Option<Self> {
         let atom = (bits >> u64::BITS).checked_sub(1);
         Some(Self {
@@ -53,15 +53,15 @@ impl ObjectId {
     }
 }
 
-/// What may be done with an object. Each flag reaches its descendants too.
+/// Whether an object is drawn, picked and dragged. A hidden, unpickable or locked object makes its descendants so too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Flags {
-    /// If false, it is neither drawn nor picked.
+    /// If false, the object is neither drawn nor picked.
     pub visible: bool,
-    /// If false, it is drawn but picks pass through it.
+    /// If false, the object is drawn, but picks pass through it.
     pub pickable: bool,
-    /// If true, it is picked but never dragged.
+    /// If true, the object can be picked but not dragged.
     pub locked: bool,
 }
 
@@ -76,25 +76,25 @@ impl Default for Flags {
 }
 
 impl Flags {
-    /// Sets whether it is drawn and picked.
+    /// Sets whether the object is drawn and picked.
     #[must_use]
     pub fn visible(self, visible: bool) -> Self {
         Self { visible, ..self }
     }
 
-    /// Sets whether picks stop at it.
+    /// Sets whether picks hit the object. If not, they pass through it.
     #[must_use]
     pub fn pickable(self, pickable: bool) -> Self {
         Self { pickable, ..self }
     }
 
-    /// Sets whether drags are refused.
+    /// Sets whether the object is locked against dragging.
     #[must_use]
     pub fn locked(self, locked: bool) -> Self {
         Self { locked, ..self }
     }
 
-    /// What holds for a node with these flags under a parent with those.
+    /// Combines a node's own flags with its parent's, to give the flags that are in effect.
     pub(crate) fn under(self, parent: Self) -> Self {
         Self {
             visible: self.visible && parent.visible,
@@ -104,10 +104,10 @@ impl Flags {
     }
 }
 
-/// How a node paints its own shape.
+/// The colour, opacity and sidedness that a node applies to its own shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Paint {
-    /// sRGB.
+    /// The colour in sRGB, or `None` to keep the material's.
     pub color: Option<[f32; 3]>,
     pub opacity: f32,
     pub double_sided: bool,
@@ -124,7 +124,7 @@ impl Default for Paint {
 }
 
 impl Paint {
-    /// The material to draw with, given the one that the shape has of its own.
+    /// Applies this paint to a shape's own material, and returns the material to draw with.
     pub fn over(&self, material: &Arc<Material>) -> Arc<Material> {
         if *self == Self::default() {
             return material.clone();
@@ -166,7 +166,7 @@ pub struct Node {
 }
 
 impl Node {
-    /// A named node with no shape, at its parent's origin. [`Node::default`] is the same without a name.
+    /// A named node with no shape, at its parent's origin. For an unnamed node, use [`Node::default`].
     pub fn new(name: &str) -> Self {
         Self {
             name: Some(name.into()),
@@ -174,7 +174,7 @@ impl Node {
         }
     }
 
-    /// Gives it a shape.
+    /// Sets the node's shape.
     pub fn shape(self, shape: Shape) -> Self {
         Self {
             shape: Some(shape),
@@ -182,7 +182,7 @@ impl Node {
         }
     }
 
-    /// Sets its whole transform.
+    /// Sets the node's whole transform, relative to its parent.
     pub fn transform(self, parent_from_local: DAffine3) -> Self {
         Self {
             local: parent_from_local,
@@ -190,42 +190,42 @@ impl Node {
         }
     }
 
-    /// Sets its translation alone.
+    /// Sets the node's translation, and keeps the rest of its transform.
     pub fn at(mut self, translation: impl Into<DVec3>) -> Self {
         self.local.translation = translation.into();
         self
     }
 
-    /// Sets its colour, in sRGB from 0 to 1.
+    /// Sets the node's colour, in sRGB from 0 to 1.
     pub fn color(mut self, color: [f32; 3]) -> Self {
         self.paint.color = Some(color);
         self
     }
 
-    /// Sets its opacity. Below 1 it counts as [transparent](crate::Scene::set_skip_transparent).
+    /// Sets the node's opacity. Below 1, the node counts as [transparent](crate::Scene::set_skip_transparent).
     pub fn opacity(mut self, opacity: f32) -> Self {
         self.paint.opacity = opacity;
         self
     }
 
-    /// Hides its back faces from the picture and from picks.
+    /// Culls the back faces of the node's shape, for both drawing and picking.
     pub fn single_sided(mut self) -> Self {
         self.paint.double_sided = false;
         self
     }
 
-    /// Locks it and its descendants.
+    /// Locks the node and its descendants against dragging.
     pub fn locked(mut self) -> Self {
         self.flags.locked = true;
         self
     }
 
-    /// Sets all its flags.
+    /// Sets all of the node's flags.
     pub fn flags(self, flags: Flags) -> Self {
         Self { flags, ..self }
     }
 
-    /// Gives it [an id of its own](crate::Scene::set_map_id) in maps.
+    /// Gives the node [a fixed id](crate::Scene::set_map_id) in id maps.
     pub fn map_id(self, id: u32) -> Self {
         Self {
             map_id: Some(id),

@@ -1,38 +1,39 @@
-//! The measurements that stay with a scene, as plain data. `measure` makes their marks, and reads their figures.
+//! The measurements that are stored with a scene, as plain data. `measure` creates their marks and computes their
+//! values.
 
 use glam::{DAffine3, DVec3};
 
 use super::ObjectId;
 use crate::geometry::Feature;
 
-/// A place that was picked in order to measure, with what was found there. A [`Gauge`](crate::Gauge) makes one.
+/// A point that was picked for measuring, with the face or edge found there. A [`Gauge`](crate::Gauge) makes one.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Mark {
-    /// What it is on.
+    /// The object that the mark is on.
     pub object: ObjectId,
-    /// In world space.
+    /// The mark's position, in world space.
     pub point: DVec3,
-    /// The face or edge that it is on.
+    /// The face or edge that the mark is on.
     pub feature: Feature,
-    /// How far it is through the object from there, against the normal.
+    /// The object's thickness at the mark, measured inwards along the surface normal.
     pub thickness: Option<f64>,
-    /// Whether its pick's verdict was `edge`, and not `confirmed`.
+    /// Whether the verdict of the mark's pick was `edge` rather than `confirmed`.
     pub(crate) is_marginal: bool,
-    /// Where the object stood then.
+    /// The object's world transform at the time that `point` and `feature` were computed.
     pub(crate) world_from_local: DAffine3,
 }
 
-/// What the distance between two marks is taken between.
+/// How the distance between two marks is measured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Between {
-    /// Their points.
+    /// Between the two picked points.
     #[default]
     Points,
-    /// Their features' planes or axes if those are parallel, and else their centres.
+    /// Between the planes or axes of the marks' features if those are parallel, and otherwise between their centres.
     Features,
-    /// Their objects' surfaces, where those come nearest.
+    /// Between the closest points on the surfaces of the marks' objects.
     Objects,
 }
 
@@ -41,7 +42,7 @@ pub enum Between {
 pub(crate) struct Note {
     pub name: String,
     pub between: Between,
-    /// One to four.
+    /// One to four marks.
     pub marks: Vec<Mark>,
 }
 
@@ -52,6 +53,6 @@ impl Note {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Notes {
     pub list: Vec<Note>,
-    /// What the user says that a length is in, whatever the files say.
+    /// The unit of length that the user chose. It overrides the unit from the files.
     pub unit: Option<String>,
 }

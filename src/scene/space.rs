@@ -11,7 +11,8 @@ use crate::error::{Result, ensure};
 pub(crate) struct Unit {
     pub name: &'static str,
     pub symbol: &'static str,
-    /// Its length in ångströms, in which all but one unit are whole numbers. So an inch is exactly 25.4 millimetres.
+    /// The unit's length in ångströms. That is a whole number for all but the US survey foot, so that conversions are
+    /// exact: an inch is exactly 25.4 millimetres.
     angstroms: f64,
 }
 
@@ -26,7 +27,7 @@ impl Unit {
     pub const INCH: Self = Self::new("inch", "in", 2.54e8);
     pub const FOOT: Self = Self::new("foot", "ft", 3.048e9);
     pub const SURVEY_FOOT: Self = Self::new("US survey foot", "ftUS", 1200e10 / 3937.0);
-    /// Of longitude and latitude. It is no length, and converts to none.
+    /// A degree of longitude or latitude. This is not a length, and can't be converted to one.
     pub const DEGREE: Self = Self::new("degree", "°", 0.0);
 
     /// The units of length.
@@ -51,7 +52,7 @@ impl Unit {
         }
     }
 
-    /// The unit of length with this name or symbol, in any case, in either spelling, and also in the plural.
+    /// Finds a unit of length by its name or symbol. Accepts any case, both "meter" and "metre", and plural names.
     pub fn named(word: &str) -> Option<Self> {
         let word = word.to_lowercase().replace("metre", "meter");
         let singular = match word.as_str() {
@@ -67,7 +68,7 @@ impl Unit {
         Self::LENGTHS.into_iter().find(is_it)
     }
 
-    /// How many of another unit make one of this.
+    /// The factor that converts from this unit to `other`, such as 25.4 from inches to millimetres.
     pub fn in_terms_of(self, other: Self) -> f64 {
         self.angstroms / other.angstroms
     }
@@ -95,14 +96,15 @@ pub(crate) struct Space {
     pub unit: Option<Unit>,
     /// The unit of z, where that differs from the unit of x and y, as in some scans.
     pub height_unit: Option<Unit>,
-    /// What a file without a unit counts as beside a file that has one. An STL counts as millimetres.
+    /// The unit to assume for a file that states none, when it is combined with a file that does. For STL it is
+    /// millimetres.
     pub customary_unit: Option<Unit>,
     pub up: Option<Up>,
 }
 
 impl Space {
     pub const GLTF: Self = Self::new(Some(Unit::METER), Some(Up::Y));
-    /// What a slicer assumes of an STL.
+    /// The space that a 3D printing slicer assumes for an STL file.
     pub const SLICER: Self = Self::new(Some(Unit::MILLIMETER), Some(Up::Z));
 
     pub const fn new(unit: Option<Unit>, up: Option<Up>) -> Self {
@@ -122,7 +124,7 @@ impl Space {
         }
     }
 
-    /// The same units, with Z up.
+    /// Returns this space with Z as its up axis, and its units unchanged.
     pub fn with_z_up(self) -> Self {
         Self {
             up: Some(Up::Z),
@@ -134,7 +136,8 @@ impl Space {
         self.units_by_axis() == other.units_by_axis()
     }
 
-    /// What all these spaces agree on. A space that says nothing agrees with any other.
+    /// The unit and up axis that all these spaces agree on. A space that leaves one unstated agrees with any value for
+    /// it.
     pub fn common_to(spaces: &[Self]) -> Self {
         let units = agreed(spaces.iter().filter_map(|space| Some((space.unit?, space.height_unit))));
         Self {
@@ -145,10 +148,11 @@ impl Space {
         }
     }
 
-    /// The space of a scene once a file has joined it. The scene keeps what it has, and takes the rest from the file.
+    /// The space of a scene after a file is added to it. The scene keeps its unit and up axis where it has them, and
+    /// otherwise takes the file's.
     ///
     /// # Errors
-    /// If the file would have to be stretched to fit.
+    /// If the file would have to be stretched to fit, because the scene's heights are in another unit than its x and y.
     pub fn joined_by(self, file: Self) -> Result<Self> {
         let mut joined = self;
         if self.unit.is_none() && file.unit.is_some() {
@@ -170,10 +174,11 @@ impl Space {
         Ok(joined)
     }
 
-    /// The transform from this space into another. Only what both spaces state is converted.
+    /// The transform from this space to `target`. The unit and the up axis are each converted only if both spaces state
+    /// it.
     ///
     /// # Errors
-    /// Between degrees and lengths.
+    /// If it would have to convert between degrees and a unit of length.
     pub fn transform_to(self, target: Self) -> Result<DAffine3> {
         // A quarter turn about X, written out so that it is exact.
         let z_up_from_y_up = DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y);
@@ -196,7 +201,7 @@ impl Space {
         Ok(DAffine3::from_mat3(DMat3::from_cols(column(0), column(1), column(2))))
     }
 
-    /// The factors that turn a difference of coordinates into lengths in the unit of x.
+    /// The scale factor for each axis that converts a difference of coordinates to the unit of x.
     ///
     /// # Errors
     /// If x and y are degrees.
@@ -217,7 +222,7 @@ impl Space {
 const IN_DEGREES: &str = "the scan's x and y are longitude and latitude, and a degree is no unit of length: \
                           project it onto a grid first, as with PDAL's filters.reprojection";
 
-/// The one value that all have, if there is any.
+/// The value that all of `values` share, or `None` if they differ or there are none.
 fn agreed<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
     let first = values.next()?;
     values.all(|value| value == first).then_some(first)

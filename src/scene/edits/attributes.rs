@@ -1,4 +1,4 @@
-//! Giving an object another name, colour, shape or id. Each change returns the one that takes it back.
+//! Changing an object's name, colour, shape or map id. Each change returns the old value, for undo.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ pub(crate) enum Attribute {
     Shape(Box<Shaped>),
 }
 
-/// A node's shape, with all the edits that belong to that shape alone.
+/// A node's shape, together with the edits that apply only to that shape, such as its look and its atom edits.
 #[derive(Debug, Clone)]
 pub(crate) struct Shaped {
     shape: Option<Shape>,
@@ -37,7 +37,7 @@ impl Attribute {
         }))
     }
 
-    /// Whether the two are known to be the same. Shapes are not compared.
+    /// Whether two attributes are known to be equal. Shapes are not compared, and always count as different.
     pub fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Name(name), Self::Name(other)) => name == other,
@@ -58,8 +58,8 @@ impl Scene {
             .map(drop)
     }
 
-    /// Gives an object's own shape a base colour, in sRGB from 0 to 1, which tints a texture or vertex colours. `None`
-    /// brings back the one that it came with.
+    /// Sets the base colour of an object's own shape, in sRGB from 0 to 1. The colour tints any texture or vertex
+    /// colours. `None` restores the original colour.
     ///
     /// # Errors
     /// If the object is missing or is the node that holds a model file, or the colour is out of range.
@@ -67,8 +67,8 @@ impl Scene {
         self.swap_attribute(object, Attribute::Color(color)).map(drop)
     }
 
-    /// Replaces a node's shape. It keeps its id, transform, children and the colour that it was given. The atoms of a set
-    /// go with it, and so does what is attached to them.
+    /// Replaces a node's shape. The node keeps its id, transform, children and any colour that it was given. If the old
+    /// shape was a set of spheres, its atoms are removed, along with any nodes under them.
     ///
     /// # Errors
     /// If the object is missing, is an atom, or is the node that holds a model file.
@@ -76,8 +76,10 @@ impl Scene {
         self.swap_attribute(object, Attribute::shape(shape)).map(drop)
     }
 
-    /// Gives an object an id of its own in [`Maps`](crate::Maps), which then holds however the scene changes. All
-    /// under it that have none share it, and so may any other object. The rest are numbered from above the greatest.
+    /// Gives an object a fixed id in [`Maps`](crate::Maps), which stays the same however the scene changes.
+    ///
+    /// Descendants without their own id share this one, and several objects may be given the same id. All other objects
+    /// are numbered automatically, starting above the greatest fixed id.
     ///
     /// # Errors
     /// If the object is missing, or the id is outside 1 to 2³¹ − 1.
@@ -94,7 +96,7 @@ impl Scene {
         }
     }
 
-    /// The id that an object was [given](Self::set_map_id), if any.
+    /// The map id that an object was [given](Self::set_map_id), if any.
     pub fn map_id(&self, object: ObjectId) -> Option<u32> {
         self.tree[self.tree.key_of(object)?].node.map_id
     }
@@ -110,7 +112,7 @@ impl Scene {
         Ok(old)
     }
 
-    /// The same, without showing it yet.
+    /// Sets an attribute and returns the old value, without updating the node's items or committing.
     pub(super) fn override_attribute(&mut self, object: ObjectId, attribute: Attribute) -> Result<Attribute> {
         match attribute {
             Attribute::Color(color) => check_color(color)?,

@@ -1,4 +1,4 @@
-//! Making a scene from files. Unlike [`Scene`]'s own edits, these show nothing until the end, so each is cheap.
+//! Building a scene from files. Unlike [`Scene`]'s own edits, these update no items until `finish`, so each is cheap.
 
 use rustc_hash::FxHashMap;
 
@@ -24,12 +24,12 @@ impl SceneBuilder {
         self.scene.tree.add_model(parent, node, holder)
     }
 
-    /// The nodes that a holder's model has brought.
+    /// The scene's node for each address in a holder's model.
     pub fn model_nodes(&self, holder: Key) -> FxHashMap<Address, Key> {
         self.scene.tree.model_nodes(holder).into_iter().collect()
     }
 
-    /// `None` if there is no such object.
+    /// An object's own flags, or `None` if there is no such object.
     pub fn flags(&self, object: ObjectId) -> Option<Flags> {
         self.scene.flags(object)
     }
@@ -75,7 +75,7 @@ impl SceneBuilder {
         self.scene.restyle(object, look)
     }
 
-    /// Makes later nodes of this list win exact ties over earlier ones.
+    /// Makes later nodes of this list win exact depth ties against earlier ones.
     pub fn set_tie_order(&mut self, keys: impl IntoIterator<Item = Key>) {
         self.scene.tree.set_tie_order(keys);
     }
@@ -84,7 +84,7 @@ impl SceneBuilder {
         self.scene.take_out(object).map(drop)
     }
 
-    /// The scene at rest, with what its readers warned of.
+    /// Returns the scene in its rest pose, with the file readers' `warnings` added.
     pub fn finish(self, warnings: Vec<String>) -> Scene {
         let mut scene = self.scene;
         scene.pose(scene.tree.roots().to_vec());

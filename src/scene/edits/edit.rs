@@ -8,10 +8,11 @@ use crate::scene::nodes::{atoms, pose};
 use crate::scene::{Flags, Holder, Key, Node, ObjectId, Origin, Removed, Scene, TransformOverride};
 
 impl Scene {
-    /// Adds a node under a parent, or as a root. The parent may be a model's part or an atom, which it then follows.
+    /// Adds a node under a parent, or as a root. The parent may also be a model's part or an atom, and the node then
+    /// moves with it.
     ///
     /// # Errors
-    /// If the parent is missing, or the node's transform, paint or id is out of range.
+    /// If the parent is missing, or the node's transform, colour, opacity or map id is out of range.
     pub fn add(&mut self, parent: Option<ObjectId>, node: Node) -> Result<ObjectId> {
         self.tree.require_room(1)?;
         node.check()?;
@@ -21,11 +22,12 @@ impl Scene {
         Ok(ObjectId::node(key))
     }
 
-    /// Moves all of another scene into this one, and returns its roots. Its objects get new ids. If the two scenes differ
-    /// in their [unit](Self::unit) or up axis, the roots are scaled and turned to fit this one.
+    /// Moves the whole of another scene into this one, and returns the added roots. The added objects get new ids. If
+    /// the two scenes differ in their [unit](Self::unit) or up axis, the roots are scaled and rotated to match this
+    /// scene.
     ///
     /// # Errors
-    /// If the two together have more nodes than a scene may, or their units can't be converted, as degrees can't.
+    /// If the two scenes together exceed the node limit, or their units can't be converted, such as degrees to metres.
     pub fn try_merge(&mut self, mut other: Scene) -> Result<Vec<ObjectId>> {
         self.tree.require_room(other.tree.len())?;
         let own_from_other = self.join_space(other.space())?;
@@ -44,7 +46,7 @@ impl Scene {
             }
         }
 
-        // A copy's nodes are in the order of its original's.
+        // A copied branch lists its nodes in the same order as the original, so the two can be zipped.
         let copies = roots.iter().flat_map(|&root| self.tree.branch(root));
         let mut pairs: Vec<(Key, Key)> = other.tree.keys().zip(copies).collect();
         pairs.sort_by_key(|&(original, _)| other.tree[original].tie_rank);
@@ -60,7 +62,7 @@ impl Scene {
         Ok(roots.into_iter().map(ObjectId::node).collect())
     }
 
-    /// Replaces an object's own transform. Locks don't apply to this; they stop drags.
+    /// Replaces an object's local transform. This works on locked objects too, since a lock only stops drags.
     ///
     /// # Errors
     /// If the object is missing, or the transform is not finite.
@@ -78,15 +80,15 @@ impl Scene {
         self.change_transform(object, self.transform_override(object).moved_to(translation))
     }
 
-    /// Overrides an object's transform, unless that would come out as it is unedited. An object that is put back
-    /// where it belongs therefore follows its animation again.
+    /// Overrides an object's transform. If the result equals the unedited transform, the override is removed instead.
+    /// So an object that is moved back to its original place follows its animation again.
     pub(crate) fn change_transform(&mut self, object: ObjectId, transform: TransformOverride) -> Result<()> {
         ensure!(transform.is_finite(), "a transform must be finite");
         let key = self.node_for(object)?;
         self.set_transform_override(object, transform.unless_same_as(self.tree[key].node.local))
     }
 
-    /// Gives an object exactly an override that it had before.
+    /// Sets an object's transform override exactly as given, to restore one that it had before.
     pub(crate) fn set_transform_override(&mut self, object: ObjectId, transform: TransformOverride) -> Result<()> {
         let key = self.node_for(object)?;
         self.tree[key].overrides.transform = transform;
@@ -111,7 +113,8 @@ impl Scene {
         Ok(())
     }
 
-    /// Returns the node that changed, or `None` if only an atom's place in its set's mask did.
+    /// Sets an object's flags without updating its items. Returns the node that changed, or `None` if an atom was only
+    /// hidden or shown in its set's mask.
     pub(super) fn override_flags(&mut self, object: ObjectId, flags: Flags) -> Result<Option<Key>> {
         if let Some(atom) = object.atom
             && self.attached_atom(object).is_some()
@@ -145,7 +148,7 @@ impl Scene {
 
     /// Removes an object and its descendants, and returns them for [`restore`](Self::restore).
     pub(crate) fn remove_for_undo(&mut self, object: ObjectId) -> Result<Removed> {
-        // A skin loses the edits of a joint that goes.
+        // Removing a joint also removes its edits, so a model that deforms must be posed again.
         let key = self.tree.key_of(object);
         let is_bending = |&key: &Key| self.tree.model_of(key).is_some_and(|model| model.bends);
         let bent_model = key.filter(is_bending).and_then(|key| self.tree[key].model_holder());
@@ -166,15 +169,16 @@ impl Scene {
     /// Puts a removed branch back where it was, and returns its top.
     ///
     /// # Errors
-    /// If its parent is missing, it is there already, or the scene is full.
+    /// If the branch's parent is missing, the branch is in the scene already, or the scene is full.
     pub(crate) fn restore(&mut self, removed: Removed) -> Result<ObjectId> {
         let key = self.tree.restore(removed)?;
-        // The time may have changed while it was away.
+        // The scene's time may have changed since the branch was removed.
         self.pose([self.posed_with(key)]);
         Ok(self.tree.object_of(key))
     }
 
-    /// The branch to pose for a node's sake. A model that moves or bends is posed as a whole.
+    /// The top of the branch to pose after a node changes. That is the node's holder if its model is animated or
+    /// deforms, since such a model is posed as a whole, and otherwise the node itself.
     pub(super) fn posed_with(&self, key: Key) -> Key {
         let is_posed = self
             .tree
@@ -185,7 +189,8 @@ impl Scene {
 
     /// Copies an object and its descendants to the same place in the world, and returns the copy. Geometry is shared.
     ///
-    /// A model file is never changed, so the copy of one of its parts stands beside the node that holds the model.
+    /// A model file is never changed, so the copy of a model's part is placed beside the node that holds the model,
+    /// rather than inside the model.
     ///
     /// # Errors
     /// If the object is missing, or the scene is full.
@@ -195,7 +200,8 @@ impl Scene {
         // The copy of a model's part needs a holder too.
         self.tree.require_room(copy.len() + 1)?;
 
-        // The copy stands beside this node. What lies between the two goes into its transform.
+        // Climb out of the model or molecule to find the node that the copy is placed beside. The transforms on the way
+        // up are accumulated, so that the copy keeps its place in the world.
         let mut beside = key;
         let mut outer_from_parent = DAffine3::IDENTITY;
         while self.tree[beside].is_in_model()
@@ -234,7 +240,7 @@ impl Scene {
         Ok(ObjectId::node(copy))
     }
 
-    /// The node of an object. An atom that is still in its set is first detached.
+    /// Returns an object's node. If the object is an atom that is still in its set, this detaches it to give it a node.
     pub(super) fn node_for(&mut self, object: ObjectId) -> Result<Key> {
         let (Some(atom), Some(sphere)) = (object.atom, self.attached_atom(object)) else {
             return self.tree.key_of(object).ok_or_else(Error::gone);
@@ -250,9 +256,10 @@ impl Scene {
         Ok(key)
     }
 
-    /// The molecule must be updated afterwards.
+    /// A molecule's atom edits, for changing. This clears the molecule's items, so the caller must update it
+    /// afterwards.
     fn atom_edits_mut(&mut self, molecule: Key) -> &mut atoms::AtomEdits {
-        // Without the item's share of the mask, that is changed in place.
+        // Drop the item's reference to the mask first, so that `Arc::make_mut` changes the mask without copying it.
         self.flattener.clear_items(&self.tree[molecule]);
         self.tree[molecule].atom_edits.get_or_insert_default()
     }

@@ -2,7 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `edit`, `reparent`, `attributes` | Adding, moving, removing and reparenting nodes, and changing names, colours and shapes |
+//! | `edit`, `reparent`, `attributes` | Adding, moving, removing and reparenting; names, colours and shapes |
 //! | `restyle` | Showing a cloud or a molecule in another size or colouring |
 //! | `units` | The scene's unit and up axis |
 //! | `builder` | Making a scene from files |

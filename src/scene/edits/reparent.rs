@@ -6,7 +6,7 @@ use crate::error::{Error, Result, ensure};
 use crate::scene::nodes::tree::Position;
 use crate::scene::{Holder, Key, Node, ObjectId, Origin, Scene, TransformOverride};
 
-/// Where a node hangs in the tree.
+/// A node with its position in the tree.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Link {
     pub key: Key,
@@ -15,23 +15,23 @@ pub(crate) struct Link {
     holder: Option<Key>,
 }
 
-/// What takes a change of parent back.
+/// What is needed to undo a change of parent.
 pub(crate) struct Reparented {
     pub old_link: Link,
-    /// Of the node that `old_link` names.
+    /// The previous transform override of the node in `old_link`.
     pub old_transform: TransformOverride,
     pub added_holder: Option<ObjectId>,
 }
 
 impl Scene {
-    /// Makes an object the last child of another, or the last root. It keeps its id and its place in the world.
+    /// Makes an object the last child of another, or the last root. The object keeps its id and its world transform.
     ///
-    /// A model file is never changed, so one of its parts takes along an unnamed node that holds it, as a
-    /// [copy](Self::duplicate) has.
+    /// A model file is never changed. So when a model's part is reparented, an unnamed node that holds the part is
+    /// inserted above it, as for a [copy](Self::duplicate).
     ///
     /// # Errors
-    /// If either is missing, the object is an atom or would part a skin from its joints, or the parent is under the object
-    /// or has a zero scale.
+    /// If the object or the parent is missing, the object is an atom, the move would separate a skin from its joints,
+    /// or the parent is under the object or has a zero scale.
     pub fn reparent(&mut self, object: ObjectId, parent: Option<ObjectId>) -> Result<()> {
         self.reparent_reversibly(object, parent).map(drop)
     }
@@ -79,7 +79,7 @@ impl Scene {
         })
     }
 
-    /// Hangs a node elsewhere with its own transform as it is, and returns where it hung.
+    /// Moves a node to another position in the tree without changing its local transform, and returns its old link.
     pub(crate) fn relink(&mut self, link: Link) -> Result<Link> {
         let Link { key, position, holder } = link;
         let mut named = [Some(key), position.parent, holder].into_iter().flatten();
@@ -94,7 +94,7 @@ impl Scene {
                 self.tree[key].hand_over(old, new);
             }
         }
-        // A holder that was just added has not been placed yet.
+        // Pose from the holder down, since a holder that was just added has no world transform yet.
         self.pose([holder.unwrap_or(key)]);
         Ok(Link {
             key,
@@ -103,7 +103,8 @@ impl Scene {
         })
     }
 
-    /// The holder of a part, if that holds nothing else. Otherwise the node itself.
+    /// The node to move when `key` is reparented. That is its holder if the holder exists only for this one part, and
+    /// otherwise `key` itself.
     fn with_own_holder(&self, key: Key) -> Key {
         let is_only_for_it = |&holder: &Key| {
             let is_of_branch = self.tree[holder].holder().is_some_and(|held| held.branch.is_some());
@@ -112,7 +113,8 @@ impl Scene {
         self.tree[key].model_holder().filter(is_only_for_it).unwrap_or(key)
     }
 
-    /// A skin is bent only by joints that its own holder has.
+    /// Fails if moving the branch under `top` would separate a skinned mesh from any of its joints. A skin is deformed
+    /// only by joints under the same holder.
     fn require_whole_skins(&self, top: Key) -> Result<()> {
         let (Some(holder), Some(model)) = (self.tree[top].model_holder(), self.tree.model_of(top)) else {
             return Ok(());

@@ -1,7 +1,7 @@
-//! Giving a cloud or a molecule a look.
+//! Giving a point cloud or a molecule a look: which points are shown, how large, and in what colours.
 //!
-//! A look is applied by making another shape from the node's own. Drawing and picking then need to know nothing of it,
-//! and a cropped cloud costs only what is left of it. Its points keep their numbers.
+//! A look is applied by deriving a new shape from the node's original one. So drawing and picking need no special case
+//! for looks, and a cropped cloud costs only as much as its remaining points. Points keep their original numbers.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::scene::{
     Coloring, Column, Form, Look, Material, Node, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices,
 };
 
-/// sRGB, from low to high. It brightens all the way, so it reads in grey too.
+/// The colour ramp in sRGB, from low values to high. Its brightness rises steadily, so it also works in greyscale.
 const RAMP: [[f32; 3]; 6] = [
     [70.0, 50.0, 140.0],
     [50.0, 110.0, 190.0],
@@ -34,12 +34,12 @@ const CHAIN_COLORS: [[u8; 4]; 8] = [
     [228, 142, 196, 255],
 ];
 const NO_VALUE: [u8; 4] = [120, 120, 120, 255];
-/// The ramp leaves out this share of the points at each end, so that a few strays don't take all of it.
+/// The fraction of points ignored at each end when the ramp's range is chosen, so that a few outliers don't stretch it.
 const STRAYS: f64 = 0.01;
 const RANGE_SAMPLES: usize = 10_000;
 
 impl Scene {
-    /// `None` unless the object is a cloud or a molecule.
+    /// An object's look, or `None` if the object is not a point cloud or a molecule.
     pub(crate) fn look(&self, object: ObjectId) -> Option<Look> {
         let entry = self.tree.get(object.key)?;
         let [part] = &entry.node.shape.as_ref()?.parts[..] else {
@@ -54,7 +54,7 @@ impl Scene {
         self.look(object).is_some() && self.tree[object.key].atom_set().is_none()
     }
 
-    /// All of a cloud's points, hidden or not, by number and in its own space.
+    /// All of a cloud's points, including hidden ones, indexed by point number and in the cloud's local space.
     pub(crate) fn cloud_points(&self, cloud: ObjectId) -> Option<&Vertices> {
         let shape = self.tree.get(cloud.key)?.own_shape().filter(|_| self.is_cloud(cloud))?;
         Some(&shape.parts[0].primitives.vertices)
@@ -66,7 +66,7 @@ impl Scene {
         Ok(())
     }
 
-    /// The same, without showing it yet.
+    /// Gives an object a look by replacing its node's shape, without updating the node's items or committing.
     pub(crate) fn restyle(&mut self, object: ObjectId, look: Look) -> Result<()> {
         let entry = self.look(object).map(|_| &self.tree[object.key]);
         let shapes = entry.and_then(|entry| entry.own_shape().zip(entry.node.shape.as_ref()));
@@ -101,7 +101,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Makes them look as they would in their set.
+    /// Makes a molecule's detached atoms look as they would if they were still in `set`.
     pub(super) fn restyle_detached_atoms(&mut self, molecule: ObjectId, set: &Part) -> Result<()> {
         let paint = self.tree[molecule.key].paint();
         for key in self.tree.children(molecule.key).to_vec() {
@@ -118,7 +118,8 @@ impl Scene {
         Ok(())
     }
 
-    /// The scene with its own colours and sizes and not exploded, for an export. `None` if it is so already.
+    /// A copy of the scene for export, with its original colours and sizes and no exploded view. Returns `None` if the
+    /// scene needs no such change.
     pub(crate) fn unstyled(&self) -> Result<Option<Self>> {
         let is_styled = |look: &Look| look.coloring != Coloring::Own || look.size.is_some();
         let styled: Vec<_> = self

@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 use crate::scene::{Key, Scene, Space, Unit, Up};
 
 impl Scene {
-    /// The unit of its coordinates, such as `millimeter`. That is the one that was [chosen](Self::set_unit), or else
-    /// that of the first file that stated one. It is `degree` for a scan in longitude and latitude.
+    /// The unit of the scene's coordinates, such as `millimeter`. This is the unit that was [chosen](Self::set_unit),
+    /// or else the unit of the first file that stated one. For a scan in longitude and latitude it is `degree`.
     pub fn unit(&self) -> Option<&str> {
         let stated = self.space.unit.map(|unit| unit.name);
         self.notes.unit.as_deref().or(stated)
@@ -18,8 +18,10 @@ impl Scene {
         self.space().height_unit.map(|unit| unit.name)
     }
 
-    /// Says what the coordinates mean, whatever the files say. Nothing moves, but exports and files that join are
-    /// converted by it. It takes a name or a symbol, such as `inch` or `mm`. `None` goes back to the files' unit.
+    /// Declares the unit of the scene's coordinates, overriding what its files say. `unit` is a name or a symbol, such
+    /// as `inch` or `mm`. `None` goes back to the files' unit.
+    ///
+    /// No coordinates change. The unit is used to convert exports, and files that are added later.
     ///
     /// # Errors
     /// If the unit is unknown.
@@ -34,7 +36,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Its unit and up axis, with the unit that the user chose in place of the files'.
+    /// The scene's unit and up axis. A unit that the user chose replaces the unit from the files.
     pub(crate) fn space(&self) -> Space {
         match &self.notes.unit {
             Some(chosen) => Space::new(Unit::named(chosen), self.space.up),
@@ -42,8 +44,8 @@ impl Scene {
         }
     }
 
-    /// Takes what the scene lacks from the space of a file that joins it, and returns the transform that brings that
-    /// file's contents into the scene.
+    /// Prepares to add a file whose space is `file`. If the scene has no unit or up axis yet, it takes the file's.
+    /// Returns the transform from the file's space to the scene's.
     pub(super) fn join_space(&mut self, file: Space) -> Result<DAffine3> {
         if self.tree.roots().is_empty() && self.notes.unit.is_none() {
             self.space = file;
@@ -62,11 +64,12 @@ impl Scene {
         Ok(transform)
     }
 
-    /// The space that its models agree on. A scene has that when it is opened, unless its scene file says otherwise.
+    /// The space that the scene's models agree on. A newly opened scene has this space, unless its scene file says
+    /// otherwise.
     pub(crate) fn space_of_models(&self) -> Space {
         let spaces: Vec<Space> = self.tree.holders().map(|(_, holder)| holder.model.space).collect();
         let mut space = Space::common_to(&spaces);
-        // Tables and PLY files state no up axis, but a scene of nothing but clouds is a scan.
+        // Tables and PLY files state no up axis. But a scene with only point clouds is taken as a scan, which is Z-up.
         let is_scan = |&root: &Key| {
             let model = self.tree.model_of(root);
             model.is_some_and(|model| model.is_cloud() && model.space.up != Some(Up::Y))
@@ -77,7 +80,8 @@ impl Scene {
         space
     }
 
-    /// Warns if it has no unit because its models state different ones, as in a scene file that was written by hand.
+    /// Warns if the scene has no unit because its models state different units, as can happen in a hand-written scene
+    /// file.
     pub(crate) fn warn_of_mixed_units(&mut self) {
         let units = self.tree.holders().filter_map(|(_, holder)| holder.model.space.unit);
         let mut names: Vec<&str> = units.map(|unit| unit.name).collect();

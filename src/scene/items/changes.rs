@@ -1,8 +1,9 @@
-//! Which items changed in a world's last revisions, so that a copy on the device can follow without reading them all.
+//! A log of which items changed in a world's recent revisions, so that the GPU's copy can be updated without reading
+//! every item.
 
 use super::item::ItemId;
 
-/// At least so many entries are kept, however small the world.
+/// The log keeps at least this many entries, however small the world is.
 const MIN_KEPT: usize = 256;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,7 +14,7 @@ enum Entry {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Changes {
-    /// Oldest first.
+    /// The entries, oldest first.
     log: Vec<Entry>,
 }
 
@@ -22,7 +23,8 @@ impl Changes {
         self.log.push(Entry::Changed(id));
     }
 
-    /// Ends a revision. More changes than there are `items` would be no quicker to follow than to start anew.
+    /// Ends a revision, and trims the log. `items` is the world's item count. Replaying more changes than that would be
+    /// no faster than copying every item, so older entries are dropped.
     pub fn commit(&mut self, revision: u64, items: usize) {
         self.log.push(Entry::Committed { revision });
         let kept = MIN_KEPT + items;
@@ -31,7 +33,7 @@ impl Changes {
         }
     }
 
-    /// Each item that changed after a revision, once.
+    /// The items that changed after `revision`, each listed once. `None` if that revision is not in the log.
     pub fn since(&self, revision: u64) -> Option<Vec<ItemId>> {
         let start = self
             .log

@@ -7,24 +7,24 @@ use glam::DVec3;
 use crate::geometry::{Bounds, DrawnAs, Placement, in_range};
 use crate::scene::{Alpha, AtomMask, Key, Material, ObjectId, Primitives, Slot};
 
-/// An item's place in its [`World`](crate::scene::World).
+/// An item's index in its [`World`](crate::scene::World).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ItemId(pub(crate) u32);
 
 impl ItemId {
-    /// The item that a texel's first word names; `None` for the background.
+    /// Decodes the `object` word of an id image's texel. Returns `None` for 0, which is the background.
     #[inline]
     pub fn from_texel(object: u32) -> Option<Self> {
         object.checked_sub(1).map(Self)
     }
 
-    /// Its place in a table of all items.
+    /// The item's index in a table of all items.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 
-    /// The first word of its texels.
+    /// The value that the item writes to the `object` word of the id image's texels.
     pub fn to_texel(self) -> u32 {
         self.0 + 1
     }
@@ -35,29 +35,32 @@ pub(crate) struct Item {
     pub placement: Placement,
     pub primitives: Arc<Primitives>,
     pub material: Arc<Material>,
-    /// The object, or for a sphere set its node.
+    /// The object that the item belongs to. For a set of atoms, this is the molecule's node.
     pub object: ObjectId,
-    /// The node that owns it, which differs from the object's for a detached atom.
+    /// The node that owns the item. For a detached atom this is the atom's own node, while `object.key` is its
+    /// molecule.
     pub node: Key,
-    /// Of two items at exactly the same depth, a pick names the one with the higher rank.
+    /// Breaks ties: of two items at exactly the same depth, a pick returns the one with the higher rank.
     pub tie_rank: Key,
-    /// Whether each primitive is an object.
+    /// Whether each primitive is a separate object, as a molecule's atoms are.
     pub atoms: bool,
     /// The atoms that are left out.
     pub mask: Option<Arc<AtomMask>>,
     /// The number, within the object, of this part's first primitive.
     pub first_primitive: u32,
-    /// If it is a cap, its plane's. Its set's `numbers` are then those of the atoms that are cut, if any.
+    /// The section plane's normal, if the item is a cap. In a cap through atoms, `primitives.numbers` gives the atom
+    /// that each triangle belongs to.
     pub cap_normal: Option<DVec3>,
     pub pickable: bool,
     pub locked: bool,
-    /// The world point that its f32 coordinates on the GPU are measured from, and their size in world units.
+    /// The world point that the item's f32 coordinates on the GPU are relative to. `extent` bounds the size of those
+    /// coordinates, in world units.
     pub origin: DVec3,
     pub extent: f64,
 }
 
 impl Item {
-    /// The object that one of its primitives belongs to.
+    /// The object that the primitive in `slot` belongs to.
     #[inline]
     pub fn object_at(&self, slot: Slot) -> ObjectId {
         if self.atoms {
@@ -89,7 +92,7 @@ impl Item {
         self.cap_normal.is_some()
     }
 
-    /// Whether it is drawn see-through.
+    /// Whether the item is drawn with alpha blending.
     #[inline]
     pub fn is_glass(&self) -> bool {
         self.material.alpha == Alpha::Blend
@@ -103,7 +106,7 @@ impl Item {
             .is_some_and(|mask| mask.has(self.primitives.index(slot)))
     }
 
-    /// How its primitives are drawn.
+    /// The placement, sidedness and width that the item's primitives are drawn with.
     #[inline(always)]
     pub fn drawn_as(&self) -> DrawnAs<'_> {
         DrawnAs {
@@ -115,7 +118,8 @@ impl Item {
         }
     }
 
-    /// How far from the ray, in pixels, its lines or points are still hit.
+    /// Half the width of the item's lines or points, in pixels: a ray that passes this close hits them. 0 for other
+    /// primitives.
     #[inline]
     pub fn half_width(&self) -> f64 {
         if self.primitives.is_wide() {
@@ -125,7 +129,8 @@ impl Item {
         }
     }
 
-    /// A world box that holds it, or `None` if that is empty or out of range.
+    /// A conservative world-space bounding box of the item, or `None` if the box is empty or beyond the coordinate
+    /// limit.
     pub fn loose_bounds(&self) -> Option<Bounds> {
         let bvh = &self.primitives.bvh;
         let mut bounds = Bounds::EMPTY;

@@ -1,9 +1,9 @@
-//! The scene as it is drawn and picked: a table of items, the hierarchy over them, and the section planes.
+//! The scene as it is drawn and picked: a table of items, the BVH over them, and the section planes.
 //!
-//! The GPU and the ray cast both read this and nothing else of a scene, so they obey one rule of what is visible.
+//! The GPU and the ray cast both read this and nothing else of a scene, so they agree on what is visible.
 //!
-//! A move refits one path of the hierarchy. New items take spare leaves at its end, and it is sorted anew once those
-//! run out or a quarter of the items have changed, so an edit's cost is constant on average.
+//! Moving an item refits one path of the BVH, and new items take spare leaves at its end. The BVH is rebuilt once the
+//! spare leaves run out or a quarter of the items have changed, so an edit's amortised cost is constant.
 
 use glam::DVec3;
 
@@ -12,19 +12,21 @@ use super::item::{Item, ItemId};
 use crate::geometry::{Bounds, Bvh, Plane};
 use crate::scene::unique;
 
-/// In place of a leaf, for an item that has none yet.
+/// The value in `leaf_of_item` for an item that has no BVH leaf yet.
 const NO_LEAF: u32 = u32::MAX;
-/// So many items may always change before the hierarchy is sorted anew.
+/// This many items may always change before the BVH is rebuilt.
 const FREE_CHANGES: usize = 16;
-/// Beyond those, one item in so many may change. Refits keep the boxes right, but let them grow loose.
+/// In addition to `FREE_CHANGES`, one in this many items may change before a rebuild. Refits keep the BVH's boxes
+/// correct, but let them grow loose.
 const ITEMS_PER_CHANGE: usize = 4;
-/// A sort leaves one spare leaf for so many items, and a few more, so that a small scene has some too.
+/// A rebuild adds one spare leaf per this many items, plus `MIN_SPARE_LEAVES` so that a small scene has some too.
 const ITEMS_PER_SPARE_LEAF: usize = 8;
 const MIN_SPARE_LEAVES: usize = 3;
-/// The hierarchy's boxes are f32 about its centre, so it is rebuilt once the scene is this many sizes away from that.
+/// The BVH's boxes are f32, relative to its centre. So it is rebuilt once the scene has moved away from that centre by
+/// this many times the scene's diagonal.
 const MAX_DRIFT: f64 = 64.0;
 
-/// Sums over all items, which a frame needs without visiting each.
+/// Totals over all items, kept up to date so that a frame need not visit each item.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub primitives: u64,
@@ -51,17 +53,17 @@ impl Counts {
 
 #[derive(Debug, Clone)]
 pub(crate) struct World {
-    /// `None` where the item is hidden or gone.
+    /// The items by id. An entry is `None` if its item is hidden or was released.
     items: Vec<Option<Item>>,
     free: Vec<ItemId>,
     bounds: Vec<Bounds>,
     sections: Vec<Plane>,
-    /// It has one item a leaf.
+    /// The BVH over the items, with one item per leaf.
     bvh: Bvh,
     leaf_of_item: Vec<u32>,
     item_of_leaf: Vec<ItemId>,
     leaf_capacity: usize,
-    /// Which items changed since the last sort.
+    /// Which items have changed since the BVH was last rebuilt.
     changed: Vec<bool>,
     changed_count: usize,
     needs_sort: bool,
@@ -99,7 +101,7 @@ impl World {
         self.items.get(id.index())?.as_ref()
     }
 
-    /// The item in a leaf of the hierarchy.
+    /// The item in a leaf of the BVH.
     #[inline]
     pub fn in_leaf(&self, leaf: u32) -> Option<(ItemId, &Item)> {
         let id = *self.item_of_leaf.get(leaf as usize)?;
@@ -126,7 +128,7 @@ impl World {
         &self.sections
     }
 
-    /// At least the half width of every line and point, in pixels; 0 only if there are none.
+    /// An upper bound on the half width of every line and point, in pixels. It is 0 only if there are none.
     #[inline]
     pub fn half_width(&self) -> f64 {
         self.half_width
@@ -141,12 +143,12 @@ impl World {
         self.items.len()
     }
 
-    /// The items that changed since a revision; `None` if that is too long ago, or another world's.
+    /// The items that changed since `revision`. `None` if that revision is too old, or belongs to another world.
     pub fn changed_since(&self, revision: u64) -> Option<Vec<ItemId>> {
         self.changes.since(revision)
     }
 
-    /// A number that no other state of any world in this process has.
+    /// A number that identifies this state of the world. It is unique in the process.
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
@@ -173,8 +175,8 @@ impl World {
         self.free.push(id);
     }
 
-    /// Changes an item; one beyond the coordinate limit is left out. The hierarchy is right again after
-    /// [`commit`](Self::commit).
+    /// Sets or clears an item. An item beyond the coordinate limit is left out. The BVH may be out of date until the
+    /// next [`commit`](Self::commit).
     pub fn set(&mut self, id: ItemId, item: Option<Item>) {
         let at = id.index();
         if let Some(old) = self.items[at].take() {
@@ -193,7 +195,7 @@ impl World {
         self.changes.note(id);
     }
 
-    /// Refits a changed item's leaf, or notes that the hierarchy must be sorted anew.
+    /// Refits a changed item's BVH leaf, or notes that the BVH must be rebuilt.
     fn update_leaf(&mut self, id: ItemId) {
         let at = id.index();
         if !self.changed[at] {
@@ -226,7 +228,8 @@ impl World {
         let mut order: Vec<u32> = self.iter().map(|(id, _)| id.0).collect();
         let center_of = |item: u32| self.bounds[item as usize].center();
         Bvh::sort(&mut order, 1, center_of);
-        // Boxes are finest there, so one far item does not blur all the others'.
+        // The f32 boxes are most precise near the centre. Use the median, so that one distant item does not cost all
+        // the others their precision.
         let center = Bvh::middle(&order, center_of);
         self.leaf_of_item.fill(NO_LEAF);
         for (leaf, &item) in (0..).zip(&order) {

@@ -10,7 +10,8 @@ pub(crate) enum Interpolation {
     Cubic,
 }
 
-/// Keyframes. There is at least one, and `values` holds the same number for each.
+/// The keyframes of one animated property. There is at least one key, and `values` has the same count of numbers for
+/// each.
 #[derive(Debug)]
 pub(crate) struct Curve {
     pub times: Vec<f64>,
@@ -50,7 +51,7 @@ impl Curve {
         unit_quaternion(&self.sample(time, slerp))
     }
 
-    /// `blend` interpolates linearly between two values.
+    /// The curve's value at `time`. For a linear curve, `blend` interpolates between two keys' values.
     fn sample(&self, time: f64, blend: impl Fn(&[f64], &[f64], f64) -> Vec<f64>) -> Vec<f64> {
         let next = self.times.partition_point(|&key_time| key_time <= time);
         if next == 0 || next == self.times.len() {
@@ -97,7 +98,7 @@ fn hermite(from: &Keyframe, to: &Keyframe, span: f64, share: f64) -> Vec<f64> {
     (0..from.value.len()).map(component).collect()
 }
 
-/// A quaternion as files hold it: rounded, or even zero.
+/// Normalises a quaternion from a file, where it may be rounded or even zero. Zero gives the identity.
 pub(crate) fn unit_quaternion(xyzw: &[f64]) -> DQuat {
     DVec4::from_slice(xyzw)
         .try_normalize()
@@ -118,7 +119,7 @@ impl Decomposed {
     }
 }
 
-/// One node's curves, and the values that hold where it has none.
+/// One node's animation curves. `rest` supplies the scale, rotation or translation that has no curve.
 #[derive(Debug)]
 pub(crate) struct Track {
     pub rest: Decomposed,
@@ -126,7 +127,7 @@ pub(crate) struct Track {
     pub rotation: Option<Curve>,
     pub translation: Option<Curve>,
     pub weights: Option<Curve>,
-    /// Zero hides the node.
+    /// A curve that hides the node while its value is zero.
     pub visibility: Option<Curve>,
 }
 
@@ -142,20 +143,20 @@ impl Track {
 
 #[derive(Debug, Default)]
 pub(crate) struct Animation {
-    /// By the node's index in its model.
+    /// The track of each animated node, by the node's index in its model.
     pub tracks: FxHashMap<u32, Track>,
-    /// In seconds.
+    /// The animation's length in seconds.
     pub duration: f64,
 }
 
 impl Animation {
-    /// `None` if it neither hides nor shows that node.
+    /// Whether a node is visible at `time`, or `None` if its visibility is not animated.
     pub fn is_visible(&self, node: u32, time: f64) -> Option<bool> {
         let curve = self.tracks.get(&node)?.visibility.as_ref()?;
         Some(curve.numbers_at(time)[0] != 0.0)
     }
 
-    /// `None` if it does not move that node.
+    /// A node's local transform at `time`, or `None` if its transform is not animated.
     pub fn transform(&self, node: u32, time: f64) -> Option<DAffine3> {
         let track = self.tracks.get(&node).filter(|track| track.moves())?;
         let mut posed = track.rest;

@@ -1,4 +1,4 @@
-//! What a model file brought. A model never changes once it is read.
+//! The contents of a model file. A model never changes once it is read.
 //!
 //! | File | Job |
 //! | --- | --- |

@@ -1,6 +1,7 @@
 //! A model file's contents: what every reader returns.
 //!
-//! A model never changes. A scene holds it under a *holder* node, with one node of its own for each of the model's.
+//! A model never changes. A scene puts it under a *holder* node, and makes one scene node for each of the model's
+//! nodes.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    /// The node itself.
+    /// The address of a node itself, rather than of one of its instances.
     pub fn of_node(node: u32) -> Self {
         Self { node, instance: None }
     }
@@ -31,18 +32,21 @@ impl Address {
 pub(crate) struct ModelNode {
     pub name: Option<Arc<str>>,
     pub mesh_name: Option<Arc<str>>,
-    /// Its transform where no animation moves it.
+    /// The node's local transform when it is not animated.
     pub rest: DAffine3,
     pub parent: Option<u32>,
     pub children: Vec<u32>,
     pub shape: Option<Shape>,
-    /// If there are any, the shape is drawn once under each, and not at the node itself.
+    /// The transforms of the node's instances. If there are any, the shape is drawn once for each, and not at the node
+    /// itself.
     pub instances: Vec<DAffine3>,
     pub deformer: Option<Box<Deformer>>,
     pub is_hidden: bool,
     pub role: Option<Role>,
-    /// Whether it only stands for its children, which are in the tree without it. Scene files name nodes by number,
-    /// and the oldest have one number for OBJ objects of one name, or for all the solids of an STL.
+    /// Whether this node is only an alias for its children, which are in the tree without it.
+    ///
+    /// Scene files refer to nodes by number. The oldest ones use a single number for OBJ objects that share a name, or
+    /// for all the solids of an STL. An alias keeps that number, and an edit of it applies to each child.
     pub is_alias: bool,
 }
 
@@ -50,18 +54,18 @@ pub(crate) struct ModelNode {
 #[derive(Debug, Default)]
 pub(crate) struct GltfSource {
     pub json: Vec<u8>,
-    /// `None` for a buffer that only names the place of decompressed data.
+    /// The bytes of each buffer. `None` for a buffer that is only a placeholder for decompressed data.
     pub buffers: Vec<Option<Vec<u8>>>,
-    /// The bytes of each image that lies in a file of its own.
+    /// The bytes of each image that is stored in a separate file.
     pub images: Vec<Option<Vec<u8>>>,
-    /// What saving it must say about files outside its folder.
+    /// Warnings to give on saving, about the files that the glTF refers to outside its own folder.
     pub notes: Vec<String>,
 }
 
-/// What a scan's file has beside its points and their values, kept so that saving can write it again.
+/// The data in a scan's file other than its points and their values, kept so that saving can write it again.
 #[derive(Debug, Default)]
 pub(crate) struct ScanSource {
-    /// Its coordinate system as well-known text.
+    /// The scan's coordinate system, as well-known text (WKT).
     pub wkt: Option<String>,
     pub las: Option<LasSource>,
 }
@@ -70,11 +74,11 @@ pub(crate) struct ScanSource {
 pub(crate) struct LasSource {
     /// The header's bytes.
     pub header: Vec<u8>,
-    /// The variable-length records that still hold for a copy, such as those of its coordinate system.
+    /// The variable-length records that are still valid in a saved copy, such as those of the coordinate system.
     pub records: Vec<LasRecord>,
-    /// The fields of a point that are not among its values: its flags, and colours of 16 bits.
+    /// The point fields that are not among the model's `columns`: the flags, and 16-bit colours.
     pub columns: Vec<Column>,
-    /// Whether it has waveforms or extra bytes that are not read.
+    /// Whether the file has waveforms or extra bytes that are not read.
     pub has_unread_fields: bool,
 }
 
@@ -93,35 +97,35 @@ impl ScanSource {
     }
 }
 
-/// An immutable tree with no cycle, shared by every node that holds it.
+/// A model file's contents: an immutable tree of nodes with no cycle, shared by every holder of the model.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
-    /// Absolute, or else the name that came with its bytes.
+    /// The file's absolute path or, for a model read from memory, the name that was given with its bytes.
     pub path: PathBuf,
     pub is_from_memory: bool,
     pub nodes: Vec<ModelNode>,
     pub roots: Vec<u32>,
     pub animation: Animation,
-    /// The joints of its skins, and their ancestors.
+    /// The joints of the model's skins, and their ancestors.
     pub skeleton: rustc_hash::FxHashSet<u32>,
     /// Whether any node has a deformer.
     pub bends: bool,
     pub gltf: Option<GltfSource>,
     pub space: Space,
-    /// If it is one point cloud, the values of its points.
+    /// The columns of per-point values, if the model is a single point cloud.
     pub columns: Vec<Column>,
-    /// If it is a table, the names that the user gave its columns.
+    /// The column names that the user supplied, if the file is a table.
     pub given_columns: Option<Vec<String>>,
     pub scan: ScanSource,
-    /// Whether it is a slicer's project, whose settings no export keeps.
+    /// Whether the file is a slicer's project. No export keeps the slicer's settings.
     pub has_slicer_settings: bool,
-    /// For each point or atom as scene files up to version 4 number them, its number now. Those versions counted a
-    /// table's totals as points, and left out some atoms. `None` if the numbers are the same.
+    /// Maps each point or atom number in a scene file of version 4 or lower to its current number. Those versions
+    /// counted a table's totals as points, and left out some atoms. `None` if the numbers are the same.
     pub renumbering: Option<Vec<Option<u32>>>,
 }
 
 impl Model {
-    /// One unnamed node with a plain material.
+    /// Makes a model of one unnamed node, with the default material.
     pub fn of(vertices: Vertices, topology: Topology) -> Result<Self> {
         let material = Material {
             width: Material::width_of(&topology),
@@ -141,7 +145,7 @@ impl Model {
         }
     }
 
-    /// Whether it is one cloud of points.
+    /// Whether the model has no primitives other than points.
     pub fn is_cloud(&self) -> bool {
         let mut parts = self
             .nodes
@@ -157,7 +161,8 @@ impl Model {
         address.instance.is_some() || animated.unwrap_or(!self.nodes[address.node as usize].is_hidden)
     }
 
-    /// The transform that the file gives a node or instance at a time. One that is not finite hides it.
+    /// The local transform that the file gives a node or instance at a time. A non-finite transform is replaced by
+    /// zero, which hides the node.
     pub fn local(&self, address: Address, time: Option<f64>) -> DAffine3 {
         let node = &self.nodes[address.node as usize];
         let local = match address.instance {
@@ -169,7 +174,7 @@ impl Model {
         if local.is_finite() { local } else { DAffine3::ZERO }
     }
 
-    /// The scene's node for an address, at rest.
+    /// Makes the scene node for an address, in its rest pose.
     pub fn node_at(&self, address: Address) -> Node {
         let source = &self.nodes[address.node as usize];
         let shows_shape = source.instances.is_empty() || address.instance.is_some();
@@ -185,7 +190,7 @@ impl Model {
         }
     }
 
-    /// What stands directly under an address: a node's instances, and then its children.
+    /// The addresses directly under an address: a node's instances, and then its children.
     pub fn below(&self, address: Address) -> Vec<Address> {
         if address.instance.is_some() {
             return Vec::new();
@@ -209,7 +214,7 @@ impl Model {
         })
     }
 
-    /// Whether joints bend a node's shape.
+    /// Whether a node's shape is skinned to any joints.
     pub fn is_skinned(&self, node: u32) -> bool {
         self.joints_of(node).next().is_some()
     }
@@ -219,7 +224,7 @@ impl Model {
         deformer.flat_map(|deformer| &deformer.joints).map(|joint| joint.node)
     }
 
-    /// Whether it looks different at different times.
+    /// Whether any of the model's nodes is animated.
     pub fn moves(&self) -> bool {
         !self.animation.tracks.is_empty()
     }
@@ -234,7 +239,7 @@ impl Model {
                 .is_some_and(Track::turns_or_scales)
     }
 
-    /// What these addresses bring into a scene, with all that is under them.
+    /// Counts the nodes and shape parts that these addresses and their descendants would add to a scene.
     pub fn size(&self, tops: &[Address]) -> Size {
         let mut size = Size::default();
         let mut waiting = tops.to_vec();
@@ -255,8 +260,8 @@ impl Model {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Size {
-    /// With instances.
+    /// The number of nodes, including instances.
     pub nodes: usize,
-    /// Of shapes, counted for each node or instance that shows them.
+    /// The number of shape parts. A part counts once for each node or instance that shows it.
     pub parts: usize,
 }

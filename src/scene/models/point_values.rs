@@ -1,4 +1,4 @@
-//! What a scan knows of each point beside its place: intensity, class, time, a surveyor's code.
+//! The values that a scan has for each point besides its position, such as intensity, class, time or a surveyor's code.
 //!
 //! A cloud has tens of millions of points, so each column is kept in the narrowest type that holds it exactly.
 
@@ -23,7 +23,8 @@ impl fmt::Display for PointValue<'_> {
     }
 }
 
-/// A list of numbers that widens its type when one does not fit.
+/// A list of numbers, stored in the narrowest type that holds them exactly. Pushing one that doesn't fit widens the
+/// type.
 #[derive(Debug, Clone)]
 pub(crate) enum Numbers {
     Same { value: f64, count: usize },
@@ -41,7 +42,7 @@ impl Default for Numbers {
 }
 
 impl Numbers {
-    /// So many NaNs.
+    /// A list of `count` NaNs, which stand for missing values.
     pub fn missing(count: usize) -> Self {
         Self::Same { value: f64::NAN, count }
     }
@@ -57,7 +58,7 @@ impl Numbers {
         }
     }
 
-    /// NaN past the end.
+    /// The number at `index`, or NaN if that is past the end.
     #[inline]
     pub fn get(&self, index: usize) -> f64 {
         if index >= self.len() {
@@ -130,16 +131,16 @@ fn fits_f32(number: f64) -> bool {
     is_same(f64::from(number as f32), number)
 }
 
-/// One named value of every point.
+/// One named attribute of a point cloud, such as `intensity`, with its value for every point.
 #[derive(Debug, Clone)]
 pub(crate) struct Column {
     pub name: String,
-    /// By point. NaN where it has text, or nothing.
+    /// The stored number of each point. NaN if the point's value is text, or is missing.
     pub numbers: Numbers,
-    /// A value is its number times the scale, plus the offset.
+    /// A point's value is its stored number times `scale`, plus `offset`.
     pub scale: f64,
     pub offset: f64,
-    /// By point, a place in `texts`, or NaN.
+    /// For each point, the index of its value in `texts`, or NaN if its value is not text.
     pub text_indices: Numbers,
     pub texts: Vec<String>,
 }
@@ -156,7 +157,7 @@ impl Column {
         }
     }
 
-    /// NaN if the point has no number here.
+    /// A point's value with the scale and offset applied, or NaN if the point has no number in this column.
     #[inline]
     pub fn number(&self, point: usize) -> f64 {
         self.numbers.get(point) * self.scale + self.offset

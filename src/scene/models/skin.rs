@@ -1,4 +1,4 @@
-//! Morph targets and skins. They bend a mesh once, on the CPU, so the GPU and the ray cast see the same vertices.
+//! Morph targets and skins. A mesh is deformed once, on the CPU, so the GPU and the ray cast see the same vertices.
 
 use std::sync::Arc;
 
@@ -6,47 +6,49 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use crate::scene::{Part, Positions, Primitives, Shape, Vertices};
 
-/// Offsets that are added in proportion to a weight. Each list is empty, or has one entry a vertex.
+/// Vertex offsets that are added in proportion to a weight. Each list is empty, or has one entry per vertex.
 #[derive(Debug, Default)]
 pub(crate) struct MorphTarget {
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
 }
 
-/// Four of the joints that move one vertex, and how much each does.
+/// Four of the joints that move one vertex, and their weights.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Influence {
     pub joints: [u16; 4],
     pub weights: [f32; 4],
 }
 
-/// What bends one part of a mesh.
+/// The morph targets and joint influences that deform one part of a mesh.
 #[derive(Debug, Default)]
 pub(crate) struct Bending {
     pub targets: Vec<MorphTarget>,
-    /// Each list has one entry a vertex. There are several if more than four joints move a vertex.
+    /// Lists of joint influences, each with one entry per vertex. There are several lists if more than four joints move
+    /// a vertex.
     pub influences: Vec<Vec<Influence>>,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Joint {
-    /// Its index in the model.
+    /// The index of the joint's node in the model.
     pub node: u32,
     pub inverse_bind: DAffine3,
 }
 
-/// What bends one node's shape.
+/// The morph targets and skin that deform one node's shape.
 #[derive(Debug)]
 pub(crate) struct Deformer {
     /// One for each part of the shape.
     pub parts: Arc<[Bending]>,
-    /// Of the morph targets, where no animation gives others.
+    /// The default weights of the morph targets, used when no animation sets them.
     pub weights: Vec<f64>,
     pub joints: Vec<Joint>,
 }
 
 impl Deformer {
-    /// A shape with these morph weights, and with its joints' matrices in its own space.
+    /// Deforms the shape `rest` by the morph `weights` and then by the `joints` matrices, which are in the shape's
+    /// local space.
     pub(crate) fn bend(&self, rest: &Shape, weights: &[f64], joints: &[DAffine3]) -> Shape {
         let parts = rest.parts.iter().zip(self.parts.iter());
         let bent = parts.map(|(part, bending)| bending.bend(part, weights, joints));
@@ -77,7 +79,8 @@ impl Bending {
                 primitives: Arc::new(primitives),
                 material: part.material.clone(),
             },
-            // The counts and indices are those of the rest pose, which were accepted.
+            // The counts and indices are those of the rest pose, which passed the checks, so only a lack of memory gets
+            // here.
             Err(_) => part.clone(),
         }
     }

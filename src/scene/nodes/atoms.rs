@@ -1,7 +1,7 @@
 //! The edits of a molecule's atoms.
 //!
 //! A molecule is one node with one set of spheres, however many atoms it has. Hiding an atom only masks it in that set.
-//! Any other edit *detaches* it: it is masked, and a node of its own takes its place.
+//! Any other edit *detaches* the atom: it is masked in the set, and a new child node takes its place.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::scene::{AtomMask, Key, Node, Paint, Part, Shape};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct AtomEdits {
-    /// Each detached atom's node. If that is not in the scene, the atom was removed.
+    /// The node of each detached atom. If that node is not in the scene, the atom was removed.
     detached: BTreeMap<u32, Key>,
     /// The detached atoms and the hidden ones.
     mask: Arc<AtomMask>,
@@ -60,7 +60,7 @@ impl AtomEdits {
     }
 }
 
-/// A node that looks exactly like one atom of a set with this paint.
+/// Makes a node that looks exactly as one atom does when its set is drawn with `paint`.
 pub(crate) fn node_like(set: &Part, paint: Paint, atom: u32, sphere: Sphere) -> Result<Node> {
     let own = set.primitives.vertices.colors.get(atom as usize);
     let own =

@@ -1,4 +1,4 @@
-//! A node once it is in a scene: where it came from, what was changed about it, and where it ended up.
+//! A node once it is in a scene: where it came from, what the user changed about it, and its state in the world.
 
 use std::sync::Arc;
 
@@ -15,14 +15,15 @@ use crate::scene::{Address, Flags, Form, ItemId, Key, Model, Node, Paint, Part, 
 #[derive(Debug, Clone)]
 pub(crate) struct Holder {
     pub model: Arc<Model>,
-    /// If it holds only one branch of the model, as the copy of a part does.
+    /// The top of the branch, if the holder has only one branch of the model, as for a duplicated part. `None` if it
+    /// has the whole model.
     pub branch: Option<Address>,
-    /// Made by opening a model file directly. It is left out of paths.
+    /// Whether the holder was made by opening a model file directly. Such a holder is left out of objects' paths.
     pub implicit: bool,
 }
 
 impl Holder {
-    /// What the holder's children are before any edit.
+    /// The model addresses of the holder's children, before any edit.
     pub fn tops(&self) -> Vec<Address> {
         match self.branch {
             Some(branch) => vec![branch],
@@ -34,7 +35,7 @@ impl Holder {
 /// Where a node came from.
 #[derive(Debug, Clone)]
 pub(crate) enum Origin {
-    /// From a program or a scene file.
+    /// Added by a program or by a scene file.
     Own,
     Holder(Holder),
     Model {
@@ -45,34 +46,36 @@ pub(crate) enum Origin {
     Atom(u32),
 }
 
-/// What follows for a node from its ancestors. Only flattening writes it.
+/// A node's derived state, which depends on its ancestors. Only flattening writes it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Placed {
     pub world_from_local: DAffine3,
-    /// Its flags together with its ancestors'.
+    /// The node's flags combined with its ancestors'.
     pub flags: Flags,
-    /// One for each part of its shape.
+    /// One item for each part of the node's shape.
     pub items: Vec<ItemId>,
-    /// Whether a model file scales it, or an ancestor, to zero on an axis.
+    /// Whether a model file scales this node or an ancestor to zero on an axis.
     pub is_flattened: bool,
-    /// Whether anything else does, which hides it.
+    /// Whether anything other than a model file scales this node or an ancestor to zero on an axis. The node is then
+    /// hidden.
     pub is_collapsed: bool,
     pub flat_shape: Option<Box<FlatShape>>,
-    /// One for each section plane that cuts it.
+    /// One cap item for each section plane that cuts the node's shape.
     pub caps: Vec<ItemId>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
-    /// As it was added, or as its model poses it.
+    /// The node as it was added, or as its model's animation poses it.
     pub(crate) node: Node,
     pub(crate) origin: Origin,
     pub(crate) overrides: Overrides,
     pub(crate) atom_edits: Option<Box<AtomEdits>>,
-    /// With one, `node` has the shape that is shown.
+    /// The node's look and original shape, if it has a look. `node` then holds the restyled shape that is shown.
     pub(crate) restyled: Option<Box<Restyled>>,
     pub(crate) placed: Placed,
-    /// Of two nodes at exactly the same depth, a pick names the one with the higher rank. That is the one added later.
+    /// Breaks ties: of two nodes at exactly the same depth, a pick returns the one with the higher rank. That is the
+    /// one added later.
     pub(crate) tie_rank: Key,
 }
 
@@ -101,7 +104,7 @@ impl Entry {
             .unwrap_or_default()
     }
 
-    /// Its shape without any look.
+    /// The node's original shape, without any look applied.
     pub fn own_shape(&self) -> Option<&Shape> {
         self.restyled
             .as_ref()
@@ -129,7 +132,7 @@ impl Entry {
         self.overrides.flags.unwrap_or(self.node.flags)
     }
 
-    /// Its flags together with its ancestors'.
+    /// The node's flags combined with its ancestors'.
     pub fn flags_in_effect(&self) -> Flags {
         self.placed.flags
     }
@@ -149,12 +152,12 @@ impl Entry {
         self.overrides.replaces_shape
     }
 
-    /// `None` unless it is a molecule of which an atom was edited.
+    /// The edits to this node's atoms. `None` unless the node is a molecule with an edited atom.
     pub fn atom_edits(&self) -> Option<&AtomEdits> {
         self.atom_edits.as_deref()
     }
 
-    /// Its place in a model, if it is one of a model's nodes.
+    /// The node's address in its model, if it came from a model file.
     pub fn address(&self) -> Option<Address> {
         match self.origin {
             Origin::Model { address, .. } => Some(address),
@@ -169,7 +172,7 @@ impl Entry {
         }
     }
 
-    /// The node that holds it, if it is one of a model's nodes.
+    /// The holder of the node's model, if the node came from a model file.
     pub fn model_holder(&self) -> Option<Key> {
         match self.origin {
             Origin::Model { holder, .. } => Some(holder),
@@ -177,7 +180,7 @@ impl Entry {
         }
     }
 
-    /// Makes it another holder's, if it is the first one's.
+    /// Changes the node's holder to `to`, if its holder is `from`.
     pub(crate) fn hand_over(&mut self, from: Key, to: Key) {
         if let Origin::Model { holder, .. } = &mut self.origin
             && *holder == from
@@ -186,12 +189,12 @@ impl Entry {
         }
     }
 
-    /// Whether a model file or a set of spheres brought it.
+    /// Whether the node came from a model file, or is an atom that was detached from a set of spheres.
     pub fn is_in_model(&self) -> bool {
         matches!(self.origin, Origin::Model { .. } | Origin::Atom(_))
     }
 
-    /// Its set of spheres, if it is a molecule.
+    /// The node's set of spheres, if it is a molecule.
     pub fn atom_set(&self) -> Option<&Part> {
         let shape = self.node.shape.as_ref()?;
         if matches!(shape.kind, Form::Atoms(_)) {
@@ -201,7 +204,7 @@ impl Entry {
         }
     }
 
-    /// One of its atoms, if that is still in its set.
+    /// The sphere of one of this molecule's atoms. `None` if the atom was detached or does not exist.
     pub fn attached_atom(&self, atom: u32) -> Option<Sphere> {
         if self.atom_edits().is_some_and(|edits| edits.node_of(atom).is_some()) {
             return None;

@@ -1,5 +1,5 @@
-//! From the tree to the [`World`]: each node's transform and flags are combined with its ancestors', and each part of
-//! its shape becomes an item. Only the branch that changed is done again.
+//! Flattening the tree into the [`World`]: each node's transform and flags are combined with its ancestors', and each
+//! part of its shape becomes an item. After an edit, only the branch that changed is flattened again.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use crate::scene::items::caps;
 use crate::scene::shapes::flat_shape::{FlatShape, Flattening};
 use crate::scene::{Alpha, Item, Key, Part, World};
 
-/// After so many nodes beyond the coordinate limit, one more warning stands for all the rest.
+/// How many nodes beyond the coordinate limit get their own warning. One more warning covers all the rest.
 const NAMED_IN_WARNINGS: usize = 20;
 
 #[derive(Debug, Clone, Default)]
@@ -22,15 +22,15 @@ pub(crate) struct Flattener {
     world: World,
     skip_transparent: bool,
     has_caps: bool,
-    /// The nodes whose caps are to be made anew at the next commit.
+    /// The nodes whose caps must be rebuilt at the next commit.
     stale_caps: FxHashSet<Key>,
-    /// While it is set, caps wait for a later commit.
+    /// While this is set, commits don't rebuild caps. The first commit after it is cleared does.
     pub is_in_batch: bool,
-    /// How far an exploded view shows each node's shape from its place.
+    /// The offset by which the exploded view displaces each node's shape.
     pub shifts: FxHashMap<Key, DVec3>,
     /// The nodes that were found beyond the coordinate limit.
     beyond_limit: FxHashSet<Key>,
-    /// About those that were found since the last commit.
+    /// Warnings about the nodes found beyond the coordinate limit since the last commit.
     warnings: Vec<String>,
 }
 
@@ -63,7 +63,7 @@ impl Flattener {
         self.world.set_sections(planes);
     }
 
-    /// Ends a change, and returns what it gave cause to warn of.
+    /// Ends a change: rebuilds stale caps unless in a batch, starts a new revision, and returns the new warnings.
     pub fn commit(&mut self, tree: &mut Tree) -> Vec<String> {
         if !self.is_in_batch {
             for key in std::mem::take(&mut self.stale_caps) {
@@ -82,7 +82,7 @@ impl Flattener {
         }
     }
 
-    /// For a node whose parent is up to date.
+    /// Updates one node's world transform, flags and items. The node's parent must be up to date already.
     pub fn update_node(&mut self, tree: &mut Tree, key: Key) {
         let at_root = Placed::default();
         let above = tree.parent(key).map_or(&at_root, |parent| &tree[parent].placed);
@@ -121,7 +121,7 @@ impl Flattener {
         }
     }
 
-    /// Gives up the items of a node that has left the tree.
+    /// Frees the items and caps of a node that has left the tree.
     pub fn release_items(&mut self, entry: &mut Entry) {
         for id in entry.placed.items.drain(..).chain(entry.placed.caps.drain(..)) {
             self.world.release(id);
@@ -158,7 +158,8 @@ impl Flattener {
             return;
         }
         let parts = flat_shape.as_ref().map_or(&shape.parts, |flat| &flat.parts);
-        // Triangles are numbered through the parts, and so, apart from them, are lines and points.
+        // Primitive numbers run on from one part to the next. Triangles have one sequence, and lines and points
+        // another.
         let mut surfaces = 0u32;
         let mut lines_and_points = 0u32;
         let mut exceeds_limit = false;
@@ -212,7 +213,7 @@ impl Flattener {
         }
     }
 
-    /// Says once for a node that some or all of its shape is left out.
+    /// Warns, once per node, that some or all of its shape is left out for being beyond the coordinate limit.
     fn warn_of_limit(&mut self, tree: &Tree, key: Key) {
         if self.beyond_limit.len() > NAMED_IN_WARNINGS || !self.beyond_limit.insert(key) {
             return;
@@ -228,7 +229,8 @@ impl Flattener {
     }
 }
 
-/// Where a node's shape stands, or `None` if nothing is left of it. A flattened one also gets its projection.
+/// The placement of a node's shape in the world, or `None` if its transform leaves nothing to draw. If a model file
+/// flattens the shape on one axis, this also stores the projected shape in `entry`.
 fn place(entry: &mut Entry) -> Option<Placement> {
     let placed = &mut entry.placed;
     let kept = placed.flat_shape.take();

@@ -6,12 +6,12 @@ use crate::scene::{AtomMask, Shape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Coloring {
-    /// The file's colours, or the elements'.
+    /// The colours from the file or, for atoms, the colours of their chemical elements.
     #[default]
     Own,
-    /// By one of the node's own coordinates.
+    /// A colour ramp over one of the node's local coordinates: 0 for x, 1 for y, 2 for z.
     Axis(usize),
-    /// By one of its columns of values.
+    /// A colour ramp over one of the cloud's columns of values, given by its index.
     Column(usize),
     Chain,
 }
@@ -21,13 +21,13 @@ pub(crate) struct Look {
     /// The points that are left out, by number.
     pub hidden: Option<Arc<AtomMask>>,
     pub coloring: Coloring,
-    /// A point's width in pixels, or an atom's radius as a share of its own.
+    /// A point's width in pixels or, for a molecule, the factor that scales each atom's radius.
     pub size: Option<f32>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Restyled {
     pub look: Look,
-    /// The node's own shape.
+    /// The node's original shape, without the look applied.
     pub shape: Shape,
 }

@@ -3,8 +3,8 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `tree`, `entry` | Which nodes there are, and where each came from |
-//! | `overrides`, `atoms`, `look` | What the user changed about a node, about single atoms, and about how a cloud is shown |
-//! | `pose` | Bringing animated models to a time |
+//! | `overrides`, `atoms`, `look` | The user's edits to a node, to single atoms, and to how a cloud is shown |
+//! | `pose` | Posing animated models at a time |
 //! | `names` | What an object is called |
 //! | `flatten` | Turning a branch of the tree into items |
 

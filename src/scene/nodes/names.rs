@@ -4,21 +4,22 @@ use super::entry::{Entry, Origin};
 use super::tree::Tree;
 use crate::scene::{Form, ObjectId, Shape};
 
-/// What an object is called, and where it stands in its file. Names are the file's own, and may hold any character.
+/// An object's names, and its indices in its file. Names come from the file unchanged, and may contain any character.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Description {
-    /// Its node's name.
+    /// The name of the object's node.
     pub name: Option<String>,
-    /// The names from the root down to its node.
+    /// The node names from the root down to the object's node.
     pub path: Vec<Option<String>>,
-    /// What a person would call it: its name, else its mesh's or file's; for an atom its chain, residue and name.
+    /// A name to show to people: the node's name, or else its mesh's or its file's. For an atom, this is its chain,
+    /// residue and name.
     pub label: String,
-    /// Its index in a glTF file's `nodes`.
+    /// The index of the object's node in a glTF file's `nodes`.
     pub node: Option<u32>,
-    /// Its index among its node's instances.
+    /// The object's index among its node's instances.
     pub instance: Option<u32>,
-    /// Its index among its molecule's atoms.
+    /// The object's index among its molecule's atoms.
     pub atom: Option<u32>,
 }
 
@@ -42,7 +43,7 @@ pub(crate) fn describe(tree: &Tree, object: ObjectId) -> Option<Description> {
 fn stands_in_paths(entry: &Entry) -> bool {
     match &entry.origin {
         Origin::Holder(holder) => !holder.implicit,
-        // An instance has its node's name, which stands once.
+        // An instance has the same name as its node, so skip it to list that name only once.
         Origin::Model { address, .. } => address.instance.is_none(),
         Origin::Own | Origin::Atom(_) => true,
     }

@@ -1,8 +1,8 @@
 //! What the user changed about a node.
 //!
-//! A node's transform, flags and colour stay as it was added, or as its file has them. An edit lies over them as an
-//! override. So a node without one follows its animation, undo puts back the override that was there, and saving
-//! writes the overrides.
+//! A node keeps the transform, flags and colour that it was added with, or that its file gave it. An edit is stored
+//! beside them as an override. So a node without an override follows its animation, undo restores the previous
+//! override, and saving writes the overrides.
 
 use glam::{DAffine3, DVec3};
 
@@ -21,9 +21,9 @@ pub(crate) struct Overrides {
 pub(crate) enum TransformOverride {
     #[default]
     None,
-    /// It was moved. Its rotation and scale are still its own, and may be animated.
+    /// Only the translation is overridden. The rotation and scale are still the node's own, and may be animated.
     Translation(DVec3),
-    /// Boxed, since few nodes have one.
+    /// The whole transform is overridden. Boxed, since few nodes have such an override.
     Whole(Box<DAffine3>),
 }
 
@@ -32,7 +32,7 @@ impl TransformOverride {
         Self::Whole(Box::new(transform))
     }
 
-    /// The transform of a node whose own is `base`.
+    /// Applies this override to a node's unedited transform, `base`.
     pub fn over(&self, base: DAffine3) -> DAffine3 {
         match self {
             Self::None => base,
@@ -44,7 +44,7 @@ impl TransformOverride {
         }
     }
 
-    /// The same with another translation.
+    /// Returns this override with its translation replaced.
     pub fn moved_to(&self, translation: DVec3) -> Self {
         match self {
             Self::None | Self::Translation(_) => Self::Translation(translation),
@@ -55,7 +55,7 @@ impl TransformOverride {
         }
     }
 
-    /// None, if it would leave a node's own transform as that is.
+    /// Returns `Self::None` if this override would leave `base` unchanged, and otherwise the override itself.
     pub fn unless_same_as(self, base: DAffine3) -> Self {
         if self.over(base) == base { Self::None } else { self }
     }

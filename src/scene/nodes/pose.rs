@@ -1,6 +1,6 @@
-//! Bringing a tree's models to a time: their nodes get the animation's transforms, and their shapes are bent.
+//! Posing a tree's models at a time: nodes get the animation's transforms, and shapes are morphed and skinned.
 //!
-//! This writes only what a node is without edits. The user's overrides lie over that, and stay.
+//! Posing writes only a node's unedited values. The user's overrides are stored separately, and still apply on top.
 
 use glam::DAffine3;
 use rustc_hash::FxHashMap;
@@ -26,7 +26,8 @@ pub(crate) fn pose_branch(tree: &mut Tree, top: Key, time: Option<f64>) {
     }
 }
 
-/// If a node that was just moved carries joints, bends its model's skins again and returns that one's holder.
+/// If the node that was just moved is a joint or a joint's ancestor, skins its model again and returns the model's
+/// holder.
 pub(crate) fn follow_joint(tree: &mut Tree, moved: Key, time: Option<f64>) -> Option<Key> {
     let Origin::Model { holder, address } = tree[moved].origin else {
         return None;
@@ -55,7 +56,8 @@ fn bend_shapes(tree: &mut Tree, holder: Key, model: &Model, time: Option<f64>) {
             continue;
         };
 
-        // A skin ignores its node's transform, so the file's is undone here. A user's change to it then still shows.
+        // In glTF, a skinned mesh ignores its node's transform, so the file's transform is cancelled here. A user's
+        // edit of that transform still moves the mesh.
         let model_from_local = skeleton.model_from(address.node);
         let is_invertible = model_from_local.matrix3.determinant().is_normal();
         let local_from_model = if is_invertible {
@@ -81,12 +83,12 @@ fn bend_shapes(tree: &mut Tree, holder: Key, model: &Model, time: Option<f64>) {
     }
 }
 
-/// A model's transforms as its skins see them. Only a change to a joint, or above one, bends a skin. Any other moves
-/// the bent mesh as a whole.
+/// A model's node transforms as skinning uses them. Only the user's edits to a joint or a joint's ancestor deform a
+/// skin. Any other edit moves the deformed mesh as a whole.
 struct Skeleton<'a> {
     model: &'a Model,
     time: Option<f64>,
-    /// Of the joints and their ancestors, with the user's edits.
+    /// The local transforms of the joints and their ancestors, including the user's edits.
     edited: FxHashMap<Address, DAffine3>,
 }
 

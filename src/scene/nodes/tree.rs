@@ -15,10 +15,10 @@ use crate::scene::{Address, Key, Model, Node, ObjectId, Role, require_memory, un
 pub(crate) const MAX_DEPTH: usize = 1000;
 /// The most nodes and instances in a scene.
 pub(crate) const MAX_NODES: usize = 5_000_000;
-/// The most parts of shapes in a file, each counted for every node and instance that shows it.
+/// The most shape parts in a file. A part counts once for every node and instance that shows it.
 pub(crate) const MAX_PLACED_PARTS: usize = 4 * MAX_NODES;
 
-/// About what a node takes, with its item.
+/// Roughly how much memory a node takes, including its item.
 const BYTES_PER_NODE: usize = size_of::<Linked>() + size_of::<crate::scene::Item>();
 
 #[derive(Debug, Clone)]
@@ -37,7 +37,7 @@ pub(crate) struct Tree {
 /// A node with its descendants, outside any tree.
 #[derive(Debug, Clone)]
 pub(crate) struct Branch {
-    /// Parents first, so the first is the top.
+    /// The nodes, parents first, so the first is the top of the branch.
     nodes: Vec<(Key, Box<Linked>)>,
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Removed {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Position {
     pub parent: Option<Key>,
-    /// Among its siblings.
+    /// The node's index among its siblings.
     place: usize,
 }
 
@@ -144,12 +144,12 @@ impl Tree {
         keys
     }
 
-    /// A node and its ancestors, upwards.
+    /// A node and then its ancestors, from its parent up to the root.
     pub fn lineage(&self, key: Key) -> impl Iterator<Item = Key> + '_ {
         std::iter::successors(Some(key), |&key| self.parent(key))
     }
 
-    /// The node that stands for an object. An atom has one only once it is detached.
+    /// The key of an object's node. An atom has a node only once it is detached.
     pub fn key_of(&self, object: ObjectId) -> Option<Key> {
         let entry = self.get(object.key)?;
         let Some(atom) = object.atom else {
@@ -198,20 +198,20 @@ impl Tree {
         self.branch(holder).into_iter().filter_map(of_this_holder).collect()
     }
 
-    /// What a node does in a slicer, if it is no material.
+    /// The node's role if it is a slicer's helper mesh, such as a modifier, and otherwise `None`.
     pub fn role_of(&self, key: Key) -> Option<Role> {
         let address = self[key].address()?;
         self.model_of(key)?.nodes[address.node as usize].role
     }
 
-    /// Ranks these nodes above all others at exact ties, and later ones above earlier ones.
+    /// Makes these nodes win exact depth ties against all other nodes. Among them, later ones win against earlier ones.
     pub(crate) fn set_tie_order(&mut self, keys: impl IntoIterator<Item = Key>) {
         for key in keys {
             self[key].tie_rank = unique();
         }
     }
 
-    /// Fails unless so many more nodes are within the limit.
+    /// Fails if adding `count` nodes would exceed `MAX_NODES`.
     pub(crate) fn require_room(&self, count: usize) -> Result<()> {
         ensure!(
             self.len() + count <= MAX_NODES,
@@ -302,7 +302,7 @@ impl Tree {
         Ok(self.insert(branch, position))
     }
 
-    /// A copy of a branch, under new keys and not yet placed.
+    /// Copies a branch under new keys. The copy is not in the tree yet, and has no items.
     pub(crate) fn copy(&self, top: Key) -> Branch {
         let keys = self.branch(top);
         let new_keys: FxHashMap<Key, Key> = keys.iter().map(|&key| (key, unique())).collect();
@@ -321,7 +321,7 @@ impl Tree {
             }
             if let Some(edits) = &mut node.entry.atom_edits {
                 for atom in edits.nodes_mut() {
-                    // An atom that was removed stays so in the copy, even if the original's is restored.
+                    // A removed atom stays removed in the copy, even if it is later restored in the original.
                     *atom = new_keys.get(atom).copied().unwrap_or_else(unique);
                 }
             }

@@ -1,26 +1,26 @@
-//! How much a scene holds.
+//! Counting a scene's objects and primitives.
 
 use crate::scene::{Scene, Topology};
 
-/// What a scene holds, hidden or not. A shape counts once for each node or instance that shows it, and without what
-/// was left out as degenerate.
+/// The counts of a scene's objects and primitives, including hidden ones. A shape counts once for each node or instance
+/// that shows it. Primitives that were left out as degenerate are not counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// The nodes and instances that have a shape. A molecule is one.
+    /// The number of nodes and instances that have a shape. A molecule counts as one.
     pub objects: u64,
-    /// Of meshes and boxes.
+    /// The number of triangles in meshes and boxes.
     pub triangles: u64,
-    /// Exact spheres and atoms.
+    /// The number of analytic spheres, including atoms.
     pub spheres: u64,
-    /// Of lines.
+    /// The number of line segments.
     pub segments: u64,
-    /// Of clouds.
+    /// The number of points in point clouds.
     pub points: u64,
 }
 
 impl Scene {
-    /// Counts its objects and their primitives.
+    /// Counts the scene's objects and their primitives.
     pub fn census(&self) -> Census {
         let mut census = Census::default();
         for key in self.tree.keys() {

@@ -1,4 +1,4 @@
-//! Bringing measurements to where their objects stand now.
+//! Updating measurements after their objects have moved.
 
 use glam::DAffine3;
 
@@ -6,7 +6,8 @@ use crate::geometry::uniform_scale;
 use crate::scene::{Mark, Note, Scene};
 
 impl Mark {
-    /// The same mark where its object stands now. `None` if that has left the scene.
+    /// Returns this mark moved along with its object, to the object's current transform. Returns `None` if the object
+    /// is no longer in the scene.
     pub fn followed(&self, scene: &Scene) -> Option<Self> {
         let now = scene.world_from_local(self.object)?;
         if now == self.world_from_local {
@@ -14,7 +15,7 @@ impl Mark {
         }
         let mut new_from_old = now * self.world_from_local.inverse();
         if now.matrix3 == self.world_from_local.matrix3 {
-            // Exact, and also right for a flattened node, which has no inverse.
+            // A pure translation is exact this way. It also works for a flattened node, whose transform has no inverse.
             new_from_old = DAffine3::from_translation(now.translation - self.world_from_local.translation);
         }
         new_from_old.is_finite().then(|| Self {
@@ -31,7 +32,8 @@ impl Mark {
 }
 
 impl Note {
-    /// `None` while one of its objects is gone. An undo may bring that back.
+    /// The measurement's marks, moved to their objects' current transforms. Returns `None` while one of the objects is
+    /// not in the scene, though an undo may bring it back.
     pub fn followed(&self, scene: &Scene) -> Option<Vec<Mark>> {
         self.marks.iter().map(|mark| mark.followed(scene)).collect()
     }

@@ -1,6 +1,6 @@
 //! Asking a scene about its objects: their relatives, names, transforms, flags and sizes.
 //!
-//! An atom that is still in its set has no node, so each answer has a case for it.
+//! An atom that has not been detached from its set has no node, so each method handles that case separately.
 
 use glam::DAffine3;
 
@@ -48,17 +48,17 @@ impl Scene {
         self.contains(atom).then_some(atom)
     }
 
-    /// How many atoms a node's file gave it, removed ones included; `None` unless it is a molecule.
+    /// How many atoms a molecule has, including removed ones. `None` if the node is not a molecule.
     pub(crate) fn atom_count(&self, molecule: ObjectId) -> Option<u32> {
         Some(self.tree[self.tree.key_of(molecule)?].atom_set()?.primitives.len())
     }
 
-    /// An atom in its molecule's space, if it is still in its set.
+    /// An atom's sphere in its molecule's local space, or `None` if the object is not an atom that is still in its set.
     pub(crate) fn attached_atom(&self, object: ObjectId) -> Option<Sphere> {
         self.tree.get(object.key)?.attached_atom(object.atom?)
     }
 
-    /// The node above an object.
+    /// An object's parent node. The parent of an atom is its molecule.
     pub fn parent(&self, object: ObjectId) -> Option<ObjectId> {
         self.tree.get(object.key)?;
         let key = if object.atom.is_some() {
@@ -69,7 +69,7 @@ impl Scene {
         Some(self.tree.object_of(key))
     }
 
-    /// The nodes above an object, upwards.
+    /// An object's ancestors, from its parent up to the root.
     pub fn ancestors(&self, object: ObjectId) -> impl Iterator<Item = ObjectId> + '_ {
         std::iter::successors(self.parent(object), |&below| self.parent(below))
     }
@@ -79,7 +79,7 @@ impl Scene {
         self.tree.get(object.key)?.node.name.as_deref()
     }
 
-    /// What a person would call an object. See [`Description::label`].
+    /// A name for an object, to show to people. See [`Description::label`].
     pub fn label(&self, object: ObjectId) -> Option<String> {
         names::label(&self.tree, object)
     }
@@ -93,8 +93,9 @@ impl Scene {
         }
     }
 
-    /// What its file says of one point of a cloud, by column: a scan's `intensity`, a table's other cells.
-    /// `point` is a hit's [`primitive`](crate::Hit::primitive). Colours are not among them.
+    /// The values that a cloud's file has for one point, with their column names: for example a scan's `intensity`, or
+    /// the other cells of a table's row. Colours are not included. `point` is a hit's
+    /// [`primitive`](crate::Hit::primitive).
     pub fn point_values(&self, cloud: ObjectId, point: u32) -> Vec<(&str, PointValue<'_>)> {
         let mut values = Vec::new();
         for column in self.columns(cloud) {
@@ -105,7 +106,7 @@ impl Scene {
         values
     }
 
-    /// A cloud's columns of values; none for anything else.
+    /// A point cloud's columns of values. Empty for any other object.
     pub(crate) fn columns(&self, cloud: ObjectId) -> &[Column] {
         let is_in_model = self
             .tree
@@ -117,7 +118,7 @@ impl Scene {
         }
     }
 
-    /// An object's own transform.
+    /// An object's local transform, relative to its parent.
     pub fn parent_from_local(&self, object: ObjectId) -> Option<DAffine3> {
         match self.tree.key_of(object) {
             Some(key) => Some(self.tree[key].parent_from_local()),
@@ -125,7 +126,7 @@ impl Scene {
         }
     }
 
-    /// How the user changed that.
+    /// The user's override of an object's local transform.
     pub(crate) fn transform_override(&self, object: ObjectId) -> TransformOverride {
         self.tree
             .key_of(object)
@@ -133,7 +134,7 @@ impl Scene {
             .unwrap_or_default()
     }
 
-    /// An object's transform together with its ancestors'.
+    /// An object's world transform: its local transform combined with its ancestors'.
     pub fn world_from_local(&self, object: ObjectId) -> Option<DAffine3> {
         Some(self.world_from_parent(object) * self.parent_from_local(object)?)
     }
@@ -152,7 +153,7 @@ impl Scene {
         Ok(world_from_parent.inverse())
     }
 
-    /// An object's own flags.
+    /// An object's own flags, without the effect of its ancestors'.
     pub fn flags(&self, object: ObjectId) -> Option<Flags> {
         if let Some(key) = self.tree.key_of(object) {
             return Some(self.tree[key].flags());
@@ -168,7 +169,7 @@ impl Scene {
         })
     }
 
-    /// An object's flags together with its ancestors'.
+    /// An object's flags combined with its ancestors'.
     pub(crate) fn effective_flags(&self, object: ObjectId) -> Option<Flags> {
         match self.tree.key_of(object) {
             Some(key) => Some(self.tree[key].placed.flags),
@@ -176,7 +177,7 @@ impl Scene {
         }
     }
 
-    /// The first of an object and its descendants that is locked, hidden or not.
+    /// The first locked object among `object` and its descendants, including hidden ones.
     pub(crate) fn first_locked(&self, object: ObjectId) -> Option<ObjectId> {
         if self.effective_flags(object)?.locked {
             return Some(object);
@@ -207,14 +208,14 @@ impl Scene {
             .filter_map(|&id| self.world().get(id))
     }
 
-    /// The same with its caps.
+    /// The visible items of one node's own shape, followed by the node's caps.
     pub(crate) fn items_with_caps(&self, key: Key) -> impl Iterator<Item = &Item> {
         let caps = self.tree[key].placed.caps.iter().filter_map(|&id| self.world().get(id));
         self.own_items(key).chain(caps)
     }
 
-    /// The smallest world box that holds the visible parts of these objects and their descendants.
-    /// It reads every primitive.
+    /// The tightest world-space bounding box of the visible parts of these objects and their descendants. This reads
+    /// every one of their primitives.
     pub fn bounds_of(&self, objects: impl IntoIterator<Item = ObjectId>) -> Bounds {
         let mut bounds = Bounds::EMPTY;
         for object in objects {

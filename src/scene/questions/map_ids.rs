@@ -1,7 +1,7 @@
 //! The number that each object has in a map of ids.
 //!
-//! A node may have an id of its own, which all under it share unless they have theirs. The other shapes and atoms are
-//! numbered through the tree, from above the greatest such id.
+//! The user may give a node a fixed id. Its descendants share that id, unless they have their own. All other shapes and
+//! atoms are numbered automatically in tree order, starting above the greatest fixed id.
 
 use rustc_hash::FxHashMap;
 
@@ -10,19 +10,19 @@ use crate::scene::{Key, ObjectId, Origin, Scene};
 #[derive(Debug, Clone, Copy)]
 enum Numbering {
     Own(u32),
-    /// The number of its shape, or of its first atom.
+    /// The automatic id of the node's shape, or of its first atom.
     From(u32),
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct MapIds {
-    /// Of each node with a shape.
+    /// How each node with a shape is numbered.
     nodes: FxHashMap<Key, Numbering>,
-    /// Those of atoms that have their own.
+    /// The ids of detached atoms that have a fixed id.
     atoms: FxHashMap<ObjectId, u32>,
-    /// The first object with each own id.
+    /// For each fixed id, the first object that has it.
     owners: FxHashMap<u32, ObjectId>,
-    /// The other nodes, each with its first number, in order.
+    /// The automatically numbered nodes, sorted by their first id.
     numbered: Vec<Numbered>,
 }
 

@@ -5,7 +5,7 @@
 //! | `inspect` | An object's relatives, names, transforms, flags and bounds |
 //! | `census`, `shape_data` | How much the scene holds, and a copy of an object's geometry |
 //! | `map_ids` | The number of each object in an id map |
-//! | `follow` | Bringing a measurement to where its objects are now |
+//! | `follow` | Updating a measurement after its objects have moved |
 
 pub(super) mod census;
 mod follow;

@@ -4,12 +4,14 @@ use glam::{DVec3, Vec2, Vec3};
 
 use crate::scene::{ObjectId, Primitives, Scene, Topology};
 
-/// A copy of a node's geometry in its own space, as it is posed now. A list for each vertex is empty if the shape has
-/// none, and is filled up with zeros or white where only some of its parts have one.
+/// A copy of a node's geometry in its local space, in its current pose.
+///
+/// A vertex attribute's list is empty if the shape lacks that attribute. If only some of the shape's parts have it, the
+/// others are padded with zeros, or with white for colours.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ShapeData {
-    /// The vertices.
+    /// The vertex positions.
     pub positions: Vec<DVec3>,
     /// For each vertex, its shading normal.
     pub normals: Vec<Vec3>,
@@ -17,16 +19,17 @@ pub struct ShapeData {
     pub uvs: Vec<Vec2>,
     /// For each vertex, its colour in sRGB.
     pub colors: Vec<[u8; 3]>,
-    /// For each vertex, the radius of the sphere about it.
+    /// For each vertex, the radius of the sphere centred on it.
     pub radii: Vec<f64>,
-    /// The vertices of each triangle. A hit's [`primitive`](crate::Hit::primitive) is an index into it.
+    /// The vertex indices of each triangle. A hit's [`primitive`](crate::Hit::primitive) is an index into this list.
     pub triangles: Vec<[u32; 3]>,
-    /// The same for segments and points, of which a point has its vertex twice.
+    /// The vertex indices of each line segment and point. A point lists its vertex twice. For a hit on a line or point,
+    /// `primitive` is an index into this list.
     pub segments: Vec<[u32; 2]>,
 }
 
 impl Scene {
-    /// The geometry of an object's own shape, or `None` if it has none. That of an atom is its one sphere.
+    /// The geometry of an object's own shape, or `None` if it has no shape. For an atom, this is its single sphere.
     pub fn shape_data(&self, object: ObjectId) -> Option<ShapeData> {
         if let Some(atom) = self.attached_atom(object) {
             return Some(ShapeData {
@@ -89,7 +92,7 @@ fn fill_up<T: Copy>(all: &mut Vec<T>, count: usize, filler: T) {
     }
 }
 
-/// Puts each primitive at its number, if the file gave it one, and else at the end.
+/// Adds primitives to `all`. Each goes at the index that `numbers` gives it or, if it has none there, at the end.
 fn append_numbered<const N: usize>(all: &mut Vec<[u32; N]>, more: Vec<[u32; N]>, first_vertex: u32, numbers: &[u32]) {
     for (index, corners) in more.into_iter().enumerate() {
         let number = numbers.get(index).map_or(all.len(), |&number| number as usize);

@@ -1,7 +1,8 @@
-//! Shapes that a model file flattens on one axis, as it does to make a decal of a box.
+//! Shapes that a model file scales to zero on one axis, for example to turn a box into a decal.
 //!
-//! Such a transform M has no inverse, which picking needs. But M = M′ P, where P projects along the axis that M
-//! loses, and M′ is M with that axis put back at right angles. So the shape is projected once, and placed by M′.
+//! Picking needs the inverse of a shape's transform, and such a transform M has none. But M = M′ P, where P projects
+//! along the axis that M collapses, and M′ is M with that axis restored at right angles to the others. So the shape's
+//! vertices are projected by P once, and the result is placed by the invertible M′.
 
 use std::sync::Arc;
 
@@ -10,25 +11,25 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::primitives::{Positions, Primitives, Vertices};
 use super::shape::{Part, Shape};
 
-/// Below this share of the greatest, an area or a difference of directions is rounding.
+/// The relative size below which an area, or a difference between two directions, counts as rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
 
-/// A flattening transform, taken apart.
+/// A transform that collapses one axis, split into a projection along that axis and an invertible transform.
 pub(crate) struct Flattening {
-    /// The unit direction in the node's own space that is lost.
+    /// The direction that the transform collapses, as a unit vector in the node's local space.
     axis: DVec3,
     pub world_from_flat: DAffine3,
 }
 
 impl Flattening {
-    /// For a transform that has no inverse. `None` if it leaves only a line or a point.
+    /// Splits a singular transform. Returns `None` if it collapses the shape to a line or a point.
     pub fn of(world_from_local: DAffine3) -> Option<Self> {
         let matrix = world_from_local.matrix3;
         let normal = largest_cross_product(matrix)?;
         let axis = largest_cross_product(matrix.transpose())?.normalize();
         let thickness = normal / normal.length().sqrt();
         let restored = DMat3::from_cols(thickness * axis.x, thickness * axis.y, thickness * axis.z);
-        // Of the two ways to put the axis back, the one that does not mirror.
+        // The axis can be restored with either sign. Choose the sign that does not mirror the shape.
         let matrix3 = if (matrix + restored).determinant() > 0.0 {
             matrix + restored
         } else {
@@ -55,7 +56,7 @@ fn largest_cross_product(matrix: DMat3) -> Option<DVec3> {
     (largest.length() > NEGLIGIBLE * square_size).then_some(largest)
 }
 
-/// A shape's projection, kept so that a drag does not make it again.
+/// A shape projected along its collapsed axis. The result is cached so that a drag does not project it again.
 #[derive(Debug, Clone)]
 pub(crate) struct FlatShape {
     source: Arc<[Part]>,
@@ -64,7 +65,7 @@ pub(crate) struct FlatShape {
 }
 
 impl FlatShape {
-    /// `None` if there is no memory for it.
+    /// Projects the shape. Returns `None` if there is not enough memory.
     pub fn new(shape: &Shape, flattening: &Flattening) -> Option<Self> {
         let parts = shape.parts.iter().map(|part| projected(part, flattening.axis));
         Some(Self {

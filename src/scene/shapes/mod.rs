@@ -1,4 +1,4 @@
-//! Geometry and its look, shared between nodes.
+//! Geometry and materials, shared between nodes.
 //!
 //! | File | Job |
 //! | --- | --- |
@@ -6,7 +6,7 @@
 //! | `primitives`, `slot_copy` | A set of triangles, spheres, segments or points, with its BVH |
 //! | `material` | Colours, alpha and textures |
 //! | `mask` | Which atoms or points of a set are left out |
-//! | `flat_shape`, `role` | Shapes that a model flattens on one axis, and meshes that only steer a slicer |
+//! | `flat_shape`, `role` | Shapes that a model scales to zero on one axis, and a slicer's helper meshes |
 
 pub(super) mod flat_shape;
 pub(super) mod mask;

@@ -1,7 +1,7 @@
-//! An immutable set of primitives of one kind, with its hierarchy: a mesh, a polyline, points or spheres.
+//! An immutable set of primitives of one kind, with its BVH: a mesh, a polyline, points or spheres.
 //!
-//! Making one checks the input, sets aside what can't be drawn, and sorts the rest into the hierarchy's slots. From
-//! then on the GPU and the ray cast both name a primitive by its slot.
+//! Building a set checks the input, sets aside the primitives that can't be drawn, and sorts the rest into the BVH's
+//! slots. From then on the GPU and the ray cast both identify a primitive by its slot.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -16,16 +16,17 @@ use crate::scene::require_memory;
 /// The most vertices or primitives in one set.
 pub(crate) const MAX_PRIMITIVES: usize = 500_000_000;
 
-/// How many primitives share a leaf of the hierarchy.
+/// How many primitives share a leaf of the BVH.
 const LEAF_SIZE: u32 = 4;
 
 /// Work on fewer primitives than this stays on one thread.
 const SERIAL_PRIMITIVES: usize = 8192;
 
-/// About so many primitives are enough to find a centre for the hierarchy.
+/// Roughly how many primitives are sampled to choose the BVH's centre.
 const CENTER_SAMPLES: usize = 256;
 
-/// The most that making a set allocates for each primitive: its slot, its record while it is sorted, and its boxes.
+/// The most bytes that building a set allocates per primitive: its slot, its sort record, and its share of the BVH
+/// boxes.
 const BYTES_TO_BUILD: usize = 4 + 16 + 8;
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -38,7 +39,8 @@ pub(crate) enum Positions {
     Stepped(Box<Stepped>),
 }
 
-/// Whole steps from an origin, as a laser scan has them, in half the memory of f64.
+/// Positions as integer multiples of `step` from `origin`, as a laser scan stores them. They take half the memory of
+/// f64.
 #[derive(Debug, Clone)]
 pub(crate) struct Stepped {
     pub steps: Vec<IVec3>,
@@ -69,18 +71,18 @@ impl Positions {
     }
 }
 
-/// Vertices. An attribute is either empty or as long as the positions.
+/// Vertex positions and attributes. Each attribute is either empty or has one entry per position.
 #[derive(Debug, Clone)]
 pub(crate) struct Vertices {
     pub positions: Positions,
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
-    /// sRGB, with linear alpha.
+    /// Vertex colours in sRGB, with linear alpha.
     pub colors: Vec<[u8; 4]>,
 }
 
 impl Vertices {
-    /// Those with these indices.
+    /// Copies the vertices at these indices.
     pub fn subset(&self, indices: &[u32]) -> Self {
         fn take<T: Copy>(all: &[T], indices: &[u32]) -> Vec<T> {
             indices
@@ -121,13 +123,13 @@ impl From<Vec<DVec3>> for Vertices {
     }
 }
 
-/// What the vertices make.
+/// The kind of primitive that the vertices form, with its indices or radii.
 #[derive(Debug, Clone)]
 pub(crate) enum Topology {
     Triangles(Vec<[u32; 3]>),
     Segments(Vec<[u32; 2]>),
     Points,
-    /// One radius a vertex.
+    /// One radius per vertex.
     Spheres(Vec<f64>),
 }
 
@@ -153,7 +155,7 @@ impl Topology {
         }
     }
 
-    /// What to call a shape of these primitives that has no other name.
+    /// The default name for an unnamed shape of these primitives.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Triangles(_) => "mesh",
@@ -164,28 +166,31 @@ impl Topology {
     }
 }
 
-/// A primitive's place in its set's hierarchy, and on the GPU.
+/// A primitive's position in its set's BVH order, which is also its position on the GPU.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Slot(pub u32);
 
-/// A primitive has an *index*, its place in the source, and a *slot*, its place in the hierarchy and on the GPU.
-/// Degenerate and non-finite ones keep their index, and take slots past the hierarchy's end.
+/// A set of primitives of one kind, with its BVH.
+///
+/// A primitive has an *index*, which is its position in the source, and a *slot*, which is its position in the BVH and
+/// on the GPU. Degenerate and non-finite primitives keep their index, and take slots past the end of the BVH.
 #[derive(Debug)]
 pub(crate) struct Primitives {
-    /// Unique in the process.
+    /// An id for this set that is unique in the process.
     pub id: u64,
     pub vertices: Vertices,
     /// Triangles are kept in slot order, since every pick reads them. The other kinds stay in source order.
     pub topology: Topology,
     pub index_of_slot: Vec<u32>,
-    /// By index, each one's number within its object. Empty unless the file mixes them with another set's.
+    /// Each primitive's number within its object, by index. Empty if the numbers simply follow the indices. They don't
+    /// where, for example, a file interleaves these primitives with another set's.
     pub numbers: Vec<u32>,
-    /// How many are in the hierarchy, and so are drawn.
+    /// How many primitives are in the BVH, and so are drawn.
     pub slots: u32,
-    /// Whether some were left out for a coordinate that is finite, but beyond the limit.
+    /// Whether a primitive was left out because a coordinate is finite, but beyond the coordinate limit.
     pub exceeds_limit: bool,
     pub bvh: Bvh,
-    /// By slot, or else empty.
+    /// A large mesh's triangles with their positions inline, by slot, for faster picks. Empty if there is no such copy.
     copies: Vec<CopiedTriangle>,
 }
 
@@ -231,7 +236,7 @@ impl Primitives {
         })
     }
 
-    /// A copy under an id of its own, whose colours may then be changed.
+    /// Copies the set under a new id, so that the copy's vertex attributes, such as colours, may be changed.
     pub fn copied(&self) -> Self {
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -260,7 +265,7 @@ impl Primitives {
         fetch(&self.vertices.positions, &self.topology, at)
     }
 
-    /// A sphere by its place in the source; `None` if these are no spheres, or there is no such one.
+    /// The sphere at a source index. `None` if this is not a set of spheres, or the index is out of range.
     pub fn sphere(&self, index: u32) -> Option<Sphere> {
         let Topology::Spheres(radii) = &self.topology else {
             return None;
@@ -272,7 +277,7 @@ impl Primitives {
         })
     }
 
-    /// A primitive's place in the source.
+    /// The source index of the primitive in a slot.
     #[inline(always)]
     pub fn index(&self, slot: Slot) -> u32 {
         match self.copies.get(slot.0 as usize) {
@@ -281,7 +286,7 @@ impl Primitives {
         }
     }
 
-    /// The slots of all that are drawn.
+    /// The slots of all the primitives that are drawn.
     pub fn all_slots(&self) -> impl Iterator<Item = Slot> + use<> {
         (0..self.slots).map(Slot)
     }
@@ -308,7 +313,7 @@ impl Primitives {
         self.class() == Class::Wide
     }
 
-    /// The vertices of a primitive; the last is repeated if it has fewer than three.
+    /// The vertex indices of a primitive. If it has fewer than three, the last is repeated.
     #[inline]
     pub fn corners(&self, slot: Slot) -> [u32; 3] {
         match &self.topology {
@@ -321,7 +326,7 @@ impl Primitives {
         }
     }
 
-    /// The texture coordinates at a place on a primitive, if the vertices have any.
+    /// The texture coordinates at barycentric `weights` on a primitive, or `None` if the vertices have no UVs.
     #[inline]
     pub fn uv(&self, slot: Slot, weights: DVec3) -> Option<DVec2> {
         let uvs = &self.vertices.uvs;
@@ -345,7 +350,7 @@ impl Primitives {
     }
 }
 
-/// Primitives in source order, while a set is made of them.
+/// The input primitives in source order, used while a set is being built.
 struct Source<'a> {
     vertices: &'a Vertices,
     topology: &'a Topology,
@@ -392,7 +397,7 @@ impl Source<'_> {
         Ok(())
     }
 
-    /// The primitives that can't be drawn, in ascending order.
+    /// The indices of the primitives that can't be drawn, in ascending order.
     fn unsound_indices(&self) -> Vec<u32> {
         (0..self.count() as u32)
             .into_par_iter()
@@ -401,14 +406,14 @@ impl Source<'_> {
             .collect()
     }
 
-    /// Whether a primitive has a coordinate that is finite, but beyond the limit.
+    /// Whether a primitive has a coordinate that is finite, but beyond the coordinate limit.
     fn exceeds_limit(&self, index: u32) -> bool {
         let bounds = self.get(index).bounds();
         let is_too_far = |corner: DVec3| corner.is_finite() && !in_range(corner);
         is_too_far(bounds.min) || is_too_far(bounds.max)
     }
 
-    /// Puts the indices into slot order, and builds the hierarchy over them.
+    /// Sorts the indices into slot order, and builds the BVH over them.
     fn sort_into_hierarchy(&self, indices: &mut [u32]) -> Bvh {
         Bvh::sort(indices, LEAF_SIZE, |index| {
             let bounds = self.get(index).bounds();
@@ -431,7 +436,7 @@ impl Source<'_> {
     }
 }
 
-/// The primitive that a topology has at a place in its own order.
+/// The primitive at position `at` in the topology's own order, which may be source order or slot order.
 #[inline(always)]
 fn fetch(positions: &Positions, topology: &Topology, at: u32) -> Primitive {
     match topology {

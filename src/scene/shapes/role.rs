@@ -1,4 +1,5 @@
-//! The meshes of a slicer's project that are no material. They are drawn see-through, and exports leave them out.
+//! The helper meshes of a 3D printing slicer's project, such as modifiers and support blockers, which are not part of
+//! the printed object. They are drawn transparent, and exports leave them out.
 
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use glam::Vec4;
 use super::material::{Alpha, Material};
 use super::shape::{Part, Shape};
 
-/// What a mesh does in a slicer, in place of being printed.
+/// The purpose of a slicer's helper mesh, which is not part of the printed object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Negative,
@@ -30,7 +31,7 @@ impl Role {
         }
     }
 
-    /// A shape's geometry in this role's see-through colour.
+    /// Returns the shape with its materials replaced by this role's transparent colour.
     pub fn paint(self, shape: &Shape) -> Shape {
         const OPACITY: f32 = 0.35;
         let [red, green, blue] = match self {

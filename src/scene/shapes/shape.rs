@@ -1,7 +1,7 @@
 //! Shapes: what a node shows.
 //!
-//! A shape is a list of parts, each a set of primitives with one material. Those that are made here have one part, and
-//! a model file's mesh may have many.
+//! A shape is a list of parts, each a set of primitives with one material. The constructors here make shapes of one
+//! part. A model file's mesh may have many.
 
 use std::sync::Arc;
 
@@ -32,10 +32,10 @@ pub(crate) struct Part {
     pub material: Arc<Material>,
 }
 
-/// What is known of a shape beyond its primitives. A scene file saves a lone sphere or a box by its size.
+/// What kind of shape the primitives form. This lets a scene file save a single sphere or a box as just its size.
 #[derive(Debug, Clone)]
 pub(crate) enum Form {
-    /// Nothing more: a mesh, lines or points.
+    /// A mesh, lines or points, with no further information.
     Plain,
     Sphere(f64),
     Box(DVec3),
@@ -43,16 +43,16 @@ pub(crate) enum Form {
     Atoms(Arc<AtomNames>),
 }
 
-/// What a molecule's atoms are called. Any list may be empty.
+/// The names of a molecule's atoms, residues and chains. Any list may be empty.
 #[derive(Debug, Default)]
 pub(crate) struct AtomNames {
-    /// Such as "A GLN 27".
+    /// The name of each residue, such as "A GLN 27".
     pub residues: Vec<String>,
     pub chains: Vec<String>,
-    /// For each residue, its place in `chains`.
+    /// For each residue, its chain's index in `chains`.
     pub residue_chains: Vec<u32>,
     pub names: Vec<String>,
-    /// For each atom, its place in `residues` and in `names`.
+    /// For each atom, its indices in `residues` and in `names`.
     pub atoms: Vec<[u32; 2]>,
 }
 
@@ -62,7 +62,7 @@ impl AtomNames {
         ((residue as usize) < self.residues.len()).then_some(residue)
     }
 
-    /// A residue's atoms follow each other.
+    /// The atoms of a residue. They are a range, because atoms are stored in order of their residue.
     pub fn atoms_of(&self, residue: u32) -> std::ops::Range<u32> {
         let first_of = |wanted: u32| self.atoms.partition_point(|&[residue, _]| residue < wanted) as u32;
         first_of(residue)..first_of(residue + 1)
@@ -76,7 +76,7 @@ impl AtomNames {
         self.residue_chains.get(self.residue_of(atom)? as usize).copied()
     }
 
-    /// Such as "A GLN 27 CA", or for an atom with no residue, its name and number.
+    /// An atom's label, such as "A GLN 27 CA". An atom with no residue is labelled with its name and number.
     pub fn label(&self, atom: u32) -> String {
         let [residue, name] = self.atoms.get(atom as usize).copied().unwrap_or([u32::MAX; 2]);
         let name = self.names.get(name as usize).map_or("atom", String::as_str);
@@ -107,7 +107,7 @@ impl Shape {
         })
     }
 
-    /// What to call it if it has no other name.
+    /// The default name for this shape, for a node that has no other name.
     pub(crate) fn generic_name(&self) -> &'static str {
         match self.kind {
             Form::Sphere(_) => "sphere",
@@ -119,7 +119,7 @@ impl Shape {
         }
     }
 
-    /// An exact sphere about the origin, which stays exact under any transform.
+    /// An analytic sphere centred on the origin. It is not tessellated, and stays exact under any transform.
     ///
     /// # Errors
     /// Unless the radius is above 0 and finite.
@@ -136,7 +136,7 @@ impl Shape {
         )
     }
 
-    /// A box about the origin, with these side lengths.
+    /// A box centred on the origin, with these side lengths.
     ///
     /// # Errors
     /// Unless every side is above 0 and finite.
@@ -160,7 +160,7 @@ impl Shape {
         )
     }
 
-    /// A triangle mesh, shaded in facets. Degenerate and non-finite triangles keep their numbers but are left out.
+    /// A flat-shaded triangle mesh. Degenerate and non-finite triangles are left out, without renumbering the others.
     ///
     /// # Errors
     /// If an index is out of range.
@@ -172,7 +172,7 @@ impl Shape {
         Self::smooth_mesh(positions, no_normals, triangles)
     }
 
-    /// A triangle mesh with one shading normal a position.
+    /// A triangle mesh with one shading normal per position.
     ///
     /// # Errors
     /// If an index is out of range, or the two lists differ in length.
@@ -193,7 +193,7 @@ impl Shape {
         )
     }
 
-    /// A triangle mesh that keeps its positions in f32, in half the memory.
+    /// A triangle mesh that stores its positions as f32, in half the memory of f64.
     ///
     /// # Errors
     /// If an index is out of range.
@@ -210,8 +210,8 @@ impl Shape {
         )
     }
 
-    /// Exact spheres, of which each is an object of its own, as a molecule's [atoms](crate::Scene::atom) are. Those with
-    /// no size keep their numbers but are left out.
+    /// Analytic spheres, each of which is a separate object, as a molecule's [atoms](crate::Scene::atom) are. Spheres
+    /// with no size are left out, without renumbering the others.
     ///
     /// # Errors
     /// If the two lists differ in length.
@@ -259,37 +259,38 @@ impl Shape {
         )
     }
 
-    /// The same with an sRGB colour for each vertex, point or sphere.
+    /// Returns this shape with an sRGB colour for each vertex, point or sphere.
     ///
     /// # Errors
-    /// Unless there is one for each.
+    /// If there is not exactly one colour for each, or the shape is a single sphere, which takes its node's colour.
     pub fn with_colors(self, colors: impl IntoIterator<Item = [u8; 3]>) -> Result<Self> {
         let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, u8::MAX];
         let colors: Vec<_> = colors.into_iter().map(opaque).collect();
         self.with_attribute(colors.len(), |vertices| vertices.colors = colors)
     }
 
-    /// The same with texture coordinates for each vertex, which a [hit](crate::Hit::uv) then has.
+    /// Returns this shape with texture coordinates for each vertex. A [hit](crate::Hit::uv) on it then reports its UV.
     ///
     /// # Errors
-    /// Unless it is made of triangles, and there is one for each vertex.
+    /// If the shape is not made of triangles, or there is not exactly one UV for each vertex.
     pub fn with_uvs(self, uvs: impl IntoIterator<Item = impl Into<Vec2>>) -> Result<Self> {
         ensure!(self.parts[0].primitives.are_triangles(), "only triangles have UVs");
         let uvs: Vec<_> = uvs.into_iter().map(Into::into).collect();
         self.with_attribute(uvs.len(), |vertices| vertices.uvs = uvs)
     }
 
-    /// The same with a shading normal for each vertex.
+    /// Returns this shape with a shading normal for each vertex.
     ///
     /// # Errors
-    /// As [`with_uvs`](Self::with_uvs).
+    /// If the shape is not made of triangles, or there is not exactly one normal for each vertex.
     pub fn with_normals(self, normals: impl IntoIterator<Item = impl Into<Vec3>>) -> Result<Self> {
         ensure!(self.parts[0].primitives.are_triangles(), "only triangles have normals");
         let normals: Vec<_> = normals.into_iter().map(Into::into).collect();
         self.with_attribute(normals.len(), |vertices| vertices.normals = normals)
     }
 
-    /// For a shape that was made here, and so has one part.
+    /// Copies the shape, and lets `set` store a vertex attribute of `count` values. The shape must have only one part,
+    /// as those from this file's constructors do.
     fn with_attribute(self, count: usize, set: impl FnOnce(&mut Vertices)) -> Result<Self> {
         let part = &self.parts[0];
         let vertex_count = part.primitives.vertices.positions.len();
@@ -327,7 +328,7 @@ impl Shape {
     }
 }
 
-/// A corner of the unit cube about the origin. Bits 0, 1 and 2 of its number choose the high side in X, Y and Z.
+/// A corner of the unit cube centred on the origin. Bits 0, 1 and 2 of `number` choose the positive side in X, Y and Z.
 fn cuboid_corner(number: u32) -> DVec3 {
     let bit = |place: u32| f64::from((number >> place) & 1);
     DVec3::new(bit(0), bit(1), bit(2)) - 0.5

@@ -1,22 +1,23 @@
-//! A second copy of a large mesh's triangles, each whole and in slot order.
+//! A second copy of a large mesh's triangles, in slot order, with each triangle's positions and index stored together.
 //!
-//! A pick there spends its time waiting for memory: for the indices, then the vertices that they name, and then the
-//! triangle's number. With this copy it waits once. It costs 40 bytes a triangle.
+//! A pick in a large mesh spends its time on cache misses: for the vertex indices, then for the vertices, and then for
+//! the triangle's source index. With this copy there is one miss. It costs 40 bytes per triangle.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-/// A smaller mesh stays in the cache anyway, and in a larger one a microsecond is not worth the memory.
+/// The triangle counts for which the copy is made. A smaller mesh stays in the CPU cache anyway. For a larger one,
+/// saving a microsecond is not worth the memory.
 const WORTHWHILE: std::ops::Range<usize> = 1 << 18..1 << 22;
 
 #[derive(Debug, Clone)]
 pub(super) struct CopiedTriangle {
     pub corners: [Vec3; 3],
-    /// Its place in the source.
+    /// The triangle's index in the source.
     pub index: u32,
 }
 
-/// Empty if the copy is not worth while. The triangles are in slot order already.
+/// Copies `triangles`, which must be in slot order. Returns an empty list if their count is outside `WORTHWHILE`.
 pub(super) fn copy_triangles(positions: &[Vec3], triangles: &[[u32; 3]], index_of_slot: &[u32]) -> Vec<CopiedTriangle> {
     if !WORTHWHILE.contains(&triangles.len()) {
         return Vec::new();

@@ -1,7 +1,7 @@
-//! The cuts through spheres, as polygons with their corners on the true outline.
+//! Caps for spheres. Each cut is a disc, approximated by a polygon whose corners lie on the true outline.
 //!
-//! Atoms overlap. Each keeps the part of its disc on its own side of the lines through the crossings of two outlines,
-//! which is its cell of the power diagram, so no two caps lie on each other.
+//! Atoms overlap, so their discs do too. Two overlapping discs are split along the line through the two points where
+//! their outlines cross. Each disc thus keeps only its cell of the power diagram, and no two caps overlap.
 
 use std::f64::consts::TAU;
 
@@ -11,10 +11,11 @@ use super::{Piece, Sheet};
 use crate::geometry::Primitive;
 use crate::scene::{Item, Slot};
 
-/// The corners of a lone sphere's cut, whose sides then lie within 8e-5 radii of the circle, and of an atom's.
+/// The number of polygon corners for a single sphere's cut, which keeps the sides within 8e-5 radii of the true circle.
+/// An atom's cut has `ATOM_CORNERS`.
 const CORNERS: u32 = 256;
 const ATOM_CORNERS: u32 = 48;
-/// A disc gives way to at most so many others.
+/// The most overlapping discs that one disc is clipped against.
 const MAX_NEIGHBOURS: usize = 32;
 
 /// An ellipse: its centre, and the vectors from there to two points a quarter turn apart.
@@ -80,7 +81,7 @@ fn disc(item: &Item, slot: Slot, sheet: &Sheet) -> Option<Disc> {
     })
 }
 
-/// The part of a convex polygon that lies deeper in one disc than in the other.
+/// Clips a convex polygon to the side of `own` in the power diagram of the two discs.
 fn own_side(polygon: &[DVec2], own: &Disc, other: &Disc) -> Vec<DVec2> {
     let power = |point: DVec2, disc: &Disc| point.distance_squared(disc.center) - disc.radius().powi(2);
     let lead = |point: DVec2| power(point, other) - power(point, own);

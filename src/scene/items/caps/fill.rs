@@ -1,20 +1,20 @@
-//! From a cut's loops to triangles. A place is solid where the loops wind around it, so a bore stays open, and bodies
-//! of one mesh may touch or lie in each other.
+//! Triangulating a cut's loops. A point is solid if the loops' winding number there is not zero. So a drilled hole
+//! stays open, and the bodies of one mesh may touch or lie inside each other.
 
 use glam::DVec2;
 
 use super::outline::Loop;
 use crate::geometry::{Bounds, encloses};
 
-/// A loop lies in another if so many of its sides do.
+/// The most sides of a loop that are tested to decide whether it lies inside another loop.
 const SAMPLES: usize = 8;
 
 struct Nested<'a> {
     corners: &'a [DVec2],
     bounds: Bounds,
-    /// How often the loops wind around a place just inside it.
+    /// The winding number just inside this loop.
     winding: i32,
-    /// The loop that bounds the solid region just inside it, if that is solid.
+    /// The index of the outer loop of the solid region just inside this loop. `None` if that region is a hole.
     body: Option<usize>,
     holes: Vec<usize>,
 }
@@ -41,7 +41,8 @@ pub(super) fn triangles(loops: &[Loop]) -> Vec<[DVec2; 3]> {
     triangles
 }
 
-/// The loops from the largest down, so that each comes after those around it.
+/// Works out how the loops nest. The result is sorted by decreasing area, so each loop comes after those that enclose
+/// it.
 fn nest(loops: &[Loop]) -> Vec<Nested<'_>> {
     let mut by_size: Vec<(f64, &Loop)> = loops.iter().map(|each| (signed_area(&each.corners), each)).collect();
     by_size.sort_by(|(a, _), (b, _)| b.abs().total_cmp(&a.abs()));
@@ -81,7 +82,8 @@ fn signed_area(corners: &[DVec2]) -> f64 {
     fan.sum::<f64>() / 2.0
 }
 
-/// By the middles of its sides, since a hole may touch its outline at a corner.
+/// Whether `inner` lies inside `outer`. This tests the midpoints of sides, since a hole may touch its outline at a
+/// corner.
 fn lies_in(inner: &[DVec2], outer: &[DVec2]) -> bool {
     let mut sides = inner.windows(2).step_by(inner.len() / SAMPLES + 1);
     sides.all(|side| encloses(outer, side[0].midpoint(side[1])))

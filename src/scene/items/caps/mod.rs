@@ -1,8 +1,8 @@
 //! Caps: the faces that close a section plane's cut through a solid.
 //!
-//! A cap is an item of ordinary triangles in world space, so it is drawn, confirmed and audited like any surface. It lies
-//! in its plane, where rounding would cut half of it away. So the planes don't apply to it, and the other planes are
-//! applied here instead.
+//! A cap is an item of ordinary triangles in world space, so it is drawn, confirmed and audited like any surface. A cap
+//! lies exactly in its section plane, so rounding would make that plane clip half of it away. Caps are therefore exempt
+//! from section planes when drawn and picked, and are clipped against the other planes here instead.
 //!
 //! | File | Job |
 //! | --- | --- |
@@ -23,7 +23,7 @@ use crate::geometry::{Bounds, Placement, Plane, clip};
 use crate::scene::shapes::material::linear_from_srgb;
 use crate::scene::{Material, Primitives, Slot, Topology, Vertices};
 
-/// A plane with coordinates of its own, measured from a point near what is cut.
+/// A section plane with a 2D coordinate system, whose origin is near the geometry that is cut.
 struct Sheet {
     plane: Plane,
     origin: DVec3,
@@ -52,7 +52,7 @@ impl Sheet {
         self.origin + self.axes[0] * flat.x + self.axes[1] * flat.y
     }
 
-    /// Visits an item's primitives whose boxes the plane passes through.
+    /// Visits the slots of an item's unmasked primitives in the BVH leaves that the plane passes through.
     fn crossed(&self, item: &Item, mut visit: impl FnMut(Slot)) {
         let world_from_local = &item.placement.world_from_local;
         let normal = world_from_local.matrix3.transpose() * self.plane.normal;
@@ -74,12 +74,12 @@ struct Piece {
     slot: Slot,
 }
 
-/// The cap of one node's items on one of the planes. `None` if that cuts no solid.
+/// Builds the cap for one node's items on `planes[index]`. Returns `None` if that plane cuts no solid.
 pub(crate) fn cap(items: &[&Item], planes: &[Plane], index: usize) -> Option<Item> {
     let sheet = Sheet::new(&planes[index], items.first()?.origin);
     let (source, pieces) = match items[0].primitives.topology {
         Topology::Spheres(_) => (items[0], discs::pieces(items[0], &sheet)),
-        // A mesh may begin with a part of lines or points, which the cut passes over.
+        // A mesh's first part may be lines or points. `outline::cut` skips those and cuts the triangle parts.
         Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => {
             let cut = outline::cut(items, &sheet)?;
             let piece = |corners| Piece {

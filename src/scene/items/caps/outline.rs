@@ -1,8 +1,8 @@
 //! The loops in which a plane cuts a mesh.
 //!
-//! Each triangle that it crosses gives a segment. Segments join where their ends are equal, which they are to the bit
-//! on an edge that two triangles share. The ends that are left lie at T-junctions, cracks or the rim of a sheet. They
-//! join nearest first, across no more than a hairline.
+//! Each triangle that the plane crosses gives a segment. Segments are first joined where their ends are equal: on an
+//! edge that two triangles share, the ends are bit-identical. The remaining ends lie at T-junctions, at cracks, or on
+//! the boundary of an open surface. These are joined nearest first, across gaps no wider than `HAIRLINE`.
 
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,27 +11,28 @@ use super::Sheet;
 use crate::geometry::Bounds;
 use crate::scene::{Item, Slot};
 
-/// The widest crack, as a share of the cut's diagonal.
+/// The widest crack that is bridged, as a fraction of the diagonal of the cut's bounding box.
 const HAIRLINE: f64 = 5e-3;
-/// An end is compared with at most so many others, which lie nearest to it along one axis.
+/// The most other ends that one end is compared with. Across cracks, these are the next ones along the sort direction.
 const MAX_CANDIDATES: usize = 64;
-/// A corner that is nearer than this share of their distance to the line between its neighbours is none.
+/// A corner counts as collinear, and is dropped, if its distance from the line through its two neighbours is at most
+/// this fraction of the distance between them.
 const STRAIGHT: f64 = 1e-6;
 
 pub(super) struct Cut<'a> {
     pub loops: Vec<Loop>,
-    /// The item that is cut most, and one of its triangles there.
+    /// The item with the most cut triangles. `slot` is one of those triangles.
     pub item: &'a Item,
     pub slot: Slot,
 }
 
 pub(super) struct Loop {
     pub corners: Vec<DVec2>,
-    /// Whether all its triangles are wound alike, so that its direction tells a body from a hole.
+    /// Whether all the loop's triangles have consistent winding, so that its direction tells a body from a hole.
     pub is_oriented: bool,
 }
 
-/// End `2 n` is the start of segment `n`, and `2 n + 1` its finish.
+/// The index of a segment's end: `2 * n` is the start of segment `n`, and `2 * n + 1` is its finish.
 type End = usize;
 
 pub(super) fn cut<'a>(items: &[&'a Item], sheet: &Sheet) -> Option<Cut<'a>> {
@@ -43,7 +44,7 @@ pub(super) fn cut<'a>(items: &[&'a Item], sheet: &Sheet) -> Option<Cut<'a>> {
         sheet.crossed(item, |slot| {
             let corners = item.primitives.corners(slot);
             let corners = corners.map(|vertex| item.placement.point(item.primitives.vertices.positions.get(vertex)));
-            // A face that is written twice counts once.
+            // A duplicated face counts once.
             if let Some(segment) = segment(corners, sheet)
                 && known.insert(segment.map(bits))
             {
@@ -70,10 +71,11 @@ fn bits(point: DVec2) -> [u64; 2] {
     (point + 0.0).to_array().map(f64::to_bits)
 }
 
-/// From where a triangle's outline leaves the kept side to where it comes back. A corner in the plane is not kept.
+/// The segment in which the plane cuts a triangle. It runs from where the triangle's outline leaves the kept side to
+/// where it comes back. A corner exactly in the plane counts as cut away.
 fn segment(corners: [DVec3; 3], sheet: &Sheet) -> Option<[DVec2; 2]> {
     let heights = corners.map(|corner| sheet.plane.height(corner));
-    // Always from the lost end, so that both of an edge's triangles agree.
+    // Always interpolate from the end that is cut away, so that both triangles on an edge get the same bits.
     let crossing = |kept: usize, lost: usize| {
         let share = heights[lost] / (heights[lost] - heights[kept]);
         sheet.flatten(corners[lost] + (corners[kept] - corners[lost]) * share)
@@ -98,7 +100,8 @@ fn other_end(end: End) -> End {
     end ^ 1
 }
 
-/// Where more than two ends meet, a start takes a finish, and none goes straight back.
+/// Pairs up the ends that are at exactly the same position, and returns each end's partner. Where more than two meet, a
+/// start is paired with a finish if possible. A segment is never paired with one that leads straight back.
 fn join_equal(ends: &[DVec2]) -> Vec<Option<End>> {
     let mut partners = vec![None; ends.len()];
     let mut at_place = FxHashMap::<_, Vec<End>>::default();
@@ -127,7 +130,7 @@ fn join_equal(ends: &[DVec2]) -> Vec<Option<End>> {
 
 fn join_near(ends: &[DVec2], partners: &mut [Option<End>]) {
     let widest = HAIRLINE * Bounds::of(ends.iter().map(|end| end.extend(0.0))).size().length();
-    // Along no axis, since parts line up on those.
+    // Sort along a slanted direction, since parts tend to line up on the coordinate axes.
     let along = |end: End| ends[end].dot(DVec2::new(0.8, 0.6));
     let mut loose: Vec<End> = (0..ends.len()).filter(|&end| partners[end].is_none()).collect();
     loose.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
@@ -149,7 +152,7 @@ fn join_near(ends: &[DVec2], partners: &mut [Option<End>]) {
     }
 }
 
-/// The chains that close.
+/// Follows the joined segments, and returns the chains that form closed loops.
 fn loops(ends: &[DVec2], partners: &[Option<End>]) -> Vec<Loop> {
     let mut loops = Vec::new();
     let mut is_walked = vec![false; ends.len() / 2];
@@ -173,7 +176,8 @@ fn loops(ends: &[DVec2], partners: &[Option<End>]) -> Vec<Loop> {
     loops
 }
 
-/// The plane also crosses the seams inside flat faces. Those places are nothing to snap to, and lie off a round cut.
+/// Removes a loop's collinear corners. They arise where the plane crosses a triangle edge inside a flat face. They are
+/// not real corners to snap to, and on a round cut they lie off the circle.
 fn without_straight_corners(corners: &[DVec2]) -> Vec<DVec2> {
     let is_straight = |before: DVec2, corner: DVec2, after: DVec2| {
         (corner - before).perp_dot(after - before).abs() <= STRAIGHT * before.distance_squared(after)
@@ -187,7 +191,7 @@ fn without_straight_corners(corners: &[DVec2]) -> Vec<DVec2> {
         }
         kept.push(corner);
     }
-    // The same across the place where the loop was entered.
+    // Also remove collinear corners where the end of the list wraps around to its start.
     let mut kept = &kept[..];
     while let [first, second, .., before, last] = *kept {
         if is_straight(before, last, first) {

@@ -1,9 +1,9 @@
-//! Materials: how primitives look, and which of their parts are there to be picked.
+//! Materials: how primitives look, and where cut-outs or back-face culling keep them from being picked.
 //!
 //! | File | Job |
 //! | --- | --- |
 //! | `texture` | Textures, and the alpha look-up that the ray cast shares with the GPU |
-//! | `srgb` | Between sRGB and linear colour |
+//! | `srgb` | Conversion between sRGB and linear colour |
 
 mod srgb;
 mod texture;
@@ -22,19 +22,19 @@ const DEFAULT_COLOR: Vec4 = Vec4::new(0.5, 0.53, 0.58, 1.0);
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Alpha {
     Opaque,
-    /// Solid where alpha reaches the cutoff, and absent elsewhere.
+    /// An alpha test: the surface is solid where alpha is at least this cutoff, and cut out elsewhere.
     Mask(f32),
     Blend,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Material {
-    /// Linear, with alpha.
+    /// The base colour, as linear RGB with alpha.
     pub color: Vec4,
     pub texture: Option<Texture>,
     pub alpha: Alpha,
     pub double_sided: bool,
-    /// Of lines and points, in pixels.
+    /// The width of lines and points, in pixels.
     pub width: f32,
 }
 
@@ -43,7 +43,8 @@ impl Material {
     pub const POINT_WIDTH: f32 = 3.0;
     const LINE_WIDTH: f32 = 1.0;
 
-    /// For vertices that come without one: white if they have colours of their own.
+    /// The default material for vertices that come without one. It is white if they have vertex colours, so that it
+    /// does not tint them.
     pub fn under(vertices: &Vertices) -> Self {
         if vertices.colors.is_empty() {
             Self::default()
@@ -52,7 +53,7 @@ impl Material {
         }
     }
 
-    /// The width for primitives that come without one.
+    /// The default width in pixels for this kind of primitive.
     pub fn width_of(topology: &Topology) -> f32 {
         if matches!(topology, Topology::Points) {
             Self::POINT_WIDTH

@@ -8,10 +8,11 @@ use glam::{DAffine2, DVec2, UVec2};
 
 use crate::geometry::PixelRect;
 
-/// Beyond this radius in texels, [`Texture::alpha_range`] allows any alpha rather than read so many.
+/// The search radius, in texels, at which [`Texture::alpha_range`] stops reading texels and returns the whole range 0
+/// to 1.
 const MAX_SEARCH_RADIUS: f64 = 16.0;
 
-/// What lies beyond a texture's border.
+/// How a texture is sampled outside its borders: the sampler's address mode.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Wrap {
     Repeat,
@@ -20,7 +21,7 @@ pub(crate) enum Wrap {
 }
 
 impl Wrap {
-    /// The texel that a coordinate stands for, on an axis of `size` texels.
+    /// Wraps a texel coordinate into `0..size`.
     #[inline(always)]
     fn apply(self, at: i64, size: i64) -> i64 {
         match self {
@@ -39,12 +40,12 @@ impl Wrap {
 #[derive(Debug)]
 pub(crate) struct Bitmap {
     pub size: UVec2,
-    /// Four bytes each: red, green, blue and alpha.
+    /// Four bytes per texel: red, green, blue and alpha.
     pub texels: Vec<u8>,
 }
 
 impl Bitmap {
-    /// Half the size, rounded up. Each texel is the mean of four.
+    /// Downsamples the bitmap to half its size, rounded up. Each new texel is the mean of four.
     pub fn halved(&self) -> Self {
         let size = self.size.map(|side| side.div_ceil(2));
         let channel_at = |place: UVec2, channel: usize| {
@@ -68,11 +69,11 @@ impl Bitmap {
 #[derive(Debug, Clone)]
 pub(crate) struct Texture {
     pub bitmap: Arc<Bitmap>,
-    /// For U and for V.
+    /// The wrap modes for U and for V.
     pub wrap: [Wrap; 2],
-    /// Whether it takes the nearest texel, rather than filter between four.
+    /// Whether to sample the nearest texel, rather than filter bilinearly.
     pub nearest: bool,
-    /// Applied to a mesh's UVs.
+    /// The transform that is applied to a mesh's UVs before sampling.
     pub transform: DAffine2,
 }
 
@@ -84,12 +85,13 @@ pub(crate) struct AlphaRange {
 }
 
 impl Texture {
-    /// A mesh's UV in texels.
+    /// Converts a mesh's UV to a position in texels.
     pub fn locate(&self, uv: DVec2) -> DVec2 {
         self.transform.transform_point2(uv) * self.bitmap.size.as_dvec2()
     }
 
-    /// Alpha at a place in texels, from the finest level. The GPU's cut-out reads that level too, at any distance.
+    /// Samples alpha at a position in texels, from mip level 0. The GPU's alpha test also reads level 0, at any
+    /// distance.
     pub fn alpha(&self, at: DVec2) -> f64 {
         if self.nearest {
             return self.texel_alpha(at.x.floor(), at.y.floor());
@@ -101,7 +103,7 @@ impl Texture {
         row(first.y) * (1.0 - share.y) + row(first.y + 1.0) * share.y
     }
 
-    /// The least and greatest alpha within `radius` texels of a place.
+    /// Bounds on the sampled alpha within `radius` texels of `at`.
     pub fn alpha_range(&self, at: DVec2, radius: DVec2) -> AlphaRange {
         if !radius.cmplt(DVec2::splat(MAX_SEARCH_RADIUS)).all() {
             return AlphaRange { low: 0.0, high: 1.0 };
@@ -111,7 +113,7 @@ impl Texture {
         if self.nearest {
             return texels;
         }
-        // Between texel centres alpha changes by at most `high − low` a texel on each axis.
+        // Between texel centres, alpha changes by at most `high − low` per texel on each axis.
         let change = (texels.high - texels.low) * radius.element_sum();
         let middle = self.alpha(at);
         AlphaRange {
@@ -120,7 +122,7 @@ impl Texture {
         }
     }
 
-    /// The least and greatest alpha of the texels that lie within `radius` of a place, unfiltered.
+    /// The least and greatest unfiltered alpha of the texels within `radius` of `at`.
     fn texel_range(&self, at: DVec2, radius: DVec2) -> AlphaRange {
         let first = (at - radius).floor();
         let last = (at + radius).floor();
@@ -136,7 +138,7 @@ impl Texture {
         range
     }
 
-    /// The alpha of one texel, whose whole coordinates may lie outside the bitmap.
+    /// The alpha of one texel. `x` and `y` are whole numbers, and are wrapped if they lie outside the bitmap.
     fn texel_alpha(&self, x: f64, y: f64) -> f64 {
         let width = i64::from(self.bitmap.size.x);
         let height = i64::from(self.bitmap.size.y);
