@@ -1,4 +1,5 @@
-//! Where a grabbed point goes. A drag knows no scene, and is computed from its start, so nothing accumulates.
+//! Computing where a grabbed point moves to. A drag does not use the scene. Each move is computed from the drag's
+//! start, so errors don't accumulate.
 
 use glam::{DVec2, DVec3};
 
@@ -6,7 +7,8 @@ use crate::error::{Error, Result, ensure};
 use crate::geometry::{Ray, View, in_range};
 use crate::query::{Hit, Pick, Verdict};
 
-/// How the grabbed point follows the cursor. Where it can't, it holds still at its last place.
+/// How the grabbed point follows the cursor. When the mode gives no position for the cursor, the point stays where it
+/// last was.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DragMode {
@@ -21,20 +23,20 @@ pub enum DragMode {
     Y,
     /// Along the world's Z axis.
     Z,
-    /// Where the cursor's ray meets something else. See [`Drag::onto`].
+    /// Where the cursor's ray hits a surface other than the dragged objects. See [`Drag::onto`].
     Surface,
-    /// On the cursor's ray, in the level plane, where +Y is up. For any other, see [`Drag::in_plane`].
+    /// On the cursor's ray, in the horizontal plane, taking +Y as up. For any other plane, see [`Drag::in_plane`].
     Ground,
 }
 
-/// A mode with its directions.
+/// A drag mode, with its axis or plane normal as a vector.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Constraint {
     Distance,
     FacingPlane,
-    /// A unit vector.
+    /// Along a line, given by its unit direction.
     Axis(DVec3),
-    /// By its unit normal.
+    /// In a plane, given by its unit normal.
     Plane(DVec3),
     Surface,
 }
@@ -52,7 +54,7 @@ impl Constraint {
         }
     }
 
-    /// A move in whole steps that still keeps to it.
+    /// Rounds a move to multiples of `step`, while keeping it on the constraint's axis or plane.
     fn on_grid(self, offset: DVec3, step: f64) -> DVec3 {
         let rounded = (offset / step).round() * step;
         match self {
@@ -86,9 +88,10 @@ pub struct Drag {
     view: View,
     constraint: Constraint,
     grab: DVec3,
-    /// From the cursor to the grabbed point, in pixels. A line or point is grabbed from beside it.
+    /// The offset from the cursor to the grabbed point, in pixels. A line or point can be grabbed from slightly beside
+    /// it.
     aside: DVec2,
-    /// From the ray's origin to the grabbed point.
+    /// The distance from the ray's origin to the grabbed point.
     distance: f64,
     grid: Option<f64>,
     /// The whole move so far.
@@ -96,12 +99,13 @@ pub struct Drag {
 }
 
 impl Drag {
-    /// Grabs a pick's point. If that lies beside the pixel that was asked for, it stays as far beside the cursor.
+    /// Starts a drag by grabbing a pick's point. If the point is offset on screen from the pixel that was asked for, as
+    /// after a snap, it keeps that offset from the cursor.
     ///
     /// An unconfirmed pick is accepted: whether to trust it is the caller's choice.
     ///
     /// # Errors
-    /// [`Error::Refused`] if the pick was refuted. The message says why it was.
+    /// [`Error::Refused`] if the pick was refuted. The message gives the reason.
     pub fn begin<O>(view: &View, pick: &Pick<O>, mode: DragMode) -> Result<Self> {
         if let Verdict::Refuted(reason) = pick.verdict {
             return Err(Error::refuted(reason));
@@ -119,7 +123,8 @@ impl Drag {
         })
     }
 
-    /// Grabs the point of a ray cast's hit, which needs no verdict. That point then follows the cursor itself.
+    /// Starts a drag by grabbing the point of a ray cast's hit, which needs no verdict. The point then follows the
+    /// cursor with no screen offset.
     ///
     /// # Errors
     /// If the point is behind the eye.
@@ -142,8 +147,10 @@ impl Drag {
         }
     }
 
-    /// Rounds each world component of the move to a multiple of `step`. Along an axis it rounds the distance, and a
-    /// move in a slanted plane is then put back into that.
+    /// Snaps the move to a grid, by rounding each world-space component to a multiple of `step`.
+    ///
+    /// A drag along an axis rounds the distance moved instead. A drag in a slanted plane is rounded, and then projected
+    /// back into the plane.
     ///
     /// # Errors
     /// Unless the step is above 0 and finite.
@@ -155,10 +162,10 @@ impl Drag {
         })
     }
 
-    /// In place of its mode, keeps the grabbed point in the plane through it with this normal.
+    /// Constrains the grabbed point to the plane through it with this normal. This replaces the drag's mode.
     ///
     /// # Errors
-    /// If the normal has no direction.
+    /// If the normal is zero or not finite.
     pub fn in_plane(self, normal: impl Into<DVec3>) -> Result<Self> {
         Ok(Self {
             constraint: Constraint::Plane(unit(normal.into())?),
@@ -166,10 +173,10 @@ impl Drag {
         })
     }
 
-    /// In place of its mode, keeps the grabbed point on the line through it in this direction.
+    /// Constrains the grabbed point to the line through it in this direction. This replaces the drag's mode.
     ///
     /// # Errors
-    /// If the axis has no direction.
+    /// If the axis is zero or not finite.
     pub fn along(self, axis: impl Into<DVec3>) -> Result<Self> {
         Ok(Self {
             constraint: Constraint::Axis(unit(axis.into())?),
@@ -182,7 +189,7 @@ impl Drag {
         self.grab
     }
 
-    /// Where that point is now.
+    /// The current position of the grabbed point.
     pub fn point(&self) -> DVec3 {
         self.grab + self.offset
     }
@@ -193,8 +200,11 @@ impl Drag {
         self.onto(cursor, |_| None)
     }
 
-    /// The same, where in [`DragMode::Surface`] `surface` gives the point at which a ray meets everything but what is
-    /// dragged. The ray starts on the near plane, and a point beyond the far plane counts as none.
+    /// Follows the cursor, and returns the whole move since the start, in world space.
+    ///
+    /// In [`DragMode::Surface`], `surface` is called with the cursor's ray. It should return the first point that the
+    /// ray hits, ignoring the dragged objects. The ray starts on the near plane, and a point beyond the far plane
+    /// counts as a miss.
     pub fn onto(&mut self, cursor: impl Into<DVec2>, surface: impl FnOnce(&Ray) -> Option<DVec3>) -> DVec3 {
         self.follow(cursor.into(), |view, position| {
             let ray = view.ray(position);
@@ -207,7 +217,8 @@ impl Drag {
         })
     }
 
-    /// The same, where `surface` gives the point that a view shows at a position in the image.
+    /// Follows the cursor, and returns the whole move since the start. In surface mode, `surface` gives the world point
+    /// that the view shows at a position in the image.
     pub(crate) fn follow(&mut self, cursor: DVec2, surface: impl FnOnce(&View, DVec2) -> Option<DVec3>) -> DVec3 {
         if let Some(mut offset) = self.offset_at(cursor + self.aside, surface) {
             if let Some(step) = self.grid {
@@ -246,10 +257,11 @@ fn unit(direction: DVec3) -> Result<DVec3> {
         .ok_or_else(|| Error::invalid("a drag's direction must be finite, and not zero"))
 }
 
-/// How far from `origin`, in units of `direction`, that line comes nearest to the ray through a position in the image.
+/// Finds the point on the line `origin + t * direction` that is closest to the ray through an image position, and
+/// returns its `t`.
 pub(crate) fn shift_along(view: &View, position: DVec2, origin: DVec3, direction: DVec3) -> Option<f64> {
     let approach = view.ray(position).closest_approach(&Ray { origin, direction })?;
-    // Past the vanishing point the two come nearest behind the eye.
+    // When the cursor is past the line's vanishing point, the closest approach is behind the eye.
     let is_in_front = view.w(approach.t) > 0.0;
     is_in_front.then_some(approach.other_t)
 }

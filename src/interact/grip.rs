@@ -9,7 +9,7 @@ use crate::geometry::View;
 use crate::query::Hit;
 use crate::scene::{ObjectId, Scene, TransformOverride};
 
-/// An object as it was when it was taken hold of.
+/// An object's transform at the time that it was grabbed.
 #[derive(Debug, Clone)]
 pub(super) struct Start {
     pub object: ObjectId,
@@ -17,14 +17,15 @@ pub(super) struct Start {
     parent_from_local: DAffine3,
 }
 
-/// Objects with the transforms that they had when they were taken hold of. Each move starts from those.
+/// Objects that are being moved together. A grip remembers their starting transforms, and each move is relative to
+/// those.
 #[derive(Debug, Clone)]
 pub struct Grip {
     pub(super) starts: Vec<Start>,
     pub(crate) held: FxHashSet<ObjectId>,
 }
 
-/// Those of the objects that are not under another of them, each once.
+/// Removes duplicates from `objects`, and any object that is a descendant of another of them.
 pub(crate) fn outermost(scene: &Scene, objects: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
     let mut all = FxHashSet::default();
     let mut objects: Vec<_> = objects.into_iter().filter(|&object| all.insert(object)).collect();
@@ -33,10 +34,11 @@ pub(crate) fn outermost(scene: &Scene, objects: impl IntoIterator<Item = ObjectI
 }
 
 impl Grip {
-    /// Takes hold of objects. One that is under another of them moves with that one.
+    /// Grabs objects in order to move them. An object that is a descendant of another of them just moves with that
+    /// ancestor.
     ///
     /// # Errors
-    /// [`Error::Refused`] if one is locked, has something locked under it, or is not in the scene.
+    /// [`Error::Refused`] if an object is locked, has a locked descendant, or is not in the scene.
     pub fn new(scene: &Scene, objects: impl IntoIterator<Item = ObjectId>) -> Result<Self> {
         let objects = outermost(scene, objects);
         let mut starts = Vec::with_capacity(objects.len());
@@ -59,7 +61,8 @@ impl Grip {
         })
     }
 
-    /// Puts the objects at an offset in world space from where they started. Rotation, scale and shear stay exactly.
+    /// Puts the objects at a world-space offset from where they started. Their rotation, scale and shear stay exactly
+    /// the same.
     ///
     /// # Errors
     /// If an object has left the scene, or its parent's scale is zero.
@@ -75,7 +78,7 @@ impl Grip {
         })
     }
 
-    /// Applies a transform of world space to the objects as they started, such as a turn about a pivot.
+    /// Applies a world-space transform, such as a rotation about a pivot, to the objects' starting transforms.
     ///
     /// # Errors
     /// As [`translate`](Self::translate), or if the result is not finite.
@@ -88,8 +91,8 @@ impl Grip {
         Ok(())
     }
 
-    /// Moves the objects with a drag to the cursor, and returns the offset. In surface mode the rest of the scene is
-    /// what they land on, lines and points included.
+    /// Updates a drag with the cursor's position, moves the objects by the drag's offset, and returns that offset. In
+    /// surface mode the objects land on the rest of the scene, including its lines and points.
     ///
     /// # Errors
     /// As [`translate`](Self::translate).
@@ -101,7 +104,7 @@ impl Grip {
         Ok(offset)
     }
 
-    /// What the rest of the scene shows at a position in the image.
+    /// Casts a ray through a position in the image, ignoring the held objects and their descendants.
     pub(crate) fn landing(&self, scene: &Scene, view: &View, position: DVec2) -> Option<Hit> {
         let is_held = |object: ObjectId| self.held.contains(&object);
         scene.cast_where(view, position, |object| {
@@ -112,14 +115,15 @@ impl Grip {
     /// Puts the objects back exactly where they started.
     pub fn cancel(self, scene: &mut Scene) {
         for start in self.starts {
-            // One that has left the scene has no place to go back to.
+            // This fails only for an object that has left the scene, which has nothing to restore.
             _ = scene.set_transform_override(start.object, start.transform_override);
         }
     }
 }
 
 impl Start {
-    /// A move that ends where it began leaves the object exactly as it was.
+    /// Applies a new transform to the object. If that equals its starting transform, this restores the starting
+    /// override, so that a move which ends where it began leaves the object exactly as it was.
     fn change(&self, scene: &mut Scene, transform: TransformOverride) -> Result<()> {
         if transform.over(self.parent_from_local) == self.parent_from_local {
             scene.set_transform_override(self.object, self.transform_override.clone())

@@ -1,7 +1,7 @@
 //! Undo and redo.
 //!
-//! Each step is a transaction's list of changes that take it back. Undoing applies them as a new transaction, whose
-//! own list then redoes the step.
+//! Each step stores the list of changes that undo it. Undoing applies those as a new transaction, which in turn yields
+//! the list of changes that redo the step.
 
 use glam::DAffine3;
 
@@ -12,14 +12,14 @@ use crate::error::Result;
 use crate::geometry::Plane;
 use crate::scene::{Attribute, Flags, Node, ObjectId, Scene, Shape, unique};
 
-/// Stands for what a saved file would hold.
+/// Identifies a state of the scene as it would be saved to a file. Comparing two tells whether there are unsaved edits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 struct Content(u64);
 
 #[derive(Debug, Clone)]
 struct Step {
     changes: Vec<Change>,
-    /// After these changes.
+    /// The scene's content once `changes` have been applied.
     content: Content,
 }
 
@@ -29,8 +29,8 @@ enum Direction {
     Redo,
 }
 
-/// The edits of one scene, each of which can be undone and redone. An edit that fails changes nothing, and one that
-/// changes nothing is no step.
+/// The undo and redo history of one scene. An edit that fails changes nothing, and an edit that changes nothing adds no
+/// undo step.
 #[derive(Debug, Clone, Default)]
 pub struct History {
     past: Vec<Step>,
@@ -45,7 +45,7 @@ impl History {
         Self::default()
     }
 
-    /// Ends a move, and makes it one step. A move that changed nothing is none.
+    /// Ends a grip's move, and records it as one undo step. A move that changed nothing adds no step.
     pub fn commit(&mut self, scene: &Scene, grip: Grip) {
         let mut undo = Vec::new();
         for start in grip.starts {
@@ -56,11 +56,11 @@ impl History {
         self.record(scene, undo);
     }
 
-    /// Makes one step of all the edits that `edit` makes through the history that it is given. If it fails, they are
-    /// taken back.
+    /// Groups edits into one undo step. `edit` must make them through the history that it is passed. If `edit` fails,
+    /// its edits are rolled back.
     ///
     /// # Errors
-    /// That of `edit`.
+    /// Any error that `edit` returns.
     pub fn group<T>(&mut self, scene: &mut Scene, edit: impl FnOnce(&mut Self, &mut Scene) -> Result<T>) -> Result<T> {
         let mut inner = Self::new();
         let result = edit(&mut inner, scene);
@@ -126,7 +126,7 @@ impl History {
         self.set_attribute(scene, object, Attribute::shape(shape))
     }
 
-    /// Gives an object an id of its own in maps.
+    /// Gives an object a fixed id in id maps.
     ///
     /// # Errors
     /// As [`Scene::set_map_id`].
@@ -153,7 +153,7 @@ impl History {
         })
     }
 
-    /// Any changes, as one step.
+    /// Applies a list of changes as one undo step.
     pub(crate) fn change(&mut self, scene: &mut Scene, changes: impl IntoIterator<Item = Change>) -> Result<()> {
         self.transact(scene, |transaction| transaction.apply_all(changes))
     }
@@ -200,15 +200,16 @@ impl History {
         Ok(roots)
     }
 
-    /// Takes back the last step, and returns the objects that it touched; `None` if there is no step.
+    /// Undoes the last step, and returns the objects that it touched. Returns `None` if there is nothing to undo.
     ///
     /// # Errors
-    /// If the scene was changed by other means, so that the step no longer fits. The step is then dropped.
+    /// If the step no longer applies, because the scene was changed outside this history. The step is then dropped.
     pub fn undo(&mut self, scene: &mut Scene) -> Result<Option<Vec<ObjectId>>> {
         self.travel(scene, Direction::Undo)
     }
 
-    /// Does the last undone step again. Otherwise like [`undo`](Self::undo).
+    /// Redoes the last undone step, and returns the objects that it touched. Returns `None` if there is nothing to
+    /// redo.
     ///
     /// # Errors
     /// As [`undo`](Self::undo).
@@ -236,7 +237,7 @@ impl History {
         self.saved == self.content
     }
 
-    /// Makes one step of all that `edit` does.
+    /// Runs `edit` as a transaction, and records it as one undo step.
     fn transact<T>(&mut self, scene: &mut Scene, edit: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         let done = scene.in_batch(|scene| Transaction::run(scene, |transaction| edit(transaction)))?;
         self.record(scene, done.undo);
@@ -249,7 +250,7 @@ impl History {
         })
     }
 
-    /// Adds a step that these changes take back.
+    /// Records a step, given the changes that undo it.
     fn record(&mut self, scene: &Scene, undo: Vec<Change>) {
         if undo.is_empty() {
             return;

@@ -1,4 +1,4 @@
-//! Gestures and edits: the pointer's states, drags and undo. Knows no window and no GPU.
+//! Gestures and edits: the pointer's state machine, drags and undo. This module uses no window and no GPU.
 //!
 //! | File | Job |
 //! | --- | --- |

@@ -1,7 +1,7 @@
-//! The pointer's states: from presses, moves and the answers of picks to clicks and drags.
+//! The pointer's state machine, which turns presses, moves and pick results into clicks and drags.
 //!
-//! Input is queued, and each poll feeds it to a state machine until an event comes out. The machine stands still while
-//! a press waits for its pick.
+//! Input is queued, and each poll feeds it to the state machine until an event comes out. The machine pauses while a
+//! press waits for its pick.
 
 use std::collections::VecDeque;
 
@@ -10,28 +10,30 @@ use glam::DVec2;
 use crate::query::{Pick, Verdict};
 use crate::scene::ObjectId;
 
-/// What a [`Pointer`] reports. Positions are those that it was given.
+/// An event from a [`Pointer`]. Positions are the ones that were passed to the pointer, unconverted.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum PointerEvent<O = ObjectId> {
-    /// The button went down here. Pick once, and give the result to [`Pointer::answer`], now or later.
+    /// The button went down at this position. Pick there once, and pass the result to [`Pointer::answer`], now or
+    /// later.
     Press(DVec2),
     /// The cursor came over an object.
     Enter(O),
     /// The cursor left an object.
     Leave(O),
-    /// A press and release here with no drag, and what the press picked.
+    /// The button was pressed and released with no drag. Holds the position of the press, and what it picked.
     Click(DVec2, Option<Pick<O>>),
-    /// A drag began, from the press here.
+    /// A drag began. Holds the position of the press, and what it picked.
     DragStart(DVec2, Pick<O>),
-    /// The drag's cursor is here.
+    /// The cursor moved to this position during a drag.
     DragMove(DVec2),
-    /// The button was released here.
+    /// The button was released at this position, which ends the drag.
     DragEnd(DVec2),
-    /// The drag was cancelled, and its object should go back.
+    /// The drag was cancelled. The caller should put the dragged object back.
     DragCancel,
-    /// The cursor went far enough from the press here, which had picked nothing, something fixed or something refuted.
-    /// Nothing more comes of this press; a viewer would orbit.
+    /// The cursor moved far enough to start a drag, but the press picked nothing, its object is not movable, or its
+    /// pick was refuted. Holds the position of the press, and its pick. The press gives no further events. A viewer
+    /// would typically orbit the camera instead.
     DragRefused(DVec2, Option<Pick<O>>),
 }
 
@@ -46,9 +48,9 @@ enum Input {
 #[derive(Debug, Clone, Copy)]
 #[expect(clippy::large_enum_variant, reason = "a pointer has one state")]
 enum State<O> {
-    /// The button is up, or nothing more comes of its press.
+    /// The button is up, or its press will give no further events.
     Up,
-    /// The press here waits for its pick.
+    /// The press at this position is waiting for its pick.
     Asking(DVec2),
     /// The press has its pick, and may become a click or a drag.
     Down {
@@ -59,7 +61,7 @@ enum State<O> {
     Dragging,
 }
 
-/// Turns one button and a cursor into clicks and drags. It knows no window and no scene.
+/// Turns one button and a cursor into clicks and drags. A pointer does not depend on any window or scene.
 ///
 /// Input that arrives while a press waits for its pick is kept, so a drag that is faster than a readback loses nothing.
 ///
@@ -84,7 +86,8 @@ pub struct Pointer<O = ObjectId> {
 }
 
 impl<O: Copy + PartialEq> Pointer<O> {
-    /// A press becomes a drag once the cursor is `threshold` pixels from it. Four logical pixels is usual.
+    /// Makes a pointer on which a press becomes a drag once the cursor has moved `threshold` pixels from it. Four
+    /// logical pixels is usual.
     pub fn new(threshold: f64) -> Self {
         Self {
             threshold,
@@ -95,7 +98,7 @@ impl<O: Copy + PartialEq> Pointer<O> {
         }
     }
 
-    /// Changes the threshold, as when the window's scale factor does.
+    /// Changes the drag threshold, for example when the window's scale factor changes.
     pub fn set_threshold(&mut self, threshold: f64) {
         self.threshold = threshold;
     }
@@ -119,21 +122,22 @@ impl<O: Copy + PartialEq> Pointer<O> {
 
     /// Ends the press or drag without effect, as Escape or a loss of focus should.
     pub fn cancel(&mut self) {
-        // A press that was answered with nothing and then cancelled is no click, even if its release came first.
+        // If the press picked nothing, drop it now, so that it gives no click even if its release is already queued.
         if matches!(self.state, State::Down { pick: None, .. }) {
             self.state = State::Up;
         }
         self.inputs.push_back(Input::Cancel);
     }
 
-    /// Ends the last [`PointerEvent::Press`] without an answer, as when its pick was cancelled. Nothing comes of it.
+    /// Ends the last [`PointerEvent::Press`] without an answer, for example because its pick was cancelled. The press
+    /// gives no further events.
     pub fn abandon(&mut self) {
         if matches!(self.state, State::Asking(_)) {
             self.state = State::Up;
         }
     }
 
-    /// Says what is under the cursor now.
+    /// Tells the pointer which object is under the cursor now. A change gives `Leave` and `Enter` events.
     pub fn hover(&mut self, object: Option<O>) {
         if object == self.hovered {
             return;
@@ -147,8 +151,11 @@ impl<O: Copy + PartialEq> Pointer<O> {
         self.hovered = object;
     }
 
-    /// Answers the last [`PointerEvent::Press`], and says whether its object may be moved. A refuted pick never is.
-    /// If the pick ended as busy or cancelled, ask again or [`abandon`](Self::abandon) the press: `None` is a miss.
+    /// Answers the last [`PointerEvent::Press`] with its pick. `movable` says whether the picked object may be dragged.
+    /// A refuted pick never starts a drag.
+    ///
+    /// `None` means that the pick hit nothing. So if the pick ended as busy or cancelled, pick again or
+    /// [`abandon`](Self::abandon) the press instead.
     pub fn answer(&mut self, pick: Option<Pick<O>>, movable: bool) {
         let State::Asking(at) = self.state else { return };
         let is_trusted = pick.is_some_and(|pick| !matches!(pick.verdict, Verdict::Refuted(_)));
@@ -178,7 +185,7 @@ impl<O: Copy + PartialEq> Pointer<O> {
     }
 
     fn on_press(&mut self, at: DVec2) {
-        // A second press means that the release was lost.
+        // A press during a drag means that the release was lost.
         if matches!(self.state, State::Dragging) {
             self.events.push_back(PointerEvent::DragCancel);
         }

@@ -1,4 +1,4 @@
-//! Changes to a scene that happen together or not at all. Applying a change gives the change that takes it back.
+//! Changes to a scene that happen together or not at all. Applying a change records the change that undoes it.
 
 use std::sync::Arc;
 
@@ -30,21 +30,21 @@ impl Change {
 
 pub(super) struct Transaction<'a> {
     scene: &'a mut Scene,
-    /// For each change so far, the one that takes it back.
+    /// For each change so far, the change that undoes it.
     undo: Vec<Change>,
     touched: Vec<ObjectId>,
 }
 
-/// A transaction that went through.
+/// The outcome of a transaction that succeeded.
 pub(super) struct Done<T> {
     pub result: T,
-    /// In the order in which they take it back.
+    /// The changes that undo the transaction, in the order in which to apply them.
     pub undo: Vec<Change>,
     pub touched: Vec<ObjectId>,
 }
 
 impl<'a> Transaction<'a> {
-    /// If `edit` fails, all that it did is taken back.
+    /// Runs `edit` as a transaction. If it fails, all its changes are rolled back.
     pub fn run<T>(scene: &'a mut Scene, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<Done<T>> {
         let mut transaction = Self {
             scene,
@@ -74,7 +74,8 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// What is so already leaves nothing to take back.
+    /// Applies a change, and records the change that undoes it. Nothing is recorded for flags, attributes, notes,
+    /// hidden points or sections that already had the new value.
     pub fn apply(&mut self, change: Change) -> Result<()> {
         match change {
             Change::Transform(object, transform) => {
