@@ -10,8 +10,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const GONE: &str = "the object is not in this scene";
 
-/// What went wrong. The message is meant for people, and says what to do where something can be done. For programs
-/// there is its [`kind`](Self::kind).
+/// What went wrong. The message is meant for people, and suggests a remedy where there is one. Programs should match on
+/// [`kind`](Self::kind) instead.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -23,7 +23,7 @@ pub enum Error {
         path: PathBuf,
         /// The line, counted from 1, if the file is text and one line is at fault.
         line: Option<usize>,
-        /// What is wrong with it.
+        /// What is wrong with the file.
         cause: String,
         /// [`ErrorKind::FileNotFound`], [`ErrorKind::FileAccess`], [`ErrorKind::UnknownFormat`],
         /// [`ErrorKind::BadFile`] or [`ErrorKind::UnclearColumns`].
@@ -38,7 +38,7 @@ pub enum Error {
         /// [`ErrorKind::NoSuchObject`], [`ErrorKind::OutsideImage`] or [`ErrorKind::Invalid`].
         kind: ErrorKind,
     },
-    /// A drag or a measurement may not go ahead, for example because its pick was refuted or its object is locked.
+    /// A drag or a measurement was refused, for example because its pick was refuted or its object is locked.
     #[error("{message}")]
     #[non_exhaustive]
     Refused {
@@ -53,7 +53,7 @@ pub enum Error {
     /// The Vulkan device or the host ran out of memory. The failed call may be tried again.
     #[error("the Vulkan device or the host is out of memory: close other programs, or use a smaller image or scene")]
     OutOfMemory,
-    /// The Vulkan device was lost. Whatever owns it must be made anew; scenes are unaffected.
+    /// The Vulkan device was lost. Recreate whatever owns the device, such as the `Picker`. Scenes are unaffected.
     #[error("the Vulkan device was lost: try again, or choose another device")]
     DeviceLost,
     /// Any other failure of a Vulkan call.
@@ -61,19 +61,19 @@ pub enum Error {
     Vulkan(ash::vk::Result),
 }
 
-/// What a program may want to do differently about an [`Error`].
+/// The category of an [`Error`], for programs that handle some errors differently from others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A file, or one that it needs, does not exist.
+    /// A file does not exist, or another file that it refers to does not.
     FileNotFound,
     /// The system would not let a file be read or written.
     FileAccess,
-    /// A file's extension names no format that is read, or none that is saved.
+    /// A file's extension is not that of a format that truepick can read or, when saving, write.
     UnknownFormat,
-    /// A file's contents are wrong or past a limit, or it can't hold what was to be saved.
+    /// A file's contents are invalid or exceed a limit, or its format can't hold what was to be saved.
     BadFile,
-    /// A table does not say which of its columns are x, y and z. `OpenOptions::columns` can.
+    /// A table does not say which of its columns are x, y and z. Name them with `OpenOptions::columns`.
     UnclearColumns,
     /// An object is not in the scene.
     NoSuchObject,
@@ -96,7 +96,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// Which kind of error it is.
+    /// The category of this error.
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::File { kind, .. } | Self::Invalid { kind, .. } | Self::Refused { kind, .. } => *kind,

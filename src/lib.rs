@@ -1,8 +1,9 @@
 //! Vulkan ID-buffer picking, also called color picking, in which every pick is confirmed analytically.
 //!
-//! A pass writes each pixel's object, primitive and depth. A pick reads one back, rebuilds the world point from the
-//! depth, tests the pixel's ray against that very sphere or triangle in f64, shows that nothing is nearer, and gives a
-//! [`Verdict`]. A confirmed pick is exactly what the ray meets first.
+//! A render pass writes each pixel's object, primitive and depth. A pick reads one pixel back and reconstructs the
+//! world point from its depth. It then tests the pixel's ray in f64 against the sphere or triangle that was drawn
+//! there, checks that nothing else is nearer, and gives a [`Verdict`]. A confirmed pick is exactly what the ray hits
+//! first.
 //!
 //! ```
 //! use truepick::{Camera, Drag, DragMode, Grip, Node, Options, Picker, Scene, Shape, Verdict};
@@ -32,14 +33,15 @@
 //! | Pick inside your own renderer | [`View::from_host`], [`Lent`], and [`Readback`] on ash or [`IdImage`] on wgpu |
 //! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |
 //!
-//! World space is right-handed and in f64. Pixels are physical, counted from the top left, and a pixel's ray passes
-//! through its centre.
+//! World space is right-handed and in f64. Pixel coordinates are in physical pixels, counted from the top left. A
+//! pixel's ray passes through its centre.
 //!
-//! The feature `formats` reads and saves files, `viewer` adds the window, and `cli` the binary. All are on by default.
-//! The re-exported `ash` and `glam` are part of the API.
+//! The Cargo feature `formats` reads and saves files, `viewer` adds the window, and `cli` adds the binary. All are on
+//! by default. The re-exported `ash` and `glam` are part of the API.
 
 #![deny(missing_docs)]
-// The lower layers serve the readers, the viewer and the command line too, so only the full build can tell what is unused.
+// Some lower-level code is used only by the file readers, the viewer or the command line. So only a build with all of
+// those can tell what is unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
@@ -65,7 +67,7 @@ pub mod viewer;
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
-/// So are those of the released manual.
+/// The released manual's examples are compiled with the tests.
 #[cfg(doctest)]
 #[doc = include_str!("../tests/released/manual.md")]
 struct ReleasedManual;
