@@ -1,5 +1,5 @@
-//! The least distance between two objects. Their hierarchies are descended together, nearest boxes first, and a pair
-//! of boxes is dropped once it is further apart than the best so far.
+//! Clearance: the least distance between two objects. Their BVHs are traversed together, nearest boxes first. A pair of
+//! boxes is skipped if they are further apart than the best distance found so far.
 
 use glam::DVec3;
 
@@ -8,11 +8,11 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::geometry::{Bounds, Cell, Primitive};
 use crate::scene::{Item, ObjectId, Scene, Slot};
 
-/// Boxes are rounded outwards, so a pair that could only gain less than this share is dropped too. Otherwise two
-/// parallel faces would have every pair of their triangles tested.
+/// A pair of boxes is also skipped if it could improve the best distance by less than this fraction. BVH boxes are
+/// rounded outwards, so without this margin every pair of triangles of two parallel faces would be tested.
 const NEGLIGIBLE_GAIN: f64 = 1e-7;
 
-/// A part of an object.
+/// A part of an object: a BVH cell or a single primitive.
 #[derive(Clone, Copy)]
 enum Piece<'a> {
     Cell(&'a Item, Cell),
@@ -27,7 +27,7 @@ struct Boxed<'a> {
     bounds: Bounds,
 }
 
-/// A point on each of the two, whole and uncut. `None` if either is hidden.
+/// The closest pair of points of two objects, one on each. Section planes are ignored. `None` if either is hidden.
 pub(super) fn nearest_points(scene: &Scene, objects: [ObjectId; 2]) -> Result<Option<[DVec3; 2]>> {
     let [first, second] = objects.map(|object| pieces(scene, object));
     let second = second?;
@@ -111,7 +111,7 @@ impl<'a> Boxed<'a> {
         gaps.max(DVec3::ZERO).length()
     }
 
-    /// The larger of two is divided first, and a primitive never.
+    /// Decides which of two pieces is subdivided: the larger one. A primitive can't be, so its size is negative.
     fn size(&self) -> f64 {
         match self.piece {
             Piece::Cell(..) => self.bounds.size().length_squared(),

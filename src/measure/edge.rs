@@ -1,7 +1,8 @@
-//! The whole edge that a triangle's side is part of.
+//! Finds the whole edge, such as a line or a circle, that a triangle's side is part of.
 //!
-//! Sides that are about as sharp are followed both ways until they turn a corner. That *chain* is then divided as a
-//! region is into faces: one circle may fit all of it, or an arc may be grown from the piece that was picked.
+//! Starting at the picked side, sides of similar sharpness are followed in both directions until they turn a corner.
+//! The result is a *chain*, and its straight stretches are *pieces*. If one circle fits the whole chain, that is the
+//! edge. Otherwise an arc may be grown from the picked piece. `face` divides a region into faces in the same way.
 
 use glam::DVec3;
 use rustc_hash::FxHashSet;
@@ -11,22 +12,25 @@ use super::mesh::{CREASE, Mesh, Side};
 use super::round::{AMPLE_FACETS, MIN_FACETS, median, nearly_fits, widest_span};
 use crate::geometry::{Feature, FeatureKind};
 
-/// A whole chain may miss its circle by this share of the radius. A cut crosses a cylinder's facets between their
-/// corners, which at 48 facets is 2e-3 inside it.
+/// A circle fitted to a whole chain may be off by this fraction of its radius, or of the chain's length if that is
+/// less. A section plane crosses a cylinder's facets between their corners, and with 48 facets such a point is up to
+/// 2e-3 of the radius inside the circle.
 const LOOSE: f64 = 3e-3;
-/// A curve has so many pieces in a row whose lengths differ by less than this factor.
+/// A piece belongs to a curve if it is in a run of at least `CURVED_PIECES` pieces whose lengths are within a factor of
+/// `ALIKE` of its own.
 const CURVED_PIECES: usize = 4;
 const ALIKE: f64 = 4.0;
 
 #[derive(Debug)]
 pub(super) struct Edge {
-    /// In order. A closed one ends with its first.
+    /// The edge's points, in order. A closed edge repeats its first point at the end.
     pub points: Vec<DVec3>,
     /// In the mesh's space.
     pub feature: Feature,
 }
 
-/// The side of a triangle that a point is on. At a corner, a sharper one that ends there is preferred.
+/// The triangle side that `point` lies on. At a corner, the sharpest side that ends there is chosen, even if it belongs
+/// to a neighbouring triangle.
 pub(super) fn side_at(mesh: &Mesh, triangle: u32, point: DVec3) -> Side {
     let mut sides = Mesh::sides(triangle).to_vec();
     for vertex in mesh.vertices(triangle) {
@@ -79,7 +83,7 @@ fn distance_from_segment(point: DVec3, ends: [DVec3; 2]) -> f64 {
     point.distance(super::nearest::on_segment(point, ends))
 }
 
-/// The sides that end at a vertex, of the triangles that are joined to one around it.
+/// The sides that end at `vertex`, collected by walking around that vertex from `triangle` through its neighbours.
 fn sides_at(mesh: &Mesh, triangle: u32, vertex: u32) -> Vec<Side> {
     let mut sides = Vec::new();
     let mut seen = FxHashSet::from_iter([triangle]);
@@ -96,7 +100,8 @@ fn sides_at(mesh: &Mesh, triangle: u32, vertex: u32) -> Vec<Side> {
     sides
 }
 
-/// The chain's points, and the place among them at which the seed begins. A closed one has the seed in its middle.
+/// Returns the points of the chain through `seed`, and the index of the point at which `seed` begins. A closed chain is
+/// cut open so that `seed` is in its middle.
 fn chain(mesh: &Mesh, seed: Side) -> (Vec<DVec3>, usize) {
     let least_bend = CREASE.min(mesh.flatness(seed).clamp(-1.0, 1.0).acos() / 2.0);
     let point = |vertex: u32| mesh.points[vertex as usize];
@@ -138,7 +143,8 @@ fn chain(mesh: &Mesh, seed: Side) -> (Vec<DVec3>, usize) {
     (behind.into_iter().chain(ahead).map(point).collect(), at)
 }
 
-/// Without the points at which it goes straight on. Also gives the piece that holds the one from `at`.
+/// Removes a chain's collinear points, leaving its corners. Also returns the index of the straight piece that contains
+/// the segment starting at `chain[at]`.
 fn straightened(chain: &[DVec3], at: usize, tolerance: f64) -> (Vec<DVec3>, usize) {
     let mut corners = vec![chain[0]];
     let mut piece = 0;
@@ -166,7 +172,7 @@ fn residual(round: &Round, points: &[DVec3]) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// The edge that these points make, unless one of its pieces is a flat.
+/// Makes a circular edge of these points. `None` if a piece spans so wide an angle that it is a flat and not a facet.
 fn circle(round: Round, points: &[DVec3]) -> Option<Edge> {
     let span = |pair: &[DVec3]| round.spoke(pair[0]).angle_between(round.spoke(pair[1]));
     let spans: Vec<f64> = points.windows(2).map(span).collect();
@@ -186,7 +192,7 @@ fn circle(round: Round, points: &[DVec3]) -> Option<Edge> {
 }
 
 fn whole_circle(corners: &[DVec3], tolerance: f64) -> Option<Edge> {
-    // A closed chain was opened anywhere, perhaps in the middle of a piece.
+    // A closed chain was cut open at an arbitrary point, which may not be a corner, so that point is not fitted.
     let is_closed = corners.first() == corners.last();
     let fitted = if is_closed {
         &corners[1..corners.len() - 1]
@@ -203,7 +209,7 @@ fn whole_circle(corners: &[DVec3], tolerance: f64) -> Option<Edge> {
     Some(edge)
 }
 
-/// The arc that holds a piece, grown from the fewest that show one.
+/// Finds the arc that contains `piece`. It fits a circle to `MIN_FACETS` pieces, then extends it while the corners fit.
 fn arc(corners: &[DVec3], piece: usize, tolerance: f64) -> Option<Edge> {
     let fitted = |points: &[DVec3]| fit::circle(points).filter(|round| residual(round, points) <= tolerance);
     (piece.saturating_sub(MIN_FACETS - 1)..=piece).find_map(|mut first| {
@@ -237,7 +243,7 @@ fn arc(corners: &[DVec3], piece: usize, tolerance: f64) -> Option<Edge> {
     })
 }
 
-/// Whether a piece is one of several alike that follow each other, as those of a curve do.
+/// Whether `piece` is in a run of pieces of similar length, which makes it a facet of a curve and not a straight edge.
 fn is_facet(corners: &[DVec3], piece: usize) -> bool {
     let lengths: Vec<f64> = corners.windows(2).map(|pair| pair[0].distance(pair[1])).collect();
     let is_alike = |length: &&f64| (lengths[piece] / ALIKE..=lengths[piece] * ALIKE).contains(length);

@@ -1,8 +1,10 @@
-//! The whole face that a triangle is part of.
+//! Finds the whole face, such as a plane or a cylinder, that a triangle is part of.
 //!
-//! Creases divide a mesh into smooth *regions*. If one shape fits all of a region, that is the face. Otherwise the
-//! region has fillets or is freely curved. The triangle's flat *patch* and the patches beside it then suggest a cylinder
-//! or a sphere, which is grown as far as it fits. Failing that, the patch is a plane, unless it is one of many alike.
+//! Creases (sharp edges) divide a mesh into smooth *regions*. If one plane, cylinder or sphere fits a whole region,
+//! that region is the face. Otherwise the region has fillets or is a freeform surface. Then a cylinder or a sphere is
+//! fitted to the triangle's *patch* (the connected triangles in its plane) and the patches beside it, and is grown as
+//! far as it fits. If that fails too, the patch is a plane, unless it is one of a run of similar patches and so a facet
+//! of a curved surface.
 
 use std::sync::Arc;
 
@@ -14,22 +16,24 @@ use super::mesh::Mesh;
 use super::round::{self, AMPLE_FACETS, smooth_neighbours};
 use crate::geometry::{Bounds, Feature, FeatureKind};
 
-/// A whole region may miss its shape by this share of its diagonal or radius, as compressed or rounded vertices do.
+/// A shape fitted to a whole region may be off by this fraction of the region's size or the shape's radius. This allows
+/// for compressed or rounded vertices.
 const LOOSE: f64 = 1e-3;
-/// A growing face is fitted anew at most so often.
+/// The most times that a shape is refitted while its face grows.
 const MAX_REFITS: usize = 8;
-/// So many of the patches beside one are tried.
+/// How many of a patch's neighbouring patches are tried.
 const MAX_PATCHES: usize = 4;
-/// A surface is curved where so many patches follow each other whose areas differ by less than this factor.
+/// A patch belongs to a curved surface if it is in a run of `CURVED_PATCHES` patches whose areas are within a factor of
+/// `ALIKE` of its own.
 const CURVED_PATCHES: usize = 4;
 const ALIKE: f64 = 4.0;
-/// So many triangles around one suggest a shape, in a coarse mesh and in a fine one.
+/// How many triangles around the picked one a first shape is fitted to: one count for coarse meshes, one for fine ones.
 const NEIGHBOURHOODS: [usize; 2] = [16, 200];
 
 #[derive(Debug)]
 pub(super) struct Face {
     pub triangles: Vec<u32>,
-    /// In the mesh's space. Which side is outside is not decided yet.
+    /// The fitted shape, in the mesh's space. Which side of the face is outside has not been decided yet.
     pub feature: Feature,
     rim: std::sync::OnceLock<Vec<[DVec3; 2]>>,
 }
@@ -37,7 +41,7 @@ pub(super) struct Face {
 /// The faces of one mesh that have been found so far.
 #[derive(Debug)]
 pub(super) struct Faces {
-    /// By triangle.
+    /// The face of each triangle, indexed by triangle. `regions` is indexed in the same way.
     faces: Vec<Option<Arc<Face>>>,
     regions: Vec<Option<Arc<Face>>>,
 }
@@ -129,7 +133,8 @@ impl Face {
     }
 }
 
-/// At most so many triangles that are reached from one without crossing a crease, nearest first.
+/// Collects the triangles that can be reached from `seed` without crossing a crease, breadth first. It stops once it
+/// has at least `most` of them.
 fn around(mesh: &Mesh, seed: u32, most: usize) -> Vec<u32> {
     let mut triangles = vec![seed];
     let mut seen = FxHashSet::from_iter([seed]);
@@ -157,7 +162,8 @@ fn whole_region(mesh: &Mesh, seed: u32) -> Face {
         let residual = fit.residual(mesh, &triangles);
         let is_within = |size: f64| residual <= mesh.tolerance.max(LOOSE * size);
         match *fit {
-            // A thin strip that is bent across its width must not pass for flat by its length.
+            // The tolerance goes by the region's width. By its length, a thin strip that is bent across its width would
+            // pass as flat.
             Fit::Plane { .. } => is_within(mesh.area(&triangles) / size),
             Fit::Cylinder(round) => {
                 is_within(size.min(round.radius))
@@ -177,7 +183,8 @@ fn whole_region(mesh: &Mesh, seed: u32) -> Face {
     Face::new(mesh, fit, triangles)
 }
 
-/// All that lies on the shape that fits some triangles, and that is joined to them. `None` if none fits them.
+/// Fits a shape to `triangles`, then adds every smoothly connected triangle that lies on that shape. `None` if no shape
+/// fits the starting triangles.
 fn grow(mesh: &Mesh, mut triangles: Vec<u32>, fitter: Fitter) -> Option<(Fit, Vec<u32>)> {
     let fitted =
         |triangles: &[u32]| fitter(mesh, triangles).filter(|fit| fit.residual(mesh, triangles) <= mesh.tolerance);
@@ -207,7 +214,7 @@ fn grow(mesh: &Mesh, mut triangles: Vec<u32>, fitter: Fitter) -> Option<(Fit, Ve
     Some((fit, triangles))
 }
 
-/// The triangles that lie in one plane with this one.
+/// The connected triangles that lie in the plane of `seed`.
 fn patch(mesh: &Mesh, seed: u32) -> Vec<u32> {
     grow(mesh, vec![seed], fit::plane).map_or_else(|| vec![seed], |(_, triangles)| triangles)
 }
@@ -244,7 +251,7 @@ fn round_face(mesh: &Mesh, patch: &[u32], seed: u32) -> Option<Face> {
         let holds_patch = patch.iter().all(|triangle| triangles.contains(triangle));
         holds_patch.then(|| Face::new(mesh, Some(fit), triangles))
     };
-    // A flat face with inner detail is no facet of anything.
+    // A patch of this many triangles is a flat face with inner detail, and not a facet of a curved surface.
     if patch.len() > NEIGHBOURHOODS[1] {
         return None;
     }
@@ -256,7 +263,8 @@ fn round_face(mesh: &Mesh, patch: &[u32], seed: u32) -> Option<Face> {
             }
         }
     }
-    // At a face's rim the neighbourhood takes in the next face, so those of triangles further off are tried too.
+    // Near a face's boundary, the neighbourhood of `seed` includes part of the next face. So the neighbourhoods of
+    // triangles further away are tried too.
     for size in NEIGHBOURHOODS {
         let near = around(mesh, seed, 2 * size);
         for &middle in near.iter().step_by(size / 4) {
@@ -269,7 +277,7 @@ fn round_face(mesh: &Mesh, patch: &[u32], seed: u32) -> Option<Face> {
     None
 }
 
-/// Whether a patch is one of several alike that follow each other, as the facets of a curved surface do.
+/// Whether `patch` is in a run of patches of similar area, which makes it a facet of a curved surface and not a plane.
 fn is_facet(mesh: &Mesh, patch: &[u32]) -> bool {
     let area = mesh.area(patch);
     let is_alike = |other: &Vec<u32>| (area / ALIKE..=area * ALIKE).contains(&mesh.area(other));

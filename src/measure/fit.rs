@@ -1,14 +1,14 @@
 //! Least-squares planes, cylinders, spheres and circles.
 //!
-//! A circle or sphere is fitted algebraically, as Kåsa does, which is linear and exact for exact points. A cylinder
-//! starts from the direction that its normals avoid, and is then refined by Gauss–Newton steps.
+//! Circles and spheres use Kåsa's algebraic fit, which is linear, and exact if the points are exact. A cylinder's axis
+//! starts as the direction most nearly perpendicular to all its normals, and is then refined by Gauss–Newton steps.
 
 use glam::{DMat3, DVec3};
 
 use super::mesh::Mesh;
 use crate::geometry::principal_axes;
 
-/// A fit reads about so many points at most. A residual reads them all.
+/// Larger faces are subsampled to roughly this many points for a fit. The residual is still taken over all points.
 const MAX_POINTS: usize = 4000;
 const GAUSS_NEWTON_STEPS: usize = 4;
 
@@ -28,7 +28,7 @@ pub(super) struct Round {
 }
 
 impl Round {
-    /// From the axis to a point, at right angles.
+    /// The vector from the axis to `point`, perpendicular to the axis.
     pub fn spoke(&self, point: DVec3) -> DVec3 {
         (point - self.center).reject_from_normalized(self.axis)
     }
@@ -48,14 +48,14 @@ impl Fit {
         }
     }
 
-    /// The greatest distance of these triangles' corners.
+    /// The greatest distance from any corner of these triangles to the fitted shape.
     pub fn residual(&self, mesh: &Mesh, triangles: &[u32]) -> f64 {
         let corners = triangles.iter().flat_map(|&triangle| mesh.corners(triangle));
         corners.map(|corner| self.distance(corner)).fold(0.0, f64::max)
     }
 }
 
-/// One of the three functions below.
+/// A function that fits a shape to triangles: `plane`, `cylinder` or `sphere`.
 pub(super) type Fitter = fn(&Mesh, &[u32]) -> Option<Fit>;
 
 pub(super) fn plane(mesh: &Mesh, triangles: &[u32]) -> Option<Fit> {
@@ -107,7 +107,7 @@ pub(super) fn sphere(mesh: &Mesh, triangles: &[u32]) -> Option<Fit> {
     })
 }
 
-/// Through points that follow each other along it.
+/// Fits a circle to points, which must be in order along it.
 pub(super) fn circle(points: &[DVec3]) -> Option<Round> {
     let fan = points
         .windows(2)
@@ -116,7 +116,7 @@ pub(super) fn circle(points: &[DVec3]) -> Option<Round> {
 }
 
 fn sample(mesh: &Mesh, triangles: &[u32]) -> Vec<DVec3> {
-    // An odd step, so that it does not fall in with the pairs of a strip.
+    // The step is odd, so that it samples both triangles of a strip's quads and not always the same one.
     let step = (triangles.len() / MAX_POINTS) | 1;
     mesh.points_of(&triangles.iter().copied().step_by(step).collect::<Vec<_>>())
 }
@@ -125,7 +125,7 @@ fn mean(points: &[DVec3]) -> DVec3 {
     points.iter().sum::<DVec3>() / points.len() as f64
 }
 
-/// The circle that fits the points as they are seen along an axis.
+/// Fits a circle to the points as projected along `axis`.
 fn circle_about(points: &[DVec3], axis: DVec3) -> Option<Round> {
     let middle = mean(points);
     let (u, v) = axis.any_orthonormal_pair();
@@ -143,7 +143,7 @@ fn circle_about(points: &[DVec3], axis: DVec3) -> Option<Round> {
     })
 }
 
-/// One step in the axis's place and tilt, and in the radius.
+/// One Gauss–Newton step, which improves a cylinder's axis position, axis direction and radius.
 fn refined(round: Round, points: &[DVec3]) -> Option<Round> {
     let (u, v) = round.axis.any_orthonormal_pair();
     let row = |&point: &DVec3| {
@@ -160,10 +160,10 @@ fn refined(round: Round, points: &[DVec3]) -> Option<Round> {
     })
 }
 
-/// The unknowns for which each row's dot product comes nearest to its number, by the normal equations.
-/// `None` if the rows don't decide them.
+/// Solves a linear least-squares problem by the normal equations. Each row holds its coefficients and its right-hand
+/// side. `None` if the rows don't determine a unique solution.
 fn least_squares<const N: usize>(rows: impl Iterator<Item = ([f64; N], f64)>) -> Option<[f64; N]> {
-    /// A pivot below this share of its diagonal entry is rounding.
+    /// A pivot below this fraction of its original diagonal entry is only rounding error, so the matrix is singular.
     const SINGULAR: f64 = 1e-12;
     let mut matrix = [[0.0; N]; N];
     let mut right = [0.0; N];

@@ -1,4 +1,4 @@
-//! From a hit to a mark: the face or edge that it is on, and the wall behind it.
+//! Turns a hit into a mark: finds the face or edge that the hit is on, and the thickness of the wall behind it.
 
 use std::sync::Arc;
 
@@ -13,12 +13,14 @@ use crate::geometry::{Bounds, Feature, FeatureKind, Geometry, PreparedRay, Primi
 use crate::query::{Hit, Pick, Snap, Verdict};
 use crate::scene::{Item, Mark, Scene, Slot};
 
-/// The work on so many meshes is kept.
+/// How many meshes are cached, each with the faces found on it.
 const KEPT_MESHES: usize = 8;
-/// A hit lies within this share of its item's extent from its primitive, and a wall is thicker than that.
+/// How far a hit may lie from its primitive, as a fraction of the item's size. A wall must be thicker than this to
+/// count.
 const ON_SURFACE: f64 = 1e-7;
 
-/// Finds the whole face or edge under a pick. It keeps its work on the last few meshes, so keep one for hovering.
+/// Finds the whole face or edge under a pick. A gauge caches its analysis of the last few meshes, so reuse one gauge
+/// for repeated picks, as when hovering.
 ///
 /// ```
 /// use truepick::{Between, Camera, FeatureKind, Gauge, Node, Options, Picker, Reading, Scene, Shape};
@@ -35,20 +37,20 @@ const ON_SURFACE: f64 = 1e-7;
 /// ```
 #[derive(Debug, Default)]
 pub struct Gauge {
-    /// The one that was used last comes last.
+    /// The cached meshes, with the most recently used one last.
     meshes: Vec<Known>,
 }
 
 #[derive(Debug)]
 struct Known {
-    /// The ids of its sets, and how they are turned and scaled.
+    /// The cache key: the ids of the mesh's primitive sets, and their rotation and scale in the world.
     key: (Vec<u64>, DMat3),
     mesh: Arc<Mesh>,
     faces: Faces,
     last_edge: Option<(super::mesh::Side, Arc<Edge>)>,
 }
 
-/// The triangles or the line of a feature, for lighting it up.
+/// The triangles of a face or the polyline of an edge, for highlighting it.
 #[derive(Debug, Clone)]
 pub(crate) struct Outline {
     mesh: Arc<Mesh>,
@@ -58,7 +60,7 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    /// In world space.
+    /// The face's triangles in world space. An edge has none.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + '_ {
         let triangles = self.face.as_ref().map_or(&[][..], |face| &face.triangles);
         triangles
@@ -73,7 +75,7 @@ impl Outline {
             .any(|ends| nearest::on_segment(point, ends).distance(point) <= tolerance)
     }
 
-    /// The edge, or the face's rim.
+    /// The line segments of the edge, or of the face's boundary, in world space.
     pub fn segments(&self) -> impl Iterator<Item = [DVec3; 2]> + '_ {
         let rim = self.face.iter().flat_map(|face| face.rim(&self.mesh).iter().copied());
         let edge = self.edge.iter().flat_map(|edge| edge.points.array_windows().copied());
@@ -82,7 +84,8 @@ impl Outline {
 }
 
 impl Gauge {
-    /// The mark of a pick. If that was [snapped to an edge](Snap::Edge), its feature is the edge, and else the face.
+    /// Makes a mark for measuring from a pick. If the pick was [snapped to an edge](Snap::Edge), the mark's feature is
+    /// that edge. Otherwise it is the face under the pick.
     ///
     /// # Errors
     /// [`Error::Refused`] if the pick was refuted, or its object has left the scene.
@@ -90,10 +93,11 @@ impl Gauge {
         Ok(self.outlined_mark(scene, pick)?.0)
     }
 
-    /// The same for a hit of the ray cast.
+    /// Makes a mark for measuring from a hit of the ray cast. The mark's feature is the edge if the hit was snapped to
+    /// one, and otherwise the face.
     ///
     /// # Errors
-    /// [`Error::Refused`] if its object has left the scene.
+    /// [`Error::Refused`] if the hit's object has left the scene.
     pub fn mark_hit(&mut self, scene: &Scene, hit: &Hit) -> Result<Mark> {
         Ok(self.find(scene, hit, bare_mark(scene, hit)?).0)
     }
@@ -125,7 +129,7 @@ impl Gauge {
             }
             Primitive::Point(_) => {}
             Primitive::Triangle(triangle) => {
-                // Through an open cut a surface may be seen from inside, and only its winding tells.
+                // A section without caps can expose back faces, and then only the winding tells which side is outside.
                 if !scene.sections().is_empty() && !scene.has_caps() {
                     outward = item.placement.normal(triangle.normal()).normalize();
                 }
@@ -228,7 +232,7 @@ fn bare_mark(scene: &Scene, hit: &Hit) -> Result<Mark> {
     })
 }
 
-/// The primitive that a hit is on.
+/// Finds the item and the slot of the primitive that a hit is on.
 fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a Item, Slot)> {
     let mut best: Option<(f64, &Item, Slot)> = None;
     for item in items.filter(|item| item.is_cap() == hit.cap && item.primitives.is_wide() == hit.is_wide) {
@@ -240,7 +244,7 @@ fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a I
                 if item.object_at(slot) != hit.object || item.primitive_number(slot) != hit.primitive {
                     continue;
                 }
-                // Only a cap's triangles have no numbers to tell them apart.
+                // A cap's triangles have no primitive numbers, so the nearest one is taken. Others match by number.
                 let mut distance = 0.0;
                 if hit.cap {
                     distance = nearest::on_flat(local, &item.primitives.get(slot)).distance(local);
@@ -254,7 +258,7 @@ fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a I
     best.map(|(_, item, slot)| (item, slot))
 }
 
-/// With its normal outwards, or with whether it is a bore.
+/// Orients a feature: makes a plane's normal point outwards, and records whether a cylinder is concave (a bore).
 fn facing(mut feature: Feature, point: DVec3, outward: DVec3) -> Feature {
     match (feature.kind, feature.center, &mut feature.direction) {
         (FeatureKind::Plane, _, Some(normal)) => *normal = *normal * normal.dot(outward).signum() + 0.0,
@@ -266,7 +270,8 @@ fn facing(mut feature: Feature, point: DVec3, outward: DVec3) -> Feature {
     feature
 }
 
-/// How far it is from a hit to the next surface of its object, whether that is cut away or not.
+/// The wall thickness: the distance along `inward` from a hit to the next surface of the same object. Section planes
+/// are ignored.
 fn thickness<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit, inward: DVec3) -> Option<f64> {
     let ray = Ray {
         origin: hit.point,

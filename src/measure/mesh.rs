@@ -1,4 +1,5 @@
-//! An object's triangles as one surface. Vertices at the same place are one, whatever the file's indices say.
+//! An object's triangles as one connected surface. Vertices at the same position are welded, whatever the file's
+//! indices say.
 
 use glam::DVec3;
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use crate::scene::{Item, Positions, Slot};
 /// Two triangles meet at a crease if the surface bends by more than this, in radians: 35°. So an octagon has eight
 /// faces, and a prism of eleven sides or more is a cylinder.
 pub(super) const CREASE: f64 = 0.611;
-/// Vertices are taken to be right to this share of the mesh's diagonal, as six digits in a text file are.
+/// Vertices are assumed accurate to this fraction of the mesh's diagonal, which matches six digits in a text file.
 const PRECISION: f64 = 1e-5;
 const NO_NEIGHBOUR: u32 = u32::MAX;
 
@@ -21,24 +22,25 @@ pub(super) struct Side {
     pub corner: usize,
 }
 
-/// It is turned and scaled as in the world, and measured from the first item's origin, so a move does not change it.
+/// A welded triangle mesh with adjacency. It has the object's world rotation and scale, but its points are relative to
+/// the first item's origin, so translating the object does not change it.
 #[derive(Debug)]
 pub(super) struct Mesh {
     pub points: Vec<DVec3>,
-    /// Item after item, each in slot order.
+    /// The vertex indices of each triangle: item after item, and each item in slot order.
     triangles: Vec<[u32; 3]>,
-    /// Where each item's begin.
+    /// For each item, the index of its first triangle.
     starts: Vec<u32>,
-    /// Across each side.
+    /// For each triangle, the neighbour across each of its sides, or `NO_NEIGHBOUR`.
     neighbours: Vec<[u32; 3]>,
-    /// For a triangle that is written again, the first.
+    /// Maps each duplicate triangle to its first occurrence.
     originals: FxHashMap<u32, u32>,
     /// How far a vertex may lie from a shape that it is meant to be on.
     pub tolerance: f64,
 }
 
 impl Mesh {
-    /// The items are triangles, and share one placement.
+    /// Welds `items` into one mesh. They must all consist of triangles, and share one transform.
     pub fn new(items: &[&Item]) -> Self {
         let matrix = items[0].placement.world_from_local.matrix3;
         let center = items[0].primitives.bvh.center();
@@ -81,7 +83,8 @@ impl Mesh {
         mesh
     }
 
-    /// Only an edge of exactly two triangles joins them.
+    /// Finds each triangle's neighbours. Two triangles are neighbours only if no third one shares their edge. Duplicate
+    /// triangles count once.
     fn link(&mut self) {
         let mut sides = Vec::with_capacity(3 * self.triangles.len());
         for (triangle, vertices) in (0u32..).zip(&self.triangles) {
@@ -109,7 +112,8 @@ impl Mesh {
         self.triangles.len()
     }
 
-    /// The triangle in a slot of one of the items.
+    /// The mesh's index for the triangle at `slot` of the item with index `item`. A duplicate maps to its first
+    /// occurrence.
     pub fn triangle(&self, item: usize, slot: Slot) -> u32 {
         let triangle = self.starts[item] + slot.0;
         self.originals.get(&triangle).copied().unwrap_or(triangle)
@@ -125,7 +129,7 @@ impl Mesh {
         self.vertices(triangle).map(|vertex| self.points[vertex as usize])
     }
 
-    /// By its winding, and twice as long as its area.
+    /// A triangle's normal, from its winding. It is not normalised: its length is twice the triangle's area.
     pub fn normal(&self, triangle: u32) -> DVec3 {
         let [a, b, c] = self.corners(triangle);
         (b - a).cross(c - a)
@@ -167,7 +171,8 @@ impl Mesh {
         Some(self.neighbours[side.triangle as usize][side.corner]).filter(|&other| other != NO_NEIGHBOUR)
     }
 
-    /// The cosine of the angle by which the surface bends at a side, however its triangles are wound; −1 at a rim.
+    /// The cosine of the angle by which the surface bends at a side, even if the two triangles are wound
+    /// inconsistently. It is −1 if the side has no neighbour.
     pub fn flatness(&self, side: Side) -> f64 {
         let Some(other) = self.across(side) else { return -1.0 };
         let [from, to] = self.ends(side);
@@ -180,7 +185,7 @@ impl Mesh {
         if is_wound_alike { cosine } else { -cosine }
     }
 
-    /// The sides of some triangles that have none of the others across them.
+    /// The boundary of a set of triangles: the sides that have no other triangle of the set across them.
     pub fn rim(&self, triangles: &[u32]) -> Vec<Side> {
         let members: FxHashSet<u32> = triangles.iter().copied().collect();
         let sides = triangles.iter().flat_map(|&triangle| Self::sides(triangle));
@@ -189,7 +194,7 @@ impl Mesh {
             .collect()
     }
 
-    /// The triangle across a side that is no crease.
+    /// The triangle across a side. `None` if there is none, or if the side is a crease.
     pub fn smoothly_across(&self, side: Side) -> Option<u32> {
         self.across(side).filter(|_| self.flatness(side) > CREASE.cos())
     }

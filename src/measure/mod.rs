@@ -1,10 +1,10 @@
-//! Measuring: from a hit to the whole face or edge that it is on, and from one to four of those to figures.
+//! Measuring: finds the whole face or edge that a hit is on, and computes distances and angles from one to four marks.
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `gauge` | From a hit to a mark, keeping the work on each mesh and face |
+//! | `gauge` | Turns a hit into a mark, and caches each mesh and face |
 //! | `mesh` | An object's triangles, welded, with their neighbours |
-//! | `face`, `round`, `edge` | How far a face goes, whether it is really round, and the same for an edge |
+//! | `face`, `round`, `edge` | Finds a face's extent, checks that it is really round, and finds an edge's extent |
 //! | `fit` | Planes, cylinders, spheres and circles through points |
 //! | `angles`, `reading` | Distances and angles between marks |
 //! | `clearance`, `nearest` | The least distance between two objects, and between two primitives |

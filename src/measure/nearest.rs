@@ -13,7 +13,7 @@ pub(super) fn on_segment(point: DVec3, [from, to]: [DVec3; 2]) -> DVec3 {
     }
 }
 
-/// The point of a triangle, segment or point that is nearest to another.
+/// The point on a triangle, segment or point primitive that is nearest to `point`.
 pub(super) fn on_flat(point: DVec3, primitive: &Primitive) -> DVec3 {
     if let Some(triangle) = primitive.triangle() {
         let towards = Ray {
@@ -30,7 +30,7 @@ pub(super) fn on_flat(point: DVec3, primitive: &Primitive) -> DVec3 {
         .unwrap_or(point)
 }
 
-/// A point of each of two surfaces, as near to the other as any. They are equal where the two cross.
+/// The closest pair of points on two primitives' surfaces, one on each. They are equal if the surfaces intersect.
 pub(super) fn between(first: &Primitive, second: &Primitive) -> [DVec3; 2] {
     match (as_sphere(first), as_sphere(second)) {
         (Some(first), Some(second)) => between_spheres(first, second),
@@ -52,7 +52,7 @@ fn swapped([first, second]: [DVec3; 2]) -> [DVec3; 2] {
     [second, first]
 }
 
-/// A point counts as a side of no length.
+/// The edges of a triangle, segment or point. A point counts as one edge of zero length.
 fn sides(primitive: &Primitive) -> impl Iterator<Item = [DVec3; 2]> + '_ {
     let edges = if primitive.edges().is_empty() {
         &[[0, 0]]
@@ -135,7 +135,7 @@ fn between_spheres(first: &Sphere, second: &Sphere) -> [DVec3; 2] {
     if distance >= first.radius + second.radius {
         return [at(first, 1.0), at(second, -1.0)];
     }
-    // One lies in the other.
+    // One sphere is inside the other.
     if distance <= (first.radius - second.radius).abs() {
         let side = (first.radius - second.radius).signum();
         return [at(first, side), at(second, side)];

@@ -1,4 +1,4 @@
-//! The figures between one to four marks.
+//! The distances and angles that one to four marks measure.
 
 use glam::DVec3;
 
@@ -8,34 +8,38 @@ use crate::error::{Result, ensure};
 use crate::geometry::FeatureKind;
 use crate::scene::{Between, Mark, Note, Scene};
 
-/// What one to four [marks](Mark) measure, in world units and degrees. What does not apply is `None`.
+/// What one to four [marks](Mark) measure, in world units and degrees. A field that does not apply is `None`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Reading {
-    /// Of one mark: how far it is through its object.
+    /// For one mark: the thickness of its object at that place.
     pub thickness: Option<f64>,
-    /// Between two marks.
+    /// For two marks: the distance between them.
     pub distance: Option<f64>,
-    /// The two points between which that is taken.
+    /// For two marks: the two points between which `distance` is measured.
     pub ends: Option<[DVec3; 2]>,
-    /// Between the normals or axes of two marks' features, from 0 to 90. Of three marks, at the second.
+    /// For two marks: the angle between their features' normals or axes, from 0° to 90°. For three marks: the angle at
+    /// the second mark.
     pub angle: Option<f64>,
-    /// Of four marks: about the line from the second to the third, from −180 to 180, with IUPAC's sign.
+    /// For four marks: the dihedral angle about the line from the second to the third, from −180° to 180°, with IUPAC's
+    /// sign convention.
     pub dihedral: Option<f64>,
 }
 
 impl Reading {
-    /// Measures marks as they are given. [`Mark::followed`] brings one up to date.
+    /// Measures the marks at the positions stored in them. If an object has moved since it was marked, update its mark
+    /// with [`Mark::followed`] first.
     ///
     /// # Errors
-    /// With no mark or more than four, for the clearance of a sphere that is stretched, and in a scan whose
-    /// coordinates are degrees.
+    /// Fails if there is no mark or more than four, if the clearance of a non-uniformly scaled sphere is asked for, or
+    /// if the scene is a scan whose coordinates are degrees. If the scene's heights have a different unit from its x
+    /// and y, it also fails for anything but plain points.
     pub fn of(scene: &Scene, marks: &[Mark], between: Between) -> Result<Self> {
         ensure!(
             (1..=Note::MAX_MARKS).contains(&marks.len()),
             "a measurement takes one to four picks"
         );
-        // Only points can be measured where heights have a unit of their own, since that stretches every shape.
+        // If heights have a different unit from x and y, every shape is stretched, so only points can be measured.
         let factors = scene.space().length_factors()?;
         let is_point = |mark: &Mark| mark.feature.kind == FeatureKind::Other && mark.thickness.is_none();
         ensure!(
@@ -93,7 +97,7 @@ fn between_features(first: &Mark, second: &Mark) -> [DVec3; 2] {
 
 /// `None` if three of the points lie on a line.
 fn dihedral([first, middle, last]: [DVec3; 3]) -> Option<f64> {
-    /// Below this angle, in degrees, two steps span no plane.
+    /// Two segments that are within this many degrees of parallel define no plane.
     const IN_LINE: f64 = 1e-7;
     let sine = middle.length() * first.dot(middle.cross(last));
     let cosine = first.cross(middle).dot(middle.cross(last));

@@ -1,7 +1,8 @@
-//! Whether triangles whose corners lie on a cylinder or a sphere are really a part of one.
+//! Decides whether triangles whose corners lie on a cylinder or a sphere really are part of one.
 //!
-//! Corners alone prove little. Any two flat strips have theirs on a cylinder, as do a flat and the first facet of a
-//! fillet on each side of it, and any three facets of an oval come close. Two rings of a cone or a torus lie on a sphere.
+//! Corners that fit prove little. The corners of any two adjacent flat strips lie on a cylinder. So do those of a flat
+//! together with the first facet of a fillet on each side of it, and any three facets of an oval come close. Any two
+//! rings of vertices of a cone or a torus lie on a sphere.
 
 use std::f64::consts::TAU;
 
@@ -11,31 +12,33 @@ use rustc_hash::FxHashSet;
 use super::fit::{Fit, Round};
 use super::mesh::Mesh;
 
-/// An arc shows itself from so many facets on. From the second number on, it need not fit exactly.
+/// An arc needs at least `MIN_FACETS` facets to be recognised. With `AMPLE_FACETS` or more, it need not fit exactly.
 pub(super) const MIN_FACETS: usize = 3;
 pub(super) const AMPLE_FACETS: usize = 6;
-/// So many vertices show a cylinder even if they are scattered over it.
+/// This many vertices are enough to recognise a cylinder, even if they are scattered and not in lines along its axis.
 const AMPLE_VERTICES: usize = 24;
-/// A facet that is so many times as wide as the usual one is a flat, if there are few or it spans 20° too.
+/// A facet is really a flat if it spans more than `FLAT_RATIO` times the median facet's angle. In an arc of
+/// `AMPLE_FACETS` or more, it must also span more than `FLAT_SPAN` radians (20°).
 const FLAT_RATIO: f64 = 3.0;
 const FLAT_SPAN: f64 = 0.35;
-/// What lies within so many tolerances of a shape nearly fits it.
+/// A point nearly fits a shape if its distance is less than this many times the mesh's tolerance.
 const NEAR_MISS: f64 = 10.0;
-/// A face whose normal leans less than this sine along an axis runs parallel to it.
+/// A triangle is parallel to an axis if the component of its unit normal along the axis is less than this.
 const PARALLEL: f64 = 0.01;
-/// Where a sphere goes on smoothly into something else, more than this share of its vertices must be inner ones.
-/// That takes five rings, and four of a torus can lie on a sphere.
+/// If a sphere blends smoothly into another surface, more than this fraction of its vertices must be interior ones.
+/// That takes five rings of vertices, which rules out a torus: four of its rings can lie on a sphere.
 const INNER_SHARE: f64 = 0.55;
 const MIN_INNER_VERTICES: usize = 3;
 
-/// The widest angle that a facet of an arc may span, given the usual one.
+/// The widest angle that one facet of an arc may span, given the median facet's angle and the number of facets.
 pub(super) fn widest_span(usual: f64, facets: usize) -> f64 {
     let least = if facets < AMPLE_FACETS { 0.0 } else { FLAT_SPAN };
     (FLAT_RATIO * usual).max(least)
 }
 
-/// Whether a neighbour that is so wide and so far off goes on curving almost alike, as on an oval. After a true arc,
-/// a tangent is eight times as far off.
+/// Whether a neighbouring facet continues with almost the same curvature, as on an oval. The facet is `width` wide and
+/// ends `distance` away from the fitted shape. A straight tangent after a true arc ends width² / (2 · radius) away,
+/// which is eight times the limit used here.
 pub(super) fn nearly_fits(distance: f64, width: f64, radius: f64, tolerance: f64) -> bool {
     distance < (NEAR_MISS * tolerance).max(width * width / (16.0 * radius))
 }
@@ -48,7 +51,8 @@ pub(super) fn median(mut values: Vec<f64>) -> f64 {
         .unwrap_or_default()
 }
 
-/// The angles between the lines along the axis on which the corners lie, but for the widest, where the arc is open.
+/// The angle that each facet spans about a cylinder's axis, from the gaps between the corners' angles. The widest gap
+/// is left out, since that is where the arc is open.
 pub(super) fn facet_spans(mesh: &Mesh, triangles: &[u32], round: &Round) -> Vec<f64> {
     let (u, v) = round.axis.any_orthonormal_pair();
     let angle = |point: DVec3| round.spoke(point).dot(v).atan2(round.spoke(point).dot(u));
@@ -62,7 +66,7 @@ pub(super) fn facet_spans(mesh: &Mesh, triangles: &[u32], round: &Round) -> Vec<
     spans
 }
 
-/// The triangles without any flat among them. `None` if what is left makes no cylinder.
+/// Removes the flats from triangles whose corners lie on a cylinder. `None` if the rest is not really a cylinder.
 pub(super) fn cylinder_part(mesh: &Mesh, triangles: &[u32], round: &Round) -> Option<Vec<u32>> {
     let span = |triangle: u32| {
         let [a, b, c] = mesh.corners(triangle).map(|corner| round.spoke(corner));
@@ -84,7 +88,8 @@ pub(super) fn cylinder_part(mesh: &Mesh, triangles: &[u32], round: &Round) -> Op
     if count < MIN_FACETS || (count < AMPLE_FACETS && kept.len() < triangles.len()) {
         return None;
     }
-    // A handful of scattered vertices lie on some cylinder by chance. True facets have two on each line along the axis.
+    // A few scattered vertices lie on some cylinder by chance. True facets have two vertices on each line that runs
+    // along the axis.
     if mesh.points_of(triangles).len() < (2 * (count + 1)).min(AMPLE_VERTICES) {
         return None;
     }
@@ -102,7 +107,8 @@ pub(super) fn cylinder_part(mesh: &Mesh, triangles: &[u32], round: &Round) -> Op
             .map(|&triangle| Fit::Cylinder(*round).residual(mesh, &[triangle]));
         median(misses.collect()) / mesh.tolerance
     };
-    // Any smooth surface is a cylinder over a small patch, which only just fits and has no border but the tolerance.
+    // A small patch of any smooth surface fits some cylinder. Such a patch only just fits, and its neighbours only just
+    // miss, so it ends at the tolerance and not at a real boundary.
     let fades_out =
         !neighbours.is_empty() && usual_miss(&neighbours) < NEAR_MISS && usual_miss(triangles) > NEAR_MISS.recip();
     (!fades_out && !neighbours.into_iter().any(goes_on_alike)).then_some(kept)
@@ -126,7 +132,7 @@ pub(super) fn is_sphere(mesh: &Mesh, triangles: &[u32], fit: &Fit, radius: f64) 
     inner >= MIN_INNER_VERTICES && (neighbours.is_empty() || is_ample)
 }
 
-/// The other triangles that these meet with no crease, those with the longest common side first.
+/// The triangles that border this set without a crease, sorted by the length of the shared side, longest first.
 pub(super) fn smooth_neighbours(mesh: &Mesh, triangles: &[u32]) -> Vec<u32> {
     let mut neighbours = Vec::new();
     for side in mesh.rim(triangles) {
