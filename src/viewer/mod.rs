@@ -9,19 +9,19 @@
 //!
 //! # How it is built
 //!
-//! The `Editor` holds the state. The mouse changes it directly. Keys and panels only say what they want, as actions,
-//! which `app` then applies.
+//! The `Editor` holds the state. The mouse changes it directly. Keys and panels only request changes, as actions, which
+//! `app` then applies.
 //!
 //! | File or folder | Job |
 //! | --- | --- |
-//! | `settings` | What goes in, and the events that come out |
+//! | `settings` | The settings that the caller passes in, and the events that it gets back |
 //! | `window/` | The event loop and one frame |
 //! | `pointing/`, `actions/` | What the mouse does, and what keys and panels ask for |
 //! | `state/` | The editor's state |
 //! | `documents/` | Opening and saving |
 //! | `ui/` | The panels |
 //! | `vulkan/` | The swapchain, and drawing into it |
-//! | `names` | Names from files, made fit to show |
+//! | `names` | Names from files, cleaned up for display |
 
 #![deny(unsafe_code)]
 

@@ -1,13 +1,13 @@
-//! Names that come from files, made fit to show. They may be of any length and hold any character.
+//! Cleans up names from files for display. Such names may be of any length and contain any character.
 
 use std::path::Path;
 
 use crate::scene::{ObjectId, Origin, Scene};
 
-/// About what fits a window.
+/// Roughly how many characters fit across a window.
 const MAX_CHARACTERS: usize = 200;
 
-/// A name on one line, and of a length that fits a window.
+/// Shortens a name to fit a window, and replaces its control characters so that it stays on one line.
 pub(super) fn printable(name: &str) -> String {
     name.chars()
         .take(MAX_CHARACTERS)
@@ -19,7 +19,8 @@ pub(super) fn file_name(path: &Path) -> String {
     printable(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
-/// An object's label, except that a model's unnamed nodes go by their numbers and not all by the file's name.
+/// The name to show for an object, which is usually its label. An instance gets its index appended. An unnamed glTF
+/// node is shown by its number, as in "node 3", because all such nodes have the file's name as their label.
 pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
     let label = printable(&scene.label(object).unwrap_or_default());
     let origin = scene.tree().get(object.key).map(|entry| entry.origin());

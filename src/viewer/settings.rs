@@ -1,6 +1,6 @@
-//! What goes into the viewer, and what comes out.
+//! The settings that start the viewer, and the events that it reports.
 //!
-//! With `run`, these two types are its whole public API.
+//! These two types and `run` are the viewer's whole public API.
 
 use std::path::PathBuf;
 
@@ -15,20 +15,23 @@ use crate::scene::ObjectId;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Settings {
-    /// The window's size in physical pixels; at first 1280×720.
+    /// The window's size in physical pixels. The default is 1280×720.
     pub size: UVec2,
-    /// Whether that size is multiplied by the display's scale, so that the panels fit on any display. At first it is not.
+    /// Whether `size` is multiplied by the display's scale factor, so that the panels fit on any display. The default
+    /// is false.
     pub(crate) size_is_logical: bool,
-    /// The camera; at first the scene's [default](crate::Scene::default_camera).
+    /// The initial camera. If it is `None`, the viewer starts from the scene's [default
+    /// camera](crate::Scene::default_camera).
     pub camera: Option<Camera>,
     /// Whether the panels are hidden, so that the scene fills the window.
     pub bare: bool,
-    /// The files that the scene came from. They name the window, and a lone scene file is what Save writes.
+    /// The files that the scene came from, for the window's title. If there is just one and it is a scene file, Save
+    /// writes to it.
     pub(crate) files: Vec<PathBuf>,
-    /// Files to open once the window is there, in place of the scene. The viewer asks for a table's columns if they are
-    /// in doubt.
+    /// Files to load once the window is open, which then replace the scene. If a table's columns are ambiguous, the
+    /// viewer asks the user about them.
     pub(crate) files_to_open: Vec<PathBuf>,
-    /// The Vulkan device.
+    /// The options for the Vulkan device.
     pub options: Options,
 }
 
@@ -82,7 +85,7 @@ impl Default for Settings {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// The first frame, or the first with an image of this size, was presented.
+    /// The viewer presented its first frame, or its first frame since the scene's image changed size.
     #[non_exhaustive]
     Ready {
         /// The image's size.
@@ -93,7 +96,7 @@ pub enum Event {
     Click {
         /// Where the button went down.
         pixel: UVec2,
-        /// What was there.
+        /// The pick at that pixel, or `None` for the background.
         pick: Option<Pick>,
     },
     /// A drag began.
@@ -113,19 +116,19 @@ pub enum Event {
     /// A drag was cancelled.
     #[non_exhaustive]
     DragCancel {
-        /// What went back.
+        /// The dragged object, which is back where it started.
         object: ObjectId,
     },
     /// An edit was undone.
     #[non_exhaustive]
     Undo {
-        /// One of the objects that it touched.
+        /// One of the objects that the edit affected, if any.
         object: Option<ObjectId>,
     },
     /// An edit was redone.
     #[non_exhaustive]
     Redo {
-        /// One of the objects that it touched.
+        /// One of the objects that the edit affected, if any.
         object: Option<ObjectId>,
     },
 }

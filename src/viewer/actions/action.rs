@@ -1,6 +1,6 @@
 //! Everything that a key, a menu or a widget can ask for, as plain data.
 //!
-//! `commands` gives each [`Action`] its name and key, and `app` applies both kinds.
+//! `commands` gives each [`Action`] its name and key. `app` applies both actions and widget actions.
 
 use egui::Modifiers;
 use glam::{DMat3, DVec3};
@@ -22,7 +22,7 @@ pub(crate) enum FileAction {
     Quit,
 }
 
-/// What a key or a menu entry asks for. It first ends the edit of any widget that is still held.
+/// What a key or a menu entry asks for. Applying one first commits any edit that a widget has in progress.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Action {
     File(FileAction),
@@ -62,7 +62,8 @@ pub(crate) enum Action {
     Help,
 }
 
-/// What a widget in a panel asks for. Unlike an [`Action`], it ends neither a gesture nor a held widget's edit.
+/// What a widget in a panel asks for. Unlike an [`Action`], it does not end a mouse gesture or a widget's edit in
+/// progress.
 #[derive(Debug, Clone)]
 pub(crate) enum WidgetAction {
     Select(Vec<ObjectId>),
@@ -79,9 +80,9 @@ pub(crate) enum WidgetAction {
         objects: Vec<ObjectId>,
         locked: bool,
     },
-    /// Moves the selection so far from where it was when the widget was taken hold of.
+    /// Moves the selection by this offset from where it was when the widget's edit began.
     MoveSelection(DVec3),
-    /// In the parent's space.
+    /// Sets an object's position, in its parent's space.
     SetPosition {
         object: ObjectId,
         position: DVec3,
@@ -97,7 +98,7 @@ pub(crate) enum WidgetAction {
     },
     SetExplosion(f64),
     SetSections(Vec<Plane>),
-    /// In seconds; `None` is the rest pose.
+    /// Sets the animation time in seconds. `None` is the rest pose.
     SetTime(Option<f64>),
     SetSelectThrough(bool),
     SetMeasure(Measure),
@@ -109,7 +110,7 @@ pub(crate) enum WidgetAction {
         name: String,
     },
     DeleteMeasurement(usize),
-    /// `None` is the files' own.
+    /// Sets the scene's unit. `None` uses the unit that the files declare.
     SetUnit(Option<&'static str>),
     DismissWarnings,
     Say(&'static str),
@@ -130,12 +131,13 @@ pub(crate) enum Reply {
     CancelTable,
 }
 
-/// All that the panels asked for in one frame. It is applied in the order of these fields.
+/// Everything that the panels asked for in one frame. The requests are applied in the order of these fields.
 #[derive(Default)]
 pub(crate) struct Requests {
     pub widgets: Vec<WidgetAction>,
     pub replies: Vec<Reply>,
-    /// While a button is down, a widget may still be held, and its edit is not yet a step of the history.
+    /// Whether a mouse button is down. If so, a widget may still be being dragged, so its edit is not yet committed as
+    /// an undo step.
     pub is_button_down: bool,
     pub actions: Vec<Action>,
 }

@@ -1,7 +1,8 @@
 //! What each action does to the editor.
 //!
-//! An [`Action`] is complete in itself. A [`WidgetAction`] from a dragged number or slider comes again in every frame,
-//! so it changes the scene past the history and leaves an [`Unsettled`] edit, which becomes one step later.
+//! An [`Action`] is applied once and is then complete. A dragged number or slider sends its [`WidgetAction`] again in
+//! every frame. So such an action changes the scene without going through the undo history, and leaves an [`Unsettled`]
+//! edit that later becomes a single undo step.
 
 use super::action::{Action, WidgetAction};
 use super::arrange;
@@ -15,11 +16,11 @@ use crate::viewer::state::choices::{Shown, Tool};
 use crate::viewer::state::editor::{Editor, Unsettled};
 use crate::viewer::state::parts::Part;
 
-/// How far the exploded view's switch takes things apart.
+/// The spread that the exploded view gets when it is switched on.
 const EXPLOSION: f64 = 0.8;
 
 impl Editor {
-    /// Does any action but those on files.
+    /// Applies an action. File actions do nothing here, since `Files` handles them.
     pub fn apply(&mut self, action: Action) -> Result<()> {
         self.settle()?;
         if !action.is_possible(self) {
@@ -269,7 +270,7 @@ impl Editor {
     }
 
     fn delete(&mut self) -> Result<()> {
-        // What may not be moved may not be deleted either.
+        // An object that may not be moved may not be deleted either, and taking a grip checks that.
         self.grip_selection()?;
         let selected = self.selected();
         self.history.remove(&mut self.scene, selected)?;
@@ -277,7 +278,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Hides every branch that holds nothing selected, and shows the way to what is.
+    /// Hides every branch that contains nothing selected, and makes the selected objects and their ancestors visible.
     fn isolate(&mut self) -> Result<()> {
         let flags = isolating_flags(&self.scene, self.selection.objects());
         self.forget_points();
@@ -302,7 +303,7 @@ impl Editor {
         self.history.set_flags(&mut self.scene, changed)
     }
 
-    /// The grip of the edit in progress. If there is none, one begins on these objects.
+    /// Returns the grip of the transform edit in progress. If there is none, starts one on `objects`.
     fn unsettled_grip(&mut self, objects: Vec<ObjectId>) -> Result<Grip> {
         if let Some(Unsettled::Transform(grip)) = &self.unsettled {
             return Ok(grip.clone());
@@ -315,7 +316,7 @@ impl Editor {
     }
 }
 
-/// Whether a tool would go wrong in an exploded view.
+/// Whether a tool needs objects at their true positions, and so can't be used in an exploded view.
 fn needs_true_places(tool: Tool) -> bool {
     matches!(tool, Tool::Measure | Tool::Handles(_))
 }

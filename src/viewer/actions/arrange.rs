@@ -1,4 +1,5 @@
-//! Moves that are worked out from an object's shape: onto the floor, onto a face, and about its own centre.
+//! Transforms that depend on an object's shape: dropping it to the floor, laying it on a face, and rotating or scaling
+//! it about its own centre.
 
 use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 
@@ -7,8 +8,8 @@ use crate::interact::{Drag, Grip, outermost};
 use crate::query::Hit;
 use crate::scene::{ObjectId, Scene};
 
-/// Moves each object along `up` until its lowest visible point is at height 0. A molecule's atoms keep together.
-/// The grip is for the history.
+/// Moves each object along `up` until its lowest visible point is at height 0. Atoms of one molecule move together.
+/// Commit the returned grip to the history to make an undo step.
 pub(crate) fn drop_to_floor(scene: &mut Scene, objects: &[ObjectId], up: DVec3) -> Result<Grip> {
     let grip = Grip::new(scene, objects.iter().copied())?;
     let mut tops = outermost(scene, objects.iter().copied());
@@ -44,7 +45,8 @@ pub(crate) fn reshape(scene: &mut Scene, object: ObjectId, matrix3: DMat3) -> Re
     scene.set_parent_from_local(object, DAffine3 { matrix3, translation })
 }
 
-/// The centre of an object's box in its own space, which no turn changes. Its origin, if nothing of it is visible.
+/// The centre of an object's bounding box in its local space, so it does not depend on the object's rotation. Returns
+/// the local origin if no part of the object is visible.
 fn own_center(scene: &Scene, object: ObjectId) -> DVec3 {
     let world_from_local = scene.world_from_local(object).unwrap_or_default();
     let local_from_world = world_from_local.matrix3.inverse();
@@ -58,7 +60,8 @@ fn own_center(scene: &Scene, object: ObjectId) -> DVec3 {
 }
 
 impl Grip {
-    /// Moves the objects with a drag. In surface mode they rest on the plane that touches the surface under the cursor.
+    /// Moves the gripped objects with a drag. In surface mode they rest on the tangent plane of the surface under the
+    /// cursor.
     pub(crate) fn follow_resting(&self, scene: &mut Scene, drag: &mut Drag, cursor: DVec2) -> Result<DVec3> {
         let grabbed = drag.point();
         let offset = drag.follow(cursor, |view, position| {

@@ -201,7 +201,7 @@ pub(crate) const MENUS: &[Menu] = &[
     HELP_MENU,
 ];
 
-/// What other programs use.
+/// Extra shortcuts that users know from other programs. The menus don't show them.
 const ALIASES: &[Command] = &[
     keyed(Action::Redo, "", CTRL, Key::Y),
     keyed(Action::Delete, "", NONE, Key::Backspace),
@@ -219,16 +219,16 @@ impl Action {
                 return Some(command.action);
             }
         }
-        // Escape cancels whatever is held down.
+        // Escape works with any modifier keys held down.
         (key == Key::Escape).then_some(Self::Escape)
     }
 
-    /// Whether a held key does it again and again.
+    /// Whether the action repeats while its key is held.
     pub fn repeats(self) -> bool {
         matches!(self, Self::Undo | Self::Redo | Self::Cycle)
     }
 
-    /// Whether it is a switch that is on.
+    /// Whether the action is a toggle or a choice that is currently on.
     pub fn is_on(self, editor: &Editor) -> bool {
         let choices = &editor.choices;
         match self {

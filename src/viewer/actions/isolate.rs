@@ -1,18 +1,19 @@
-//! Showing some objects alone.
+//! Isolating objects: hiding everything else.
 
 use rustc_hash::FxHashSet;
 
 use crate::interact::outermost;
 use crate::scene::{Flags, ObjectId, Scene};
 
-/// The flags that hide every branch and atom that holds none of these objects, and show the way down to each.
+/// The flag changes that isolate `objects`. They hide every branch and atom that contains none of the objects, and make
+/// each object and its ancestors visible.
 pub(crate) fn isolating_flags(scene: &Scene, objects: &[ObjectId]) -> Vec<(ObjectId, Flags)> {
     let above = |object: ObjectId| scene.ancestors(object);
     let shown: FxHashSet<_> = objects
         .iter()
         .flat_map(|&object| above(object).chain([object]))
         .collect();
-    // What lies under a chosen object stays as it is.
+    // The descendants of an isolated object keep their flags.
     let parents: FxHashSet<_> = outermost(scene, objects.iter().copied())
         .into_iter()
         .flat_map(above)

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `action`, `commands` | The requests as plain data, and their menus and keys |
 //! | `apply` | Their effect on the editor |
-//! | `arrange`, `isolate` | Dropping, laying and turning objects, and showing some alone |
+//! | `arrange`, `isolate` | Dropping, laying and rotating objects, and hiding all but some |
 
 pub(super) mod action;
 mod apply;

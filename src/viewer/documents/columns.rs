@@ -1,4 +1,4 @@
-//! The question which of a table's columns are x, y and z, for a file that leaves it in doubt.
+//! Asks the user which columns of a table are x, y and z, when the reader can't tell from the file.
 
 use std::path::Path;
 
@@ -9,15 +9,15 @@ use crate::formats::table::cells::{Cells, Separator};
 
 /// How many of the table's rows are shown.
 const SHOWN_ROWS: usize = 6;
-/// How many lines are searched for them, since titles and comments may come first.
+/// How many lines are searched for rows to show, since titles and comments may come first.
 const SEARCHED_LINES: usize = 1000;
-/// What a column can be chosen to be. Any other is a value.
+/// The meanings that the user can give a column. A column with none of them is a plain per-point value.
 pub(crate) const MEANINGS: [&str; 7] = ["x", "y", "z", "radius", "red", "green", "blue"];
 
 pub(crate) struct ColumnQuestion {
-    /// What was asked for, and is asked again with the answer.
+    /// The request to open the file. It is repeated with the column names once the user has answered.
     pub request: Request,
-    /// Why the reader was in doubt.
+    /// Why the reader could not identify the columns.
     pub doubt: String,
     pub rows: Vec<Vec<String>>,
     /// For each column, one of [`MEANINGS`], or `None` for a value.
@@ -25,7 +25,7 @@ pub(crate) struct ColumnQuestion {
 }
 
 impl ColumnQuestion {
-    /// `None` if the file has no rows to show, as when it is a scene file that names the table.
+    /// `None` if the file has no rows to show. For example, it may be a scene file that only refers to the table.
     pub fn new(request: Request, cause: &str) -> Option<Self> {
         let rows = first_rows(&request.path);
         let width = rows.iter().map(Vec::len).max().filter(|_| !request.is_scene_file())?;
@@ -38,7 +38,7 @@ impl ColumnQuestion {
         })
     }
 
-    /// Gives a column a meaning, which no other then has.
+    /// Gives a column a meaning, and removes that meaning from any other column.
     pub fn choose(&mut self, column: usize, meaning: Option<&'static str>) {
         for other in self.meanings.iter_mut().filter(|other| **other == meaning) {
             *other = None;
@@ -61,7 +61,7 @@ impl ColumnQuestion {
     }
 }
 
-/// The cells of the first lines that have three numbers.
+/// The cells of the file's first rows that have at least three numbers.
 fn first_rows(path: &Path) -> Vec<Vec<String>> {
     let lines = first_lines(path, SEARCHED_LINES);
     let rows = lines.iter().map(|line| Cells::of(line, Separator::of_row(line)));

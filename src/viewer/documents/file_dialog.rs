@@ -1,4 +1,5 @@
-//! The dialogs that ask for paths. Each starts beside the scene's file, and suggests its name.
+//! The open and save dialogs. Each starts in the folder of the scene's file, and the save dialog suggests that file's
+//! name.
 
 use std::path::{Path, PathBuf};
 
@@ -61,7 +62,7 @@ pub(super) struct Dialog {
     window: FileDialog,
     /// The widget whose click selected a file.
     selected_row: Option<egui::Id>,
-    /// Once it has closed. Empty if it was cancelled.
+    /// The chosen paths, once the dialog has closed. The list is empty if the dialog was cancelled.
     pub answer: Option<Vec<PathBuf>>,
 }
 
@@ -92,7 +93,8 @@ impl Dialog {
         self.window.selected_entry().map(|entry| entry.to_path_buf())
     }
 
-    /// A file that was double-clicked, pasted or typed. In a dialog for several files, the crate takes none of these.
+    /// Returns a file that was double-clicked, or whose path was pasted or typed. `egui_file_dialog` accepts none of
+    /// these when it is picking multiple files.
     fn named_file(&mut self, context: &egui::Context, selected_before: Option<PathBuf>) -> Option<PathBuf> {
         let mut named = Vec::new();
         let clicked = context.interaction_snapshot(|interaction| interaction.clicked);
@@ -113,7 +115,7 @@ impl Dialog {
                 );
             }
         }
-        // It tries to list a typed path as a folder.
+        // The dialog tries to open a typed path as a folder, so that path shows up as the last visited folder.
         named.extend(self.window.storage_mut().last_visited_dir.clone());
         named.into_iter().find(|path| path.is_file())
     }

@@ -1,7 +1,7 @@
-//! Opening, adding and saving, and never losing an edit by it.
+//! Opening, adding and saving files, without ever losing unsaved edits.
 //!
-//! Files to open wait in a queue and are read one at a time. Whatever would lose the open scene is held as
-//! [`Leaving`] until that scene is saved, or the user gives it up.
+//! Files to open wait in a queue and are read one at a time. A request that would discard the open scene is held as
+//! [`Leaving`] until the scene is saved, or the user agrees to discard the edits.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -17,13 +17,13 @@ use crate::viewer::names::file_name;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures;
 
-/// What would lose the open scene.
+/// A pending request that would discard the open scene.
 enum Leaving {
     Quit,
     Replace(Box<Scene>, PathBuf),
 }
 
-/// What the user must see, and dismiss.
+/// A message in a modal dialog, which the user must dismiss.
 pub(crate) struct Notice {
     pub heading: String,
     pub sentences: Vec<String>,
@@ -37,7 +37,7 @@ struct Question {
 #[derive(Default)]
 pub(crate) struct Files {
     sources: Vec<PathBuf>,
-    /// What Save writes. Never a model that was opened.
+    /// The file that Save writes to. A model file that was opened never becomes the target.
     target: Option<PathBuf>,
     question: Option<Question>,
     waiting: VecDeque<Request>,
@@ -57,7 +57,7 @@ impl Files {
         }
     }
 
-    /// The file that the scene goes by.
+    /// The file that gives the scene its name: the save target, or else the first file that was opened.
     fn path(&self) -> Option<&PathBuf> {
         self.target.as_ref().or(self.sources.first())
     }
@@ -74,7 +74,7 @@ impl Files {
         self.leaving.is_some()
     }
 
-    /// Whether something is shown that takes all input.
+    /// Whether a modal dialog is open and takes all input.
     pub fn is_modal(&self) -> bool {
         self.has_dialog() || self.is_leaving() || self.notice.is_some() || self.column_question.is_some()
     }
@@ -83,7 +83,7 @@ impl Files {
         self.load.as_ref().map(Load::progress)
     }
 
-    /// A dropped file joins the scene, unless that is only the untouched demo.
+    /// Queues a dropped file to be added to the scene. If the scene is the unedited demo, the file replaces it instead.
     pub fn drop_in(&mut self, editor: &Editor, path: PathBuf) {
         let is_demo =
             self.sources.is_empty() && !editor.history.can_undo() && self.load.is_none() && self.waiting.is_empty();
@@ -91,7 +91,7 @@ impl Files {
         self.open(vec![path], purpose);
     }
 
-    /// Queues files to be read. `purpose` is the first one's, and the others are added to it.
+    /// Queues files to be read. `purpose` applies to the first file, and the others are always added to the scene.
     pub fn open(&mut self, paths: Vec<PathBuf>, mut purpose: Purpose) {
         for path in paths {
             self.waiting.push_back(Request {
@@ -126,7 +126,7 @@ impl Files {
             FileAction::Screenshot => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
             FileAction::SaveMeasurements => file_dialog::to_save("Save the measurements", beside, &[CSV]),
             FileAction::Quit => {
-                // At once, since a minimised window draws no frame.
+                // Decided here and not in the next frame, since a minimised window draws no frames.
                 self.quits = editor.history.is_saved();
                 self.leaving = Some(Leaving::Quit);
                 return;
@@ -155,7 +155,7 @@ impl Files {
     }
 
     pub fn show_dialog(&mut self, context: &egui::Context) {
-        // A finished one waits to be applied.
+        // A dialog that has been answered is not shown again while its answer waits to be applied.
         if !self.is_dialog_finished()
             && let Some(question) = &mut self.question
         {
@@ -191,7 +191,8 @@ impl Files {
         }
     }
 
-    /// Takes in a file that has been read, starts on the next, and leaves the scene once nothing would be lost.
+    /// Uses the file that has finished loading, if any, and starts loading the next. Also carries out a pending quit or
+    /// replacement of the scene once there are no unsaved edits.
     pub fn advance(&mut self, editor: &mut Editor) {
         if !self.is_leaving()
             && let Some(load) = self.load.take_if(|load| load.is_finished())
@@ -272,7 +273,7 @@ impl Files {
         match editor.scene.save(&path) {
             Ok(lost) if lost.is_empty() => {
                 editor.say(format!("Saved {name}"));
-                // The other formats are exports: the scene can't be had back from it.
+                // The other formats are only exports: the scene can't be restored from them.
                 if has_extension(&path, &["json", "glb"]) {
                     editor.history.mark_saved();
                     self.target = Some(path);
@@ -337,7 +338,7 @@ fn save_measurements(editor: &Editor, path: &Path) -> Result<()> {
         .write(format!("\u{feff}{table}").as_bytes())
 }
 
-/// Saves edits that the window can no longer show, and says where.
+/// Saves the scene to a temporary file when the window is lost. Returns a message that says where, or why it failed.
 pub(crate) fn rescue(editor: &Editor) -> String {
     let path = std::env::temp_dir().join(format!("truepick-unsaved-{}.json", std::process::id()));
     match editor.scene.save(&path) {
@@ -355,7 +356,7 @@ mod tests {
         Editor::new(scene, None, glam::UVec2::ONE, Choices::default())
     }
 
-    /// Writes a file, drops it on the window, and waits until it is taken in.
+    /// Writes a file, drops it on the window, and waits until it has loaded.
     fn drop_file(files: &mut Files, editor: &mut Editor, path: PathBuf, text: &str) {
         std::fs::write(&path, text).unwrap();
         files.drop_in(editor, path);

@@ -1,4 +1,4 @@
-//! Reading one file on a thread of its own, so that the window stays alive.
+//! Reads one file on a background thread, so that the window stays responsive.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::formats::OpenOptions;
 use crate::scene::Scene;
 use crate::viewer::names::file_name;
 
-/// What a file does to the open scene.
+/// Whether a loaded file replaces the open scene or is added to it.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     Replace,
@@ -34,13 +34,13 @@ impl Request {
 
 pub(crate) struct Progress {
     pub file_name: String,
-    /// From 0 to 1.
+    /// The fraction that has been read, from 0 to 1.
     pub done: f32,
 }
 
 pub(crate) struct Load {
     pub request: Request,
-    /// The bits of the share that is done.
+    /// The fraction that has been read, as the bits of an `f32`.
     done: Arc<AtomicU32>,
     thread: JoinHandle<Result<Scene>>,
 }

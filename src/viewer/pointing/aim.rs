@@ -1,4 +1,5 @@
-//! Where a click of the measure tool lands. The hover and the click both ask here, so what is lit is what is measured.
+//! Decides what a click of the measure tool lands on. Hover and click both use this code, so what is highlighted is
+//! what gets measured.
 
 use glam::UVec2;
 
@@ -11,14 +12,15 @@ use crate::scene::Mark;
 use crate::viewer::state::choices::{Measure, SnapTo};
 use crate::viewer::state::editor::Editor;
 
-/// How far a point's snap reaches, in logical pixels.
+/// How far from the cursor a measured point may snap, in logical pixels.
 const SNAP_RADIUS: f64 = 8.0;
-/// How near its rim the edge is taken and not the face, in logical pixels. It leaves room for a narrow face.
+/// Within this many logical pixels of a face's boundary, the edge is chosen instead of the face. It is small so that a
+/// narrow face can still be chosen.
 const RIM_RADIUS: f64 = 4.0;
 /// How near a line or point the cursor must be, in logical pixels.
 const THIN_RADIUS: f64 = 4.0;
 
-/// What the cursor is on. A press and the hover both ask this, so a click takes what was lit up.
+/// The query for what is under the cursor. Press and hover both use it, so a click picks what was highlighted.
 pub(super) fn under_cursor(pixel: UVec2, scale: f64) -> Query {
     Query::at(pixel).thin_radius(THIN_RADIUS * scale)
 }
@@ -34,16 +36,17 @@ pub(super) struct Aiming<'a> {
     pub picker: &'a mut Picker,
     pub gauge: &'a mut Gauge,
     pub pixel: UVec2,
-    /// Physical pixels in a logical one.
+    /// Physical pixels per logical pixel.
     pub scale: f64,
 }
 
 impl Aiming<'_> {
-    /// `None` on the background. It fails on a refuted pick.
+    /// Finds what the measure tool would mark at this pixel. Returns `None` on the background, and fails if the pick is
+    /// refuted.
     pub fn aim(&mut self) -> Result<Option<Aim>> {
         let choices = self.editor.choices;
         let pick = self.query(under_cursor(self.pixel, self.scale))?;
-        // A scanned point is measured as it is: a snap could only move to another.
+        // A point of a cloud is measured where it is, since snapping could only move to a different point.
         let is_scanned = pick.is_some_and(|pick| self.editor.scene.is_cloud(pick.hit.object));
         if is_scanned || choices.measure == Measure::Clearance {
             return pick.map(|pick| self.at_point(pick)).transpose();
@@ -63,7 +66,7 @@ impl Aiming<'_> {
         }
         let Some(pick) = pick else { return Ok(None) };
         let mut aim = self.at_point(pick)?;
-        // A sphere's one vertex is its centre.
+        // For snapping, a sphere's centre counts as its only vertex.
         if snaps.contains(&Snap::Vertex) && self.editor.scene.is_sphere(pick.hit.object) {
             aim.mark.point = aim.mark.world_from_local.translation;
             aim.pick.hit.snap = Some(Snap::Vertex);
@@ -94,7 +97,8 @@ impl Aiming<'_> {
         Ok(Aim { pick, mark, outline })
     }
 
-    /// The face, or the edge if the cursor is at the face's rim or a cut's. A side between two facets of one face is no edge.
+    /// Marks the face under the cursor, or the edge if the cursor is at the boundary of that face or of a section's
+    /// cap. A side between two facets of the same face does not count as an edge.
     fn at_feature(&mut self, pick: Option<Pick>) -> Result<Option<Aim>> {
         let face = pick.map(|pick| self.fitted(pick)).transpose()?;
         let Some(edge) = self.snapped(Snap::Edge, RIM_RADIUS)? else {
@@ -103,7 +107,7 @@ impl Aiming<'_> {
         let rim = face.as_ref().map(|face| face.outline.as_ref());
         if edge.hit.cap || rim.is_none_or(|rim| rim.is_some_and(|rim| rim.passes_through(edge.hit.point))) {
             let mut aim = self.fitted(edge)?;
-            // An edge has no one normal to measure a wall along.
+            // An edge has no single normal along which to measure the thickness.
             aim.mark.thickness = None;
             return Ok(Some(aim));
         }
@@ -111,7 +115,7 @@ impl Aiming<'_> {
     }
 }
 
-/// Moved to its feature's centre, or on a cylinder to the nearest point of its axis.
+/// Moves a mark to its feature's centre, or for a cylinder to the nearest point on its axis.
 fn centered(mut aim: Aim) -> Aim {
     let Mark { point, feature, .. } = &mut aim.mark;
     match (feature.kind, feature.center, feature.direction) {

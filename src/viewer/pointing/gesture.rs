@@ -1,7 +1,7 @@
 //! What a held button does once the cursor moves.
 //!
-//! A gesture follows the cursor, and is then finished or cancelled. One that moves objects changes the scene as it
-//! goes, and becomes a step of the history only when it is finished.
+//! A gesture follows the cursor, and is then finished or cancelled. A gesture that moves objects changes the scene
+//! continuously, but becomes an undo step only when it is finished.
 
 use egui::Modifiers;
 use glam::{DAffine3, DVec2, DVec3};
@@ -17,9 +17,9 @@ use crate::viewer::state::editor::{Editor, Unsettled};
 use crate::viewer::state::handles::{Handle, Handles, Motion};
 use crate::viewer::state::section_handle::SectionHandle;
 
-/// For each logical pixel, so that a full turn is about 900.
+/// How far an orbit turns per logical pixel. A full turn takes about 900 pixels.
 const ORBIT_RADIANS: f64 = 0.007;
-/// Fewer enclose nothing.
+/// A lasso with fewer points encloses no area.
 const MIN_LASSO_POINTS: usize = 3;
 
 pub(crate) enum Gesture {
@@ -78,7 +78,7 @@ impl Gesture {
         Ok(Self::Pan { last: from, anchor })
     }
 
-    /// `scale` is the physical pixels in a logical one.
+    /// Updates the gesture for a new cursor position. `scale` is physical pixels per logical pixel.
     pub fn follow(&mut self, editor: &mut Editor, cursor: DVec2, scale: f64) -> Result<()> {
         let grid = editor.grid();
         let navigation = &mut editor.navigation;
@@ -148,7 +148,7 @@ impl Gesture {
         Ok(())
     }
 
-    /// Puts back what it moved.
+    /// Cancels the gesture, and restores any objects or section planes that it moved.
     pub fn cancel(self, editor: &mut Editor) {
         match self {
             Self::Drag { grip, object, .. } => {
@@ -177,7 +177,7 @@ fn select_region(editor: &mut Editor, picker: &mut Picker, region: &Region, keys
     } else {
         picker.select(scene, &view, region, is_whole)?
     };
-    // Points are always taken through, or a crop would keep only the few that are in front.
+    // Cloud points are selected even if they are occluded. Otherwise a crop would keep only the few in front.
     if editor.clouds().next().is_some() {
         let points = scene.select_through(&view, region, |object| is_unlocked(object) && scene.is_cloud(object));
         editor.points.combine(&points, keys);

@@ -1,7 +1,8 @@
-//! What is under the cursor. None of it waits for the GPU, except the press on a handle.
+//! Tracks what is under the cursor. Hovering never waits for the GPU. Only a press on a handle or a click of the
+//! measure tool may.
 //!
-//! The handles are a small scene of their own, so a hover is up to two requests. Each frame collects the answers that
-//! have come, and asks again only when none is outstanding.
+//! The handles are a small scene of their own, so a hover needs up to two pick requests. Each frame collects the
+//! results that have arrived, and sends new requests only when none is pending.
 
 use glam::UVec2;
 
@@ -16,9 +17,9 @@ use crate::viewer::state::choices::{Measure, SnapTo, Tool};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::handles::{Handle, Handles};
 
-/// In logical pixels.
+/// The length of a handle, in logical pixels.
 const HANDLE_LENGTH: f64 = 90.0;
-/// How wide a handle is to the cursor, in logical pixels.
+/// The width of a handle for picking, in logical pixels.
 const HANDLE_WIDTH: f64 = 14.0;
 
 struct HandleScene {
@@ -46,7 +47,7 @@ impl HandleScene {
     }
 }
 
-/// All that the answers depend on.
+/// Everything that the hover's picks depend on. They are requested again when it changes.
 #[derive(PartialEq)]
 struct Question {
     pixel: UVec2,
@@ -79,7 +80,8 @@ impl Hover {
         self.handle_scene.as_ref().map(|placed| placed.handles)
     }
 
-    /// The pixel whose object gets the hover's outline. A locked object gets none, nor a cloud, one behind a handle, or one whose face is lit.
+    /// The pixel whose object gets the hover outline. `None` if the object is locked, is a point cloud, is behind a
+    /// handle, or already has a face or edge highlighted by the measure tool.
     pub fn outlined_pixel(&self, editor: &Editor) -> Option<UVec2> {
         let hit = self.pick?.hit;
         let is_lit = self.aim.as_ref().is_some_and(|aim| aim.outline.is_some());
@@ -121,7 +123,8 @@ impl Hover {
         Ok(handles.handle(pick))
     }
 
-    /// Collects the answers that have come, and asks again if anything has changed since.
+    /// Collects the pick results that have arrived, and requests new ones if anything has changed since the last
+    /// request.
     pub fn follow(&mut self, editor: &Editor, picker: &mut Picker, cursor: Option<UVec2>, scale: f64) -> Result<()> {
         let view = editor.navigation.view()?;
         let Some(pixel) = cursor.filter(|&pixel| view.rect.contains(pixel)) else {
@@ -133,7 +136,7 @@ impl Hover {
             return Ok(());
         };
         self.collect(picker)?;
-        // Snapping reads many pixels, which is free only in the retained image.
+        // Snapping reads many pixels, which is cheap only if there is a retained id image.
         let may_snap =
             editor.choices.tool == Tool::Measure && picker.ids.retained(editor.scene.world(), &view).is_some();
         let question = Question {
@@ -157,7 +160,7 @@ impl Hover {
         }
         self.scene_ticket = Some(scene_ticket);
         self.aim = match question.measuring.map(|_| self.aim_at(editor, picker, pixel, scale)) {
-            // A click on a refuted pick will say why.
+            // A hover ignores a refuted pick. A click on the same place will report the reason.
             None | Some(Err(Error::Refused { .. })) => None,
             Some(aim) => aim?,
         };
@@ -176,7 +179,7 @@ impl Hover {
         Ok(())
     }
 
-    /// An outcome's pick. If the request was dropped, its question will be asked again.
+    /// Returns an outcome's pick. If the request was dropped, arranges for it to be sent again.
     fn accept(&mut self, outcome: Outcome) -> Option<Pick> {
         match outcome {
             Outcome::Hit(pick) => Some(pick),
@@ -189,7 +192,7 @@ impl Hover {
     }
 }
 
-/// Gives up a ticket for its outcome, once that has come.
+/// Polls the ticket in `slot`. Once its outcome has arrived, clears the slot and returns the outcome.
 fn take_outcome(slot: &mut Option<Ticket>, picker: &mut Picker) -> Result<Option<Outcome>> {
     let Some(ticket) = slot.as_ref() else {
         return Ok(None);

@@ -1,7 +1,7 @@
 //! What the mouse does in the scene's image.
 //!
-//! A press that navigates, or that lands on a handle, begins its [`Gesture`] at once. Any other goes to the
-//! [`Pointer`], which asks for one pick and then tells a click from a drag.
+//! A press that moves the camera, or that lands on a handle, begins its [`Gesture`] at once. Any other press goes to
+//! the [`Pointer`], which asks for one pick and then decides whether the press is a click or a drag.
 
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,7 @@ use crate::viewer::settings::Event;
 use crate::viewer::state::choices::Tool;
 use crate::viewer::state::editor::Editor;
 
-/// How far a press goes to become a drag, in logical pixels.
+/// How far the cursor must move before a press becomes a drag, in logical pixels.
 const DRAG_THRESHOLD: f64 = 4.0;
 /// How near a section's knob a press must be, in logical pixels.
 const KNOB_RADIUS: f64 = 11.0;
@@ -33,10 +33,10 @@ struct Click {
 }
 
 pub(crate) struct Mouse {
-    /// The centre of its pixel in the scene's image, which it may have left.
+    /// The centre of the cursor's pixel, relative to the scene's image. It may be outside the image.
     pub cursor: DVec2,
     pub keys: Modifiers,
-    /// Physical pixels in a logical one.
+    /// Physical pixels per logical pixel.
     pub scale: f64,
     pub gesture: Option<Gesture>,
     pub hover: Hover,
@@ -68,7 +68,7 @@ impl Mouse {
 
     pub fn press(&mut self, editor: &mut Editor, picker: &mut Picker, button: MouseButton) -> Result<()> {
         if self.held == Some(button) {
-            // Its release never arrived.
+            // The button is already held, so its release event was lost.
             self.cancel(editor);
         }
         if self.is_held() || !matches!(button, MouseButton::Left | MouseButton::Right | MouseButton::Middle) {
@@ -127,7 +127,7 @@ impl Mouse {
         }
     }
 
-    /// Zooms about the cursor by a factor, and shifts the image by so many pixels.
+    /// Zooms by `factor` about the cursor, and pans the image by `pixels`.
     pub fn scroll(&mut self, editor: &mut Editor, factor: f64, pixels: DVec2) -> Result<()> {
         if self.is_held() {
             return Ok(());
@@ -139,7 +139,7 @@ impl Mouse {
         Ok(())
     }
 
-    /// Takes up a change of the drag's mode or grid.
+    /// Restarts the drag in progress, so that a change of drag mode or grid takes effect.
     pub fn restart_drag(&mut self, editor: &mut Editor) -> Result<()> {
         if let Some(Gesture::Drag { drag, pick, .. }) = &mut self.gesture {
             *drag = begin_drag(editor, pick)?;
@@ -171,7 +171,7 @@ impl Mouse {
         })
     }
 
-    /// The pull of the handle under the cursor, if one is there.
+    /// Starts a `Pull` gesture on the handle under the cursor, if there is one.
     fn grab_handle(&mut self, editor: &mut Editor, picker: &mut Picker) -> Result<Option<Gesture>> {
         self.hover.place_handles(editor, self.scale)?;
         let view = editor.navigation.view()?;
@@ -239,7 +239,7 @@ impl Mouse {
         Ok(())
     }
 
-    /// For a press that has moved, but drags no object.
+    /// Starts a box, lasso, orbit or pan, for a press that has moved but does not drag an object.
     fn start_other_gesture(&mut self, editor: &mut Editor, at: DVec2, pick: Option<Pick>) -> Result<()> {
         self.gesture = Some(match editor.choices.tool {
             Tool::Box => Gesture::Box { from: at },
@@ -290,7 +290,7 @@ impl Mouse {
     }
 }
 
-/// Gives the inspector a click's pick, and all that lies behind it.
+/// Stores a click's pick for the inspector, with the first hit on each object along its ray.
 fn inspect(editor: &mut Editor, at: DVec2, pick: Option<Pick>) -> Result<()> {
     editor.stale_pick = None;
     let view = editor.navigation.view()?;

@@ -1,4 +1,5 @@
-//! What the user chose in the menus and the tool bar. It outlasts a scene, and is no part of the history.
+//! What the user chose in the menus and the tool bar. These choices are kept when another scene is opened, and undo
+//! does not affect them.
 
 use super::handles::Motion;
 use crate::interact::DragMode;
@@ -26,7 +27,7 @@ pub(crate) enum Measure {
 }
 
 impl Measure {
-    /// How many clicks complete one.
+    /// How many clicks complete a measurement of this kind.
     pub fn clicks(self) -> usize {
         match self {
             Self::Features | Self::Points | Self::Clearance => 2,
@@ -36,7 +37,7 @@ impl Measure {
     }
 }
 
-/// Where a measured point goes.
+/// What a measured point snaps to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SnapTo {
     Anything,

@@ -1,6 +1,6 @@
 //! The viewer's state: the scene with its history, and how it is being looked at and worked on.
 //!
-//! It knows nothing of the window or of Vulkan, so it survives a lost device. The panels only read it.
+//! The editor knows nothing of the window or of Vulkan, so it survives a lost device. The panels only read it.
 
 use std::time::Instant;
 
@@ -23,17 +23,18 @@ use crate::render::Style;
 use crate::scene::{Mark, Notes, ObjectId, Scene, Up};
 use crate::viewer::settings::Event;
 
-/// At first, the scene's diagonal is at least so many steps of the grid.
+/// The default grid step is chosen so that the scene's diagonal is at least this many steps long.
 const MIN_GRID_STEPS: f64 = 20.0;
-/// Stands in for the diagonal of a scene without extent, which has no logarithm.
+/// A scene with a shorter diagonal counts as having no size. It gets a grid step of 1, since 0 has no logarithm.
 const MIN_DIAGONAL: f64 = 1e-12;
-/// Unit axes are at right angles if the volume that they span is this near to 1.
+/// Three unit axes count as perpendicular if the volume that they span is within this of 1.
 const SHEAR_TOLERANCE: f64 = 1e-6;
 
-/// An edit by a widget that is still held. It becomes one step of the history when that is let go.
+/// An edit in progress, from a widget that is still being dragged. It becomes one undo step when the widget is
+/// released.
 pub(crate) enum Unsettled {
     Transform(Grip),
-    /// The planes as they were.
+    /// The section planes as they were before the edit.
     Sections(Vec<Plane>),
 }
 
@@ -54,24 +55,25 @@ pub(crate) struct Editor {
     pub pick: Option<Pick>,
     /// The first hit on each object along the last click's ray.
     pub hits_on_ray: Vec<Hit>,
-    /// The last pick, once what it lay on may have moved.
+    /// The last pick, moved here from `pick` once the surface under it may have moved.
     pub stale_pick: Option<Pick>,
     pub measuring: Measuring,
     pub points: Points,
-    /// The selection in whole chains and residues, and the version of it that they stand for.
+    /// The selection, with atoms grouped into whole chains and residues. `parts_version` is the version of the
+    /// selection that this was computed from.
     pub selected_parts: Vec<Part>,
     parts_version: u64,
     /// The scene's clouds and molecules.
     pub with_looks: Vec<ObjectId>,
-    /// So many of the scene's warnings have been read.
+    /// How many of the scene's warnings the user has dismissed.
     pub dismissed_warnings: usize,
     pub unsettled: Option<Unsettled>,
-    /// The revision at which nodes last came or went.
+    /// The scene's revision when nodes were last added or removed.
     pub tree_revision: u64,
     /// The length of the scene's animations.
     pub duration: f64,
     pub message: Option<Message>,
-    /// What the listener has yet to hear.
+    /// Events that have not been passed to the listener yet.
     pub events: Vec<Event>,
     /// Whether the camera should frame the scene once the image's size is known.
     pub needs_framing: bool,
@@ -79,12 +81,12 @@ pub(crate) struct Editor {
 
 impl Editor {
     pub fn new(mut scene: Scene, camera: Option<Camera>, size: UVec2, mut choices: Choices) -> Self {
-        // A file that brought its sections has said whether they are capped.
+        // A file that stores section planes also stores whether they have caps. Other scenes get caps by default.
         if !scene.saves_sections {
             scene.set_caps(true);
             scene.saves_sections = true;
         }
-        // Scripts that drive a bare window count on its camera and its tool.
+        // A bare window keeps the default camera and tool, because scripts that drive it rely on them.
         let first_camera = if choices.bare {
             scene.default_camera(size)
         } else {
@@ -158,7 +160,7 @@ impl Editor {
         self.choices.on_grid.then_some(self.grid_step)
     }
 
-    /// The chosen style, with the sky where the camera has it.
+    /// The chosen render style, with its up direction taken from the camera.
     pub fn style(&self) -> Style {
         Style {
             up: self.navigation.sky(),
@@ -171,7 +173,7 @@ impl Editor {
         self.scene.space.up.map_or(self.navigation.sky(), Up::axis)
     }
 
-    /// Makes the camera's up axis the scene's, so that an export stands as it is shown.
+    /// Sets the scene's up axis to the camera's, so that an exported model has the same way up as on screen.
     pub fn declare_up(&mut self) {
         self.scene.space.up = Some(if self.navigation.is_z_up() { Up::Z } else { Up::Y });
     }
@@ -186,7 +188,8 @@ impl Editor {
         Grip::new(&self.scene, self.selection.objects().iter().copied())
     }
 
-    /// Drops the points that were picked, since what they lay on has moved.
+    /// Forgets the last pick, the hits on its ray and the marks of an unfinished measurement, since the surfaces under
+    /// them have moved. The pick is kept as `stale_pick` if its object still exists.
     pub fn forget_points(&mut self) {
         let last_pick = self.pick.take().or(self.stale_pick);
         self.stale_pick = last_pick.filter(|pick| self.scene.contains(pick.hit.object));
@@ -194,7 +197,7 @@ impl Editor {
         self.measuring.open.clear();
     }
 
-    /// Catches up with an edit that may have added or removed nodes.
+    /// Updates the derived state after an edit that may have added or removed nodes.
     pub fn tree_changed(&mut self) {
         self.forget_points();
         self.selection.retain(|object| self.scene.contains(object));
@@ -204,7 +207,7 @@ impl Editor {
         self.duration = self.scene.duration();
     }
 
-    /// Makes the [`Unsettled`] edit, if there is one, a step of the history.
+    /// Commits the [`Unsettled`] edit, if there is one, as an undo step.
     pub fn settle(&mut self) -> Result<()> {
         match self.unsettled.take() {
             Some(Unsettled::Transform(grip)) => self.history.commit(&self.scene, grip),
@@ -218,7 +221,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Changes the section planes, as part of an edit that is still held.
+    /// Changes the section planes as part of an edit in progress. `settle` later makes it an undo step.
     pub fn set_sections_unsettled(&mut self, planes: &[Plane]) -> Result<()> {
         if !matches!(self.unsettled, Some(Unsettled::Sections(_))) {
             self.settle()?;
@@ -228,7 +231,7 @@ impl Editor {
         self.scene.set_sections(planes)
     }
 
-    /// One for each section plane. A bare window shows none.
+    /// A handle for each section plane. A bare window has none.
     pub fn section_handles(&self) -> Vec<SectionHandle> {
         let Some(view) = self.navigation.view().ok().filter(|_| !self.choices.bare) else {
             return Vec::new();
@@ -244,7 +247,7 @@ impl Editor {
             .filter(|&object| self.scene.is_cloud(object))
     }
 
-    /// Takes a click of the measure tool.
+    /// Adds the mark from a click of the measure tool to the measurements.
     pub fn measure(&mut self, mark: Mark) -> Result<()> {
         let notes = self.measuring.add(&self.scene, self.choices.measure, mark);
         self.set_notes(notes)
@@ -268,7 +271,7 @@ impl Editor {
         self.navigation.frame(&self.scene, &roots);
     }
 
-    /// The selection's handles, if their tool is chosen, so many pixels long.
+    /// The move, rotate or scale handles for the selection, `pixels` long on screen. `None` if another tool is chosen.
     pub fn handles(&mut self, pixels: f64) -> Option<Handles> {
         let Tool::Handles(motion) = self.choices.tool else {
             return None;
@@ -279,7 +282,7 @@ impl Editor {
         }
         let center = bounds.center();
         let view = self.navigation.view().ok()?;
-        // A centre that has no place in the image gets no handles.
+        // There are no handles if the centre can't be projected into the view.
         view.project(center)?;
         let axes = match self.selection.objects() {
             // Scaling along an object's own axes does not shear it.

@@ -1,4 +1,4 @@
-//! The furthest point of some objects in a direction, which is what resting on a floor and framing a view need.
+//! Finds how far some objects extend in a direction. Resting objects on a floor and framing a view both need this.
 
 use glam::DVec3;
 
@@ -6,8 +6,8 @@ use crate::geometry::{Cell, Geometry, Primitive};
 use crate::scene::{Item, ObjectId, Scene, Slot};
 
 impl Scene {
-    /// The greatest dot product of `direction` with a visible point of these objects and their descendants.
-    /// Minus infinity if there is none. The hierarchy spares it most primitives.
+    /// The greatest dot product of `direction` with a visible point of these objects and their descendants, or minus
+    /// infinity if nothing is visible. The BVH lets the search skip most primitives.
     pub(crate) fn extent_along(&self, objects: impl IntoIterator<Item = ObjectId>, direction: DVec3) -> f64 {
         let mut greatest = f64::NEG_INFINITY;
         for object in objects {

@@ -1,4 +1,5 @@
-//! The figures of the scene's measurements as the viewer lists them, and the same as a table for a spreadsheet.
+//! The figures (distances, angles and so on) that the viewer lists for each measurement, and their export as a table
+//! for a spreadsheet.
 
 use glam::DVec3;
 
@@ -48,23 +49,24 @@ pub(crate) struct Figure {
     pub value: f64,
 }
 
-/// A measurement where its objects stand now.
+/// A measurement, evaluated at its objects' current positions.
 #[derive(Debug, Clone)]
 pub(crate) struct Measured {
     pub name: String,
     pub marks: Vec<Mark>,
-    /// Where the line between two marks runs.
+    /// For two marks: the ends of the line along which the distance is measured.
     pub ends: Option<[DVec3; 2]>,
-    /// The one that matters most comes first.
+    /// The measured values, with the main one first.
     pub figures: Vec<Figure>,
-    /// The greatest of its features'.
+    /// The greatest fit residual among the marks' features.
     pub residual: Option<f64>,
-    /// Why it has no figures.
+    /// The reason why there are no figures, if measuring failed.
     pub trouble: Option<String>,
 }
 
 impl Measured {
-    /// `None` while one of its objects is gone. `up` is for the heights in a scan.
+    /// Evaluates a stored measurement. `None` if one of its objects is no longer in the scene. `up` is the direction of
+    /// heights in a point cloud.
     pub fn of(scene: &Scene, note: &Note, up: DVec3) -> Option<Self> {
         let marks = note.followed(scene)?;
         let residuals = marks.iter().filter_map(|mark| mark.feature.residual);
@@ -126,7 +128,7 @@ impl Measured {
         }
     }
 
-    /// The weakest of its picks' verdicts.
+    /// The weakest verdict among the picks that made the marks.
     pub fn verdict(&self) -> Verdict {
         if self.marks.iter().any(|mark| mark.is_marginal) {
             Verdict::Edge
@@ -135,7 +137,7 @@ impl Measured {
         }
     }
 
-    /// The points between which it is taken.
+    /// The points that are measured: the ends of the distance if there is one, and otherwise the marks' points.
     pub fn points(&self) -> Vec<DVec3> {
         match self.ends {
             Some(ends) => ends.into(),
@@ -144,7 +146,7 @@ impl Measured {
     }
 }
 
-/// A header, and a row for each measurement at full precision.
+/// Formats measurements as a table: a header, then a row for each measurement at full precision.
 pub(crate) fn table<'a>(scene: &Scene, list: impl Iterator<Item = &'a Measured>, separator: &str) -> String {
     let mut header: Vec<String> = ["Name", "Unit", "Verdict"]
         .into_iter()

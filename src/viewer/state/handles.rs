@@ -1,6 +1,7 @@
 //! Move, rotate and scale handles. They are a small scene of wide lines, so they are picked like anything else.
 //!
-//! A pull on one is turned into a transform of world space. Like a drag, it is computed from its start.
+//! Dragging a handle, called a *pull*, gives a world-space transform. As with an object drag, the transform is computed
+//! from where the pull began, and is not accumulated move by move.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -15,7 +16,7 @@ use crate::scene::{Node, ObjectId, Scene, Shape};
 /// Enough segments for a ring to look round.
 const RING_SEGMENTS: u32 = 64;
 
-/// Where an axis's line starts, as a share of its length. That leaves the middle handle room.
+/// Where an axis handle's line starts, as a fraction of its length. The gap leaves room for the middle handle.
 const AXIS_START: f64 = 0.18;
 
 /// The middle handle is a dot, so it is this many times as wide as a line.
@@ -27,10 +28,10 @@ const ANGLE_STEP: f64 = TAU / 24.0;
 /// With a grid, a scale is rounded to tenths.
 const SCALE_STEP: f64 = 0.1;
 
-/// The factors that one pull may scale by. It can't flatten or mirror an object.
+/// The scale factors that one pull may apply. The limits keep it from flattening or mirroring an object.
 const SCALE_RANGE: Range<f64> = 1e-3..1e6;
 
-/// Pulling the middle handle so many pixels right or up scales by a factor of e.
+/// Pulling the middle handle this many pixels right or up scales by a factor of e.
 const PIXELS_PER_E_FOLD: f64 = 200.0;
 
 /// A ring is seen from the side if the cosine between its axis and the view direction is below this.
@@ -48,7 +49,7 @@ pub(crate) enum Motion {
 pub(crate) enum Handle {
     /// Along or about the axis with this index.
     Axis(usize),
-    /// It moves in the view plane, or scales evenly.
+    /// The dot in the centre, which moves the selection in the view plane or scales it uniformly.
     Middle,
 }
 
@@ -59,7 +60,7 @@ pub(crate) struct Handles {
     pub center: DVec3,
     /// Unit axes.
     pub axes: DMat3,
-    /// Their length in the world.
+    /// The handles' length in world units.
     pub size: f64,
 }
 
@@ -96,7 +97,7 @@ impl Handles {
         (0..=RING_SEGMENTS).map(point).collect()
     }
 
-    /// The handles as a scene, `width` pixels wide, and which object is which.
+    /// Builds a scene of the handles, as lines `width` pixels wide. Also returns which handle each of its objects is.
     pub fn scene(&self, width: f32) -> Result<(Scene, Vec<(ObjectId, Handle)>)> {
         let mut scene = Scene::new();
         let mut objects = Vec::new();
@@ -112,8 +113,9 @@ impl Handles {
         Ok((scene, objects))
     }
 
-    /// The transform of world space for a handle that was pulled from one position to another, or `None` where it
-    /// holds still. With a grid, a move is rounded to its step, a turn to 15° and a scale to tenths.
+    /// The world-space transform for pulling a handle between two positions in the image. `None` if the pull gives no
+    /// valid transform, in which case the selection stays where it is. With a grid, a move is rounded to the grid step,
+    /// a rotation to 15° and a scale to tenths.
     pub fn pulled(&self, view: &View, handle: Handle, from: DVec2, to: DVec2, grid: Option<f64>) -> Option<DAffine3> {
         let pull = Pull { view, from, to, grid };
         let direction = match handle {
@@ -141,7 +143,7 @@ impl Handles {
         DAffine3::from_mat3_translation(matrix, self.center - matrix * self.center)
     }
 
-    /// The move along a direction, or with none, in the plane that faces the camera.
+    /// The translation along `direction`, or in the plane that faces the camera if `direction` is `None`.
     fn translation(&self, pull: &Pull, direction: Option<DVec3>) -> Option<DVec3> {
         let view = pull.view;
         let offset = match direction {
@@ -170,14 +172,15 @@ impl Handles {
         let from = self.spoke(view, pull.from, normal)?;
         let to = self.spoke(view, pull.to, normal)?;
         if is_edge_on {
-            // A ring that is seen from the side is rolled by its near edge.
+            // A ring seen edge-on turns like a wheel whose near edge is pushed by the cursor.
             Some((to - from).dot(view_direction.cross(axis)) / self.size)
         } else {
             Some(from.cross(to).dot(axis).atan2(from.dot(to)))
         }
     }
 
-    /// From the centre to where the ray through a position meets a plane through the centre.
+    /// The vector from the centre to where the ray through `position` meets the plane through the centre with this
+    /// `normal`.
     fn spoke(&self, view: &View, position: DVec2, normal: DVec3) -> Option<DVec3> {
         let ray = view.ray(position);
         let t = ray.meets_plane(self.center, normal)?;
@@ -195,14 +198,14 @@ impl Handles {
     }
 }
 
-/// The same scale on all axes. It grows as the cursor goes right or up.
+/// The uniform scale for a pull on the middle handle. It grows as the cursor moves right or up.
 fn even_scale(pull: &Pull) -> Option<DMat3> {
     let pixels = pull.to.x - pull.from.x + pull.from.y - pull.to.y;
     let factor = pull.scale_factor((pixels / PIXELS_PER_E_FOLD).exp())?;
     Some(DMat3::IDENTITY * factor)
 }
 
-/// The cursor's way from one position in the image to another.
+/// A movement of the cursor from one position in the image to another.
 struct Pull<'a> {
     view: &'a View,
     from: DVec2,

@@ -1,4 +1,4 @@
-//! The list of measurements: how clicks add to it, and its figures, which are kept until something changes.
+//! The list of measurements: how clicks add to it, and a cache of each measurement's figures.
 
 use glam::DVec3;
 
@@ -6,7 +6,7 @@ use super::choices::Measure;
 use super::figures::Measured;
 use crate::scene::{Between, Mark, Note, Notes, Scene};
 
-/// All that the figures depend on.
+/// Everything that the figures depend on. They are computed again when it changes.
 #[derive(PartialEq)]
 struct Basis {
     revision: u64,
@@ -18,7 +18,8 @@ struct Basis {
 pub(crate) struct Measuring {
     /// The marks of the measurement that is being taken.
     pub open: Vec<Mark>,
-    /// For each of the scene's measurements. None while the view is exploded, since no object is then at its place.
+    /// The figures of each of the scene's measurements. An entry is `None` if one of its objects is gone. All are
+    /// `None` while the view is exploded, since the objects are then not at their true positions.
     pub list: Vec<Option<Measured>>,
     basis: Option<Basis>,
 }
@@ -43,7 +44,8 @@ impl Measuring {
 
     /// Takes a click's mark, and returns the scene's notes as they should be now.
     ///
-    /// One feature is a measurement already, which a second then extends.
+    /// When measuring features, the first click already makes a measurement, such as a diameter. The second click
+    /// extends that measurement to two features.
     pub fn add(&mut self, scene: &Scene, measure: Measure, mark: Mark) -> Notes {
         let mut notes = scene.notes.clone();
         if self.open.last().is_some_and(|last| is_same(measure, last, &mark)) {
@@ -68,7 +70,7 @@ impl Measuring {
     /// What a click on this mark would measure.
     pub fn preview(&self, scene: &Scene, measure: Measure, mark: Mark, up: DVec3) -> Option<Measured> {
         let mut marks = self.open.clone();
-        // A clearance takes too long to follow the cursor.
+        // A clearance is too slow to compute on every move of the cursor.
         if measure == Measure::Clearance || marks.last().is_some_and(|last| is_same(measure, last, &mark)) {
             return None;
         }

@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `editor`, `choices`, `opening` | The whole state, the user's settings, and how a scene is first shown |
 //! | `navigation`, `orbit` | The camera and its moves |
-//! | `selection`, `parts`, `points` | Selected objects, a molecule's chains and residues, and a cloud's selected points |
+//! | `selection`, `parts`, `points` | Selected objects, a molecule's chains and residues, and selected cloud points |
 //! | `handles`, `section_handle` | The move, rotate and scale handles, and a section plane's knob |
 //! | `measuring`, `figures` | The list of measurements, and the figures of each |
 //! | `questions`, `extreme` | Questions about a scene that only the viewer asks |

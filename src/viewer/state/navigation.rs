@@ -1,6 +1,6 @@
 //! The viewer's camera, and the moves that keys make with it.
 //!
-//! Every move goes through [`Navigation::set`], so the camera can always be drawn.
+//! Every move goes through [`Navigation::set`], which rejects an invalid camera, so the view can always be drawn.
 
 use glam::{DAffine3, DQuat, DVec2, DVec3, UVec2};
 
@@ -8,22 +8,23 @@ use crate::error::Result;
 use crate::geometry::{Bounds, Camera, Projection, View};
 use crate::scene::{ObjectId, Scene};
 
-/// How far a view from the top or bottom leans, so that the image's up is known and an orbit can leave the pole.
+/// How far the top and bottom views are tilted off the pole, so that the image's up direction is defined and an orbit
+/// can leave the pole.
 const POLE_TILT: f64 = 1e-8;
-/// The field of view on coming back from orthographic, which has none to keep.
+/// The field of view after switching from orthographic to perspective. An orthographic camera has none to keep.
 const FOV_Y_DEGREES: f64 = 45.0;
-/// The share of the image's width or height that framed objects take.
+/// The fraction of the image's width or height that framed objects fill.
 const FILLED: f64 = 0.88;
-/// The eye stays this share of their depth in front of them.
+/// When framing objects, the eye stays in front of them by at least this fraction of their extent in depth.
 const MIN_STANDOFF: f64 = 0.3;
-/// A size below this share of the coordinates is rounding.
+/// A size below this fraction of the coordinates' magnitude is only rounding error, and counts as zero.
 const MIN_FRAMED_SHARE: f64 = 1e-12;
 
 pub(crate) struct Navigation {
     pub camera: Camera,
     /// The scene image's size.
     pub size: UVec2,
-    /// What a double click chose to orbit about.
+    /// The point to orbit about, if a double click has set one.
     pub pivot: Option<DVec3>,
 }
 
@@ -32,7 +33,7 @@ impl Navigation {
         self.camera.view(self.size)
     }
 
-    /// Takes a camera unless it has left the range that can be drawn.
+    /// Sets the camera, unless it gives no valid view. In that case the old camera stays.
     pub fn set(&mut self, camera: Camera) {
         if camera.view(self.size).is_ok() {
             self.camera = camera;
@@ -52,7 +53,8 @@ impl Navigation {
         if self.is_z_up() { DVec3::Z } else { DVec3::Y }
     }
 
-    /// The point to zoom or pan about: the surface under the cursor, else the point as deep as the target.
+    /// The point to zoom or pan about: the surface under the cursor, or else the point under the cursor at the target's
+    /// depth.
     pub fn anchor(&self, scene: &Scene, cursor: DVec2) -> Result<DVec3> {
         let view = self.view()?;
         if let Ok(Some(hit)) = scene.cast(&view, cursor.as_uvec2()) {
@@ -62,11 +64,11 @@ impl Navigation {
         Ok(view.ray(cursor).at(target_depth))
     }
 
-    /// Moves without turning, until what is visible of these objects fills the image.
+    /// Moves the camera, without rotating it, so that the visible parts of these objects fill the image.
     pub fn frame(&mut self, scene: &Scene, objects: &[ObjectId]) {
         let extent = |direction: DVec3| scene.extent_along(objects.iter().copied(), direction);
         let axes = self.camera.axes();
-        // In the camera's axes.
+        // The objects' bounding box along the camera's axes.
         let bounds = Bounds {
             min: axes.map(|axis| -extent(-axis)).into(),
             max: axes.map(extent).into(),
@@ -75,7 +77,7 @@ impl Navigation {
             return;
         }
         let world_from_axes = DAffine3::from_cols(axes[0], axes[1], axes[2], DVec3::ZERO);
-        // This suits any direction, and is kept for what has no width or height.
+        // First a loose framing that works from any direction. It is final if the objects have no width and no height.
         self.set(self.camera.framing(&bounds.transformed(&world_from_axes), self.size));
         self.pivot = None;
         if bounds.size().truncate().max_element() <= MIN_FRAMED_SHARE * bounds.max.abs().max_element() {
@@ -90,7 +92,8 @@ impl Navigation {
             Projection::Perspective { fov_y_degrees } => {
                 let slopes = aspect * height_at_unit_depth(*fov_y_degrees) / 2.0 * FILLED;
                 let mut eye = DVec3::Z * (bounds.min.z - MIN_STANDOFF * bounds.size().z);
-                // Two opposite sides of the frustum, each touching the objects, meet where the eye may stand.
+                // Slide two opposite planes of the frustum until each touches the objects. Where they meet is the
+                // nearest that the eye can be.
                 for side in 0..2 {
                     let [low, high] = [-1.0, 1.0].map(|sign| extent(axes[side] * sign - axes[2] * slopes[side]));
                     eye[side] = (high - low) / 2.0;
@@ -103,7 +106,7 @@ impl Navigation {
         self.set(camera);
     }
 
-    /// A world axis as [`look_from`](Self::look_from) takes it.
+    /// Converts a world axis to the Y-up direction that [`look_from`](Self::look_from) takes.
     pub fn side_of(&self, axis: DVec3) -> DVec3 {
         (DQuat::from_rotation_arc(self.sky(), DVec3::Y) * axis).round()
     }
@@ -131,7 +134,7 @@ impl Navigation {
         });
     }
 
-    /// Switches between the projections, with the target as large in both.
+    /// Switches between perspective and orthographic projection. Objects at the target keep their size on screen.
     pub fn swap_projection(&mut self, scene: &Scene) {
         let camera = self.camera.uncalibrated(self.size);
         let [_, _, forward] = camera.axes();
@@ -144,7 +147,7 @@ impl Navigation {
                 projection = Projection::Orthographic {
                     height: to_target * height_at_unit_depth(fov_y_degrees),
                 };
-                // Outside the scene, so that the near plane cuts nothing from any side.
+                // Put the eye outside the scene, so that the near plane clips nothing from any direction.
                 let bounds = scene.bounds();
                 let outside = bounds.center().distance(camera.target) + bounds.size().length();
                 distance = to_target.max(outside);

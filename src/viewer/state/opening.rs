@@ -1,14 +1,15 @@
-//! How a scene is first shown, by what it holds: which way is up, which tool is safe, and a bare scan's colours.
+//! Chooses how a scene is first shown, based on its contents: the up axis, a safe tool, and colours for a point cloud
+//! that has none.
 
 use glam::{DQuat, DVec3, UVec2};
 
 use crate::geometry::Camera;
 use crate::scene::{Coloring, Look, ObjectId, Scene, Up};
 
-/// Colours take a copy of a cloud, so a larger one gets them only when the user asks.
+/// Colouring a cloud makes a copy of it, so a cloud with more points than this is coloured only when the user asks.
 const MAX_COLORED_POINTS: usize = 5_000_000;
 
-/// Its clouds and molecules.
+/// The objects that have a look: the scene's point clouds and molecules.
 pub(crate) fn with_looks(scene: &Scene) -> Vec<ObjectId> {
     scene.objects().filter(|&object| scene.look(object).is_some()).collect()
 }
@@ -21,7 +22,7 @@ pub(super) fn lone_scan_or_molecule(scene: &Scene) -> Option<ObjectId> {
         .filter(|_| scene.census().objects == 1)
 }
 
-/// The default camera, stood up on Z if that is the scene's up axis.
+/// The scene's default camera, rotated to have Z up if that is the scene's up axis.
 pub(super) fn first_camera(scene: &Scene, size: UVec2) -> Camera {
     let camera = scene.default_camera(size);
     if scene.space.up != Some(Up::Z) {
@@ -34,7 +35,9 @@ pub(super) fn first_camera(scene: &Scene, size: UVec2) -> Camera {
     }
 }
 
-/// A calibrated camera suits one size of image, and says nothing of what to orbit about. Any other stays as it is.
+/// Replaces a calibrated camera with a plain perspective one whose target is at the depth of the scene's centre. A
+/// calibrated camera suits only one image size, and has no meaningful point to orbit about. Other cameras are returned
+/// unchanged.
 pub(super) fn for_navigating(camera: Camera, scene: &Scene, size: UVec2) -> Camera {
     let mut plain = camera.uncalibrated(size);
     let depth = (scene.bounds().center() - camera.eye).dot(camera.forward());
@@ -51,7 +54,7 @@ pub(super) fn color_by_height(scene: &mut Scene, cloud: ObjectId, axis: usize) {
         .is_some_and(|points| points.colors.is_empty() && points.positions.len() <= MAX_COLORED_POINTS);
     if is_bare && let Some(look) = scene.look(cloud).filter(|look| look.coloring == Coloring::Own) {
         let coloring = Coloring::Axis(axis);
-        // Without the memory for it, the cloud stays grey.
+        // If there is not enough memory for the colours, the cloud stays grey.
         _ = scene.set_look(cloud, Look { coloring, ..look });
     }
 }

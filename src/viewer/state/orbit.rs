@@ -11,15 +11,17 @@ use crate::geometry::{Camera, Projection, View};
 /// How far short of looking straight up or down an orbit stops, in radians.
 const POLE_MARGIN: f64 = 1e-4;
 
-/// The least extent that a zoom leaves, as a share of the eye's distance from the origin, so that f64 resolves it.
+/// The smallest extent that a zoom may leave, as a fraction of the eye's distance from the origin, so that f64 can
+/// still resolve it. The extent is the distance from eye to target, or an orthographic view's height.
 const MIN_EXTENT_SHARE: f64 = 1e-11;
 
-/// The least extent near the origin, and the greatest anywhere, in world units.
+/// Absolute limits on a zoom's extent, in world units. The lower one matters only near the origin.
 const MIN_EXTENT: f64 = 1e-15;
 const MAX_EXTENT: f64 = 1e15;
 
 impl Camera {
-    /// With a calibrated lens replaced by a centred one that shows as much from top to bottom of an image of this size.
+    /// Replaces a calibrated projection with a centred perspective one that has the same vertical field of view for an
+    /// image of this size. Other cameras are returned unchanged.
     pub(crate) fn uncalibrated(self, size: UVec2) -> Self {
         let Projection::Calibrated(intrinsics) = self.projection else {
             return self;
@@ -34,8 +36,8 @@ impl Camera {
         }
     }
 
-    /// Turned about a pivot like a turntable: `turn.x` radians about `up`, and `turn.y` towards looking down on it.
-    /// It stops short of the poles, so the horizon stays level.
+    /// Orbits the camera about a pivot like a turntable: `turn.x` radians about `up`, and `turn.y` radians towards
+    /// looking down on the pivot. It stops short of the poles, so the horizon stays level.
     #[must_use]
     pub(crate) fn orbited(self, pivot: impl Into<DVec3>, turn: impl Into<DVec2>) -> Self {
         let pivot = pivot.into();
@@ -52,7 +54,8 @@ impl Camera {
         }
     }
 
-    /// Moved sideways, so that what is as deep as `anchor` shifts by so many pixels in this camera's `view`.
+    /// Pans the camera, so that points at the depth of `anchor` shift by `pixels` in the image. `view` is this camera's
+    /// view.
     #[must_use]
     pub(crate) fn panned(self, view: &View, anchor: impl Into<DVec3>, pixels: impl Into<DVec2>) -> Self {
         let depth = view.in_view_space(anchor.into()).z;
@@ -65,8 +68,8 @@ impl Camera {
         }
     }
 
-    /// With everything about `anchor` looking `factor` times as large, while that point keeps its place in the image.
-    /// It stops where f64 could no longer tell the eye from the target.
+    /// Zooms the camera, so that things at `anchor` look `factor` times as large while `anchor` keeps its place in the
+    /// image. Zooming stops where f64 could no longer tell the eye from the target.
     #[must_use]
     pub(crate) fn zoomed(self, anchor: impl Into<DVec3>, factor: f64) -> Self {
         let anchor = anchor.into();

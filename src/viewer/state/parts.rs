@@ -1,6 +1,7 @@
-//! What the outliner lists and P steps through: objects, and the chains and residues of a molecule.
+//! The levels that the outliner lists and that the P key (select parent) steps through: objects, and the chains and
+//! residues of a molecule.
 //!
-//! A chain or a residue is no object of the scene. To select, hide or move one is to do so to its atoms.
+//! Chains and residues are not objects of the scene. Selecting, hiding or moving one acts on its atoms.
 
 use super::selection::Selection;
 use crate::scene::{ObjectId, Scene};
@@ -108,10 +109,10 @@ impl Part {
         })
     }
 
-    /// The selection in as few parts as hold it: whole chains, whole residues, and other objects.
+    /// The selection as the fewest parts that make it up: whole chains, whole residues, and the remaining objects.
     pub fn selected(scene: &Scene, selection: &Selection) -> Vec<Self> {
         let mut parts: Vec<Self> = selection.objects().iter().copied().map(Self::Object).collect();
-        // From atoms to residues, and from those to chains.
+        // The first pass merges atoms into residues, and the second merges residues into chains.
         for _ in 0..2 {
             let mut is_whole = rustc_hash::FxHashMap::default();
             let mut merged = Vec::new();

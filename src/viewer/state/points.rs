@@ -9,7 +9,7 @@ use crate::interact::Change;
 use crate::query::Area;
 use crate::scene::{AtomMask, ObjectId, Scene};
 
-/// By cloud, the numbers of its selected points in order. No list is empty.
+/// For each cloud, the sorted indices of its selected points. No list is empty.
 #[derive(Default)]
 pub(crate) struct Points(BTreeMap<ObjectId, Vec<u32>>);
 
@@ -22,7 +22,8 @@ impl Points {
         self.0.iter().map(|(&cloud, numbers)| (cloud, &numbers[..]))
     }
 
-    /// Takes the points of an area that holds only clouds. Shift adds them, and Ctrl takes them away.
+    /// Selects the points in `area`, which must contain only clouds. They replace the selection, unless Shift adds them
+    /// or Ctrl removes them.
     pub fn combine(&mut self, area: &Area, keys: egui::Modifiers) {
         if !keys.shift && !keys.command {
             self.0.clear();
@@ -50,7 +51,8 @@ impl Points {
         self.iter().filter_map(hide).collect()
     }
 
-    /// Hides the other points of these clouds. One with none selected loses all.
+    /// The changes that hide all unselected points of these clouds. A cloud with no selected point has all its points
+    /// hidden.
     pub fn cropping(&self, scene: &Scene, clouds: impl Iterator<Item = ObjectId>) -> Vec<Change> {
         let crop = |cloud: ObjectId| {
             let kept: AtomMask = self.0.get(&cloud).into_iter().flatten().copied().collect();

@@ -65,7 +65,7 @@ impl Scene {
         hidden
     }
 
-    /// The item of a molecule's set of spheres, if that is visible.
+    /// The item that holds a molecule's spheres, or `None` if it is not visible.
     pub(crate) fn set_item(&self, molecule: ObjectId) -> Option<(ItemId, &Item)> {
         let id = *self.tree().get(molecule.key)?.placed.items.first()?;
         Some((id, self.world().get(id)?))

@@ -1,21 +1,23 @@
-//! How a section plane is shown: as a rectangle about the scene, with a knob on its rim by which it slides.
+//! How a section plane is shown: as a rectangle around the scene, with a knob on its border that is dragged to slide
+//! the plane.
 
 use glam::{DVec2, DVec3};
 
 use crate::geometry::{Bounds, Plane, View};
 
-/// The rectangle is so much larger than the scene.
+/// The rectangle is larger than the scene by this factor.
 const OVERHANG: f64 = 1.04;
-/// A knob stays so many pixels inside the image.
+/// A knob stays at least this many pixels inside the image.
 const KNOB_MARGIN: f64 = 14.0;
-/// A normal that is foreshortened to less than this points at the eye, and gives the cursor no way to follow.
+/// If the plane's normal is foreshortened to less than this fraction of its length, it points almost along the view
+/// direction, and gives the cursor no direction on screen to follow.
 const MIN_FORESHORTENING: f64 = 0.25;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SectionHandle {
     plane: Plane,
     pub corners: [DVec3; 4],
-    /// The highest corner or middle of a side that is in the image.
+    /// The knob's position: of the rectangle's corners and side midpoints that are in the image, the highest on screen.
     pub knob: Option<DVec3>,
 }
 
@@ -44,7 +46,7 @@ impl SectionHandle {
         }
     }
 
-    /// The plane once its knob has been pulled by so many pixels. Seen head-on, it recedes as the cursor rises.
+    /// The plane after its knob has been dragged by `pixels`. A plane seen head-on moves away as the cursor moves up.
     pub fn pulled(&self, view: &View, pixels: DVec2) -> Option<Plane> {
         let knob = self.knob?;
         let step = view.pixel_size(view.in_view_space(knob).z);

@@ -1,6 +1,6 @@
 //! The selected objects, and how a click or an area changes them.
 //!
-//! Whatever is derived from a selection, like its bounds or its outline, is kept until the version changes.
+//! Data derived from a selection, such as its bounds or its outline, is cached until the selection's version changes.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ struct CachedBounds {
 
 #[derive(Default)]
 pub(crate) struct Selection {
-    /// In the order of choosing.
+    /// The selected objects, in the order in which they were selected.
     objects: Vec<ObjectId>,
     members: FxHashSet<ObjectId>,
     /// Changes whenever the objects do.
@@ -34,7 +34,7 @@ impl Selection {
         self.members.contains(&object)
     }
 
-    /// The outermost selected object that this one is, or lies under.
+    /// The outermost selected object among `object` and its ancestors.
     pub fn outermost_over(&self, scene: &Scene, object: ObjectId) -> Option<ObjectId> {
         [object]
             .into_iter()
@@ -62,7 +62,7 @@ impl Selection {
         self.set(kept);
     }
 
-    /// Replaces the selection with what an area held; Shift adds that, and Ctrl takes it away.
+    /// Applies a box or lasso selection. `objects` replace the selection, unless Shift adds them or Ctrl removes them.
     pub fn combine(&mut self, objects: Vec<ObjectId>, keys: egui::Modifiers) {
         if keys.command {
             let gone: FxHashSet<_> = objects.into_iter().collect();
@@ -74,7 +74,7 @@ impl Selection {
         }
     }
 
-    /// Replaces the selection with what was clicked; Shift or Ctrl toggles that.
+    /// Applies a click. `objects` replace the selection, unless Shift or Ctrl toggles them.
     pub fn click(&mut self, objects: impl IntoIterator<Item = ObjectId>, keys: egui::Modifiers) {
         let objects: Vec<_> = objects.into_iter().collect();
         if !keys.shift && !keys.command {
@@ -86,7 +86,8 @@ impl Selection {
         }
     }
 
-    /// The smallest box around it, hidden or not. After a change, that reads every primitive.
+    /// The selection's tight bounding box, including hidden objects. It is cached, but after a change of the scene or
+    /// the selection it reads every selected primitive.
     pub fn bounds(&mut self, scene: &Scene) -> Bounds {
         if let Some(cached) = &self.cached
             && cached.version == self.version
@@ -108,7 +109,8 @@ impl Selection {
         self.cached.as_ref().map(|cached| cached.bounds)
     }
 
-    /// What to outline, which no cloud is. Atoms that are still in their set are that set with all the others left out.
+    /// The items that get the selection outline. Point clouds get none. Selected atoms that are still in their
+    /// molecule's set of spheres are returned as that set, with all other atoms masked out.
     pub fn items(&self, scene: &Scene) -> Vec<(ItemId, Item)> {
         let mut items = Vec::new();
         let mut atoms_by_set = FxHashMap::<_, Vec<u32>>::default();

@@ -1,4 +1,4 @@
-//! Whole jobs in the editor, with a real picker and no window.
+//! Tests of whole user tasks in the editor, with a real picker and no window.
 
 use glam::{DVec3, UVec2};
 use winit::event::MouseButton;

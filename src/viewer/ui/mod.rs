@@ -1,7 +1,7 @@
 //! The panels around the scene's image, and the marks that are drawn over it.
 //!
 //! A panel reads the editor and never changes it: it adds what the user asked for to the frame's `Requests`. It keeps
-//! only what is its own, like a search text.
+//! only its own UI state, such as a search text.
 //!
 //! | File or folder | Job |
 //! | --- | --- |
@@ -9,7 +9,7 @@
 //! | `tool_bar`, `status_bar` | The bars above and below the scene |
 //! | `outliner`, `outliner_row` | The tree on the left |
 //! | `inspector/` | The panel on the right |
-//! | `overlays/`, `dialogs/` | What is painted over the scene, and what must be answered |
+//! | `overlays/`, `dialogs/` | What is painted over the scene, and the modal dialogs |
 //! | `widgets`, `text`, `theme` | Shared widgets, number formats, and colours |
 
 mod dialogs;

@@ -1,7 +1,7 @@
 //! The tree of nodes, chains and residues, or the matches of a search.
 //!
-//! A scene may have millions of nodes. So the rows are listed only when they change, only those in sight are drawn,
-//! and each is one widget whose parts are painted and hit by hand.
+//! A scene may have millions of nodes. So the list of rows is rebuilt only when it changes, and only the visible rows
+//! are drawn. Each row is a single widget, whose parts are painted and hit-tested by this code.
 
 use std::ops::Range;
 
@@ -15,13 +15,13 @@ use crate::viewer::actions::action::{Action, Requests, WidgetAction};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::parts::Part;
 
-/// So many of the last rows that are drawn may be cut off, or below the edge.
+/// How many of the last drawn rows may be cut off or below the panel's edge, and so don't count as visible.
 const CUT_OFF_ROWS: usize = 2;
 
 #[derive(Clone, Copy)]
 struct Row {
     part: Part,
-    /// The node of a model that holds nothing but this part, and so shares its row.
+    /// The model file's parent node, if this part is its only child. The two then share one row.
     holder: Option<ObjectId>,
     depth: u16,
 }
@@ -68,7 +68,7 @@ impl Row {
     }
 }
 
-/// The one object under a model's node, if there is no other.
+/// The only object under a model file's parent node. `None` if there are more, or if `holder` is not such a node.
 fn lone_object(scene: &Scene, holder: ObjectId) -> Option<ObjectId> {
     scene.tree().get(holder.key)?.holder()?;
     let mut children = scene.children(Some(holder));
@@ -79,12 +79,12 @@ fn lone_object(scene: &Scene, holder: ObjectId) -> Option<ObjectId> {
 #[derive(Default)]
 pub(super) struct Outliner {
     search: String,
-    /// Roots are open unless they are here, and all other nodes closed.
+    /// The parts that are not in their default state. By default roots are expanded and all other nodes are collapsed.
     toggled: FxHashSet<Part>,
     rows: Vec<Row>,
     /// The tree's revision that the rows were listed for.
     listed_revision: Option<u64>,
-    /// The version of the selection that was last brought into sight.
+    /// The version of the selection that was last scrolled into view.
     revealed_version: u64,
     in_sight: Range<usize>,
 }
@@ -157,14 +157,14 @@ impl Outliner {
         self.listed_revision = None;
     }
 
-    /// If the selection has changed, opens the way to what was chosen last, and returns that.
+    /// If the selection has changed, expands the ancestors of the part that was selected last, and returns that part.
     fn reveal_new_selection(&mut self, editor: &Editor) -> Option<Part> {
         if self.revealed_version == editor.selection.version {
             return None;
         }
         self.revealed_version = editor.selection.version;
         let latest = match *editor.selected_parts.last()? {
-            // An atom is shown by its residue, or else by its molecule.
+            // For an atom, reveal its residue, or its molecule if it has no residue.
             atom @ Part::Object(ObjectId { atom: Some(_), .. }) => atom.parent(&editor.scene)?,
             other => other,
         };
@@ -176,7 +176,7 @@ impl Outliner {
         Some(latest)
     }
 
-    /// Case and spaces don't matter, so "gln27" finds "A GLN 27".
+    /// Lists the rows that match the search. Case and spaces don't matter, so "gln27" finds "A GLN 27".
     fn list_matches(&self, scene: &Scene) -> Vec<Row> {
         let plain = |text: &str| text.to_lowercase().replace(' ', "");
         let wanted = plain(&self.search);

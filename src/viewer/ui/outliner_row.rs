@@ -8,7 +8,7 @@ use crate::scene::Flags;
 pub(super) const ROW_HEIGHT: f32 = 21.0;
 const ICON_WIDTH: f32 = 18.0;
 const INDENT: f32 = 11.0;
-/// The most of a row that is indented, so that a deep node's name can still be read.
+/// The greatest indent, as a fraction of the row's width, so that a deep node's name can still be read.
 const MAX_INDENT_SHARE: f32 = 0.45;
 
 /// Where the parts of a row are.
@@ -42,7 +42,7 @@ pub(super) enum Fold {
 /// How a row looks.
 pub(super) struct RowState {
     pub own_flags: Flags,
-    /// Whether neither it nor an ancestor is hidden.
+    /// Whether the row's object and all its ancestors are visible.
     pub is_visible: bool,
     pub is_selected: bool,
     pub is_hovered: bool,

@@ -18,9 +18,9 @@ use crate::viewer::pointing::mouse::Mouse;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::vulkan::paint::in_pixels;
 
-/// The most of the window's width that one side panel takes, so that some is always left for the scene.
+/// The greatest fraction of the window's width that one side panel takes, so that some is always left for the scene.
 const MAX_PANEL_SHARE: f32 = 0.35;
-/// The panels' edges can be dragged from so many points inside the image too.
+/// A side panel's edge can also be grabbed from this many egui points inside the scene's image.
 const EDGE_GRAB: f32 = 5.0;
 
 /// What the panels show.
@@ -41,7 +41,7 @@ pub(in crate::viewer) struct Panels {
     pub context: egui::Context,
     /// The scene's image in the window, in physical pixels.
     pub image: PixelRect,
-    /// The part of it in which a press is the scene's, in points.
+    /// The part of the image in which a mouse press goes to the scene, in egui points.
     pressable: Rect,
     compass: Rect,
     outliner: Outliner,
@@ -117,7 +117,7 @@ impl Panels {
             .default_size(295.0)
             .size_range(widest.min(240.0)..=widest)
             .show(ui, |ui| {
-                // Both ways, so that a long row does not widen the panel.
+                // Scroll in both directions, so that a long row does not widen the panel.
                 ScrollArea::both()
                     .auto_shrink(false)
                     .show(ui, |ui| inspector::show(ui, editor, &mut self.transform, requests));

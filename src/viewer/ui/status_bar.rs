@@ -15,7 +15,7 @@ use crate::viewer::state::editor::Editor;
 
 pub(super) fn show(ui: &mut Ui, editor: &Editor, mouse: &Mouse, device: &DeviceInfo) {
     let status = RichText::new(status(editor, mouse)).size(12.5).color(FAINT);
-    // From the right, so that the status is what gets cut short.
+    // Laid out from the right, so that the status is truncated and not the device's name.
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.label(RichText::new(device.to_string()).small().color(FAINT));
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

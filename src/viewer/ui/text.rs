@@ -8,11 +8,11 @@ use crate::viewer::actions::commands::Command;
 use crate::viewer::state::figures::{Figure, Quantity, symbol};
 
 const MIN_DECIMALS: usize = 3;
-/// About all that an f64 holds.
+/// Roughly as many digits as an f64 holds.
 const MAX_DECIMALS: usize = 15;
 const SIGNIFICANT_DIGITS: f64 = 4.0;
 
-/// With enough decimals to show four digits of `size`, and at least three.
+/// Formats `value` with enough decimals to show four significant digits of `size`, and with at least three decimals.
 pub(super) fn number(value: f64, size: f64) -> String {
     let decimals = if size > 0.0 {
         let whole_digits = size.log10().floor() + 1.0;
@@ -40,7 +40,7 @@ pub(super) fn place(scene: &Scene, point: DVec3) -> String {
     }
 }
 
-/// A length in the scene with its unit, or nothing where its axes differ in their units.
+/// Formats a length with the scene's unit. Returns an empty string if the scene's axes have different units.
 pub(super) fn length(scene: &Scene, value: f64) -> String {
     if scene.space().length_factors() != Ok(DVec3::ONE) {
         return String::new();
@@ -63,7 +63,7 @@ pub(super) fn shortcut(ui: &Ui, command: &Command) -> String {
 
 /// A figure's value with its unit, if that is known.
 pub(super) fn amount(figure: &Figure, unit: Option<&str>) -> String {
-    /// Smaller values are rounding, and get no further decimals.
+    /// A smaller value is only rounding error, and gets no extra decimals.
     const NEGLIGIBLE: f64 = 1e-9;
     let size = if figure.value.abs() < NEGLIGIBLE {
         0.0

@@ -10,9 +10,9 @@ use crate::viewer::actions::commands::{Command, MENUS, MODES, Menu, TOOLS};
 use crate::viewer::state::choices::{Measure, SnapTo, Tool};
 use crate::viewer::state::editor::Editor;
 
-/// A step must be positive and finite. These are wide enough for a file in any unit.
+/// The allowed grid steps. A step must be positive and finite, and this range is wide enough for a file in any unit.
 const GRID_STEPS: RangeInclusive<f64> = 1e-15..=1e15;
-/// The share by which the grid's step changes for each point that it is dragged.
+/// The fraction by which the grid step changes for each egui point that its field is dragged.
 const GRID_STEP_SPEED: f64 = 0.02;
 
 const MEASURES: [(&str, Measure); 5] = [
@@ -38,7 +38,7 @@ pub(super) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
             ui.menu_button(menu.name, |ui| show_menu(ui, editor, menu, requests));
         }
     });
-    // In a narrow window the wheel reaches the last options.
+    // Lets the mouse wheel scroll sideways, to reach the last options in a narrow window.
     ui.style_mut().always_scroll_the_only_direction = true;
     egui::ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| show_tools(ui, editor, requests)));
 }

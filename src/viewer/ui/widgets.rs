@@ -26,7 +26,7 @@ pub(super) fn row(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         let (place, _) = ui.allocate_exact_size(NAME_SIZE, egui::Sense::hover());
         value(ui);
-        // Beside the middle of the value's first line.
+        // Centre the name vertically on the value's first line.
         let first_line = ui.min_rect().height().min(BUTTON_HEIGHT);
         let at = egui::pos2(place.left(), ui.min_rect().top() + first_line / 2.0);
         ui.painter()
@@ -47,7 +47,7 @@ pub(super) fn fit_slider(ui: &mut Ui) {
     ui.spacing_mut().slider_width = (ui.available_width() - SLIDER_NUMBER_WIDTH).max(30.0);
 }
 
-/// Ends a list that was cut short.
+/// Adds "and N more" below a list that shows only `listed` of its `count` entries.
 pub(super) fn and_more(ui: &mut Ui, count: usize, listed: usize) {
     if count > listed {
         ui.weak(format!("and {} more", count - listed));

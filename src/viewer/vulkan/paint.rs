@@ -1,6 +1,6 @@
-//! What egui made of a frame, as meshes for the renderer.
+//! Converts egui's output for a frame into meshes for the renderer.
 //!
-//! egui sends its textures as changes. They are put together here, and the renderer sees only whole bitmaps.
+//! egui sends its textures as partial updates. They are applied here, so the renderer sees only whole bitmaps.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub(crate) struct Paint {
     pub pixels_per_point: f32,
     shapes: Vec<egui::ClippedPrimitive>,
     textures: FxHashMap<egui::TextureId, Texture>,
-    /// Textures that these shapes are the last to use.
+    /// Textures that egui has freed, but that the current shapes may still use. The next update removes them.
     spent: Vec<egui::TextureId>,
 }
 

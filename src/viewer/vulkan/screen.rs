@@ -1,7 +1,8 @@
-//! The window's Vulkan side: a picker, and a presenter whose canvas is composited, under the panels, into a swapchain.
+//! Draws the window. A presenter renders the scene to an offscreen canvas. The canvas is composited into a swapchain
+//! image, and the panels are drawn over it. The viewer's picker lives here too.
 //!
-//! A change is first drawn as a *draft*, which on a software driver leaves out what is slow. Once all has been still
-//! for a moment it is *refined*, and its id image is retained for picks.
+//! After a change, the scene is first drawn as a *draft*, which on a software driver leaves out the slow effects. Once
+//! nothing has changed for a moment, the draft is *refined*, and its id image is retained for picks.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -24,14 +25,14 @@ use crate::viewer::state::editor::Editor;
 
 /// How long the scene and the view stay still before a draft is refined and its id image retained.
 const STILL: Duration = Duration::from_millis(120);
-/// Past this many primitives, a software driver takes too long over shadows and four samples to stay responsive.
+/// With this many primitives or more, shadows and four-sample anti-aliasing are too slow on a software driver.
 const MAX_SOFTWARE_PRIMITIVES: u64 = 3_000_000;
 /// The outline's width in logical pixels.
 const OUTLINE_WIDTH: f32 = 1.6;
-/// In perspective, the depth picture's greys start no nearer than this share of the far depth.
+/// In a perspective view, the depth display's grey ramp starts no nearer than this fraction of the far depth.
 const MIN_NEAR_SHARE: f64 = 0.1;
 
-/// A draft is not refined during a gesture, even if the cursor rests.
+/// Whether a mouse gesture is in progress. A draft is not refined during one, even if the cursor rests.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Activity {
     Idle,
@@ -45,7 +46,7 @@ pub(crate) struct Placement {
     pub window_size: UVec2,
 }
 
-/// All that the canvas's picture depends on.
+/// Everything that the canvas's picture depends on. The scene is drawn again when it changes.
 #[derive(PartialEq)]
 struct Subject {
     revision: u64,
@@ -62,12 +63,13 @@ struct Drawn {
 }
 
 pub(crate) struct Screen {
-    /// First, since dropping it waits for the GPU.
+    /// Declared first so that it is dropped first, since dropping it waits for the GPU.
     pub picker: Picker,
     presenter: Presenter,
     swapchain: Swapchain,
     drawn: Option<Drawn>,
-    /// The last submission of a frame. Input is merged until it has run, so frames never pile up.
+    /// The serial number of the last frame's last submission. No new frame is drawn until it has finished, and input is
+    /// merged meanwhile, so frames never pile up.
     serial: u64,
 }
 
@@ -87,7 +89,7 @@ impl Screen {
         })
     }
 
-    /// Whether the GPU is still at the last frame.
+    /// Whether the GPU is still working on the last frame.
     pub fn is_busy(&mut self) -> Result<bool> {
         Ok(self.picker.ids.catch_up()? < self.serial)
     }
@@ -100,7 +102,8 @@ impl Screen {
             .map(|drawn| drawn.since + STILL)
     }
 
-    /// Brings the canvas up to date. A frame that only hovers draws nothing here. True if it retained an id image.
+    /// Brings the canvas up to date. It draws nothing if only the hover has changed. Returns true if it retained an id
+    /// image.
     pub fn draw_scene(&mut self, editor: &Editor, activity: Activity) -> Result<bool> {
         let scene = &editor.scene;
         let subject = Subject {
@@ -229,7 +232,7 @@ fn refined_software_style(scene: &Scene, wanted: Style) -> Style {
     }
 }
 
-/// Depth as greys that span the scene.
+/// The channel that shows depth as a grey ramp over the scene's depth range.
 fn depth_channel(scene: &Scene, view: &View) -> Channel {
     let footprint = view.footprint(&view.view_from(&DAffine3::IDENTITY), &scene.bounds());
     let mut near = footprint.near.max(view.near);

@@ -34,7 +34,7 @@ impl Surface {
     }
 
     pub fn suits(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
-        // SAFETY: the device and the surface are the same instance's.
+        // SAFETY: the physical device and the surface belong to the same instance.
         unsafe {
             self.functions
                 .get_physical_device_surface_support(physical, family, self.raw)
@@ -45,7 +45,7 @@ impl Surface {
 
 impl Drop for Surface {
     fn drop(&mut self) {
-        // SAFETY: the swapchain owns the surface, and goes first.
+        // SAFETY: `Swapchain` owns this surface, and destroys the Vulkan swapchain before dropping it.
         unsafe { self.functions.destroy_surface(self.raw, None) }
     }
 }
@@ -53,7 +53,8 @@ impl Drop for Surface {
 /// # Safety
 /// The instance must have the display's extensions, and the window must outlive the surface.
 unsafe fn create(instance: &Instance, display: RawDisplayHandle, window: RawWindowHandle) -> VkResult<vk::SurfaceKHR> {
-    // ash-window's layer keeps the scale that it was made with. This one follows its view from display to display.
+    // The Metal layer that ash-window makes keeps its initial scale factor. The layer made here follows its view's
+    // scale when the window moves to another display.
     #[cfg(target_os = "macos")]
     if let RawWindowHandle::AppKit(window) = window {
         let functions = ash::ext::metal_surface::Instance::new(&instance.entry, &instance.raw);
@@ -64,6 +65,6 @@ unsafe fn create(instance: &Instance, display: RawDisplayHandle, window: RawWind
             functions.create_metal_surface(&info, None)
         };
     }
-    // SAFETY: passed on to the caller.
+    // SAFETY: the caller guarantees the extensions and the window's lifetime.
     unsafe { ash_window::create_surface(&instance.entry, &instance.raw, display, window, None) }
 }

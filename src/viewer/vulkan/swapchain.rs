@@ -1,7 +1,7 @@
 //! A window's swapchain.
 //!
-//! A frame is `acquire`, a batch that draws, and `present`. If the window or the surface has changed, the next
-//! `acquire` builds the swapchain anew.
+//! To draw a frame, call `acquire`, record a batch that draws, and call `present`. If the window or the surface has
+//! changed, the next `acquire` recreates the swapchain.
 
 use std::sync::Arc;
 
@@ -12,19 +12,22 @@ use super::surface::Surface;
 use crate::error::{Error, Result};
 use crate::gpu::{Attachment, Batch, Device, Owned, Queue, Semaphores, Usage};
 
-/// One that is shown, one that waits and one that is drawn.
+/// Triple buffering: one image is on screen, one is queued, and one is being drawn.
 const IMAGE_COUNT: u32 = 3;
-/// A hidden window may never get an image, and must not hang the event loop.
+/// The timeout for acquiring an image. A hidden window may never get one, and that must not hang the event loop.
 const ACQUIRE_TIMEOUT_NS: u64 = 1_000_000_000;
 
 struct Frame {
     target: Attachment,
     _view: Owned<vk::ImageView>,
-    /// Signalled for presentation. Safe to reuse once the same image is acquired again.
+    /// Signalled when drawing is done, and waited on by the present. Safe to reuse once the same image is acquired
+    /// again.
     drawn: Owned<vk::Semaphore>,
-    /// Swapped with the spare at each acquire.
+    /// Signalled when the image has been acquired. Each acquire signals the swapchain's spare semaphore, which is then
+    /// swapped with this one.
     acquired: Owned<vk::Semaphore>,
-    /// The batch that waited for `acquired`, which is safe to reuse once that has run.
+    /// The serial number of the batch that waited on `acquired`. That semaphore is safe to reuse once the batch has
+    /// finished.
     serial: u64,
 }
 
@@ -79,7 +82,7 @@ pub(crate) struct Acquired {
     window: UVec2,
 }
 
-/// It must be dropped after its queue has drained.
+/// A window's swapchain, with its surface. It must be dropped only after the queue has finished all its work.
 pub(crate) struct Swapchain {
     raw: vk::SwapchainKHR,
     functions: khr::swapchain::Device,
@@ -87,7 +90,7 @@ pub(crate) struct Swapchain {
     spare: Owned<vk::Semaphore>,
     pub format: vk::SurfaceFormatKHR,
     pub size: UVec2,
-    /// The window's size when it was made, or `None` if it must be made anew.
+    /// The window's size when the swapchain was created, or `None` if the swapchain must be recreated.
     made_for: Option<UVec2>,
     device: Arc<Device>,
     physical: vk::PhysicalDevice,
@@ -142,7 +145,7 @@ impl Swapchain {
         if self.size.min_element() == 0 {
             return Ok(());
         }
-        // Any mode will do, since every pixel is opaque.
+        // Any composite alpha mode will do, since every pixel is opaque.
         let lowest_bit = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros();
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
@@ -180,7 +183,8 @@ impl Swapchain {
             self.made_for = None;
             self.rebuild(window)?;
         }
-        // It stays unset until the image is presented, so that a frame that fails halfway leaves no image held.
+        // `made_for` stays `None` until the image is presented. If a frame fails halfway, the swapchain is therefore
+        // recreated, and no image stays acquired.
         let Some(made_for) = self.made_for.take() else {
             return Ok(None);
         };
@@ -226,8 +230,8 @@ impl Swapchain {
             .wait_semaphores(&drawn)
             .swapchains(&chains)
             .image_indices(&indices);
-        // Wayland then sends a hidden window no redraw, in which a present would block. If this present fails, it sends
-        // none at all, so the event loop then redraws unasked.
+        // After this call, Wayland sends no redraw events while the window is hidden, when a present would block. If
+        // this present fails, Wayland sends none at all, so the event loop then redraws without waiting for one.
         self.surface.window.pre_present_notify();
         // SAFETY: the image was acquired, and the batch signals the semaphore.
         match unsafe { self.functions.queue_present(queue.raw, &info) } {
@@ -244,7 +248,8 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         self.frames.clear();
-        // SAFETY: see the type's contract.
+        // SAFETY: `Swapchain` must be dropped only after the queue has finished all its work, so nothing uses the
+        // images.
         unsafe { self.functions.destroy_swapchain(self.raw, None) }
     }
 }

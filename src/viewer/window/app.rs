@@ -1,6 +1,6 @@
 //! What the running viewer owns, and the one place where the actions of keys and panels are applied.
 //!
-//! `event_loop` drives it, through `input` for a window's event and `frame` for a frame.
+//! `event_loop` drives the `App`. It calls `input` for each window event, and `frame` for each frame.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -22,9 +22,10 @@ use crate::viewer::state::editor::Editor;
 use crate::viewer::ui;
 
 pub(super) struct Cursor {
-    /// In the window, in physical pixels.
+    /// The cursor's position in the window, in physical pixels.
     pub position: DVec2,
-    /// Whether the [`Mouse`] has yet to hear of that position. Moves are merged up to the next event.
+    /// Whether `position` has yet to be passed to the [`Mouse`]. Consecutive moves are merged until the next other
+    /// event or frame.
     pub has_moved: bool,
     pub is_inside: bool,
 }
@@ -42,15 +43,16 @@ pub(super) struct App<'a> {
     /// The size in the last [`Event::Ready`].
     pub announced_size: Option<UVec2>,
     pub next_redraw: Option<Instant>,
-    /// Whether the last frame was not shown. On Wayland no redraw then comes until one is, so it is not waited for.
+    /// Whether the last frame was not presented. Wayland then sends no redraw event until a frame is presented, so the
+    /// event loop redraws without waiting for one.
     pub owes_frame: bool,
     /// How many frames in a row have failed.
     pub failures: u32,
-    /// When the Vulkan side may be made anew.
+    /// The earliest time at which to recreate the display after a failure.
     pub retry_at: Instant,
-    /// What ends the viewer.
+    /// The fatal error that ends the viewer.
     pub error: Option<Error>,
-    /// Where unsaved edits went, if the viewer ended unasked.
+    /// A message that says where unsaved edits were written, if the viewer ended without the user quitting.
     pub rescued: Option<String>,
 }
 
@@ -101,7 +103,7 @@ impl<'a> App<'a> {
     }
 
     pub fn apply(&mut self, action: Action) -> Result<()> {
-        // These change a drag, where all others cancel it.
+        // A change of drag mode or grid applies to the drag in progress. Every other action cancels the drag.
         if matches!(action, Action::Mode(_) | Action::Grid) {
             self.editor.apply(action)?;
             return self.mouse.restart_drag(&mut self.editor);
@@ -119,7 +121,7 @@ impl<'a> App<'a> {
         Ok(())
     }
 
-    /// Does what the panels asked for. They were drawn before that, so another frame must follow.
+    /// Applies the panels' requests. The panels were drawn before these changes, so another frame is scheduled.
     pub fn apply_requests(&mut self, requests: Requests, picker: &mut Picker) {
         if !requests.is_empty() || self.files.is_dialog_finished() {
             self.redraw_at(Instant::now());

@@ -1,6 +1,6 @@
-//! What is lost with the device, and made anew after it.
+//! The state that is lost with the Vulkan device, and must then be recreated.
 //!
-//! That includes egui's side, since egui sends each texture only once.
+//! That includes egui's state, since egui sends each texture only once.
 
 use std::sync::Arc;
 
@@ -12,7 +12,8 @@ use crate::viewer::ui::Panels;
 use crate::viewer::vulkan::paint::Paint;
 use crate::viewer::vulkan::screen::Screen;
 
-/// egui makes its font atlas as wide as it may, so it gets a limit of its own.
+/// A limit on egui's texture size, which may be below the device's. egui makes its font atlas as wide as it is allowed
+/// to.
 const MAX_TEXTURE_SIDE: u32 = 8192;
 
 pub(crate) struct Display {

@@ -1,4 +1,4 @@
-//! The window's life. The loop sleeps until something has changed, and makes the Vulkan side anew when that fails.
+//! The window's event loop. It sleeps until something has changed, and recreates the Vulkan objects after a failure.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,7 +17,7 @@ use crate::viewer::documents::files::rescue;
 use crate::viewer::pointing::hover::Hover;
 use crate::viewer::settings::{Event, Settings};
 
-/// So many failed frames in a row end the viewer.
+/// The viewer exits after this many failed frames in a row.
 const MAX_FAILURES: u32 = 5;
 /// The first retry is at once, and each further one waits this much longer, so that a driver has time to reset.
 const RETRY_BACKOFF: Duration = Duration::from_millis(400);
@@ -45,7 +45,7 @@ pub fn run(scene: Scene, settings: Settings, mut listener: impl FnMut(&Scene, Ev
 
 fn new_event_loop() -> Result<EventLoop<()>> {
     let mut builder = EventLoop::builder();
-    // That menu's Quit would end the process without asking about unsaved edits.
+    // The Quit entry of macOS's default menu would end the process without asking about unsaved edits.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     builder.build().map_err(|_| {
@@ -75,7 +75,7 @@ impl App<'_> {
         Ok(display)
     }
 
-    /// Hands an event on. A failure drops the display, and the next event makes a new one.
+    /// Passes a window event to its handler. A failure drops the display, and the next event creates a new one.
     fn dispatch(&mut self, window: &Arc<Window>, event: WindowEvent) -> Result<()> {
         let mut display = match self.display.take() {
             Some(display) => display,
@@ -87,7 +87,7 @@ impl App<'_> {
                 self.failures = MAX_FAILURES;
                 return Err(Error::Unavailable("the window was destroyed".into()));
             }
-            // Raw axes come with every move, and alone change nothing.
+            // Raw axis events come with every mouse move, and change nothing by themselves.
             WindowEvent::AxisMotion { .. } | WindowEvent::Moved(_) => {}
             event => {
                 let handled = self.handle_input(&mut display, window, event);
@@ -165,10 +165,10 @@ impl ApplicationHandler for App<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if !self.files.quits && !self.editor.history.is_saved() {
-            // Here and not after the loop, from which macOS does not return when the system ends it.
+            // Save here and not after the loop, because on macOS the loop never returns when the system ends the app.
             self.rescued = Some(rescue(&self.editor));
         }
-        // The surface must go before the connection to the display does.
+        // The surface must be destroyed before the connection to the display server is closed.
         self.display = None;
         self.window = None;
     }

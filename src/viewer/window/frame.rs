@@ -12,7 +12,7 @@ use crate::viewer::settings::Event;
 use crate::viewer::ui::Sources;
 use crate::viewer::vulkan::screen::{Activity, Placement};
 
-/// How soon to look again at a GPU that is still working.
+/// How often to poll a GPU that is still working.
 const POLL_INTERVAL: Duration = Duration::from_millis(3);
 
 impl App<'_> {
@@ -78,7 +78,7 @@ impl App<'_> {
         }
     }
 
-    /// Brings up to date all that the panels only read.
+    /// Updates the state that the panels show, since they can only read it.
     fn prepare_for_panels(&mut self, display: &mut Display, window: &Window) {
         self.mouse.scale = egui_winit::pixels_per_point(&display.panels.context, window).into();
         if !self.mouse.is_held() {
@@ -90,7 +90,7 @@ impl App<'_> {
 
         let editor = &mut self.editor;
         if !editor.choices.bare && !editor.selection.objects().is_empty() {
-            // The bounds read every primitive, so the inspector shows the last ones while anything is held.
+            // Computing the bounds reads every primitive, so during a drag the inspector keeps showing the last ones.
             let in_motion = self.mouse.is_held() || editor.unsettled.is_some();
             if !in_motion || editor.selection.last_bounds().is_none() {
                 editor.selection.bounds(&editor.scene);

@@ -1,7 +1,7 @@
-//! Where a window's event goes.
+//! Routes window events.
 //!
-//! egui hears every event. Presses and the wheel also go to the mouse if they are in the scene's image, and a key
-//! becomes an action unless a text field or a dialog takes it.
+//! egui receives every event. Button presses and the wheel also go to the `Mouse` if the cursor is in the scene's
+//! image. A key becomes an action unless a text field or a dialog takes it.
 
 use glam::DVec2;
 use winit::event::{ElementState, MouseScrollDelta, WindowEvent};
@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::viewer::actions::action::{Action, FileAction};
 use crate::viewer::state::choices::Tool;
 
-/// What one line of a wheel counts as, in logical pixels.
+/// How many logical pixels one line of mouse-wheel scrolling counts as.
 const PIXELS_PER_LINE: f64 = 40.0;
 /// The logarithm of the zoom for each logical pixel scrolled, which makes a line about 17%.
 const ZOOM_PER_PIXEL: f64 = 0.004;
@@ -74,7 +74,7 @@ impl App<'_> {
         display.panels.shows_scene_at(self.cursor.position) && !self.files.is_modal()
     }
 
-    /// Tells the mouse of the moves since the last event, as one.
+    /// Passes the cursor moves since the last event to the `Mouse`, merged into one move.
     pub fn catch_up_with_cursor(&mut self, display: &mut Display) {
         if !self.cursor.has_moved {
             return;

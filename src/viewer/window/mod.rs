@@ -2,9 +2,9 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `event_loop`, `input`, `frame` | The window's life, one of its events, and one frame |
+//! | `event_loop`, `input`, `frame` | The event loop, handling one event, and drawing one frame |
 //! | `app` | What the viewer owns, and the one place where actions are applied |
-//! | `display` | What must be made anew after the device is lost |
+//! | `display` | What must be recreated after the device is lost |
 
 mod app;
 mod display;

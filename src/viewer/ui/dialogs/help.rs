@@ -1,4 +1,4 @@
-//! The list of keys, made from the table of commands, and of what the mouse does.
+//! The help dialog: the keyboard shortcuts, generated from the table of commands, and the mouse controls.
 
 use egui::{Grid, RichText, Ui};
 
@@ -9,7 +9,7 @@ use crate::viewer::ui::text::shortcut;
 use crate::viewer::ui::theme::ACCENT;
 use crate::viewer::ui::widgets::heading;
 
-/// How, and what that does.
+/// Each mouse control, and what it does.
 const MOUSE: &[(&str, &str)] = &[
     ("Click", "Select"),
     ("Shift+click", "Add or remove"),
@@ -23,7 +23,7 @@ const MOUSE: &[(&str, &str)] = &[
 /// The menus in the columns after the first, grouped to be about equally long.
 const COLUMNS: &[&[Menu]] = &[&[FILE_MENU, EDIT_MENU, SELECT_MENU], &[DRAG_MENU, VIEW_MENU]];
 const TEXT_SIZE: f32 = 12.0;
-/// What the heading and the frame take of the window.
+/// How much of the window the dialog's heading and frame take up.
 const FRAME: egui::Vec2 = egui::vec2(50.0, 74.0);
 
 pub(crate) fn show(ui: &mut Ui) {

@@ -1,4 +1,4 @@
-//! What takes all input until it is answered: the help, notices, and the question about unsaved edits.
+//! The modal dialogs: the help, notices, and the questions about unsaved edits and a table's columns.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::viewer::ui::widgets::and_more;
 
 /// How many of a notice's sentences are shown. A large scene can give one for each node.
 const MAX_SENTENCES: usize = 200;
-/// Files are taken in only during a frame, so frames keep coming while one is awaited.
+/// A loaded file is only picked up during a frame, so frames are requested at this interval while one is loading.
 const POLL_INTERVAL: Duration = Duration::from_millis(60);
 
 enum Answer {
@@ -60,7 +60,7 @@ fn modal<T>(ui: &Ui, name: &str, content: impl FnOnce(&mut Ui) -> T) -> egui::Mo
         .show(ui.ctx(), content)
 }
 
-/// True once it is acknowledged.
+/// Shows a notice. Returns true once the user has acknowledged it.
 fn show_notice(ui: &mut Ui, notice: &Notice) -> bool {
     ui.set_width(460.0);
     ui.heading(&notice.heading);
@@ -78,7 +78,7 @@ fn ask_about_edits(ui: &mut Ui, name: &str) -> Option<Answer> {
     ui.heading(format!("Save the changes to {name}?"));
     ui.weak("They are lost if you don't.");
     ui.add_space(8.0);
-    // A button that has the keyboard takes Enter itself.
+    // A button with keyboard focus handles Enter itself.
     let is_entered =
         ui.input(|input| input.key_pressed(egui::Key::Enter)) && ui.memory(|memory| memory.focused().is_none());
     let mut answer = None;

@@ -8,7 +8,8 @@ use crate::viewer::names::printable;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::ui::widgets::{fit_slider, heading, row};
 
-/// They are for the selected ones, or else for all that are of the first one's kind.
+/// Shows the look controls. If the first selected object is a cloud, a molecule or an atom, they apply to that cloud or
+/// molecule. Otherwise they apply to all clouds or to all molecules, whichever kind comes first in the scene.
 pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let scene = &editor.scene;
     let selected = editor

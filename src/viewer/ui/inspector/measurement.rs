@@ -24,7 +24,7 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let list = &editor.measuring.list;
     for (index, measured) in list.iter().enumerate() {
         let Some(measured) = measured else { continue };
-        // The last one is open at first, and folds when another comes.
+        // The last measurement starts expanded, and collapses when another is added.
         let is_last = index + 1 == list.len();
         CollapsingState::load_with_default_open(ui.ctx(), Id::new(("measured", index, is_last)), is_last)
             .show_header(ui, |ui| show_header(ui, scene, index, measured, requests))
@@ -60,7 +60,7 @@ fn show_header(ui: &mut Ui, scene: &Scene, index: usize, measured: &Measured, re
     });
 }
 
-/// The new name, once it has been typed.
+/// A text field for a measurement's name. Returns the new name once the user has finished typing it.
 fn name_field(ui: &mut Ui, id: Id, name: &str) -> Option<String> {
     let mut typed: String = ui.data_mut(|data| data.remove_temp(id)).unwrap_or_else(|| name.into());
     let field = ui.add(TextEdit::singleline(&mut typed).id(id).desired_width(NAME_WIDTH));

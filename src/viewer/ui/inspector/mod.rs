@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | `panel` | Its layout and its small sections |
 //! | `pick`, `measurement` | The last pick, and the measurements |
-//! | `transform`, `look`, `sections` | The selection's transform, a cloud's or molecule's look, and the section planes |
+//! | `transform`, `look`, `sections` | The selection's transform, a cloud's or molecule's look, and section planes |
 
 mod look;
 mod measurement;

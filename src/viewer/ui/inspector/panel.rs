@@ -1,5 +1,6 @@
-//! The right panel. From the top: the pick, the measurements, the selection, a cloud's or molecule's look, the time,
-//! the sections, the unit, what lies behind the click, and the scene's warnings. A part with nothing to say is left out.
+//! The right panel. From the top: the pick, the measurements, the selected points, the selection, a cloud's or
+//! molecule's look, the exploded view, the time, the sections, the unit, what lies behind the click, and the scene's
+//! warnings. A part with nothing to show is left out.
 
 use egui::{Button, ComboBox, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
 
@@ -105,7 +106,8 @@ fn show_explosion(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     });
 }
 
-/// So that a field keeps the keyboard, and a slider the mouse, when rows come or go above it.
+/// Gives `content` a fixed egui id, so that a field keeps keyboard focus, and a slider keeps its drag, when rows above
+/// it appear or disappear.
 fn with_own_id(ui: &mut Ui, name: &str, content: impl FnOnce(&mut Ui)) {
     ui.scope_builder(UiBuilder::new().id(Id::new(name)), content);
 }

@@ -1,4 +1,5 @@
-//! The inspector's account of a pick: what and where it is, its verdict, the figures behind that, and what else lies on its ray.
+//! The inspector's details of a pick: the object and position, the verdict, the numbers behind the verdict, and the
+//! other objects on the ray.
 
 use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
 
@@ -16,7 +17,7 @@ use crate::viewer::ui::widgets::{and_more, figures, heading, row};
 const MAX_HITS: usize = 12;
 /// How many of a point's values are shown.
 const MAX_VALUES: usize = 40;
-/// How many nodes of a path are named, from its end.
+/// How many nodes of an object's path are shown, counted from the object upwards.
 const MAX_PATH_NODES: usize = 12;
 
 pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {

@@ -1,6 +1,6 @@
 //! The section planes' controls: a row for each plane, and buttons that add one.
 //!
-//! They work on a copy of the scene's planes, which is asked for if it ends up different.
+//! The controls edit a copy of the scene's planes. If the copy ends up different, they request the change.
 
 use egui::{Button, RichText, Slider, SliderClamping, Ui};
 use glam::DVec3;
@@ -12,9 +12,10 @@ use crate::viewer::ui::text::number;
 use crate::viewer::ui::theme::{AXES, FAINT};
 use crate::viewer::ui::widgets::{heading, row};
 
-/// As many as a scene takes.
+/// The most section planes that a scene accepts.
 const MAX_PLANES: usize = 6;
-/// How far behind a face its plane goes, as a share of the scene's diagonal, so that the face is surely cut away.
+/// How far behind the picked face the "At the face" button puts its plane, as a fraction of the scene's diagonal. This
+/// makes sure that the face is cut away.
 const BEHIND_FACE: f64 = 1e-3;
 
 pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
@@ -34,7 +35,7 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     }
 }
 
-/// The plane as the user left it; `None` if it was removed.
+/// Shows one plane's controls. Returns the edited plane, or `None` if the user removed it.
 fn show_plane(ui: &mut Ui, mut plane: Plane, bounds: &Bounds) -> Option<Plane> {
     let normal = plane.normal.normalize();
     let axis = DVec3::AXES.iter().position(|&axis| axis == normal.abs());
@@ -42,7 +43,7 @@ fn show_plane(ui: &mut Ui, mut plane: Plane, bounds: &Bounds) -> Option<Plane> {
         Some(axis) => ui.colored_label(AXES[axis].color, RichText::new(AXES[axis].name).monospace()),
         None => ui.colored_label(FAINT, RichText::new("/").monospace()),
     };
-    // Along an axis the slider shows the coordinate, whichever side is kept.
+    // For an axis-aligned plane the slider shows the world coordinate, whichever side is kept.
     let along = if axis.is_some() { normal.abs() } else { normal };
     show_slider(ui, &mut plane, along, bounds);
 
@@ -81,7 +82,7 @@ fn show_add_buttons(ui: &mut Ui, editor: &Editor, bounds: &Bounds, planes: &mut 
     let point = last_click.map_or(bounds.center(), |pick| pick.hit.point);
     for (axis, style) in DVec3::AXES.into_iter().zip(AXES) {
         if ui.button(style.name).clicked() {
-            // The near half goes, so that the cut is seen.
+            // Cut away the half nearer to the camera, so that the cut can be seen.
             let away = axis * forward.dot(axis).signum();
             planes.push(plane_through(point, away));
         }

@@ -12,23 +12,24 @@ use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::ui::widgets::row;
 
-/// How many points a field is dragged to move by one step of the grid.
+/// How far a position field is dragged, in egui points, to move by one grid step.
 const POINTS_PER_GRID_STEP: f64 = 20.0;
 const DEGREES_PER_POINT: f64 = 0.5;
-/// As a share of the matrix's largest entry.
+/// How much a scale field changes per egui point dragged, as a fraction of the matrix's largest entry.
 const SCALE_PER_POINT: f64 = 0.005;
-/// How far angles and scales may miss the matrix, as a share of its largest entry. This allows for f32.
+/// The matrix counts as sheared if its angles and scales don't reproduce it to within this fraction of its largest
+/// entry. The tolerance allows for f32 rounding.
 const SHEAR_TOLERANCE: f64 = 1e-5;
-/// Angles are rounded to one part in so many of a degree, so that a right angle reads 90.
+/// Angles are rounded to 1 / `ANGLE_ROUNDING` of a degree, so that a right angle shows as 90.
 const ANGLE_ROUNDING: f64 = 1e9;
-/// A value below this share of its field's speed is only rounding, and reads 0.
+/// A value below this fraction of its field's drag speed is only rounding error, and shows as 0.
 const NEGLIGIBLE: f64 = 1e-3;
 const MIN_DECIMALS: usize = 3;
-/// Three such numbers do not fit in a row.
+/// Three numbers this large do not fit in one row, so they get a line each.
 const LONG_NUMBER: f64 = 1e4;
 
-/// The angles and scales that were last typed. They are shown while they still give the matrix, since other angles
-/// give the same one.
+/// The angles and scales that were last typed. Different angles can give the same matrix, so the typed ones are shown
+/// for as long as they still give the object's matrix.
 #[derive(Default)]
 pub(crate) struct TransformFields {
     degrees: DVec3,
@@ -114,7 +115,7 @@ fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> boo
         let mut fields = |ui: &mut Ui, count_in_row: f32| {
             let size = egui::vec2((ui.available_width() - 8.0).max(90.0) / count_in_row, 19.0);
             for (axis, value) in values.as_mut().iter_mut().enumerate() {
-                // An id of its own lets a field keep the keyboard or the mouse when the layout changes.
+                // A fixed id lets a field keep its keyboard focus or its drag when the layout changes.
                 ui.scope_builder(UiBuilder::new().id(row_id.with(axis)), |ui| {
                     is_typed_in |= ui
                         .add_sized(size, |ui: &mut Ui| number_field(ui, value, speed))
@@ -135,7 +136,7 @@ fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> boo
     *values != before
 }
 
-/// It shows a few decimals, and all of them while it is typed in.
+/// A field for one number. It shows a few decimals, or all of them while it has keyboard focus.
 fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
     let id = ui.next_auto_id();
     let context = ui.ctx().clone();
@@ -157,7 +158,7 @@ fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
         && !was_focused
         && let Some(mut state) = TextEdit::load_state(&context, id)
     {
-        // egui has selected only as much as was shown.
+        // egui has selected only the length of the rounded text, so select the whole number.
         let all = CCursorRange::two(CCursor::new(0), CCursor::new(value.to_string().len()));
         state.cursor.set_char_range(Some(all));
         state.store(&context, id);

@@ -9,10 +9,11 @@ use crate::viewer::ui::theme::{AXES, INK, PANEL};
 
 const ARM: f32 = 27.0;
 const TIP_RADIUS: f32 = 7.5;
-/// A tip whose axis is this near to the view's is in the middle, and a click on it looks from the other side.
+/// An axis points at the viewer if the cosine of its angle to the line of sight is above this. Its tip is then in the
+/// middle of the compass, and a click on it looks from the opposite side.
 const FACING: f64 = 0.9999;
 
-/// Where it is in an image.
+/// The compass's rectangle within the scene's image.
 pub(crate) fn place(image: Rect) -> Rect {
     Rect::from_center_size(
         image.left_bottom() + vec2(46.0, -46.0),

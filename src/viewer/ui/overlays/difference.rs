@@ -1,6 +1,8 @@
-//! The picture of ID against analytic, which covers the scene's image while it is chosen.
+//! The "ID against analytic" display, which shows where the id image and the ray cast disagree. It covers the scene's
+//! image while it is chosen.
 //!
-//! It is an audit of the retained id image, shown as an egui texture, and kept until the scene or the view changes.
+//! The picture is an audit of the retained id image, shown as an egui texture. It is cached until the scene or the view
+//! changes.
 
 use egui::{Align2, Color32, ColorImage, Pos2, Rect, TextureHandle, TextureOptions, Ui, pos2, vec2};
 
@@ -53,7 +55,8 @@ impl Difference {
 
 impl Picture {
     fn new(ui: &Ui, scene: &Scene, view: View, picker: &Picker) -> Option<Self> {
-        // The audit casts a ray a pixel, so it waits until the view is still.
+        // The audit casts one ray per pixel, so it waits for the retained id image, which exists once the view is
+        // still.
         let ids = picker.ids.retained(scene.world(), &view)?;
         let audit = audit(scene.world(), &ids);
         let size = audit.rect.size().to_array().map(|side| side as usize);

@@ -17,12 +17,14 @@ use crate::viewer::ui::theme::{INK, MEASURE};
 use crate::viewer::ui::widgets::{PLATE_MARGIN, plate};
 use crate::viewer::vulkan::paint::Paint;
 
-/// A face of more triangles shows only its rim, and one with a longer rim only a part of that.
+/// The most triangles, and the most boundary segments, that are highlighted. A face with more triangles shows only its
+/// boundary, and a longer boundary is shown only in part.
 const MAX_LIT: usize = 30_000;
-/// A cap lies in its plane, so the planes give way by this share of the scene's size.
+/// A cap lies exactly in its section plane. So that its highlight is not clipped away, the planes are moved outwards by
+/// this fraction of the scene's size.
 const SECTION_SLACK: f64 = 1e-4;
 const CIRCLE_SIDES: usize = 64;
-/// A label is moved up by its height at most so many times to get clear of the others.
+/// The most times that a label is moved up by its own height to avoid overlapping other labels.
 const MAX_LIFTS: usize = 8;
 
 pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
@@ -64,7 +66,7 @@ pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
     }
 }
 
-/// The lit picture with the measurements over it.
+/// Renders a screenshot: the shaded scene with the measurements drawn over it.
 pub(in crate::viewer) fn picture(editor: &Editor, picker: &mut Picker) -> Result<Picture> {
     let view = editor.navigation.view()?;
     let size = view.rect.size().as_vec2();
@@ -82,7 +84,7 @@ pub(in crate::viewer) fn picture(editor: &Editor, picker: &mut Picker) -> Result
 struct Dimensions<'a> {
     projector: &'a Projector,
     editor: &'a Editor,
-    /// Where labels are already.
+    /// The rectangles of the labels that have been placed so far.
     labels: Vec<Rect>,
 }
 
@@ -143,7 +145,7 @@ impl Dimensions<'_> {
         }
     }
 
-    /// A line, a circle, or a cylinder's axis and its circle through the mark.
+    /// Draws a mark's feature: a line, a circle, or for a cylinder its axis and the circle through the mark.
     fn feature(&self, mark: &Mark, color: Color32) {
         let feature = &mark.feature;
         match feature.ends() {

@@ -1,4 +1,5 @@
-//! What the mouse leaves over the scene: the picked point, selected points, sections, handles and the gesture in progress.
+//! Overlays for mouse interaction: the picked point, selected points, section planes, handles and the gesture in
+//! progress.
 
 use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
 use glam::{DVec2, DVec3};
@@ -14,7 +15,7 @@ use crate::viewer::ui::theme::{ACCENT, AXES, INK, verdict_color};
 use crate::viewer::ui::widgets::plate;
 
 const ACTIVE_HANDLE: Color32 = Color32::from_rgb(255, 236, 150);
-/// Of more selected points, only a sample is marked.
+/// If more points than this are selected, only a sample of them is marked.
 const MAX_DOTS: usize = 30_000;
 
 pub(crate) fn show(projector: &Projector, editor: &Editor, mouse: &Mouse) {
@@ -72,7 +73,7 @@ impl Projector {
         }
     }
 
-    /// The way that something has been moved, and its length.
+    /// Draws a dashed line along a move, labelled with its length.
     fn moved(&self, from: DVec3, to: DVec3, editor: &Editor) {
         self.dashed_line([from, to], INK);
         let text = length(&editor.scene, from.distance(to));
@@ -134,7 +135,7 @@ impl Projector {
     }
 }
 
-/// What ends a handle's line: an arrowhead or a dot to move by, and a square to scale by.
+/// The shape at the end of a handle: an arrowhead or a dot for moving, and a square for scaling.
 fn handle_tip(motion: Motion, handle: Handle, line: &[Pos2], color: Color32) -> Shape {
     let tip = line[line.len() - 1];
     let polygon = |corners: &[Vec2]| {

@@ -1,5 +1,5 @@
-//! From places in the scene to egui's shapes. They are projected on the CPU and painted flat, so nothing hides them,
-//! and they never reach the id image.
+//! Draws world-space points and lines as egui shapes. They are projected on the CPU and painted in 2D, so nothing
+//! occludes them, and they never appear in the id image.
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Ui, Vec2, vec2};
 use glam::{DVec2, DVec3};
@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use crate::geometry::{View, clip};
 use crate::query::Snap;
 
-/// The dark edge of a mark, which shows it on any background.
+/// The dark outline of a mark, which makes it visible on any background.
 pub(super) const SHADE: Color32 = Color32::from_black_alpha(170);
 /// How far outside the image a point is still drawn, in egui's points, so that a handle may be partly in sight.
 const MARGIN: f32 = 500.0;
@@ -19,7 +19,7 @@ pub(crate) struct Projector {
 }
 
 impl Projector {
-    /// For a `ui` that covers the view's image.
+    /// Makes a projector for a `ui` that covers exactly the view's image.
     pub fn new(ui: &Ui, view: View) -> Self {
         let area = ui.max_rect();
         Self {
@@ -29,7 +29,7 @@ impl Projector {
         }
     }
 
-    /// From the image's pixels to egui's points.
+    /// Converts a position in the image's pixels to egui's points.
     pub fn place(&self, position: DVec2) -> Pos2 {
         self.area.min + vec2(position.x as f32, position.y as f32) / self.painter.pixels_per_point()
     }
@@ -58,7 +58,7 @@ impl Projector {
         }
     }
 
-    /// A square on a vertex, a diamond on an edge, and a circle on a face.
+    /// Draws a marker at a point: a square if it snapped to a vertex, a diamond if to an edge, and otherwise a circle.
     pub fn marker(&self, point: DVec3, snap: Option<Snap>, color: Color32) {
         let Some(at) = self.project(point) else { return };
         for stroke in [Stroke::new(4.0, SHADE), Stroke::new(2.0, color)] {
@@ -72,7 +72,7 @@ impl Projector {
     }
 }
 
-/// The outline of a square, from its centre and the way to one corner.
+/// The outline of a square, given its centre and the offset to one corner.
 fn square(center: Pos2, corner: Vec2, stroke: Stroke) -> Shape {
     let corners = [corner, corner.rot90(), -corner, -corner.rot90()];
     Shape::closed_line(corners.map(|corner| center + corner).into(), stroke)
