@@ -1,7 +1,8 @@
 //! Compiles every variant of the WGSL shaders to SPIR-V, with naga, so that no Vulkan SDK is needed.
 //!
-//! A variant is named by a few words, some of them empty, which the `#if` lines of the shaders test. The result is a
-//! table in Rust from those words to the stages, which src/render/cache/shaders.rs includes.
+//! A variant is named by a list of words, such as `["sphere", "color", "shadow", ""]`, which the `#if` lines of the
+//! shaders test. An empty word is an option that is off. The output is a Rust table from each list of words to the
+//! SPIR-V of its stages, which src/render/cache/shaders.rs includes.
 
 use std::error::Error;
 use std::{env, fs, path::Path};
@@ -58,7 +59,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The rows for the shaders that draw a scene which stays on the device.
+/// Compiles the shaders in shaders/resident, which cull and draw a scene on the GPU, and returns their table rows.
 fn compile_resident() -> Result<String> {
     let with_tables = |file| ["common", "shading", "resident/tables", file];
     let mut table = compile(&with_tables("resident/cull"), &["cull"])?;
@@ -79,7 +80,7 @@ fn compile_resident() -> Result<String> {
     Ok(table)
 }
 
-/// The table's row for one variant of these files, joined.
+/// Concatenates these shader files, compiles one variant of the result, and returns its row of the table.
 fn compile(files: &[&str], variant: &[&str]) -> Result<String> {
     let mut text = String::new();
     for file in files {
@@ -117,7 +118,7 @@ fn preprocess(text: &str, variant: &[&str]) -> String {
     kept
 }
 
-/// One module an entry point, so that each declares only the capabilities that it uses.
+/// Writes one entry point as a SPIR-V module of its own, so that it declares only the capabilities that it uses.
 fn spirv(module: &Module, info: &ModuleInfo, shader_stage: ShaderStage, entry_point: &str) -> Result<Vec<u32>> {
     // No flags: naga would flip Y, and the shaders already write Vulkan's clip space.
     let options = spv::Options {

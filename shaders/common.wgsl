@@ -1,9 +1,10 @@
-// What every scene shader shares. `#if` lines are read by build.rs.
+// Declarations and helpers that every scene shader shares. build.rs evaluates the `#if` lines.
 //
 // View space is explained in src/geometry/view.rs. Throughout, `position` is in pixels, `t` is a view depth, and
-// `stored` is what the depth buffer holds for it.
+// `stored` is the depth buffer's value for that view depth. A "stored position" is a vertex as it was uploaded: in f32,
+// relative to the centre of its mesh.
 
-// Pixels around a shape's quad, so that snapping its corners never cuts the outline.
+// The margin around a shape's quad, in pixels, so that sub-pixel snapping of its corners never cuts off the outline.
 const QUAD_MARGIN = 0.2;
 
 struct Frame {
@@ -15,29 +16,31 @@ struct Frame {
     // The viewport's corners, in pixels.
     rect: vec4f,
     perspective: u32,
-    // 1 for the lines of a wireframe.
+    // 1 while drawing the lines of a wireframe, and 0 otherwise.
     ink: f32,
     offset_from_view: mat3x3f,
     view_from_offset: mat3x3f,
     sections: array<vec4f, 6>,
     shadow_from_view: mat3x4f,
-    // Towards the sun, and the world size of a shadow texel.
+    // xyz is the direction towards the sun, and w is the world size of one texel of the shadow map.
     sun: vec4f,
     up: vec4f,
 }
 @group(0) @binding(0) var<uniform> frame: Frame;
 
 #if plain rich sphere wide
-// One item, composed with the view in f64. It is `Record` in src/render/draw/record.rs.
+// The per-instance data of one item, whose transform is already combined with the view. It matches `Record` in
+// src/render/draw/record.rs.
 struct Record {
     // The rows of the transform from stored positions to view space.
     @location(0) x: vec4f,
     @location(1) y: vec4f,
     @location(2) t: vec4f,
     @location(3) color: vec4f,
-    // The texel's object and its last word.
+    // The first and last words of the id texel: the item's id, and its tag (see `tag` in record.rs).
     @location(4) ids: vec2u,
-    // The alpha cutoff, the half width or the scale of radii; and whether back faces show.
+    // x depends on the shape: a triangle's alpha cutoff, the half width of a line or point, or the scale of a sphere's
+    // radius. y is 1 if back faces are drawn.
     @location(5) traits: vec2f,
 #if rich
     @location(6) normal_x: vec3f,
@@ -78,7 +81,8 @@ fn stored_at(t: f32) -> f32 {
     return frame.depth.x + select(frame.depth.y * t, frame.depth.y / t, frame.perspective != 0u);
 }
 
-// Compares two stored depths. They fall with distance in perspective, and mostly rise otherwise.
+// Whether depth-buffer value `stored` is nearer than `other`. The values fall with distance in perspective, and usually
+// rise with it in an orthographic view.
 fn is_nearer(stored: f32, other: f32) -> bool {
     let is_reversed = (frame.depth.y > 0.0) == (frame.perspective != 0u);
     return select((stored < other), (stored > other), is_reversed);
@@ -95,17 +99,18 @@ fn ray_at(position: vec2f) -> vec3f {
     return vec3(select(vec2(0.0), position - frame.principal, frame.perspective != 0u), 1.0);
 }
 
-// For shapes that write their own depth.
+// The clip-space position of a point in the image. Its depth is a placeholder, so it is for shapes whose fragment
+// shader writes the depth.
 fn clip_from_position(position: vec2f) -> vec4f {
     return vec4((position - frame.principal) * frame.clip.xy + frame.clip.zw, 0.5, 1.0);
 }
 
-// Whether a quad's vertex is on the far side, in x and in y.
+// Which corner of its quad a vertex is. In x and in y, false is the low side and true is the high side.
 fn corner_of(vertex: u32) -> vec2<bool> {
     return vec2((vertex & 1u) != 0u, (vertex & 2u) != 0u);
 }
 
-// Whether the section planes keep a point.
+// Whether a point is on the visible side of every section plane.
 fn is_kept(in_view: vec3f) -> bool {
     var least = 0.0;
 #if cut
@@ -130,7 +135,7 @@ fn linear_from_srgb(color: vec4f) -> vec4f {
     return vec4(select(curve, toe, color.rgb <= vec3(0.04045)), color.a);
 }
 
-// A unit vector, or zero, whatever the scale.
+// Normalises a vector of any magnitude without overflow or underflow. A zero vector stays zero.
 fn unit(vector: vec3f) -> vec3f {
     let scaled = vector / max(max(abs(vector.x), abs(vector.y)), max(abs(vector.z), 1e-37));
     return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-12));

@@ -1,12 +1,12 @@
-// The final picture: the background, the resolved colour or a view of the id image, and the outlines.
-// Each choice is a variant and no branch, since a software driver runs both sides of a branch.
+// Composites the final picture: the background, the resolved colour or a view of the id image, and the outlines. Each
+// option is a shader variant rather than a branch, because a software driver runs both sides of a branch.
 
 struct Composite {
     // Where the scene's pixel (0, 0) lies in the target.
     origin: vec2i,
     // The pixel whose object is outlined.
     hover: vec2i,
-    // Whether the channel is depth, and not ids.
+    // In the `channel` variant: 1 to show depth, and 0 to show ids.
     is_depth: u32,
     outline: i32,
     // The stored depths that are shown as white and as black.
@@ -23,7 +23,7 @@ const BACKGROUND_EDGE = vec3(0.011, 0.013, 0.019);
 const BACKGROUND_GLOW = vec3(0.05, 0.06, 0.085);
 const HOVER_COLOR = vec3(0.3, 0.7, 1.0);
 const SELECTION_COLOR = vec3(1.0, 0.42, 0.04);
-// The selection's depths come from another pass than the ids', and may differ by this factor.
+// The selection's depths come from a different pass than the id image's, so equal depths may differ by this factor.
 const SAME_DEPTH = 1.00001;
 
 // One triangle that covers the target.
@@ -36,7 +36,7 @@ fn clamped(pixel: vec2i) -> vec2i {
     return clamp(pixel, vec2(0), vec2i(textureDimensions(ids)) - 1);
 }
 
-// The same for all pixels of one object: its node and, if it is an atom, its slot.
+// A key that is equal for all pixels of one object: its tag, which holds its node, and for an atom also its slot.
 fn object_at(pixel: vec2i) -> vec2u {
     let texel = textureLoad(ids, clamped(pixel), 0);
     return vec2(texel.w, select(0u, texel.y, (texel.w & 2u) != 0u));
@@ -54,7 +54,7 @@ fn background(pixel: vec2i) -> vec3f {
     return mix(BACKGROUND_EDGE, BACKGROUND_GLOW, glow);
 }
 
-// What the scene shows at a pixel, premultiplied.
+// The scene's colour at a pixel, with premultiplied alpha.
 fn scene_at(pixel: vec2i) -> vec4f {
 #if single
     return textureLoad(color, pixel, 0);
@@ -95,7 +95,8 @@ fn hover_weight(pixel: vec2i) -> f32 {
 #endif
 
 #if selection
-// The same for the selection. Its outline shows through whatever hides it, and its tint does not.
+// How much of the selection colour a pixel gets: a faint tint on the selection, and an outline beside it. The outline
+// shows through anything that hides the selection, but the tint does not.
 fn selection_weight(pixel: vec2i) -> f32 {
     let step = vec2(settings.outline, 0);
     let around = vec4(

@@ -1,4 +1,5 @@
-// Any sphere under any transform. src/render/draw/exact.rs explains the coefficients, which it computes in f64.
+// Ray-traces spheres under any transform, so ellipsoids too. src/render/draw/exact.rs computes the coefficients in f64,
+// and explains them.
 
 struct Ellipsoid {
     @location(0) @interpolate(flat) start: vec4f,
@@ -44,7 +45,7 @@ fn fragment(in: Varying) -> Output {
     var gap: f32;
     var roots: vec2f;
     if in.c.w > 0.0 {
-        // The ray starts near the surface, where |start|² − 1 would cancel, so its terms come ready-made.
+        // The ray starts near the surface, where |start|² − 1 would cancel in f32, so the CPU supplies the terms.
         let b = dot(in.b.xyz, vec3(pixel, 1.0)) + dot(shift, direction);
         let c = dot(in.c.xyz, vec3(pixel, 1.0)) + dot(shift, shift);
         gap = b * b - a * c;
@@ -62,7 +63,7 @@ fn fragment(in: Varying) -> Output {
     if gap < 0.0 || !(front || (in.ids.w != 0u && shows(in.position.xy, depths.y))) {
         discard;
     }
-    // On the unit sphere the hit point is the normal, which is then taken to world axes.
+    // On the unit sphere, the hit point is also the normal. Transform that normal to world axes.
     let hit = start + select(roots.y, roots.x, front) * direction;
     let across = vec2(dot(in.per_x.xyz, hit), dot(in.per_y.xyz, hit));
     let normal = vec3(across, dot(in.direction.xyz, hit) - dot(across, ray_at(anchor).xy)) * frame.view_from_offset;

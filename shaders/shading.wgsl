@@ -1,4 +1,4 @@
-// The light, and what a fragment writes.
+// Lighting, and the outputs of a fragment.
 
 #if shadow
 @group(3) @binding(0) var shadow_map: texture_depth_2d;
@@ -15,7 +15,7 @@ const WIREFRAME_INK = vec4(0.0, 0.0, 0.0, 0.7);
 fn sunlight(in_view: vec3f, normal: vec3f) -> f32 {
     var lit = 1.0;
 #if shadow
-    // Lifted off the surface by a few texels, so that it does not shade itself.
+    // Offset the lookup from the surface by a few shadow texels, so that the surface does not shadow itself.
     let lift = (normal * 2.5 + frame.sun.xyz) * frame.sun.w;
     let at = vec4(in_view + frame.view_from_offset * lift, 1.0) * frame.shadow_from_view;
     // Four taps on a rotated grid soften the edge.
@@ -29,16 +29,17 @@ fn sunlight(in_view: vec3f, normal: vec3f) -> f32 {
     return lit;
 }
 
-// `normal` is a unit vector in world axes, on either side; zero leaves the colour unlit.
+// The lit colour of a fragment. `normal` is a unit vector in world axes, and may face either way. A zero normal leaves
+// the colour unlit.
 fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     let to_eye = -normalize(frame.offset_from_view * ray_at(position));
     let n = select(normal, -normal, dot(normal, to_eye) < 0.0);
     let facing = dot(n, to_eye);
-    // Light that only grazes a surface fades out, since there a texel of the shadow map is drawn out into a tooth.
+    // Fade out sunlight at grazing angles, where the shadow map's texels stretch into a sawtooth edge.
     let to_sun = max(dot(n, frame.sun.xyz), 0.0);
     let sun = to_sun * smoothstep(0.0, GRAZING, to_sun) * sunlight(view_point_at(position, stored), n);
     let sky = mix(GROUND_LIGHT, SKY_LIGHT, dot(n, frame.up.xyz) * 0.5 + 0.5);
-    // A Blinn highlight, raised to its power by multiplying.
+    // A Blinn specular highlight. Repeated multiplication raises it to its power.
     var gloss = max(dot(n, unit(to_eye + frame.sun.xyz)), 0.0);
     gloss *= gloss;
     gloss *= gloss * gloss;
@@ -47,7 +48,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     let rim = (1.0 - facing) * (1.0 - facing);
     let diffuse = albedo.rgb * (sky + SUN_LIGHT * sun + 0.2 * facing);
     var light = diffuse + 0.3 * gloss * gloss * sun + 0.12 * rim * rim * sky;
-    // A soft shoulder in place of clipping.
+    // Roll off bright values smoothly instead of clipping them.
     let over = max(light - 0.75, vec3(0.0));
     let is_unlit = dot(n, n) < 0.5;
     light = select(light - over + over / (1.0 + 4.0 * over), albedo.rgb, is_unlit);
@@ -55,7 +56,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
 }
 
 #if ids color both sphere ellipsoid wide resolve
-// `ids` is the object, the primitive and the texel's last word.
+// Builds a fragment's outputs. `ids` holds the item's id, the primitive's slot, and the tag (the texel's last word).
 fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> Output {
     var out: Output;
 #if ids both

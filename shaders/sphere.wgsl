@@ -1,11 +1,11 @@
 // Round spheres that lie well in front of the eye, ray-traced on a rectangle. ellipsoid.wgsl draws all others.
 
-// Two rows a sphere: its centre and radius; then its slot and colour.
+// Each sphere has two rows. The first holds its centre and radius, and the second its slot and colour.
 @group(1) @binding(1) var<storage> rows: array<vec4u>;
 
 struct Varying {
     @builtin(position) @invariant position: vec4f,
-    // The object, the slot, the texel's last word, and whether the inside shows.
+    // The item's id, the slot, the tag (the texel's last word), and whether back faces are drawn.
     @location(0) @interpolate(flat) ids: vec4u,
     // The centre in view space, and one over the radius.
     @location(1) @interpolate(flat) ball: vec4f,
@@ -21,7 +21,7 @@ fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
     let center = view_from_stored(record, ball.xyz);
     let radius = ball.w * record.traits.x;
 
-    // A rectangle that holds its outline, which perspective stretches away from the principal point.
+    // A rectangle that bounds the sphere's outline, which perspective stretches away from the principal point.
     let middle = center.xy / w_at(center.z);
     let slant = ray_at(frame.principal + middle);
     let axes = transpose(frame.view_from_offset);
@@ -42,7 +42,8 @@ fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
 
 @fragment
 fn fragment(in: Varying) -> Output {
-    // In radii, from the centre to the ray at the centre's depth. It is small, so nothing cancels later.
+    // Start the ray at the view depth of the sphere's centre, measured from that centre in radii. This vector is short,
+    // so the sums below don't suffer cancellation.
     let aside = (in.position.xy - frame.principal) * w_at(in.ball.z) - in.ball.xy;
     let start = frame.offset_from_view * vec3(aside, 0.0) * in.ball.w;
     let direction = frame.offset_from_view * ray_at(in.position.xy);

@@ -1,4 +1,4 @@
-// For targets whose format does not encode.
+// sRGB encoding, for targets whose format does not apply it on write.
 
 fn srgb_from_linear(color: vec3f) -> vec3f {
     let curve = 1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055;

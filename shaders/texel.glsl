@@ -4,7 +4,7 @@ uvec4 truepick_texel(uint object, float depth) {
     return uvec4(object, 0u, floatBitsToUint(depth), 0u);
 }
 
-// The same with the index of the triangle.
+// The value for an id attachment, as from `truepick_texel`, that also records the index of the triangle.
 uvec4 truepick_texel_with_primitive(uint object, uint primitive, float depth) {
     return uvec4(object, primitive, floatBitsToUint(depth), 1u);
 }

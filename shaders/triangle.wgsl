@@ -1,4 +1,5 @@
-// Triangles. Each one's first vertex is its own and carries its slot, so no geometry shader feature is needed.
+// Draws triangles. Each triangle has a provoking (first) vertex of its own, which carries its slot. That avoids
+// `primitive_index`, which would need the geometry shader feature.
 
 struct Vertex {
     @location(9) position: vec3f,
@@ -69,7 +70,7 @@ fn fragment(in: Varying) -> Output {
     var albedo = vec4(1.0);
     var normal = vec3(0.0);
 #if color both
-    // The face's own normal, from how the point moves between pixels.
+    // The face normal, from the screen-space derivatives of the position.
     let along_x = unit(frame.offset_from_view * dpdx(in_view));
     let along_y = unit(frame.offset_from_view * dpdy(in_view));
     normal = unit(cross(along_x, along_y));
@@ -77,15 +78,16 @@ fn fragment(in: Varying) -> Output {
 #if rich
     normal = select(normal, unit(in.normal), any(in.normal != vec3(0.0)));
     albedo *= textureSample(base, base_sampler, in.uv);
-    // A cutoff below 0 stands for blending.
+    // A negative cutoff means that the material is alpha-blended.
     albedo.a = select(1.0, albedo.a, in.cutoff < 0.0);
 #endif
 #endif
 #if cut
-    // A cap lies in a section plane, and was cut by the others when it was made.
+    // A cap (bit 2 of the tag) skips the section test. It lies in one section plane, and was clipped by the others when
+    // it was made.
     var solid = is_kept(in_view) || (in.ids.z & 4u) != 0u;
 #if rich
-    // The finest level at any distance, which is what the ray cast reads.
+    // The alpha test reads mip level 0 at any distance, because the CPU's ray cast does.
     solid = solid && in.color.a * textureSampleLevel(base, base_sampler, in.uv, 0.0).a >= in.cutoff;
 #endif
     if !solid {

@@ -1,12 +1,13 @@
-// Lines and points: every pixel within half a width of a segment, at the depth of the segment's nearest point.
+// Draws lines and points. A segment covers every pixel whose centre is within half the line width of it, at the depth
+// of the segment's point that is closest to that pixel.
 
-// Two rows a segment: one end and its slot; then the other end and its colour.
+// Each segment has two rows. The first holds one end and the slot, and the second the other end and the colour.
 @group(1) @binding(1) var<storage> rows: array<vec4u>;
 
 struct Varying {
     @builtin(position) @invariant position: vec4f,
     @location(0) @interpolate(flat) ids: vec3u,
-    // Both ends in pixels; then their stored depths, and the half width.
+    // `ends` holds both ends in pixels. `depths` holds their stored depths, and then the half width.
     @location(1) @interpolate(flat) ends: vec4f,
     @location(2) @interpolate(flat) depths: vec3f,
     @location(3) @interpolate(flat) color: vec4f,
@@ -37,7 +38,7 @@ fn vertex(record: Record, @builtin(vertex_index) index: u32) -> Varying {
 fn fragment(in: Varying) -> Output {
     let span = in.ends.zw - in.ends.xy;
     let length_squared = dot(span, span);
-    // Seen end-on, the nearer end.
+    // If the segment is seen end-on, use the end that is nearer to the eye.
     let nearer_end = f32(is_nearer(in.depths.y, in.depths.x));
     let projected = saturate(dot(in.position.xy - in.ends.xy, span) / length_squared);
     let share = select(nearer_end, projected, length_squared > 0.0);

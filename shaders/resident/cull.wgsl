@@ -1,6 +1,7 @@
-// One round of culling. Each invocation decides whether one instance is drawn now, and if so adds it to a command.
+// One round of GPU culling. Each invocation decides whether one instance is drawn in this round, and if so adds it to
+// an indirect draw or dispatch.
 
-// `Record` in common.wgsl, which the vertex shaders read.
+// The per-instance data that the vertex shaders read. It matches `Record` in common.wgsl.
 struct DrawRecord {
     view_from_stored: mat3x4f,
     color: vec4f,
@@ -12,17 +13,19 @@ struct DrawRecord {
 @group(2) @binding(3) var<storage, read_write> commands: array<atomic<u32>>;
 @group(2) @binding(4) var<storage, read_write> records: array<DrawRecord>;
 @group(2) @binding(5) var<storage, read_write> queued: array<u32>;
-// Whether each instance was drawn in this pass, and for each kind of pass, whether it was visible in the last.
+// Flags for each instance: `DRAWN` if it was drawn in this pass, and one bit for each kind of pass (`Viewer` in
+// rounds.rs) that says whether it was visible in the previous pass of that kind.
 @group(2) @binding(6) var<storage, read_write> states: array<u32>;
 @group(2) @binding(7) var<storage> pyramid: array<u32>;
 const DRAWN = 1u;
 
 const EPSILON = 5.9604645e-8;
-// More than rounding and snapping can move an outline, or misplace a footprint, in pixels.
+// The margin around a footprint, in pixels. It exceeds the error that rounding and sub-pixel snapping can cause in an
+// outline, or in the footprint itself.
 const FOOTPRINT_MARGIN = 0.5;
-// A sliver's depth may overshoot by this share of its box's depth.
+// A sliver triangle's interpolated depth may overshoot its bounding box by this fraction of the box's depth.
 const OVERSHOOT = 0.01;
-// A footprint is tested at the first level where it spans at most so many cells.
+// A footprint is tested against the finest level of the depth pyramid at which it spans at most this many cells.
 const CELLS_ACROSS = 8u;
 
 struct Footprint {
@@ -36,7 +39,8 @@ fn half_depth(transform: mat4x3f, half_size: vec3f) -> f32 {
     return dot(abs(vec3(transform[0].z, transform[1].z, transform[2].z)), half_size);
 }
 
-// As `View::footprint`. The rectangle means nothing if the box reaches behind the eye.
+// A cluster's bounding box in pixels and view depth, computed as in `View::footprint`. The rectangle is meaningless if
+// the box reaches behind the eye.
 fn footprint_of(transform: mat4x3f, cluster: Cluster, half_width: f32) -> Footprint {
     let center = transform * vec4(cluster.center, 1.0);
     let depth = half_depth(transform, cluster.half_size);
@@ -60,7 +64,8 @@ fn is_in_view(footprint: Footprint, rounding: f32) -> bool {
     return is_in_depth && all(footprint.low <= frame.rect.zw) && all(footprint.high >= frame.rect.xy);
 }
 
-// wide.wgsl doesn't clip. The CPU takes a little more than this leaves out: see `is_left_to_device` in path.rs.
+// Whether lines or points need clipping, which wide.wgsl doesn't do. The CPU draws such clusters instead. Its test is a
+// little wider than this one, so that none is missed: see `is_left_to_device` in path.rs.
 fn needs_clipping(footprint: Footprint) -> bool {
     let size = frame.rect.zw - frame.rect.xy;
     return footprint.near - pixel_size(footprint.near) < current.near
@@ -94,7 +99,8 @@ fn is_hidden(footprint: Footprint, rounding: f32) -> bool {
     return cell.y > last.y;
 }
 
-// Whether the compute rasteriser draws the object. All of a mesh takes one rasteriser, so that it has no cracks.
+// Whether the object's primitives are small enough for the compute rasteriser. A whole mesh goes to one rasteriser,
+// because the two round differently and would leave cracks.
 fn is_fine(object: Object, transform: mat4x3f, rounding: f32) -> bool {
     if (object.flags & WIDE) != 0u {
         return 2.0 * object.parameter * current.zoom < current.fine_width;
@@ -114,7 +120,7 @@ fn add_to(command: u32) -> u32 {
     return atomicLoad(&commands[row + FIRST]) + atomicAdd(&commands[row + COUNT], 1u);
 }
 
-// Widens the rectangle that a source's resolve covers.
+// Grows the rectangle that resolve.wgsl shades for a source (one page's primitives of one kind) to cover a footprint.
 fn mark_for_resolve(source: u32, footprint: Footprint) {
     let row = COMMAND_WORDS * source;
     let margins = image_size() - vec2u(clamp(footprint.low, frame.rect.xy, frame.rect.zw));
@@ -140,7 +146,7 @@ fn compute(@builtin(global_invocation_id) invocation: vec3u) {
     let is_drawn = (state & DRAWN) != 0u;
     let is_candidate = !is_drawn && (!predicts || (state & current.history) != 0u);
 
-    // The last round also looks at what was drawn, to know what to predict next time.
+    // The last round also tests the instances that are already drawn, to predict which are visible in the next pass.
     if is_candidate || is_last {
         let instance = instances[index];
         let object = objects[instance.object];

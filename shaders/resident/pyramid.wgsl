@@ -1,4 +1,5 @@
-// One level of the depth pyramid. A cell holds the least nearness of the 4×4 pixels, or cells, below it.
+// Builds one level of the depth pyramid (Hi-Z) for occlusion culling. Each cell holds the farthest depth, which is the
+// least `nearness`, of the 4×4 pixels or cells below it.
 
 @group(2) @binding(7) var<storage, read_write> pyramid: array<u32>;
 #if base

@@ -1,7 +1,7 @@
 // The compute rasteriser, for points and for triangles of a few pixels. A workgroup draws one instance.
 //
-// A pixel of the visibility buffer has nearness in its high word and the primitive in its low one, so one 64-bit
-// maximum is both the depth test and the write. resolve.wgsl then shades each pixel once.
+// Each pixel of the visibility buffer has the depth, as `nearness`, in its high word and the primitive in its low word.
+// So one 64-bit atomic maximum does both the depth test and the write. resolve.wgsl then shades each pixel once.
 
 @group(2) @binding(3) var<storage> commands: array<u32>;
 @group(2) @binding(5) var<storage> queued: array<u32>;
@@ -18,13 +18,13 @@ fn is_in_range(stored: f32) -> bool {
     return stored >= 0.0 && stored <= 1.0 && nearness(stored) > 0u;
 }
 
-// The pixel after one, row by row through a rectangle.
+// The next pixel in a row-by-row scan of the rectangle from `first` to `last`.
 fn next_pixel(pixel: vec2i, first: vec2i, last: vec2i) -> vec2i {
     return select(vec2(pixel.x + 1, pixel.y), vec2(first.x, pixel.y + 1), pixel.x == last.x);
 }
 
 #if triangles
-// Corners snap to 8 bits of a pixel, as on most devices. The edge functions are then exact, so a mesh has no cracks.
+// Vertices snap to 8 sub-pixel bits, as on most devices. The edge functions are then exact, so a mesh has no cracks.
 const SUBPIXEL_BITS = 8u;
 const SUBPIXELS = 256;
 
@@ -39,18 +39,19 @@ fn draw(object: Object, cluster: Cluster, transform: mat4x3f, primitive: u32, na
         project(transform, position_at(corners.y)),
         project(transform, position_at(corners.z)),
     );
-    // A corner this far out belongs to a triangle that is wholly outside. The clamp keeps it within an integer.
+    // These triangles are small, so one with a vertex this far out is wholly outside the image. The clamp keeps its
+    // fixed-point coordinates from overflowing.
     let low = frame.rect.xy - 64.0;
     let high = frame.rect.zw + 64.0;
     let a = vec2i(round(clamp(in_image[0].xy, low, high) * f32(SUBPIXELS)));
     let b = vec2i(round(clamp(in_image[1].xy, low, high) * f32(SUBPIXELS)));
     let c = vec2i(round(clamp(in_image[2].xy, low, high) * f32(SUBPIXELS)));
 
-    // The pixels whose centres lie in its box.
+    // The range of pixels whose centres lie in the triangle's bounding box.
     let first = max((min(a, min(b, c)) + SUBPIXELS / 2 - 1) >> vec2(SUBPIXEL_BITS), vec2i(frame.rect.xy));
     let last = min((max(a, max(b, c)) - SUBPIXELS / 2) >> vec2(SUBPIXEL_BITS), vec2i(frame.rect.zw) - 1);
 
-    // With Y down, Vulkan's front has a negative area.
+    // With Y pointing down, a front face has a negative area.
     let area = twice_area(b - a, c - a);
     let is_flipped = ((object.flags & MIRRORED) != 0u) != ((current.flags & MIRRORED_VIEW) != 0u);
     let shows = (area < 0) != is_flipped || (object.flags & DOUBLE_SIDED) != 0u;
@@ -72,7 +73,7 @@ fn draw(object: Object, cluster: Cluster, transform: mat4x3f, primitive: u32, na
 #endif
 
 #if points
-// As wide.wgsl: every pixel within half a width of the point.
+// Draws a point by the rule of wide.wgsl: every pixel whose centre is within half the point's width of it.
 fn draw(object: Object, cluster: Cluster, transform: mat4x3f, primitive: u32, name: u32) {
     let point = project(transform, position_at(cluster.first_row + cluster.rows_each * primitive));
     let radius = object.parameter * current.zoom;

@@ -1,9 +1,10 @@
-// From the visibility buffer to the attachments, through the depth test. Each pixel is shaded once.
+// Shades the compute rasteriser's visibility buffer, and writes the result to the attachments through the depth test.
+// Each pixel is shaded once.
 
 @group(2) @binding(3) var<storage> commands: array<u32>;
 @group(2) @binding(8) var<storage> visibility: array<vec2u>;
 
-// Two triangles over the rectangle that was rasterised from this source.
+// Two triangles that cover the rectangle in which the current source's primitives were rasterised.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let row = COMMAND_WORDS * current.command;
@@ -31,7 +32,7 @@ fn twice_area(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
 }
 
-// A vertex's second row has its normal first and its colour last.
+// Interpolates the vertex normals and colours. In a vertex's second row, x is the normal and w is the colour.
 fn look_at(position: vec2f, object: Object, cluster: Cluster, primitive: u32) -> Look {
     let corners = corner_rows(cluster, primitive);
     let local = mat3x3(position_at(corners.x), position_at(corners.y), position_at(corners.z));
@@ -39,7 +40,8 @@ fn look_at(position: vec2f, object: Object, cluster: Cluster, primitive: u32) ->
     let a = project(transform, local[0]).xy - position;
     let b = project(transform, local[1]).xy - position;
     let c = project(transform, local[2]).xy - position;
-    // Across a few pixels, perspective does not show. The least weight keeps a sliver's sum above zero.
+    // The triangle is only a few pixels across, so the weights need no perspective correction. The 1e-12 keeps their
+    // sum above zero for a sliver.
     let areas = abs(vec3(twice_area(b, c), twice_area(c, a), twice_area(a, b))) + 1e-12;
     let weights = areas / (areas.x + areas.y + areas.z);
 
@@ -76,7 +78,7 @@ fn fragment(@builtin(position) position: vec4f) -> Output {
     let instance = instances[seen.x >> PRIMITIVE_BITS];
     let primitive = seen.x & ((1u << PRIMITIVE_BITS) - 1u);
     let cluster = clusters[instance.cluster];
-    // Each page of geometry has a draw of its own.
+    // Each source (one page's primitives of one kind) is resolved by its own draw, so skip the pixels of the others.
     if cluster.source != current.command {
         discard;
     }

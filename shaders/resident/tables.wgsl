@@ -1,6 +1,8 @@
-// The scene as it stays on the device, and what the shaders that read it share. See src/render/resident/mod.rs.
+// The tables of a scene that is kept on the GPU, and helpers for the shaders that read them. See
+// src/render/resident/mod.rs.
 
-// An item. It is `Object` in src/render/resident/rows.rs, which explains each field; likewise the next two.
+// One item. `Object`, `Cluster` and `Instance` match the structs in src/render/resident/rows.rs, which explains their
+// fields.
 struct Object {
     x_axis: vec3f,
     extent: f32,
@@ -38,14 +40,15 @@ struct Instance {
 }
 const NO_QUEUE = 0xffffffffu;
 
-// The buffer of commands has rows of five words. In a draw or a dispatch, one counts its instances, and one says where
-// their list begins. A source's row has the rectangle that was rasterised: its margins to the image's far corner, and
-// its own far corner. So all four only grow.
+// The command buffer has rows of five words. In the row of an indirect draw or dispatch, word `COUNT` is the number of
+// instances, and word `FIRST` is where their list begins. The row of a source holds the rectangle that was rasterised,
+// as the image size minus its low corner, and then its high corner. All four numbers grow with the rectangle, so
+// `atomicMax` can update them.
 const COMMAND_WORDS = 5u;
 const COUNT = 1u;
 const FIRST = 4u;
 
-// It is `Step` in src/render/resident/step.rs.
+// The push constants. They match `Step` in src/render/resident/step.rs.
 struct Step {
     eye_high: vec3f,
     zero: u32,
@@ -77,10 +80,11 @@ const MIRRORED_VIEW = 8u;
 @group(2) @binding(1) var<storage> clusters: array<Cluster>;
 @group(2) @binding(2) var<storage> instances: array<Instance>;
 
-// In the visibility buffer, the low word is an instance and then so many bits for a primitive of its cluster.
+// In the low word of a visibility buffer pixel, this many low bits hold a primitive's index within its cluster. The
+// bits above them hold the instance.
 const PRIMITIVE_BITS = 12u;
 
-// A cell of the pyramid's first level is 4 pixels wide, and each further level's is 4 times that.
+// How many levels the depth pyramid has. Their cells are 4, 16 and 64 pixels wide.
 const LEVELS = 3u;
 
 fn image_size() -> vec2u {
@@ -105,7 +109,7 @@ fn is_reversed() -> bool {
     return is_nearer(1.0, 0.0);
 }
 
-// A stored depth from 0 to 1 as an integer that is 0 at the far plane, and the greater the nearer.
+// Maps a stored depth from 0 to 1 to an integer that is 0 at the far plane and grows towards the eye.
 fn nearness(stored: f32) -> u32 {
     let bits = bitcast<u32>(abs(stored));
     return select(bitcast<u32>(1.0f) - bits, bits, is_reversed());
@@ -115,26 +119,29 @@ fn stored_from_nearness(value: u32) -> f32 {
     return bitcast<f32>(select(bitcast<u32>(1.0f) - value, value, is_reversed()));
 }
 
-// From the eye to an object's origin. Each is the sum of two f32, so this is exact far from the world's origin.
+// The vector from the eye to an object's origin. Both points are kept as the sum of two f32, so it stays precise far
+// from the world's origin.
 fn offset_of(object: Object) -> vec3f {
-    // A compiler may reorder sums, and would lose the low parts. It can't see through a zero that it does not know.
+    // A compiler may reorder the sums, which would lose the low parts. An XOR with a zero that is known only at run
+    // time prevents that.
     let high = bitcast<vec3f>(bitcast<vec3u>(object.origin_high - current.eye_high) ^ vec3(current.zero));
     return high + (object.origin_low - current.eye_low);
 }
 
-// From an object's stored positions to view space.
+// The transform from an object's stored positions to view space.
 fn view_transform(object: Object) -> mat4x3f {
     let turn = frame.view_from_offset;
     return mat4x3(turn * object.x_axis, turn * object.y_axis, turn * object.z_axis, turn * offset_of(object));
 }
 
-// A stored position's place in the image, and its stored depth.
+// Projects a stored position. In the result, xy is its position in pixels and z is its depth-buffer value.
 fn project(transform: mat4x3f, position: vec3f) -> vec3f {
     let in_view = mat3x3(transform[0], transform[1], transform[2]) * position + transform[3];
     return vec3(frame.principal + in_view.xy / w_at(in_view.z), stored_at(in_view.z));
 }
 
-// From an object's own normals to the world's, up to length and side: the cofactors, scaled so that f32 holds them.
+// The matrix that takes an object's normals to world space, up to length and sign. It is the cofactor matrix, scaled so
+// that it neither overflows nor underflows in f32.
 fn normal_transform(object: Object) -> mat3x3f {
     let sizes = max(abs(object.x_axis), max(abs(object.y_axis), abs(object.z_axis)));
     let largest = max(sizes.x, max(sizes.y, sizes.z));
@@ -152,7 +159,7 @@ fn word_at(index: u32) -> u32 {
     return rows[index >> 2u][index & 3u];
 }
 
-// The first rows of a triangle's vertices. Its three 16-bit indices lie in two words.
+// The first row of each of a triangle's three vertices. The triangle's three 16-bit indices span two 32-bit words.
 fn corner_rows(cluster: Cluster, triangle: u32) -> vec3u {
     let first = cluster.first_index + 3u * triangle;
     let a = word_at(first >> 1u);
