@@ -9,22 +9,22 @@ use super::loader;
 use super::options::Options;
 use crate::error::{Error, Result};
 
-/// A number below this is only ever an index. A larger one may be part of a name, as in "4090".
+/// In a device option, a number below this is always an index. A larger one may be part of a name, as in "4090".
 const INDEX_LIMIT: u8 = 100;
 
 /// A Vulkan device on this machine.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// What the driver calls it.
+    /// The device's name, as its driver reports it.
     pub name: String,
     /// The driver's name and version.
     pub driver: String,
-    /// Whether it draws on the CPU.
+    /// Whether the device is a software renderer, which draws on the CPU.
     pub software: bool,
-    /// Its rasteriser's `subPixelPrecisionBits`, which every tolerance follows.
+    /// The rasteriser's `subPixelPrecisionBits`. Every tolerance is derived from it.
     pub sub_pixel_bits: u32,
-    /// The longest side of an image, in pixels.
+    /// The largest width or height of an image that the device can draw into, in pixels.
     pub max_image_size: u32,
 }
 
@@ -48,7 +48,7 @@ pub(crate) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
     kind: Kind,
-    /// Its queue families that can draw and compute. There is at least one.
+    /// The queue families that support both graphics and compute. There is at least one.
     families: Vec<u32>,
 }
 
@@ -58,7 +58,7 @@ impl Adapter {
         self.families[0]
     }
 
-    /// The lower, the better.
+    /// The order of preference among devices. Lower is better.
     fn rank(&self) -> u8 {
         match self.kind {
             Kind::DISCRETE_GPU => 0,
@@ -78,7 +78,8 @@ pub(super) fn max_image_size(limits: &vk::PhysicalDeviceLimits) -> u32 {
 }
 
 impl Instance {
-    /// The device that the options name, or else the best, with a queue family that `suits`.
+    /// Chooses the device that the options name, or else the best one. It must have a queue family that `suits`
+    /// accepts.
     pub fn choose(&self, suits: impl Fn(vk::PhysicalDevice, u32) -> bool) -> Result<Adapter> {
         let mut adapters = self.adapters()?;
         if let Some(wanted) = &self.options.device {
@@ -112,11 +113,11 @@ impl Instance {
         Ok(adapters)
     }
 
-    /// `None` for a device that is too old, or can't draw.
+    /// Describes a physical device. Returns `None` if it lacks Vulkan 1.3, or a queue for both graphics and compute.
     fn describe(&self, raw: vk::PhysicalDevice) -> Option<Adapter> {
         // SAFETY: `raw` is this instance's.
         let properties = unsafe { self.raw.get_physical_device_properties(raw) };
-        // SAFETY: likewise.
+        // SAFETY: `raw` is this instance's.
         let queues = unsafe { self.raw.get_physical_device_queue_family_properties(raw) };
         let mut families = Vec::new();
         for (family, queue) in (0..).zip(queues) {
@@ -133,7 +134,7 @@ impl Instance {
 
         let mut driver = vk::PhysicalDeviceDriverProperties::default();
         let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-        // SAFETY: a 1.3 device knows the structure.
+        // SAFETY: a Vulkan 1.3 device supports the chained structure.
         unsafe { self.raw.get_physical_device_properties2(raw, &mut query) };
         let text = |name: Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
         let driver_name = text(driver.driver_name_as_c_str());

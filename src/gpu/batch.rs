@@ -1,6 +1,6 @@
 //! A *batch* is a command buffer, with the memory that it reads and the objects that must live until it has run.
 //!
-//! Data for one batch is written to mapped *scratch* buffers, one after the other, and nothing is freed singly.
+//! A batch's data is appended to mapped *scratch* buffers, which are released all at once when the batch has run.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -15,15 +15,17 @@ use super::device::Device;
 use super::handle::Owned;
 use crate::error::Result;
 
-/// The size of the first scratch buffer, which alone is kept for the next use. The next few double it.
+/// The size of the first scratch buffer, which is the only one kept when a batch is reused. The size doubles for each
+/// of the next `SCRATCH_DOUBLINGS` buffers.
 const SCRATCH: u64 = 1 << 20;
 const SCRATCH_DOUBLINGS: usize = 3;
-/// The least size of a staging buffer, which several small copies share.
+/// The minimum size of a staging buffer. Several small copies share one.
 const STAGING: u64 = 1 << 20;
-/// The size of a uniform block, and more than any device's alignment of one.
+/// The size of a uniform block. It also exceeds every device's required alignment for a uniform buffer offset.
 const UNIFORM: u64 = 512;
 
-/// A whole buffer as a uniform block at a dynamic offset, and as storage.
+/// Makes a descriptor set that binds a buffer twice: as a uniform block at a dynamic offset, and whole as a storage
+/// buffer.
 pub(crate) fn buffer_bindings(device: &Arc<Device>, buffer: &Buffer) -> Result<Bindings> {
     let range = buffer.size.min(device.limits.max_storage_buffer_range.into());
     Bindings::new(
@@ -35,7 +37,7 @@ pub(crate) fn buffer_bindings(device: &Arc<Device>, buffer: &Buffer) -> Result<B
     )
 }
 
-/// A place in a buffer.
+/// A buffer and a byte offset into it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Span {
     pub buffer: vk::Buffer,
@@ -52,14 +54,15 @@ struct Scratch {
 pub(crate) struct Batch {
     pub device: Arc<Device>,
     pub(super) commands: vk::CommandBuffer,
-    /// When its recording began, and how much has been recorded and written since.
+    /// When recording began. The next two fields count the commands recorded and the bytes written since then.
     pub(super) begun: Instant,
     pub(super) command_count: Cell<u32>,
     pub(super) bytes_written: u64,
-    /// Counts up from 1 in the order of submission.
+    /// The batch's number in the order of submission, counting from 1.
     pub(super) serial: u64,
     pub(super) pool: Owned<vk::CommandPool>,
-    /// Reset only just before a submit, so that a failed recording never leaves one that is waited for in vain.
+    /// Reset only just before a submit. So a failed recording never leaves an unsignalled fence that someone waits on
+    /// forever.
     pub(super) fence: Owned<vk::Fence>,
     scratch: Vec<Scratch>,
     /// How many bytes of the last scratch buffer are taken.
@@ -97,7 +100,7 @@ impl Batch {
         })
     }
 
-    /// Lets go of what its commands needed, once they have run.
+    /// Frees the resources that the batch's commands needed. Call it once they have run.
     pub(super) fn release(&mut self) {
         self.kept.clear();
         self.scratch.retain(|scratch| scratch.buffer.size == SCRATCH);
@@ -108,7 +111,7 @@ impl Batch {
         self.bytes_written = 0;
     }
 
-    /// The command buffer, to record one command into.
+    /// Returns the command buffer, and counts one command. Call it once for each command that is recorded.
     pub fn command(&self) -> vk::CommandBuffer {
         self.command_count.update(|count| count + 1);
         self.commands
@@ -147,8 +150,9 @@ impl Batch {
         Ok(())
     }
 
-    /// Copies bytes to the host's own memory, as the source of a copy. A whole scene and its textures pass through
-    /// here in one batch, so scratch buffers would take as much video memory again. The result has no bindings.
+    /// Copies bytes to a staging buffer in system memory, as the source of a transfer. A whole scene and its textures
+    /// can pass through here in one batch, so using scratch buffers would double the video memory that they need. The
+    /// returned span has no descriptor set.
     pub(super) fn stage(&mut self, bytes: &[u8]) -> Result<Span> {
         let size = (bytes.len() as u64).next_multiple_of(UNIFORM);
         if let Some(full) = self.staging.take_if(|buffer| self.staged + size > buffer.size) {
@@ -188,7 +192,7 @@ impl Batch {
         unsafe { self.device.raw.cmd_copy_buffer(self.command(), from, to, regions) };
     }
 
-    /// Records filling the start of a buffer of the device with zeros.
+    /// Records a command that fills the first `bytes` bytes of a device buffer with zeros.
     pub fn clear(&self, buffer: &Buffer, bytes: u64) {
         // SAFETY: a batch is recording, and each caller sizes the buffer.
         unsafe {
@@ -198,7 +202,7 @@ impl Batch {
         };
     }
 
-    /// A buffer of at least so many bytes, in a place that keeps it for the next time.
+    /// Returns the buffer in `place`, after replacing it with a new one if it is missing or smaller than `bytes`.
     pub fn room<'a>(&mut self, place: &'a mut Option<Buffer>, bytes: u64, memory: Memory) -> Result<&'a Buffer> {
         if let Some(too_small) = place.take_if(|buffer| buffer.size < bytes) {
             self.keep(too_small);
@@ -209,14 +213,15 @@ impl Batch {
         }
     }
 
-    /// Drops something once this batch, and so every earlier one, has run.
+    /// Keeps `thing` alive until this batch, and therefore every earlier one, has run.
     pub fn keep(&mut self, thing: impl Any + Send) {
         self.kept.push(Box::new(thing));
     }
 }
 
 impl Drop for Batch {
-    /// Only a failure or the end of the queue drops a batch. What it keeps may still be in use by earlier ones.
+    /// Waits for the device to be idle, because earlier batches may still be using what this one keeps alive. A batch
+    /// is dropped only after a failure, or together with its queue.
     fn drop(&mut self) {
         self.device.drain();
     }

@@ -1,4 +1,4 @@
-//! Descriptor sets. Each is written once and has a pool of its own, so it is freed like any other owner.
+//! Descriptor sets. Each is written once and has a pool of its own, so dropping it frees it, as with other objects.
 
 use std::sync::Arc;
 
@@ -30,7 +30,7 @@ impl Owned<vk::DescriptorSetLayout> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Binding {
-    /// So many bytes at a dynamic offset.
+    /// A uniform block of this many bytes, at a dynamic offset.
     Uniform(vk::Buffer, u64),
     Storage(vk::Buffer, u64),
     Image(vk::ImageView),
@@ -38,7 +38,7 @@ pub(crate) enum Binding {
 }
 
 impl Binding {
-    /// Writes it into a set that is new.
+    /// Writes this descriptor into binding `index` of a newly allocated set.
     fn write(&self, device: &Device, set: vk::DescriptorSet, index: u32) {
         let write = vk::WriteDescriptorSet::default()
             .dst_set(set)
@@ -70,7 +70,7 @@ impl Binding {
     }
 }
 
-/// A descriptor set that is written once. It fits every layout with the same types.
+/// A descriptor set that is written once. It is compatible with every layout that has the same descriptor types.
 pub(crate) struct Bindings {
     pub raw: vk::DescriptorSet,
     _pool: Owned<vk::DescriptorPool>,

@@ -1,4 +1,4 @@
-//! Buffers. Where one lives decides what it may be used for, so a caller names only its [`Memory`].
+//! Buffers. A buffer's usage flags follow from the kind of memory that it is in, so a caller gives only its [`Memory`].
 
 use std::sync::Arc;
 
@@ -9,17 +9,17 @@ use super::device::{Block, Device, Tiling};
 use super::handle::Owned;
 use crate::error::{Result, ensure};
 
-/// Mapped memory is read as slices of vectors, which need this alignment.
+/// The minimum alignment of a buffer. Mapped memory is read as slices of vectors, which need it.
 const MIN_ALIGNMENT: u64 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Memory {
     Device,
-    /// Mapped and coherent, for the host to write and shaders to read. Under resizable BAR it is video memory.
+    /// Mapped and coherent, for the CPU to write and shaders to read. With resizable BAR this is video memory.
     Upload,
-    /// Mapped and coherent, in the host's own memory, as the source of a copy to the device.
+    /// Mapped and coherent system memory, as the source of a copy to the device.
     Staging,
-    /// Mapped, coherent and cached, for the host to read.
+    /// Mapped, coherent and cached, for the CPU to read.
     Download,
 }
 
@@ -42,7 +42,7 @@ impl Buffer {
         let (usage, location) = match memory {
             Memory::Device => (drawable | copyable | Usage::INDIRECT_BUFFER, MemoryLocation::GpuOnly),
             Memory::Upload => (drawable | Usage::TRANSFER_SRC, MemoryLocation::CpuToGpu),
-            // The allocator's `GpuToCpu` asks for cached memory, which is the host's.
+            // The allocator's `GpuToCpu` asks for cached memory, and so gets system memory.
             Memory::Staging => (Usage::TRANSFER_SRC, MemoryLocation::GpuToCpu),
             Memory::Download => (Usage::TRANSFER_DST, MemoryLocation::GpuToCpu),
         };

@@ -1,4 +1,4 @@
-//! A logical device, our own or a host's, with its memory allocator.
+//! A logical device with its memory allocator. The device is truepick's own, or borrowed from a host renderer.
 //!
 //! Everything made on a device holds an `Arc` of it, so it is destroyed last.
 
@@ -13,17 +13,18 @@ use super::adapter::{Adapter, max_image_size};
 use super::instance::{Instance, has_extension, one_at_a_time};
 use crate::error::{Error, Result, ensure};
 
-/// Larger allocations get memory of their own, which goes back to the system when they are freed.
+/// The size of the allocator's memory blocks. A larger allocation gets dedicated memory, which goes back to the system
+/// when it is freed.
 const BLOCK: u64 = 4 << 20;
 
-/// How a resource lies in memory. Vulkan wants a gap between neighbours that differ in it.
+/// A resource's memory layout. Vulkan requires a gap between a linear and an optimal resource that are adjacent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tiling {
     Linear,
     Optimal,
 }
 
-/// What a device may lack.
+/// The optional features that truepick uses if the device has them.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Features {
     pub wireframe: bool,
@@ -37,7 +38,7 @@ impl Features {
     fn of(instance: &Instance, adapter: &Adapter) -> Self {
         let mut vulkan_1_2 = vk::PhysicalDeviceVulkan12Features::default();
         let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut vulkan_1_2);
-        // SAFETY: the adapter is this instance's, and knows the structure.
+        // SAFETY: the adapter is this instance's, and supports the chained structure.
         unsafe { instance.raw.get_physical_device_features2(adapter.raw, &mut query) };
         let core = query.features;
         Self {
@@ -52,9 +53,10 @@ pub(crate) struct Device {
     pub raw: ash::Device,
     pub limits: vk::PhysicalDeviceLimits,
     pub features: Features,
-    /// In bytes. A host's device may be too old to tell, and then has no limit here.
+    /// The largest buffer that the device allows, in bytes. It is `u64::MAX` for a host's device, whose Vulkan version
+    /// may be too old to report it.
     pub max_buffer_size: u64,
-    /// Taken on drop, since it must go before the device.
+    /// Emptied on drop, because the allocator must be destroyed before the device.
     allocator: Mutex<Option<Allocator>>,
     /// `None` if the device is a host's, and so not ours to destroy.
     owner: Option<Arc<Instance>>,
@@ -67,7 +69,7 @@ impl Device {
         let offered = unsafe { instance.raw.enumerate_device_extension_properties(adapter.raw) }?;
         let mut features = Features::of(instance, adapter);
         let is_portability_subset = has_extension(&offered, khr::portability_subset::NAME);
-        // MoltenVK encodes each of them on the CPU, even an empty one, which is more work than culling there.
+        // MoltenVK encodes every indirect draw on the CPU, even an empty one, which costs more than culling on the CPU.
         features.indirect_draws &= !is_portability_subset;
         let mut extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         if is_portability_subset {
@@ -76,7 +78,7 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.family())
             .queue_priorities(&[1.0])];
-        // Blending the colour beside an id attachment is never needed, so `independentBlend` isn't either.
+        // No pass blends colour while it writes an id attachment, so `independentBlend` is not needed.
         let core = vk::PhysicalDeviceFeatures::default()
             .fill_mode_non_solid(features.wireframe)
             .multi_draw_indirect(features.indirect_draws)
@@ -93,7 +95,8 @@ impl Device {
             .push_next(&mut vulkan_1_2)
             .push_next(&mut vulkan_1_3);
         if is_portability_subset {
-            // All that it has is turned on, since shadows need comparison samplers in descriptor sets.
+            // Enable every portability feature that the device has. Shadows need comparison samplers in descriptor
+            // sets.
             let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             // SAFETY: the device offers the extension.
             unsafe { instance.raw.get_physical_device_features2(adapter.raw, &mut query) };
@@ -108,8 +111,10 @@ impl Device {
         Ok(Arc::new(device))
     }
 
+    /// Wraps a host renderer's device, without taking ownership of it.
+    ///
     /// # Safety
-    /// The three must belong together, and outlive the result.
+    /// `raw` must have been created from `physical` of `instance`, and all three must outlive the result.
     pub unsafe fn borrowed(
         instance: &ash::Instance,
         physical: vk::PhysicalDevice,
@@ -172,13 +177,13 @@ impl Device {
         })
     }
 
-    /// Waits until nothing is running, whatever went wrong before. Never for a host's device.
+    /// Waits until the device is idle, even after an error. Never call it on a host's device.
     pub fn drain(&self) {
         // SAFETY: the only queue is used by its one owner. A lost device counts as idle.
         _ = unsafe { self.raw.device_wait_idle() };
     }
 
-    /// Tells whoever asked for [warnings](super::Options::warnings).
+    /// Passes a message to the [warnings](super::Options::warnings) listener, if there is one.
     pub fn warn(&self, message: &str) {
         if let Some(instance) = &self.owner
             && let Some(listener) = &instance.options.warnings
@@ -204,14 +209,14 @@ impl Device {
     }
 }
 
-/// The largest buffer that can be both made and given memory, in bytes.
+/// The size of the largest buffer that can be both created and backed by one allocation, in bytes.
 fn max_buffer_size(instance: &Instance, adapter: &Adapter) -> u64 {
     let mut vulkan_1_1 = vk::PhysicalDeviceVulkan11Properties::default();
     let mut vulkan_1_3 = vk::PhysicalDeviceVulkan13Properties::default();
     let mut query = vk::PhysicalDeviceProperties2::default()
         .push_next(&mut vulkan_1_1)
         .push_next(&mut vulkan_1_3);
-    // SAFETY: the adapter is this instance's, and knows both structures.
+    // SAFETY: the adapter is this instance's, and supports both chained structures.
     unsafe { instance.raw.get_physical_device_properties2(adapter.raw, &mut query) };
     vulkan_1_3.max_buffer_size.min(vulkan_1_1.max_memory_allocation_size)
 }
@@ -219,7 +224,7 @@ fn max_buffer_size(instance: &Instance, adapter: &Adapter) -> u64 {
 fn allocation_error(error: AllocationError) -> Error {
     match error {
         AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => Error::OutOfMemory,
-        // The allocator passes this result of vkAllocateMemory on only as text.
+        // The allocator reports this result of vkAllocateMemory only as text.
         AllocationError::Internal(message) if message.ends_with("ERROR_OUT_OF_HOST_MEMORY") => Error::OutOfMemory,
         other => Error::Unavailable(format!("the Vulkan device has no usable memory: {other}")),
     }
@@ -236,7 +241,7 @@ impl Drop for Device {
     }
 }
 
-/// Device memory.
+/// An allocation of device memory, which is freed on drop.
 pub(crate) struct Block {
     pub raw: Allocation,
     device: Arc<Device>,
@@ -245,7 +250,7 @@ pub(crate) struct Block {
 impl Drop for Block {
     fn drop(&mut self) {
         if let Some(allocator) = self.device.lock_allocator().as_mut() {
-            // It fails only for an allocation that is not its own.
+            // Freeing fails only for an allocation that came from another allocator.
             _ = allocator.free(std::mem::take(&mut self.raw));
         }
     }

@@ -1,4 +1,4 @@
-//! One owner for every kind of handle that a device destroys.
+//! `Owned`, a wrapper that owns any kind of Vulkan handle that is destroyed through a device.
 //!
 //! `Owned::new(device, &info)` makes the handle that goes with a create-info structure, and dropping it destroys it.
 
@@ -9,14 +9,14 @@ use ash::vk;
 use super::device::Device;
 use crate::error::Result;
 
-/// A handle that is made from one structure.
+/// A Vulkan handle that is created from one create-info structure.
 pub(crate) trait Handle: Copy {
     type Info<'a>;
     /// # Safety
     /// `info` must be valid for the device.
     unsafe fn create(device: &ash::Device, info: &Self::Info<'_>) -> ash::prelude::VkResult<Self>;
     /// # Safety
-    /// It must be the device's, and out of use.
+    /// The handle must belong to `device`, and must no longer be in use.
     unsafe fn destroy(self, device: &ash::Device);
 }
 
@@ -25,11 +25,11 @@ macro_rules! handles {
         impl Handle for vk::$kind {
             type Info<'a> = vk::$info<'a>;
             unsafe fn create(device: &ash::Device, info: &Self::Info<'_>) -> ash::prelude::VkResult<Self> {
-                // SAFETY: passed on to the caller.
+                // SAFETY: the caller upholds this method's contract.
                 unsafe { device.$create(info, None) }
             }
             unsafe fn destroy(self, device: &ash::Device) {
-                // SAFETY: passed on to the caller.
+                // SAFETY: the caller upholds this method's contract.
                 unsafe { device.$destroy(self, None) }
             }
         }
@@ -55,17 +55,18 @@ handles! {
 impl Handle for vk::Pipeline {
     type Info<'a> = vk::GraphicsPipelineCreateInfo<'a>;
     unsafe fn create(device: &ash::Device, info: &Self::Info<'_>) -> ash::prelude::VkResult<Self> {
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this method's contract.
         let made = unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[*info], None) };
         made.map(|pipelines| pipelines[0]).map_err(|(_, code)| code)
     }
     unsafe fn destroy(self, device: &ash::Device) {
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this method's contract.
         unsafe { device.destroy_pipeline(self, None) }
     }
 }
 
-/// Whoever drops it must know that the GPU is done with it; [`Batch::keep`](super::Batch::keep) sees to that.
+/// Owns a Vulkan handle, and destroys it on drop. Drop it only when the GPU is done with the handle.
+/// [`Batch::keep`](super::Batch::keep) delays the drop until then.
 pub(crate) struct Owned<T: Handle> {
     pub raw: T,
     device: Arc<Device>,
@@ -83,9 +84,9 @@ impl<T: Handle> Owned<T> {
 }
 
 impl Owned<vk::Pipeline> {
-    /// The other kind of pipeline.
+    /// Creates a compute pipeline. `Owned::new` creates graphics pipelines.
     pub(super) fn compute(device: &Arc<Device>, info: &vk::ComputePipelineCreateInfo) -> Result<Self> {
-        // SAFETY: as in `new`.
+        // SAFETY: ash's builders tie every pointer to a borrow, and all callers name only this device's handles.
         let made = unsafe {
             device
                 .raw
@@ -100,7 +101,7 @@ impl Owned<vk::Pipeline> {
 
 impl<T: Handle> Drop for Owned<T> {
     fn drop(&mut self) {
-        // SAFETY: see the type's contract.
+        // SAFETY: `Owned` requires that the GPU is done with the handle before it is dropped.
         unsafe { self.raw.destroy(&self.device.raw) }
     }
 }

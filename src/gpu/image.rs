@@ -1,4 +1,5 @@
-//! Images. An [`Image`] owns one with its memory, and an [`Attachment`] is the handles that commands need.
+//! Images. An [`Image`] owns a Vulkan image and its memory. An [`Attachment`] holds just the handles that commands
+//! need.
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::handle::Owned;
 use crate::error::Result;
 use crate::geometry::PixelRect;
 
-/// An image that is drawn into, our own or a swapchain's.
+/// The handles of an image that is drawn into. They belong to an `Image` or to a swapchain.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Attachment {
     pub image: vk::Image,
@@ -74,7 +75,7 @@ impl Image {
         Self::new(device, size, format, 1, drawn)
     }
 
-    /// An sRGB image with room for all its levels.
+    /// An sRGB image with a full mip chain.
     pub fn texture(device: &Arc<Device>, size: UVec2) -> Result<Self> {
         let levels = size.max_element().ilog2() + 1;
         Self::new(device, size, vk::Format::R8G8B8A8_SRGB, levels, Usage::TRANSFER_DST)

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 
 const LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
-/// Held while an instance or a device is made or destroyed. Vulkan lets threads do that at once, as parallel tests do,
-/// but some loaders and drivers then crash.
+/// Takes a process-wide lock, to hold while an instance or a device is created or destroyed. Vulkan allows several
+/// threads to do that at once, as parallel tests do, but some loaders and drivers then crash.
 pub(super) fn one_at_a_time() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)

@@ -30,7 +30,7 @@ pub(super) const INSTALL_LAYER: &str = if cfg!(target_os = "macos") {
 };
 
 pub(super) fn entry() -> Result<ash::Entry> {
-    /// Never unloaded, since another thread may be in it.
+    /// The loader is never unloaded, since another thread may be running its code.
     static LOADER: OnceLock<ash::Entry> = OnceLock::new();
     if let Some(entry) = LOADER.get() {
         return Ok(entry.clone());
@@ -45,13 +45,14 @@ fn load() -> Option<ash::Entry> {
     if found.is_some() || !cfg!(target_os = "macos") {
         return found;
     }
-    // SAFETY: likewise.
+    // SAFETY: a Vulkan loader that is installed at one of these paths is trusted too.
     MACOS_PATHS
         .iter()
         .find_map(|path| unsafe { ash::Entry::load_from(path) }.ok())
 }
 
-/// The error for a loader, driver or device that seems not to be there. One that had no room to load looks the same.
+/// The error for a loader, driver or device that appears to be missing. A driver that had too little memory to load
+/// looks missing too, so this makes a trial allocation and returns `OutOfMemory` if that fails.
 pub(super) fn missing(what: &str) -> Error {
     let mut room = Vec::<u8>::new();
     let has_room = room.try_reserve_exact(DRIVER_BYTES).is_ok();

@@ -1,4 +1,5 @@
-//! Thin owners of Vulkan objects. Each frees what it made on drop, and keeps its device alive. Knows no scene.
+//! Thin wrappers that own Vulkan objects. Each frees its object on drop, and keeps its device alive. This module knows
+//! nothing about scenes.
 //!
 //! | File | Job |
 //! | --- | --- |

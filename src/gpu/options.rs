@@ -1,4 +1,4 @@
-//! What a caller may choose about Vulkan: the device, validation, and who hears of warnings.
+//! The caller's Vulkan options: the device, validation, and a listener for warnings.
 
 use std::sync::Arc;
 
@@ -31,8 +31,8 @@ impl Options {
         }
     }
 
-    /// Hands `listener` a message whenever something can't be drawn as it is, such as a texture that is larger than the
-    /// device allows and is scaled down.
+    /// Calls `listener` with a message whenever something can't be drawn as given. For example, a texture that is
+    /// larger than the device allows is scaled down.
     pub fn warnings(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
         Self {
             warnings: Some(Arc::new(listener)),

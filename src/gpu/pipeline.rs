@@ -1,4 +1,5 @@
-//! Pipelines. Those that draw are for dynamic rendering, and their viewport, scissor, cull mode and depth comparison are dynamic.
+//! Graphics and compute pipelines. Graphics pipelines use dynamic rendering, and their viewport, scissor, cull mode and
+//! depth comparison are dynamic state.
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub(crate) struct PipelineSpec<'a> {
     pub colors: &'a [vk::Format],
     /// Whether depth is tested.
     pub depth: bool,
-    /// Premultiplied, and without writing depth.
+    /// Whether to blend with premultiplied alpha. Blending also turns off depth writes.
     pub blend: bool,
     pub wireframe: bool,
 }

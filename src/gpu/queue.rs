@@ -1,5 +1,5 @@
-//! Submission. Each batch gets a *serial*, counting up from 1, and batches finish in that order. So "has it run?" is a
-//! comparison of two numbers.
+//! Submitting batches. Each batch gets a *serial* number, counting up from 1, and batches finish in that order. So
+//! checking whether a batch has run only compares two numbers.
 
 use std::collections::VecDeque;
 use std::slice;
@@ -12,7 +12,7 @@ use super::batch::Batch;
 use super::device::Device;
 use crate::error::{Error, Result};
 
-/// What ties a batch to a swapchain's image.
+/// The semaphores that synchronise a batch with a swapchain image.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Semaphores {
     pub wait: vk::Semaphore,
@@ -23,27 +23,28 @@ pub(crate) struct Semaphores {
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Cost {
-    /// To memory that the device reads.
+    /// How many bytes the CPU wrote to memory that the device reads.
     pub bytes_written: u64,
     /// How many Vulkan commands were recorded.
     pub commands: u32,
-    /// From the start of the recording to the submit.
+    /// The time from the start of recording to the submit.
     pub time: Duration,
 }
 
-/// Dropping it waits for all work, so it is the first field of whatever owns things that the GPU uses.
+/// A Vulkan queue and its batches. Dropping it waits for all GPU work. So make it the first field of any struct that
+/// owns resources which the GPU uses: it is then dropped before them.
 pub(crate) struct Queue {
     pub device: Arc<Device>,
     pub raw: vk::Queue,
     pub family: u32,
-    /// Oldest first.
+    /// The submitted batches that are not yet known to have run, oldest first.
     running: VecDeque<Batch>,
     /// Batches that have run, for reuse.
     idle: Vec<Batch>,
     /// The last batch's serial.
     pub submitted: u64,
     pub last_cost: Cost,
-    /// After a loss, what is read back can't be trusted, even if a fence says that it is done.
+    /// Whether the device was lost. After that, no readback can be trusted, even if its fence has signalled.
     lost: bool,
 }
 
@@ -63,7 +64,7 @@ impl Queue {
         }
     }
 
-    /// Passes a result on, unless the device is or was lost.
+    /// Converts a Vulkan result. Once the device has been lost, it always returns `DeviceLost`.
     fn check<T>(&mut self, result: ash::prelude::VkResult<T>) -> Result<T> {
         self.lost |= matches!(result, Err(vk::Result::ERROR_DEVICE_LOST));
         if self.lost { Err(Error::DeviceLost) } else { Ok(result?) }
@@ -120,7 +121,7 @@ impl Queue {
         Ok(self.submitted)
     }
 
-    /// Submits a batch and waits for it, which frees its memory, and leaves a fresh one in its place.
+    /// Submits a batch and waits for it, which frees the batch's memory. Replaces `batch` with a fresh one.
     pub fn flush(&mut self, batch: &mut Batch) -> Result<()> {
         let recorded = std::mem::replace(batch, self.begin()?);
         let serial = self.submit(recorded, None)?;
@@ -133,7 +134,7 @@ impl Queue {
         Ok(self.known_done())
     }
 
-    /// The same as it was last seen.
+    /// The serial up to which all batches had run when the fences were last checked. It does not check them again.
     pub fn known_done(&self) -> u64 {
         self.running.front().map_or(self.submitted, |oldest| oldest.serial - 1)
     }
@@ -149,13 +150,13 @@ impl Queue {
         if !fences.is_empty() {
             // SAFETY: each fence was submitted.
             let result = unsafe { self.device.raw.wait_for_fences(&fences, true, u64::MAX) };
-            // The caller goes on to free what it waited for.
+            // Even if the wait failed, the caller goes on to free the batches' resources, so the device must be idle.
             self.check(result).inspect_err(|_| self.device.drain())?;
         }
         self.retire()
     }
 
-    /// Frees what the batches that have run were keeping, and makes them idle.
+    /// Releases the resources of the batches that have run, and moves those batches to the idle list.
     fn retire(&mut self) -> Result<()> {
         while self.has_oldest_run()?
             && let Some(mut batch) = self.running.pop_front()

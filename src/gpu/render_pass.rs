@@ -1,4 +1,4 @@
-//! Render passes, by dynamic rendering. A [`RenderPass`] is only a description, and no Vulkan object.
+//! Render passes, using dynamic rendering. A [`RenderPass`] is only a description, not a Vulkan object.
 
 use arrayvec::ArrayVec;
 use ash::vk;
@@ -8,13 +8,13 @@ use super::batch::Batch;
 use super::image::{Attachment, scissor};
 use crate::geometry::{DepthRange, PixelRect};
 
-/// Ids and colour.
+/// The most colour attachments in one pass: the id image and the colour image.
 const MAX_COLORS: usize = 2;
 
-/// What a render pass does with what its attachments hold.
+/// What a render pass does with the existing contents of its attachments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Load {
-    /// Colours to zero, and depth to the far end of its range.
+    /// Clears colours to zero, and depth to the far end of its range.
     Clear,
     Keep,
 }
@@ -22,13 +22,13 @@ pub(crate) enum Load {
 /// Where a render pass draws.
 pub(crate) struct RenderPass<'a> {
     pub attachments: &'a [Attachment],
-    /// The only pixels that it touches.
+    /// The render area and scissor. The pass touches no other pixel.
     pub area: PixelRect,
     /// The viewport may reach outside the attachments.
     pub viewport_origin: IVec2,
     pub viewport_size: UVec2,
     pub load: Load,
-    /// Of two equal depths, the first that was drawn stays.
+    /// Sets the direction of the depth test. The test is strict, so of two equal depths the first drawn stays.
     pub depth_range: DepthRange,
 }
 

@@ -1,6 +1,7 @@
 //! Barriers, and copies to and from images.
 //!
-//! The methods of [`Device`] record into any command buffer, a host's too. Those of [`Batch`] wrap them for our own.
+//! The methods of [`Device`] record into any command buffer, including a host renderer's. The methods of [`Batch`] wrap
+//! them for truepick's own command buffers.
 
 use arrayvec::ArrayVec;
 use ash::vk::{self, AccessFlags as Access, ImageLayout as Layout, PipelineStageFlags as Stage};
@@ -16,10 +17,10 @@ use crate::geometry::PixelRect;
 /// The most images in one barrier.
 const MAX_CHANGES: usize = 4;
 
-/// What one of our images is laid out for.
+/// What an image is being used for, which determines its layout.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Usage {
-    /// Nothing yet, or what it holds may be discarded.
+    /// The image has no contents yet, or they may be discarded.
     Undefined,
     /// Being drawn into, as colour or as depth.
     Attachment,
@@ -61,8 +62,8 @@ pub(crate) struct Download {
 }
 
 impl Device {
-    /// Orders all earlier commands before all later ones, and changes these images' layouts.
-    /// A pick has three such points and a frame a dozen, so finer masks would gain nothing.
+    /// Records a full barrier, which orders all earlier commands before all later ones and changes these images'
+    /// layouts. A pick has only three barriers and a frame about a dozen, so finer masks would gain nothing.
     ///
     /// # Safety
     /// `commands` must be recording outside a render pass, and each image be in its `from` layout.
@@ -87,14 +88,14 @@ impl Device {
         }
         let all = Stage::ALL_COMMANDS;
         let flags = vk::DependencyFlags::empty();
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this function's contract.
         unsafe {
             self.raw
                 .cmd_pipeline_barrier(commands, all, all, flags, &[memory], &[], &images)
         }
     }
 
-    /// Copies to where the host can read once the commands have run.
+    /// Records a copy from an image to a buffer, which the CPU can read once the commands have run.
     ///
     /// # Safety
     /// `commands` must be recording outside a render pass, the image be in the transfer-source layout and hold the
@@ -113,13 +114,13 @@ impl Device {
                 z: 0,
             })
             .image_extent(area.extent.into());
-        // A fence alone does not make the copy visible to the host.
+        // A fence alone does not make the copy visible to the CPU.
         let visible = vk::MemoryBarrier::default()
             .src_access_mask(Access::TRANSFER_WRITE)
             .dst_access_mask(Access::HOST_READ);
         let flags = vk::DependencyFlags::empty();
         let raw = &self.raw;
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this function's contract.
         unsafe {
             raw.cmd_copy_image_to_buffer(
                 commands,
@@ -164,13 +165,13 @@ impl Batch {
             buffer: buffer.raw(),
             offset: 0,
         };
-        // It is two commands.
+        // A download records two commands, the copy and a barrier, so count one more.
         self.command();
         // SAFETY: a batch is recording, and each caller sizes the buffer for the rectangle.
         unsafe { self.device.download(self.command(), &copy) }
     }
 
-    /// Fills a texture's finest level, derives the others, and leaves it ready for sampling.
+    /// Uploads a texture's mip level 0, generates the other levels, and leaves the texture ready for sampling.
     pub fn fill_texture(&mut self, texture: &Image, texels: &[u8]) -> Result<()> {
         const WRITTEN: Layout = Layout::TRANSFER_DST_OPTIMAL;
         const READ: Layout = Layout::TRANSFER_SRC_OPTIMAL;
