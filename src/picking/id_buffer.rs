@@ -1,7 +1,7 @@
-//! The one source of a scene's texels.
+//! Supplies the id image of a scene. Every query of a `Picker` gets its texels here.
 //!
-//! A rectangle of the id image comes from the *retained* image, a whole frame in mapped memory, while that still shows
-//! the same revision and view. Otherwise just that rectangle is drawn, with only the clusters that reach into it.
+//! The *retained* image is a whole id image in mapped memory. While it matches the scene's revision and the view, a
+//! rectangle is read from it. Otherwise just that rectangle is drawn, with only the clusters that overlap it.
 
 use crate::error::{Error, Result};
 use crate::geometry::{PixelRect, Precision, View};
@@ -10,18 +10,19 @@ use crate::query::{IdImage, Texel};
 use crate::render::{Cluster, IdImages, Renderer, depth_view};
 use crate::scene::World;
 
-/// How many clusters are drawn first for one pixel, nearest first. More follow only if one may lie before the depth
-/// that was read.
+/// How many clusters the first round draws for a one-pixel pick, nearest first. Another round follows only if a
+/// remaining cluster may be nearer than the depth that was read back.
 const FIRST_CLUSTERS: usize = 8;
-/// Each further round draws up to this many times as many.
+/// Each further round draws up to this many times as many clusters as the round before.
 const CLUSTER_GROWTH: usize = 8;
-/// A rectangle of more than a quarter of the view costs about as much as the whole, which is then drawn and retained.
+/// A rectangle that covers more than a quarter of the view costs about as much as the whole view. So the whole view is
+/// drawn and retained instead.
 const WHOLE_VIEW_DIVISOR: usize = 4;
 
-/// What to draw for a question.
+/// The view and the rectangle to draw for one query.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Plan {
-    /// The view that was asked for, with the depth range that is drawn.
+    /// The caller's view, with its depth range replaced by the one that is used for drawing.
     pub view: View,
     pub rect: PixelRect,
 }
@@ -34,7 +35,7 @@ impl Plan {
         }
     }
 
-    /// The planned texels, in a buffer that the GPU has finished writing.
+    /// Wraps a buffer that holds this plan's texels as an id image. The GPU must have finished writing the buffer.
     #[inline]
     pub fn image<'a>(&'a self, buffer: &'a Buffer, precision: Precision) -> IdImage<'a> {
         IdImage {
@@ -66,13 +67,13 @@ enum Capture {
 }
 
 pub(crate) struct IdBuffer {
-    /// First, since dropping it waits for the GPU.
+    /// This field comes first so that it is dropped first: dropping it waits for the GPU.
     pub renderer: Renderer,
     pub(super) precision: Precision,
     retained: Option<Retained>,
     retained_texels: Option<Buffer>,
     region_images: IdImages,
-    /// The last region that was waited for.
+    /// The region that `draw_and_wait` drew last. Its texels are in `region_texels`.
     region: Option<Plan>,
     region_texels: Option<Buffer>,
 }
@@ -91,7 +92,7 @@ impl IdBuffer {
         }
     }
 
-    /// An image that holds a rectangle of the view. It waits for the GPU if there is anything to draw.
+    /// Returns an id image that covers `rect`. Waits for the GPU if anything has to be drawn.
     #[inline]
     pub fn read(&mut self, world: &World, view: &View, rect: PixelRect) -> Result<IdImage<'_>> {
         let (plan, texels) = if self.retains(world, view) || rect.area() > view.rect.area() / WHOLE_VIEW_DIVISOR {
@@ -104,12 +105,12 @@ impl IdBuffer {
             self.draw_and_wait(world, view, rect)?;
             (self.region.as_ref(), &self.region_texels)
         };
-        // Both are there unless a failure reset them, and that has been reported.
+        // The plan and the buffer are missing only if a failure reset them, and that failure was already reported.
         let (plan, texels) = plan.zip(texels.as_ref()).ok_or(Error::DeviceLost)?;
         Ok(plan.image(texels, self.precision))
     }
 
-    /// The retained image, if it shows this world and view and has arrived.
+    /// The retained image, if it shows this world and view, and the GPU is known to have finished copying it.
     #[inline]
     pub fn retained(&self, world: &World, view: &View) -> Option<IdImage<'_>> {
         let retained = self.retained.as_ref()?;
@@ -126,8 +127,8 @@ impl IdBuffer {
             .is_some_and(|retained| retained.revision == world.revision() && retained.asked == *view)
     }
 
-    /// Takes the retained image into use if it has arrived, and returns the serial up to which all batches have run.
-    /// It never waits.
+    /// Marks the retained image as usable if the GPU has finished copying it, and returns the serial up to which all
+    /// batches have run. It never waits.
     pub fn catch_up(&mut self) -> Result<u64> {
         let done = self.renderer.queue.done()?;
         if let Some(retained) = &mut self.retained
@@ -161,7 +162,8 @@ impl IdBuffer {
         Ok(())
     }
 
-    /// Submits what `draw` records, and retains the whole id image that it returns ready for sampling.
+    /// Submits the commands that `draw` records, and retains a copy of the id image that it returns. `draw` must leave
+    /// that image whole and ready for sampling.
     pub(super) fn submit_and_retain(
         &mut self,
         world: &World,
@@ -189,7 +191,8 @@ impl IdBuffer {
         Ok(serial)
     }
 
-    /// Submits the drawing of a planned region, and its copy to a buffer: a request's, or else the one for waiting.
+    /// Submits commands that draw a planned region and copy it to a buffer. A request passes its own buffer as
+    /// `texels`. A blocking pick passes `None`, to use `region_texels`.
     pub(super) fn submit_region(
         &mut self,
         world: &World,
@@ -211,7 +214,8 @@ impl IdBuffer {
         })
     }
 
-    /// Kept out of line, so that a pick from the retained image does not pay for its stack.
+    /// Draws a rectangle of the id image and waits for it. It is never inlined, so that a pick from the retained image
+    /// does not pay for this function's stack frame.
     #[inline(never)]
     fn draw_and_wait(&mut self, world: &World, view: &View, rect: PixelRect) -> Result<()> {
         let plan = Plan::new(world, view, rect);
@@ -225,7 +229,7 @@ impl IdBuffer {
             clusters = culler.rest();
         }
         loop {
-            // Even with nothing to draw, the answer is the GPU's.
+            // Submit even if there are no clusters, so that the answer always comes from the GPU.
             let serial = self.submit_region(world, &plan, clusters.clone(), None)?;
             self.renderer.queue.wait(serial)?;
             let texel = self
@@ -250,7 +254,7 @@ impl IdBuffer {
         submitted.inspect_err(|_| self.reset())
     }
 
-    /// Forgets what is on the device, since a batch that failed may have been meant to write it.
+    /// Discards everything cached on the device, because a failed batch may have left some of it unwritten.
     pub(super) fn reset(&mut self) {
         self.renderer.reset();
         self.retained = None;

@@ -1,4 +1,4 @@
-//! The picker: a device of its own, and the questions that wait for their answer.
+//! `Picker`, which owns a Vulkan device and answers queries about a scene.
 
 use std::sync::Arc;
 
@@ -17,15 +17,16 @@ use crate::scene::{ObjectId, Scene};
 
 /// Picks in [`Scene`]s through a Vulkan ID buffer, with no window.
 ///
-/// While the scene and the view stay as they were at the last [`capture`](Self::capture), a pick reads that image from
-/// mapped memory. Otherwise it redraws only the pixel, with only what may cover it. Either way it is then confirmed,
-/// and proved to be the nearest thing on its ray.
+/// If the scene and the view have not changed since the last [`capture`](Self::capture), a pick reads the captured id
+/// image from mapped memory. Otherwise it draws only that pixel, with only the geometry that may cover it. Either way,
+/// the CPU then tests the pixel's ray against the drawn primitive (the *confirmation*), and against everything else to
+/// show that nothing is nearer (the *proof*).
 ///
-/// One picker serves any number of scenes and views. All methods block but the requests and [`poll`](Self::poll).
-/// After [`Error::DeviceLost`](crate::Error::DeviceLost) it must be made anew; after any other error it may be used
-/// again. Each thread may have a picker of its own.
+/// One picker serves any number of scenes and views. All methods block, except the requests and [`poll`](Self::poll).
+/// After [`Error::DeviceLost`](crate::Error::DeviceLost), make a new picker. After any other error, the picker is still
+/// usable. Each thread may have a picker of its own.
 pub struct Picker {
-    /// First, since dropping it waits for the GPU.
+    /// This field comes first so that it is dropped first: dropping it waits for the GPU.
     pub(crate) ids: IdBuffer,
     requests: Requests,
     /// Holds no image until [`render`](Self::render) is called.
@@ -62,18 +63,18 @@ impl Picker {
         })
     }
 
-    /// The device that it draws on.
+    /// The Vulkan device that this picker draws on.
     pub fn device(&self) -> &DeviceInfo {
         &self.info
     }
 
-    /// The CPU's work for the last thing that was drawn. It is for the benchmark, and may change.
+    /// The CPU's work for the most recent submission to the GPU. It exists for the benchmark, and may change.
     #[doc(hidden)]
     pub fn last_cost(&self) -> Cost {
         self.ids.renderer.queue.last_cost
     }
 
-    /// What is at a pixel, with its verdict; `None` if its ray meets nothing.
+    /// Picks at a pixel, and returns what is there with its verdict. Returns `None` if the pixel's ray meets nothing.
     ///
     /// # Errors
     /// If the pixel is outside the view, the view is larger than the device allows, or Vulkan fails.
@@ -82,10 +83,10 @@ impl Picker {
         self.query(scene, view, Query::at(pixel))
     }
 
-    /// The pick for any [`Query`].
+    /// Picks as a [`Query`] describes, for example within a radius of a pixel.
     ///
     /// # Errors
-    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
+    /// For the same reasons as [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Option<Pick>> {
         query.check(view)?;
         let world = scene.world();
@@ -96,11 +97,11 @@ impl Picker {
         Ok(query.resolve(world, &ids))
     }
 
-    /// The same among the objects that `filter` accepts. The others are left out of the id pass and of the proof, so
-    /// the pick passes through them.
+    /// Runs a query among only the objects that `filter` accepts. The other objects are left out of both the id pass
+    /// and the ray cast that proves it, so the pick passes through them.
     ///
     /// # Errors
-    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
+    /// For the same reasons as [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn query_where(
         &mut self,
         scene: &Scene,
@@ -115,16 +116,17 @@ impl Picker {
     }
 
     /// Starts a query without waiting for the GPU. The scene and the view may change before you [poll](Self::poll): the
-    /// answer is about them as they are now. Up to eight tickets may be out at once.
+    /// answer describes them as they were at this call. Up to eight tickets may be outstanding at once.
     ///
     /// # Errors
-    /// As [`pick`](Self::pick), or if the radius is outside 0 to 256.
+    /// For the same reasons as [`pick`](Self::pick), or if the radius is outside 0 to 256.
     pub fn request_query(&mut self, scene: &Scene, view: &View, query: Query) -> Result<Ticket> {
         query.check(view)?;
         self.requests.start(&mut self.ids, scene.world(), view, query)
     }
 
-    /// Where a request stands. It never waits. The object of a hit may have left the scene since.
+    /// Returns the state of a request, without waiting. The object of a hit may have been removed from the scene since
+    /// the request was made.
     ///
     /// # Errors
     /// If the device was lost.
@@ -132,13 +134,13 @@ impl Picker {
         self.requests.poll(&mut self.ids, ticket)
     }
 
-    /// Ends a request as [`Outcome::Cancelled`], unless it is known to have ended otherwise.
+    /// Ends a request as [`Outcome::Cancelled`]. A request that is already known to have ended keeps its outcome.
     pub fn cancel(&mut self, ticket: &Ticket) {
         self.requests.cancel(&self.ids, ticket);
     }
 
-    /// Everything that `filter` accepts and that a pick names at some pixel of a region.
-    /// For hidden things too, use [`Scene::select_through`].
+    /// Selects the objects that are visible in a region: each one that a pick would name at some pixel of the region,
+    /// if `filter` accepts it. To include hidden objects, use [`Scene::select_through`].
     ///
     /// # Errors
     /// If the view is larger than the device allows, or Vulkan fails.
@@ -168,16 +170,17 @@ impl Picker {
     /// Compares the ID buffer with the ray cast at every pixel.
     ///
     /// # Errors
-    /// As [`capture`](Self::capture).
+    /// For the same reasons as [`capture`](Self::capture).
     pub fn validate(&mut self, scene: &Scene, view: &View) -> Result<Audit> {
         let ids = self.ids.read(scene.world(), view, view.rect)?;
         Ok(audit(scene.world(), &ids))
     }
 
-    /// Makes maps of the whole view through the ID buffer. Every pixel is confirmed and proved, on all cores.
+    /// Makes the per-pixel maps that `layers` asks for, for the whole view, through the ID buffer. Every pixel is
+    /// confirmed and proved by its ray, on all cores.
     ///
     /// # Errors
-    /// As [`capture`](Self::capture), or if the maps would not fit in memory.
+    /// For the same reasons as [`capture`](Self::capture), or if the maps would not fit in memory.
     pub fn maps_with(&mut self, scene: &Scene, view: &View, layers: Layers) -> Result<Maps> {
         let ids = self.ids.read(scene.world(), view, view.rect)?;
         Maps::of_image(scene, &ids, layers)
@@ -186,7 +189,7 @@ impl Picker {
     /// Draws the lit picture, and [captures](Self::capture) the id image with it.
     ///
     /// # Errors
-    /// As [`capture`](Self::capture).
+    /// For the same reasons as [`capture`](Self::capture).
     pub fn render(&mut self, scene: &Scene, view: &View, style: &Style) -> Result<Picture> {
         self.render_marked(scene, view, style, &[])
     }

@@ -1,4 +1,4 @@
-//! Pictures for people. A presenter draws them, and hands the picker the id image that it drew with them.
+//! Shaded pictures. A `Presenter` draws them, and gives the picker the id image that was drawn along with them.
 
 use glam::UVec2;
 
@@ -17,26 +17,27 @@ const BYTES_A_PIXEL: usize = 4;
 pub struct Picture {
     /// Width and height.
     pub size: UVec2,
-    /// sRGB with four bytes a pixel, row by row from the top.
+    /// The pixels, as sRGB RGBA with four bytes each, row by row from the top.
     pub rgba: Vec<u8>,
 }
 
-/// Which parts of the canvas to draw, and what to do with it then.
+/// Which images of the canvas to draw, and what to do with them afterwards.
 pub(crate) struct Drawing<'a> {
-    /// The colour, and with it the id image if that is stale.
+    /// The style to draw the colour image in, or `None` to skip it. A stale id image is redrawn along with the colour.
     pub color: Option<Style>,
     pub ids: Ids,
-    /// The selection's mask.
+    /// The items to draw into the selection mask, or `None` to leave the mask as it is.
     pub outlined: Option<&'a [(ItemId, Item)]>,
     /// Whether the picker retains the id image.
     pub hands_over_ids: bool,
     /// Where to copy the finished picture.
     pub download: Option<&'a Buffer>,
-    /// What goes over that copy.
+    /// 2D meshes to draw over the picture that is copied to `download`.
     pub marks: &'a [FlatMesh<'a>],
 }
 
-/// It must be dropped after the [`IdBuffer`] that it draws with, which waits for the GPU.
+/// Draws shaded pictures into a canvas. Drop it after the [`IdBuffer`] that it draws with, because dropping that waits
+/// until the GPU is done with the canvas.
 #[derive(Default)]
 pub(crate) struct Presenter {
     canvas: Canvas,
@@ -57,7 +58,7 @@ impl Presenter {
         } else {
             ids.submit(|ids, batch| self.record(&mut ids.renderer, batch, world, &depth_view(world, view), drawing))
         };
-        // The batch that failed may have been meant to write any of the images.
+        // A failed batch may have left any of the canvas's images unwritten, so discard them all.
         submitted.inspect_err(|_| self.canvas = Canvas::default())
     }
 

@@ -1,8 +1,11 @@
-//! Reading a host renderer's id image. It records into the host's command buffer, and never submits or waits.
+//! Reads back a host renderer's id image. This module records into the host's command buffer, and never submits or
+//! waits.
 //!
-//! 1. `record` adds a copy of the wanted pixels into a slot's buffer, and a *mark* that the GPU writes before them.
-//! 2. `finish` decodes the buffers of the frames that have ended. One without its mark was never submitted.
-//! 3. `poll` resolves the texels against shapes that the host lends.
+//! 1. `record` adds commands that write a *mark*, a non-zero number, to the start of a slot's buffer, and copy the
+//!    wanted pixels after it.
+//! 2. `finish` decodes the buffers of the frames that have ended. If a buffer lacks its mark, its commands were never
+//!    submitted.
+//! 3. `poll` turns the texels into a pick, using the geometry that the host supplies.
 
 use std::sync::Arc;
 
@@ -16,7 +19,7 @@ use crate::geometry::{PixelRect, Precision, Ray, View, Viewport};
 use crate::gpu::Device;
 use crate::query::{IdImage, Lent, Nearest, Pick, Query, Texel};
 
-/// Bytes before the texels, where the GPU marks that the commands ran.
+/// The size of the header before the texels. The GPU writes a mark there to show that the commands ran.
 const HEADER: usize = size_of::<Texel>();
 
 impl From<vk::Viewport> for Viewport {
@@ -40,7 +43,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// The pick at one pixel.
+    /// A request to pick at one pixel.
     pub fn new(view: &View, pixel: impl Into<UVec2>) -> Self {
         Self {
             view: *view,
@@ -50,7 +53,7 @@ impl Request {
         }
     }
 
-    /// Takes the nearest covered pixel within so many pixels, up to 256.
+    /// Picks the nearest covered pixel within `radius` pixels of the request's pixel. The radius may be up to 256.
     pub fn radius(self, radius: f64) -> Self {
         Self { radius, ..self }
     }
@@ -63,7 +66,7 @@ impl Request {
         }
     }
 
-    /// The pixels of the view that it reads.
+    /// The rectangle of the view that this request reads back.
     fn rect(&self) -> PixelRect {
         let mut rect = PixelRect::around(self.pixel, self.radius as u32);
         if let Some(region) = self.region {
@@ -99,15 +102,16 @@ impl<P> Recorded<P> {
     }
 }
 
-/// A ring of readbacks inside another ash renderer.
+/// Non-blocking picking inside another ash renderer (the *host*), through a ring of readback buffers.
 ///
-/// Each request carries the view that it was drawn with, and a `P` of the host's own: whatever it needs to lend
-/// shapes as they were in that frame, such as an `Arc` of its transforms. docs/embedding.md has the whole recipe.
+/// Each request carries the view that its frame was drawn with, and a *pose* of type `P`. The pose is whatever the host
+/// needs to supply its shapes as they were in that frame, such as an `Arc` of its transforms. docs/embedding.md has the
+/// whole recipe.
 pub struct Readback<P = ()> {
     pub(super) device: Arc<Device>,
     ring: Ring<Recorded<P>>,
     finished: Option<u64>,
-    /// Never 0 once used, since that is what a header is cleared to.
+    /// The mark of the latest request. A mark is never 0, because headers are cleared to 0.
     last_mark: u32,
 }
 
@@ -120,10 +124,10 @@ impl<P> std::fmt::Debug for Readback<P> {
 }
 
 impl<P> Readback<P> {
-    /// A ring for `slots` requests at once. It needs only Vulkan 1.0, and no feature or extension.
+    /// Makes a ring that holds up to `slots` requests at once. It needs only Vulkan 1.0, and no feature or extension.
     ///
     /// # Errors
-    /// If the device has no memory that the host can read.
+    /// If the device has no memory that the CPU can read.
     ///
     /// # Safety
     /// `device` was made from `physical` of `instance`. All three outlive the result and each
@@ -135,7 +139,7 @@ impl<P> Readback<P> {
         device: &ash::Device,
         slots: usize,
     ) -> Result<Self> {
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this function's contract.
         let device = unsafe { Device::borrowed(instance, physical, device) }?;
         Ok(Self {
             device,
@@ -145,9 +149,9 @@ impl<P> Readback<P> {
         })
     }
 
-    /// Records the copy, with its barriers, after the pass that drew the ids. `frame` is any number of the host's that
-    /// never falls, and that it later gives to [`finish`](Self::finish). With no slot free, nothing is recorded and the
-    /// ticket ends as [`Outcome::Busy`].
+    /// Records the copy of a request's pixels, with its barriers. Call it after the pass that drew the ids. `frame` is
+    /// your own frame number, which must never decrease, and which you later pass to [`finish`](Self::finish). If no
+    /// slot is free, nothing is recorded and the ticket's outcome is [`Outcome::Busy`].
     ///
     /// # Errors
     /// If the pixel is outside the view, `frame` has finished already, or memory runs out. Nothing is recorded then.
@@ -209,12 +213,13 @@ impl<P> Readback<P> {
         Ok(ticket)
     }
 
-    /// Ends the requests of all frames up to this one. Those whose commands were never submitted end as cancelled.
+    /// Completes the requests of all frames up to and including `frame`. A request whose commands were never submitted
+    /// ends as cancelled.
     ///
     /// # Safety
-    /// Each command buffer that was recorded with such a frame number has finished, as a fence or timeline semaphore
-    /// showed to this thread, or will never be submitted. After a lost device, call [`cancel_all`](Self::cancel_all)
-    /// first.
+    /// Every command buffer that was recorded with one of those frame numbers must have finished, or must never be
+    /// submitted. This thread must have seen it finish, through a fence or timeline semaphore. After a lost device,
+    /// call [`cancel_all`](Self::cancel_all) first.
     pub unsafe fn finish(&mut self, frame: u64) {
         self.finished = self.finished.max(Some(frame));
         for slot in &mut self.ring.slots {
@@ -224,17 +229,21 @@ impl<P> Readback<P> {
         }
     }
 
-    /// Where a request stands. On a covered pixel, `lend` gets the request's pose and the texel, and gives the shape
-    /// behind that id as it was drawn; without one the pick is [unconfirmed](crate::Verdict::Unconfirmed).
+    /// Returns the state of a request. If something was drawn at the pixel, `lend` is called with the request's pose
+    /// and the texel, and should return the shape with that id as it was drawn. If it returns `None`, the pick is
+    /// [unconfirmed](crate::Verdict::Unconfirmed).
     ///
-    /// This does not show that nothing is nearer; [`poll_proved`](Self::poll_proved) does.
+    /// This method does not prove that nothing is nearer. [`poll_proved`](Self::poll_proved) does.
     pub fn poll<'a>(&'a self, ticket: &Ticket, lend: impl FnOnce(&'a P, &Texel) -> Option<Lent<'a>>) -> Outcome<u32> {
         self.outcome(ticket, |ids, pose, pixel| ids.confirm(pixel, |texel| lend(pose, texel)))
     }
 
-    /// Like [`poll`](Self::poll), with the proof that nothing is nearer. `nearest` gets the request's pose and the
-    /// pixel's ray in world space, starting on the near plane. It gives the first thing on that ray that the id pass
-    /// should have drawn. If nothing was drawn within the radius, the ray is the cursor's, so a miss is proved too.
+    /// Returns the state of a request, and also proves that nothing is nearer than what was drawn. `lend` works as in
+    /// [`poll`](Self::poll).
+    ///
+    /// `nearest` is called with the request's pose and the pixel's ray, which is in world space and starts on the near
+    /// plane. It should return the first thing on that ray that the id pass ought to have drawn. If nothing was drawn
+    /// within the radius, the ray is that of the request's own pixel, so a miss is proved too.
     pub fn poll_proved<'a>(
         &'a self,
         ticket: &Ticket,

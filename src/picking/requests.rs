@@ -1,7 +1,8 @@
-//! A picker's requests, which never wait.
+//! A picker's non-blocking requests.
 //!
-//! A request keeps a world of its own, of just the items that reach into its pixels. That is all that its texels can
-//! name and its rays can meet, so it is resolved like any pick, though the scene may have changed or gone.
+//! Each request keeps a snapshot: a small world of just the items that overlap its pixels. Its texels can name no other
+//! item, and its rays can hit no other. So it is resolved like any pick, even if the scene has since changed or been
+//! dropped.
 
 use rustc_hash::FxHashMap;
 
@@ -13,7 +14,7 @@ use crate::query::Query;
 use crate::render::Cluster;
 use crate::scene::World;
 
-/// How many requests may be out at once.
+/// How many requests may be outstanding at once.
 const MAX_REQUESTS: usize = 8;
 
 struct Pending {
@@ -81,7 +82,8 @@ impl Requests {
     }
 }
 
-/// A world of these clusters' items, which share their geometry with the scene's. The clusters get their ids in it.
+/// Builds a world of just these clusters' items, which share their geometry with the scene. Rewrites each cluster's
+/// item id to the id in the new world.
 fn snapshot(world: &World, clusters: &mut [Cluster]) -> World {
     let mut snapshot = World::default();
     snapshot.set_sections(world.sections());

@@ -1,4 +1,4 @@
-//! Requests that are out: their tickets, their ends, and the ring of buffers that they are read into.
+//! Outstanding requests: their tickets, their outcomes, and the ring of buffers that their texels are read back into.
 //!
 //! A ticket and its slot share a token. The slot is free again once the ticket is dropped and the GPU is done with it.
 
@@ -9,7 +9,8 @@ use crate::gpu::{Buffer, Device, Memory};
 use crate::query::Pick;
 use crate::scene::ObjectId;
 
-/// Where a request stands. Every request ends, and keeps giving the same end.
+/// The state of a non-blocking request. Every request ends eventually, and polling it again then gives the same
+/// outcome.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 #[expect(
@@ -17,20 +18,20 @@ use crate::scene::ObjectId;
     reason = "a pick is plain data, so that an outcome can be copied"
 )]
 pub enum Outcome<O = ObjectId> {
-    /// The GPU has not got there yet.
+    /// The GPU has not finished the request yet.
     Pending,
-    /// Something was drawn there. The pick is confirmed against the view and the pose that were drawn.
+    /// Something was drawn at the pixel. The pick is confirmed against the view and the pose as they were drawn.
     Hit(Pick<O>),
-    /// Nothing was drawn there.
+    /// Nothing was drawn at the pixel.
     Miss,
-    /// Too many requests were out, so this one was never made. Ask again later.
+    /// Too many requests were outstanding, so this one was never started. Ask again later.
     Busy,
-    /// It was cancelled, or its commands never ran. This says nothing about what is there.
+    /// The request was cancelled, or its commands never ran. This says nothing about what is at the pixel.
     Cancelled,
 }
 
 impl<O> Outcome<O> {
-    /// The pick, if it ended as a hit.
+    /// The pick, if the request ended as a hit.
     pub fn hit(self) -> Option<Pick<O>> {
         if let Self::Hit(pick) = self { Some(pick) } else { None }
     }
@@ -42,7 +43,7 @@ impl<O> From<Option<Pick<O>>> for Outcome<O> {
     }
 }
 
-/// A request. It holds one slot of its ring until it is dropped.
+/// A handle for polling a request. It occupies one slot of the ring of readback buffers until it is dropped.
 #[derive(Debug)]
 #[must_use]
 pub struct Ticket(pub(super) Claim);
@@ -58,7 +59,7 @@ pub(super) enum Claim {
 pub(super) struct Slot<T> {
     pub buffer: Buffer,
     ticket: Weak<()>,
-    /// The submission that writes the buffer.
+    /// The submission that writes the buffer: a batch's serial for a `Picker`, or the frame number for a `Readback`.
     pub serial: u64,
     pub request: Option<T>,
 }
@@ -70,10 +71,11 @@ impl<T> Slot<T> {
     }
 }
 
-/// Whether a buffer is reused for `size` bytes. One that held a whole image is not kept for a pixel.
+/// Whether a buffer may be reused for `size` bytes. It must be large enough, but not much larger: a buffer that held a
+/// whole image is not kept for one pixel.
 fn is_reusable(buffer: &Buffer, size: u64) -> bool {
     const MAX_FACTOR: u64 = 4;
-    /// Among small buffers, the waste does not matter.
+    /// Extra bytes that are always tolerated, since the waste in a small buffer does not matter.
     const SLACK: u64 = 4096;
     (size..=MAX_FACTOR * size + SLACK).contains(&buffer.size)
 }
@@ -91,7 +93,8 @@ impl<T> Ring<T> {
         }
     }
 
-    /// A slot of at least `size` bytes that has no ticket and that `is_idle`, or `None` if all are taken.
+    /// Claims a slot with a buffer of at least `size` bytes. An old slot is free if its ticket is gone and `is_idle`
+    /// accepts it. Returns `None` if no slot is free and the ring is full.
     pub fn claim(
         &mut self,
         device: &Arc<Device>,
@@ -127,7 +130,7 @@ impl<T> Ring<T> {
             .position(|slot| slot.ticket.as_ptr() == Arc::as_ptr(token))
     }
 
-    /// A ticket's slot and request, unless it was cancelled or is another ring's.
+    /// A ticket's slot and request. Returns `None` if the request was cancelled, or the ticket is from another ring.
     pub fn get(&self, ticket: &Ticket) -> Option<(&Slot<T>, &T)> {
         let slot = &self.slots[self.position(ticket)?];
         Some((slot, slot.request.as_ref()?))

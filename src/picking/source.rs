@@ -8,13 +8,13 @@ use crate::geometry::{PixelRect, Precision};
 use crate::gpu::{Download, LayoutChange};
 use crate::query::Texel;
 
-/// The images that a host drew its ids into, each with the layout that it is in and is left in.
-/// They have one sample, and `TRANSFER_SRC` among their usage flags.
+/// The images that a host renderer drew its ids into. Give each with its current layout, which is restored after the
+/// copy. The images must be single-sample, and have `TRANSFER_SRC` among their usage flags.
 #[derive(Debug, Clone, Copy)]
 pub struct Source {
     ids: HostImage,
     depth: Option<HostImage>,
-    /// The format of the depth test, whether or not that image is read.
+    /// The format of the depth buffer that the id pass tested against, even if that image is not read back.
     depth_format: Format,
 }
 
@@ -51,7 +51,8 @@ impl Source {
         }
     }
 
-    /// Says which format the depth test used, if not `D32_SFLOAT`. A coarse one makes more surfaces tie.
+    /// Sets the format of the depth buffer that the id pass tested against, if it is not `D32_SFLOAT`. With a less
+    /// precise format, more surfaces count as being at the same depth.
     #[must_use]
     pub fn tested_with(self, depth_format: Format) -> Self {
         Self { depth_format, ..self }
@@ -73,7 +74,7 @@ impl Source {
         })
     }
 
-    /// What takes its images to the transfer-source layout.
+    /// The layout changes that take the source's images to the transfer-source layout.
     pub(super) fn changes_for_copying(&self) -> ArrayVec<LayoutChange, 2> {
         let mut changes = ArrayVec::new();
         changes.push(self.ids.change_for_copying());
@@ -83,7 +84,7 @@ impl Source {
         changes
     }
 
-    /// The copies that put a rectangle into a buffer from `offset` on, as its [`Encoding`] says.
+    /// The copies that write a rectangle to a buffer from `offset` on, laid out as the source's [`Encoding`] says.
     pub(super) fn downloads(&self, rect: PixelRect, buffer: vk::Buffer, offset: u64) -> ArrayVec<Download, 2> {
         let ids = Download {
             image: self.ids.image,
@@ -137,7 +138,7 @@ impl HostImage {
     }
 }
 
-/// What the copy of a source holds.
+/// How the pixels that were copied from a source are laid out in the buffer.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Encoding {
     Texels,
@@ -146,7 +147,7 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    /// The texels of a copy, which has a texel's room for each pixel however it is encoded.
+    /// Decodes the copied data to texels. `copied` has one `Texel` of space for each pixel, whatever the encoding.
     pub fn decode(self, copied: &[Texel]) -> Vec<Texel> {
         let Self::IdsThenDepths(encoding) = self else {
             return copied.to_vec();
@@ -180,7 +181,7 @@ impl DepthEncoding {
     }
 
     fn read(self, depths: &[u32], index: usize) -> f32 {
-        /// The byte above these bits is undefined.
+        /// The mask of a 24-bit depth. The top byte of its 32-bit word is undefined.
         const MAX_24: u32 = 0xff_ffff;
         match self {
             Self::Float => f32::from_bits(depths[index]),

@@ -14,7 +14,7 @@ use crate::gpu::{Attachment, Device, Image, Owned, scissor};
 /// A single-sample target for a host's id pass, with a classic render pass. It suits a host whose colour is
 /// multisampled, or that draws ids only when it needs them.
 ///
-/// To resize, make another: all their render passes are compatible, so pipelines stay valid.
+/// To resize, make a new target. The render passes of all targets are compatible, so pipelines stay valid.
 pub struct IdTarget {
     framebuffer: Owned<vk::Framebuffer>,
     pass: Owned<vk::RenderPass>,
@@ -75,7 +75,7 @@ impl IdTarget {
     /// usual full viewport, draws, and ends the pass with `cmd_end_render_pass`.
     ///
     /// # Safety
-    /// `commands` is recording, outside a render pass, and this target is not dropped while it is pending.
+    /// `commands` is recording, outside a render pass. This target is not dropped while `commands` is pending.
     pub unsafe fn begin(&self, commands: vk::CommandBuffer, area: PixelRect, range: DepthRange) {
         // Vulkan allows no empty render area.
         let min = area.min.min(self.ids.size - 1);
@@ -93,7 +93,7 @@ impl IdTarget {
             .framebuffer(self.framebuffer.raw)
             .render_area(area)
             .clear_values(&clears);
-        // SAFETY: passed on to the caller.
+        // SAFETY: the caller upholds this function's contract.
         unsafe {
             self.device
                 .raw
@@ -120,7 +120,7 @@ fn render_pass(device: &Arc<Device>, ids: Attachment, depth: Attachment) -> Resu
 
     let drawing = Stage::COLOR_ATTACHMENT_OUTPUT | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
     let writes = Access::COLOR_ATTACHMENT_WRITE | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
-    // The frame before may still be drawing into it, or copying from it.
+    // The previous frame may still be drawing into the attachments, or copying from the id image.
     let dependencies = [vk::SubpassDependency::default()
         .src_subpass(vk::SUBPASS_EXTERNAL)
         .src_stage_mask(drawing | Stage::TRANSFER)
