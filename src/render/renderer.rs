@@ -1,7 +1,8 @@
-//! The renderer: what stays on the device between passes, and the steps of one pass.
+//! The renderer, which owns the GPU caches and runs the steps of one pass.
 //!
-//! A pass culls the scene to clusters (`cull`), orders them (`arrange`), uploads what they need and makes their draw
-//! calls (`draws`), and records those. A whole frame of a heavy scene leaves most of that to the device (`resident`).
+//! A pass culls the scene to a list of clusters (`cull`), sorts them (`arrange`), uploads what they need and makes
+//! their draw calls (`draws`), and records those calls. For a whole frame of a heavy scene, the GPU does most of that
+//! work (`resident`).
 
 use std::sync::Arc;
 
@@ -21,8 +22,9 @@ use crate::geometry::{PixelRect, View};
 use crate::gpu::{Attachment, Batch, Device, DeviceInfo, Load, Queue, Usage};
 use crate::scene::{Item, ItemId, World};
 
-/// From this many primitives on, a scene is kept and culled on the device. A lighter one has too little to cull to pay
-/// for that, and is drawn in an order that shows the same one of two coincident surfaces in every frame.
+/// A scene with at least this many primitives is *heavy*: it is kept and culled on the GPU. A lighter scene has too
+/// little to cull for that to pay off. It is culled on the CPU and drawn in a fixed order, so of two coincident
+/// surfaces the same one shows in every frame.
 pub(crate) const HEAVY: u64 = 50_000;
 /// [`Renderer::pass_size`] on a software driver.
 const SOFTWARE_PASS_SIZE: usize = 120_000;
@@ -32,11 +34,13 @@ pub(crate) struct Renderer {
     pub(super) pipelines: Pipelines,
     pub(super) store: Store,
     pub(super) textures: Textures,
-    /// [`HEAVY`], unless a test wants every scene on the device, or none.
+    /// The primitive count from which a scene is culled on the GPU. It is [`HEAVY`], unless a test wants every scene
+    /// culled there, or none.
     pub heavy: u64,
-    /// False only to compare the device's two rasterisers.
+    /// Whether the compute rasteriser may be used. It is false only to compare that with the device's own rasteriser.
     pub rasterises_in_compute: bool,
-    /// A software driver keeps all that a render pass draws until that ends, so there a pass ends at this many.
+    /// A render pass is ended, and a new one begun, after this many primitives. A software driver keeps everything that
+    /// a pass draws in memory until the pass ends. Other drivers have no limit.
     pass_size: usize,
     resident: Resident,
 }
@@ -55,7 +59,7 @@ impl Renderer {
         })
     }
 
-    /// Forgets all uploads, since a batch that failed may have held some.
+    /// Discards everything that was uploaded, because a failed batch may have held some of the uploads.
     pub fn reset(&mut self) {
         self.queue.device.drain();
         self.store = Store::default();
@@ -63,18 +67,18 @@ impl Renderer {
         self.resident.forget_scene();
     }
 
-    /// The walk for a region of the id image.
+    /// Makes a culler that finds the pickable clusters in a region of the id image.
     pub fn culler<'a>(&self, world: &'a World, view: &'a View, area: PixelRect) -> Culler<'a> {
         Culler::new(world, view, area, Scope::All, 1).of_scene(Wanted::Pickable)
     }
 
-    /// Whether a cluster can be drawn without an upload, which costs as much as ten picks.
+    /// Whether a cluster can be drawn without uploading its chunk first. An upload costs as much as ten picks.
     pub fn is_ready(&self, cluster: &Cluster) -> bool {
         cluster.exact || self.store.has(&cluster.item.primitives, cluster.slots.start / CHUNK)
     }
 
-    /// Draws clusters into the corner of the id image, as a region of the view shows them, and leaves that ready to be
-    /// copied. It never waits.
+    /// Draws the `area` region of the view into the top left corner of the id image, and leaves that image ready to be
+    /// copied. Only the given clusters are drawn. It never waits.
     pub fn draw_region(
         &mut self,
         batch: &mut Batch,
@@ -98,7 +102,7 @@ impl Renderer {
         Ok(ids)
     }
 
-    /// Draws clusters in as many render passes as they need. With none, it still clears.
+    /// Draws clusters in as many render passes as they need. `Load::Clear` clears the targets even with no clusters.
     pub(super) fn draw_clusters(
         &mut self,
         batch: &mut Batch,
@@ -149,7 +153,8 @@ impl Renderer {
         }
     }
 
-    /// The same for a list of the world's items, which may have masks of their own.
+    /// Clears the targets and draws a list of the world's items. A listed item may have a different atom mask than it
+    /// has in the world.
     pub(super) fn draw_items(
         &mut self,
         batch: &mut Batch,
@@ -182,8 +187,8 @@ impl Renderer {
         primitives >= self.heavy && Resident::suits(&self.queue.device)
     }
 
-    /// Clears the targets, and draws what the device leaves to the CPU and then the rest. The first is mostly near the
-    /// eye, and so hides the most.
+    /// Clears the targets and draws a heavy scene. The clusters that the GPU's culling leaves to the CPU are drawn
+    /// first, because they are mostly near the eye and so occlude the most. The GPU then culls and draws the rest.
     fn draw_resident<'a>(
         &mut self,
         batch: &mut Batch,
@@ -218,7 +223,8 @@ impl Renderer {
     }
 }
 
-/// How many of the first pieces make one render pass: up to the one with which it has `pass_size` primitives.
+/// How many of the first pieces go into one render pass: all up to and including the one that brings the total to
+/// `pass_size` primitives.
 fn pieces_in_pass(pieces: &[Cluster], pass_size: usize) -> usize {
     let mut primitives = 0;
     for (index, piece) in pieces.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! The images that passes draw into. Each is made when first needed, and kept while its size stays.
+//! The images that passes draw into. Each is made when first needed, and reused until its size changes.
 
 use ash::vk;
 use glam::UVec2;
@@ -38,7 +38,8 @@ impl IdImages {
         Ok([self.ids.sized(batch, size, IDS)?, self.depth.sized(batch, size, DEPTH)?])
     }
 
-    /// The same with at least this size, so that regions of several sizes share one pair of images.
+    /// Returns the id and depth images, enlarged if needed to at least `size`. They never shrink, so that regions of
+    /// different sizes share one pair of images.
     pub(super) fn with_room_for(&mut self, batch: &mut Batch, size: UVec2) -> Result<[Attachment; 2]> {
         let size_so_far = self.ids.image.as_ref().map_or(UVec2::ZERO, |image| image.size);
         self.sized(batch, size.max(size_so_far))

@@ -1,6 +1,7 @@
-//! The device's form of a stretch of primitives: f32 about the hierarchy's centre.
+//! Encodes a *chunk*, a run of consecutive primitives, for the GPU. Positions are f32, relative to their BVH's centre.
 //!
-//! Triangles become vertices and indices. Every other shape becomes two rows that its vertex shader pulls.
+//! Triangles become vertices and indices. Every other shape becomes two 16-byte *rows*, which its vertex shader reads
+//! from a storage buffer (vertex pulling).
 
 use std::ops::Range;
 
@@ -11,10 +12,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::{Primitives, Slot, Topology, Vertices};
 
-/// Slots in a chunk. Its vertices are then few enough for 16-bit indices.
+/// How many primitives a chunk holds. This keeps its vertices few enough for 16-bit indices.
 pub(crate) const CHUNK: u32 = 16_384;
 
-/// A triangle's vertex. A mesh with positions alone stores only the first half.
+/// A triangle's vertex. A mesh that has only positions stores just the first half: `position` and `slot`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
@@ -63,7 +64,7 @@ pub(crate) fn has_attributes(vertices: &Vertices) -> bool {
     !(vertices.normals.is_empty() && vertices.uvs.is_empty() && vertices.colors.is_empty())
 }
 
-/// The bytes from one vertex to the next, or from one primitive's rows to the next's.
+/// The stride in bytes: from one vertex to the next for triangles, and from one primitive to the next for other shapes.
 pub(crate) fn stride(primitives: &Primitives) -> usize {
     if primitives.are_triangles() && !has_attributes(&primitives.vertices) {
         Vertex::PLAIN_SIZE
@@ -72,7 +73,8 @@ pub(crate) fn stride(primitives: &Primitives) -> usize {
     }
 }
 
-/// A generous guess at the bytes of all its chunks. A mesh has a little more than one vertex for each triangle.
+/// A generous estimate of the bytes in all chunks of these primitives. An encoded mesh has a little more than one
+/// vertex for each triangle.
 pub(crate) fn likely_bytes(primitives: &Primitives) -> u64 {
     let slots = u64::from(primitives.slots);
     let data = slots * stride(primitives) as u64;
@@ -83,7 +85,7 @@ pub(crate) fn likely_bytes(primitives: &Primitives) -> u64 {
     }
 }
 
-/// The two rows that sphere.wgsl or wide.wgsl pulls.
+/// Encodes a sphere, segment or point as the two rows that sphere.wgsl or wide.wgsl reads.
 pub(crate) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, origin: DVec3) -> [u32; 8] {
     let attributes = Attributes::of(&primitives.vertices, primitives.corners(slot)[0]);
     let color = u32::from_le_bytes(attributes.color);
@@ -104,9 +106,9 @@ pub(crate) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, or
 /// A chunk, ready to upload.
 pub(super) struct Encoded {
     pub bytes: Vec<u8>,
-    /// Where its indices begin among the bytes, if it has any.
+    /// The offset of the indices in `bytes`, or 0 if the chunk has no triangles.
     pub indices_offset: usize,
-    /// Of its triangles, if it has any.
+    /// The length of the longest triangle edge, or 0 if the chunk has no triangles.
     pub longest_side: f32,
 }
 
@@ -170,13 +172,14 @@ fn longest_side(vertices: &[u8], stride: usize, triangles: &[[u16; 3]]) -> f32 {
 
 #[derive(Clone, Copy)]
 struct ChunkVertex {
-    /// Its index in the whole mesh.
+    /// The vertex's index in the whole mesh.
     source: u32,
-    /// The slot of the triangle that has it first.
+    /// The slot of the triangle whose provoking (first) vertex this is, if any.
     provokes: Option<u32>,
 }
 
-/// A chunk's triangles, each with a first vertex that no other has first. That *provoking* vertex carries its slot.
+/// A chunk's triangles, indexed so that no two share their first vertex. That *provoking* vertex carries the triangle's
+/// slot to the fragment shader.
 struct IndexedMesh {
     vertices: Vec<ChunkVertex>,
     indices: Vec<[u16; 3]>,
@@ -194,7 +197,7 @@ impl IndexedMesh {
                     vertices.len() as u16 - 1
                 })
             });
-            // The triangle is turned so that a free vertex comes first. If it has none, it gets a copy.
+            // Rotate the corners so that the first is not yet a provoking vertex. If all three are, duplicate one.
             let free = corners
                 .iter()
                 .position(|&corner| vertices[usize::from(corner)].provokes.is_none());

@@ -1,4 +1,4 @@
-//! What stays on the device between passes.
+//! GPU resources that are cached between passes.
 //!
 //! | File | Job |
 //! | --- | --- |

@@ -18,7 +18,7 @@ pub(crate) const FRAME_SET: u32 = 0;
 pub(crate) const ROWS_SET: u32 = 1;
 pub(crate) const TEXTURE_SET: u32 = 2;
 pub(crate) const SHADOW_SET: u32 = 3;
-/// The largest push constant, which is a texture's transform.
+/// The size of the largest push constant, which is a texture's UV transform.
 const PUSH_CONSTANT_BYTES: u32 = 32;
 
 const VEC2: Format = Format::R32G32_SFLOAT;
@@ -47,7 +47,7 @@ const RICH_RECORDS: VertexBuffer = VertexBuffer {
     rate: Rate::INSTANCE,
     attributes: RECORD,
 };
-/// Without the normal matrix.
+/// The per-instance records without their normal matrix.
 const RECORDS: VertexBuffer = VertexBuffer {
     attributes: RECORD.split_at(6).0,
     ..RICH_RECORDS
@@ -57,7 +57,7 @@ const RICH_VERTICES: VertexBuffer = VertexBuffer {
     rate: Rate::VERTEX,
     attributes: VERTEX,
 };
-/// The position and the slot alone.
+/// Vertices that have only a position and a slot.
 const PLAIN_VERTICES: VertexBuffer = VertexBuffer {
     stride: 16,
     rate: Rate::VERTEX,
@@ -74,23 +74,23 @@ const FLAT_VERTICES: VertexBuffer = VertexBuffer {
     attributes: FLAT,
 };
 
-/// How primitives reach the vertex stage.
+/// Which shader draws a primitive. That also decides how its data reaches the vertex stage.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Shader {
-    /// Triangles with positions alone.
+    /// Triangles that have only positions.
     Plain,
     /// Triangles with normals, UVs and colours.
     Rich,
-    /// Round spheres, from their stored rows.
+    /// Uniformly scaled spheres, read from their f32 rows on the device.
     Sphere,
-    /// Any sphere under any transform, prepared for the view.
+    /// Spheres under any transform, prepared on the CPU in f64 for one view.
     Ellipsoid,
     /// Lines and points, whose width is in pixels.
     Wide,
 }
 
 impl Shader {
-    /// Whether the rasteriser draws the shape itself. The others are ray-traced on quads.
+    /// Whether the shader draws real triangles. The other shaders draw a quad, and find the shape in it per fragment.
     pub fn is_triangles(self) -> bool {
         matches!(self, Self::Plain | Self::Rich)
     }
@@ -123,9 +123,9 @@ pub(crate) enum Output {
     Color,
     /// Ids and colour.
     Both,
-    /// Colour, blended over what is there.
+    /// Transparent colour, blended over the target.
     Glass,
-    /// The edges of triangles, blended likewise.
+    /// The edges of triangles, blended over the target.
     Wireframe,
 }
 
@@ -154,14 +154,14 @@ pub(crate) struct Variant {
     pub kind: Shader,
     pub output: Output,
     pub shadow: bool,
-    /// Whether section planes or alpha may discard fragments, which costs early depth tests.
+    /// Whether section planes or an alpha test may discard fragments. Such a variant loses early depth testing.
     pub cut: bool,
 }
 
-/// What draws into the final picture.
+/// A 2D pipeline that draws over the picture after the scene has been drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Finish {
-    /// With a word of composite.wgsl for what is shown, and the outlines.
+    /// composite.wgsl. `source` is the variant word for what is shown, and the two flags turn the outlines on.
     Composite {
         source: &'static str,
         hover: bool,

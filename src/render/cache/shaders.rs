@@ -1,4 +1,5 @@
-//! The shaders' SPIR-V. build.rs compiles every variant ahead, and names it by the words that its `#if` lines test.
+//! The shaders' SPIR-V. build.rs compiles every variant at build time, and names each by the words that the shader's
+//! `#if` lines test.
 
 type Stages = &'static [&'static [u32]];
 
@@ -11,7 +12,7 @@ pub(crate) fn stages(words: &[&str]) -> Stages {
     stages
 }
 
-/// A word that a variant has only if something holds.
+/// Returns `word` if `holds` is true, and otherwise the empty word, which names the variant without that option.
 pub(crate) fn word(word: &str, holds: bool) -> &str {
     if holds { word } else { "" }
 }

@@ -1,6 +1,6 @@
 //! Geometry in device memory. A chunk is uploaded when it is first drawn, and freed when no scene has it any more.
 //!
-//! Chunks share a few large buffers, the *pages*, since a device allows only so many allocations.
+//! Chunks share a few large buffers, the *pages*, because a device limits the number of allocations.
 
 use std::ops::Range;
 use std::sync::{Arc, Weak};
@@ -14,17 +14,17 @@ use crate::error::{Error, Result};
 use crate::gpu::{Batch, Bindings, Buffer, Memory, Span, buffer_bindings};
 use crate::scene::Primitives;
 
-/// Pages are handed out in units of one pulled record.
+/// Space in a page is allocated in units of this many bytes, which is the size of one sphere, segment or point.
 pub(crate) const UNIT: u64 = 32;
-/// Each page is twice the last, up to what every device can bind.
+/// The size of the first page. Each further page is twice as large, up to the size that every device can bind.
 const FIRST_PAGE: u64 = 2 << 20;
 const LARGEST_PAGE: u64 = 128 << 20;
-/// A sweep costs about as much for each chunk as uploading this many bytes.
+/// Checking one chunk in a sweep costs about as much as uploading this many bytes.
 const SWEEP_BYTES_A_CHUNK: usize = 16;
-/// So many chunks are encoded in parallel, which bounds the memory that waits to be uploaded.
+/// How many chunks are encoded in parallel. This bounds the memory that waits to be uploaded.
 pub(crate) const ENCODED_AT_ONCE: usize = 32;
 
-/// Whether any shape is drawn on quads, and so needs their shared indices.
+/// Whether the shared index buffer for quads is needed. Spheres, lines and points are drawn on quads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Quads {
     Needed,
@@ -37,7 +37,7 @@ struct Page {
     units: RangeAllocator<u64>,
 }
 
-/// Room in a page.
+/// A range of a page that is in use.
 struct Allocation {
     span: Span,
     units: Range<u64>,
@@ -80,12 +80,13 @@ struct Resident {
 #[derive(Default)]
 pub(crate) struct Store {
     pages: Vec<Page>,
-    /// By the primitives' id and the chunk's number.
+    /// The uploaded chunks, keyed by the id of their `Primitives` and the chunk's number.
     chunks: FxHashMap<(u64, u32), Resident>,
     quads: Option<Span>,
-    /// Bytes uploaded since the last sweep. A sweep reads every chunk, so it waits for as much work as that.
+    /// Bytes uploaded since the last sweep. A sweep visits every chunk, so an upload triggers one only when the uploads
+    /// since the last have cost about as much.
     unswept: usize,
-    /// Bytes that are known to be coming, which the next page makes room for.
+    /// Bytes that were announced by `expect` and are not uploaded yet. The next page is sized to hold them.
     expected: u64,
 }
 
@@ -112,8 +113,9 @@ impl Store {
         Ok(allocation)
     }
 
-    /// Prepares for about so many bytes of chunks. Each page costs the device a pass over the image, so if the pages
-    /// so far are small beside that, they are given up for as few as will do.
+    /// Announces that about `bytes` bytes of chunks are needed. Each page costs the GPU a pass over the image, so few
+    /// pages are best. If the existing pages have less than half that capacity, they are dropped, and the chunks go
+    /// into as few new pages as possible.
     pub fn expect(&mut self, batch: &mut Batch, bytes: u64) {
         let capacity: u64 = self.pages.iter().map(|page| page.buffer.size).sum();
         if bytes > 2 * capacity {
@@ -122,7 +124,8 @@ impl Store {
         }
     }
 
-    /// Frees what no scene has any more. The room is reused only by uploads, which wait for all earlier draws.
+    /// Frees the chunks that no scene uses any more. This is safe while they are still being drawn, because only
+    /// uploads reuse the space, and uploads wait for all earlier draws.
     pub fn sweep(&mut self, batch: &mut Batch) {
         for (_, dead) in self.chunks.extract_if(|_, resident| resident.owner.strong_count() == 0) {
             let buffer = dead.chunk.data.buffer;
@@ -136,7 +139,7 @@ impl Store {
         self.unswept = 0;
     }
 
-    /// Uploads those of these chunks that are not there yet, and the indices of quads if they are wanted.
+    /// Uploads any of these chunks that are not on the device yet, and the index buffer for quads if it is needed.
     pub fn require<'a>(
         &mut self,
         batch: &mut Batch,
@@ -208,7 +211,7 @@ impl Store {
         self.chunks[&(primitives.id, chunk)].chunk
     }
 
-    /// Indices for a chunk's worth of quads.
+    /// The shared index buffer for quads. It has one quad for each primitive of a full chunk.
     pub fn quads(&self) -> Span {
         self.quads.unwrap_or_default()
     }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::gpu::{Batch, Binding, Bindings, Image, Owned};
 use crate::scene::{Bitmap, Texture, Wrap};
 
-/// How a texture is read.
+/// A texture's sampler settings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Sampling {
     wrap: [Wrap; 2],
@@ -43,13 +43,13 @@ impl Sampling {
 struct Resident {
     sets: FxHashMap<Sampling, Bindings>,
     image: Image,
-    /// It also keeps the bitmap's address, which is the key, from being used again.
+    /// The source bitmap. Its address is this entry's key, and the weak reference keeps that from being reused.
     owner: Weak<Bitmap>,
 }
 
 pub(crate) struct Textures {
     resident: FxHashMap<usize, Resident>,
-    /// Shared, since a device may allow only 4,000.
+    /// Textures share samplers, since a device may allow only 4,000 of them.
     samplers: FxHashMap<Sampling, Owned<vk::Sampler>>,
     white: Texture,
 }
@@ -74,7 +74,7 @@ impl Default for Textures {
 }
 
 impl Textures {
-    /// The descriptor set of a texture, or of a white one.
+    /// Returns a texture's descriptor set, and uploads the texture if needed. `None` gives a plain white texture.
     pub fn set(&mut self, batch: &mut Batch, texture: Option<&Texture>) -> Result<vk::DescriptorSet> {
         let Texture {
             bitmap, wrap, nearest, ..
@@ -120,7 +120,7 @@ impl Textures {
     }
 }
 
-/// An image of a bitmap, halved until the device allows its size.
+/// Uploads a bitmap as an image. A bitmap that is too large for the device is halved until it fits, with a warning.
 fn upload(batch: &mut Batch, bitmap: &Bitmap) -> Result<Image> {
     let limit = batch.device.max_image_size();
     let mut smaller: Option<Bitmap> = None;

@@ -1,4 +1,4 @@
-//! The state that a draw call needs, and binding only what changes from one call to the next.
+//! The state that a draw call needs, and a `Binder` that binds only what changes from one call to the next.
 
 use ash::vk;
 
@@ -12,7 +12,7 @@ const PER_VERTEX: u32 = 1;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct BoundTexture {
     pub set: vk::DescriptorSet,
-    /// Two rows of four, as triangle.wgsl reads them.
+    /// The UV transform, as the two rows of four floats that triangle.wgsl reads.
     pub texture_from_uv: [f32; 8],
 }
 
@@ -31,7 +31,8 @@ impl Indices {
         }
     }
 
-    /// These have 32 bits. In 16, a chunk's last corner would be 0xFFFF, which always restarts a primitive on Metal.
+    /// The index buffer for quads, which has 32-bit indices. With 16 bits, a chunk's last vertex would have index
+    /// 0xFFFF, which Metal always treats as a primitive restart.
     pub fn of_quads(span: Span) -> Self {
         Self {
             span,
@@ -44,7 +45,7 @@ impl Indices {
 pub(crate) struct State {
     pub pipeline: vk::Pipeline,
     pub cull: vk::CullModeFlags,
-    /// In place of the records.
+    /// Per-instance ellipsoid data, which is bound instead of the items' records.
     pub ellipsoids: Option<Span>,
     pub vertices: Option<Span>,
     pub rows: Option<vk::DescriptorSet>,
@@ -52,7 +53,8 @@ pub(crate) struct State {
     pub texture: Option<BoundTexture>,
 }
 
-/// It records inside a render pass. All that it is given must outlive the batch.
+/// Binds draw state, and skips what is already bound. Use it only inside a render pass. Every handle that it is given
+/// must outlive the batch.
 pub(crate) struct Binder<'a> {
     batch: &'a Batch,
     layout: vk::PipelineLayout,
@@ -88,11 +90,11 @@ impl<'a> Binder<'a> {
         let bound = std::mem::replace(&mut self.bound, *state);
         let is_new_pipeline = state.pipeline != bound.pipeline;
         if is_new_pipeline {
-            // SAFETY: see the type's contract.
+            // SAFETY: `Binder` is used inside a render pass, with handles that outlive the batch.
             unsafe { device.cmd_bind_pipeline(batch.command(), vk::PipelineBindPoint::GRAPHICS, state.pipeline) };
         }
         if is_new_pipeline || state.cull != bound.cull {
-            // SAFETY: likewise.
+            // SAFETY: `Binder` is used inside a render pass.
             unsafe { device.cmd_set_cull_mode(batch.command(), state.cull) };
         }
         if is_new_pipeline || state.ellipsoids != bound.ellipsoids {
@@ -113,7 +115,7 @@ impl<'a> Binder<'a> {
         {
             self.bind_set(TEXTURE_SET, texture.set, &[]);
             let transform = bytemuck::bytes_of(&texture.texture_from_uv);
-            // SAFETY: likewise.
+            // SAFETY: `Binder` is used inside a render pass, with handles that outlive the batch.
             unsafe {
                 device.cmd_push_constants(batch.command(), self.layout, vk::ShaderStageFlags::VERTEX, 0, transform)
             };
@@ -121,7 +123,7 @@ impl<'a> Binder<'a> {
         if state.indices != bound.indices
             && let Some(Indices { span, index_type }) = state.indices
         {
-            // SAFETY: likewise.
+            // SAFETY: `Binder` is used inside a render pass, with handles that outlive the batch.
             unsafe { device.cmd_bind_index_buffer(batch.command(), span.buffer, span.offset, index_type) };
         }
     }
@@ -129,13 +131,13 @@ impl<'a> Binder<'a> {
     fn bind_set(&self, number: u32, set: vk::DescriptorSet, offsets: &[u32]) {
         let graphics = vk::PipelineBindPoint::GRAPHICS;
         let device = &self.batch.device.raw;
-        // SAFETY: see the type's contract.
+        // SAFETY: `Binder` is used inside a render pass, with handles that outlive the batch.
         unsafe { device.cmd_bind_descriptor_sets(self.batch.command(), graphics, self.layout, number, &[set], offsets) }
     }
 
     fn bind_vertices(&self, binding: u32, span: Span) {
         let device = &self.batch.device.raw;
-        // SAFETY: see the type's contract.
+        // SAFETY: `Binder` is used inside a render pass, with handles that outlive the batch.
         unsafe { device.cmd_bind_vertex_buffers(self.batch.command(), binding, &[span.buffer], &[span.offset]) }
     }
 }

@@ -1,4 +1,4 @@
-//! From clusters to draw calls.
+//! Turns clusters into draw calls.
 //!
 //! Uploads can't be recorded inside a render pass, so there are two steps: [`Preparer::prepare`] uploads all that the
 //! clusters need and lists their calls, and [`Draws::record`] records the list.
@@ -29,7 +29,7 @@ pub(crate) const QUAD_INDICES: u32 = 6;
 #[derive(Debug, Clone)]
 struct Draw {
     state: State,
-    /// Indices, or vertices if the state has no index buffer.
+    /// The range of indices to draw, or of vertices if the state has no index buffer.
     elements: Range<u32>,
     base_vertex: i32,
     instances: Range<u32>,
@@ -40,7 +40,7 @@ impl Draw {
         self.elements.is_empty() || self.instances.is_empty()
     }
 
-    /// Whether another call draws the same for the next instances, so that one call can do both.
+    /// Whether `next` draws the same geometry for the instances right after this call's, so that the two can be merged.
     fn is_continued_by(&self, next: &Draw) -> bool {
         self.state == next.state
             && self.elements == next.elements
@@ -48,7 +48,7 @@ impl Draw {
             && self.instances.end == next.instances.start
     }
 
-    /// Makes it draw a quad for each of some primitives, which the vertex shader pulls from `rows`.
+    /// Sets this call up to draw one quad for each of `primitives`, whose data the vertex shader reads from `rows`.
     fn pull(&mut self, rows: Span, primitives: Range<u32>, quad_indices: Span) {
         self.state.rows = Some(rows.bindings);
         self.state.indices = Some(Indices::of_quads(quad_indices));
@@ -64,7 +64,7 @@ pub(crate) struct Draws {
     calls: Vec<Draw>,
 }
 
-/// What the draw calls of one render pass are made with.
+/// The caches, the batch and the pass that are needed to prepare the draw calls of one render pass.
 pub(crate) struct Preparer<'a> {
     pub pipelines: &'a mut Pipelines,
     pub store: &'a mut Store,
@@ -74,7 +74,8 @@ pub(crate) struct Preparer<'a> {
 }
 
 impl Preparer<'_> {
-    /// The calls for pieces that come from [`arrange`](crate::render::plan::arrange::arrange).
+    /// Uploads what the pieces need, and returns their draw calls. The pieces must come from
+    /// [`arrange`](crate::render::plan::arrange::arrange).
     pub fn prepare(mut self, pieces: &[Cluster]) -> Result<Draws> {
         let stored = pieces
             .iter()
@@ -113,7 +114,7 @@ impl Preparer<'_> {
         })
     }
 
-    /// The call for a piece whose record is the last one.
+    /// Makes the draw call for one piece. The piece's record must be the last one in `records`.
     fn draw(&mut self, piece: &Cluster, records: &[Record]) -> Result<Draw> {
         let pass = self.pass;
         let item = piece.item;
@@ -178,7 +179,7 @@ impl Preparer<'_> {
             ..State::default()
         };
         if kind == Shader::Rich {
-            // Ids and depth need a texture only for its cut-outs, so nothing else uploads one for them.
+            // Id and depth passes need a texture only for its alpha test, so they upload no other textures.
             let is_shaded = !matches!(pass.output, Output::Ids | Output::Depth);
             let texture = item.material.texture.as_ref().filter(|_| is_shaded || has_cutout);
             let transform = texture.map_or(DAffine2::IDENTITY, |texture| texture.transform);
@@ -215,7 +216,8 @@ impl Draws {
             let count = draw.elements.len() as u32;
             let first_instance = draw.instances.start;
             let instances = draw.instances.len() as u32;
-            // SAFETY: the batch is inside a pass, and `prepare` made every range fit its buffer, which outlives the batch.
+            // SAFETY: the batch is inside a pass, and `prepare` made every range fit its buffer, which outlives the
+            // batch.
             unsafe {
                 if draw.state.indices.is_some() {
                     device.cmd_draw_indexed(

@@ -1,5 +1,6 @@
-//! Primitives prepared in f64 for one view, where the device's f32 copy would be off by more than the budget:
-//! a vast floor, a planet underfoot, a close look at a large model. They reach the GPU already in view space.
+//! Prepares primitives on the CPU in f64 for one view. This *exact* path is used where the device's f32 copy would move
+//! a vertex by more than `PIXEL_BUDGET`: for a vast floor, a planet underfoot, or a close look at a large model. The
+//! primitives reach the GPU already in view space.
 
 use std::ops::Range;
 
@@ -12,12 +13,13 @@ use crate::render::cache::chunk::{Attributes, Vertex, rows};
 use crate::render::plan::pass::Pass;
 use crate::scene::{Item, Slot, linear_from_srgb};
 
-/// Pixels around a sphere's rectangle, so that snapping its corners never cuts the outline.
+/// The margin around a sphere's quad, in pixels, so that sub-pixel snapping of its corners never cuts off the outline.
 const QUAD_MARGIN: f64 = 0.2;
 /// Within this many radii of a sphere's centre, a point counts as near its surface.
 const NEAR_SURFACE: f64 = 2.0;
 
-/// Clipped to just inside the view, so that the rasteriser never clips them again in f32.
+/// Transforms triangles to view space, and clips them to just inside the view frustum, so that the rasteriser never
+/// clips them again in f32.
 pub(crate) fn triangles(view: &View, item: &Item, slots: Range<u32>) -> Vec<Vertex> {
     let view_from_local = view.view_from(&item.placement.world_from_local);
     let primitives = &item.primitives;
@@ -51,7 +53,7 @@ pub(crate) fn triangles(view: &View, item: &Item, slots: Range<u32>) -> Vec<Vert
     vertices
 }
 
-/// The rows of lines or points, clipped to the view.
+/// Transforms lines or points to view space, clips them to the view, and encodes them as rows for wide.wgsl.
 pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: f64) -> Vec<[u32; 8]> {
     let mut all_rows = Vec::new();
     for slot in slots.map(Slot) {
@@ -71,20 +73,22 @@ pub(super) fn segments(view: &View, item: &Item, slots: Range<u32>, half_width: 
     all_rows
 }
 
-/// A sphere as the unit sphere, and the rays of the pixels around an anchor pixel in its space.
+/// The per-instance data of ellipsoid.wgsl. It describes the rays of the pixels around an *anchor* pixel, in a space
+/// where the ellipsoid is the unit sphere.
 ///
-/// The ray of the pixel `p` past the anchor starts at `start + k·(per_x·p.x + per_y·p.y)` and runs along `direction`,
-/// plus the same bracket in perspective. A step along it is `direction.w` of view depth, from `start.w`.
+/// For the pixel at offset `p` from the anchor, let `d = per_x·p.x + per_y·p.y`. That pixel's ray starts at
+/// `start + k·d`. Its direction is `direction + d` in perspective, and `direction` otherwise. At ray parameter `s`, the
+/// view depth is `start.w + s·direction.w`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Ellipsoid {
     start: Vec4,
     direction: Vec4,
-    /// Their `w` are the anchor.
+    /// `per_x.w` and `per_y.w` hold the anchor's position in pixels.
     per_x: Vec4,
     per_y: Vec4,
-    /// The linear terms in `(p.x, p.y, 1)` of the quadratic `a·s² + 2b·s + c`. `b.w` is `k`, and `c.w` says to use
-    /// them.
+    /// For the ray's quadratic `a·s² + 2b·s + c`, `b.xyz` and `c.xyz` hold the parts of `b` and `c` that are linear in
+    /// `(p.x, p.y, 1)`. The shader uses them only if `c.w` is 1. `b.w` is `k`.
     b: Vec4,
     c: Vec4,
     color: Vec4,
@@ -92,7 +96,7 @@ pub(crate) struct Ellipsoid {
     rect: Vec4,
 }
 
-/// The ellipsoids of those of an item's spheres that are in view.
+/// Prepares an `Ellipsoid` for each of the item's spheres in `slots` that is in view.
 pub(super) fn ellipsoids(pass: &Pass, item: &Item, slots: Range<u32>, record: &Record) -> Vec<Ellipsoid> {
     let spheres = Spheres {
         pass,
@@ -110,7 +114,8 @@ struct Spheres<'a> {
     item: &'a Item,
     record: &'a Record,
     view_from_local: DAffine3,
-    /// With orthogonal rows, f32 errs on each axis in proportion to that axis, however thin the ellipsoid.
+    /// A rotation to the ellipsoid's principal axes. The transform's rows are then orthogonal, so the f32 error on each
+    /// axis is in proportion to that axis, however thin the ellipsoid is.
     axes_from_local: DMat3,
 }
 
@@ -122,7 +127,7 @@ impl Spheres<'_> {
             return None;
         };
 
-        // Its rectangle, and the anchor in the middle of that.
+        // The sphere's bounding rectangle in the image, and the anchor pixel at its centre.
         let view_low = view.rect.min.as_dvec2();
         let view_high = view.rect.max.as_dvec2();
         let footprint = view.sees(&self.view_from_local, &sphere.bounds(), view_low, view_high)?;
@@ -142,7 +147,7 @@ impl Spheres<'_> {
         let per_x = per_pixel(0);
         let per_y = per_pixel(1);
 
-        // The ray starts close to the sphere, where f32 is enough.
+        // Start the ray close to the sphere, so that f32 is precise enough for the rest.
         let depth = if !view.perspective {
             parallel_start(view, &sphere, &ray)
         } else if origin.length() <= NEAR_SURFACE {
@@ -190,8 +195,8 @@ impl Spheres<'_> {
     }
 }
 
-/// The view depth at which parallel rays start: where the anchor's ray meets the sphere, so that the depth of a planet
-/// underfoot keeps its digits.
+/// The view depth at which rays start in an orthographic view. It is where the anchor's ray meets the sphere, so that
+/// the depth of a huge, close sphere, such as a planet underfoot, keeps its precision.
 fn parallel_start(view: &View, sphere: &Sphere, ray: &Ray) -> f64 {
     let passage = sphere.passage(ray);
     let first_root = passage.roots().into_iter().flatten().find(|&root| root >= view.near);

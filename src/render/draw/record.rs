@@ -1,7 +1,7 @@
-//! What the shaders know of an item: its transform, colour and ids.
+//! The per-instance data that the shaders get for an item: its transform, colour and ids.
 //!
-//! Each item that is drawn gets a record, composed with the view. Here that is done in f64, for what the CPU culls.
-//! cull.wgsl writes the same records for what the device culls.
+//! Each item that is drawn gets a *record*, whose transform is already combined with the view. This file does that in
+//! f64, for items that the CPU culls. cull.wgsl writes the same records for items that the GPU culls.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, Vec4};
@@ -15,15 +15,15 @@ use crate::scene::{Alpha, Class, Item};
 /// The alpha cutoff that tells triangle.wgsl to blend.
 const BLENDED: f32 = -1.0;
 
-/// `Record` in common.wgsl.
+/// The per-instance data of one item. It matches `Record` in common.wgsl.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
     view_from_stored: [Vec4; 3],
     pub color: Vec4,
-    /// The texel's first word.
+    /// The item's id, which becomes the id texel's first word.
     pub object: u32,
-    /// The texel's last word.
+    /// The result of `tag`, which becomes the id texel's last word.
     pub tag: u32,
     /// See [`shape_parameter`].
     parameter: f32,
@@ -57,7 +57,7 @@ impl Record {
     }
 }
 
-/// Its material's colour, with alpha only where that shader uses it.
+/// The colour of an item's material. Alpha is set to 1 unless the shader uses it for blending or an alpha test.
 pub(crate) fn color(item: &Item, kind: Shader) -> Vec4 {
     let material = &item.material;
     match material.alpha {
@@ -67,15 +67,22 @@ pub(crate) fn color(item: &Item, kind: Shader) -> Vec4 {
     }
 }
 
-/// Bit 0 says that the texel names a primitive. The rest tells the shaders which texels are one object: those of one
-/// node, or with bit 1, those of one atom. Bit 2 is for a cap, and bit 3 for a line or point.
+/// The last word of an item's id texels. The shaders use it to tell which texels belong to one object: those of one
+/// node, or for atoms, those of one node and slot.
+///
+/// - Bit 0 is always set, and says that the texel names a primitive.
+/// - Bit 1 is set for an atom.
+/// - Bit 2 is set for a section cap.
+/// - Bit 3 is set for a line or point.
+/// - The bits from 4 up hold the node.
 pub(crate) fn tag(item: &Item) -> u32 {
     let node = item.node.get() as u32;
     let is_atom = item.atoms && !item.is_cap();
     node << 4 | u32::from(item.primitives.is_wide()) << 3 | u32::from(item.is_cap()) << 2 | u32::from(is_atom) << 1 | 1
 }
 
-/// The one number that a shape's shader needs: the scale of radii, the alpha cutoff, or the half width in pixels.
+/// The one number that a shape's shader needs: the scale of the radius for spheres, the alpha cutoff for triangles, or
+/// the half width in pixels for lines and points.
 pub(crate) fn shape_parameter(item: &Item, zoom: u32) -> f32 {
     match item.primitives.class() {
         Class::Curved => item.placement.uniform_scale().unwrap_or_default() as f32,
@@ -88,7 +95,7 @@ pub(crate) fn shape_parameter(item: &Item, zoom: u32) -> f32 {
     }
 }
 
-/// The columns of the inverse transpose, scaled so that f32 holds them whatever the item's size.
+/// The columns of the item's normal matrix (the inverse transpose), scaled so that they fit f32 at any item size.
 fn normal_matrix(item: &Item) -> [Vec4; 3] {
     let matrix = item.placement.local_from_world.transpose();
     let largest = matrix

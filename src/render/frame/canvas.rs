@@ -1,6 +1,6 @@
 //! The images of a whole frame: ids, the shadow map, colour and the selection's mask.
 //!
-//! Ids and colour are drawn in one pass where they show the same items at the same size. Otherwise each has its own.
+//! Ids and colour are drawn in one pass if they show the same items at the same size. Otherwise each has its own pass.
 
 use glam::DVec3;
 
@@ -17,26 +17,27 @@ use crate::render::renderer::Renderer;
 use crate::render::target::{IdImages, Target};
 use crate::scene::{Item, ItemId, World};
 
-/// Anti-aliasing draws colour at twice the size, but never larger than this a side, which bounds its memory.
+/// The largest width or height of the anti-aliased colour image, which bounds its memory. Anti-aliasing draws colour at
+/// twice the size, and is skipped if that would exceed this.
 const MAX_ANTIALIASED_SIZE: u32 = 8192;
 
-/// How a picture is shaded. None of it changes an id.
+/// How a picture is shaded. No setting changes the id image, so none changes a pick.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Style {
-    /// Whether the sun casts shadows. At first it does.
+    /// Whether the sun casts shadows. On by default.
     pub shadows: bool,
-    /// Whether each pixel's colour is the mean of four samples. At first it is.
+    /// Whether to anti-alias, by averaging four samples for each pixel's colour. On by default.
     pub antialias: bool,
-    /// Whether the edges of triangles are drawn over them, where the device can.
+    /// Whether the edges of triangles are drawn over them, if the device supports that. Off by default.
     pub wireframe: bool,
-    /// Whether lines are drawn between objects and at creases. At first they are not.
+    /// Whether lines are drawn between objects and at creases. Off by default.
     pub edges: bool,
-    /// Whether hollows are darkened by ambient occlusion. At first they are not.
+    /// Whether hollows are darkened by ambient occlusion. Off by default.
     pub occlusion: bool,
-    /// Whether points are shaded by the depths around them, as eye-dome lighting does. At first they are not.
+    /// Whether points get eye-dome lighting, which shades them by the depths around them. Off by default.
     pub eye_dome: bool,
-    /// The direction of the sky, at first +Y.
+    /// The direction towards the sky, which orients the lighting. +Y by default.
     pub up: DVec3,
 }
 
@@ -47,7 +48,7 @@ impl Style {
         Self { shadows, ..self }
     }
 
-    /// Sets whether four samples make a pixel.
+    /// Sets whether to anti-alias, with four samples for each pixel.
     #[must_use]
     pub fn antialias(self, antialias: bool) -> Self {
         Self { antialias, ..self }
@@ -65,19 +66,19 @@ impl Style {
         Self { edges, ..self }
     }
 
-    /// Sets whether hollows are darkened.
+    /// Sets whether hollows are darkened by ambient occlusion.
     #[must_use]
     pub fn occlusion(self, occlusion: bool) -> Self {
         Self { occlusion, ..self }
     }
 
-    /// Sets whether points are shaded by the depths around them.
+    /// Sets whether points get eye-dome lighting, which shades them by the depths around them.
     #[must_use]
     pub fn eye_dome(self, eye_dome: bool) -> Self {
         Self { eye_dome, ..self }
     }
 
-    /// Sets the direction of the sky.
+    /// Sets the direction towards the sky, which orients the lighting.
     #[must_use]
     pub fn up(self, up: impl Into<DVec3>) -> Self {
         Self { up: up.into(), ..self }
@@ -105,14 +106,14 @@ pub(crate) enum Ids {
     Stale,
 }
 
-/// Each image is ready for sampling once it is drawn.
+/// The images of one frame. Each is left ready for sampling once it is drawn.
 #[derive(Default)]
 pub(crate) struct Canvas {
     pub(crate) images: IdImages,
     pub(crate) color: Target,
     color_depth: Target,
     pub(crate) selection: Target,
-    /// Which way the selection's depths run; `None` if nothing is selected.
+    /// The depth range that the selection mask was drawn with, or `None` if nothing is selected.
     pub(super) selection_range: Option<DepthRange>,
     shadows: Shadows,
     pub(crate) picture: Target,
@@ -146,7 +147,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws the colour, and with it the id image unless that is there already.
+    /// Draws the colour image. Also draws the id image, unless `ids` says that it is up to date.
     pub fn draw_color(
         &mut self,
         batch: &mut Batch,
@@ -217,7 +218,7 @@ impl Renderer {
         }
     }
 
-    /// `images` are the colour and the ids.
+    /// Runs the relief pass, if the style or a section cap needs it. `images` are the colour image and the id image.
     fn add_relief(
         &mut self,
         batch: &mut Batch,
@@ -228,7 +229,8 @@ impl Renderer {
         zoom: u32,
     ) -> Result<()> {
         let counts = world.counts();
-        // What lies behind a solid that the id image lacks would show through it.
+        // Skip the pass if an opaque item is missing from the id image: the relief of what is behind that item would
+        // show through it.
         let ids_show_all = counts.unpickable_items <= counts.glass_items;
         let relief = Relief {
             lines: style.edges,
@@ -250,7 +252,7 @@ impl Renderer {
         self.draw_clusters(batch, pass, clusters, Load::Keep)
     }
 
-    /// Marks where these items lie, hidden or not.
+    /// Draws the depth of these items into the selection mask, including the parts that other items hide.
     pub fn draw_selection(
         &mut self,
         batch: &mut Batch,

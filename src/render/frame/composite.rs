@@ -1,4 +1,4 @@
-//! Putting a canvas together into a picture.
+//! Composites the images of a canvas into the final picture.
 //!
 //! One triangle covers the target, and composite.wgsl reads the colour, the ids and the selection at each pixel.
 
@@ -20,7 +20,7 @@ pub(crate) enum Channel {
     #[default]
     Color,
     Ids,
-    /// From white to black between these stored depths.
+    /// Depth as a grey ramp, from white at the first of these depth-buffer values to black at the second.
     Depth([f32; 2]),
 }
 
@@ -33,7 +33,7 @@ pub(crate) struct Overlay {
     pub outline: u32,
 }
 
-/// `Composite` in composite.wgsl.
+/// The uniforms of the composite pass. They match `Composite` in composite.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Settings {
@@ -46,8 +46,8 @@ struct Settings {
 }
 
 impl Renderer {
-    /// Draws a canvas that has its colour into `area` of a target in its drawing layout, with its pixel (0, 0) at
-    /// `origin`.
+    /// Composites a canvas into `area` of `target`, with the canvas's pixel (0, 0) at `origin`. The target must be in
+    /// its attachment layout. Does nothing if the canvas's colour has not been drawn.
     pub fn composite(
         &mut self,
         batch: &mut Batch,
@@ -94,7 +94,7 @@ impl Renderer {
             depths: depths.unwrap_or_default(),
             is_reversed: (canvas.selection_range == Some(DepthRange::Reversed)).into(),
         }])?;
-        // Without a selection its binding is not read, but must still hold a depth image.
+        // Without a selection, the shader does not read that binding, but it must still hold a depth image.
         let sources = [color, ids, selection.unwrap_or(depth)];
         let images = Bindings::new(&batch.device, &sources.map(|image| Binding::Image(image.raw.view)))?;
         let pipeline = self.pipelines.finish(finish, target.format)?;
@@ -110,7 +110,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Composites a rectangle of the canvas into a buffer, as sRGB with four bytes a pixel. The marks go over it.
+    /// Composites a rectangle of the canvas, draws `marks` over it, and copies it to a buffer as sRGB with four bytes a
+    /// pixel.
     pub fn download_picture(
         &mut self,
         batch: &mut Batch,

@@ -1,4 +1,4 @@
-//! Textured triangles over a picture, which is what the viewer's panels are made of.
+//! Draws textured 2D triangles over a picture. The viewer's panels are made of them.
 
 use ash::vk;
 use glam::UVec2;
@@ -11,7 +11,7 @@ use crate::render::renderer::Renderer;
 use crate::scene::Texture;
 
 pub(crate) struct FlatMesh<'a> {
-    /// Each one's position and UV as f32, and its premultiplied sRGB colour as bytes.
+    /// Each vertex is a position and a UV, as the bits of four f32, and then a premultiplied sRGB colour as four bytes.
     pub vertices: &'a [[u32; 5]],
     pub indices: &'a [u32],
     pub clip: PixelRect,
@@ -28,7 +28,8 @@ struct FlatDraw {
 }
 
 impl Renderer {
-    /// Blends meshes over a target in its drawing layout. A unit of their positions is `scale` pixels.
+    /// Blends 2D meshes over a target, which must be in its attachment layout. One unit of their positions is `scale`
+    /// pixels.
     pub fn draw_flat(
         &mut self,
         batch: &mut Batch,
@@ -56,7 +57,7 @@ impl Renderer {
         let clip_from_position = 2.0 * scale / size.as_vec2();
         let device = &batch.device.raw;
         let graphics = vk::PipelineBindPoint::GRAPHICS;
-        // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices are those of its own.
+        // SAFETY: the batch is inside a pass and holds the vertices, and each mesh's indices refer to its own vertices.
         batch.pass(&RenderPass::over(&[target], whole, Load::Keep), || unsafe {
             device.cmd_bind_pipeline(batch.command(), graphics, pipeline);
             device.cmd_set_cull_mode(batch.command(), vk::CullModeFlags::NONE);

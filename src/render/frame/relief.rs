@@ -1,4 +1,5 @@
-//! The pass that darkens a canvas's colour by the shape in its id image. relief.wgsl says how.
+//! The relief pass, which darkens a canvas's colour with edge lines, ambient occlusion and eye-dome lighting, all
+//! computed from the id image. relief.wgsl has the details.
 
 use ash::vk;
 use bytemuck::{Pod, Zeroable};
@@ -9,7 +10,7 @@ use crate::gpu::{Attachment, Batch, Binding, Bindings, Load, RenderPass, Usage};
 use crate::render::cache::pipelines::Finish;
 use crate::render::renderer::Renderer;
 
-/// What to bring out. Caps are always hatched and outlined.
+/// Which relief effects to draw. Section caps are always hatched and outlined.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Relief {
     pub lines: bool,
@@ -17,11 +18,11 @@ pub(crate) struct Relief {
     pub eye_dome: bool,
     /// Whether any line or point is drawn.
     pub has_wide: bool,
-    /// How many of the colour's pixels make one of the id image's, on each axis.
+    /// How many pixels of the colour image cover one pixel of the id image, on each axis.
     pub zoom: u32,
 }
 
-/// `Relief` in relief.wgsl.
+/// The uniforms of the relief pass. They match `Relief` in relief.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Settings {
@@ -34,7 +35,7 @@ struct Settings {
 }
 
 impl Renderer {
-    /// Both images are ready for sampling, before and after.
+    /// Draws the relief effects over the colour image. Both images must be ready for sampling, and are left so.
     pub(super) fn draw_relief(
         &mut self,
         batch: &mut Batch,
@@ -50,7 +51,7 @@ impl Renderer {
             lines: relief.lines.into(),
             eye_dome: relief.eye_dome.into(),
         }])?;
-        // The layout is the composite's, of whose three images only the second is read.
+        // This pass shares the composite's pipeline layout, which has three images. It reads only the second.
         let images = Bindings::new(&batch.device, &[(); 3].map(|()| Binding::Image(ids.view)))?;
         let finish = Finish::Relief {
             occlusion: relief.occlusion,
@@ -72,7 +73,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws one triangle over a target, by a pipeline of the composite's layout. The batch must keep the sets.
+    /// Draws one full-screen triangle, with a pipeline that has the composite's layout. The batch must keep the
+    /// descriptor sets alive.
     pub(crate) fn cover(
         &self,
         batch: &Batch,

@@ -14,10 +14,10 @@ use crate::render::target::Target;
 use crate::scene::World;
 
 const MAP_SIZE: u32 = 2048;
-/// Towards the sun when the sky is +Y: high, and off each axis, so that a box's faces differ in shade.
+/// The direction towards the sun when up is +Y. It is high and off every axis, so that a box's faces differ in shade.
 const TO_SUN: DVec3 = DVec3::new(-0.5, 0.78, 0.42);
 
-/// The light under a sky, without shadows.
+/// The lighting for a given up direction, without a shadow map.
 pub(super) fn daylight(up: DVec3) -> Light {
     let up = up.normalize_or(DVec3::Y);
     let sun = DQuat::from_rotation_arc(DVec3::Y, up) * TO_SUN.normalize();
@@ -30,7 +30,7 @@ pub(super) struct Shadows {
     map: Target,
 }
 
-/// What the map shows, and how shaders read it.
+/// The world revision and sun that the shadow map was drawn for, and the descriptor set that shaders read it with.
 struct Drawn {
     revision: u64,
     sun: DVec3,
@@ -44,7 +44,7 @@ struct Lookup {
 }
 
 impl Shadows {
-    /// The map for a world and a direction towards the sun, drawn now unless it is up to date.
+    /// Returns the shadow map for a world and a direction towards the sun. Draws it first if it is out of date.
     pub fn map(&mut self, renderer: &mut Renderer, batch: &mut Batch, world: &World, sun: DVec3) -> Result<ShadowMap> {
         let revision = world.revision();
         if let Some(drawn) = &self.drawn
@@ -106,9 +106,9 @@ impl Lookup {
     }
 }
 
-/// A parallel view from the sun that frames the unlocked items, or all if there is none.
+/// An orthographic view from the sun that frames the unlocked items, or all items if none is unlocked.
 fn sun_view(world: &World, sun: DVec3) -> Result<View> {
-    // A ground is usually locked, and far larger than what stands on it.
+    // Locked items are left out because a ground plane is usually locked, and far larger than what stands on it.
     let mut bounds = Bounds::EMPTY;
     for (id, item) in world.iter() {
         if !item.locked {

@@ -1,4 +1,4 @@
-//! From the culler's clusters to *pieces*: clusters in drawing order, each of which one draw call can draw.
+//! Turns the culler's clusters into *pieces*: clusters that are in drawing order, and that each fit one draw call.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -20,7 +20,7 @@ pub(crate) fn kind(cluster: &Cluster) -> Shader {
     }
 }
 
-/// Which shader draws an item from the device's copy.
+/// Which shader draws an item from its f32 copy on the device.
 pub(crate) fn stored_shader(item: &Item) -> Shader {
     match item.primitives.topology {
         Topology::Triangles(_) if has_attributes(&item.primitives.vertices) => Shader::Rich,
@@ -30,7 +30,8 @@ pub(crate) fn stored_shader(item: &Item) -> Shader {
     }
 }
 
-/// Sorts clusters into drawing order, joins neighbours, and splits them at chunks and at masked atoms.
+/// Sorts clusters into drawing order, merges adjacent ones, and splits them at chunk boundaries and around masked
+/// atoms.
 pub(crate) fn arrange<'a>(mut clusters: Vec<Cluster<'a>>, pass: &Pass) -> Vec<Cluster<'a>> {
     clusters.retain(|cluster| kind(cluster) != Shader::Plain || !is_wholly_cut_out(cluster.item));
     sort(&mut clusters, pass);
@@ -53,7 +54,8 @@ pub(crate) fn arrange<'a>(mut clusters: Vec<Cluster<'a>>, pass: &Pass) -> Vec<Cl
     pieces
 }
 
-/// Whether a mesh with positions alone is cut out. It has no UVs, so its alpha is the same all over it.
+/// Whether the alpha test discards all of a mesh that has only positions. Such a mesh has no UVs, so its alpha is the
+/// same everywhere.
 pub(crate) fn is_wholly_cut_out(item: &Item) -> bool {
     let material = &item.material;
     let texture_alpha = match &material.texture {
@@ -67,15 +69,15 @@ pub(crate) fn is_wholly_cut_out(item: &Item) -> bool {
 fn sort(clusters: &mut [Cluster], pass: &Pass) {
     clusters.sort_by_cached_key(|cluster| {
         let item = cluster.item;
-        // Clusters that bind the same things follow each other.
+        // Keep clusters with the same draw state together.
         let state = (
             kind(cluster),
             cluster.exact,
             Reverse(item.primitives.id),
             item.placement.mirrored,
         );
-        // At a tie in depth the first stays, and the ray cast takes the later node. So the picture mostly agrees with
-        // it.
+        // Draw later nodes first. At equal depths the GPU keeps the first surface drawn, and the ray cast takes the
+        // later node, so with this order the two mostly agree.
         let node = Reverse(item.node);
         (state, node, item.first_primitive, cluster.slots.start)
     });
@@ -86,7 +88,8 @@ fn sort(clusters: &mut [Cluster], pass: &Pass) {
     }
 }
 
-/// Adds some of a cluster's slots, to the last piece if they continue it within one chunk.
+/// Appends a range of a cluster's slots as a piece. Extends the last piece instead if the range continues it within one
+/// chunk.
 fn append<'a>(pieces: &mut Vec<Cluster<'a>>, cluster: &Cluster<'a>, slots: Range<u32>) {
     if let Some(last) = pieces.last_mut()
         && last.id == cluster.id

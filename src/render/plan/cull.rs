@@ -1,9 +1,11 @@
-//! Which primitives a region needs, found on the CPU.
+//! Culling on the CPU: finds the primitives that may cover a region of the image.
 //!
-//! The walk goes down the scene's hierarchy to the items, and down each item's own to *clusters*: ranges of primitives
-//! that are drawn together. A cell is dropped if its *footprint*, its box in pixels and view depth, misses the region.
+//! The traversal goes down the world's BVH to the items, and then down each item's BVH to *clusters*: ranges of
+//! primitives that are drawn together. A BVH node, or *cell*, is culled if its *footprint*, which is its bounding box
+//! in pixels and view depth, misses the region.
 //!
-//! It serves picks and light scenes. In a heavy one, it finds only what the device leaves to it.
+//! This culler serves picks and light scenes. In a frame of a heavy scene, it finds only what the GPU's culling leaves
+//! to the CPU.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
@@ -16,29 +18,31 @@ use super::wanted::Wanted;
 use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
 use crate::scene::{Item, ItemId, World};
 
-/// Margins for how much nearer than its box a cluster may be drawn: by the roundings in storing a depth, and by a
-/// sliver's plane equation, as a share of the box's depth. A pick's proof does not rest on them.
+/// Two margins for how much nearer than its bounding box a cluster may be drawn. `STORAGE_ROUNDINGS` counts the f32
+/// roundings in storing a depth. `OVERSHOOT` is the error of a sliver triangle's depth plane, as a fraction of the
+/// box's depth. A pick's proof does not depend on either.
 const STORAGE_ROUNDINGS: f64 = 16.0;
 const OVERSHOOT: f64 = 0.01;
-/// A cell of at most so many slots is not split to choose its path.
+/// A BVH cell with at most this many primitives is not split further to choose between the f32 and f64 paths. The first
+/// limit is for spheres, and the second for all other shapes.
 const SMALLEST_SPHERE_CELL: u64 = 4;
 const SMALLEST_CELL: u64 = 64;
-/// A region of at most this many pixels is a pick's, and is worth fitting with finer clusters than a frame.
+/// A region of at most this many pixels counts as a pick. It is worth culling to smaller clusters than a frame is.
 const PICK_PIXELS: usize = 16;
 const PICK_CLUSTER: u64 = 16;
 const FRAME_CLUSTER: u64 = 256;
 
-/// Slots of one item that are drawn together.
+/// A range of one item's primitives that are drawn together.
 #[derive(Debug, Clone)]
 pub(crate) struct Cluster<'a> {
     pub id: ItemId,
     pub item: &'a Item,
     pub slots: Range<u32>,
-    /// Whether it is prepared in f64 for this view, and not read from the device's copy.
+    /// Whether the cluster is prepared in f64 for this view, instead of being read from the device's f32 copy.
     pub(crate) exact: bool,
 }
 
-/// A cell of an item's hierarchy, with its box there.
+/// A cell of an item's BVH, with its bounding box in the item's local space.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CellOfItem {
     pub id: ItemId,
@@ -46,13 +50,14 @@ pub(crate) struct CellOfItem {
     pub bounds: Bounds,
 }
 
-/// Which of the clusters in a region a walk finds.
+/// Which of the clusters in a region the culler returns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
     All,
-    /// None twice, where the two paths meet. That suits blending, in which a crack shows less than an overlap.
+    /// Every cluster, but only once where the f32 and f64 paths overlap. This suits blending, where a crack is less
+    /// visible than drawing twice.
     EachOnce,
-    /// At least those that the device does not draw by itself.
+    /// The clusters that the GPU's culling leaves to the CPU, and possibly some more.
     Leftovers,
 }
 
@@ -63,25 +68,25 @@ struct Corners {
     high: DVec2,
 }
 
-/// An item that the walk has entered.
+/// An item whose BVH the traversal has entered.
 struct Placed<'a> {
     id: ItemId,
     item: &'a Item,
     view_from_local: DAffine3,
-    /// How far f32 may move one of its vertices.
+    /// How far f32 rounding may move one of the item's vertices, in world units.
     rounding: f64,
 }
 
-/// A cell that is yet to be visited. The nearest is the greatest, so that a heap gives it first.
+/// A BVH cell that is yet to be visited. Nearer cells compare as greater, so that a max-heap pops the nearest first.
 #[derive(Clone, Copy)]
 struct Pending {
-    /// The index of its item in `Culler::placed`, or `None` in the scene's own hierarchy.
+    /// The index of the cell's item in `Culler::placed`, or `None` for a cell of the world's BVH.
     placed: Option<u32>,
     cell: Cell,
     footprint: Footprint,
-    /// No fragment of it has a smaller view depth than this.
+    /// A lower bound on the view depth of every fragment that is drawn from this cell.
     nearest: f64,
-    /// `None` until this cell or one above it has chosen.
+    /// The path to the rasteriser. It is `None` until one has been chosen for this cell or an ancestor.
     path: Option<Path>,
 }
 
@@ -102,13 +107,13 @@ impl PartialEq for Pending {
 }
 impl Eq for Pending {}
 
-/// A walk down the hierarchies that can be stopped and taken up again.
+/// A traversal of the world's BVH and the items' BVHs, which can be paused and resumed.
 pub(crate) struct Culler<'a> {
     world: &'a World,
     view: &'a View,
     wanted: Wanted,
     region: Corners,
-    /// A cell of this many slots is not split to fit the region.
+    /// A cell with at most this many primitives is not split further to fit the region.
     finest: u64,
     scope: Scope,
     /// What line widths are multiplied by.
@@ -178,7 +183,8 @@ impl<'a> Culler<'a> {
         self
     }
 
-    /// A cell below `parent`, unless it lies outside the region.
+    /// Makes the pending entry for a child cell of `parent`. Returns `None` if the cell is outside the region, or is
+    /// left to the GPU's culling.
     fn child(&self, parent: &Pending, cell: Cell, bounds: &Bounds) -> Option<Pending> {
         let placed = parent.placed.map(|index| &self.placed[index as usize]);
         let view_from_local = placed.map_or(&self.view_from_world, |placed| &placed.view_from_local);
@@ -206,7 +212,7 @@ impl<'a> Culler<'a> {
         })
     }
 
-    /// Whether the device draws all that is in a cell by itself.
+    /// Whether the GPU's culling is sure to draw everything in a cell, so that the CPU can skip it.
     fn is_left_to_device(&self, placed: Option<&Placed>, cell: Cell, bounds: &Bounds, footprint: &Footprint) -> bool {
         let Some(Placed { item, rounding, .. }) = placed else {
             let rounding = path::most_rounding_within(self.view, bounds);
@@ -216,7 +222,7 @@ impl<'a> Culler<'a> {
             tested.high += half_width * self.zoom;
             return path::is_left_to_device(self.view, rounding, half_width, &tested);
         };
-        // The device decides for a whole cluster of its own, so a smaller cell says nothing.
+        // The GPU decides for each of its own clusters as a whole, so a test of a smaller cell proves nothing.
         let bvh = &item.primitives.bvh;
         let holds_whole_clusters = cell == bvh.root() || bvh.capacity(cell) >= path::LARGEST_DEVICE_CLUSTER;
         holds_whole_clusters && path::is_left_to_device(self.view, *rounding, item.half_width(), footprint)
@@ -226,7 +232,7 @@ impl<'a> Culler<'a> {
     #[inline]
     fn nearest_fragment(&self, footprint: &Footprint, rounding: f64) -> f64 {
         let view = self.view;
-        // Rounding moves a vertex, the depth buffer rounds again, and a sliver's plane equation may overshoot.
+        // Allow for three errors: f32 moves a vertex, the depth buffer rounds, and a sliver's depth may overshoot.
         let moved = rounding.min(PIXEL_BUDGET * view.pixel_size(footprint.near).abs());
         let offset = if view.perspective {
             0.0
@@ -238,14 +244,14 @@ impl<'a> Culler<'a> {
         footprint.near - moved - stored - overshoot
     }
 
-    /// The root of an item's own hierarchy, unless it lies outside the region.
+    /// Enters an item and returns the root cell of its BVH, or `None` if that is culled.
     fn enter(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Option<Pending> {
         let in_item = self.place(parent, id, item);
         let bvh = &item.primitives.bvh;
         self.child(&in_item, bvh.root(), &bvh.bounds())
     }
 
-    /// Notes an item, and gives what stands as the parent of its cells.
+    /// Adds an item to `placed`, and returns an entry to use as the parent of the item's cells.
     fn place(&mut self, parent: &Pending, id: ItemId, item: &'a Item) -> Pending {
         let in_item = Pending {
             placed: Some(self.placed.len() as u32),
@@ -340,7 +346,7 @@ impl<'a> Culler<'a> {
         }
     }
 
-    /// All the clusters that were not handed out before.
+    /// Finishes the traversal, and returns all the clusters that have not been returned yet.
     pub fn rest(&mut self) -> Vec<Cluster<'a>> {
         let mut clusters = Vec::new();
         let mut stack = std::mem::take(&mut self.waiting);
@@ -350,8 +356,9 @@ impl<'a> Culler<'a> {
         clusters
     }
 
-    /// Adds clusters, nearest first, until there are `count` or the next lies beyond a view depth. After the first, it
-    /// also stops before one that is not `ready`, which may yet turn out hidden. True if it added any.
+    /// Adds clusters, nearest first, until `clusters` has `count` of them or the next lies beyond view depth `depth`.
+    /// Once it has added one, it also stops before a cluster that is not `ready`, since that cluster may turn out to be
+    /// hidden and never need its upload. Returns whether it added any.
     pub fn nearest(
         &mut self,
         clusters: &mut Vec<Cluster<'a>>,

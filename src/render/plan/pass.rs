@@ -13,17 +13,18 @@ use crate::scene::World;
 /// A wireframe is drawn about this many pixels nearer, so that its own surface does not hide it.
 const WIREFRAME_LIFT: f64 = 2.0;
 
-/// The view that a scene is drawn with.
+/// The view that a scene is drawn with: `view`, with a depth range that is chosen for precision.
 ///
-/// An f32 is finest near 0, and either range is laid so that this spends the precision in proportion to the distance.
-/// A surface's depth is then resolved to about a ten-millionth of itself, however far away anything else is. In
-/// perspective the buffer holds 1/depth, so 0 is far. For parallel rays it holds depth itself, so 0 is near.
+/// An f32 is most precise near 0. The range is chosen so that the depth error grows in proportion to the distance. A
+/// surface's depth is then resolved to about a ten-millionth of itself, however far away anything else is. In
+/// perspective the buffer holds 1/depth, so 0 is far (reversed Z). In an orthographic view it holds the depth itself,
+/// so 0 is near.
 pub(crate) fn depth_view(world: &World, view: &View) -> View {
     if view.perspective {
         return view.with_depth(DepthRange::Reversed, view.near, view.far);
     }
     let everything = view.footprint(&view.view_from(&DAffine3::IDENTITY), &world.bvh().bounds());
-    // A near plane far behind the eye would take the fine end with it.
+    // Depth is most precise at the near plane, so don't let that plane lie needlessly far behind the eye.
     let near = view.near.max(2.0 * everything.near.min(-view.pixel_pitch));
     let length = (everything.far - near).max(near.abs()).max(view.pixel_pitch);
     let far = view.far.min(near + 2.0 * length);
@@ -40,12 +41,12 @@ pub(crate) struct Light {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ShadowMap {
     pub bindings: vk::DescriptorSet,
-    /// The sun's view, which it was drawn with.
+    /// The view from the sun that the shadow map was drawn with.
     pub view: View,
 }
 
 impl ShadowMap {
-    /// From a view's space to the map's texture coordinates and stored depth.
+    /// The transform from `view`'s view space to the shadow map's texture coordinates and stored depth.
     fn map_from_view(&self, view: &View) -> DMat4 {
         let sun = &self.view;
         let scale = sun.rect.size().as_dvec2().recip().extend(sun.depth_scale);
@@ -64,14 +65,14 @@ pub(crate) struct Pass<'a> {
     /// The colour attachments, then depth.
     pub targets: &'a [Attachment],
     pub area: PixelRect,
-    /// The pixel of the view that lands on the targets' first. A small region needs only small targets.
+    /// The pixel of the view that maps to pixel (0, 0) of the targets. So a small region needs only small targets.
     pub origin: UVec2,
-    /// How many of its pixels make one of the picture's, on each axis.
+    /// The supersampling factor: how many pixels of this pass cover one pixel of the picture, on each axis.
     pub zoom: u32,
     pub light: Light,
 }
 
-/// `Frame` in common.wgsl.
+/// The uniforms of a pass. They match `Frame` in common.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Frame {
@@ -103,7 +104,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// A walk for its view and area.
+    /// Makes a culler for this pass's view and area.
     pub fn culler(&self, world: &'a World, scope: Scope) -> Culler<'a> {
         Culler::new(world, self.view, self.area, scope, self.zoom)
     }
@@ -165,7 +166,7 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// A section plane's equation in view space. Past the last plane, it is one that keeps everything.
+    /// A section plane's equation in view space. For an index past the last plane, it is an equation that cuts nothing.
     fn section(&self, index: usize) -> Vec4 {
         let Some(plane) = self.sections.get(index) else {
             return Vec4::W;
@@ -176,7 +177,7 @@ impl<'a> Pass<'a> {
     }
 }
 
-/// A matrix as a shader lays out a `mat3x3f`.
+/// A matrix's columns, each padded to four floats, which is how a shader lays out a `mat3x3f`.
 fn padded_columns(matrix: DMat3) -> [Vec4; 3] {
     [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0))
 }

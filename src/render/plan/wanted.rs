@@ -10,12 +10,12 @@ pub(crate) enum Wanted {
     ShadowCasters,
     Glass,
     Meshes,
-    /// Those that were last [selected](crate::render::resident::Resident::select) on the device.
+    /// The items that were last marked as [selected](crate::render::resident::Resident::select) on the device.
     Selected,
 }
 
 impl Wanted {
-    /// Those that the device can cull for, beside the selection.
+    /// The variants that the GPU's culling supports, apart from `Selected`.
     pub const ON_DEVICE: [Self; 4] = [Self::All, Self::Pickable, Self::Solids, Self::ShadowCasters];
 
     #[inline]
@@ -30,7 +30,7 @@ impl Wanted {
         }
     }
 
-    /// Its bit in the flags of an object on the device.
+    /// This variant's bit in the flags of an `Object` in the GPU's tables.
     pub fn bit(self) -> u32 {
         1 << self as u32
     }

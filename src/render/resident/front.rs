@@ -1,4 +1,4 @@
-//! What the renderer keeps of a heavy scene, and the preparation of a pass over it.
+//! `Resident`, which holds the GPU's copy of a heavy scene and prepares each pass over it.
 
 use rustc_hash::FxHashSet;
 
@@ -18,12 +18,13 @@ use crate::render::plan::pass::Pass;
 use crate::render::plan::wanted::Wanted;
 use crate::scene::{Item, ItemId, World};
 
-/// Beside the tables, a shader's layout has a storage buffer with the frame, and the page.
+/// How many storage buffers the pipeline layout has: the tables, one in the frame's set, and the page of geometry.
 const STORAGE_BUFFERS: u32 = TABLE_BINDINGS as u32 + 2;
-/// raster.wgsl rounds to the nearest 256th of a pixel, so it errs no more than a device with so many bits may.
+/// The compute rasteriser is used only on devices with at most this many sub-pixel bits. raster.wgsl rounds to the
+/// nearest 1/256 pixel, so its error is at most 1/512 pixel, which is within what such a device is allowed.
 const RASTER_SUB_PIXEL_BITS: u32 = 9;
 
-/// One pass over the scene.
+/// The inputs of one pass over the scene.
 pub(in crate::render) struct Context<'a> {
     pub preparer: Preparer<'a>,
     pub world: &'a World,
@@ -36,13 +37,13 @@ pub(in crate::render) struct Context<'a> {
 pub(in crate::render) struct Resident {
     programs: Option<Programs>,
     tables: Option<Tables>,
-    /// These two are as large as the largest image so far.
+    /// The depth pyramid and the visibility buffer. Both are sized for the largest image so far.
     pyramid: Option<Buffer>,
     visibility: Option<Buffer>,
 }
 
 impl Resident {
-    /// Whether a device can cull by itself.
+    /// Whether a device has the features and limits that GPU culling needs.
     pub fn suits(device: &Device) -> bool {
         device.features.indirect_draws && device.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS
     }
@@ -54,7 +55,7 @@ impl Resident {
         self.visibility = None;
     }
 
-    /// Frees it once a batch has run.
+    /// Frees the scene's memory once `batch` has run.
     pub fn release_scene(&mut self, batch: &mut Batch) {
         if let Some(tables) = self.tables.take() {
             batch.keep(tables);
@@ -62,7 +63,7 @@ impl Resident {
         }
     }
 
-    /// Brings the tables in step with a world.
+    /// Updates the tables to match a world. Writes only the changed items if it can, and otherwise rebuilds the tables.
     pub fn follow(&mut self, world: &World, store: &mut Store, queue: &mut Queue, batch: &mut Batch) -> Result<()> {
         if let Some(tables) = &mut self.tables
             && let Some(changed) = tables.changes_to_follow(world)
@@ -74,7 +75,7 @@ impl Resident {
         Ok(())
     }
 
-    /// Marks the items that [`Wanted::Selected`] stands for, in the world that it last followed.
+    /// Marks the items that [`Wanted::Selected`] draws. `world` must be the one that was last passed to `follow`.
     pub fn select(&mut self, world: &World, ids: FxHashSet<ItemId>, batch: &mut Batch) -> Result<()> {
         let tables = self.tables.as_mut().expect("it has followed a world");
         let changed: Vec<_> = tables.selected.symmetric_difference(&ids).copied().collect();
@@ -82,7 +83,7 @@ impl Resident {
         tables.follow(world, &changed, batch)
     }
 
-    /// An item, if a pass wants it.
+    /// The item with this id, if a pass for `wanted` draws it.
     fn wanted_item<'a>(&self, world: &'a World, id: ItemId, wanted: Wanted) -> Option<&'a Item> {
         if wanted == Wanted::Selected && !self.tables.as_ref()?.selected.contains(&id) {
             return None;
@@ -90,19 +91,19 @@ impl Resident {
         world.get(id).filter(|item| wanted.accepts(item))
     }
 
-    /// The items that the device does not take at all.
+    /// The wanted items that the GPU's culling does not handle at all, so that the CPU must draw them.
     pub fn items_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (ItemId, &'a Item)> {
         let ids = self.tables.iter().flat_map(|tables| &tables.outline.items_left_out);
         ids.filter_map(move |&id| Some((id, self.wanted_item(world, id, wanted)?)))
     }
 
-    /// The clusters that it leaves out because an atom in them is masked.
+    /// The wanted clusters that the GPU's culling leaves to the CPU because they contain a masked atom.
     pub fn cells_left_out<'a>(&self, world: &'a World, wanted: Wanted) -> impl Iterator<Item = (&'a Item, CellOfItem)> {
         let cells = self.tables.iter().flat_map(|tables| &tables.outline.cells_left_out);
         cells.filter_map(move |&cell| Some((self.wanted_item(world, cell.id, wanted)?, cell)))
     }
 
-    /// Draws the world that it last [followed](Self::follow).
+    /// Culls and draws the world that was last passed to [`follow`](Self::follow).
     pub fn draw(&mut self, mut context: Context) -> Result<()> {
         let tables = self.tables.as_mut().expect("it has followed a world");
         let pass = context.preparer.pass;
@@ -136,7 +137,7 @@ impl Resident {
             step = step.with_compute_rasteriser(pass.view);
         }
 
-        // Without the rasteriser its binding is not read, but must still hold a buffer.
+        // Without the compute rasteriser, the visibility binding is not read, but it must still hold a buffer.
         let visibility = rasteriser
             .as_ref()
             .map_or(&tables.queued, |rasteriser| rasteriser.visibility);
@@ -180,7 +181,7 @@ fn can_rasterise(device: &Device, visibility_bytes: u64) -> bool {
         && visibility_bytes <= device.limits.max_storage_buffer_range.into()
 }
 
-/// What each draw call needs bound.
+/// The state to bind for each of the tables' draw calls.
 fn states(tables: &Tables, context: &mut Context) -> Result<Vec<State>> {
     let mut states = Vec::new();
     for call in &tables.outline.calls {
@@ -226,7 +227,7 @@ fn prepare_rasteriser<'a>(
     Ok(rasteriser)
 }
 
-/// `@group(2)` of the shaders, in the order of their bindings.
+/// Makes the descriptor set for `@group(2)` of the shaders. The buffers are listed in binding order.
 fn table_set(batch: &Batch, tables: &Tables, pyramid: &Buffer, visibility: &Buffer) -> Result<Bindings> {
     let buffers: [_; TABLE_BINDINGS] = [
         &tables.objects,

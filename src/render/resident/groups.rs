@@ -1,4 +1,5 @@
-//! Which items are drawn alike. An item that moves or changes colour stays in its group, so only its object is written.
+//! Sorts items into *groups* that share their geometry and draw state. An item that moves or changes colour stays in
+//! its group, so only its row of the object table is rewritten.
 
 use std::sync::Arc;
 
@@ -9,10 +10,10 @@ use crate::render::plan::arrange::stored_shader;
 use crate::render::plan::path::is_compact;
 use crate::scene::{Alpha, AtomMask, Item, ItemId, Texture, World, Wrap};
 
-/// So many objects, and so many instances, fit the 128 MiB that every device can bind.
+/// The most objects, and the most instances. Their tables then fit the 128 MiB that every device can bind.
 pub(super) const MAX_ROWS: usize = 1 << 20;
 
-/// The scales at which f32 holds a transform, and its product with a view, without overflow or underflow.
+/// The range of scales at which a transform, and its product with a view, fit f32 without overflow or underflow.
 const SCALES: std::ops::Range<f64> = 1e-18..1e18;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,13 +41,13 @@ pub(super) struct Look {
     pub kind: Shader,
     has_cutout: bool,
     double_sided: bool,
-    /// False if it is double-sided, since it then makes no difference.
+    /// Whether the item's transform mirrors it. Always false for a double-sided item, where winding does not matter.
     mirrored: bool,
     texture: Option<TextureKey>,
 }
 
 impl Look {
-    /// Whether a fragment needs nothing but its primitive and its object.
+    /// Whether a fragment can be shaded from its primitive and object alone, with no texture or alpha test.
     pub fn is_untextured(&self) -> bool {
         self.kind != Shader::Rich || (self.texture.is_none() && !self.has_cutout)
     }
@@ -57,7 +58,7 @@ pub(super) struct Key {
     pub look: Look,
     primitives: u64,
     mask_address: Option<usize>,
-    /// Whether the device can take such items.
+    /// Whether the GPU can cull the items with this key. If not, the CPU does.
     pub suits_device: bool,
 }
 
@@ -91,23 +92,23 @@ fn suits_device(world: &World, id: ItemId, item: &Item) -> bool {
 
 pub(super) struct Group {
     pub key: Key,
-    /// At least one.
+    /// The group's items. There is at least one.
     pub items: Vec<ItemId>,
-    /// It keeps the address in the key from being used again.
+    /// Keeps the mask alive, so that its address, which is part of the key, is not reused.
     _mask: Option<Arc<AtomMask>>,
 }
 
 impl Group {
-    /// One of its items, which stands for all in what they share.
+    /// The group's first item, for reading the properties that all its items share.
     pub fn item<'a>(&self, world: &'a World) -> &'a Item {
         world.get(self.items[0]).expect("the groups follow the world")
     }
 }
 
 pub(super) struct Groups {
-    /// Those with one look follow each other.
+    /// The groups, sorted so that those with the same `Look` are adjacent.
     pub all: Vec<Group>,
-    /// By item, its group's place in `all`.
+    /// For each item id, the index of that item's group in `all`.
     places: Vec<Option<u32>>,
 }
 
@@ -135,7 +136,7 @@ impl Groups {
         Self { all, places }
     }
 
-    /// The place of an item's group, if it has one.
+    /// The index of an item's group in `all`, if the item has a group.
     pub fn place_of(&self, id: ItemId) -> Option<usize> {
         let place = (*self.places.get(id.index())?)?;
         Some(place as usize)

@@ -1,6 +1,7 @@
-//! From groups to the device's clusters, instances and indirect commands.
+//! Builds the GPU's tables of clusters, instances and indirect commands from the groups.
 //!
-//! The commands are a draw for each cluster, then a dispatch for each queue, and then a rectangle for each source.
+//! The command table has one indirect draw for each cluster, then one indirect dispatch for each `Queue`, and then one
+//! rectangle for each `Source`.
 
 use std::ops::Range;
 
@@ -16,21 +17,22 @@ use crate::render::plan::cull::CellOfItem;
 use crate::render::plan::path::LARGEST_DEVICE_CLUSTER;
 use crate::scene::{Item, ItemId, Slot, Topology, World};
 
-/// How many slots a cluster has while the instances fit. Spheres are large in the image, and so are culled finely.
+/// How many primitives a cluster has, unless that would make more than `MAX_ROWS` instances. Spheres are large in the
+/// image, so they are culled in smaller clusters.
 const SPHERE_CLUSTER: u64 = 16;
 const CLUSTER: u64 = 256;
-/// Up to so many slots, a mesh that has several items is one cluster.
+/// A mesh that several items share is a single cluster if it has at most this many primitives.
 const SMALL_PART: u64 = 1024;
-/// Each level of a hierarchy has cells with so many times the slots.
+/// A BVH cell holds this many times as many primitives as a cell one level below it.
 const COARSER: u64 = 4;
-/// Every device takes so many draws in one call, and so many workgroups along an axis.
+/// Every device supports this many indirect draws in one call, and this many workgroups along one axis.
 const MAX_COUNT: u32 = 65_535;
 const ROW_BYTES: u32 = 16;
 
-/// Clusters that follow each other, and are drawn with the same state from one page.
+/// One multi-draw call: consecutive clusters that are drawn with the same state, from the same page of geometry.
 pub(super) struct DrawCall {
     look: Look,
-    /// An item with that look.
+    /// Any one item that has this `look`, to read the material from.
     pub item: ItemId,
     pub page: Span,
     pub commands: Range<u32>,
@@ -56,20 +58,20 @@ impl Fine {
     }
 }
 
-/// One page's primitives of one kind, which the compute rasteriser reads and one draw resolves.
+/// The primitives of one kind in one page of geometry. The compute rasteriser reads them, and one draw resolves them.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Source {
     pub page: Span,
     pub shape: Fine,
 }
 
-/// Instances of one source that one dispatch draws.
+/// A list of instances from one `Source`, which the compute rasteriser draws in one dispatch.
 pub(super) struct Queue {
     pub source: usize,
     capacity: u32,
 }
 
-/// What recording a pass needs to know of the tables.
+/// The CPU's summary of the tables, which it needs to record a pass.
 #[derive(Default)]
 pub(super) struct Outline {
     pub instance_count: u32,
@@ -77,7 +79,7 @@ pub(super) struct Outline {
     pub calls: Vec<DrawCall>,
     pub queues: Vec<Queue>,
     pub sources: Vec<Source>,
-    /// What the CPU draws in the device's place: whole items, and the clusters in which an atom is masked.
+    /// What the CPU must cull and draw instead of the GPU: whole items, and clusters that contain a masked atom.
     pub items_left_out: Vec<ItemId>,
     pub cells_left_out: Vec<CellOfItem>,
 }
@@ -101,7 +103,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// The store must hold all chunks of the groups that suit the device.
+    /// Lays out the tables. `store` must already hold every chunk of the groups that the GPU can cull.
     pub fn new(world: &World, groups: &Groups, store: &Store) -> Self {
         let coarseness = coarseness(world, groups);
         let mut layout = Self::default();
@@ -199,7 +201,7 @@ impl Layout {
         }
     }
 
-    /// A source's place in the list, to which it is added if it is new.
+    /// Returns a source's index in the list of sources, and adds the source if it is new.
     fn source(&mut self, source: Source) -> usize {
         let sources = &mut self.outline.sources;
         sources.iter().position(|&known| known == source).unwrap_or_else(|| {
@@ -208,7 +210,7 @@ impl Layout {
         })
     }
 
-    /// Takes a place in a queue of a source, and returns which queue that is.
+    /// Reserves room for one instance in one of a source's queues, and returns that queue's index.
     fn join_queue(&mut self, source: usize) -> u32 {
         let queues = &mut self.outline.queues;
         let with_room = queues
@@ -222,7 +224,8 @@ impl Layout {
         index as u32
     }
 
-    /// Adds the commands after the draws, and turns the indices of queues and sources into those of their commands.
+    /// Appends the dispatches and rectangles after the draws. Then replaces each queue index and source index with the
+    /// index of its command.
     fn add_compute_commands(&mut self) {
         let outline = &mut self.outline;
         outline.cluster_count = self.clusters.len() as u32;
@@ -248,7 +251,7 @@ impl Layout {
     }
 }
 
-/// By how much all clusters must grow for the instances to fit.
+/// The factor by which all clusters must grow for the instances to fit in `MAX_ROWS`.
 fn coarseness(world: &World, groups: &Groups) -> u64 {
     let total = |coarseness| -> usize {
         let count = |group| instance_count(world, group, cluster_size(world, group, coarseness));

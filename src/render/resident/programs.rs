@@ -12,16 +12,16 @@ use crate::gpu::{Device, Owned, PipelineSpec, compute_pipeline};
 use crate::render::cache::pipelines::Output;
 use crate::render::cache::shaders::{stages, word};
 
-/// The storage buffers of `@group(2)`.
+/// How many storage buffers `@group(2)` has.
 pub(super) const TABLE_BINDINGS: usize = 9;
-/// Those that see a [`Step`].
+/// The shader stages that can read the [`Step`] push constants.
 pub(super) const STEP_STAGES: Stages =
     Stages::from_raw(Stages::COMPUTE.as_raw() | Stages::VERTEX.as_raw() | Stages::FRAGMENT.as_raw());
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {
     Cull,
-    /// The pyramid's first level, from the depth attachment and perhaps the visibility buffer.
+    /// Builds the depth pyramid's first level from the depth attachment, and optionally also the visibility buffer.
     PyramidBase {
         reads_visibility: bool,
     },
@@ -65,10 +65,11 @@ impl Program {
 
 pub(super) struct Programs {
     device: Arc<Device>,
-    /// The frame, a page of geometry, the tables, and an image with a sampler: the depths or the shadow map.
+    /// The shared pipeline layout. Its four sets are the frame's uniforms, a page of geometry, the tables, and an image
+    /// with a sampler, which is the depth buffer or the shadow map.
     pub layout: Owned<vk::PipelineLayout>,
     _sets: [Owned<vk::DescriptorSetLayout>; 3],
-    /// The depths are read without one, but their set must have it.
+    /// The depth buffer is read without a sampler, but its descriptor set's layout requires one.
     pub unused_sampler: Owned<vk::Sampler>,
     pipelines: FxHashMap<Program, Owned<vk::Pipeline>>,
 }

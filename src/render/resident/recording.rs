@@ -1,4 +1,4 @@
-//! The commands of a pass over the tables. All that can fail is done before, so this only records.
+//! Records the commands of a GPU-culled pass. Everything that can fail is done beforehand, so nothing here can.
 
 use ash::vk::{self, PipelineBindPoint as BindPoint};
 use glam::UVec2;
@@ -14,12 +14,12 @@ use crate::render::draw::binder::{Binder, State};
 use crate::render::draw::draws::QUAD_INDICES;
 use crate::render::plan::pass::Pass;
 
-/// As in the shaders.
+/// These three constants must match cull.wgsl, pyramid.wgsl and tables.wgsl.
 const CULL_WORKGROUP: u32 = 64;
 const PYRAMID_WORKGROUP: u32 = 8;
 const PYRAMID_LEVELS: u32 = 3;
 
-/// How many cells each level of the pyramid has, for an image of some size.
+/// The width and height, in cells, of each level of the depth pyramid for an image of this size.
 pub(super) fn pyramid_levels(image: UVec2) -> impl Iterator<Item = UVec2> {
     (1..=PYRAMID_LEVELS).map(move |level| image.map(|side| side.div_ceil(4u32.pow(level))))
 }
@@ -31,19 +31,19 @@ pub(super) fn visibility_bytes(image: UVec2) -> u64 {
 /// The compute rasteriser's part of a pass.
 pub(super) struct Rasteriser<'a> {
     pub visibility: &'a Buffer,
-    /// For each source.
+    /// The raster pipeline and the resolve pipeline of each source, in the order of `Outline::sources`.
     pub rasters: Vec<vk::Pipeline>,
     pub resolves: Vec<vk::Pipeline>,
 }
 
-/// All that it names must outlive the batch.
+/// Everything that is needed to record one pass. Every Vulkan object that it refers to must outlive the batch.
 pub(super) struct Recording<'a> {
     pub batch: &'a Batch,
     pub pass: &'a Pass<'a>,
     pub tables: &'a Tables,
     pub step: Step,
     pub frame: Span,
-    /// The layout of the usual pipelines, and that of the ones here.
+    /// `scene_layout` is the layout of the ordinary draw pipelines, and `layout` is that of this module's pipelines.
     pub scene_layout: vk::PipelineLayout,
     pub layout: vk::PipelineLayout,
     pub table_set: vk::DescriptorSet,
@@ -51,13 +51,13 @@ pub(super) struct Recording<'a> {
     pub cull: vk::Pipeline,
     pub pyramid_base: vk::Pipeline,
     pub pyramid_above: vk::Pipeline,
-    /// For each draw call.
+    /// The state to bind for each draw call, in the order of `Outline::calls`.
     pub states: Vec<State>,
     pub rasteriser: Option<Rasteriser<'a>>,
 }
 
 impl Recording<'_> {
-    /// The targets are in their drawing layouts before and after.
+    /// Records all rounds of the pass. The targets must be in their attachment layouts, and are left in them.
     pub fn record(&self, rounds: &[Round], mut load: Load) {
         let batch = self.batch;
         if let Some(rasteriser) = &self.rasteriser {
@@ -91,14 +91,15 @@ impl Recording<'_> {
         }
     }
 
-    /// Empties the first so many commands.
+    /// Resets the first `count` commands to their blank state, with no instances.
     fn reset_commands(&self, count: u32) {
         let region = vk::BufferCopy::default().size(offset_of(count.max(1)));
         self.batch
             .copy(self.tables.blank_commands.raw(), self.tables.commands.raw(), &[region]);
     }
 
-    /// It also empties the commands for the next round, which saves a barrier. The rectangles grow through all.
+    /// Builds the depth pyramid. Also resets the draws and dispatches for the next round, which saves a barrier. The
+    /// sources' rectangles are not reset, because they accumulate over all rounds.
     fn build_pyramid(&self, step: Step) {
         let batch = self.batch;
         let depth = &self.pass.targets[self.pass.targets.len() - 1..];
@@ -137,7 +138,8 @@ impl Recording<'_> {
             }
             step.command = outline.queue_command(index);
             self.push(step);
-            // SAFETY: see the type's contract. A queue has no more instances than a dispatch may have workgroups.
+            // SAFETY: a `Recording`'s objects outlive the batch. A queue has no more instances than a dispatch may have
+            // workgroups.
             unsafe {
                 device.cmd_dispatch_indirect(
                     self.batch.command(),
@@ -160,7 +162,7 @@ impl Recording<'_> {
             let buffer = self.tables.commands.raw();
             let offset = offset_of(call.commands.start);
             let count = call.commands.len() as u32;
-            // SAFETY: the batch is inside a pass. Each draw's ranges fit its page, and its instances its records.
+            // SAFETY: the batch is inside a pass. Each draw's ranges fit its page, and its instances fit its records.
             unsafe { device.cmd_draw_indexed_indirect(self.batch.command(), buffer, offset, count, Command::BYTES) };
         }
     }
@@ -187,7 +189,7 @@ impl Recording<'_> {
 
     fn dispatch(&self, step: Step, workgroups: UVec2) {
         self.push(step);
-        // SAFETY: see the type's contract. Each shader checks that its invocation has something to do.
+        // SAFETY: a `Recording`'s objects outlive the batch. Each shader checks that its invocation is in range.
         unsafe {
             self.batch
                 .device
@@ -198,7 +200,7 @@ impl Recording<'_> {
 
     fn push(&self, step: Step) {
         let device = &self.batch.device.raw;
-        // SAFETY: the layout has room for a step.
+        // SAFETY: the layout's push constant range has room for a `Step`.
         unsafe {
             device.cmd_push_constants(
                 self.batch.command(),
@@ -211,7 +213,7 @@ impl Recording<'_> {
     }
 
     fn bind_pipeline(&self, point: BindPoint, pipeline: vk::Pipeline) {
-        // SAFETY: see the type's contract.
+        // SAFETY: a `Recording`'s objects outlive the batch.
         unsafe {
             self.batch
                 .device
@@ -229,13 +231,13 @@ impl Recording<'_> {
         };
         let offsets = [self.frame.offset as u32, 0];
         let device = &self.batch.device.raw;
-        // SAFETY: see the type's contract.
+        // SAFETY: a `Recording`'s objects outlive the batch.
         unsafe { device.cmd_bind_descriptor_sets(self.batch.command(), point, self.layout, 0, sets, &offsets) };
     }
 
     fn bind_page(&self, point: BindPoint, page: Span) {
         let device = &self.batch.device.raw;
-        // SAFETY: see the type's contract.
+        // SAFETY: a `Recording`'s objects outlive the batch.
         unsafe {
             device.cmd_bind_descriptor_sets(
                 self.batch.command(),
@@ -249,7 +251,7 @@ impl Recording<'_> {
     }
 }
 
-/// Where a command lies in its buffer.
+/// The byte offset of a command in the buffer of commands.
 fn offset_of(command: u32) -> u64 {
     u64::from(command) * u64::from(Command::BYTES)
 }

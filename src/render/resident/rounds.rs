@@ -1,4 +1,5 @@
-//! The rounds of a pass. Each draws what it expects to be visible, which then hides what the next would draw.
+//! The rounds of occlusion culling in one pass. Each round draws the instances that it expects to be visible, and their
+//! depths then cull the instances of the next round.
 //!
 //! A wrong guess costs time and nothing else, since the last round draws all that is left and not hidden.
 
@@ -8,31 +9,33 @@ use crate::geometry::View;
 use crate::render::plan::wanted::Wanted;
 use crate::scene::World;
 
-/// How many rounds go from near to far.
+/// How many rounds a pass has when it draws from near to far.
 const DEPTH_ROUNDS: u32 = 6;
-/// In perspective their depths grow geometrically, so the first must not start nearer than this share of the far end.
+/// In perspective, the rounds' depth limits grow geometrically. So the series starts no nearer than this fraction of
+/// the far depth.
 const NEAREST_SHARE: f64 = 1e-3;
-/// Two views are similar if the cosine between their directions is above this, which is about 25°,
+/// Two views are similar only if the cosine between their directions is above this, which is an angle of about 25°.
 const SIMILAR_COSINE: f64 = 0.9;
-/// and their eyes are within this share of the scene's size and distance.
+/// Two views are similar only if their eyes are closer together than this fraction of the scene's diagonal plus its
+/// distance from the eye.
 const SIMILAR_SHIFT: f64 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Round {
-    /// What was visible in the last pass.
+    /// Draws the instances that were visible in the previous pass.
     Predicted,
-    /// What begins before a view depth, and is not hidden.
+    /// Draws the unoccluded instances whose bounding box begins before this view depth.
     Until(f64),
-    /// All that is not hidden.
+    /// Draws all remaining instances that are not occluded.
     Rest,
 }
 
-/// Who looks. Each has its own record of what was visible.
+/// The point of view of a pass. Each has its own history of which instances were visible.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Viewer {
     Camera,
     Sun,
-    /// The camera, when it sees only the selection.
+    /// The camera, in the pass that draws only the selection for its outline.
     Outline,
 }
 
@@ -45,7 +48,7 @@ impl Viewer {
         }
     }
 
-    /// Its bit in an instance's state.
+    /// The bit of an instance's state that says whether this viewer saw the instance in its previous pass.
     pub fn bit(self) -> u32 {
         2 << self as u32
     }
@@ -58,7 +61,7 @@ pub(super) struct History {
 }
 
 impl History {
-    /// The rounds for a pass, which becomes the last one.
+    /// Chooses the rounds for a pass, and remembers `view` for this viewer's next pass.
     pub fn rounds(&mut self, world: &World, view: &View, viewer: Viewer) -> Vec<Round> {
         let last = self.views[viewer as usize].replace(*view);
         if last.is_some_and(|last| is_similar(world, &last, view)) {
@@ -79,7 +82,7 @@ fn is_similar(world: &World, one: &View, other: &View) -> bool {
     forward(one).dot(forward(other)) > SIMILAR_COSINE && one.eye.distance(other.eye) < SIMILAR_SHIFT * scale
 }
 
-/// Where a round ends. The rounds divide the scene's depth.
+/// The view depth at which a near-to-far round ends. The rounds divide up the scene's range of depths.
 fn depth_at(world: &World, view: &View, round: u32) -> f64 {
     let whole = view.footprint(&view.view_from(&DAffine3::IDENTITY), &world.bvh().bounds());
     let near = whole.near.max(view.near);

@@ -1,4 +1,4 @@
-//! The rows of the device's tables. tables.wgsl declares the same.
+//! The row types of the GPU's tables. They must match the structs in tables.wgsl.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec3, Vec3};
@@ -9,12 +9,12 @@ use crate::render::plan::arrange::{is_wholly_cut_out, stored_shader};
 use crate::render::plan::wanted::Wanted;
 use crate::scene::{Item, ItemId};
 
-/// An object's flags, above the bits of [`Wanted`].
+/// Bits of an object's flags. The lower bits are those of [`Wanted`].
 const DOUBLE_SIDED: u32 = 1 << 8;
 const MIRRORED: u32 = 1 << 9;
 const WIDE: u32 = 1 << 10;
 
-/// A position as the sum of two f32, which holds 48 of its bits.
+/// A position as the sum of two f32 vectors, which together keep 48 bits of precision.
 pub(super) struct Split {
     pub high: Vec3,
     pub low: Vec3,
@@ -30,33 +30,34 @@ impl Split {
     }
 }
 
-/// An item, apart from any view.
+/// One item's row in the object table. Nothing in it depends on the view.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Object {
-    /// With the other two axes, from stored positions to offsets in the world.
+    /// The three axes are the columns of the matrix that takes a stored position to a world-space offset from the
+    /// item's origin.
     x_axis: Vec3,
     extent: f32,
     y_axis: Vec3,
-    /// No side of its triangles is longer than this in the world.
+    /// An upper bound on the length of the item's triangle edges, in world units.
     longest_side: f32,
     z_axis: Vec3,
     /// [`shape_parameter`] without zoom.
     parameter: f32,
     origin_high: Vec3,
-    /// The texel's first word.
+    /// The item's id, which becomes the id texel's first word.
     id: u32,
     origin_low: Vec3,
-    /// The texel's last word.
+    /// The result of `tag`, which becomes the id texel's last word.
     tag: u32,
-    /// Its stored positions lie within this of zero.
+    /// The half size of a box around zero that contains all of the item's stored positions.
     half_size: Vec3,
     flags: u32,
     color: [f32; 4],
 }
 
 impl Object {
-    /// `longest_side` is in the item's own space.
+    /// Makes an item's row. `longest_side` is its longest triangle edge, in the item's local space.
     pub fn new(id: ItemId, item: &Item, longest_side: f32) -> Self {
         let matrix = item.placement.world_from_local.matrix3;
         let origin = Split::of(item.origin);
@@ -86,7 +87,8 @@ impl Object {
     }
 }
 
-/// At least the factor by which a matrix lengthens any vector, by Gershgorin's circles. Without shear it is exact.
+/// An upper bound on the factor by which a matrix lengthens any vector, from Gershgorin's circle theorem. The bound is
+/// exact if the matrix has no shear.
 fn greatest_stretch(matrix: DMat3) -> f64 {
     let products = (matrix.transpose() * matrix).abs();
     (products * DVec3::ONE).max_element().sqrt()
@@ -114,22 +116,25 @@ fn flags(item: &Item) -> u32 {
     flags
 }
 
-/// Primitives of a group that are culled together. Its indirect draw has the same index among the commands.
+/// A range of a group's primitives that are culled together. A cluster and its indirect draw have the same index in
+/// their tables.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Cluster {
-    /// With `half_size`, its box in stored positions.
+    /// `center` and `half_size` are the cluster's bounding box, in the space of the stored positions.
     pub center: Vec3,
     pub first_slot: u32,
     pub half_size: Vec3,
     pub count: u32,
-    /// In its page, in rows of 16 bytes: where its chunk's vertices begin, or its first point.
+    /// Where the vertices of the cluster's chunk begin, or for other shapes the cluster's first primitive. It counts
+    /// 16-byte rows from the start of the page.
     pub first_row: u32,
-    /// In its page, in 16-bit words.
+    /// Where the cluster's indices begin, in 16-bit words from the start of the page.
     pub first_index: u32,
     /// How many rows a vertex or a point has.
     pub rows_each: u32,
-    /// The row with its source's rectangle, if the compute rasteriser may draw it.
+    /// The index of the command that holds the rectangle of the cluster's source. It is `NONE` if the compute
+    /// rasteriser can't draw the cluster.
     pub source: u32,
 }
 
@@ -139,14 +144,14 @@ pub(super) struct Cluster {
 pub(super) struct Instance {
     pub object: u32,
     pub cluster: u32,
-    /// The dispatch that it joins if the compute rasteriser draws it, or [`NONE`].
+    /// The index of the dispatch command that the instance joins if the compute rasteriser draws it, or [`NONE`].
     pub queue: u32,
 }
 
-/// In place of a command's index.
+/// A command index that means "no command".
 pub(super) const NONE: u32 = u32::MAX;
 
-/// An indirect draw or dispatch, before culling has counted its instances in the second word.
+/// An indirect draw or dispatch. Its second word is the instance count, which starts at 0 and which culling fills in.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Command([u32; 5]);
@@ -159,12 +164,13 @@ impl Command {
         Self([indices, 0, first_index, base_vertex, first_record])
     }
 
-    /// A `VkDispatchIndirectCommand` with a workgroup for each instance, and where the list of those begins.
+    /// A `VkDispatchIndirectCommand` with one workgroup for each instance. The last word is where the list of those
+    /// instances begins in the `queued` buffer.
     pub fn dispatch(first_queued: u32) -> Self {
         Self([1, 0, 1, 0, first_queued])
     }
 
-    /// No command, but room for the rectangle that a source's resolve must cover.
+    /// A row that is not a command. Culling stores in it the rectangle that a source's resolve must cover.
     pub fn empty_rectangle() -> Self {
         Self::zeroed()
     }

@@ -10,7 +10,7 @@ use crate::render::plan::pass::Pass;
 use crate::render::plan::path::DEVICE_BUDGET;
 use crate::render::plan::wanted::Wanted;
 
-/// The compute rasteriser takes triangles and points up to so many pixels across. That also bounds its loops.
+/// The compute rasteriser draws only triangles and points up to this many pixels across. That also bounds its loops.
 const MAX_FINE_PIXELS: f64 = 16.0;
 
 const FIRST_ROUND: u32 = 1;
@@ -18,33 +18,34 @@ const LAST_ROUND: u32 = 2;
 const PREDICTS: u32 = 4;
 const MIRRORED_VIEW: u32 = 8;
 
-/// `Step` in tables.wgsl.
+/// The push constants for one dispatch or draw. They match `Step` in tables.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Step {
     eye_high: Vec3,
-    /// Always 0, which the shader's compiler can't know.
+    /// Always 0. The shader compiler can't know that, so `offset_of` in tables.wgsl uses it to keep sums in order.
     zero: u32,
     eye_low: Vec3,
-    /// The bit that an object's flags must have.
+    /// The `Wanted` bit that an object's flags must have for it to be drawn.
     wanted: u32,
     /// The two terms of [`View::own_rounding`].
     rounding_share: f32,
     eye_rounding: f32,
-    /// How many pixels that may come to.
+    /// The largest rounding error, in pixels, at which the GPU still draws a cluster.
     budget: f32,
     pixel_pitch: f32,
     near: f32,
     far: f32,
     zoom: f32,
-    /// The longest side that the compute rasteriser takes, in the world where `w` is 1.
+    /// The longest triangle edge that the compute rasteriser draws, in world units where the perspective divisor `w` is
+    /// 1.
     fine_side: f32,
-    /// The greatest width of a point that it takes, in pixels.
+    /// The greatest width of a point that the compute rasteriser draws, in pixels.
     fine_width: f32,
-    /// The round draws only what begins before this view depth.
+    /// The round draws only instances whose bounding box begins before this view depth.
     until: f32,
     flags: u32,
-    /// The viewer's bit in an instance's state.
+    /// The bit of an instance's state that says whether it was visible in this viewer's previous pass.
     history: u32,
     instance_count: u32,
     /// The command of the queue that is rasterised, or of the source that is resolved.
@@ -77,7 +78,7 @@ impl Step {
         }
     }
 
-    /// The same, with the compute rasteriser taking what is fine enough.
+    /// Returns this step with the compute rasteriser turned on for small enough triangles and points.
     pub fn with_compute_rasteriser(self, view: &View) -> Self {
         Self {
             fine_side: (MAX_FINE_PIXELS / greatest_magnification(view)) as f32,
@@ -100,13 +101,13 @@ impl Step {
     }
 }
 
-/// A shader need not know infinity.
+/// Converts to f32 and clamps to the finite range, since a shader is not required to support infinity.
 fn finite(value: f64) -> f32 {
     (value as f32).clamp(f32::MIN, f32::MAX)
 }
 
-/// The most pixels along an axis of the image that a unit of length spans where `w` is 1. In perspective that is at the
-/// image's border, where a step in depth moves a point too.
+/// The most pixels that one world unit can span along an axis of the image, where the perspective divisor `w` is 1. In
+/// perspective the maximum is at the image's border, where a change in depth also moves a point across the image.
 fn greatest_magnification(view: &View) -> f64 {
     let rows = view.view_from_offset.transpose();
     let mut greatest = 0f64;

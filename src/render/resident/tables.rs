@@ -1,4 +1,5 @@
-//! A world's tables in device memory. A change that keeps every item in its group writes only those items' objects.
+//! A world's tables in device memory. If a change leaves every item in its group, only the changed items' objects are
+//! rewritten.
 
 use std::sync::Arc;
 
@@ -17,13 +18,13 @@ use crate::render::cache::store::{ENCODED_AT_ONCE, Quads, Store};
 use crate::render::draw::record::Record;
 use crate::scene::{ItemId, Primitives, World};
 
-/// Vulkan has no empty buffer, and a shader's array needs room for one element.
+/// The minimum size of a table. Vulkan allows no empty buffer, and a shader's array needs room for one element.
 const MIN_BYTES: usize = size_of::<Record>();
 
 pub(super) struct Tables {
     revision: u64,
     groups: Groups,
-    /// For each group, the longest side of its triangles in their own space.
+    /// For each group, the length of its longest triangle edge, in local space.
     longest_sides: Vec<f32>,
     pub selected: FxHashSet<ItemId>,
     pub outline: Outline,
@@ -31,9 +32,9 @@ pub(super) struct Tables {
     pub objects: Buffer,
     pub clusters: Buffer,
     pub instances: Buffer,
-    /// The commands as each round begins with them.
+    /// The commands with no instances. They are copied over `commands` at the start of each round.
     pub blank_commands: Buffer,
-    /// The last four are written by the shaders alone.
+    /// This buffer and the next three are filled by the shaders. The CPU only records commands that reset them.
     pub commands: Buffer,
     pub records: Buffer,
     pub queued: Buffer,
@@ -41,7 +42,7 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    /// It waits for the GPU if there is much geometry to upload.
+    /// Builds the tables for a world, and uploads its geometry. Waits for the GPU if there is a lot to upload.
     pub fn new(world: &World, store: &mut Store, queue: &mut Queue, batch: &mut Batch) -> Result<Self> {
         let groups = Groups::of(world);
         upload_geometry(world, &groups, store, queue, batch)?;
@@ -79,7 +80,7 @@ impl Tables {
         Ok(tables)
     }
 
-    /// The items that changed since it was last in step with the world, unless it must be made anew.
+    /// The items that changed since the tables were last updated. Returns `None` if the tables must be rebuilt instead.
     pub fn changes_to_follow(&self, world: &World) -> Option<Vec<ItemId>> {
         let changed = world.changed_since(self.revision)?;
         changed
@@ -88,7 +89,7 @@ impl Tables {
             .then_some(changed)
     }
 
-    /// Writes those items' objects.
+    /// Rewrites the objects of the `changed` items.
     pub fn follow(&mut self, world: &World, changed: &[ItemId], batch: &mut Batch) -> Result<()> {
         const BYTES: u64 = size_of::<Object>() as u64;
         self.revision = world.revision();
@@ -117,7 +118,7 @@ impl Tables {
         for region in &mut regions {
             region.src_offset += written.offset;
         }
-        // An earlier pass may still be reading them.
+        // An earlier pass may still be reading the objects.
         batch.barrier();
         batch.copy(written.buffer, self.objects.raw(), &regions);
         Ok(())
@@ -138,7 +139,8 @@ fn longest_side(primitives: &Primitives, store: &Store) -> f32 {
     sides.fold(0.0, f32::max)
 }
 
-/// Uploads all chunks of the groups that suit the device. A batch holds a copy of what it uploads, so much takes several.
+/// Uploads all chunks of the groups that the GPU can cull. A batch holds a staging copy of everything that it uploads,
+/// so a large upload is split into several batches.
 fn upload_geometry(
     world: &World,
     groups: &Groups,
