@@ -83,12 +83,14 @@ impl Grip {
     /// # Errors
     /// As [`translate`](Self::translate), or if the result is not finite.
     pub fn transform(&self, scene: &mut Scene, new_from_old: DAffine3) -> Result<()> {
-        for start in &self.starts {
-            let world_from_parent = scene.world_from_parent(start.object);
-            let in_parent = scene.parent_from_world(start.object)? * new_from_old * world_from_parent;
-            start.change(scene, TransformOverride::whole(in_parent * start.parent_from_local))?;
-        }
-        Ok(())
+        scene.in_batch(|scene| {
+            for start in &self.starts {
+                let world_from_parent = scene.world_from_parent(start.object);
+                let in_parent = scene.parent_from_world(start.object)? * new_from_old * world_from_parent;
+                start.change(scene, TransformOverride::whole(in_parent * start.parent_from_local))?;
+            }
+            Ok(())
+        })
     }
 
     /// Updates a drag with the cursor's position, moves the objects by the drag's offset, and returns that offset. In

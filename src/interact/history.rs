@@ -191,10 +191,14 @@ impl History {
     /// As [`Scene::try_merge`].
     pub fn try_merge(&mut self, scene: &mut Scene, other: Scene) -> Result<Vec<ObjectId>> {
         let space = scene.space;
+        let notes = scene.notes.clone();
         let roots = scene.try_merge(other)?;
         let mut undo: Vec<Change> = roots.iter().rev().copied().map(Change::Remove).collect();
         if scene.space != space {
             undo.push(Change::Space(space));
+        }
+        if scene.notes != notes {
+            undo.push(Change::Notes(notes));
         }
         self.record(scene, undo);
         Ok(roots)

@@ -152,6 +152,13 @@ impl<'a> Layout<'a> {
             value.name.into()
         };
         name.truncate(name.floor_char_boundary(DESCRIPTOR_NAME.len()));
+        let is_taken = |descriptor: &[u8]| {
+            let mut taken = descriptor[DESCRIPTOR_NAME].split(|&byte| byte == 0);
+            taken.next() == Some(name.as_bytes())
+        };
+        if self.descriptors.chunks_exact(DESCRIPTOR_SIZE).any(is_taken) {
+            fail!("LAS keeps only the start of a value's name, and two of the values begin with {name:?}");
+        }
         if name != value.name {
             clouds.lost.insert(format!(
                 "the value {:?} does not fit LAS under its name, and is called {name:?}",

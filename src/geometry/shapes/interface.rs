@@ -64,12 +64,16 @@ pub(crate) trait Geometry {
     /// For a pixel that the shape covers, the distance from the pixel's centre to the shape's outline, in pixels.
     fn clearance(&self, sample: &Sample, drawn_as: &DrawnAs) -> f64;
 
-    /// The points that can be snapped to, three at most. A single vertex is the shape's centre, and may lie under the
-    /// surface.
+    /// The points that can be snapped to, three at most. A sphere has none.
     fn vertices(&self) -> &[DVec3];
 
-    /// How far the surface lies from the point, segment or triangle that the vertices span. Only a curved shape has a
-    /// radius above 0.
+    /// The corners of the point, segment or triangle that the shape is built around, such as a sphere's centre. The
+    /// shape is everything within `radius` of that core.
+    fn core(&self) -> &[DVec3] {
+        self.vertices()
+    }
+
+    /// How far the surface lies from the `core`. Only a curved shape has a radius above 0.
     fn radius(&self) -> f64 {
         0.0
     }

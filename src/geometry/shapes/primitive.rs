@@ -119,6 +119,11 @@ impl Geometry for Primitive {
         with_shape!(self, shape => shape.vertices())
     }
 
+    #[inline]
+    fn core(&self) -> &[DVec3] {
+        with_shape!(self, shape => shape.core())
+    }
+
     fn radius(&self) -> f64 {
         with_shape!(self, shape => shape.radius())
     }

@@ -197,6 +197,10 @@ impl Geometry for Sphere {
         (self.radius - passage.offset.length()) / per_pixel
     }
 
+    fn core(&self) -> &[DVec3] {
+        std::slice::from_ref(&self.center)
+    }
+
     fn radius(&self) -> f64 {
         self.radius
     }

@@ -231,7 +231,7 @@ impl Renderer {
         let counts = world.counts();
         // Skip the pass if an opaque item is missing from the id image: the relief of what is behind that item would
         // show through it.
-        let ids_show_all = counts.unpickable_items <= counts.glass_items;
+        let ids_show_all = counts.unpickable_opaque_items == 0;
         let relief = Relief {
             lines: style.edges,
             occlusion: style.occlusion,

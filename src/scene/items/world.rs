@@ -32,6 +32,8 @@ pub(crate) struct Counts {
     pub primitives: u64,
     pub glass_items: u64,
     pub unpickable_items: u64,
+    /// Items that are drawn opaque, and yet are missing from the id image.
+    pub unpickable_opaque_items: u64,
     pub caps: u64,
 }
 
@@ -41,6 +43,7 @@ impl Counts {
         self.glass_items += u64::from(item.is_glass());
         self.caps += u64::from(item.is_cap());
         self.unpickable_items += u64::from(!item.pickable);
+        self.unpickable_opaque_items += u64::from(!item.pickable && !item.is_glass());
     }
 
     fn remove(&mut self, item: &Item) {
@@ -48,6 +51,7 @@ impl Counts {
         self.glass_items -= u64::from(item.is_glass());
         self.caps -= u64::from(item.is_cap());
         self.unpickable_items -= u64::from(!item.pickable);
+        self.unpickable_opaque_items -= u64::from(!item.pickable && !item.is_glass());
     }
 }
 

@@ -74,14 +74,11 @@ impl Bending {
             uvs: rest.uvs.clone(),
             colors: rest.colors.clone(),
         };
-        match Primitives::new(vertices, part.primitives.source_topology()) {
-            Ok(primitives) => Part {
-                primitives: Arc::new(primitives),
-                material: part.material.clone(),
-            },
-            // The counts and indices are those of the rest pose, which passed the checks, so only a lack of memory gets
-            // here.
-            Err(_) => part.clone(),
+        // The counts and indices are those of the rest pose, which passed the checks.
+        let primitives = Primitives::unchecked(vertices, part.primitives.source_topology());
+        Part {
+            primitives: Arc::new(primitives),
+            material: part.material.clone(),
         }
     }
 

@@ -195,14 +195,22 @@ pub(crate) struct Primitives {
 }
 
 impl Primitives {
-    pub fn new(vertices: Vertices, mut topology: Topology) -> Result<Self> {
+    pub fn new(vertices: Vertices, topology: Topology) -> Result<Self> {
         let source = Source {
             vertices: &vertices,
             topology: &topology,
         };
         source.check()?;
         require_memory(source.count(), BYTES_TO_BUILD)?;
+        Ok(Self::unchecked(vertices, topology))
+    }
 
+    /// Builds a set from input whose counts and indices are known to be valid.
+    pub fn unchecked(vertices: Vertices, mut topology: Topology) -> Self {
+        let source = Source {
+            vertices: &vertices,
+            topology: &topology,
+        };
         let unsound = source.unsound_indices();
         let exceeds_limit = unsound.iter().any(|&index| source.exceeds_limit(index));
 
@@ -223,7 +231,7 @@ impl Primitives {
                 copies = copy_triangles(positions, triangles, &index_of_slot);
             }
         }
-        Ok(Self {
+        Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             vertices,
             topology,
@@ -233,7 +241,7 @@ impl Primitives {
             exceeds_limit,
             bvh,
             copies,
-        })
+        }
     }
 
     /// Copies the set under a new id, so that the copy's vertex attributes, such as colours, may be changed.

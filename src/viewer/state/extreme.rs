@@ -51,6 +51,20 @@ fn search(item: &Item, cell: Cell, direction: DVec3, greatest: &mut f64) {
 }
 
 fn reach(primitive: &Primitive, direction: DVec3) -> f64 {
-    let reaches = primitive.vertices().iter().map(|vertex| vertex.dot(direction));
+    let reaches = primitive.core().iter().map(|vertex| vertex.dot(direction));
     reaches.fold(f64::NEG_INFINITY, f64::max) + primitive.radius() * direction.length()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Node, Shape};
+
+    #[test]
+    fn a_sphere_extends_to_its_surface() {
+        let mut scene = Scene::new();
+        let node = Node::new("ball").shape(Shape::sphere(2.0).unwrap()).at([0.0, 5.0, 0.0]);
+        let ball = scene.add(None, node).unwrap();
+        assert_eq!(scene.extent_along([ball], DVec3::NEG_Y), -3.0);
+    }
 }

@@ -5,15 +5,13 @@
 use egui::{Button, RichText, Slider, SliderClamping, Ui};
 use glam::DVec3;
 
-use crate::geometry::{Bounds, Plane};
+use crate::geometry::{Bounds, MAX_SECTIONS, Plane};
 use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::ui::text::number;
 use crate::viewer::ui::theme::{AXES, FAINT};
 use crate::viewer::ui::widgets::{heading, row};
 
-/// The most section planes that a scene accepts.
-const MAX_PLANES: usize = 6;
 /// How far behind the picked face the "At the face" button puts its plane, as a fraction of the scene's diagonal. This
 /// makes sure that the face is cut away.
 const BEHIND_FACE: f64 = 1e-3;
@@ -27,7 +25,7 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
             planes.push(edited);
         }
     }
-    ui.add_enabled_ui(planes.len() < MAX_PLANES, |ui| {
+    ui.add_enabled_ui(planes.len() < MAX_SECTIONS, |ui| {
         row(ui, "Add", |ui| show_add_buttons(ui, editor, &bounds, &mut planes));
     });
     if planes != editor.scene.sections() {
