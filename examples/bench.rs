@@ -43,6 +43,10 @@ fn main() -> Result<()> {
     bench.pick(&view, first_pixel)?;
     let first_pick_ms = milliseconds_since(start);
 
+    let start = Instant::now();
+    bench.scene.prepare_rays();
+    let prepare_ms = milliseconds_since(start);
+
     let capture_ms = bench.time_capture(&view)?;
     let still = bench.time_still_picks(&view, &pixels)?;
     let mover = Mover::new(&bench.scene, camera)?;
@@ -55,6 +59,7 @@ fn main() -> Result<()> {
         "version": format!("{} ({})", env!("CARGO_PKG_VERSION"), bench.device_name()),
         "workload": Path::new(&arguments.scene).file_stem().map(|stem| stem.to_string_lossy()),
         "first_pick_ms": first_pick_ms,
+        "prepare_ms": prepare_ms,
         "capture_ms": capture_ms,
         "pick_us_median": still.median_us(),
         "pick_us_p99": still.p99_us(),

@@ -70,6 +70,13 @@ impl Bounds {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
+    /// Half the surface area. The chance that a ray meets a box is proportional to it.
+    #[inline]
+    pub(crate) fn half_area(&self) -> f64 {
+        let size = self.size();
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+
     /// An axis-aligned box that contains this box after the transform, with a margin for rounding.
     pub(crate) fn transformed(&self, new_from_old: &DAffine3) -> Self {
         if self.is_empty() {

@@ -9,12 +9,14 @@
 //! | `matrices` | Converting between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
-//! | `bvh/` | The BVH for culling and the ray cast |
+//! | `bvh/` | The median-split BVH, for culling and for the first rays |
+//! | `ray_tree/` | The SAH BVH, for fast rays |
 //! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
 //! | `feature` | The shape fitted to a face or an edge |
 //! | `clip`, `axes` | Clipping by planes, and an ellipsoid's axes |
 
-#![forbid(unsafe_code)]
+// Only the ray tree's AVX2 file is exempt.
+#![deny(unsafe_code)]
 
 mod axes;
 mod beam;
@@ -32,6 +34,7 @@ mod pixels;
 mod placement;
 mod precision;
 mod ray;
+mod ray_tree;
 mod region;
 mod shapes;
 mod view;
@@ -39,7 +42,7 @@ mod view;
 pub(crate) use axes::principal_axes;
 pub(crate) use beam::Beam;
 pub use bounds::Bounds;
-pub(crate) use bvh::{Bundle, Bvh, Cell};
+pub(crate) use bvh::{Bundle, Bvh, Cell, Typical};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
 pub(crate) use feature::uniform_scale;
@@ -56,6 +59,7 @@ pub(crate) use placement::{DrawnAs, Placement};
 pub use precision::Precision;
 pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};
+pub(crate) use ray_tree::{Order, RayTree, Span};
 pub use region::Region;
 pub(crate) use region::{Overlap, Selector, encloses};
 pub(crate) use shapes::{

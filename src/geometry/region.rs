@@ -8,10 +8,16 @@ use glam::{DVec2, DVec3, IVec2, UVec2};
 use super::{MAX_MOVE, MAX_SECTIONS, PixelRect, Plane, View};
 use crate::error::{Result, ensure};
 
+/// A region has one band for each of its corners, up to this many.
+const MAX_BANDS: usize = 512;
+
 /// A polygon in the image. It may be concave, cross itself (even-odd), and reach outside the image.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Region {
     corners: Vec<DVec2>,
+    /// The region is cut into horizontal bands of equal height. Each lists the sides that reach into it, so that a test
+    /// reads only the sides nearby.
+    bands: Vec<Vec<[DVec2; 2]>>,
     pub(crate) low: DVec2,
     pub(crate) high: DVec2,
 }
@@ -23,11 +29,7 @@ impl Region {
         let opposite = opposite.into().as_dvec2();
         let low = corner.min(opposite);
         let high = corner.max(opposite) + 1.0;
-        Self {
-            corners: vec![low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)],
-            low,
-            high,
-        }
+        Self::new(vec![low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)])
     }
 
     /// The polygon through these positions. The last one is joined to the first. A pixel is inside if its centre is.
@@ -38,9 +40,33 @@ impl Region {
         let corners: Vec<DVec2> = positions.into_iter().map(Into::into).collect();
         let is_polygon = corners.len() >= 3 && corners.iter().all(|corner| corner.is_finite());
         ensure!(is_polygon, "a lasso needs three finite points or more");
-        let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min);
-        let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max);
-        Ok(Self { corners, low, high })
+        Ok(Self::new(corners))
+    }
+
+    fn new(corners: Vec<DVec2>) -> Self {
+        let mut region = Self {
+            bands: vec![Vec::new(); corners.len().min(MAX_BANDS)],
+            low: corners.iter().copied().fold(DVec2::MAX, DVec2::min),
+            high: corners.iter().copied().fold(DVec2::MIN, DVec2::max),
+            corners,
+        };
+        for side @ [a, b] in sides(&region.corners) {
+            for band in region.band_at(a.y.min(b.y))..=region.band_at(a.y.max(b.y)) {
+                region.bands[band].push(side);
+            }
+        }
+        region
+    }
+
+    /// The index of the band at a height, or of the nearest one.
+    fn band_at(&self, y: f64) -> usize {
+        let share = (y - self.low.y) / (self.high.y - self.low.y);
+        ((share * self.bands.len() as f64) as usize).min(self.bands.len() - 1)
+    }
+
+    /// Where the region's sides cross a horizontal line.
+    fn borders_at(&self, y: f64) -> impl Iterator<Item = f64> + '_ {
+        crossings(self.bands[self.band_at(y)].iter().copied(), y)
     }
 
     /// The region's bounding rectangle of pixels, clipped to `within`.
@@ -52,7 +78,7 @@ impl Region {
     pub(crate) fn pixels(&self, within: &PixelRect) -> impl Iterator<Item = UVec2> + use<'_> {
         let rect = self.bounds(within);
         (rect.min.y..rect.max.y).flat_map(move |y| {
-            let mut borders: Vec<_> = crossings(&self.corners, f64::from(y) + 0.5).collect();
+            let mut borders: Vec<_> = self.borders_at(f64::from(y) + 0.5).collect();
             borders.sort_by(f64::total_cmp);
             let is_inside = move |x: &u32| borders.partition_point(|&border| border <= f64::from(*x) + 0.5) % 2 == 1;
             (rect.min.x..rect.max.x)
@@ -62,19 +88,27 @@ impl Region {
     }
 
     pub(super) fn contains(&self, position: DVec2) -> bool {
-        encloses(&self.corners, position)
+        self.borders_at(position.y).filter(|&x| x <= position.x).count() % 2 == 1
     }
 
-    pub(super) fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> + '_ {
-        sides(&self.corners)
+    /// The sides whose boxes reach into the rectangle from `low` to `high`. A side may come more than once.
+    pub(super) fn sides_between(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = [DVec2; 2]> + '_ {
+        let bands = self
+            .bands
+            .get(self.band_at(low.y)..=self.band_at(high.y))
+            .unwrap_or_default();
+        let reaches_in = move |[a, b]: &[DVec2; 2]| a.min(*b).cmple(high).all() && a.max(*b).cmpge(low).all();
+        bands.iter().flatten().copied().filter(reaches_in)
     }
 
     /// Whether an outline overlaps the region or comes within `margin` of it. The outline is a convex polygon, a
     /// segment or a point.
     fn touches(&self, outline: &[DVec2], margin: f64) -> bool {
-        outline.iter().any(|&corner| self.contains(corner))
-            || self.corners.iter().any(|&corner| encloses(outline, corner))
-            || sides(outline).any(|side| self.sides().any(|own| sides_meet(side, own, margin)))
+        let low = outline.iter().copied().fold(DVec2::MAX, DVec2::min) - margin;
+        let high = outline.iter().copied().fold(DVec2::MIN, DVec2::max) + margin;
+        let meets_outline =
+            |own: [DVec2; 2]| encloses(outline, own[0]) || sides(outline).any(|side| sides_meet(side, own, margin));
+        outline.iter().any(|&corner| self.contains(corner)) || self.sides_between(low, high).any(meets_outline)
     }
 }
 
@@ -165,13 +199,17 @@ fn sides(polygon: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> + '_ {
     (0..polygon.len()).map(|index| [polygon[index], polygon[(index + 1) % polygon.len()]])
 }
 
-/// Where the polygon's sides cross a horizontal line.
-fn crossings(polygon: &[DVec2], y: f64) -> impl Iterator<Item = f64> + '_ {
-    sides(polygon)
+/// Where some sides cross a horizontal line.
+fn crossings(sides: impl Iterator<Item = [DVec2; 2]>, y: f64) -> impl Iterator<Item = f64> {
+    sides
         .filter(move |[a, b]| (a.y <= y) != (b.y <= y))
         .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
 }
 
 pub(crate) fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
-    crossings(polygon, position.y).filter(|&x| x <= position.x).count() % 2 == 1
+    crossings(sides(polygon), position.y)
+        .filter(|&x| x <= position.x)
+        .count()
+        % 2
+        == 1
 }

@@ -35,7 +35,7 @@ pub(crate) use edits::attributes::Attribute;
 pub(crate) use edits::builder::SceneBuilder;
 pub(crate) use edits::reparent::Link;
 pub(crate) use items::item::{Item, ItemId};
-pub(crate) use items::world::World;
+pub(crate) use items::world::{Copies, World};
 pub(crate) use memory::require_memory;
 pub(crate) use models::animation::{Animation, Curve, Decomposed, Interpolation, Track, unit_quaternion};
 pub(crate) use models::model::{Address, GltfSource, LasRecord, LasSource, Model, ModelNode, ScanSource};

@@ -5,10 +5,16 @@ use glam::{DVec3, Vec3, Vec4};
 use crate::geometry::Bounds;
 
 /// The index of the first maximum in a box's six face coordinates. The three minima come before it.
-pub(super) const MAXIMA: usize = 3;
+pub(in crate::geometry) const MAXIMA: usize = 3;
 
 /// One box, as the coordinates of its faces: the least x, y and z, then the greatest.
-pub(super) type Faces = [f32; 6];
+pub(in crate::geometry) type Faces = [f32; 6];
+
+/// The box that holds nothing.
+pub(in crate::geometry) const NO_FACES: Faces = {
+    let (min, max) = (f32::INFINITY, f32::NEG_INFINITY);
+    [min, min, min, max, max, max]
+};
 
 /// Four sibling boxes. Each row is one of the six [`Faces`], and each lane is one box.
 #[derive(Debug, Clone, Copy)]
@@ -67,9 +73,9 @@ impl Group {
 
 /// Converts a box to f32 relative to `center`. Rounds outwards, so that the result contains the original box.
 #[inline]
-pub(super) fn narrow(bounds: Bounds, center: DVec3) -> Faces {
+pub(in crate::geometry) fn narrow(bounds: Bounds, center: DVec3) -> Faces {
     if bounds.is_empty() {
-        return Group::EMPTY.union();
+        return NO_FACES;
     }
     let min = (bounds.min - center).as_vec3();
     let max = (bounds.max - center).as_vec3();

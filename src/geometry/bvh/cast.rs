@@ -280,7 +280,7 @@ mod tests {
             let radius = 0.03 * scale;
             let mut centers: Vec<_> = (0..count).map(|_| point()).collect();
             let mut order: Vec<u32> = (0..count).collect();
-            Bvh::sort(&mut order, 1, |index| centers[index as usize]);
+            Bvh::sort(&mut order, 1, |index| Bounds::of([centers[index as usize]]));
             let index_in = |slot: u32| order[slot as usize] as usize;
             let ball = |center| Bounds::around(center, DVec3::splat(radius));
             let mut bvh = Bvh::new(count, 1, centers[0], |slots| ball(centers[index_in(slots.start)]));

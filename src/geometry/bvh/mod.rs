@@ -1,4 +1,5 @@
-//! The bounding volume hierarchy (BVH). One tree serves both culling and the ray cast.
+//! The bounding volume hierarchy (BVH) that every set of primitives has. It serves culling and searches, and also rays
+//! until a [`RayTree`](super::RayTree) has been built.
 //!
 //! Primitives are sorted by median splits, and a primitive's position in that order is its *slot*. The tree over the
 //! slots is complete and four wide, so it needs no pointers. A *cell* (a node of the tree) covers one range of slots,
@@ -8,6 +9,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `boxes` | How boxes are stored: in f32, four siblings together |
+//! | `typical` | Where most primitives lie, and how large they are |
 //! | `sort` | Ordering primitives into slots |
 //! | `tree` | Building, refitting and walking the tree |
 //! | `cast` | Ray traversal |
@@ -16,6 +18,9 @@ mod boxes;
 mod cast;
 mod sort;
 mod tree;
+mod typical;
 
+pub(super) use boxes::{Faces, MAXIMA, NO_FACES, narrow};
 pub(crate) use cast::Bundle;
 pub(crate) use tree::{Bvh, Cell};
+pub(crate) use typical::Typical;

@@ -1,18 +1,21 @@
 //! Ordering primitives into slots, so that each cell of the tree holds primitives that lie together.
 //!
 //! The primitives are split in two along the longest axis of their centres. Each part is split again until it fits in a
-//! leaf.
+//! leaf. Primitives that are much larger than the rest come after them, in cells of their own. Otherwise one long
+//! triangle would stretch the box of every cell that it is in, and those cells could no longer be culled.
 
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::tree::{Bvh, SERIAL_SLOTS};
-
-/// Roughly how many centres are sampled to find a point in the middle of the primitives.
-const MIDDLE_SAMPLES: usize = 16;
+use super::typical::Typical;
+use crate::geometry::Bounds;
 
 /// Roughly how many centres are sampled to choose the longest axis.
 const AXIS_SAMPLES: usize = 64;
+
+/// A primitive is large if it is this many times as long as the median one.
+const LARGE: f64 = 16.0;
 
 /// A primitive while it is sorted.
 #[derive(Clone, Copy)]
@@ -22,59 +25,71 @@ struct Record {
     primitive: u32,
 }
 
-impl Bvh {
-    /// Orders the primitives so that neighbours get neighbouring slots. `leaf_size` is a power of two.
-    pub fn sort(primitives: &mut [u32], leaf_size: u32, center_of: impl Fn(u32) -> DVec3 + Sync) {
-        let anchor = Self::middle(primitives, &center_of);
-        let mut records: Vec<Record> = primitives
-            .par_iter()
-            .with_min_len(SERIAL_SLOTS)
-            .map(|&primitive| Record {
-                center: (center_of(primitive) - anchor).as_vec3(),
-                primitive,
-            })
-            .collect();
-        split(&mut records, leaf_size as usize);
-        for (slot, record) in primitives.iter_mut().zip(records) {
-            *slot = record.primitive;
-        }
-    }
+/// Marks a large primitive's record. Primitives are numbered below this.
+const IS_LARGE: u32 = 1 << 31;
 
-    /// A point in the middle of the primitives: the median on each axis of a sample of their centres. A few distant
-    /// outliers do not pull it away.
-    pub fn middle(primitives: &[u32], center_of: impl Fn(u32) -> DVec3) -> DVec3 {
-        let sample = primitives.iter().step_by(primitives.len() / MIDDLE_SAMPLES + 1);
-        let mut centers: Vec<DVec3> = sample.map(|&primitive| center_of(primitive)).collect();
-        if centers.is_empty() {
-            return DVec3::ZERO;
-        }
-        let mut middle = DVec3::ZERO;
-        for axis in 0..3 {
-            centers.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-            middle[axis] = centers[centers.len() / 2][axis];
-        }
-        middle
+impl Bvh {
+    /// Orders the primitives so that neighbours get neighbouring slots. `leaf_size` is a power of two. Returns the
+    /// centre to build the tree with.
+    pub fn sort(primitives: &mut [u32], leaf_size: u32, bounds_of: impl Fn(u32) -> Bounds + Sync) -> DVec3 {
+        sort_from(0, primitives, leaf_size as usize, &bounds_of)
     }
 }
 
-/// Splits the records recursively along their longest axis. The left part gets the largest power of two that is less
-/// than their count, because that is where the complete tree divides.
-fn split(records: &mut [Record], leaf_size: usize) {
-    if records.len() <= leaf_size {
+/// Sorts primitives whose slots begin at `first_slot`, and returns their centre.
+fn sort_from(
+    first_slot: usize,
+    primitives: &mut [u32],
+    leaf_size: usize,
+    bounds_of: &(impl Fn(u32) -> Bounds + Sync),
+) -> DVec3 {
+    let typical = Typical::of(primitives, bounds_of);
+    let record = |&primitive: &u32| {
+        let bounds = bounds_of(primitive);
+        let is_large = bounds.size().max_element() > LARGE * typical.size;
+        Record {
+            center: (bounds.center() - typical.center).as_vec3(),
+            primitive: if is_large { primitive | IS_LARGE } else { primitive },
+        }
+    };
+    let mut records: Vec<Record> = primitives.par_iter().with_min_len(SERIAL_SLOTS).map(record).collect();
+    let large: Vec<Record> = records.extract_if(.., |record| record.primitive >= IS_LARGE).collect();
+    split(first_slot, &mut records, leaf_size);
+
+    let small_count = records.len();
+    for (slot, record) in primitives.iter_mut().zip(records.into_iter().chain(large)) {
+        *slot = record.primitive & !IS_LARGE;
+    }
+    if small_count < primitives.len() {
+        let large = &mut primitives[small_count..];
+        sort_from(first_slot + small_count, large, leaf_size, bounds_of);
+    }
+    typical.center
+}
+
+/// Splits records recursively along their longest axis, at the slots where the complete tree divides.
+fn split(first_slot: usize, records: &mut [Record], leaf_size: usize) {
+    let last_slot = first_slot + records.len().saturating_sub(1);
+    if first_slot ^ last_slot < leaf_size {
         return;
     }
-    let middle = records.len().next_power_of_two() / 2;
+    // The tree's highest division between the two slots is at the highest bit in which they differ.
+    let cell_size = 1 << (first_slot ^ last_slot).ilog2();
+    let middle = last_slot - last_slot % cell_size - first_slot;
     match longest_axis(records) {
         0 => records.select_nth_unstable_by(middle, |a, b| a.center.x.total_cmp(&b.center.x)),
         1 => records.select_nth_unstable_by(middle, |a, b| a.center.y.total_cmp(&b.center.y)),
         _ => records.select_nth_unstable_by(middle, |a, b| a.center.z.total_cmp(&b.center.z)),
     };
     let (left, right) = records.split_at_mut(middle);
-    if right.len() > SERIAL_SLOTS {
-        rayon::join(|| split(left, leaf_size), || split(right, leaf_size));
+    if left.len().min(right.len()) > SERIAL_SLOTS {
+        rayon::join(
+            || split(first_slot, left, leaf_size),
+            || split(first_slot + middle, right, leaf_size),
+        );
     } else {
-        split(left, leaf_size);
-        split(right, leaf_size);
+        split(first_slot, left, leaf_size);
+        split(first_slot + middle, right, leaf_size);
     }
 }
 

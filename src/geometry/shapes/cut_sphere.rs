@@ -27,7 +27,8 @@ impl CutSphere {
         }
     }
 
-    pub fn reaches_into(&self, selector: &Selector) -> bool {
+    /// `sides` are those of the region's sides that may cross the sphere.
+    pub fn reaches_into(&self, selector: &Selector, mut sides: impl Iterator<Item = [DVec2; 2]>) -> bool {
         let is_in_region = |point: DVec3| {
             let position = selector.view.position(self.view_from_unit.transform_point3(point));
             selector.region.contains(position)
@@ -38,7 +39,7 @@ impl CutSphere {
                 return true;
             }
         }
-        selector.region.sides().any(|side| self.crosses(selector, side))
+        sides.any(|side| self.crosses(selector, side))
     }
 
     /// Whether any ray through the image segment from `start` to `end` hits the part of the sphere that is kept.

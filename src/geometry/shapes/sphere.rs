@@ -218,11 +218,13 @@ impl Geometry for Sphere {
         if planes.iter().any(|plane| plane.height(center) < -radius_along(plane)) {
             return Overlap::No;
         }
+        let footprint = view.footprint(&view_from_local, &self.bounds());
+        let mut sides = region.sides_between(footprint.low, footprint.high);
         let cuts = |plane: &Plane| plane.height(center) < radius_along(plane);
         if planes.iter().any(cuts) {
             let view_from_unit = DAffine3::from_mat3_translation(view_from_local.matrix3 * self.radius, center);
             let kept = CutSphere::new(view_from_unit, planes.into_iter().filter(cuts));
-            return if kept.reaches_into(selector) {
+            return if kept.reaches_into(selector, sides) {
                 Overlap::Yes
             } else {
                 Overlap::Unsure
@@ -232,7 +234,7 @@ impl Geometry for Sphere {
             let ray = view.ray(self.nearest_on_side(view, drawn_as.placement, side));
             self.passage(&drawn_as.placement.local_ray(&ray)).roots().is_some()
         };
-        if region.contains(view.position(center)) || region.sides().any(crosses) {
+        if region.contains(view.position(center)) || sides.any(crosses) {
             Overlap::Yes
         } else {
             Overlap::Unsure

@@ -104,7 +104,7 @@ fn has_current_layer() -> bool {
 #[test]
 fn a_barrier_that_is_left_out_after_a_compute_shader_is_heard_by_a_current_layer() {
     let source = "@group(0) @binding(0) var<storage, read_write> word: u32;
-        @compute @workgroup_size(1) fn main() { word = 1u; }";
+        @compute @workgroup_size(1) fn compute() { word = 1u; }";
     let module = naga::front::wgsl::parse_str(source).unwrap();
     let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
     let info = validator.validate(&module).unwrap();

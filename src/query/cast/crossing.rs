@@ -10,9 +10,9 @@ use std::cmp::Ordering;
 use glam::{DVec2, DVec3, UVec2};
 
 use super::cutout;
-use crate::geometry::{Beam, Geometry, Intersection, PreparedRay, Primitive, Ray, View};
+use crate::geometry::{Beam, Geometry, Intersection, Order, PreparedRay, Primitive, Ray, Span, View};
 use crate::query::Hit;
-use crate::scene::{Item, ObjectId, Slot, World};
+use crate::scene::{Copies, Item, ObjectId, Slot, World};
 
 /// A margin for f64's roundings in a ray test, as a fraction of the coordinates that go into the test.
 const TIE: f64 = 8.0 * f64::EPSILON;
@@ -89,6 +89,12 @@ impl Crossing<'_> {
         Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
     }
 
+    /// Whether both are one crossing that was found twice.
+    #[inline(always)]
+    fn is_same_as(&self, other: &Self) -> bool {
+        std::ptr::eq(self.item, other.item) && self.slot == other.slot && self.at.front == other.at.front
+    }
+
     /// Orders two crossings that tie in depth. The greater one wins.
     fn precedence(&self, other: &Self) -> Ordering {
         let is_wide = |crossing: &Self| crossing.item.primitives.is_wide();
@@ -136,6 +142,7 @@ impl<'a> Foremost<'a> {
         self.limit = self.limit.min(crossing.at.t + crossing.rounding);
         if let Some(earlier) = self.latest.replace(crossing)
             && earlier.at.t - earlier.rounding <= self.limit
+            && !earlier.is_same_as(&crossing)
         {
             self.tied.push(earlier);
         }
@@ -155,10 +162,26 @@ impl<'a> Foremost<'a> {
 }
 
 impl World {
-    /// What a probe meets first, up to the parameter `limit`.
+    /// What a probe meets first, up to the parameter `limit`. The order changes only how soon the answer comes.
     #[inline]
-    pub(crate) fn first(&self, probe: &Probe, limit: f64) -> Option<Crossing<'_>> {
-        self.first_where(probe, limit, |_| true)
+    pub(crate) fn first(&self, probe: &Probe, limit: f64, order: Order) -> Option<Crossing<'_>> {
+        let mut foremost = Foremost::within(limit);
+        self.trace(probe, limit, order, Copies::Winner, &mut |crossing| {
+            foremost.add(crossing)
+        });
+        foremost.first()
+    }
+
+    /// Whether `accept` returns true for any of a probe's crossings up to `limit`. The walk ends at the first such one.
+    /// Of exact copies of an item, `accept` may see only one.
+    #[inline]
+    pub(crate) fn any(&self, probe: &Probe, limit: f64, mut accept: impl FnMut(&Crossing) -> bool) -> bool {
+        let mut is_found = false;
+        self.trace(probe, limit, Order::Any, Copies::Winner, &mut |crossing| {
+            is_found = is_found || accept(&crossing);
+            if is_found { f64::NEG_INFINITY } else { limit }
+        });
+        is_found
     }
 
     /// The probe's first crossing for which `accept` returns true, up to the parameter `limit`.
@@ -170,7 +193,7 @@ impl World {
         accept: impl Fn(&Crossing) -> bool,
     ) -> Option<Crossing<'_>> {
         let mut foremost = Foremost::within(limit);
-        self.trace(probe, limit, &mut |crossing| {
+        self.trace(probe, limit, Order::NearestFirst, Copies::All, &mut |crossing| {
             if accept(&crossing) {
                 foremost.add(crossing);
             }
@@ -183,11 +206,12 @@ impl World {
     /// [`first`](Self::first) returns.
     pub(crate) fn crossings(&self, probe: &Probe, limit: f64) -> Vec<Crossing<'_>> {
         let mut all = Vec::new();
-        self.trace(probe, limit, &mut |crossing| {
+        self.trace(probe, limit, Order::Any, Copies::All, &mut |crossing| {
             all.push(crossing);
             limit
         });
-        all.sort_by(|a, b| a.at.t.total_cmp(&b.at.t));
+        all.sort_by(|a, b| a.at.t.total_cmp(&b.at.t).then(b.precedence(a)));
+        all.dedup_by(|a, b| a.is_same_as(b));
         // Each run of crossings that tie is put in order of precedence.
         let mut rest = &mut all[..];
         while let Some(nearest) = rest.first() {
@@ -203,42 +227,50 @@ impl World {
         all
     }
 
-    /// Calls `found` with each visible crossing up to `limit`, in no set order. `found` returns the new limit.
-    #[inline]
-    fn trace<'w>(&'w self, probe: &Probe, limit: f64, found: &mut impl FnMut(Crossing<'w>) -> f64) {
-        let far = limit.min(probe.far);
-        let limit = self.bvh().cast(&probe.ray, probe.near, far, |leaves, limit| {
-            if let Some((_, item)) = self.in_leaf(leaves.start)
-                && item.pickable
-                && !item.primitives.is_wide()
-            {
-                self.trace_surfaces(item, probe, limit, found)
-            } else {
-                limit
-            }
+    /// Calls `found` with each visible crossing up to `limit`, in no set order and perhaps more than once. `found`
+    /// returns the new limit.
+    #[inline(always)]
+    fn trace<'w>(
+        &'w self,
+        probe: &Probe,
+        limit: f64,
+        order: Order,
+        copies: Copies,
+        found: &mut impl FnMut(Crossing<'w>) -> f64,
+    ) {
+        let span = Span {
+            near: probe.near,
+            far: limit.min(probe.far),
+        };
+        let limit = self.cast(&probe.ray, span, order, copies, |item, limit| {
+            self.trace_surfaces(item, probe, limit, order, found)
         });
-        if self.half_width() > 0.0 {
+        if self.half_width() > 0.0 && limit > f64::NEG_INFINITY {
             self.trace_lines_and_points(probe, limit, found);
         }
     }
 
     /// Calls `found` with each visible crossing of one item's triangles or spheres, up to `limit`. Returns the new
     /// limit.
-    #[inline]
+    #[inline(never)]
     fn trace_surfaces<'w>(
         &self,
         item: &'w Item,
         probe: &Probe,
         limit: f64,
+        order: Order,
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) -> f64 {
-        let local = PreparedRay::new(item.placement.local_ray(&probe.ray));
-        let bvh = &item.primitives.bvh;
-        bvh.cast(&local.ray, probe.near, limit, |slots, mut limit| {
-            for slot in slots.map(Slot) {
-                limit = self.trace_surface(item, slot, probe, &local, limit, found);
-            }
-            limit
+        if !item.pickable || item.primitives.is_wide() {
+            return limit;
+        }
+        let ray = item.placement.local_ray(&probe.ray);
+        let span = Span {
+            near: probe.near,
+            far: limit,
+        };
+        item.primitives.cast(&ray, span, order, |slot, limit| {
+            self.trace_surface(item, slot, probe, &PreparedRay::new(ray), limit, found)
         })
     }
 

@@ -15,6 +15,8 @@ use crate::scene::{Item, Slot, World};
 pub(crate) const TILE: u32 = 16;
 /// Once a tile has read more than this many primitives per pixel, casting its rays one by one is quicker.
 const PRIMITIVES_PER_PIXEL: usize = 32;
+/// Testing this many pixels against a primitive's outline costs about as much as reading one more primitive.
+const PIXELS_PER_PRIMITIVE: usize = 2;
 /// A margin for f64's roundings in a projection and a ray test, as a fraction of the coordinates that go into them.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
 /// If a projected primitive is larger than this, in pixels, its corners round too coarsely to locate its edges.
@@ -92,6 +94,10 @@ impl<'a> Tile<'a> {
         }
     }
 
+    fn spend(&mut self, primitives: usize) {
+        self.budget = self.budget.and_then(|budget| budget.checked_sub(primitives));
+    }
+
     fn give_up(&mut self) -> f64 {
         self.budget = None;
         f64::MIN
@@ -133,7 +139,7 @@ impl<'a> Tile<'a> {
             return self.give_up();
         };
         item.primitives.bvh.cast_bundle(&bundle, view.near, far, |slots, far| {
-            self.budget = self.budget.and_then(|budget| budget.checked_sub(slots.len()));
+            self.spend(slots.len());
             if self.budget.is_none() {
                 return self.give_up();
             }
@@ -155,6 +161,7 @@ impl<'a> Tile<'a> {
         let Some(shadow) = projector.project(&item.primitives.get(slot), &self.rect) else {
             return false;
         };
+        self.spend(shadow.rect.area() / PIXELS_PER_PRIMITIVE);
         self.wake();
         let mut is_met = false;
         for y in shadow.rect.min.y..shadow.rect.max.y {

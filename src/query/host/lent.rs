@@ -239,8 +239,8 @@ impl<'a> Lent<'a> {
                 .map_or(Bounds::EMPTY, |primitive| primitive.bounds())
         };
         let mut index_of_leaf: Vec<_> = (0..self.len()).collect();
-        Bvh::sort(&mut index_of_leaf, 1, |index| bounds(index).center());
-        let bvh = Bvh::new(self.len(), 1, bounds(0).center(), |leaves| {
+        let center = Bvh::sort(&mut index_of_leaf, 1, bounds);
+        let bvh = Bvh::new(self.len(), 1, center, |leaves| {
             bounds(index_of_leaf[leaves.start as usize])
         });
         Hierarchy { bvh, index_of_leaf }

@@ -4,19 +4,27 @@ use glam::{DVec2, UVec2};
 
 use super::lookup::Query;
 use crate::error::Result;
-use crate::geometry::{Ray, View};
+use crate::geometry::{Order, Ray, View};
 use crate::query::Hit;
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::scene::{ObjectId, Scene, World};
 
 impl Scene {
+    /// Builds the BVHs that make rays and proofs fastest, on all cores, and waits for them.
+    ///
+    /// You need not call this. Without it, the first rays use a simpler BVH, and a mesh gets the faster one once enough
+    /// rays have reached it. The answers are the same either way. Moving an object does not undo it.
+    pub fn prepare_rays(&self) {
+        self.world().build_ray_trees();
+    }
+
     /// The nearest surface on a ray, at any distance ahead of its origin. Lines and points, which have a width only
     /// in an image, are not hit.
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         if !ray.origin.is_finite() || !ray.direction.length_squared().is_normal() {
             return None;
         }
-        let crossing = self.world().first(&Probe::along(*ray), f64::MAX)?;
+        let crossing = self.world().first(&Probe::along(*ray), f64::MAX, Order::NearestFirst)?;
         Some(crossing.hit(ray, None))
     }
 
@@ -100,6 +108,9 @@ impl World {
     #[inline]
     pub(crate) fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
         let probe = Probe::through_pixel(view, pixel);
-        Some(self.first(&probe, f64::MAX)?.hit(&probe.ray, Some(pixel)))
+        Some(
+            self.first(&probe, f64::MAX, Order::NearestFirst)?
+                .hit(&probe.ray, Some(pixel)),
+        )
     }
 }

@@ -1,7 +1,9 @@
 //! The surfaces behind an id image that this crate's renderer drew. A texel names an item and a slot.
 
+use rustc_hash::FxHashSet;
+
 use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
-use crate::geometry::{Contact, Fit, Misfit, PIXEL_BUDGET, Plane, Sample, SurfacePoint, View, mesh_covers};
+use crate::geometry::{Contact, Fit, Misfit, Order, PIXEL_BUDGET, Plane, Sample, SurfacePoint, View, mesh_covers};
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::cast::cutout;
 use crate::query::cast::rect_search::slots_between;
@@ -41,7 +43,13 @@ impl Surfaces for World {
 
     #[inline]
     fn first(&self, sample: &Sample, drawn: Option<&Candidate<ObjectId>>, limit: f64) -> First<ObjectId> {
-        let Some(crossing) = World::first(self, &Probe::through(sample.view, sample.position), limit) else {
+        // A ray that ends at the drawn surface must visit all that lies before it anyway.
+        let order = if drawn.is_some() {
+            Order::Any
+        } else {
+            Order::NearestFirst
+        };
+        let Some(crossing) = World::first(self, &Probe::through(sample.view, sample.position), limit, order) else {
             return First::Nothing;
         };
         let Crossing { item, slot, at, .. } = crossing;
@@ -57,11 +65,14 @@ impl Surfaces for World {
     }
 
     fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool {
-        let crossings = self.crossings(&Probe::through(sample.view, sample.position), depth);
-        crossings.iter().any(|&Crossing { item, slot, at, .. }| {
+        // Whether a mesh covers the pixel is a question about all its triangles there, so it is asked only once.
+        let mut meshes_tried = FxHashSet::default();
+        let probe = Probe::through(sample.view, sample.position);
+        self.any(&probe, depth, |&Crossing { item, slot, at, .. }| {
             let contact = contact(sample, item, slot, at.t);
             contact.is_surely_before(depth)
-                && (!is_marginal(sample, item, slot, &contact) || is_covered_by_mesh(sample, item, depth))
+                && (!is_marginal(sample, item, slot, &contact)
+                    || (meshes_tried.insert(std::ptr::from_ref(item)) && is_covered_by_mesh(sample, item, depth)))
         })
     }
 }

@@ -11,12 +11,12 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use glam::{DAffine3, DVec2};
+use glam::{DAffine3, DVec2, DVec3};
 
 use super::path::{self, Choice, Path};
 use super::wanted::Wanted;
 use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
-use crate::scene::{Item, ItemId, World};
+use crate::scene::{Item, ItemId, Slot, World};
 
 /// Two margins for how much nearer than its bounding box a cluster may be drawn. `STORAGE_ROUNDINGS` counts the f32
 /// roundings in storing a depth. `OVERSHOOT` is the error of a sliver triangle's depth plane, as a fraction of the
@@ -31,6 +31,8 @@ const SMALLEST_CELL: u64 = 64;
 const PICK_PIXELS: usize = 16;
 const PICK_CLUSTER: u64 = 16;
 const FRAME_CLUSTER: u64 = 256;
+/// A pick tests a cluster's triangles one by one if the cluster is more than this many pixels across.
+const LARGE_FOOTPRINT: f64 = 32.0;
 
 /// A range of one item's primitives that are drawn together.
 #[derive(Debug, Clone)]
@@ -66,6 +68,21 @@ pub(crate) enum Scope {
 struct Corners {
     low: DVec2,
     high: DVec2,
+}
+
+impl Corners {
+    /// Whether the rasteriser may draw a triangle with these corners in the image at one of the region's pixels.
+    fn may_touch(&self, [a, b, c]: [DVec2; 3]) -> bool {
+        let center = self.low.midpoint(self.high);
+        let half_size = 0.5 * (self.high - self.low) + MAX_MOVE;
+        let axes = [DVec2::X, DVec2::Y, (b - a).perp(), (c - b).perp(), (a - c).perp()];
+        // Two convex shapes are apart if, and only if, one of their sides' normals separates them.
+        !axes.into_iter().any(|axis| {
+            let heights = DVec3::from([a, b, c].map(|corner| axis.dot(corner - center)));
+            let reach = axis.abs().dot(half_size);
+            heights.min_element() > reach || heights.max_element() < -reach
+        })
+    }
 }
 
 /// An item whose BVH the traversal has entered.
@@ -315,10 +332,14 @@ impl<'a> Culler<'a> {
         let device_may_take_parts = self.scope == Scope::Leftovers && capacity > path::LARGEST_DEVICE_CLUSTER;
         let is_cluster = !device_may_take_parts && (self.contains(footprint) || capacity <= self.finest);
         if is_cluster && let Some(path) = pending.path {
+            let slots = self.slots_to_draw(placed, &pending);
+            if slots.is_empty() {
+                return;
+            }
             let cluster = |exact| Cluster {
                 id: placed.id,
                 item: placed.item,
-                slots: primitives.bvh.slots(pending.cell),
+                slots: slots.clone(),
                 exact,
             };
             if path == Path::Stored || (path == Path::Both && self.scope != Scope::EachOnce) {
@@ -330,6 +351,28 @@ impl<'a> Culler<'a> {
         } else {
             self.push_children(&primitives.bvh, &pending, push);
         }
+    }
+
+    /// A cluster's slots. The box of long, thin triangles says little about where they are. So for a pick, the
+    /// triangles at both ends of a large cluster that can't touch the region are left out.
+    fn slots_to_draw(&self, placed: &Placed, pending: &Pending) -> Range<u32> {
+        let primitives = &placed.item.primitives;
+        let mut slots = primitives.bvh.slots(pending.cell);
+        let is_large = (pending.footprint.high - pending.footprint.low).max_element() > LARGE_FOOTPRINT;
+        let is_in_front = self.view.w(pending.footprint.near) > 0.0 && pending.path == Some(Path::Stored);
+        if self.finest != PICK_CLUSTER || !is_large || !is_in_front {
+            return slots;
+        }
+        let may_touch = |&slot: &u32| {
+            primitives.get(Slot(slot)).triangle().is_none_or(|triangle| {
+                let in_image = |corner| self.view.position(placed.view_from_local.transform_point3(corner));
+                self.region.may_touch(triangle.corners.map(in_image))
+            })
+        };
+        let Some(first) = slots.find(may_touch) else {
+            return 0..0;
+        };
+        first..slots.rfind(may_touch).unwrap_or(first) + 1
     }
 
     /// Whether a footprint lies wholly in the region, so that splitting its cell would cull nothing.

@@ -6,10 +6,13 @@
 //! spare leaves run out or a quarter of the items have changed, so an edit's amortised cost is constant.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::changes::Changes;
 use super::item::{Item, ItemId};
-use crate::geometry::{Bounds, Bvh, Plane};
+use super::item_tree::ItemTree;
+use crate::geometry::{Bounds, Bvh, Order, Plane, Ray, Span};
+use crate::scene::shapes::deferred::Deferred;
 use crate::scene::unique;
 
 /// The value in `leaf_of_item` for an item that has no BVH leaf yet.
@@ -55,6 +58,14 @@ impl Counts {
     }
 }
 
+/// Which of several exact copies of an item, at exactly the same place, a ray must visit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Copies {
+    All,
+    /// The one that wins the tie is enough.
+    Winner,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct World {
     /// The items by id. An entry is `None` if its item is hidden or was released.
@@ -64,6 +75,8 @@ pub(crate) struct World {
     sections: Vec<Plane>,
     /// The BVH over the items, with one item per leaf.
     bvh: Bvh,
+    /// A second hierarchy over the items, which is faster for rays.
+    ray_tree: Deferred<ItemTree>,
     leaf_of_item: Vec<u32>,
     item_of_leaf: Vec<ItemId>,
     leaf_capacity: usize,
@@ -85,6 +98,7 @@ impl Default for World {
             bounds: Vec::new(),
             sections: Vec::new(),
             bvh: Bvh::new(0, 1, DVec3::ZERO, |_| Bounds::EMPTY),
+            ray_tree: Deferred::default(),
             leaf_of_item: Vec::new(),
             item_of_leaf: Vec::new(),
             leaf_capacity: 0,
@@ -162,6 +176,56 @@ impl World {
         self.sections = planes.to_vec();
     }
 
+    /// Calls `visit` with each item that a ray may meet within the span, and with the span's current end. It may get the
+    /// same item more than once. `visit` returns the end to continue with, and so does this.
+    #[inline(always)]
+    pub fn cast<'w>(
+        &'w self,
+        ray: &Ray,
+        span: Span,
+        order: Order,
+        copies: Copies,
+        mut visit: impl FnMut(&'w Item, f64) -> f64,
+    ) -> f64 {
+        let mut visit = |id: ItemId, far| self.get(id).map_or(far, |item| visit(item, far));
+        if let [only] = self.item_of_leaf[..] {
+            return visit(only, span.far);
+        }
+        match self.ray_tree.get() {
+            Some(tree) if copies == Copies::Winner || tree.has_every_copy() => tree.cast(ray, span, order, visit),
+            _ => self.cast_without_ray_tree(ray, span, &mut visit),
+        }
+    }
+
+    #[inline(never)]
+    fn cast_without_ray_tree(&self, ray: &Ray, span: Span, visit: &mut dyn FnMut(ItemId, f64) -> f64) -> f64 {
+        let mut tests = 0;
+        let far = self.bvh.cast(ray, span.near, span.far, |leaves, far| {
+            tests += 1;
+            self.item_of_leaf
+                .get(leaves.start as usize)
+                .map_or(far, |&id| visit(id, far))
+        });
+        if self.ray_tree.is_due_after(tests, self.items.len()) {
+            self.build_item_tree();
+        }
+        far
+    }
+
+    fn build_item_tree(&self) {
+        let items = self.iter().map(|(id, item)| (id, item, self.bounds_of(id)));
+        self.ray_tree.build(|| Some(ItemTree::new(items)));
+    }
+
+    /// Builds every ray tree that is not there yet, on all cores.
+    pub fn build_ray_trees(&self) {
+        let mut sets: Vec<_> = self.iter().map(|(_, item)| &item.primitives).collect();
+        sets.sort_unstable_by_key(|set| set.id);
+        sets.dedup_by_key(|set| set.id);
+        let of_sets = || sets.par_iter().for_each(|set| set.build_ray_tree());
+        rayon::join(of_sets, || self.build_item_tree());
+    }
+
     /// An id for a new item.
     pub fn reserve(&mut self) -> ItemId {
         if let Some(id) = self.free.pop() {
@@ -196,6 +260,13 @@ impl World {
             self.items[at] = Some(item);
         }
         self.update_leaf(id);
+        if self
+            .ray_tree
+            .get_mut()
+            .is_some_and(|tree| !tree.follow(id, self.bounds[at]))
+        {
+            self.ray_tree = Deferred::default();
+        }
         self.changes.note(id);
     }
 
@@ -230,11 +301,8 @@ impl World {
 
     fn sort(&mut self) {
         let mut order: Vec<u32> = self.iter().map(|(id, _)| id.0).collect();
-        let center_of = |item: u32| self.bounds[item as usize].center();
-        Bvh::sort(&mut order, 1, center_of);
-        // The f32 boxes are most precise near the centre. Use the median, so that one distant item does not cost all
-        // the others their precision.
-        let center = Bvh::middle(&order, center_of);
+        let center = Bvh::sort(&mut order, 1, |item| self.bounds[item as usize]);
+        self.ray_tree = Deferred::default();
         self.leaf_of_item.fill(NO_LEAF);
         for (leaf, &item) in (0..).zip(&order) {
             self.leaf_of_item[item as usize] = leaf;

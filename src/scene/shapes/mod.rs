@@ -4,10 +4,13 @@
 //! | --- | --- |
 //! | `shape` | `Shape`, and the constructors that users call |
 //! | `primitives`, `slot_copy` | A set of triangles, spheres, segments or points, with its BVH |
+//! | `candidates`, `deferred` | Which of them a ray may meet, and when their ray tree is built |
 //! | `material` | Colours, alpha and textures |
 //! | `mask` | Which atoms or points of a set are left out |
 //! | `flat_shape`, `role` | Shapes that a model scales to zero on one axis, and a slicer's helper meshes |
 
+mod candidates;
+pub(super) mod deferred;
 pub(super) mod flat_shape;
 pub(super) mod mask;
 pub(super) mod material;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DVec2, DVec3, IVec3, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::deferred::Deferred;
 use super::slot_copy::{CopiedTriangle, copy_triangles};
 use crate::error::{Result, ensure};
 use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
@@ -22,9 +23,6 @@ const LEAF_SIZE: u32 = 4;
 /// Work on fewer primitives than this stays on one thread.
 const SERIAL_PRIMITIVES: usize = 8192;
 
-/// Roughly how many primitives are sampled to choose the BVH's centre.
-const CENTER_SAMPLES: usize = 256;
-
 /// The most bytes that building a set allocates per primitive: its slot, its sort record, and its share of the BVH
 /// boxes.
 const BYTES_TO_BUILD: usize = 4 + 16 + 8;
@@ -32,7 +30,7 @@ const BYTES_TO_BUILD: usize = 4 + 16 + 8;
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 /// Positions exactly as the source has them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Positions {
     Single(Vec<Vec3>),
     Double(Vec<DVec3>),
@@ -41,7 +39,7 @@ pub(crate) enum Positions {
 
 /// Positions as integer multiples of `step` from `origin`, as a laser scan stores them. They take half the memory of
 /// f64.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Stepped {
     pub steps: Vec<IVec3>,
     pub step: DVec3,
@@ -124,7 +122,7 @@ impl From<Vec<DVec3>> for Vertices {
 }
 
 /// The kind of primitive that the vertices form, with its indices or radii.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Topology {
     Triangles(Vec<[u32; 3]>),
     Segments(Vec<[u32; 2]>),
@@ -190,6 +188,7 @@ pub(crate) struct Primitives {
     /// Whether a primitive was left out because a coordinate is finite, but beyond the coordinate limit.
     pub exceeds_limit: bool,
     pub bvh: Bvh,
+    pub(super) ray_tree: Deferred,
     /// A large mesh's triangles with their positions inline, by slot, for faster picks. Empty if there is no such copy.
     copies: Vec<CopiedTriangle>,
 }
@@ -241,6 +240,7 @@ impl Primitives {
             exceeds_limit,
             bvh,
             copies,
+            ray_tree: Deferred::default(),
         }
     }
 
@@ -254,8 +254,14 @@ impl Primitives {
             numbers: self.numbers.clone(),
             bvh: self.bvh.clone(),
             copies: self.copies.clone(),
+            ray_tree: Deferred::default(),
             ..*self
         }
+    }
+
+    /// Whether another set has the very same primitives.
+    pub fn has_same_geometry(&self, other: &Self) -> bool {
+        self.id == other.id || (self.vertices.positions == other.vertices.positions && self.topology == other.topology)
     }
 
     /// How many primitives the source has, skipped ones included.
@@ -423,12 +429,7 @@ impl Source<'_> {
 
     /// Sorts the indices into slot order, and builds the BVH over them.
     fn sort_into_hierarchy(&self, indices: &mut [u32]) -> Bvh {
-        Bvh::sort(indices, LEAF_SIZE, |index| {
-            let bounds = self.get(index).bounds();
-            (bounds.min + bounds.max) * 0.5
-        });
-        let sample = indices.iter().step_by(indices.len() / CENTER_SAMPLES + 1);
-        let center = self.bounds_of(sample).center();
+        let center = Bvh::sort(indices, LEAF_SIZE, |index| self.get(index).bounds());
         Bvh::new(indices.len() as u32, LEAF_SIZE, center, |slots| {
             self.bounds_of(&indices[slots.start as usize..slots.end as usize])
         })

@@ -107,11 +107,11 @@ impl<'a> Nesting<'a> {
             |(index, body): (usize, &'a Body)| body.triangles.iter().map(move |&triangle| (index, triangle));
         let all: Vec<(usize, usize)> = bodies.iter().enumerate().flat_map(triangles_of).collect();
         let mut order: Vec<u32> = (0..all.len() as u32).collect();
-        Bvh::sort(&mut order, LEAF_SIZE, |index| {
-            Bounds::of(mesh.corners(all[index as usize].1)).center()
+        let center = Bvh::sort(&mut order, LEAF_SIZE, |index| {
+            Bounds::of(mesh.corners(all[index as usize].1))
         });
         let slots: Vec<_> = order.into_iter().map(|index| all[index as usize]).collect();
-        let bvh = Bvh::new(slots.len() as u32, LEAF_SIZE, bodies[0].bounds.center(), |range| {
+        let bvh = Bvh::new(slots.len() as u32, LEAF_SIZE, center, |range| {
             Bounds::of(range.flat_map(|slot| mesh.corners(slots[slot as usize].1)))
         });
         Self {
