@@ -67,7 +67,7 @@ fn compile_resident() -> Result<String> {
     for depths in ["attachment", "visibility"] {
         table += &compile(&with_tables("resident/pyramid"), &["pyramid", "base", depths])?;
     }
-    for shape in ["triangles", "points"] {
+    for shape in ["triangles", "slivers", "points"] {
         for cut in ["", "cut"] {
             table += &compile(&with_tables("resident/raster"), &["raster", shape, cut])?;
         }

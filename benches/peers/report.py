@@ -1,31 +1,24 @@
-"""report.py RESULTS.jsonl PLOT.svg: the tables and the plot of docs/performance.md, from runs of compare.py.
+"""report.py RESULTS.jsonl: the tables of docs/performance.md, from runs of compare.py.
 
-A figure is the median of its runs, and a ratio the worst of them.
-Needs matplotlib.
+A figure is the median of its runs. A ratio is taken within each run, and is the median of those.
 """
 
 import json
 import statistics
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-
-import matplotlib.pyplot as plt
 
 sys.dont_write_bytecode = True
 from compare import COSTS, ERRORS, Row, cell, print_table
 
 Rows = dict[tuple[str, str], Row]
 
-KINDS = {
-    "Triangles in one mesh": {"mesh-100k": 1e5, "mesh-1m": 1e6, "mesh-10m": 1e7},
-    "Parts of 520 triangles": {"parts-1k": 1e3, "parts-10k": 1e4, "parts-100k": 1e5},
-    "Spheres": {"spheres-10k": 1e4, "spheres-100k": 1e5, "spheres-1m": 1e6},
-}
-OURS = {"ours": "truepick, proved", "ours-quick": "truepick, quick", "ours-ray": "truepick, ray cast"}
-LINE_STYLES = {"ours-quick": "o:", "ours-ray": "o--"}
+OURS = ("ours", "ours-quick", "ours-ray")
 ID_PEERS = ("vtk-select", "vtk-captured", "pygfx")
-PEERS = (*ID_PEERS, "vtk-cell", "osg", "three", "embree")
+PEERS = (*ID_PEERS, "vtk-cell", "osg", "three", "embree", "embree-still")
+EMBREE = ("embree", "embree-still")
+SIDE_BY_SIDE = {"mesh-1m": "mesh-10m", "plant-1m": None, "parts-10k": "parts-100k", "spheres-100k": "spheres-1m"}
 STILL, MOVED, FRAME = "pick_us_median", "moved_pick_us_median", "frame_ms"
 OWN_WORK = ("frame_bytes_written", "frame_commands", "frame_cpu_ms")
 
@@ -33,64 +26,52 @@ OWN_WORK = ("frame_bytes_written", "frame_commands", "frame_cpu_ms")
 def print_side_by_side(rows: Rows) -> None:
     columns = {key: title for key, title in COSTS.items() if key not in ("pick_us_p99", *OWN_WORK)}
     columns |= {key: ERRORS[key] for key in ("wrong_object_share", "point_error_median")}
-    for _, name, _ in KINDS.values():
+    for name in SIDE_BY_SIDE:
         picked = (rows.get((name, peer), {}) for peer in (*OURS, *PEERS))
         print_table(columns, [row for row in picked if STILL in row])
 
 
 def print_large(rows: Rows) -> None:
     columns = {key: title for key, title in COSTS.items() if key != "pick_us_p99"}
-    names = [list(sizes)[-1] for sizes in KINDS.values()] + ["points-10m"]
+    names = [*filter(None, SIDE_BY_SIDE.values()), "points-10m"]
     print_table(columns, [rows[name, "ours"] for name in names if (name, "ours") in rows])
 
 
 def print_ratios(runs: list[Rows]) -> None:
-    def lead(key: str, peers: Sequence[str], own: str = "ours") -> Callable[[str, str], float]:
-        def in_run(rows: Rows, name: str) -> float:
-            theirs = (rows.get((name, peer), {}).get(key) for peer in peers)
-            return float(min(filter(None, theirs)) / rows[name, own][key])
+    def lead(key: str, peers: Sequence[str], own: str = "ours") -> Callable[[str], float | None]:
+        def in_run(rows: Rows, name: str) -> float | None:
+            theirs = [rows[name, peer][key] for peer in peers if rows.get((name, peer), {}).get(key)]
+            return float(min(theirs) / rows[name, own][key]) if theirs else None
 
-        return lambda name, _: min(in_run(rows, name) for rows in runs)
+        return lambda name: median(in_run(rows, name) for rows in runs)
 
-    def growth(key: str) -> Callable[[str, str], float]:
-        return lambda name, larger: float(max(rows[larger, "ours"][key] / rows[name, "ours"][key] for rows in runs))
+    def growth(key: str) -> Callable[[str], float | None]:
+        def in_run(rows: Rows, name: str) -> float | None:
+            larger = rows.get((SIDE_BY_SIDE[name] or "", "ours"))
+            return float(larger[key] / rows[name, "ours"][key]) if larger else None
+
+        return lambda name: median(in_run(rows, name) for rows in runs)
 
     measures = {
-        "Frame: fastest peer ÷ ours": lead(FRAME, PEERS),
-        "Frame: ours at ten times the scene ÷ ours": growth(FRAME),
-        "Still pick, quick: best peer ÷ ours": lead(STILL, PEERS, "ours-quick"),
-        "Still pick, proved: best peer ÷ ours": lead(STILL, PEERS),
-        "Moved pick: best ID-buffer peer ÷ ours": lead(MOVED, ID_PEERS),
-        "Moved pick: ours at ten times the scene ÷ ours": growth(MOVED),
+        "Ray cast: the faster Embree ÷ ours": lead(STILL, EMBREE, "ours-ray"),
+        "Still pick, proved: the faster Embree ÷ ours": lead(STILL, EMBREE),
+        "Still pick, quick: the faster Embree ÷ ours": lead(STILL, EMBREE, "ours-quick"),
+        "Ray cast after a move: best peer ÷ ours": lead(MOVED, PEERS, "ours-ray"),
+        "Pick after a move: best ID-buffer peer ÷ ours": lead(MOVED, ID_PEERS),
+        "Frame: best ID-buffer peer ÷ ours": lead(FRAME, ID_PEERS),
         "File to first pick: best ID-buffer peer ÷ ours": lead("first_pick_ms", ID_PEERS),
-        "Peak memory: least ID-buffer peer ÷ ours": lead("peak_rss_mb", ID_PEERS),
-        "Ray cast, still: Embree ÷ ours": lead(STILL, ["embree"], "ours-ray"),
-        "Ray cast, moved: best peer ÷ ours": lead(MOVED, PEERS, "ours-ray"),
+        "Peak memory: best ID-buffer peer ÷ ours": lead("peak_rss_mb", ID_PEERS),
+        "Pick after a move: ours at ten times the scene ÷ ours": growth(MOVED),
+        "Frame: ours at ten times the scene ÷ ours": growth(FRAME),
     }
-    pairs = [list(sizes)[1:] for sizes in KINDS.values()]
-    print("| Ratio |", " | ".join(name for name, _ in pairs), "|\n| --- | --: | --: | --: |")
+    print("| Ratio |", " | ".join(SIDE_BY_SIDE), "|\n| --- |" + " --: |" * len(SIDE_BY_SIDE))
     for title, measure in measures.items():
-        print(f"| {title} |", " | ".join(cell("ratio", measure(*pair)) for pair in pairs), "|")
+        print(f"| {title} |", " | ".join(cell("ratio", measure(name)) for name in SIDE_BY_SIDE), "|")
 
 
-def plot(rows: Rows, path: Path) -> None:
-    plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "truepick", "font.size": 9}
-    figure, grid = plt.subplots(3, 3, figsize=(10, 8.8), sharey="row", sharex="col", layout="constrained")
-    titles = {STILL: "Still pick, µs", MOVED: "Pick after a move, µs", FRAME: "Frame after a move, ms"}
-    for axes_row, (key, title) in zip(grid, titles.items()):
-        axes_row[0].set_ylabel(title)
-        for axes, (kind, sizes) in zip(axes_row, KINDS.items()):
-            for index, peer in enumerate((*PEERS, *OURS)):
-                times = [rows.get((name, peer), {}).get(key, float("nan")) for name in sizes]
-                own = peer in OURS
-                label = OURS.get(peer, peer)
-                style = LINE_STYLES.get(peer, "o-")
-                color = "black" if own else f"C{index}"
-                axes.loglog(list(sizes.values()), times, style, c=color, lw=2.2 if own else 1.1, ms=3.5, label=label)
-            axes.set_xlabel(kind if key == FRAME else "")
-            axes.grid(alpha=0.25)
-    figure.legend(*grid[0][0].get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False)
-    figure.savefig(path, metadata={"Date": None})
+def median(ratios: Iterable[float | None]) -> float | None:
+    known = [ratio for ratio in ratios if ratio is not None]
+    return statistics.median(known) if known else None
 
 
 def read_runs(path: Path) -> list[Rows]:
@@ -115,13 +96,12 @@ def medians(runs: list[Rows]) -> Rows:
 
 
 def main() -> None:
-    results, picture = map(Path, sys.argv[1:])
+    (results,) = map(Path, sys.argv[1:])
     runs = read_runs(results)
     rows = medians(runs)
     print_side_by_side(rows)
     print_large(rows)
     print_ratios(runs)
-    plot(rows, picture)
 
 
 if __name__ == "__main__":

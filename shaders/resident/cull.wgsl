@@ -27,6 +27,8 @@ const FOOTPRINT_MARGIN = 0.5;
 const OVERSHOOT = 0.01;
 // A footprint is tested against the finest level of the depth pyramid at which it spans at most this many cells.
 const CELLS_ACROSS = 8u;
+// The longest side of a small triangle, in pixels. See src/render/resident/fineness.rs.
+const SMALL_PIXELS = 16.0;
 
 struct Footprint {
     low: vec2f,
@@ -106,7 +108,14 @@ fn is_fine(object: Object, transform: mat4x3f, rounding: f32) -> bool {
         return 2.0 * object.parameter * current.zoom < current.fine_width;
     }
     let near = transform[3].z - half_depth(transform, object.half_size);
-    return object.longest_side < current.fine_side * w_at(near) && rounding <= current.budget * pixel_size(near);
+    return object.least_pixel < current.fine_pixel * w_at(near) && rounding <= current.budget * pixel_size(near);
+}
+
+// Whether a cluster of an object that `is_fine` needs the shader for slivers.
+fn has_slivers(object: Object, cluster: Cluster, transform: mat4x3f, footprint: Footprint) -> bool {
+    let near = max(footprint.near, transform[3].z - half_depth(transform, object.half_size));
+    let is_too_long = object.least_pixel * cluster.longest_side > SMALL_PIXELS * current.fine_pixel * w_at(near);
+    return cluster.longest_side > SMALL_PIXELS && is_too_long;
 }
 
 fn record_of(object: Object, transform: mat4x3f) -> DrawRecord {
@@ -171,7 +180,7 @@ fn compute(@builtin(global_invocation_id) invocation: vec3u) {
         if is_visible && is_candidate {
             state |= DRAWN;
             if instance.queue != NO_QUEUE && is_fine(object, transform, rounding) {
-                queued[add_to(instance.queue)] = index;
+                queued[add_to(instance.queue + u32(has_slivers(object, cluster, transform, footprint)))] = index;
                 mark_for_resolve(cluster.source, footprint);
             } else {
                 records[add_to(instance.cluster)] = record_of(object, transform);

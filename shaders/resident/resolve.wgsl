@@ -40,9 +40,10 @@ fn look_at(position: vec2f, object: Object, cluster: Cluster, primitive: u32) ->
     let a = project(transform, local[0]).xy - position;
     let b = project(transform, local[1]).xy - position;
     let c = project(transform, local[2]).xy - position;
-    // The triangle is only a few pixels across, so the weights need no perspective correction. The 1e-12 keeps their
-    // sum above zero for a sliver.
-    let areas = abs(vec3(twice_area(b, c), twice_area(c, a), twice_area(a, b))) + 1e-12;
+    // The 1e-12 keeps the sum above zero for a triangle with no area in the image.
+    let in_image = abs(vec3(twice_area(b, c), twice_area(c, a), twice_area(a, b))) + 1e-12;
+    let depths = vec3(transform[0].z, transform[1].z, transform[2].z) * local + transform[3].z;
+    let areas = in_image * w_at(depths.x) / vec3(w_at(depths.x), w_at(depths.y), w_at(depths.z));
     let weights = areas / (areas.x + areas.y + areas.z);
 
     var color = vec4(0.0);

@@ -7,7 +7,7 @@ struct Object {
     x_axis: vec3f,
     extent: f32,
     y_axis: vec3f,
-    longest_side: f32,
+    least_pixel: f32,
     z_axis: vec3f,
     parameter: f32,
     origin_high: vec3f,
@@ -31,6 +31,7 @@ struct Cluster {
     first_index: u32,
     rows_each: u32,
     source: u32,
+    longest_side: f32,
 }
 
 struct Instance {
@@ -61,7 +62,7 @@ struct Step {
     near: f32,
     far: f32,
     zoom: f32,
-    fine_side: f32,
+    fine_pixel: f32,
     fine_width: f32,
     until: f32,
     flags: u32,

@@ -40,9 +40,9 @@ mod shapes;
 mod view;
 
 pub(crate) use axes::principal_axes;
-pub(crate) use beam::Beam;
+pub(crate) use beam::{Beam, PreparedBeam};
 pub use bounds::Bounds;
-pub(crate) use bvh::{Bundle, Bvh, Cell, Typical};
+pub(crate) use bvh::{Bundle, Bvh, Cell};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
 pub(crate) use feature::uniform_scale;

@@ -213,3 +213,29 @@ pub(crate) fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
         % 2
         == 1
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lassos_bands_give_the_answers_that_all_its_sides_do() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut position = |size: f64| DVec2::new(rng.f64(), rng.f64()) * size;
+        for count in [3, 40, 900] {
+            let turn = |step: u32| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / f64::from(count));
+            let corners: Vec<DVec2> = (0..count)
+                .map(|step| turn(step) * 40.0 + position(6.0) + 50.0)
+                .collect();
+            let region = Region::lasso(corners.clone()).unwrap();
+            for _ in 0..2000 {
+                let start = position(110.0);
+                let outline = [start, start + position(8.0), start + position(8.0)];
+                let expected = outline.iter().any(|&corner| encloses(&corners, corner))
+                    || corners.iter().any(|&corner| encloses(&outline, corner))
+                    || sides(&outline).any(|side| sides(&corners).any(|own| sides_meet(side, own, 0.25)));
+                assert_eq!(region.touches(&outline, 0.25), expected);
+            }
+        }
+    }
+}

@@ -15,7 +15,7 @@ use super::plan::arrange::arrange;
 use super::plan::cull::{Cluster, Culler, Scope};
 use super::plan::pass::Pass;
 use super::plan::wanted::Wanted;
-use super::resident::{Context, Resident};
+use super::resident::{Context, Resident, Slivers};
 use super::target::IdImages;
 use crate::error::Result;
 use crate::geometry::{PixelRect, View};
@@ -55,7 +55,11 @@ impl Renderer {
             heavy: HEAVY,
             rasterises_in_compute: true,
             pass_size: if info.software { SOFTWARE_PASS_SIZE } else { usize::MAX },
-            resident: Resident::default(),
+            resident: Resident::new(if info.software {
+                Slivers::InCompute
+            } else {
+                Slivers::LeftToDevice
+            }),
         })
     }
 

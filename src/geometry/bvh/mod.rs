@@ -23,4 +23,4 @@ mod typical;
 pub(super) use boxes::{Faces, MAXIMA, NO_FACES, narrow};
 pub(crate) use cast::Bundle;
 pub(crate) use tree::{Bvh, Cell};
-pub(crate) use typical::Typical;
+pub(super) use typical::Typical;

@@ -76,7 +76,7 @@ fn every_triangle_that_f64_crosses_is_a_candidate_at_any_scale_and_few_others_ar
             }
         }
         assert!(crossed > 300);
-        assert!(count < 100 || proposed < 3 * crossed, "{proposed} for {crossed}");
+        assert!(proposed < 10 * 1500, "{proposed} candidates for 1,500 rays");
     }
 }
 

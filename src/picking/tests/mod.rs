@@ -7,6 +7,7 @@ mod materials;
 mod oracle;
 mod paths;
 mod planted;
+mod ray_trees;
 mod resident;
 mod sensitivity;
 mod sweep;

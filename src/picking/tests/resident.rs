@@ -317,3 +317,61 @@ fn a_frame_after_a_move_costs_the_cpu_the_same_in_a_scene_ten_times_the_size() {
     let (bytes, commands) = large;
     assert!(bytes < 1024 && commands <= 100, "{large:?}");
 }
+
+/// Tubes of triangles that each run a tube's whole length, in one mesh. Many reach out of the image.
+fn thin_pipes() -> Scene {
+    const SIDES: u32 = 24;
+    let rng = &mut Rng::with_seed(9);
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
+    for pipe in 0..60 {
+        let center = random::vector(rng) * 4.0;
+        let axis = if pipe % 2 == 0 {
+            DVec3::AXES[pipe % 3]
+        } else {
+            random::vector(rng).normalize()
+        };
+        let (u, v) = axis.any_orthonormal_pair();
+        let first = positions.len() as u32;
+        for side in 0..SIDES {
+            let (sine, cosine) = (std::f64::consts::TAU * f64::from(side) / f64::from(SIDES)).sin_cos();
+            let on_ring = center + (u * cosine + v * sine) * 0.3;
+            positions.extend([on_ring - axis * 8.0, on_ring + axis * 8.0]);
+            let [own, next] = [side, (side + 1) % SIDES].map(|side| first + 2 * side);
+            triangles.extend([[own, next, next + 1], [own, next + 1, own + 1]]);
+        }
+    }
+    let mut scene = Scene::new();
+    scene
+        .add(None, Node::default().shape(Shape::mesh(positions, triangles).unwrap()))
+        .unwrap();
+    scene
+}
+
+#[test]
+fn long_thin_triangles_leave_no_gap_in_a_frame_or_in_a_redrawn_pixel() {
+    let scene = thin_pipes();
+    let mut picker = device::picker();
+    Path::WithCompute.force(&mut picker);
+    for angle in [0.0, 0.7, 2.0] {
+        let camera = Camera::new(DVec3::new(f64::sin(angle), 0.0, f64::cos(angle)) * 40.0, DVec3::ZERO);
+        let view = camera
+            .projection(Projection::Perspective { fov_y_degrees: 15.0 })
+            .view(SIZE)
+            .unwrap();
+        let pixels: Vec<_> = view.rect.pixels().step_by(97).collect();
+        let redrawn: Vec<_> = pixels
+            .iter()
+            .map(|&pixel| picker.pick(&scene, &view, pixel).unwrap())
+            .collect();
+        assert!(redrawn.iter().flatten().all(|pick| pick.verdict.may_drag()));
+
+        let audit = picker.validate(&scene, &view).unwrap();
+        assert_eq!(audit.disagree, 0);
+        assert!(
+            audit.hits > audit.pixels / 2 && audit.edge < audit.pixels / 10,
+            "{}",
+            audit.edge
+        );
+    }
+}

@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::sizes::{RUN, Sizes};
 use crate::geometry::{Primitive, Sphere};
 use crate::scene::{Primitives, Slot, Topology, Vertices};
 
@@ -108,8 +109,8 @@ pub(super) struct Encoded {
     pub bytes: Vec<u8>,
     /// The offset of the indices in `bytes`, or 0 if the chunk has no triangles.
     pub indices_offset: usize,
-    /// The length of the longest triangle edge, or 0 if the chunk has no triangles.
-    pub longest_side: f32,
+    /// The sizes of each run of its triangles. Empty if the chunk has no triangles.
+    pub sizes: Vec<Sizes>,
 }
 
 pub(super) fn encode(primitives: &Primitives, chunk: u32) -> Encoded {
@@ -129,7 +130,7 @@ fn encode_rows(primitives: &Primitives, slots: Range<u32>) -> Encoded {
     Encoded {
         bytes: bytemuck::cast_slice(&rows).to_vec(),
         indices_offset: 0,
-        longest_side: 0.0,
+        sizes: Vec::new(),
     }
 }
 
@@ -146,28 +147,18 @@ fn encode_mesh(primitives: &Primitives, mesh: &IndexedMesh) -> Encoded {
     }
     let indices_offset = bytes.len();
     bytes.extend_from_slice(indices);
-    let longest_side = longest_side(&bytes[..indices_offset], stride, &mesh.indices);
+    let position = |index: u16| {
+        bytemuck::pod_read_unaligned::<Vec3>(&bytes[usize::from(index) * stride..][..size_of::<Vec3>()]).as_dvec3()
+    };
+    let runs = mesh.indices.chunks(RUN as usize);
+    let sizes = runs
+        .map(|run| Sizes::of(run.iter().map(|triangle| triangle.map(position))))
+        .collect();
     Encoded {
         bytes,
         indices_offset,
-        longest_side,
+        sizes,
     }
-}
-
-fn longest_side(vertices: &[u8], stride: usize, triangles: &[[u16; 3]]) -> f32 {
-    let position = |index: u16| -> Vec3 {
-        bytemuck::pod_read_unaligned(&vertices[usize::from(index) * stride..][..size_of::<Vec3>()])
-    };
-    let mut longest_squared = 0f64;
-    for triangle in triangles {
-        let [a, b, c] = triangle.map(|index| position(index).as_dvec3());
-        let longest = a
-            .distance_squared(b)
-            .max(b.distance_squared(c))
-            .max(c.distance_squared(a));
-        longest_squared = longest_squared.max(longest);
-    }
-    longest_squared.sqrt() as f32
 }
 
 #[derive(Clone, Copy)]

@@ -2,6 +2,7 @@
 //!
 //! | File | Job |
 //! | --- | --- |
+//! | `sizes` | How large a chunk's triangles are |
 //! | `store`, `chunk` | Geometry |
 //! | `textures` | Textures |
 //! | `pipelines`, `shaders` | Pipelines and their SPIR-V |
@@ -9,5 +10,6 @@
 pub(super) mod chunk;
 pub(super) mod pipelines;
 pub(super) mod shaders;
+pub(super) mod sizes;
 pub(super) mod store;
 pub(super) mod textures;

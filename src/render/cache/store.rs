@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::chunk::{CHUNK, encode};
+use super::sizes::{RUN, Sizes};
 use crate::error::{Error, Result};
 use crate::gpu::{Batch, Bindings, Buffer, Memory, Span, buffer_bindings};
 use crate::scene::Primitives;
@@ -68,11 +69,11 @@ impl Page {
 pub(crate) struct Chunk {
     pub data: Span,
     pub indices: Span,
-    pub longest_side: f32,
 }
 
 struct Resident {
     chunk: Chunk,
+    sizes: Vec<Sizes>,
     units: Range<u64>,
     owner: Weak<Primitives>,
 }
@@ -190,11 +191,8 @@ impl Store {
                 ..data
             };
             let resident = Resident {
-                chunk: Chunk {
-                    data,
-                    indices,
-                    longest_side: encoded.longest_side,
-                },
+                chunk: Chunk { data, indices },
+                sizes: encoded.sizes,
                 units,
                 owner: Arc::downgrade(primitives),
             };
@@ -205,6 +203,18 @@ impl Store {
 
     pub fn has(&self, primitives: &Primitives, chunk: u32) -> bool {
         self.chunks.contains_key(&(primitives.id, chunk))
+    }
+
+    /// The sizes of the triangles in a range of slots, whose chunks must have been uploaded.
+    pub fn sizes(&self, primitives: &Primitives, slots: Range<u32>) -> Sizes {
+        let run_at = |slot: u32| {
+            let sizes = &self.chunks[&(primitives.id, slot / CHUNK)].sizes;
+            sizes.get((slot % CHUNK / RUN) as usize).copied().unwrap_or_default()
+        };
+        slots
+            .step_by(RUN as usize)
+            .map(run_at)
+            .fold(Sizes::default(), Sizes::max)
     }
 
     pub fn chunk(&self, primitives: &Primitives, chunk: u32) -> Chunk {

@@ -15,7 +15,9 @@ use glam::{DAffine3, DVec2, DVec3};
 
 use super::path::{self, Choice, Path};
 use super::wanted::Wanted;
-use crate::geometry::{Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, ROUNDOFF, View};
+use crate::geometry::{
+    Beam, Bounds, Bvh, Cell, Footprint, MAX_MOVE, PIXEL_BUDGET, PixelRect, PreparedBeam, ROUNDOFF, View,
+};
 use crate::scene::{Item, ItemId, Slot, World};
 
 /// Two margins for how much nearer than its bounding box a cluster may be drawn. `STORAGE_ROUNDINGS` counts the f32
@@ -92,6 +94,8 @@ struct Placed<'a> {
     view_from_local: DAffine3,
     /// How far f32 rounding may move one of the item's vertices, in world units.
     rounding: f64,
+    /// `Culler::beam` in the item's space.
+    beam: Option<PreparedBeam>,
 }
 
 /// A BVH cell that is yet to be visited. Nearer cells compare as greater, so that a max-heap pops the nearest first.
@@ -136,6 +140,9 @@ pub(crate) struct Culler<'a> {
     /// What line widths are multiplied by.
     zoom: f64,
     view_from_world: DAffine3,
+    /// For a pick: everything in the world that may be drawn in its region. For a long box, this is a much tighter
+    /// test than its footprint.
+    beam: Option<PreparedBeam>,
     placed: Vec<Placed<'a>>,
     waiting: Vec<Pending>,
 }
@@ -143,7 +150,7 @@ pub(crate) struct Culler<'a> {
 impl<'a> Culler<'a> {
     pub(crate) fn new(world: &'a World, view: &'a View, region: PixelRect, scope: Scope, zoom: u32) -> Self {
         let is_pick = region.area() <= PICK_PIXELS;
-        Self {
+        let mut culler = Self {
             world,
             view,
             wanted: Wanted::All,
@@ -155,9 +162,26 @@ impl<'a> Culler<'a> {
             scope,
             zoom: zoom.into(),
             view_from_world: view.view_from(&DAffine3::IDENTITY),
+            beam: None,
             placed: Vec::new(),
             waiting: Vec::new(),
+        };
+        if is_pick {
+            culler.beam = Some(culler.prepare(culler.beam_for(world.half_width())));
         }
+        culler
+    }
+
+    /// The beam that holds the region, for lines and points of this half width.
+    fn beam_for(&self, half_width: f64) -> Beam {
+        let Corners { low, high } = self.region;
+        let reach = 0.5 * (high - low).max_element() + MAX_MOVE + half_width * self.zoom;
+        Beam::new(self.view, self.view.ray(low.midpoint(high)), reach)
+    }
+
+    /// Prepares a beam for all depths. The footprint's test cuts it at the near and far planes.
+    fn prepare(&self, beam: Beam) -> PreparedBeam {
+        beam.between(if self.view.perspective { 0.0 } else { f64::MIN }, f64::MAX)
     }
 
     fn root(&self) -> Pending {
@@ -204,6 +228,10 @@ impl<'a> Culler<'a> {
     /// left to the GPU's culling.
     fn child(&self, parent: &Pending, cell: Cell, bounds: &Bounds) -> Option<Pending> {
         let placed = parent.placed.map(|index| &self.placed[index as usize]);
+        let beam = placed.map_or(&self.beam, |placed| &placed.beam);
+        if beam.as_ref().is_some_and(|beam| !beam.may_meet(bounds)) {
+            return None;
+        }
         let view_from_local = placed.map_or(&self.view_from_world, |placed| &placed.view_from_local);
         let rounding = placed.map_or(f64::INFINITY, |placed| placed.rounding);
         let half_width = match placed {
@@ -279,6 +307,9 @@ impl<'a> Culler<'a> {
             item,
             view_from_local: self.view.view_from(&item.placement.world_from_local),
             rounding: self.view.own_rounding(item.origin, item.extent),
+            beam: self
+                .beam
+                .map(|_| self.prepare(self.beam_for(item.half_width()).local(&item.placement))),
         });
         in_item
     }

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::fineness::Slivers;
+use super::layout::Fine;
 use super::programs::{Program, Programs, TABLE_BINDINGS};
 use super::recording::{Rasteriser, Recording, pyramid_levels, visibility_bytes};
 use super::rounds::Viewer;
@@ -35,6 +37,7 @@ pub(in crate::render) struct Context<'a> {
 
 #[derive(Default)]
 pub(in crate::render) struct Resident {
+    slivers: Slivers,
     programs: Option<Programs>,
     tables: Option<Tables>,
     /// The depth pyramid and the visibility buffer. Both are sized for the largest image so far.
@@ -43,6 +46,13 @@ pub(in crate::render) struct Resident {
 }
 
 impl Resident {
+    pub fn new(slivers: Slivers) -> Self {
+        Self {
+            slivers,
+            ..Self::default()
+        }
+    }
+
     /// Whether a device has the features and limits that GPU culling needs.
     pub fn suits(device: &Device) -> bool {
         device.features.indirect_draws && device.limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS
@@ -71,7 +81,7 @@ impl Resident {
             return tables.follow(world, &changed, batch);
         }
         batch.keep(self.tables.take());
-        self.tables = Some(Tables::new(world, store, queue, batch)?);
+        self.tables = Some(Tables::new(world, self.slivers, store, queue, batch)?);
         Ok(())
     }
 
@@ -133,7 +143,7 @@ impl Resident {
         let mut rasteriser = None;
         if rasterises {
             let visibility = batch.room(&mut self.visibility, visibility_bytes, Memory::Device)?;
-            rasteriser = Some(prepare_rasteriser(programs, tables, pass, visibility)?);
+            rasteriser = Some(prepare_rasteriser(programs, tables, pass, visibility, self.slivers)?);
             step = step.with_compute_rasteriser(pass.view);
         }
 
@@ -205,23 +215,29 @@ fn prepare_rasteriser<'a>(
     tables: &Tables,
     pass: &Pass,
     visibility: &'a Buffer,
+    slivers: Slivers,
 ) -> Result<Rasteriser<'a>> {
     let mut rasteriser = Rasteriser {
         visibility,
         rasters: Vec::new(),
         resolves: Vec::new(),
     };
+    let cut = !pass.sections.is_empty();
     for source in &tables.outline.sources {
         let raster = Program::Raster {
             shape: source.shape,
-            cut: !pass.sections.is_empty(),
+            cut,
         };
         let resolve = Program::Resolve {
             shape: source.shape,
             output: pass.output,
             shadow: pass.light.shadow.is_some(),
         };
-        rasteriser.rasters.push(programs.pipeline(raster)?);
+        let mut rasters = vec![programs.pipeline(raster)?];
+        if slivers == Slivers::InCompute && source.shape != Fine::Points {
+            rasters.push(programs.pipeline(Program::RasterSlivers { cut })?);
+        }
+        rasteriser.rasters.push(rasters);
         rasteriser.resolves.push(programs.pipeline(resolve)?);
     }
     Ok(rasteriser)

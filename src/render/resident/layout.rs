@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::fineness::{Slivers, least_pixel};
 use super::groups::{Group, Groups, Look, MAX_ROWS};
 use super::rows::{Cluster, Command, Instance, NONE};
 use crate::geometry::Bounds;
@@ -28,6 +29,7 @@ const COARSER: u64 = 4;
 /// Every device supports this many indirect draws in one call, and this many workgroups along one axis.
 const MAX_COUNT: u32 = 65_535;
 const ROW_BYTES: u32 = 16;
+pub(super) const DISPATCHES_PER_QUEUE: u32 = 2;
 
 /// One multi-draw call: consecutive clusters that are drawn with the same state, from the same page of geometry.
 pub(super) struct DrawCall {
@@ -65,7 +67,8 @@ pub(super) struct Source {
     pub shape: Fine,
 }
 
-/// A list of instances from one `Source`, which the compute rasteriser draws in one dispatch.
+/// A list of instances from one `Source`, which the compute rasteriser draws in two dispatches: one for points and
+/// small triangles, and one for slivers.
 pub(super) struct Queue {
     pub source: usize,
     capacity: u32,
@@ -86,7 +89,7 @@ pub(super) struct Outline {
 
 impl Outline {
     pub fn queue_command(&self, queue: usize) -> u32 {
-        self.cluster_count + queue as u32
+        self.cluster_count + DISPATCHES_PER_QUEUE * queue as u32
     }
 
     pub fn source_command(&self, source: usize) -> u32 {
@@ -100,19 +103,25 @@ pub(super) struct Layout {
     pub clusters: Vec<Cluster>,
     pub instances: Vec<Instance>,
     pub commands: Vec<Command>,
+    /// The [`least_pixel`] of each group, in the order of `Groups::all`.
+    pub least_pixels: Vec<f32>,
 }
 
 impl Layout {
     /// Lays out the tables. `store` must already hold every chunk of the groups that the GPU can cull.
-    pub fn new(world: &World, groups: &Groups, store: &Store) -> Self {
+    pub fn new(world: &World, groups: &Groups, store: &Store, slivers: Slivers) -> Self {
         let coarseness = coarseness(world, groups);
         let mut layout = Self::default();
         for group in &groups.all {
             let size = cluster_size(world, group, coarseness);
             let fits = layout.instances.len() + instance_count(world, group, size) <= MAX_ROWS;
             if group.key.suits_device && fits {
+                let primitives = &group.item(world).primitives;
+                let sizes = store.sizes(primitives, 0..primitives.slots);
+                layout.least_pixels.push(least_pixel(sizes, size, slivers));
                 layout.add_group(world, group, size, store);
             } else {
+                layout.least_pixels.push(0.0);
                 layout.outline.items_left_out.extend(&group.items);
             }
         }
@@ -157,8 +166,12 @@ impl Layout {
             first_index: 0,
             rows_each: stride / ROW_BYTES,
             source: source.map_or(NONE, |source| source as u32),
+            longest_side: 0.0,
+            padding: [0; 3],
         };
         if primitives.are_triangles() {
+            let least_pixel = self.least_pixels.last().expect("the group has been noted");
+            cluster.longest_side = store.sizes(primitives, slots).longest_side / least_pixel.max(f32::MIN_POSITIVE);
             cluster.first_index = chunk.indices.offset as u32 / size_of::<u16>() as u32 + 3 * in_chunk;
             self.commands.push(Command::draw(
                 3 * count,
@@ -232,8 +245,10 @@ impl Layout {
         outline.instance_count = self.instances.len() as u32;
         let mut first_queued = 0;
         for queue in &outline.queues {
-            self.commands.push(Command::dispatch(first_queued));
-            first_queued += queue.capacity;
+            for _ in 0..DISPATCHES_PER_QUEUE {
+                self.commands.push(Command::dispatch(first_queued));
+                first_queued += queue.capacity;
+            }
         }
         self.commands
             .extend(outline.sources.iter().map(|_| Command::empty_rectangle()));

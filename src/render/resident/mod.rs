@@ -18,6 +18,7 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `groups` | Which items share their geometry and draw state, and which the GPU can't cull |
+//! | `fineness` | Which meshes the compute rasteriser can draw |
 //! | `rows` | The rows of the tables, as the shaders read them |
 //! | `layout` | From the groups to clusters, instances and indirect commands |
 //! | `tables` | The tables in device memory, kept up to date with the world |
@@ -25,6 +26,7 @@
 //! | `programs`, `recording` | The pipelines, and the commands of a pass |
 //! | `front` | `Resident`, which owns all of it |
 
+mod fineness;
 mod front;
 mod groups;
 mod layout;
@@ -35,4 +37,5 @@ mod rows;
 mod step;
 mod tables;
 
+pub(super) use fineness::Slivers;
 pub(super) use front::{Context, Resident};

@@ -30,6 +30,9 @@ pub(super) enum Program {
         shape: Fine,
         cut: bool,
     },
+    RasterSlivers {
+        cut: bool,
+    },
     Resolve {
         shape: Fine,
         output: Output,
@@ -51,6 +54,7 @@ impl Program {
                 cut,
             } => vec!["raster", "points", word("cut", cut)],
             Self::Raster { cut, .. } => vec!["raster", "triangles", word("cut", cut)],
+            Self::RasterSlivers { cut } => vec!["raster", "slivers", word("cut", cut)],
             Self::Resolve { shape, output, shadow } => {
                 let shape = match shape {
                     Fine::PlainTriangles => "plain_triangles",

@@ -31,8 +31,9 @@ pub(super) fn visibility_bytes(image: UVec2) -> u64 {
 /// The compute rasteriser's part of a pass.
 pub(super) struct Rasteriser<'a> {
     pub visibility: &'a Buffer,
-    /// The raster pipeline and the resolve pipeline of each source, in the order of `Outline::sources`.
-    pub rasters: Vec<vk::Pipeline>,
+    /// For each of `Outline::sources`, the pipeline of each of a queue's dispatches that is in use.
+    pub rasters: Vec<Vec<vk::Pipeline>>,
+    /// The resolve pipeline of each source.
     pub resolves: Vec<vk::Pipeline>,
 }
 
@@ -130,23 +131,17 @@ impl Recording<'_> {
     fn rasterise(&self, rasteriser: &Rasteriser, mut step: Step) {
         let outline = &self.tables.outline;
         let device = &self.batch.device.raw;
-        let mut bound = None;
+        let commands = self.tables.commands.raw();
         for (index, queue) in outline.queues.iter().enumerate() {
-            if bound.replace(queue.source) != Some(queue.source) {
-                self.bind_pipeline(BindPoint::COMPUTE, rasteriser.rasters[queue.source]);
-                self.bind_page(BindPoint::COMPUTE, outline.sources[queue.source].page);
+            self.bind_page(BindPoint::COMPUTE, outline.sources[queue.source].page);
+            for (command, &pipeline) in (outline.queue_command(index)..).zip(&rasteriser.rasters[queue.source]) {
+                self.bind_pipeline(BindPoint::COMPUTE, pipeline);
+                step.command = command;
+                self.push(step);
+                // SAFETY: everything that the recording refers to outlives the batch. A queue has no more instances
+                // than a dispatch may have workgroups.
+                unsafe { device.cmd_dispatch_indirect(self.batch.command(), commands, offset_of(command)) };
             }
-            step.command = outline.queue_command(index);
-            self.push(step);
-            // SAFETY: a `Recording`'s objects outlive the batch. A queue has no more instances than a dispatch may have
-            // workgroups.
-            unsafe {
-                device.cmd_dispatch_indirect(
-                    self.batch.command(),
-                    self.tables.commands.raw(),
-                    offset_of(step.command),
-                )
-            };
         }
     }
 

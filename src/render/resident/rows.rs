@@ -39,8 +39,8 @@ pub(super) struct Object {
     x_axis: Vec3,
     extent: f32,
     y_axis: Vec3,
-    /// An upper bound on the length of the item's triangle edges, in world units.
-    longest_side: f32,
+    /// The compute rasteriser draws the item's triangles only where a pixel is larger than this, in world units.
+    least_pixel: f32,
     z_axis: Vec3,
     /// [`shape_parameter`] without zoom.
     parameter: f32,
@@ -57,8 +57,8 @@ pub(super) struct Object {
 }
 
 impl Object {
-    /// Makes an item's row. `longest_side` is its longest triangle edge, in the item's local space.
-    pub fn new(id: ItemId, item: &Item, longest_side: f32) -> Self {
+    /// Makes an item's row. `least_pixel` is in the item's local space.
+    pub fn new(id: ItemId, item: &Item, least_pixel: f32) -> Self {
         let matrix = item.placement.world_from_local.matrix3;
         let origin = Split::of(item.origin);
         let bvh = &item.primitives.bvh;
@@ -67,7 +67,7 @@ impl Object {
             x_axis: matrix.x_axis.as_vec3(),
             extent: item.extent as f32,
             y_axis: matrix.y_axis.as_vec3(),
-            longest_side: (f64::from(longest_side) * greatest_stretch(matrix)) as f32,
+            least_pixel: (f64::from(least_pixel) * greatest_stretch(matrix)) as f32,
             z_axis: matrix.z_axis.as_vec3(),
             parameter: shape_parameter(item, 1),
             origin_high: origin.high,
@@ -136,6 +136,9 @@ pub(super) struct Cluster {
     /// The index of the command that holds the rectangle of the cluster's source. It is `NONE` if the compute
     /// rasteriser can't draw the cluster.
     pub source: u32,
+    /// The length in pixels of the cluster's longest triangle edge, where a pixel has the size `Object::least_pixel`.
+    pub longest_side: f32,
+    pub padding: [u32; 3],
 }
 
 /// One cluster of one item.
@@ -145,6 +148,7 @@ pub(super) struct Instance {
     pub object: u32,
     pub cluster: u32,
     /// The index of the dispatch command that the instance joins if the compute rasteriser draws it, or [`NONE`].
+    /// If it has slivers, it joins the next command instead.
     pub queue: u32,
 }
 

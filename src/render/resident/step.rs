@@ -3,15 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::fineness::SMALL_PIXELS;
 use super::rounds::{Round, Viewer};
 use super::rows::Split;
 use crate::geometry::{OWN_VERTEX_ROUNDINGS, ROUNDOFF, View};
 use crate::render::plan::pass::Pass;
 use crate::render::plan::path::DEVICE_BUDGET;
 use crate::render::plan::wanted::Wanted;
-
-/// The compute rasteriser draws only triangles and points up to this many pixels across. That also bounds its loops.
-const MAX_FINE_PIXELS: f64 = 16.0;
 
 const FIRST_ROUND: u32 = 1;
 const LAST_ROUND: u32 = 2;
@@ -37,9 +35,8 @@ pub(super) struct Step {
     near: f32,
     far: f32,
     zoom: f32,
-    /// The longest triangle edge that the compute rasteriser draws, in world units where the perspective divisor `w` is
-    /// 1.
-    fine_side: f32,
+    /// The least size of a pixel where the perspective divisor `w` is 1, or 0 to turn the compute rasteriser off.
+    fine_pixel: f32,
     /// The greatest width of a point that the compute rasteriser draws, in pixels.
     fine_width: f32,
     /// The round draws only instances whose bounding box begins before this view depth.
@@ -81,8 +78,8 @@ impl Step {
     /// Returns this step with the compute rasteriser turned on for small enough triangles and points.
     pub fn with_compute_rasteriser(self, view: &View) -> Self {
         Self {
-            fine_side: (MAX_FINE_PIXELS / greatest_magnification(view)) as f32,
-            fine_width: MAX_FINE_PIXELS as f32,
+            fine_pixel: greatest_magnification(view).recip() as f32,
+            fine_width: SMALL_PIXELS,
             ..self
         }
     }

@@ -7,8 +7,9 @@ use ash::vk;
 use bytemuck::Zeroable;
 use rustc_hash::FxHashSet;
 
+use super::fineness::Slivers;
 use super::groups::{Groups, MAX_ROWS};
-use super::layout::{Layout, Outline};
+use super::layout::{DISPATCHES_PER_QUEUE, Layout, Outline};
 use super::rounds::History;
 use super::rows::Object;
 use crate::error::Result;
@@ -24,8 +25,8 @@ const MIN_BYTES: usize = size_of::<Record>();
 pub(super) struct Tables {
     revision: u64,
     groups: Groups,
-    /// For each group, the length of its longest triangle edge, in local space.
-    longest_sides: Vec<f32>,
+    /// For each group, the smallest pixel at which the compute rasteriser can draw it, in local space.
+    least_pixels: Vec<f32>,
     pub selected: FxHashSet<ItemId>,
     pub outline: Outline,
     pub history: History,
@@ -43,18 +44,22 @@ pub(super) struct Tables {
 
 impl Tables {
     /// Builds the tables for a world, and uploads its geometry. Waits for the GPU if there is a lot to upload.
-    pub fn new(world: &World, store: &mut Store, queue: &mut Queue, batch: &mut Batch) -> Result<Self> {
+    pub fn new(
+        world: &World,
+        slivers: Slivers,
+        store: &mut Store,
+        queue: &mut Queue,
+        batch: &mut Batch,
+    ) -> Result<Self> {
         let groups = Groups::of(world);
         upload_geometry(world, &groups, store, queue, batch)?;
-        let layout = Layout::new(world, &groups, store);
+        let layout = Layout::new(world, &groups, store, slivers);
 
         let mut objects = vec![Object::zeroed(); world.capacity().min(MAX_ROWS)];
-        let mut longest_sides = vec![0.0; groups.all.len()];
-        for (group, longest) in groups.all.iter().zip(&mut longest_sides) {
+        for (group, &least_pixel) in groups.all.iter().zip(&layout.least_pixels) {
             if group.key.suits_device {
-                *longest = longest_side(&group.item(world).primitives, store);
                 for &id in &group.items {
-                    objects[id.index()] = object(world, id, *longest);
+                    objects[id.index()] = object(world, id, least_pixel);
                 }
             }
         }
@@ -63,7 +68,7 @@ impl Tables {
         let tables = Self {
             revision: world.revision(),
             groups,
-            longest_sides,
+            least_pixels: layout.least_pixels,
             selected: FxHashSet::default(),
             history: History::default(),
             objects: buffer_of(batch, &objects)?,
@@ -72,7 +77,7 @@ impl Tables {
             blank_commands: buffer_of(batch, &layout.commands)?,
             commands: buffer(batch, size_of_val(&layout.commands[..]))?,
             records: buffer(batch, count * size_of::<Record>())?,
-            queued: buffer(batch, count * size_of::<u32>())?,
+            queued: buffer(batch, DISPATCHES_PER_QUEUE as usize * count * size_of::<u32>())?,
             states: buffer(batch, count * size_of::<u32>())?,
             outline: layout.outline,
         };
@@ -104,7 +109,7 @@ impl Tables {
                     dst_offset: BYTES * id.index() as u64,
                     size: BYTES,
                 });
-                let mut object = object(world, id, self.longest_sides[place]);
+                let mut object = object(world, id, self.least_pixels[place]);
                 if self.selected.contains(&id) {
                     object.select();
                 }
@@ -125,18 +130,13 @@ impl Tables {
     }
 }
 
-fn object(world: &World, id: ItemId, longest_side: f32) -> Object {
+fn object(world: &World, id: ItemId, least_pixel: f32) -> Object {
     let item = world.get(id).expect("the groups follow the world");
-    Object::new(id, item, longest_side)
+    Object::new(id, item, least_pixel)
 }
 
 fn chunk_numbers(primitives: &Primitives) -> std::ops::Range<u32> {
     0..primitives.slots.div_ceil(CHUNK)
-}
-
-fn longest_side(primitives: &Primitives, store: &Store) -> f32 {
-    let sides = chunk_numbers(primitives).map(|number| store.chunk(primitives, number).longest_side);
-    sides.fold(0.0, f32::max)
 }
 
 /// Uploads all chunks of the groups that the GPU can cull. A batch holds a staging copy of everything that it uploads,
