@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use truepick::glam::{DVec3, UVec2};
-use truepick::{Camera, Grip, Hit, Options, Picker, Query, Scene, Style, Verdict, View};
+use truepick::{Camera, Grip, Hit, ObjectId, Options, Picker, Query, Scene, Style, Verdict, View};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -126,6 +126,31 @@ fn read_pixels(path: &str) -> Result<Vec<UVec2>> {
     Ok(numbers.chunks_exact(2).map(UVec2::from_slice).collect())
 }
 
+/// What every runner keeps of a pick.
+#[derive(Clone, Copy)]
+struct Answer {
+    object: ObjectId,
+    primitive: Option<u32>,
+    point: DVec3,
+}
+
+impl Answer {
+    fn of(hit: &Hit) -> Self {
+        // The rest of the hit counts as used, so that the compiler does not leave its work out.
+        let &Hit {
+            object,
+            primitive,
+            point,
+            ..
+        } = black_box(hit);
+        Self {
+            object,
+            primitive,
+            point,
+        }
+    }
+}
+
 struct Bench {
     method: Method,
     /// `None` for the ray cast.
@@ -148,17 +173,17 @@ impl Bench {
     }
 
     /// A pick through the picker, or without one the ray cast. A refuted pick is an error.
-    fn pick(&mut self, view: &View, pixel: UVec2) -> Result<Option<Hit>> {
+    fn pick(&mut self, view: &View, pixel: UVec2) -> Result<Option<Answer>> {
         let Some(picker) = &mut self.picker else {
-            return Ok(self.scene.cast(view, pixel)?);
+            return Ok(self.scene.cast(view, pixel)?.as_ref().map(Answer::of));
         };
         let mut query = Query::at(pixel);
         if self.method == Method::Quick {
             query = query.quick();
         }
-        match picker.query(&self.scene, view, query)? {
+        match &picker.query(&self.scene, view, query)? {
             Some(pick) if matches!(pick.verdict, Verdict::Refuted(_)) => Err(format!("refuted: {pick:?}").into()),
-            Some(pick) => Ok(Some(pick.hit)),
+            Some(pick) => Ok(Some(Answer::of(&pick.hit))),
             None => Ok(None),
         }
     }
@@ -174,14 +199,14 @@ impl Bench {
         Ok(Some(milliseconds_since(start)))
     }
 
-    fn time_still_picks(&mut self, view: &View, pixels: &[UVec2]) -> Result<Samples<Option<Hit>>> {
+    fn time_still_picks(&mut self, view: &View, pixels: &[UVec2]) -> Result<Samples<Option<Answer>>> {
         sample(STILL_ROUNDS * pixels.len(), |step| {
             self.pick(view, pixels[step % pixels.len()])
         })
     }
 
     /// Each sample is a move of the camera, a move of one object, and a pick.
-    fn time_moved_picks(&mut self, mover: &Mover, pixels: &[UVec2]) -> Result<Samples<Option<Hit>>> {
+    fn time_moved_picks(&mut self, mover: &Mover, pixels: &[UVec2]) -> Result<Samples<Option<Answer>>> {
         sample(MOVED_PICKS, |step| {
             let view = mover.go_to(&mut self.scene, step)?;
             self.pick(&view, pixels[step % pixels.len()])
@@ -301,7 +326,7 @@ fn milliseconds_since(start: Instant) -> f64 {
 }
 
 /// The hits as the harness checks them, with null for a miss.
-fn answers(scene: &Scene, hits: &[Option<Hit>]) -> Value {
+fn answers(scene: &Scene, hits: &[Option<Answer>]) -> Value {
     let mut answers = Vec::new();
     for hit in hits {
         answers.push(hit.and_then(|hit| answer(scene, hit)));
@@ -310,7 +335,7 @@ fn answers(scene: &Scene, hits: &[Option<Hit>]) -> Value {
 }
 
 /// The harness numbers an atom by its line, a part by the N of `part-N`, and a lone mesh 0.
-fn answer(scene: &Scene, hit: Hit) -> Option<Value> {
+fn answer(scene: &Scene, hit: Answer) -> Option<Value> {
     let description = scene.describe(hit.object)?;
     let part = description
         .name

@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "an instruction may be used only on a CPU that has it")]
 
 use std::arch::x86_64::*;
+use std::mem::transmute;
 use std::ops::{Add, Mul, Sub};
 
 use super::island::Island;
@@ -72,12 +73,14 @@ impl Mul for Avx2 {
 impl Lanes for Avx2 {
     #[inline(always)]
     fn splat(value: f32) -> Self {
-        Self::load(&[value; WIDTH])
+        // SAFETY: see `Avx2`.
+        Self(unsafe { _mm256_set1_ps(value) })
     }
 
     #[inline(always)]
     fn load(values: &[f32; WIDTH]) -> Self {
-        Self(bytemuck::cast(*values))
+        // SAFETY: any eight floats are a valid vector.
+        Self(unsafe { transmute::<[f32; WIDTH], __m256>(*values) })
     }
 
     #[inline(always)]
@@ -89,7 +92,7 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn from_u16(values: &[u16; WIDTH]) -> Self {
         // SAFETY: see `Avx2`.
-        Self(unsafe { _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(bytemuck::cast(*values))) })
+        Self(unsafe { _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(transmute::<[u16; WIDTH], __m128i>(*values))) })
     }
 
     #[inline(always)]
@@ -100,7 +103,8 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn to_array(self) -> [f32; WIDTH] {
-        bytemuck::cast(self.0)
+        // SAFETY: any vector is eight valid floats.
+        unsafe { transmute::<__m256, [f32; WIDTH]>(self.0) }
     }
 
     #[inline(always)]
