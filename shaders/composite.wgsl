@@ -13,6 +13,8 @@ struct Composite {
     depths: vec2f,
     // Whether greater stored depths are nearer.
     is_reversed: u32,
+    // Whether the selection overlaps another object.
+    is_clashing: u32,
 }
 @group(0) @binding(0) var<uniform> settings: Composite;
 @group(1) @binding(0) var color: texture_2d<f32>;
@@ -23,6 +25,7 @@ const BACKGROUND_EDGE = vec3(0.011, 0.013, 0.019);
 const BACKGROUND_GLOW = vec3(0.05, 0.06, 0.085);
 const HOVER_COLOR = vec3(0.3, 0.7, 1.0);
 const SELECTION_COLOR = vec3(1.0, 0.42, 0.04);
+const CLASH_COLOR = vec3(0.9, 0.02, 0.03);
 // The selection's depths come from a different pass than the id image's, so equal depths may differ by this factor.
 const SAME_DEPTH = 1.00001;
 
@@ -96,7 +99,7 @@ fn hover_weight(pixel: vec2i) -> f32 {
 
 #if selection
 // How much of the selection colour a pixel gets: a faint tint on the selection, and an outline beside it. The outline
-// shows through anything that hides the selection, but the tint does not.
+// shows through anything that hides the selection, but the tint does so only in a clash.
 fn selection_weight(pixel: vec2i) -> f32 {
     let step = vec2(settings.outline, 0);
     let around = vec4(
@@ -111,7 +114,9 @@ fn selection_weight(pixel: vec2i) -> f32 {
     let is_unhidden = select(depth <= shown * SAME_DEPTH, depth * SAME_DEPTH >= shown, is_reversed);
     let cleared = select(1.0, 0.0, is_reversed);
     let outline = min(dot(vec4f(around != vec4(cleared)), vec4(0.6)), 1.0);
-    let tint = select(0.0, 0.05, is_unhidden);
+    // x is for the part that is hidden, and y for the part that is seen.
+    let tints = select(vec2(0.0, 0.05), vec2(0.2, 0.6), settings.is_clashing != 0u);
+    let tint = select(tints.x, tints.y, is_unhidden);
     return select(outline, tint, depth != cleared);
 }
 #endif
@@ -126,7 +131,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     out = mix(out, HOVER_COLOR, hover_weight(pixel));
 #endif
 #if selection
-    out = mix(out, SELECTION_COLOR, selection_weight(pixel));
+    out = mix(out, select(SELECTION_COLOR, CLASH_COLOR, settings.is_clashing != 0u), selection_weight(pixel));
 #endif
     return vec4(srgb_from_linear(out), 1.0);
 }

@@ -29,6 +29,7 @@
 //! | Pick through Vulkan, with no window | [`Picker`], [`Query`] |
 //! | Pick by the ray cast alone | [`Scene::cast`] |
 //! | Measure faces, edges and clearances | [`Gauge`], [`Reading`] |
+//! | Find nearest points, clashes, area and volume | [`Assembly`] |
 //! | Make maps of ids, depths and more | [`Camera::calibrated`], [`Picker::maps_with`], [`Scene::cast_maps`] |
 //! | Pick inside your own renderer | [`View::from_host`], [`Lent`], and [`Readback`] on ash or [`IdImage`] on wgpu |
 //! | Turn input into clicks, drags and edits | [`Pointer`], [`Drag`], [`Grip`], [`History`] |
@@ -92,7 +93,7 @@ pub use geometry::{
 };
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
-pub use measure::{Gauge, Reading};
+pub use measure::{Assembly, Certainty, Clash, Contact, Gauge, NoVolume, Proximity, Reading, Size};
 pub use picking::{IdTarget, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
 pub use query::{
     Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Nearest, Pick, Query, Reason,

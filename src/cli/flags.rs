@@ -3,7 +3,6 @@
 //! Every command that draws takes [`ViewFlags`]. Commands without a window take them inside a [`SceneInput`].
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use crate::formats::{OpenOptions, Outputs};
 use crate::geometry::{Camera, Plane, View};
@@ -11,18 +10,13 @@ use crate::gpu::Options;
 use crate::picking::Picker;
 use crate::scene::Scene;
 use glam::UVec2;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::failure::{Failure, in_flag};
 use super::output::note;
-use super::parse;
+use super::{parse, progress};
 
 /// The word that stands for the built-in scene where a file is expected.
 pub const DEMO: &str = "demo";
-/// A load that is quicker than this shows no progress bar, which would only flicker.
-const PROGRESS_DELAY: Duration = Duration::from_millis(200);
-/// The progress bar counts in whole steps. This is more steps than any terminal has columns.
-const PROGRESS_STEPS: u64 = 1000;
 const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -84,7 +78,7 @@ impl ViewFlags {
             scene.set_sections(&self.clip).map_err(in_flag("--clip"))?;
         }
         if self.cap {
-            scene.set_caps(true);
+            scene.set_caps(true).map_err(in_flag("--cap"))?;
         }
         if self.skip_transparent {
             scene.set_skip_transparent(true);
@@ -182,29 +176,30 @@ impl ViewFlags {
         Ok(scene)
     }
 
-    /// Opens a file, with its progress and warnings on standard error.
     fn open_one(&self, path: &Path) -> Result<Scene, Failure> {
         if path == DEMO {
-            return Ok(Scene::demo());
+            Ok(Scene::demo())
+        } else {
+            open_file(path, self.columns())
         }
-        let style = ProgressStyle::with_template("loading {wide_bar} {percent}%").expect("the template is valid");
-        let bar = ProgressBar::new(PROGRESS_STEPS).with_style(style);
-        let show_progress = |fraction| {
-            if bar.elapsed() > PROGRESS_DELAY {
-                bar.set_position((fraction * PROGRESS_STEPS as f32) as u64);
-            }
-        };
-        let mut options = OpenOptions::default().progress(&show_progress);
-        if let Some(columns) = &self.columns {
+    }
+
+    pub fn columns(&self) -> Option<&[String]> {
+        self.columns.as_deref()
+    }
+}
+
+/// Opens a file, with its progress and warnings on standard error. `columns` names a table's columns.
+pub fn open_file(path: &Path, columns: Option<&[String]>) -> Result<Scene, Failure> {
+    let scene = progress::shown("loading", |show| {
+        let mut options = OpenOptions::default().progress(show);
+        if let Some(columns) = columns {
             options = options.columns(columns);
         }
-        let opened = Scene::open_with(path, &options);
-        bar.finish_and_clear();
-
-        let scene = opened?;
-        for warning in scene.warnings() {
-            note(&format!("warning: {warning}"));
-        }
-        Ok(scene)
+        Scene::open_with(path, &options)
+    })?;
+    for warning in scene.warnings() {
+        note(&format!("warning: {warning}"));
     }
+    Ok(scene)
 }

@@ -5,7 +5,9 @@ use serde_json::json;
 use super::failure::Failure;
 use super::flags::SceneInput;
 use super::output::Format;
-use super::records::{place_text, point_text};
+use super::records::{object_text, place_text, point_text};
+use crate::measure::Assembly;
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,6 +29,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         ("segments", census.segments),
         ("points", census.points),
     ];
+    let (area, volume) = size(&scene);
     arguments.format.print(
         || {
             let mut record = json!({});
@@ -34,6 +37,9 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
                 record[name] = json!(count);
             }
             record["bounds"] = json!(corners.map(|corners| corners.map(|corner| corner.to_array())));
+            record["area"] = json!(area);
+            record["volume"] = json!(volume.as_ref().ok());
+            record["no_volume"] = json!(volume.as_ref().err());
             record["unit"] = json!(scene.unit());
             record["height_unit"] = json!(scene.height_unit());
             record
@@ -44,8 +50,35 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
                 lines.push(format!("bounds     {} to {}", point_text(min), place_text(&scene, max)));
                 lines.push(format!("size       {}", place_text(&scene, max - min)));
             }
+            let unit = |power: &str| scene.unit().map(|unit| format!(" {power} {unit}")).unwrap_or_default();
+            lines.extend(area.map(|area| format!("area       {}{}", area as f32, unit("square"))));
+            lines.push(match &volume {
+                Ok(volume) => format!("volume     {}{}", *volume as f32, unit("cubic")),
+                Err(reason) => format!("volume     none, as {reason}"),
+            });
             lines.push(format!("unit       {}", scene.unit().unwrap_or("not given")));
             lines
         },
     )
+}
+
+/// The area of what is visible, and its volume or the reason why there is none.
+fn size(scene: &Scene) -> (Option<f64>, Result<f64, String>) {
+    let size = match Assembly::of(scene) {
+        Ok(assembly) => assembly.size(),
+        Err(error) => return (None, Err(error.to_string())),
+    };
+    let volume = size.volume.map_err(|reason| {
+        let names: Vec<_> = reason
+            .objects()
+            .iter()
+            .map(|&object| object_text(scene, object))
+            .collect();
+        if names.is_empty() {
+            reason.to_string()
+        } else {
+            format!("{reason}: {}", names.join(" and "))
+        }
+    });
+    (Some(size.area), volume)
 }

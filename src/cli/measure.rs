@@ -68,8 +68,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         let mut mark = gauge
             .mark(&scene, &pick)
             .map_err(|error| no_measurement(&error.to_string()))?;
-        let is_on_exact_sphere = pick.hit.primitive.is_none() && !pick.hit.cap;
-        if snap == Some(Snap::Vertex) && is_on_exact_sphere {
+        if snap == Some(Snap::Vertex) && scene.is_sphere(mark.object) {
             mark.point = scene
                 .world_from_local(mark.object)
                 .map_or(mark.point, |placed| placed.translation);
@@ -92,6 +91,8 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
             for (name, figure) in figures(&reading) {
                 record[name] = json!(figure);
             }
+            record["contact"] = json!(reading.contact.map(|contact| contact.to_string()));
+            record["verdict"] = json!(reading.verdict.to_string());
             record["unit"] = json!(scene.unit());
             record
         },
@@ -107,10 +108,12 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     )
 }
 
-fn figures(reading: &Reading) -> [(&'static str, Option<f64>); 4] {
+fn figures(reading: &Reading) -> [(&'static str, Option<f64>); 6] {
     [
         ("thickness", reading.thickness),
         ("distance", reading.distance),
+        ("depth", reading.depth),
+        ("faceting", Some(reading.faceting)),
         ("angle", reading.angle),
         ("dihedral", reading.dihedral),
     ]
@@ -161,7 +164,10 @@ fn mark_text(scene: &Scene, mark: &Mark) -> Vec<String> {
 
 fn reading_text(scene: &Scene, reading: &Reading) -> Vec<String> {
     let length_unit = scene.unit().unwrap_or_default();
-    let units = [length_unit, length_unit, "degrees", "degrees"];
+    let units = [length_unit, length_unit, length_unit, length_unit, "degrees", "degrees"];
     let line = |((name, figure), unit): ((&str, Option<f64>), &str)| Some(format!("{name:<12} {} {unit}", figure?));
-    figures(reading).into_iter().zip(units).filter_map(line).collect()
+    let mut lines: Vec<_> = figures(reading).into_iter().zip(units).filter_map(line).collect();
+    lines.extend(reading.contact.map(|contact| format!("contact      {contact}")));
+    lines.push(format!("verdict      {}", reading.verdict));
+    lines
 }

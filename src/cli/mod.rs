@@ -5,15 +5,16 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `view`, `pick`, `drag`, `select`, `measure`, `validate`, `render`, `save`, `info`, `devices` | One command each |
+//! | `view`, `pick`, `drag`, `select`, `measure`, `nearest`, `clash`, `validate`, `render`, `save`, `info`, `devices` | One command each |
 //! | `flags` | The flags that the commands share, and the scene, view and picker that they make |
 //! | `parse` | Parsing the values of flags |
 //! | `records` | Objects and hits as JSON, and as text for people |
-//! | `output`, `files` | Writing to the terminal, and to files |
+//! | `output`, `progress`, `files` | Writing to the terminal, and to files |
 //! | `failure` | Why a command ends early |
 
 #![forbid(unsafe_code)]
 
+mod clash;
 mod devices;
 mod drag;
 mod failure;
@@ -21,9 +22,11 @@ mod files;
 mod flags;
 mod info;
 mod measure;
+mod nearest;
 mod output;
 mod parse;
 mod pick;
+mod progress;
 mod records;
 mod render;
 mod save;
@@ -72,10 +75,14 @@ enum Command {
     Pick(pick::Arguments),
     /// Pick, confirm, and move the object with the cursor
     Drag(drag::Arguments),
-    /// List the objects in a rectangle or lasso
+    /// List the objects in a rectangle or lasso, or near an object
     Select(select::Arguments),
     /// Measure the faces, edges or points under one to four pixels
     Measure(measure::Arguments),
+    /// Find the nearest place and the signed distance for each point of a table; needs no Vulkan
+    Nearest(nearest::Arguments),
+    /// List the objects that overlap, touch or come near each other; needs no Vulkan
+    Clash(clash::Arguments),
     /// Compare the ID buffer with the ray cast at every pixel
     Validate(validate::Arguments),
     /// Write a shaded image, and id and depth maps
@@ -110,6 +117,8 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Drag(arguments) => drag::run(arguments),
         Command::Select(arguments) => select::run(arguments),
         Command::Measure(arguments) => measure::run(arguments),
+        Command::Nearest(arguments) => nearest::run(arguments),
+        Command::Clash(arguments) => clash::run(arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Render(arguments) => render::run(arguments),
         Command::Save(arguments) => save::run(arguments),

@@ -4,6 +4,7 @@
 
 use std::io::{ErrorKind, Write};
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::failure::Failure;
@@ -26,11 +27,36 @@ impl Format {
         }
         Ok(())
     }
+
+    /// Prints one line for each of many results. The lines are made on all cores, and written in large blocks.
+    pub fn print_each<T: Sync>(
+        &self,
+        results: &[T],
+        record: impl Fn(&T) -> Value + Sync,
+        text: impl Fn(&T) -> String + Sync,
+    ) -> Result<(), Failure> {
+        const LINES_PER_BLOCK: usize = 8192;
+        let line = |result: &T| {
+            escape(&if self.json {
+                record(result).to_string()
+            } else {
+                text(result)
+            }) + "\n"
+        };
+        for block in results.chunks(LINES_PER_BLOCK) {
+            write(&block.par_iter().map(line).collect::<String>())?;
+        }
+        Ok(())
+    }
 }
 
 /// Prints one escaped line to standard output.
 pub fn print(line: &str) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{}", escape(line)) {
+    write(&(escape(line) + "\n"))
+}
+
+fn write(text: &str) -> Result<(), Failure> {
+    match std::io::stdout().write_all(text.as_bytes()) {
         Ok(()) => Ok(()),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Failure::PipeClosed),
         Err(error) => Err(Failure::Input(format!("standard output: {error}"))),

@@ -97,3 +97,11 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     };
     extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
+
+pub fn distance(text: &str) -> Result<f64, String> {
+    let distance = text
+        .parse()
+        .ok()
+        .filter(|distance| (0.0..=crate::geometry::MAX_COORDINATE).contains(distance));
+    distance.ok_or_else(|| "expected a distance from 0 to 1e18".into())
+}

@@ -210,6 +210,15 @@ pub fn matrix_json(transform: Option<DAffine3>) -> Value {
     json!(transform.map(|transform| DMat4::from(transform).to_cols_array()))
 }
 
+/// A length with the scene's unit, if that is known.
+pub fn length_text(scene: &Scene, length: f64) -> String {
+    // An f32 prints with as many digits as most files have.
+    let number = length as f32;
+    scene
+        .unit()
+        .map_or_else(|| number.to_string(), |unit| format!("{number} {unit}"))
+}
+
 /// A point or an offset in the scene, with its unit if that is known.
 pub fn place_text(scene: &Scene, point: DVec3) -> String {
     let numbers = point_text(point);

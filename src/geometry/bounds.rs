@@ -70,6 +70,21 @@ impl Bounds {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
+    /// The box with each face moved outwards by `margin`.
+    #[inline]
+    pub(crate) fn grown(&self, margin: f64) -> Self {
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
+    }
+
+    /// Whether two boxes share a point.
+    #[inline]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     /// Half the surface area. The chance that a ray meets a box is proportional to it.
     #[inline]
     pub(crate) fn half_area(&self) -> f64 {

@@ -10,6 +10,7 @@
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
 //! | `bvh/` | The median-split BVH, for culling and for the first rays |
+//! | `distance/` | Nearest points, oriented boxes, and cutting polygons |
 //! | `ray_tree/` | The SAH BVH, for fast rays |
 //! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
 //! | `feature` | The shape fitted to a face or an edge |
@@ -25,6 +26,7 @@ mod bvh;
 mod camera;
 pub(crate) mod clip;
 mod contact;
+pub(crate) mod distance;
 mod feature;
 mod frustum;
 mod intrinsics;
@@ -61,7 +63,7 @@ pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};
 pub(crate) use ray_tree::{Order, RayTree, Span};
 pub use region::Region;
-pub(crate) use region::{Overlap, Selector, encloses};
+pub(crate) use region::{Overlap, Selector};
 pub(crate) use shapes::{
     Geometry, Intersection, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
 };

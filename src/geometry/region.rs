@@ -206,7 +206,7 @@ fn crossings(sides: impl Iterator<Item = [DVec2; 2]>, y: f64) -> impl Iterator<I
         .map(move |[a, b]| a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x))
 }
 
-pub(crate) fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
+fn encloses(polygon: &[DVec2], position: DVec2) -> bool {
     crossings(sides(polygon), position.y)
         .filter(|&x| x <= position.x)
         .count()

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::fit::{self, Round};
 use super::mesh::{CREASE, Mesh, Side};
 use super::round::{AMPLE_FACETS, MIN_FACETS, median, nearly_fits, widest_span};
+use crate::geometry::distance::on_segment;
 use crate::geometry::{Feature, FeatureKind};
 
 /// A circle fitted to a whole chain may be off by this fraction of its radius, or of the chain's length if that is
@@ -20,6 +21,10 @@ const LOOSE: f64 = 3e-3;
 /// `ALIKE` of its own.
 const CURVED_PIECES: usize = 4;
 const ALIKE: f64 = 4.0;
+/// An arc must bulge from its chord by this many times its fit's residual. A noisy straight line fits a huge circle too.
+const MIN_BULGE: f64 = 20.0;
+/// An arc of few facets is only chance if the piece after it has their length, to within this factor.
+const SAME_STEP: f64 = 1.3;
 
 #[derive(Debug)]
 pub(super) struct Edge {
@@ -48,7 +53,14 @@ pub(super) fn side_at(mesh: &Mesh, triangle: u32, point: DVec3) -> Side {
 pub(super) fn edge(mesh: &Mesh, seed: Side) -> Edge {
     let (chain, at) = chain(mesh, seed);
     let (corners, piece) = straightened(&chain, at, mesh.tolerance);
-    if let Some(edge) = whole_circle(&corners, mesh.tolerance).or_else(|| arc(&corners, piece, mesh.tolerance)) {
+    // On a rough surface, a few sides always lie on some circle. So a short arc counts only along a crease.
+    let least_facets = if mesh.smoothly_across(seed).is_some() {
+        AMPLE_FACETS
+    } else {
+        MIN_FACETS
+    };
+    let arc = || arc(&corners, piece, mesh.tolerance).filter(|arc| arc.points.len() > least_facets);
+    if let Some(edge) = whole_circle(&corners, mesh.tolerance).or_else(arc) {
         return edge;
     }
     if is_facet(&corners, piece) {
@@ -80,7 +92,7 @@ pub(super) fn line([from, to]: [DVec3; 2], residual: f64) -> Feature {
 }
 
 fn distance_from_segment(point: DVec3, ends: [DVec3; 2]) -> f64 {
-    point.distance(super::nearest::on_segment(point, ends))
+    point.distance(on_segment(point, ends))
 }
 
 /// The sides that end at `vertex`, collected by walking around that vertex from `triangle` through its neighbours.
@@ -172,7 +184,8 @@ fn residual(round: &Round, points: &[DVec3]) -> f64 {
         .fold(0.0, f64::max)
 }
 
-/// Makes a circular edge of these points. `None` if a piece spans so wide an angle that it is a flat and not a facet.
+/// Makes a circular edge of these points. `None` if a piece spans so wide an angle that it is a flat and not a facet,
+/// or if the points are nearly in line.
 fn circle(round: Round, points: &[DVec3]) -> Option<Edge> {
     let span = |pair: &[DVec3]| round.spoke(pair[0]).angle_between(round.spoke(pair[1]));
     let spans: Vec<f64> = points.windows(2).map(span).collect();
@@ -185,7 +198,13 @@ fn circle(round: Round, points: &[DVec3]) -> Option<Edge> {
         radius: Some(round.radius),
         ..Feature::default()
     };
-    spans.iter().all(|&span| span <= widest).then(|| Edge {
+    let chord = [points[0], points[points.len() - 1]];
+    let bulge = points
+        .iter()
+        .map(|&point| distance_from_segment(point, chord))
+        .fold(0.0, f64::max);
+    let is_round = bulge > MIN_BULGE * residual(&round, points) && spans.iter().all(|&span| span <= widest);
+    is_round.then(|| Edge {
         points: points.into(),
         feature,
     })
@@ -228,12 +247,10 @@ fn arc(corners: &[DVec3], piece: usize, tolerance: f64) -> Option<Edge> {
         }
         let goes_on_alike = |end: usize, beyond: Option<&DVec3>| {
             beyond.is_some_and(|&point| {
-                nearly_fits(
-                    round.distance_from_circle(point),
-                    point.distance(corners[end]),
-                    round.radius,
-                    tolerance,
-                )
+                let step = point.distance(corners[end]);
+                let facet = corners[first].distance(corners[first + 1]);
+                let is_chance = last - first < AMPLE_FACETS && (facet / SAME_STEP..facet * SAME_STEP).contains(&step);
+                is_chance || nearly_fits(round.distance_from_circle(point), step, round.radius, tolerance)
             })
         };
         if goes_on_alike(first, corners[..first].last()) || goes_on_alike(last, corners.get(last + 1)) {

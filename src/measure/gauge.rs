@@ -4,19 +4,20 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 
+use super::assembly::{Form, Member, Placed};
 use super::edge::{self, Edge};
 use super::face::{Face, Faces};
 use super::mesh::Mesh;
-use super::nearest;
+use super::{ball, flush};
 use crate::error::{Error, Result};
-use crate::geometry::{Bounds, Feature, FeatureKind, Geometry, PreparedRay, Primitive, Ray, uniform_scale};
+use crate::geometry::distance::{Ellipsoid, on_flat, on_segment};
+use crate::geometry::{Bounds, Feature, FeatureKind, Plane, Primitive};
 use crate::query::{Hit, Pick, Snap, Verdict};
-use crate::scene::{Item, Mark, Scene, Slot};
+use crate::scene::{Facet, Item, LazySolid, Mark, Scene, Scope, Slot, TrueShape};
 
 /// How many meshes are cached, each with the faces found on it.
 const KEPT_MESHES: usize = 8;
-/// How far a hit may lie from its primitive, as a fraction of the item's size. A wall must be thicker than this to
-/// count.
+/// How far a hit may lie from its primitive, as a fraction of the item's size.
 const ON_SURFACE: f64 = 1e-7;
 
 /// Finds the whole face or edge under a pick. A gauge caches its analysis of the last few meshes, so reuse one gauge
@@ -39,12 +40,14 @@ const ON_SURFACE: f64 = 1e-7;
 pub struct Gauge {
     /// The cached meshes, with the most recently used one last.
     meshes: Vec<Known>,
+    /// The bodies of the cap that was last measured.
+    cap: Option<LazySolid>,
 }
 
 #[derive(Debug)]
 struct Known {
-    /// The cache key: the ids of the mesh's primitive sets, and their rotation and scale in the world.
-    key: (Vec<u64>, DMat3),
+    /// The cache key: the ids of the shape's primitive sets, the body's index, and its rotation and scale in the world.
+    key: (Vec<u64>, usize, DMat3),
     mesh: Arc<Mesh>,
     faces: Faces,
     last_edge: Option<(super::mesh::Side, Arc<Edge>)>,
@@ -72,7 +75,7 @@ impl Outline {
     pub fn passes_through(&self, point: DVec3) -> bool {
         let tolerance = self.mesh.tolerance + 8.0 * f64::EPSILON * point.length();
         self.segments()
-            .any(|ends| nearest::on_segment(point, ends).distance(point) <= tolerance)
+            .any(|ends| on_segment(point, ends).distance(point) <= tolerance)
     }
 
     /// The line segments of the edge, or of the face's boundary, in world space.
@@ -107,91 +110,103 @@ impl Gauge {
     }
 
     fn find(&mut self, scene: &Scene, hit: &Hit, mut mark: Mark) -> (Mark, Option<Outline>) {
-        let key = scene.tree().key_of(hit.object).unwrap_or(hit.object.key);
-        let Some((item, slot)) = locate(scene.items_with_caps(key), hit) else {
+        let Some(((item, slot), member)) = locate(scene, hit).zip(Member::of(scene, hit.object, Scope::Visible)) else {
             return (mark, None);
         };
-        let mut outward = hit.normal;
         let mut outline = None;
-        match item.primitives.get(slot) {
-            Primitive::Sphere(sphere) => {
-                let center = item.placement.point(sphere.center);
-                outward *= outward.dot(hit.point - center).signum();
-                if let Some(scale) = uniform_scale(&item.placement.world_from_local) {
-                    mark.feature.kind = FeatureKind::Sphere;
-                    mark.feature.center = Some(center);
-                    mark.feature.radius = Some(sphere.radius * scale);
-                    mark.feature.residual = Some(0.0);
-                }
+        match (&member.form, item.cap_normal) {
+            (Form::Round(ellipsoid), None) => ball::mark_surface(ellipsoid, &mut mark),
+            (Form::Round(ellipsoid), Some(inward)) => {
+                mark.thickness = ball::run_inside(ellipsoid, hit.point, inward);
+                let (fitted, lit) = self.on_cap(item, slot, hit);
+                mark.feature = on_round_cap(scene, ellipsoid, hit, inward, fitted);
+                // The caps of atoms run into each other.
+                outline = lit.filter(|_| !item.atoms);
             }
-            Primitive::Segment(segment) => {
-                mark.feature = edge::line(segment.ends.map(|end| item.placement.point(end)), 0.0)
+            (Form::Flat(placed), Some(inward)) => {
+                mark.thickness = placed.run_inside(hit.point, inward, placed.lazy.rounding());
+                (mark.feature, outline) = self.on_cap(item, slot, hit);
             }
-            Primitive::Point(_) => {}
-            Primitive::Triangle(triangle) => {
-                // A section without caps can expose back faces, and then only the winding tells which side is outside.
-                if !scene.sections().is_empty() && !scene.has_caps() {
-                    outward = item.placement.normal(triangle.normal()).normalize();
-                }
-                let items = if hit.cap {
-                    vec![item]
-                } else {
-                    scene
-                        .own_items(key)
-                        .filter(|item| item.primitives.are_triangles())
-                        .collect()
+            (Form::Flat(placed), None) => {
+                let set = placed.lazy.sets().iter().position(|set| set.id == item.primitives.id);
+                let Some(facet) = set.map(|set| Facet { set, slot }) else {
+                    return (mark, None);
                 };
-                let (feature, lit) = self.on_mesh(&items, item, slot, hit);
-                mark.feature = facing(feature, hit.point, outward);
-                outline = Some(lit);
+                match placed.primitive(facet) {
+                    Primitive::Triangle(_) => {
+                        (mark.feature, outline) = self.on_mesh(placed, facet, hit);
+                        mark.thickness = wall_thickness(placed, facet, hit.point);
+                    }
+                    Primitive::Segment(segment) => mark.feature = edge::line(segment.ends, 0.0),
+                    Primitive::Point(_) | Primitive::Sphere(_) => {}
+                }
             }
         }
-        if !item.primitives.is_wide() {
-            mark.thickness = thickness(scene.own_items(key), hit, -outward);
-        }
+        // An edge or a vertex has no one normal to measure along.
+        mark.thickness = mark.thickness.filter(|_| hit.snap.is_none());
         (mark, outline)
     }
 
-    fn on_mesh(&mut self, items: &[&Item], item: &Item, slot: Slot, hit: &Hit) -> (Feature, Outline) {
-        let known = self.known(items);
-        let mesh = known.mesh.clone();
-        let origin = items[0].origin;
-        let index = items
-            .iter()
-            .position(|&other| std::ptr::eq(other, item))
-            .unwrap_or_default();
-        let triangle = mesh.triangle(index, slot);
-        let mut face = None;
-        let mut edge = None;
+    fn on_cap(&mut self, item: &Item, slot: Slot, hit: &Hit) -> (Feature, Option<Outline>) {
+        self.cap.take_if(|cap| cap.sets()[0].id != item.primitives.id);
+        let solid = self
+            .cap
+            .get_or_insert_with(|| LazySolid::new([item.primitives.clone()]));
+        let placed = Placed::new(solid.clone(), item.placement);
+        self.on_mesh(&placed, Facet { set: 0, slot }, hit)
+    }
+
+    fn on_mesh(&mut self, placed: &Placed, facet: Facet, hit: &Hit) -> (Feature, Option<Outline>) {
+        let solid = placed.solid();
+        let Some(number) = solid.number_of(facet).map(|number| solid.original(number)) else {
+            return (Feature::default(), None);
+        };
+        let body = solid.body_of(number);
+        let known = self.known(placed, solid.body_index(number));
+        let mut outline = Outline {
+            mesh: known.mesh.clone(),
+            origin: placed.placement.point(body.bounds.center()),
+            face: None,
+            edge: None,
+        };
+        let mesh = &known.mesh;
+        let triangle = body.triangles.partition_point(|&other| other < number) as u32;
         let mut feature = if hit.snap == Some(Snap::Edge) {
-            let side = edge::side_at(&mesh, triangle, hit.point - origin);
+            let side = edge::side_at(mesh, triangle, hit.point - outline.origin);
             known.last_edge.take_if(|(last, _)| *last != side);
             let (_, found) = known
                 .last_edge
-                .get_or_insert_with(|| (side, Arc::new(edge::edge(&mesh, side))));
-            edge.insert(found.clone()).feature
+                .get_or_insert_with(|| (side, Arc::new(edge::edge(mesh, side))));
+            outline.edge.insert(found.clone()).feature
         } else {
-            face.insert(known.faces.at(&mesh, triangle)).feature
+            outline.face.insert(known.faces.at(mesh, triangle)).feature
         };
-        feature.center = feature.center.map(|center| center + origin);
-        (
-            feature,
-            Outline {
-                mesh,
-                origin,
-                face,
-                edge,
-            },
-        )
+        feature.center = feature.center.map(|center| center + outline.origin);
+        if let Some(face) = outline.face.as_ref().filter(|_| feature.kind == FeatureKind::Plane)
+            && let numbers = face.triangles.iter().map(|&index| body.triangles[index as usize])
+            && let Some((area, center)) = flush::area_and_center(placed, numbers.collect())
+        {
+            feature.area = Some(area);
+            feature.center = Some(center);
+        }
+        // A sheet has no outside, so the side that is seen counts as that.
+        let outward = if body.is_closed {
+            placed.outward_normal(number)
+        } else {
+            hit.normal
+        };
+        (facing(feature, hit.point, outward), Some(outline))
     }
 
-    fn known(&mut self, items: &[&Item]) -> &mut Known {
-        let ids = items.iter().map(|item| item.primitives.id).collect();
-        let key = (ids, items[0].placement.world_from_local.matrix3);
+    fn known(&mut self, placed: &Placed, body: usize) -> &mut Known {
+        let ids = placed.lazy.sets().iter().map(|set| set.id).collect();
+        let matrix = placed.placement.world_from_local.matrix3;
+        let key = (ids, body, matrix);
         let known = match self.meshes.iter().position(|known| known.key == key) {
             Some(index) => self.meshes.remove(index),
             None => {
-                let mesh = Mesh::new(items);
+                let solid = placed.solid();
+                let mesh = Mesh::new(solid, &solid.bodies()[body], matrix);
                 Known {
                     key,
                     faces: Faces::new(&mesh),
@@ -204,6 +219,40 @@ impl Gauge {
             self.meshes.remove(0);
         }
         self.meshes.push_mut(known)
+    }
+}
+
+/// The true feature at a hit on a sphere's cap. `fitted` is the one that the cap's polygon gives.
+fn on_round_cap(scene: &Scene, ellipsoid: &Ellipsoid, hit: &Hit, inward: DVec3, fitted: Feature) -> Feature {
+    let normal = -inward + 0.0;
+    // Each cap lies in one plane, and is cut by the others.
+    let is_own = |plane: &&Plane| plane.normal.normalize().abs_diff_eq(inward, 8.0 * f64::EPSILON);
+    let others: Vec<Plane> = scene
+        .sections()
+        .iter()
+        .filter(|plane| !is_own(plane))
+        .copied()
+        .collect();
+    let is_on = |plane: &Plane| plane.height(hit.point).abs() <= ON_SURFACE * ellipsoid.radii.x * plane.normal.length();
+    match hit.snap {
+        Some(Snap::Edge) if others.iter().any(is_on) => fitted,
+        Some(Snap::Edge) => ball::rim(ellipsoid, hit.point, normal).unwrap_or_default(),
+        _ => ball::cap(ellipsoid, hit.point, normal, &others),
+    }
+}
+
+/// The distance from a point on a wall, inwards along its normal, to where the solid ends. `None` on a sheet, and on a
+/// face that is buried.
+fn wall_thickness(placed: &Placed, facet: Facet, point: DVec3) -> Option<f64> {
+    let solid = placed.solid();
+    let number = solid.original(solid.number_of(facet)?);
+    let body = solid.body_of(number);
+    let outward = placed.outward_normal(number);
+    let run = |direction: DVec3| placed.run_inside(point, direction, solid.tolerance(body));
+    if body.is_closed && run(outward).is_none() {
+        run(-outward)
+    } else {
+        None
     }
 }
 
@@ -222,9 +271,17 @@ fn bare_mark(scene: &Scene, hit: &Hit) -> Result<Mark> {
     let Some(world_from_local) = scene.world_from_local(hit.object) else {
         return Err(Error::refused_as_gone());
     };
+    let point = match scene.true_shape(hit.object, Scope::All) {
+        Some(TrueShape::Round(ellipsoid)) if !hit.cap => ball::true_point(&ellipsoid, hit.point),
+        _ => hit.point,
+    };
+    let on_skin = (scene.is_deformed(hit.object) && !hit.cap)
+        .then(|| locate(scene, hit))
+        .flatten();
     Ok(Mark {
         object: hit.object,
-        point: hit.point,
+        point,
+        anchor: on_skin.and_then(|(item, slot)| scene.anchor(item, slot, point)),
         feature: Feature::default(),
         thickness: None,
         is_marginal: false,
@@ -233,7 +290,8 @@ fn bare_mark(scene: &Scene, hit: &Hit) -> Result<Mark> {
 }
 
 /// Finds the item and the slot of the primitive that a hit is on.
-fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a Item, Slot)> {
+fn locate<'a>(scene: &'a Scene, hit: &Hit) -> Option<(&'a Item, Slot)> {
+    let items = scene.items_with_caps(scene.tree().key_of(hit.object).unwrap_or(hit.object.key));
     let mut best: Option<(f64, &Item, Slot)> = None;
     for item in items.filter(|item| item.is_cap() == hit.cap && item.primitives.is_wide() == hit.is_wide) {
         let local = item.placement.local_from_world * (hit.point - item.placement.world_from_local.translation);
@@ -247,7 +305,7 @@ fn locate<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit) -> Option<(&'a I
                 // A cap's triangles have no primitive numbers, so the nearest one is taken. Others match by number.
                 let mut distance = 0.0;
                 if hit.cap {
-                    distance = nearest::on_flat(local, &item.primitives.get(slot)).distance(local);
+                    distance = on_flat(local, &item.primitives.get(slot)).distance(local);
                 }
                 if best.is_none_or(|(least, ..)| distance < least) {
                     best = Some((distance, item, slot));
@@ -268,29 +326,4 @@ fn facing(mut feature: Feature, point: DVec3, outward: DVec3) -> Feature {
         _ => {}
     }
     feature
-}
-
-/// The wall thickness: the distance along `inward` from a hit to the next surface of the same object. Section planes
-/// are ignored.
-fn thickness<'a>(items: impl Iterator<Item = &'a Item>, hit: &Hit, inward: DVec3) -> Option<f64> {
-    let ray = Ray {
-        origin: hit.point,
-        direction: inward,
-    };
-    let mut least = f64::MAX;
-    for item in items {
-        let local = PreparedRay::new(item.placement.local_ray(&ray));
-        let near = ON_SURFACE * item.extent + 8.0 * f64::EPSILON * hit.point.length();
-        least = item.primitives.bvh.cast(&local.ray, near, least, |slots, mut least| {
-            for slot in slots.map(Slot).filter(|&slot| item.object_at(slot) == hit.object) {
-                item.primitives.get(slot).intersect(&local, |at| {
-                    if at.t > near {
-                        least = least.min(at.t);
-                    }
-                });
-            }
-            least
-        });
-    }
-    (least < f64::MAX).then_some(least)
 }

@@ -1,17 +1,15 @@
-//! An object's triangles as one connected surface. Vertices at the same position are welded, whatever the file's
-//! indices say.
+//! One body's triangles as a connected surface. Vertices at the same position are welded, whatever the file's indices say.
 
-use glam::DVec3;
-use rayon::prelude::*;
+use glam::{DMat3, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::{Bounds, ROUNDOFF};
-use crate::scene::{Item, Positions, Slot};
+use crate::geometry::Bounds;
+use crate::scene::{Body, Solid, position_bits};
 
 /// Two triangles meet at a crease if the surface bends by more than this, in radians: 35°. So an octagon has eight
 /// faces, and a prism of eleven sides or more is a cylinder.
 pub(super) const CREASE: f64 = 0.611;
-/// Vertices are assumed accurate to this fraction of the mesh's diagonal, which matches six digits in a text file.
+/// Vertices are assumed accurate to this fraction of the body's diagonal, which matches six digits in a text file.
 const PRECISION: f64 = 1e-5;
 const NO_NEIGHBOUR: u32 = u32::MAX;
 
@@ -23,100 +21,56 @@ pub(super) struct Side {
 }
 
 /// A welded triangle mesh with adjacency. It has the object's world rotation and scale, but its points are relative to
-/// the first item's origin, so translating the object does not change it.
+/// the body's centre, so translating the object does not change it.
 #[derive(Debug)]
 pub(super) struct Mesh {
     pub points: Vec<DVec3>,
-    /// The vertex indices of each triangle: item after item, and each item in slot order.
+    /// The vertex indices of each triangle, in the order of the body's list. They all face the same side.
     triangles: Vec<[u32; 3]>,
-    /// For each item, the index of its first triangle.
-    starts: Vec<u32>,
     /// For each triangle, the neighbour across each of its sides, or `NO_NEIGHBOUR`.
     neighbours: Vec<[u32; 3]>,
-    /// Maps each duplicate triangle to its first occurrence.
-    originals: FxHashMap<u32, u32>,
     /// How far a vertex may lie from a shape that it is meant to be on.
     pub tolerance: f64,
 }
 
 impl Mesh {
-    /// Welds `items` into one mesh. They must all consist of triangles, and share one transform.
-    pub fn new(items: &[&Item]) -> Self {
-        let matrix = items[0].placement.world_from_local.matrix3;
-        let center = items[0].primitives.bvh.center();
+    pub fn new(solid: &Solid, body: &Body, matrix: DMat3) -> Self {
+        let center = body.bounds.center();
         let mut points = Vec::new();
-        let mut triangles = Vec::new();
-        let mut starts = Vec::new();
         let mut known = FxHashMap::default();
-        let mut rounding = 0f64;
-        for set in items.iter().map(|item| &item.primitives) {
-            let mut weld = |position: DVec3| {
-                // Adding zero turns −0 into 0.
-                *known
-                    .entry((position + 0.0).to_array().map(f64::to_bits))
-                    .or_insert_with(|| {
-                        points.push(matrix * (position - center));
-                        points.len() as u32 - 1
-                    })
-            };
-            let welded: Vec<u32> = set.vertices.positions.iter().map(&mut weld).collect();
-            starts.push(triangles.len() as u32);
-            triangles.extend(
-                set.all_slots()
-                    .map(|slot| set.corners(slot).map(|vertex| welded[vertex as usize])),
-            );
-            if matches!(set.vertices.positions, Positions::Single(_)) {
-                let Bounds { min, max } = set.bvh.bounds();
-                rounding = rounding.max(4.0 * ROUNDOFF * (matrix.abs() * min.abs().max(max.abs())).length());
-            }
-        }
-        let bounds = Bounds::of(triangles.as_flattened().iter().map(|&vertex| points[vertex as usize]));
-        let mut mesh = Self {
-            neighbours: vec![[NO_NEIGHBOUR; 3]; triangles.len()],
-            originals: FxHashMap::default(),
-            tolerance: PRECISION * bounds.size().length() + rounding,
+        let mut weld = |position: DVec3| {
+            *known.entry(position_bits(position)).or_insert_with(|| {
+                points.push(matrix * (position - center));
+                points.len() as u32 - 1
+            })
+        };
+        let triangles = body
+            .triangles
+            .iter()
+            .map(|&number| solid.outward(number).corners.map(&mut weld))
+            .collect();
+        let neighbours_of = |&number: &u32| {
+            // Swapping the last two corners reverses the order of the sides.
+            let corners = if solid.is_flipped(number) { [2, 1, 0] } else { [0, 1, 2] };
+            let index = |other: u32| body.triangles.binary_search(&other).ok();
+            corners.map(|corner| {
+                solid
+                    .neighbour(number, corner)
+                    .and_then(index)
+                    .map_or(NO_NEIGHBOUR, |index| index as u32)
+            })
+        };
+        let rounding = 2.0 * solid.tolerance(body) * (matrix.abs() * DVec3::ONE).max_element();
+        Self {
+            neighbours: body.triangles.iter().map(neighbours_of).collect(),
+            tolerance: PRECISION * Bounds::of(points.iter().copied()).size().length() + rounding,
             points,
             triangles,
-            starts,
-        };
-        mesh.link();
-        mesh
-    }
-
-    /// Finds each triangle's neighbours. Two triangles are neighbours only if no third one shares their edge. Duplicate
-    /// triangles count once.
-    fn link(&mut self) {
-        let mut sides = Vec::with_capacity(3 * self.triangles.len());
-        for (triangle, vertices) in (0u32..).zip(&self.triangles) {
-            for corner in 0..3 {
-                let [from, to, opposite] = [0, 1, 2].map(|step| vertices[(corner + step) % 3]);
-                sides.push(([from.min(to), from.max(to), opposite], triangle, corner as u8));
-            }
-        }
-        sides.par_sort_unstable();
-        sides.dedup_by(|(again, triangle, _), (vertices, original, _)| {
-            if again == vertices {
-                self.originals.insert(*triangle, *original);
-            }
-            again == vertices
-        });
-        for edge in sides.chunk_by(|(a, ..), (b, ..)| a[..2] == b[..2]) {
-            if let &[(_, first, first_corner), (_, second, second_corner)] = edge {
-                self.neighbours[first as usize][usize::from(first_corner)] = second;
-                self.neighbours[second as usize][usize::from(second_corner)] = first;
-            }
         }
     }
 
     pub fn len(&self) -> usize {
         self.triangles.len()
-    }
-
-    /// The mesh's index for the triangle at `slot` of the item with index `item`. A duplicate maps to its first
-    /// occurrence.
-    pub fn triangle(&self, item: usize, slot: Slot) -> u32 {
-        let triangle = self.starts[item] + slot.0;
-        self.originals.get(&triangle).copied().unwrap_or(triangle)
     }
 
     #[inline]
@@ -171,18 +125,12 @@ impl Mesh {
         Some(self.neighbours[side.triangle as usize][side.corner]).filter(|&other| other != NO_NEIGHBOUR)
     }
 
-    /// The cosine of the angle by which the surface bends at a side, even if the two triangles are wound
-    /// inconsistently. It is −1 if the side has no neighbour.
+    /// The cosine of the angle by which the surface bends at a side. It is −1 if the side has no neighbour.
     pub fn flatness(&self, side: Side) -> f64 {
         let Some(other) = self.across(side) else { return -1.0 };
-        let [from, to] = self.ends(side);
-        let theirs = self.vertices(other);
-        let is_wound_alike = (0..3).any(|corner| theirs[corner] == to && theirs[(corner + 1) % 3] == from);
-        let cosine = self
-            .normal(side.triangle)
+        self.normal(side.triangle)
             .normalize()
-            .dot(self.normal(other).normalize());
-        if is_wound_alike { cosine } else { -cosine }
+            .dot(self.normal(other).normalize())
     }
 
     /// The boundary of a set of triangles: the sides that have no other triangle of the set across them.

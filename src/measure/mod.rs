@@ -1,27 +1,34 @@
-//! Measuring: finds the whole face or edge that a hit is on, and computes distances and angles from one to four marks.
+//! Measuring: the whole face or edge that a hit is on, distances and angles from one to four marks, and questions about
+//! objects as solids.
 //!
-//! | File | Job |
+//! | File or folder | Job |
 //! | --- | --- |
 //! | `gauge` | Turns a hit into a mark, and caches each mesh and face |
-//! | `mesh` | An object's triangles, welded, with their neighbours |
+//! | `mesh` | One body's triangles, welded, with their neighbours |
 //! | `face`, `round`, `edge` | Finds a face's extent, checks that it is really round, and finds an edge's extent |
+//! | `flush` | A flat face that several overlapping bodies share |
+//! | `ball` | Marks on spheres and their caps |
 //! | `fit` | Planes, cylinders, spheres and circles through points |
 //! | `angles`, `reading` | Distances and angles between marks |
-//! | `clearance`, `nearest` | The least distance between two objects, and between two primitives |
+//! | `assembly/` | Nearest points, clashes, area and volume |
 
 #![forbid(unsafe_code)]
 
 mod angles;
-mod clearance;
+mod assembly;
+mod ball;
 mod edge;
 mod face;
 mod fit;
+mod flush;
 mod gauge;
 mod mesh;
-mod nearest;
 mod reading;
 mod round;
 
+pub(crate) use assembly::Progress;
+pub use assembly::{Assembly, Clash, Contact, NoVolume, Proximity, Size};
 pub use gauge::Gauge;
 pub(crate) use gauge::{Outline, point_mark};
-pub use reading::Reading;
+pub(crate) use reading::Question;
+pub use reading::{Certainty, Reading};

@@ -104,7 +104,8 @@ impl Scene {
     /// Sets the section (clipping) planes. Geometry stays visible only where it is on the kept side of every plane.
     ///
     /// # Errors
-    /// If there are more than six planes, or a plane has a zero normal or is not finite.
+    /// If there are more than six planes, a plane has a zero normal or is not finite, or its caps would not fit in
+    /// memory.
     pub fn set_sections(&mut self, planes: &[Plane]) -> Result<()> {
         ensure!(
             planes.len() <= MAX_SECTIONS,
@@ -115,9 +116,20 @@ impl Scene {
             planes.iter().all(is_sound),
             "a section plane must be finite, and its normal not zero"
         );
-        self.flattener.set_sections(planes, self.has_caps());
+        self.cut(planes, self.has_caps())
+    }
+
+    /// Sets the planes and their caps. If the caps don't fit in memory, it leaves both as they were.
+    fn cut(&mut self, planes: &[Plane], has_caps: bool) -> Result<()> {
+        let (old_planes, had_caps) = (self.sections().to_vec(), self.has_caps());
+        self.flattener.set_sections(planes, has_caps);
+        self.warnings.extend(self.flattener.commit(&mut self.tree));
+        let Some(error) = self.flattener.cap_failure.take() else {
+            return Ok(());
+        };
+        self.flattener.set_sections(&old_planes, had_caps);
         self.commit();
-        Ok(())
+        Err(error)
     }
 
     /// Whether section cuts are closed with caps.
@@ -128,11 +140,13 @@ impl Scene {
     /// Turns caps on or off. They are off by default.
     ///
     /// A cap is a face that closes a section plane's cut through a solid. It is drawn and picked like any other face. A
-    /// solid is a sphere, or a mesh whose cut forms closed loops. Hairline cracks in a loop are bridged.
-    pub fn set_caps(&mut self, has_caps: bool) {
+    /// solid is a sphere, or a mesh's closed bodies. A sheet gets no cap.
+    ///
+    /// # Errors
+    /// If the caps would not fit in memory.
+    pub fn set_caps(&mut self, has_caps: bool) -> Result<()> {
         let planes = self.sections().to_vec();
-        self.flattener.set_sections(&planes, has_caps);
-        self.commit();
+        self.cut(&planes, has_caps)
     }
 
     pub(crate) fn explosion(&self) -> f64 {
@@ -240,5 +254,7 @@ impl Scene {
     /// Ends a change, and begins a new revision.
     pub(super) fn commit(&mut self) {
         self.warnings.extend(self.flattener.commit(&mut self.tree));
+        self.warnings
+            .extend(self.flattener.cap_failure.take().map(|error| error.to_string()));
     }
 }

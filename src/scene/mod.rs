@@ -8,6 +8,7 @@
 //! | `container` | `Scene` itself, and its scene-wide settings |
 //! | `node` | `Node`, `Flags` and `ObjectId` |
 //! | `shapes/`, `models/` | Geometry and materials, and the contents of model files |
+//! | `solids/` | What is inside a mesh |
 //! | `nodes/` | The tree of nodes |
 //! | `items/` | The flat list that is drawn and picked |
 //! | `edits/`, `questions/` | The methods that change a `Scene`, and those that read it |
@@ -27,6 +28,7 @@ mod nodes;
 mod notes;
 mod questions;
 mod shapes;
+mod solids;
 mod space;
 
 pub use container::Scene;
@@ -48,12 +50,14 @@ pub(crate) use nodes::entry::{Entry, Holder, Origin};
 pub(crate) use nodes::look::{Coloring, Look};
 pub use nodes::names::Description;
 pub(crate) use nodes::overrides::TransformOverride;
+pub(crate) use nodes::ramp::Ramp;
 pub(crate) use nodes::tree::{MAX_DEPTH, MAX_NODES, MAX_PLACED_PARTS, Removed, Tree};
+pub(crate) use notes::{Anchor, Note, Notes};
 pub use notes::{Between, Mark};
-pub(crate) use notes::{Note, Notes};
 pub use questions::census::Census;
 pub(crate) use questions::map_ids::MapIds;
 pub use questions::shape_data::ShapeData;
+pub(crate) use questions::true_shapes::{Scope, TrueShape};
 pub(crate) use shapes::mask::AtomMask;
 pub(crate) use shapes::material::{
     Alpha, AlphaRange, Bitmap, Material, Texture, Wrap, linear_from_srgb, srgb_from_linear,
@@ -62,4 +66,5 @@ pub(crate) use shapes::primitives::{Class, MAX_PRIMITIVES, Positions, Primitives
 pub(crate) use shapes::role::Role;
 pub use shapes::shape::Shape;
 pub(crate) use shapes::shape::{AtomNames, Form, Part};
+pub(crate) use solids::{Bodies, Body, Facet, LazySolid, Mesh, Side, Solid, Twins, are_opposite, position_bits};
 pub(crate) use space::{Space, Unit, Up};

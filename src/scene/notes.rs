@@ -18,10 +18,23 @@ pub struct Mark {
     pub feature: Feature,
     /// The object's thickness at the mark, measured inwards along the surface normal.
     pub thickness: Option<f64>,
+    /// Where the mark sits on a mesh that a skin or morph targets deform.
+    pub(crate) anchor: Option<Anchor>,
     /// Whether the verdict of the mark's pick was `edge` rather than `confirmed`.
     pub(crate) is_marginal: bool,
     /// The object's world transform at the time that `point` and `feature` were computed.
     pub(crate) world_from_local: DAffine3,
+}
+
+/// A place on a deformed mesh, as a blend of three vertices.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Anchor {
+    /// The index of the shape's part.
+    pub part: u32,
+    pub vertices: [u32; 3],
+    pub weights: DVec3,
+    /// Where those vertices were when the mark was made, in the object's own space.
+    pub corners: [DVec3; 3],
 }
 
 /// How the distance between two marks is measured.

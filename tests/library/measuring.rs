@@ -1,11 +1,13 @@
 //! Features, the figures between them, and caps.
 
 use truepick::glam::{DAffine3, DVec3};
-use truepick::{Between, FeatureKind, Gauge, Mark, Node, Plane, Query, Reading, Scene, Shape, Snap, Verdict};
+use truepick::{
+    Between, Certainty, Contact, FeatureKind, Gauge, Mark, Node, Plane, Query, Reading, Scene, Shape, Snap, Verdict,
+};
 
 use crate::support::device::picker;
 use crate::support::paper::{assert_near, ball, scene_of, square, view};
-use crate::support::parts::{TUBE, disc_area, turned};
+use crate::support::parts::{TUBE, block, disc_area, inside_out, joined, turned, turned_soup};
 
 fn tube(at: [f64; 3]) -> Node {
     Node::new("tube").shape(turned(&TUBE, 1.0)).at(at)
@@ -142,7 +144,7 @@ fn a_cut_solid_gets_a_cap_with_its_hole_and_a_sheet_gets_none() {
             offset: -1.0,
         }])
         .unwrap();
-    scene.set_caps(true);
+    scene.set_caps(true).unwrap();
     let mut picker = picker();
     for (point, object) in [([2.75, 0.33, -1.0], part), ([7.7, 0.33, -1.0], sphere)] {
         let pick = picker.query(&scene, &view(), at(point)).unwrap().unwrap();
@@ -196,4 +198,146 @@ fn no_patch_of_a_fine_free_form_surface_gets_a_radius() {
         gauge.mark_hit(&scene, &hit).unwrap().feature.radius.is_some()
     };
     assert_eq!((0..400).filter(|at| is_round(at)).count(), 0);
+}
+
+/// Cuts away all above z = 0, and whatever the other planes cut, and caps the cut.
+fn capped(node: Node, others: &[Plane]) -> Scene {
+    let (mut scene, _) = scene_of([node]);
+    let top = Plane {
+        normal: DVec3::NEG_Z,
+        offset: 0.0,
+    };
+    scene.set_sections(&[&[top], others].concat()).unwrap();
+    scene.set_caps(true).unwrap();
+    scene
+}
+
+#[test]
+fn bodies_that_overlap_in_one_mesh_are_measured_as_one() {
+    let pegged = joined([
+        block([4.0, 4.0, 2.0], [0.0; 3]),
+        block([1.0, 1.0, 3.0], [0.0, 0.0, -1.0]),
+    ]);
+    assert_is(mark(&scene_of([pegged]).0, at([0.1, 0.1, 1.0])).thickness, 3.5);
+
+    let cross = || joined([block([6.0, 2.0, 2.0], [0.0; 3]), block([2.0, 6.0, 2.0], [0.0; 3])]);
+    assert_is(mark(&capped(cross(), &[]), at([0.1, 0.2, 0.0])).feature.area, 20.0);
+    assert_is(mark(&scene_of([cross()]).0, at([0.1, 0.2, 1.0])).feature.area, 20.0);
+}
+
+#[test]
+fn a_spoke_is_capped_and_the_bore_beside_it_is_not() {
+    let wheel = joined([turned_soup(&TUBE), block([5.0, 1.0, 1.0], [0.0, 0.0, -2.0])]);
+    let scene = capped(wheel.at([0.0, 0.0, 2.0]), &[]);
+    let is_cap = |point| {
+        picker()
+            .query(&scene, &view(), at(point))
+            .unwrap()
+            .map(|pick| pick.hit.cap)
+    };
+    assert_eq!(
+        [[0.0; 3], [2.3, 0.0, 0.0], [0.0, 1.2, 0.0]].map(is_cap),
+        [Some(true), Some(true), None]
+    );
+}
+
+#[test]
+fn the_cap_of_a_sphere_has_the_area_of_a_disc_and_no_vertex() {
+    let half = Plane {
+        normal: DVec3::X,
+        offset: 0.0,
+    };
+    for (others, area) in [(&[][..], 9.0), (&[half], 4.5)] {
+        let scene = capped(ball("ball", 3.0, [0.0; 3]), others);
+        assert_is(
+            mark(&scene, at([1.0, 0.2, 0.0])).feature.area,
+            area * std::f64::consts::PI,
+        );
+    }
+    let scene = capped(ball("ball", 1.0, [0.0, 0.0, -0.5]), &[]);
+    let hit = picker().query(&scene, &view(), at([0.7, 0.0, 0.0]).radius(6.0).snap(Snap::Vertex));
+    assert_ne!(hit.unwrap().unwrap().hit.snap, Some(Snap::Vertex));
+}
+
+#[test]
+fn a_shaft_that_is_wound_inwards_is_no_bore() {
+    let rod = inside_out(turned_soup(&[[0.0, -2.0], [2.0, -2.0], [2.0, 2.0], [0.0, 2.0]]));
+    let (mut scene, _) = scene_of([joined([rod]).transform(DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2))]);
+    let far = Plane {
+        normal: DVec3::X,
+        offset: 100.0,
+    };
+    for planes in [&[][..], &[far]] {
+        scene.set_sections(planes).unwrap();
+        assert_eq!(mark(&scene, at([0.0, 0.0, 2.0])).feature.concave, Some(false));
+    }
+}
+
+#[test]
+fn a_far_body_changes_no_thickness_and_a_t_junction_no_area() {
+    let slabs = joined([
+        block([4.0, 4.0, 0.2], [0.0; 3]),
+        block([4.0, 4.0, 1.0], [0.0, 0.0, -2.0]),
+        block([1.0; 3], [5e5, 5e6, 0.0]),
+    ]);
+    assert_is(mark(&scene_of([slabs]).0, at([0.1, 0.2, 0.1])).thickness, 0.2);
+
+    let corners = [[-2, -2], [0, -2], [0, 2], [-2, 2], [2, -2], [2, 0], [2, 2], [0, 0]];
+    let triangles = [[0, 1, 2], [0, 2, 3], [1, 4, 5], [1, 5, 7], [7, 5, 6], [7, 6, 2]];
+    let plate = Shape::mesh(corners.map(|[x, y]| [f64::from(x), f64::from(y), 0.0]), triangles).unwrap();
+    let plate = mark(&scene_of([Node::new("plate").shape(plate)]).0, at([-1.0, 0.3, 0.0]));
+    assert_is(plate.feature.area, 16.0);
+    assert_eq!(plate.thickness, None);
+}
+
+#[test]
+fn a_rough_flat_scan_has_no_circles() {
+    const SIDE: u32 = 40;
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let place = |step: u32| f64::from(step) / 4.0 - 5.0;
+    let positions: Vec<_> = (0..SIDE * SIDE)
+        .map(|index| [place(index % SIDE), place(index / SIDE), rng.f64() * 0.004])
+        .collect();
+    let cells = (0..SIDE * (SIDE - 1)).filter(|first| first % SIDE < SIDE - 1);
+    let triangles = cells.flat_map(|first| {
+        [
+            [first, first + 1, first + SIDE + 1],
+            [first, first + SIDE + 1, first + SIDE],
+        ]
+    });
+    let (scene, _) =
+        scene_of([Node::new("scan").shape(Shape::mesh(positions, triangles.collect::<Vec<_>>()).unwrap())]);
+    let (mut picker, mut gauge) = (picker(), Gauge::default());
+    for _ in 0..100 {
+        let query = at([rng.f64() * 8.0 - 4.0, rng.f64() * 8.0 - 4.0, 0.0])
+            .radius(4.0)
+            .snap(Snap::Edge);
+        let pick = picker.query(&scene, &view(), query).unwrap().unwrap();
+        assert_eq!(gauge.mark(&scene, &pick).unwrap().feature.radius, None);
+    }
+}
+
+#[test]
+fn a_clearance_between_facets_says_how_far_they_can_move_it() {
+    let piston = Node::new("piston").shape(turned(&[[0.0, -3.0], [1.98, -3.0], [1.98, -1.0], [0.0, -1.0]], 1.0));
+    let (mut scene, [_, piston]) = scene_of([tube([0.0; 3]), piston.transform(DAffine3::from_rotation_z(0.06))]);
+    let marks = [[2.7, 0.3, 0.0], [0.5, 0.3, -1.0]].map(|point| mark(&scene, at(point)));
+    let reading = Reading::of(&scene, &marks, Between::Objects).unwrap();
+    assert_eq!(
+        (reading.verdict, reading.contact),
+        (Certainty::Faceted, Some(Contact::Apart))
+    );
+    let error = 0.02 - reading.distance.unwrap();
+    assert!(
+        0.003 < error && error <= reading.faceting && reading.faceting < 0.01,
+        "{reading:?}"
+    );
+
+    scene.translate(piston, [0.52, 0.0, 0.0]).unwrap();
+    let reading = Reading::of(&scene, &marks, Between::Objects).unwrap();
+    assert_eq!(reading.contact, Some(Contact::Overlapping));
+    assert!(
+        (reading.depth.unwrap() - 0.5).abs() < 0.005 + reading.faceting,
+        "{reading:?}"
+    );
 }

@@ -13,5 +13,7 @@ mod requests;
 mod scene_edits;
 mod selecting;
 mod snapping;
+mod solids;
+mod solids_at_random;
 mod undo;
 mod vulkan_faults;

@@ -40,10 +40,7 @@ pub(in crate::formats) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model>
             material: Arc::new(material),
         });
     }
-    let shape = |parts: Vec<Part>| Shape {
-        kind: Form::Plain,
-        parts: parts.into(),
-    };
+    let shape = |parts: Vec<Part>| Shape::new(Form::Plain, parts);
     Ok(obj.groups.into_model(parts_of_group.into_iter().map(shape).collect()))
 }
 

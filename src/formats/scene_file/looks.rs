@@ -4,10 +4,11 @@ use super::schema::FileLook;
 use crate::formats::{Parsed, fail};
 use crate::scene::{Coloring, Column, Look};
 
-const COLORINGS: [(&str, Coloring); 4] = [
+const COLORINGS: [(&str, Coloring); 5] = [
     ("x", Coloring::Axis(0)),
     ("y", Coloring::Axis(1)),
     ("z", Coloring::Axis(2)),
+    ("distance", Coloring::Distance),
     ("chain", Coloring::Chain),
 ];
 /// The valid range of a look's size, which is a point's width in pixels, or a factor on an atom's radius.
@@ -43,12 +44,12 @@ pub(super) fn read(written: &FileLook, columns: &[Column]) -> Parsed<Look> {
         }
         Some(name) => match COLORINGS.into_iter().find(|&(known, _)| known == name) {
             Some((_, coloring)) => coloring,
-            None => fail!("\"color_by\" is x, y, z, chain or value, and not {name:?}"),
+            None => fail!("\"color_by\" is x, y, z, distance, chain or value, and not {name:?}"),
         },
     };
     Ok(Look {
-        hidden: None,
         coloring,
         size: written.size,
+        ..Look::default()
     })
 }

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::keys::needed;
 use super::parts::Numbering;
-use super::schema::{FileFeature, FileMark, FileMeasurement};
+use super::schema::{FileAnchor, FileFeature, FileMark, FileMeasurement};
 use crate::formats::{Parsed, Reader, fail};
 use crate::geometry::{Feature, FeatureKind};
-use crate::scene::{Address, Between, Key, Mark, Note, ObjectId, Origin, Scene};
+use crate::scene::{Address, Anchor, Between, Key, Mark, Note, ObjectId, Origin, Scene};
 
 const BETWEEN: [(&str, Between); 3] = [
     ("points", Between::Points),
@@ -52,6 +52,7 @@ pub(super) fn write(scene: &Scene) -> Vec<FileMeasurement> {
             thickness: mark.thickness,
             marginal: mark.is_marginal.then_some(true),
             placed: Some(DMat4::from(mark.world_from_local).to_cols_array()),
+            anchor: mark.anchor.map(write_anchor),
         }
     };
     let is_whole = |note: &&Note| note.followed(scene).is_some();
@@ -149,6 +150,7 @@ impl Objects<'_> {
             point: needed(mark.point, "point")?.into(),
             feature: mark.feature.map(read_feature).transpose()?.unwrap_or_default(),
             thickness: mark.thickness,
+            anchor: mark.anchor.map(read_anchor).transpose()?,
             is_marginal: mark.marginal.unwrap_or_default(),
             world_from_local: placed.or(self.scene.world_from_local(object)).unwrap_or_default(),
         })
@@ -196,5 +198,23 @@ fn read_feature(feature: FileFeature) -> Parsed<Feature> {
         length: feature.length,
         area: feature.area,
         concave: feature.concave,
+    })
+}
+
+fn write_anchor(anchor: Anchor) -> FileAnchor {
+    FileAnchor {
+        part: Some(anchor.part),
+        vertices: Some(anchor.vertices),
+        weights: Some(anchor.weights.into()),
+        corners: Some(anchor.corners.map(Into::into)),
+    }
+}
+
+fn read_anchor(anchor: FileAnchor) -> Parsed<Anchor> {
+    Ok(Anchor {
+        part: needed(anchor.part, "part")?,
+        vertices: needed(anchor.vertices, "vertices")?,
+        weights: needed(anchor.weights, "weights")?.into(),
+        corners: needed(anchor.corners, "corners")?.map(Into::into),
     })
 }

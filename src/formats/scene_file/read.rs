@@ -117,7 +117,7 @@ fn build(file: File, version: u64, reader: &Reader) -> Parsed<Scene> {
         scene.saves_sections = true;
     }
     if file.caps == Some(true) {
-        scene.set_caps(true);
+        scene.set_caps(true)?;
     }
     Ok(scene)
 }

@@ -131,6 +131,14 @@ optional_keys!(FileMark {
     thickness: f64,
     marginal: bool,
     placed: [f64; 16],
+    anchor: FileAnchor,
+});
+
+optional_keys!(FileAnchor {
+    part: u32,
+    vertices: [u32; 3],
+    weights: [f64; 3],
+    corners: [[f64; 3]; 3],
 });
 
 optional_keys!(FileFeature {

@@ -68,8 +68,5 @@ fn subset(whole: &Shape, numbers: Vec<u32>) -> Parsed<Option<Shape>> {
         primitives: Arc::new(primitives),
         material: part.material.clone(),
     };
-    Ok(Some(Shape {
-        kind: whole.kind.clone(),
-        parts: Arc::new([part]),
-    }))
+    Ok(Some(Shape::new(whole.kind.clone(), [part])))
 }

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use glam::DAffine3;
 
-use super::manifold::Mesh;
 use super::sphere_mesh::SphereMesh;
 use crate::formats::{Parsed, fail};
-use crate::scene::{Item, Key, MAX_PRIMITIVES, Role, Scene, Space, Topology, require_memory};
+use crate::scene::{Item, Key, MAX_PRIMITIVES, Mesh, Role, Scene, Space, Topology, require_memory};
 
 /// An upper bound on the bytes that a triangle and its vertices take in STL or 3MF.
 const BYTES_PER_TRIANGLE: usize = 300;

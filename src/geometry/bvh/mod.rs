@@ -12,10 +12,11 @@
 //! | `typical` | Where most primitives lie, and how large they are |
 //! | `sort` | Ordering primitives into slots |
 //! | `tree` | Building, refitting and walking the tree |
-//! | `cast` | Ray traversal |
+//! | `cast`, `nearest` | Ray traversal, and the search for what is nearest to a point |
 
 mod boxes;
 mod cast;
+mod nearest;
 mod sort;
 mod tree;
 mod typical;

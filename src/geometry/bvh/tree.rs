@@ -29,7 +29,7 @@ pub(crate) struct Cell {
 
 impl Cell {
     #[inline(always)]
-    pub(super) fn is_leaf(self) -> bool {
+    pub fn is_leaf(self) -> bool {
         self.level == 0
     }
 
@@ -57,6 +57,14 @@ pub(crate) struct Bvh {
 }
 
 impl Bvh {
+    /// Builds a tree over some boxes, with one in each leaf. Also returns, for each leaf, the index of its box.
+    pub fn over(boxes: &[Bounds]) -> (Self, Vec<u32>) {
+        let mut order: Vec<u32> = (0..boxes.len() as u32).collect();
+        let center = Self::sort(&mut order, 1, |index| boxes[index as usize]);
+        let in_leaf = |leaves: Range<u32>| boxes[order[leaves.start as usize] as usize];
+        (Self::new(boxes.len() as u32, 1, center, in_leaf), order)
+    }
+
     /// Builds the tree over slots that are already sorted. `bounds_of` gives the box of one leaf's range of slots.
     /// `center` should lie among the primitives.
     pub fn new(slots: u32, leaf_size: u32, center: DVec3, bounds_of: impl Fn(Range<u32>) -> Bounds + Sync) -> Self {
@@ -149,6 +157,20 @@ impl Bvh {
     #[inline]
     pub fn capacity(&self, cell: Cell) -> u64 {
         u64::from(self.leaf_size) << (2 * cell.level)
+    }
+
+    /// How many cells there are at most.
+    pub fn cell_count(&self) -> usize {
+        4 * self.groups.len() + 1
+    }
+
+    /// A cell's own number, which is below [`cell_count`](Self::cell_count).
+    pub fn number_of(&self, cell: Cell) -> usize {
+        let first_group = self
+            .levels
+            .get(cell.level as usize)
+            .map_or(self.groups.len(), |&start| start as usize);
+        4 * first_group + cell.index as usize
     }
 
     /// The slots that the cell holds.

@@ -175,7 +175,7 @@ fn whole_frames_have_no_hazard_on_any_path() {
                         offset: 0.5,
                     };
                     scene.set_sections(&[plane]).unwrap();
-                    scene.set_caps(true);
+                    scene.set_caps(true).unwrap();
                 }
                 _ => {}
             }

@@ -95,11 +95,15 @@ impl Scene {
             return area;
         }
         let selector = Selector::new(view, region, self.sections());
+        // A cap lies in one section plane, and has been cut by the others.
+        let cap_selector = Selector::new(view, region, &[]);
         let margin = |item: &Item| Some(item.half_width() + MAX_MOVE);
         let world = self.world();
         world.primitives_between(view, [low, high], margin, &mut |item, slot| {
             let object = item.object_at(slot);
-            if filter(object) && world.reaches_into(&selector, item, slot) {
+            let selector = if item.is_cap() { &cap_selector } else { &selector };
+            let adds_nothing = item.primitive_number(slot).is_none() && area.members.contains_key(&object);
+            if !adds_nothing && filter(object) && world.reaches_into(selector, item, slot) {
                 area.add(object, item.primitive_number(slot));
             }
         });
@@ -109,9 +113,6 @@ impl Scene {
 
 impl World {
     fn reaches_into(&self, selector: &Selector, item: &Item, slot: Slot) -> bool {
-        if item.is_cap() {
-            return self.may_be_drawn_in(selector, item, slot);
-        }
         match item.primitives.get(slot).overlap(selector, &item.drawn_as()) {
             Overlap::No => false,
             // An alpha-masked triangle has no simple outline, so its pixels must be tested.

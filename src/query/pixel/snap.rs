@@ -12,7 +12,7 @@ use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::cast::cutout;
 use crate::query::hit::{Answer, STEEPEST_SLOPE};
 use crate::query::{Hit, Snap};
-use crate::scene::{Item, ObjectId, Slot, World};
+use crate::scene::{Item, ObjectId, Slot, World, position_bits};
 
 /// How far a pixel may be from a snapped point and still supply its verdict, in pixels.
 pub(super) const NEIGHBOURHOOD: f64 = 1.5;
@@ -86,6 +86,9 @@ impl Target<'_> {
     }
 }
 
+/// An object, and the positions at which one of its edges starts and ends.
+type DirectedEdge = (ObjectId, [[u64; 3]; 2]);
+
 /// Identifies a primitive by the fields that a `Hit` has.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 struct PrimitiveKey {
@@ -111,6 +114,8 @@ struct Snapper<'a> {
     shown: Shown,
     /// The items of each object that has a candidate.
     items: FxHashMap<ObjectId, Vec<&'a Item>>,
+    /// The normal of the triangle at each candidate edge.
+    normals: FxHashMap<DirectedEdge, DVec3>,
 }
 
 /// The answer at the nearest visible vertex or edge, if there is one within the radius.
@@ -129,6 +134,7 @@ pub(crate) fn snap<A: Answer>(
         cursor,
         shown,
         items: FxHashMap::default(),
+        normals: FxHashMap::default(),
     };
 
     let mut best: Option<(Target, A)> = None;
@@ -183,6 +189,11 @@ impl<'a> Snapper<'a> {
                 }
                 add_targets(self.view, self.request, item, slot, &mut candidates);
             });
+        for target in candidates.iter().filter(|_| self.request.kind == Snap::Edge) {
+            let edge = (target.item.object, target.edge.ends.map(position_bits));
+            self.normals
+                .extend(target.normal().map(|normal| (edge, normal.normalize_or_zero())));
+        }
         let depth = |target: &Target| self.view.in_view_space(target.point()).z;
         candidates.sort_by(|a, b| {
             a.distance
@@ -301,6 +312,12 @@ impl<'a> Snapper<'a> {
         let Some(normal) = target.normal().and_then(DVec3::try_normalize) else {
             return false;
         };
+        // A coplanar triangle with the same edge settles it without a ray, which is slow among the slivers of a fan.
+        let [start, end] = target.edge.ends.map(position_bits);
+        let twin = self.normals.get(&(target.item.object, [end, start]));
+        if twin.is_some_and(|twin| twin.distance(normal) <= COPLANAR) {
+            return true;
+        }
         let placement = &target.item.placement;
         let along = placement
             .world_from_local
@@ -382,6 +399,10 @@ impl<'a> Snapper<'a> {
 /// Adds the nearest place on each of a primitive's vertices or edges that lies within the radius.
 #[inline(always)]
 fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, targets: &mut Vec<Target<'a>>) {
+    // The corners of a sphere's cap only approximate its circle.
+    if request.kind == Snap::Vertex && item.is_round_cap {
+        return;
+    }
     let primitive = item.primitives.get(slot);
     let positions = primitive.vertices();
     let pairs = match request.kind {

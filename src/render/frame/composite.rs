@@ -31,6 +31,8 @@ pub(crate) struct Overlay {
     pub hover: Option<UVec2>,
     /// The width of outlines in pixels; 0 for none.
     pub outline: u32,
+    /// Whether the selection is tinted red, as it is while it overlaps another object.
+    pub is_clashing: bool,
 }
 
 /// The uniforms of the composite pass. They match `Composite` in composite.wgsl.
@@ -43,6 +45,7 @@ struct Settings {
     outline: u32,
     depths: [f32; 2],
     is_reversed: u32,
+    is_clashing: u32,
 }
 
 impl Renderer {
@@ -93,6 +96,7 @@ impl Renderer {
             outline: overlay.outline,
             depths: depths.unwrap_or_default(),
             is_reversed: (canvas.selection_range == Some(DepthRange::Reversed)).into(),
+            is_clashing: overlay.is_clashing.into(),
         }])?;
         // Without a selection, the shader does not read that binding, but it must still hold a depth image.
         let sources = [color, ids, selection.unwrap_or(depth)];

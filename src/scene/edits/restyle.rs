@@ -5,24 +5,16 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 
 use crate::error::{Error, Result};
 use crate::scene::nodes::atoms;
 use crate::scene::nodes::look::Restyled;
+use crate::scene::nodes::ramp::{NO_VALUE, Ramp};
 use crate::scene::{
     Coloring, Column, Form, Look, Material, Node, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices,
 };
 
-/// The colour ramp in sRGB, from low values to high. Its brightness rises steadily, so it also works in greyscale.
-const RAMP: [[f32; 3]; 6] = [
-    [70.0, 50.0, 140.0],
-    [50.0, 110.0, 190.0],
-    [40.0, 170.0, 170.0],
-    [110.0, 205.0, 100.0],
-    [225.0, 220.0, 70.0],
-    [255.0, 245.0, 200.0],
-];
 const CHAIN_COLORS: [[u8; 4]; 8] = [
     [86, 160, 226, 255],
     [236, 146, 62, 255],
@@ -33,10 +25,6 @@ const CHAIN_COLORS: [[u8; 4]; 8] = [
     [84, 200, 198, 255],
     [228, 142, 196, 255],
 ];
-const NO_VALUE: [u8; 4] = [120, 120, 120, 255];
-/// The fraction of points ignored at each end when the ramp's range is chosen, so that a few outliers don't stretch it.
-const STRAYS: f64 = 0.01;
-const RANGE_SAMPLES: usize = 10_000;
 
 impl Scene {
     /// An object's look, or `None` if the object is not a point cloud or a molecule.
@@ -48,6 +36,11 @@ impl Scene {
         let is_posed = self.tree.model_of(object.key).is_some_and(|model| model.bends);
         let is_cloud = matches!(part.primitives.topology, Topology::Points) && !is_posed;
         (is_cloud || entry.atom_set().is_some()).then(|| entry.look())
+    }
+
+    /// The colour ramp of a cloud's look, if it has one.
+    pub(crate) fn ramp(&self, cloud: ObjectId) -> Option<Ramp> {
+        self.tree.get(cloud.key)?.restyled.as_ref()?.ramp
     }
 
     pub(crate) fn is_cloud(&self, object: ObjectId) -> bool {
@@ -77,10 +70,13 @@ impl Scene {
         let old = self.tree[object.key].look();
         let is_molecule = matches!(own.kind, Form::Atoms(_));
         let mut part = own.parts[0].clone();
-        if old.hidden == look.hidden && old.coloring == look.coloring && !is_molecule {
+        let ramp;
+        if old.hidden == look.hidden && old.coloring == look.coloring && old.distances == look.distances && !is_molecule
+        {
             part.primitives = shown.parts[0].primitives.clone();
+            ramp = self.ramp(object);
         } else {
-            part.primitives = restyled_set(&own, &look, self.columns(object))?;
+            (part.primitives, ramp) = restyled_set(&own, &look, self.columns(object))?;
         }
         let mut material = Material::clone(&part.material);
         if look.coloring != Coloring::Own {
@@ -93,11 +89,8 @@ impl Scene {
         self.restyle_detached_atoms(object, &part)?;
 
         let entry = &mut self.tree[object.key];
-        entry.node.shape = Some(Shape {
-            kind: own.kind.clone(),
-            parts: Arc::new([part]),
-        });
-        entry.restyled = (look != Look::default()).then(|| Box::new(Restyled { look, shape: own }));
+        entry.node.shape = Some(Shape::new(own.kind.clone(), [part]));
+        entry.restyled = (look != Look::default()).then(|| Box::new(Restyled { look, ramp, shape: own }));
         Ok(())
     }
 
@@ -143,7 +136,7 @@ impl Scene {
     }
 }
 
-fn restyled_set(shape: &Shape, look: &Look, columns: &[Column]) -> Result<Arc<Primitives>> {
+fn restyled_set(shape: &Shape, look: &Look, columns: &[Column]) -> Result<(Arc<Primitives>, Option<Ramp>)> {
     let own = &shape.parts[0].primitives;
     let mut set = match (&own.topology, &look.hidden, look.size) {
         (Topology::Spheres(radii), _, Some(share)) => {
@@ -156,45 +149,41 @@ fn restyled_set(shape: &Shape, look: &Look, columns: &[Column]) -> Result<Arc<Pr
             set.numbers = numbers;
             set
         }
-        _ if look.coloring == Coloring::Own => return Ok(own.clone()),
+        _ if look.coloring == Coloring::Own => return Ok((own.clone(), None)),
         _ => own.copied(),
     };
-    let number = |index: u32| set.numbers.get(index as usize).copied().unwrap_or(index);
-    set.vertices.colors = match (look.coloring, &shape.kind) {
-        (Coloring::Axis(axis), _) => ramp(set.len(), |index| set.vertices.positions.get(index)[axis]),
-        (Coloring::Column(column), _) if column < columns.len() => {
-            ramp(set.len(), |index| columns[column].number(number(index) as usize))
-        }
-        (Coloring::Chain, Form::Atoms(names)) => {
-            let color = |atom| {
-                names
-                    .chain_of(atom)
-                    .map_or(NO_VALUE, |chain| CHAIN_COLORS[chain as usize % CHAIN_COLORS.len()])
-            };
-            (0..set.len()).map(color).collect()
-        }
-        _ => return Ok(Arc::new(set)),
-    };
-    Ok(Arc::new(set))
+    if let (Coloring::Chain, Form::Atoms(names)) = (look.coloring, &shape.kind) {
+        let color = |chain| CHAIN_COLORS[chain as usize % CHAIN_COLORS.len()];
+        set.vertices.colors = (0..set.len())
+            .map(|atom| names.chain_of(atom).map_or(NO_VALUE, color))
+            .collect();
+    }
+    let (colors, ramp) = colors_by_value(&set, look, columns).unzip();
+    if let Some(colors) = colors {
+        set.vertices.colors = colors;
+    }
+    Ok((Arc::new(set), ramp))
 }
 
-fn ramp(count: u32, value: impl Fn(u32) -> f64) -> Vec<[u8; 4]> {
-    let sample = (0..count).step_by(count as usize / RANGE_SAMPLES + 1).map(&value);
-    let mut sample: Vec<f64> = sample.filter(|value| value.is_finite()).collect();
-    sample.sort_by(f64::total_cmp);
-    let strays = (sample.len() as f64 * STRAYS) as usize;
-    let low = sample.get(strays).copied().unwrap_or_default();
-    let high = sample.iter().nth_back(strays).copied().unwrap_or_default();
-    let color = |index| {
-        let value = value(index);
-        if !value.is_finite() {
-            return NO_VALUE;
+/// The points' colours and the ramp that gives them, if the look has one and its values are there.
+fn colors_by_value(set: &Primitives, look: &Look, columns: &[Column]) -> Option<(Vec<[u8; 4]>, Ramp)> {
+    let number = |index: u32| set.numbers.get(index as usize).copied().unwrap_or(index) as usize;
+    let value: &dyn Fn(u32) -> f64 = match look.coloring {
+        Coloring::Axis(axis) => &move |index| set.vertices.positions.get(index)[axis],
+        Coloring::Column(column) => {
+            let column = columns.get(column)?;
+            &move |index| column.number(number(index))
         }
-        let share = ((value - low) / (high - low).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-        let place = share as f32 * (RAMP.len() - 1) as f32;
-        let step = (place as usize).min(RAMP.len() - 2);
-        let color = Vec3::from(RAMP[step]).lerp(RAMP[step + 1].into(), place - step as f32);
-        color.extend(255.0).to_array().map(|part| part as u8)
+        Coloring::Distance => {
+            let distances = look.distances.as_ref()?;
+            &move |index| distances[number(index)]
+        }
+        Coloring::Own | Coloring::Chain => return None,
     };
-    (0..count).map(color).collect()
+    let mut ramp = Ramp::over(set.len(), value);
+    if look.coloring == Coloring::Distance {
+        ramp = ramp.about_zero();
+    }
+    let colors = (0..set.len()).map(|index| ramp.color(value(index))).collect();
+    Some((colors, ramp))
 }

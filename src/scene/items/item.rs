@@ -51,6 +51,8 @@ pub(crate) struct Item {
     /// The section plane's normal, if the item is a cap. In a cap through atoms, `primitives.numbers` gives the atom
     /// that each triangle belongs to.
     pub cap_normal: Option<DVec3>,
+    /// Whether it is the cap of a curved shape, so that its outline stands for a smooth curve.
+    pub is_round_cap: bool,
     pub pickable: bool,
     pub locked: bool,
     /// The world point that the item's f32 coordinates on the GPU are relative to. `extent` bounds the size of those

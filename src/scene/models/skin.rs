@@ -52,10 +52,7 @@ impl Deformer {
     pub(crate) fn bend(&self, rest: &Shape, weights: &[f64], joints: &[DAffine3]) -> Shape {
         let parts = rest.parts.iter().zip(self.parts.iter());
         let bent = parts.map(|(part, bending)| bending.bend(part, weights, joints));
-        Shape {
-            kind: rest.kind.clone(),
-            parts: bent.collect(),
-        }
+        Shape::new(rest.kind.clone(), bent)
     }
 }
 

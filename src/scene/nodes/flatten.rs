@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::entry::{Entry, Placed};
 use super::names;
 use super::tree::Tree;
+use crate::error::Error;
 use crate::geometry::{MAX_COORDINATE, Placement, Plane, in_range};
 use crate::scene::items::caps;
 use crate::scene::shapes::flat_shape::{FlatShape, Flattening};
@@ -32,6 +33,8 @@ pub(crate) struct Flattener {
     beyond_limit: FxHashSet<Key>,
     /// Warnings about the nodes found beyond the coordinate limit since the last commit.
     warnings: Vec<String>,
+    /// Why a cap is missing since the last commit, if one is.
+    pub cap_failure: Option<Error>,
 }
 
 impl Flattener {
@@ -68,7 +71,7 @@ impl Flattener {
         if !self.is_in_batch {
             for key in std::mem::take(&mut self.stale_caps) {
                 if tree.get(key).is_some() {
-                    self.update_caps(&mut tree[key].placed);
+                    self.update_caps(&mut tree[key]);
                 }
             }
         }
@@ -128,12 +131,22 @@ impl Flattener {
         }
     }
 
-    fn update_caps(&mut self, placed: &mut Placed) {
+    fn update_caps(&mut self, entry: &mut Entry) {
         let planes = if self.has_caps { self.world.sections() } else { &[] };
+        let placed = &mut entry.placed;
         let items: Vec<&Item> = placed.items.iter().filter_map(|&id| self.world.get(id)).collect();
-        let caps: Vec<Item> = (0..planes.len())
-            .filter_map(|index| caps::cap(&items, planes, index))
-            .collect();
+        let shape = placed
+            .flat_shape
+            .as_ref()
+            .map(|flat| &flat.shape)
+            .or(entry.node.shape.as_ref());
+        let mut caps = Vec::new();
+        for (index, shape) in (0..planes.len()).zip(shape.into_iter().cycle()) {
+            match caps::cap(&items, &shape.solid, planes, index) {
+                Ok(cap) => caps.extend(cap),
+                Err(error) => self.cap_failure = Some(Error::invalid(format!("a section can't be capped: {error}"))),
+            }
+        }
         for id in placed.caps.drain(caps.len().min(placed.caps.len())..) {
             self.world.release(id);
         }
@@ -157,7 +170,7 @@ impl Flattener {
             self.clear_items(entry);
             return;
         }
-        let parts = flat_shape.as_ref().map_or(&shape.parts, |flat| &flat.parts);
+        let parts = flat_shape.as_ref().map_or(&shape.parts, |flat| &flat.shape.parts);
         // Primitive numbers run on from one part to the next. Triangles have one sequence, and lines and points
         // another.
         let mut surfaces = 0u32;
@@ -206,6 +219,7 @@ impl Flattener {
             mask: entry.atom_edits().map(|edits| edits.mask()),
             first_primitive,
             cap_normal: None,
+            is_round_cap: false,
             pickable: flags.pickable && !is_skipped,
             locked: flags.locked,
             origin: placement.point(bvh.center()),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ramp::Ramp;
 use crate::scene::{AtomMask, Shape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -13,6 +14,8 @@ pub(crate) enum Coloring {
     Axis(usize),
     /// A colour ramp over one of the cloud's columns of values, given by its index.
     Column(usize),
+    /// A colour ramp over [`Look::distances`].
+    Distance,
     Chain,
 }
 
@@ -23,11 +26,15 @@ pub(crate) struct Look {
     pub coloring: Coloring,
     /// A point's width in pixels or, for a molecule, the factor that scales each atom's radius.
     pub size: Option<f32>,
+    /// Each point's signed distance from the scene's models, by number. The viewer computes it, and it is not saved.
+    pub distances: Option<Arc<[f64]>>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Restyled {
     pub look: Look,
+    /// The colour ramp, if the look has one.
+    pub ramp: Option<Ramp>,
     /// The node's original shape, without the look applied.
     pub shape: Shape,
 }

@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `tree`, `entry` | Which nodes there are, and where each came from |
 //! | `overrides`, `atoms`, `look` | The user's edits to a node, to single atoms, and to how a cloud is shown |
+//! | `ramp` | Colours for the values of a cloud's points |
 //! | `pose` | Posing animated models at a time |
 //! | `names` | What an object is called |
 //! | `flatten` | Turning a branch of the tree into items |
@@ -15,4 +16,5 @@ pub(super) mod look;
 pub(super) mod names;
 pub(super) mod overrides;
 pub(super) mod pose;
+pub(super) mod ramp;
 pub(super) mod tree;

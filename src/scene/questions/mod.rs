@@ -5,6 +5,7 @@
 //! | `inspect` | An object's relatives, names, transforms, flags and bounds |
 //! | `census`, `shape_data` | How much the scene holds, and a copy of an object's geometry |
 //! | `map_ids` | The number of each object in an id map |
+//! | `true_shapes` | Objects as measurements see them |
 //! | `follow` | Updating a measurement after its objects have moved |
 
 pub(super) mod census;
@@ -12,3 +13,4 @@ mod follow;
 mod inspect;
 pub(super) mod map_ids;
 pub(super) mod shape_data;
+pub(super) mod true_shapes;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::primitives::{Positions, Primitives, Vertices};
-use super::shape::{Part, Shape};
+use super::shape::{Form, Part, Shape};
 
 /// The relative size below which an area, or a difference between two directions, counts as rounding error.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -61,7 +61,7 @@ fn largest_cross_product(matrix: DMat3) -> Option<DVec3> {
 pub(crate) struct FlatShape {
     source: Arc<[Part]>,
     axis: DVec3,
-    pub parts: Arc<[Part]>,
+    pub shape: Shape,
 }
 
 impl FlatShape {
@@ -71,7 +71,7 @@ impl FlatShape {
         Some(Self {
             source: shape.parts.clone(),
             axis: flattening.axis,
-            parts: parts.collect::<Option<_>>()?,
+            shape: Shape::new(Form::Plain, parts.collect::<Option<Vec<_>>>()?),
         })
     }
 

@@ -48,9 +48,6 @@ impl Role {
             primitives: part.primitives.clone(),
             material: material.clone(),
         };
-        Shape {
-            kind: shape.kind.clone(),
-            parts: shape.parts.iter().map(repaint).collect(),
-        }
+        Shape::new(shape.kind.clone(), shape.parts.iter().map(repaint))
     }
 }

@@ -11,6 +11,7 @@ use super::material::Material;
 use super::primitives::{Positions, Primitives, Topology, Vertices};
 use crate::error::{Error, Result, ensure};
 use crate::geometry::in_range;
+use crate::scene::solids::LazySolid;
 
 /// The widest line or point, in pixels.
 const MAX_WIDTH: f32 = 256.0;
@@ -92,19 +93,26 @@ impl AtomNames {
 pub struct Shape {
     pub(crate) kind: Form,
     pub(crate) parts: Arc<[Part]>,
+    pub(crate) solid: LazySolid,
 }
 
 impl Shape {
+    pub(crate) fn new(kind: Form, parts: impl IntoIterator<Item = Part>) -> Self {
+        let parts: Arc<[Part]> = parts.into_iter().collect();
+        Self {
+            kind,
+            solid: LazySolid::new(parts.iter().map(|part| part.primitives.clone())),
+            parts,
+        }
+    }
+
     /// A shape of one part.
     pub(crate) fn single(kind: Form, vertices: Vertices, topology: Topology, material: Material) -> Result<Self> {
         let part = Part {
             primitives: Arc::new(Primitives::new(vertices, topology)?),
             material: Arc::new(material),
         };
-        Ok(Self {
-            kind,
-            parts: Arc::new([part]),
-        })
+        Ok(Self::new(kind, [part]))
     }
 
     /// The default name for this shape, for a node that has no other name.
@@ -313,10 +321,7 @@ impl Shape {
             primitives: Arc::new(primitives),
             material: Arc::new(material),
         };
-        Ok(Self {
-            kind,
-            parts: Arc::new([part]),
-        })
+        Ok(Self::new(kind, [part]))
     }
 
     /// How many primitives were left out as degenerate or not finite.

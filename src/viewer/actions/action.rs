@@ -40,6 +40,8 @@ pub(crate) enum Action {
     Escape,
     Parent,
     Cycle,
+    SelectNear,
+    Clashes,
     ThroughGlass,
     Tool(Tool),
     Mode(DragMode),
@@ -101,6 +103,11 @@ pub(crate) enum WidgetAction {
     /// Sets the animation time in seconds. `None` is the rest pose.
     SetTime(Option<f64>),
     SetSelectThrough(bool),
+    /// Sets the distance for [`Action::SelectNear`].
+    SetReach(f64),
+    SetClashDistance(f64),
+    /// Selects and frames the smaller of two objects that clash.
+    GoToClash([ObjectId; 2]),
     SetMeasure(Measure),
     SetSnap(SnapTo),
     SetOnGrid(bool),

@@ -18,6 +18,8 @@ use crate::viewer::state::parts::Part;
 
 /// The spread that the exploded view gets when it is switched on.
 const EXPLOSION: f64 = 0.8;
+/// The view of a clash is this many times as wide as its smaller object needs, so that there is room to move that.
+const CLASH_SURROUNDINGS: f64 = 2.5;
 
 impl Editor {
     /// Applies an action. File actions do nothing here, since `Files` handles them.
@@ -62,6 +64,8 @@ impl Editor {
             Action::Escape => self.deselect(),
             Action::Parent => self.select_parents(),
             Action::Cycle => self.select_next_on_ray(),
+            Action::SelectNear => self.surroundings.search(&self.scene, &self.selection, self.reach())?,
+            Action::Clashes => self.clashes.is_listed = !self.clashes.is_listed,
             Action::ThroughGlass => self.scene.set_skip_transparent(!self.scene.skips_transparent()),
             Action::Tool(tool) => self.set_tool(tool),
             Action::Mode(mode) if choices.mode == mode => choices.mode = DragMode::Distance,
@@ -87,7 +91,7 @@ impl Editor {
             Action::EyeDome => choices.style.eye_dome = !choices.style.eye_dome,
             Action::Caps => {
                 self.forget_points();
-                self.scene.set_caps(!self.scene.has_caps());
+                self.scene.set_caps(!self.scene.has_caps())?;
             }
             Action::Explode if self.scene.explosion() > 0.0 => self.set_explosion(0.0),
             Action::Explode => {
@@ -134,6 +138,9 @@ impl Editor {
                 self.scene.set_time(seconds)?;
             }
             WidgetAction::SetSelectThrough(through) => self.choices.select_through = through,
+            WidgetAction::SetReach(distance) => self.surroundings.reach = Some(distance),
+            WidgetAction::SetClashDistance(distance) => self.clashes.within = distance,
+            WidgetAction::GoToClash(objects) => self.go_to_clash(objects),
             WidgetAction::SetMeasure(measure) => {
                 self.choices.measure = measure;
                 self.measuring.open.clear();
@@ -167,6 +174,17 @@ impl Editor {
         self.selection.set([]);
         self.points = Default::default();
         self.forget_points();
+    }
+
+    fn go_to_clash(&mut self, objects: [ObjectId; 2]) {
+        self.set_explosion(0.0);
+        let [first, second] = objects.map(|object| self.scene.full_bounds_of(&[object]).size().length());
+        let smaller = objects[usize::from(second < first)];
+        self.deselect();
+        self.selection.set([smaller]);
+        self.navigation.frame(&self.scene, &[smaller]);
+        self.navigation.step_back(CLASH_SURROUNDINGS);
+        self.clashes.chosen = Some(objects);
     }
 
     fn set_tool(&mut self, tool: Tool) {

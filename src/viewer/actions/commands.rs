@@ -128,7 +128,9 @@ pub(crate) const SELECT_MENU: Menu = Menu {
         &[
             keyed(Action::Parent, "Parent", NONE, Key::P),
             keyed(Action::Cycle, "Next behind the click", NONE, Key::C),
+            keyed(Action::SelectNear, "All within the distance", Modifiers::SHIFT, Key::W),
         ],
+        &[keyed(Action::Clashes, "Clashes", Modifiers::SHIFT, Key::C)],
         &[unkeyed(Action::ThroughGlass, "Pick through glass")],
     ],
 };
@@ -235,6 +237,7 @@ impl Action {
             Self::ThroughGlass => editor.scene.skips_transparent(),
             Self::Tool(tool) => choices.tool == tool,
             Self::Mode(mode) => choices.mode == mode,
+            Self::Clashes => editor.clashes.is_listed,
             Self::Grid => choices.on_grid,
             Self::Orthographic => matches!(editor.navigation.camera.projection, Projection::Orthographic { .. }),
             Self::ZUp => editor.navigation.is_z_up(),
@@ -258,7 +261,7 @@ impl Action {
             Self::Redo => editor.history.can_redo(),
             Self::Cycle => !editor.hits_on_ray.is_empty(),
             Self::LayOnFace => editor.pick.is_some_and(|pick| pick.hit.barycentric.is_some()),
-            Self::File(FileAction::SaveMeasurements) => editor.measuring.shown().next().is_some(),
+            Self::File(FileAction::SaveMeasurements) => editor.measuring.is_complete(),
             Self::Delete | Self::Hide | Self::Isolate if editor.points.count() > 0 => true,
             Self::Duplicate
             | Self::Delete
@@ -266,6 +269,7 @@ impl Action {
             | Self::Isolate
             | Self::Lock
             | Self::Parent
+            | Self::SelectNear
             | Self::DropToFloor => !editor.selection.objects().is_empty(),
             _ => true,
         }

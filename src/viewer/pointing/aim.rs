@@ -106,10 +106,7 @@ impl Aiming<'_> {
         };
         let rim = face.as_ref().map(|face| face.outline.as_ref());
         if edge.hit.cap || rim.is_none_or(|rim| rim.is_some_and(|rim| rim.passes_through(edge.hit.point))) {
-            let mut aim = self.fitted(edge)?;
-            // An edge has no single normal along which to measure the thickness.
-            aim.mark.thickness = None;
-            return Ok(Some(aim));
+            return self.fitted(edge).map(Some);
         }
         Ok(face)
     }

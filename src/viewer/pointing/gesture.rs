@@ -78,6 +78,10 @@ impl Gesture {
         Ok(Self::Pan { last: from, anchor })
     }
 
+    pub fn moves_objects(&self) -> bool {
+        matches!(self, Self::Drag { .. } | Self::Pull { .. })
+    }
+
     /// Updates the gesture for a new cursor position. `scale` is physical pixels per logical pixel.
     pub fn follow(&mut self, editor: &mut Editor, cursor: DVec2, scale: f64) -> Result<()> {
         let grid = editor.grid();

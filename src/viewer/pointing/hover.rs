@@ -137,8 +137,9 @@ impl Hover {
         };
         self.collect(picker)?;
         // Snapping reads many pixels, which is cheap only if there is a retained id image.
-        let may_snap =
-            editor.choices.tool == Tool::Measure && picker.ids.retained(editor.scene.world(), &view).is_some();
+        let may_snap = editor.choices.tool == Tool::Measure
+            && !editor.measuring.is_preparing()
+            && picker.ids.retained(editor.scene.world(), &view).is_some();
         let question = Question {
             pixel,
             view,

@@ -7,7 +7,10 @@ use std::time::Instant;
 use glam::{DMat3, DVec3, UVec2};
 
 use super::choices::{Choices, Tool};
+use super::clashes::Clashes;
+use super::deviations::Deviations;
 use super::handles::{Handles, Motion};
+use super::job::Status;
 use super::measuring::Measuring;
 use super::navigation::Navigation;
 use super::opening;
@@ -15,6 +18,7 @@ use super::parts::Part;
 use super::points::Points;
 use super::section_handle::SectionHandle;
 use super::selection::Selection;
+use super::surroundings::Surroundings;
 use crate::error::Result;
 use crate::geometry::{Camera, Plane};
 use crate::interact::{Change, Grip, History};
@@ -58,6 +62,9 @@ pub(crate) struct Editor {
     /// The last pick, moved here from `pick` once the surface under it may have moved.
     pub stale_pick: Option<Pick>,
     pub measuring: Measuring,
+    pub clashes: Clashes,
+    pub surroundings: Surroundings,
+    deviations: Deviations,
     pub points: Points,
     /// The selection, with atoms grouped into whole chains and residues. `parts_version` is the version of the
     /// selection that this was computed from.
@@ -65,6 +72,8 @@ pub(crate) struct Editor {
     parts_version: u64,
     /// The scene's clouds and molecules.
     pub with_looks: Vec<ObjectId>,
+    /// Whether the scene has any shape that is not a cloud.
+    pub has_model: bool,
     /// How many of the scene's warnings the user has dismissed.
     pub dismissed_warnings: usize,
     pub unsettled: Option<Unsettled>,
@@ -83,7 +92,8 @@ impl Editor {
     pub fn new(mut scene: Scene, camera: Option<Camera>, size: UVec2, mut choices: Choices) -> Self {
         // A file that stores section planes also stores whether they have caps. Other scenes get caps by default.
         if !scene.saves_sections {
-            scene.set_caps(true);
+            // Caps that don't fit in memory stay off.
+            _ = scene.set_caps(true);
             scene.saves_sections = true;
         }
         // A bare window keeps the default camera and tool, because scripts that drive it rely on them.
@@ -117,10 +127,14 @@ impl Editor {
             hits_on_ray: Vec::new(),
             stale_pick: None,
             measuring: Measuring::default(),
+            clashes: Clashes::default(),
+            surroundings: Surroundings::default(),
+            deviations: Deviations::default(),
             points: Points::default(),
             selected_parts: Vec::new(),
             parts_version: 0,
             with_looks: opening::with_looks(&scene),
+            has_model: scene.has_model(),
             dismissed_warnings: 0,
             unsettled: None,
             tree_revision: scene.revision(),
@@ -203,6 +217,7 @@ impl Editor {
         self.selection.retain(|object| self.scene.contains(object));
         self.points = Points::default();
         self.with_looks = opening::with_looks(&self.scene);
+        self.has_model = self.scene.has_model();
         self.tree_revision = self.scene.revision();
         self.duration = self.scene.duration();
     }
@@ -257,13 +272,58 @@ impl Editor {
         self.history.change(&mut self.scene, [Change::Notes(notes)])
     }
 
-    /// Brings up to date what is derived from the scene and the selection.
-    pub fn refresh(&mut self) {
+    /// Brings up to date what is derived from the scene and the selection. `is_dragging` says whether the mouse is moving
+    /// the selection.
+    pub fn refresh(&mut self, is_dragging: bool) {
+        if let Some(found) = self.surroundings.take_found(&self.selection) {
+            self.add_found(found);
+        }
         if self.parts_version != self.selection.version {
             self.parts_version = self.selection.version;
             self.selected_parts = Part::selected(&self.scene, &self.selection);
         }
+        let is_moving = is_dragging || matches!(self.unsettled, Some(Unsettled::Transform(_)));
+        let is_checked = is_moving && !self.choices.bare;
+        let moved = if is_checked { self.selection.objects() } else { &[] };
+        self.clashes.follow_move(&self.scene, moved);
+        // What takes long to find is left until the move has ended.
+        if !is_moving {
+            let compared = self.deviations.refresh(&mut self.scene, &self.with_looks);
+            self.report(compared);
+            self.clashes.refresh_list(&self.scene);
+        }
+        if !is_moving && !self.choices.bare {
+            self.surroundings.refresh_size(&self.scene, &self.selection);
+        }
+        self.measuring.prepare(&self.scene, self.choices.tool == Tool::Measure);
         self.measuring.refresh(&self.scene, self.up());
+    }
+
+    /// The long work that is running, if there is any.
+    pub fn job(&self) -> Option<Status> {
+        let jobs = [
+            self.clashes.status(),
+            self.deviations.status(),
+            self.measuring.status(),
+            self.surroundings.status(),
+        ];
+        jobs.into_iter().flatten().next()
+    }
+
+    /// The distance within which objects near the selection are selected.
+    pub fn reach(&self) -> f64 {
+        self.surroundings.reach.unwrap_or(self.grid_step)
+    }
+
+    /// Adds the objects that were found near the selection to it.
+    fn add_found(&mut self, mut found: Vec<ObjectId>) {
+        found
+            .retain(|&object| self.is_unlocked(object) && self.selection.outermost_over(&self.scene, object).is_none());
+        self.say(match found.len() {
+            0 => "Nothing else is that near".into(),
+            count => format!("{count} more selected"),
+        });
+        self.selection.combine(found, egui::Modifiers::SHIFT);
     }
 
     pub fn frame_all(&mut self) {

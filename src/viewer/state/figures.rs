@@ -4,13 +4,12 @@
 use glam::DVec3;
 
 use crate::geometry::FeatureKind;
-use crate::measure::Reading;
-use crate::query::Verdict;
+use crate::measure::{Certainty, Contact, Question, Reading};
 use crate::scene::{Between, Mark, Note, Scene, Unit};
 use crate::viewer::names::{caption, printable};
 
 /// Every name that a figure may have, in the table's order.
-const COLUMNS: [&str; 14] = [
+const COLUMNS: [&str; 16] = [
     "Distance",
     "Clearance",
     "Angle",
@@ -25,6 +24,8 @@ const COLUMNS: [&str; 14] = [
     "Height",
     "Slope",
     "Residual",
+    "Overlap",
+    "Faceting",
 ];
 
 pub(crate) fn symbol(unit: &str) -> String {
@@ -39,6 +40,7 @@ pub(crate) fn symbol(unit: &str) -> String {
 pub(crate) enum Quantity {
     Length,
     Area,
+    Volume,
     Angle,
 }
 
@@ -54,6 +56,11 @@ pub(crate) struct Figure {
 pub(crate) struct Measured {
     pub name: String,
     pub marks: Vec<Mark>,
+    between: Between,
+    /// `None` until the measurement has been answered.
+    pub verdict: Option<Certainty>,
+    /// For a clearance: whether the objects are apart, touch or overlap.
+    pub contact: Option<Contact>,
     /// For two marks: the ends of the line along which the distance is measured.
     pub ends: Option<[DVec3; 2]>,
     /// The measured values, with the main one first.
@@ -65,29 +72,39 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
-    /// Evaluates a stored measurement. `None` if one of its objects is no longer in the scene. `up` is the direction of
-    /// heights in a point cloud.
-    pub fn of(scene: &Scene, note: &Note, up: DVec3) -> Option<Self> {
+    /// A stored measurement with no figures yet. `None` if one of its objects is no longer in the scene.
+    pub fn of(scene: &Scene, note: &Note) -> Option<Self> {
         let marks = note.followed(scene)?;
         let residuals = marks.iter().filter_map(|mark| mark.feature.residual);
-        let mut measured = Self {
+        Some(Self {
             name: printable(&note.name),
+            between: note.between,
+            verdict: None,
+            contact: None,
             ends: None,
             figures: Vec::new(),
             residual: residuals.reduce(f64::max).filter(|_| note.between != Between::Objects),
             trouble: None,
             marks,
-        };
-        match Reading::of(scene, &measured.marks, note.between) {
-            Ok(reading) => measured.add_figures(scene, &reading, note.between, up),
-            Err(error) => measured.trouble = Some(error.to_string()),
-        }
-        Some(measured)
+        })
     }
 
-    fn add_figures(&mut self, scene: &Scene, reading: &Reading, between: Between, up: DVec3) {
+    /// Adds the figures if that is quick. Otherwise returns the question, to be answered on another thread.
+    pub fn answer_if_quick(&mut self, scene: &Scene, up: DVec3) -> Option<Question> {
+        match Question::new(scene, &self.marks, self.between) {
+            Ok(question) if question.is_quick() => self.add_figures(scene, &question.answer(), up),
+            Ok(question) => return Some(question),
+            Err(error) => self.trouble = Some(error.to_string()),
+        }
+        None
+    }
+
+    /// `up` is the direction of heights in a point cloud.
+    pub fn add_figures(&mut self, scene: &Scene, reading: &Reading, up: DVec3) {
         use Quantity::{Angle, Area, Length};
         self.ends = reading.ends;
+        self.verdict = Some(reading.verdict);
+        self.contact = reading.contact;
         let mut add = |name, quantity, value: Option<f64>| {
             self.figures.extend(value.map(|value| Figure { name, quantity, value }));
         };
@@ -99,12 +116,8 @@ impl Measured {
                 add("Thickness", Length, reading.thickness);
                 add("Area", Area, only.feature.area);
             }
-            [_, _] if between == Between::Objects => {
-                add("Clearance", Length, reading.distance);
-                if reading.distance.is_none() {
-                    self.trouble = Some("one of its objects is hidden".into());
-                }
-            }
+            [_, _] if reading.contact == Some(Contact::Overlapping) => add("Overlap", Length, reading.depth),
+            [_, _] if self.between == Between::Objects => add("Clearance", Length, reading.distance),
             [first, second] => {
                 add("Distance", Length, reading.distance);
                 add("Angle", Angle, reading.angle);
@@ -126,15 +139,12 @@ impl Measured {
                 add("Dihedral", Angle, reading.dihedral);
             }
         }
-    }
-
-    /// The weakest verdict among the picks that made the marks.
-    pub fn verdict(&self) -> Verdict {
-        if self.marks.iter().any(|mark| mark.is_marginal) {
-            Verdict::Edge
-        } else {
-            Verdict::Confirmed
-        }
+        let faceting = (reading.faceting > 0.0 && !self.figures.is_empty()).then_some(reading.faceting);
+        self.figures.extend(faceting.map(|value| Figure {
+            name: "Faceting",
+            quantity: Length,
+            value,
+        }));
     }
 
     /// The points that are measured: the ends of the distance if there is one, and otherwise the marks' points.
@@ -151,6 +161,7 @@ pub(crate) fn table<'a>(scene: &Scene, list: impl Iterator<Item = &'a Measured>,
     let mut header: Vec<String> = ["Name", "Unit", "Verdict"]
         .into_iter()
         .chain(COLUMNS)
+        .chain(["Contact"])
         .map(String::from)
         .collect();
     for end in 1..=Note::MAX_MARKS {
@@ -161,7 +172,7 @@ pub(crate) fn table<'a>(scene: &Scene, list: impl Iterator<Item = &'a Measured>,
         let mut row = vec![
             text_cell(&measured.name),
             scene.unit().map(text_cell).unwrap_or_default(),
-            measured.verdict().to_string(),
+            measured.verdict.map(|verdict| verdict.to_string()).unwrap_or_default(),
         ];
         for column in COLUMNS {
             let figure = measured.figures.iter().find(|figure| figure.name == column);
@@ -171,6 +182,7 @@ pub(crate) fn table<'a>(scene: &Scene, list: impl Iterator<Item = &'a Measured>,
             };
             row.push(value.map(|value| value.to_string()).unwrap_or_default());
         }
+        row.push(measured.contact.map(|contact| contact.to_string()).unwrap_or_default());
         for (mark, point) in measured.marks.iter().zip(measured.points()) {
             row.push(text_cell(&caption(scene, mark.object)));
             row.push(feature_name(mark).into());

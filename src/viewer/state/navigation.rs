@@ -106,6 +106,16 @@ impl Navigation {
         self.set(camera);
     }
 
+    /// Widens the view at the target by a factor.
+    pub fn step_back(&mut self, factor: f64) {
+        let mut camera = self.camera;
+        camera.eye = camera.target.lerp(camera.eye, factor);
+        if let Projection::Orthographic { height } = &mut camera.projection {
+            *height *= factor;
+        }
+        self.set(camera);
+    }
+
     /// Converts a world axis to the Y-up direction that [`look_from`](Self::look_from) takes.
     pub fn side_of(&self, axis: DVec3) -> DVec3 {
         (DQuat::from_rotation_arc(self.sky(), DVec3::Y) * axis).round()

@@ -1,15 +1,9 @@
 //! Questions about a scene that only the viewer asks.
 
 use crate::geometry::{Bounds, Geometry};
-use crate::scene::{AtomNames, Form, Item, ItemId, ObjectId, Scene};
+use crate::scene::{AtomNames, Form, Item, ItemId, LazySolid, ObjectId, Scene};
 
 impl Scene {
-    /// Whether an object is an exact sphere or an atom, so that its origin is its centre.
-    pub(crate) fn is_sphere(&self, object: ObjectId) -> bool {
-        let shape = self.tree().get(object.key).and_then(|entry| entry.node.shape.as_ref());
-        object.atom.is_some() || shape.is_some_and(|shape| matches!(shape.kind, Form::Sphere(_)))
-    }
-
     /// The box around these objects and their descendants, hidden or not. It reads every primitive.
     pub(crate) fn full_bounds_of(&self, objects: &[ObjectId]) -> Bounds {
         let mut bounds = Bounds::EMPTY;
@@ -39,6 +33,35 @@ impl Scene {
             }
         }
         bounds
+    }
+
+    /// Whether an object is a cloud, a molecule or an atom.
+    pub(crate) fn is_of_cloud_or_molecule(&self, object: ObjectId) -> bool {
+        self.look(ObjectId::node(object.key)).is_some()
+    }
+
+    /// Whether there is any shape that is not a cloud.
+    pub(crate) fn has_model(&self) -> bool {
+        let mut shaped = self.tree().keys().filter(|&key| self.tree()[key].node.shape.is_some());
+        shaped.any(|key| !self.is_cloud(ObjectId::node(key)))
+    }
+
+    /// The solids that are not built yet, and have so many triangles that building one would hold up a frame.
+    pub(crate) fn large_unbuilt_solids(&self) -> Vec<LazySolid> {
+        const LARGE: u32 = 20_000;
+        let shapes = self
+            .tree()
+            .keys()
+            .filter_map(|key| self.tree()[key].node.shape.as_ref());
+        let triangles = |solid: &LazySolid| -> u32 {
+            let sets = solid.sets().iter().filter(|set| set.are_triangles());
+            sets.map(|set| set.len()).sum()
+        };
+        let solids = shapes.map(|shape| &shape.solid);
+        solids
+            .filter(|solid| !solid.is_built() && triangles(solid) > LARGE)
+            .cloned()
+            .collect()
     }
 
     /// What a molecule's atoms, residues and chains are called.

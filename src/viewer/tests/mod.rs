@@ -1,5 +1,7 @@
 //! Tests of whole user tasks in the editor, with a real picker and no window.
 
+mod solids;
+
 use glam::{DVec3, UVec2};
 use winit::event::MouseButton;
 
@@ -22,6 +24,21 @@ struct Desk {
     folder: tempfile::TempDir,
 }
 
+impl Editor {
+    /// Refreshes until no job runs any more.
+    fn finish_jobs_while(&mut self, is_dragging: bool) {
+        self.refresh(is_dragging);
+        while self.job().is_some() {
+            std::thread::yield_now();
+            self.refresh(is_dragging);
+        }
+    }
+
+    fn finish_jobs(&mut self) {
+        self.finish_jobs_while(false);
+    }
+}
+
 impl Desk {
     fn with(scene: Scene) -> Self {
         Self {
@@ -41,13 +58,13 @@ impl Desk {
 
     fn apply(&mut self, action: Action) {
         self.editor.apply(action).unwrap();
-        self.editor.refresh();
+        self.editor.finish_jobs();
     }
 
     fn set(&mut self, action: WidgetAction) {
         self.editor.apply_widget(action).unwrap();
         self.editor.settle().unwrap();
-        self.editor.refresh();
+        self.editor.finish_jobs();
     }
 
     /// Presses at the first point, and lets go at the last.
@@ -64,7 +81,7 @@ impl Desk {
             }
         }
         mouse.release(editor, picker, MouseButton::Left).unwrap();
-        editor.refresh();
+        editor.finish_jobs();
     }
 
     fn click(&mut self, point: [f64; 3]) {
@@ -88,7 +105,7 @@ impl Desk {
             SIZE.into(),
             Choices::default(),
         );
-        self.editor.refresh();
+        self.editor.finish_jobs();
         let file: serde_json::Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         file["version"].as_u64().unwrap()
     }
@@ -138,7 +155,7 @@ fn measurements_follow_their_objects_are_undone_and_are_saved() {
     assert_eq!(desk.figures(), [("Distance", 8.25)]);
     let csv = table(scene, desk.editor.measuring.shown(), ",");
     for cells in [
-        "\n\"'1-2\",\"inch\",confirmed,8.2",
+        "\n\"'1-2\",\"inch\",exact,8.2",
         ",\"'=left\",bore,",
         ",\"right \"\"ü\"\"\",bore,",
     ] {
@@ -224,7 +241,7 @@ fn the_parent_of_an_atom_is_its_residue_then_its_chain_and_small_atoms_show_thos
     let look = Look {
         size: Some(0.2),
         coloring: Coloring::Chain,
-        hidden: None,
+        ..Look::default()
     };
     desk.set(WidgetAction::SetLook { object, look });
     assert_eq!(atom_in_front(&mut desk), Some(3));

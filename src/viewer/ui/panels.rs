@@ -7,7 +7,7 @@ use super::inspector::transform::TransformFields;
 use super::outliner::Outliner;
 use super::overlays::difference::Difference;
 use super::overlays::projector::Projector;
-use super::overlays::{banners, compass, dimensions, marks};
+use super::overlays::{banners, compass, dimensions, legend, marks};
 use super::{dialogs, inspector};
 use super::{status_bar, theme, tool_bar};
 use crate::geometry::PixelRect;
@@ -142,6 +142,7 @@ impl Panels {
         }
         self.compass = Rect::NOTHING;
         if !editor.choices.bare {
+            legend::show(ui, editor);
             self.compass = compass::place(area);
             compass::show(ui, &editor.navigation, requests);
         }

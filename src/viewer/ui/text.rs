@@ -3,6 +3,7 @@
 use egui::Ui;
 use glam::DVec3;
 
+use crate::measure::{Clash, Contact};
 use crate::scene::Scene;
 use crate::viewer::actions::commands::Command;
 use crate::viewer::state::figures::{Figure, Quantity, symbol};
@@ -53,6 +54,15 @@ pub(super) fn length(scene: &Scene, value: f64) -> String {
     amount(&figure, scene.unit())
 }
 
+/// How deep two objects overlap, or how far apart they are.
+pub(super) fn clash_amount(scene: &Scene, clash: &Clash) -> String {
+    match (clash.contact, clash.depth) {
+        (Contact::Overlapping, Some(depth)) if depth > 0.0 => format!("{} deep", length(scene, depth)),
+        (Contact::Apart, _) => format!("{} apart", length(scene, clash.distance)),
+        (contact, _) => contact.to_string(),
+    }
+}
+
 /// A command's keys as this platform writes them; empty if it has none.
 pub(super) fn shortcut(ui: &Ui, command: &Command) -> String {
     match &command.keys {
@@ -75,6 +85,7 @@ pub(super) fn amount(figure: &Figure, unit: Option<&str>) -> String {
         (Quantity::Angle, _) => format!("{:.2}°", figure.value),
         (Quantity::Length, Some(unit)) => format!("{digits} {unit}"),
         (Quantity::Area, Some(unit)) => format!("{digits} {unit}²"),
+        (Quantity::Volume, Some(unit)) => format!("{digits} {unit}³"),
         (_, None) => digits,
     }
 }

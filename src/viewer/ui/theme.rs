@@ -3,6 +3,7 @@
 use egui::style::WidgetVisuals;
 use egui::{Color32, CornerRadius, FontId, Stroke, Style, TextStyle, Visuals, vec2};
 
+use crate::measure::{Certainty, Contact};
 use crate::query::Verdict;
 
 pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 173, 56);
@@ -11,6 +12,9 @@ pub(super) const INK: Color32 = Color32::from_rgb(226, 230, 238);
 pub(super) const FAINT: Color32 = Color32::from_rgb(140, 148, 163);
 pub(super) const MEASURE: Color32 = Color32::from_rgb(92, 214, 255);
 pub(super) const TROUBLE: Color32 = Color32::from_rgb(255, 110, 110);
+
+const GOOD: Color32 = Color32::from_rgb(96, 218, 140);
+const DOUBT: Color32 = Color32::from_rgb(255, 208, 80);
 
 pub(super) struct AxisStyle {
     pub name: &'static str,
@@ -82,8 +86,20 @@ fn set_widget_grey(widget: &mut WidgetVisuals, grey: u8) {
 
 pub(super) fn verdict_color(verdict: Verdict) -> Color32 {
     match verdict {
-        Verdict::Confirmed => Color32::from_rgb(96, 218, 140),
+        Verdict::Confirmed => GOOD,
         Verdict::Refuted(_) => TROUBLE,
-        _ => Color32::from_rgb(255, 208, 80),
+        _ => DOUBT,
+    }
+}
+
+pub(super) fn certainty_color(verdict: Certainty) -> Color32 {
+    if verdict == Certainty::Exact { GOOD } else { DOUBT }
+}
+
+pub(super) fn contact_color(contact: Contact) -> Color32 {
+    match contact {
+        Contact::Overlapping => TROUBLE,
+        Contact::Touching => DOUBT,
+        Contact::Apart => MEASURE,
     }
 }

@@ -1,8 +1,10 @@
 //! The small pieces that the panels share, so that they all look alike.
 
-use egui::{Align2, Color32, FontId, Label, Painter, Pos2, RichText, Ui, vec2};
+use egui::{Align2, Color32, DragValue, FontId, Label, Painter, Pos2, RichText, Ui, vec2};
 
 use super::theme::{FAINT, PANEL};
+use crate::viewer::state::editor::Editor;
+use crate::viewer::state::figures::symbol;
 
 /// The room for a row's name, which lines the values up.
 const NAME_SIZE: egui::Vec2 = vec2(64.0, 17.0);
@@ -40,6 +42,18 @@ pub(super) fn figures(ui: &mut Ui, name: &str, value: impl Into<String>) {
     row(ui, name, |ui| {
         ui.add(label);
     });
+}
+
+/// A field for a distance, in the scene's unit. Returns whether it was changed.
+pub(super) fn distance_field(ui: &mut Ui, editor: &Editor, distance: &mut f64) -> bool {
+    let unit = editor.scene.unit().map(|unit| format!(" {}", symbol(unit)));
+    let field = DragValue::new(distance)
+        .range(0.0..=f64::from(f32::MAX))
+        .speed(editor.grid_step / 20.0)
+        .max_decimals(9)
+        .update_while_editing(false)
+        .suffix(unit.unwrap_or_default());
+    ui.add(field).changed()
 }
 
 /// Makes the next slider fill its row.

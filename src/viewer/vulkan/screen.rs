@@ -198,6 +198,7 @@ impl Screen {
         let overlay = Overlay {
             channel,
             hover,
+            is_clashing: editor.clashes.overlapped().is_some(),
             outline: (OUTLINE_WIDTH * paint.pixels_per_point).round() as u32,
         };
         let image = PixelRect {

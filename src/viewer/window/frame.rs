@@ -8,12 +8,15 @@ use winit::window::Window;
 use super::app::App;
 use super::display::Display;
 use crate::error::Result;
+use crate::viewer::pointing::gesture::Gesture;
 use crate::viewer::settings::Event;
 use crate::viewer::ui::Sources;
 use crate::viewer::vulkan::screen::{Activity, Placement};
 
 /// How often to poll a GPU that is still working.
 const POLL_INTERVAL: Duration = Duration::from_millis(3);
+/// How often to look at work that runs on other threads.
+const JOB_INTERVAL: Duration = Duration::from_millis(80);
 
 impl App<'_> {
     pub fn redraw(&mut self, display: &mut Display, window: &Window) -> Result<()> {
@@ -57,6 +60,9 @@ impl App<'_> {
         if !presented || retained_ids || self.mouse.hover.is_waiting() {
             self.redraw_after(POLL_INTERVAL);
         }
+        if self.editor.job().is_some() {
+            self.redraw_after(JOB_INTERVAL);
+        }
         if activity == Activity::Idle
             && let Some(time) = display.screen.refine_at()
         {
@@ -84,7 +90,8 @@ impl App<'_> {
         if !self.mouse.is_held() {
             self.files.advance(&mut self.editor);
         }
-        self.editor.refresh();
+        self.editor
+            .refresh(self.mouse.gesture.as_ref().is_some_and(Gesture::moves_objects));
         let hovered = self.update_hover(display);
         self.editor.report(hovered);
 

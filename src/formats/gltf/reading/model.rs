@@ -134,10 +134,7 @@ fn decode_mesh(primitives: &[schema::Primitive], materials: &Materials) -> Parse
         return Ok(None);
     }
     Ok(Some(Mesh {
-        shape: Shape {
-            kind: Form::Plain,
-            parts: parts.into(),
-        },
+        shape: Shape::new(Form::Plain, parts),
         bendings: bendings.into(),
     }))
 }

@@ -7,14 +7,17 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 
-use super::{Piece, Sheet};
-use crate::geometry::Primitive;
-use crate::scene::{Item, Slot};
+use super::{Face, Sheet};
+use crate::error::Result;
+use crate::geometry::{Bounds, Bvh, Primitive};
+use crate::scene::{Item, Slot, require_memory};
 
 /// The number of polygon corners for a single sphere's cut, which keeps the sides within 8e-5 radii of the true circle.
 /// An atom's cut has `ATOM_CORNERS`.
 const CORNERS: u32 = 256;
-const ATOM_CORNERS: u32 = 48;
+const ATOM_CORNERS: u32 = 32;
+/// The most bytes that one corner of a cap takes, with its triangle and its share of the BVH while that is built.
+const BYTES_PER_CORNER: usize = 120;
 /// The most overlapping discs that one disc is clipped against.
 const MAX_NEIGHBOURS: usize = 32;
 
@@ -31,36 +34,41 @@ impl Disc {
     }
 }
 
-pub(super) fn pieces(item: &Item, sheet: &Sheet) -> Vec<Piece> {
+/// Adds the cuts through an item's spheres to a cap.
+pub(super) fn add(item: &Item, sheet: &Sheet, face: &mut Face) -> Result<()> {
     let mut discs = Vec::new();
-    sheet.crossed(item, |slot| discs.extend(disc(item, slot, sheet)));
-    discs.sort_by(|a, b| a.center.x.total_cmp(&b.center.x));
-    let widest = discs.iter().map(Disc::radius).fold(0.0, f64::max);
-    let are_round = item.placement.uniform_scale().is_some();
+    sheet.crossed(&item.primitives, &item.placement, |slot| {
+        discs.extend(disc(item, slot, sheet).filter(|_| !item.is_masked(slot)));
+    });
     let corners = if item.atoms { ATOM_CORNERS } else { CORNERS };
+    require_memory(discs.len() * corners as usize, BYTES_PER_CORNER)?;
+    face.reserve(discs.len() * corners as usize);
 
-    let mut pieces = Vec::new();
+    let are_round = item.placement.uniform_scale().is_some();
+    let boxes: Vec<Bounds> = discs
+        .iter()
+        .map(|disc| Bounds::of([disc.center.extend(0.0)]).grown(disc.radius()))
+        .collect();
+    let (bvh, order) = Bvh::over(&boxes);
     for (index, disc) in discs.iter().enumerate() {
         let corner = |step| {
             let (sin, cos) = (TAU * f64::from(step) / f64::from(corners)).sin_cos();
             disc.center + disc.spokes[0] * cos + disc.spokes[1] * sin
         };
         let mut polygon: Vec<DVec2> = (0..corners).map(corner).collect();
-        let is_near = |other: &&Disc| (other.center.x - disc.center.x).abs() < disc.radius() + widest;
-        let before = discs[..index].iter().rev().take_while(is_near);
-        let after = discs[index + 1..].iter().take_while(is_near);
-        let overlaps = |other: &&Disc| are_round && other.center.distance(disc.center) < disc.radius() + other.radius();
-        for other in before.chain(after).filter(overlaps).take(MAX_NEIGHBOURS) {
-            polygon = own_side(&polygon, disc, other);
-        }
-        for last in 2..polygon.len() {
-            pieces.push(Piece {
-                corners: [polygon[0], polygon[last - 1], polygon[last]],
-                slot: disc.slot,
-            });
-        }
+        let mut neighbours = 0;
+        bvh.search(&|bounds| are_round && bounds.meets(&boxes[index]), &mut |leaves| {
+            let other = &discs[order[leaves.start as usize] as usize];
+            let overlaps = other.center.distance(disc.center) < disc.radius() + other.radius();
+            if overlaps && other.slot != disc.slot && neighbours < MAX_NEIGHBOURS {
+                neighbours += 1;
+                polygon = own_side(&polygon, disc, other);
+            }
+        });
+        let fan = (2..polygon.len() as u32).map(|last| [0, last - 1, last]);
+        face.add(polygon.iter().map(|&corner| sheet.lift(corner)), fan, disc.slot);
     }
-    pieces
+    Ok(())
 }
 
 fn disc(item: &Item, slot: Slot, sheet: &Sheet) -> Option<Disc> {

@@ -6,8 +6,8 @@
 //!
 //! | File | Job |
 //! | --- | --- |
-//! | `outline` | From a mesh's triangles to the closed loops of its cut |
-//! | `fill` | From nested loops to triangles |
+//! | `outline` | From a solid's walls to the loops of its cut |
+//! | `fill` | From loops to triangles |
 //! | `discs` | The cuts through spheres |
 
 mod discs;
@@ -19,9 +19,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec2, DVec3, Vec4};
 
 use super::item::Item;
+use crate::error::Result;
 use crate::geometry::{Bounds, Placement, Plane, clip};
 use crate::scene::shapes::material::linear_from_srgb;
-use crate::scene::{Material, Primitives, Slot, Topology, Vertices};
+use crate::scene::{Class, LazySolid, Material, Primitives, Slot, Topology, Vertices};
 
 /// A section plane with a 2D coordinate system, whose origin is near the geometry that is cut.
 struct Sheet {
@@ -37,10 +38,12 @@ impl Sheet {
             normal: plane.normal / length,
             offset: plane.offset / length,
         };
+        let u = plane.normal.any_orthonormal_vector();
         Self {
             plane,
             origin: near - plane.normal * plane.height(near),
-            axes: plane.normal.any_orthonormal_pair().into(),
+            // The sheet is seen from the side that is kept.
+            axes: [u, plane.normal.cross(u)],
         }
     }
 
@@ -52,88 +55,141 @@ impl Sheet {
         self.origin + self.axes[0] * flat.x + self.axes[1] * flat.y
     }
 
-    /// Visits the slots of an item's unmasked primitives in the BVH leaves that the plane passes through.
-    fn crossed(&self, item: &Item, mut visit: impl FnMut(Slot)) {
-        let world_from_local = &item.placement.world_from_local;
-        let normal = world_from_local.matrix3.transpose() * self.plane.normal;
-        let offset = self.plane.height(world_from_local.translation);
-        let is_crossed =
-            |bounds: &Bounds| (normal.dot(bounds.center()) + offset).abs() <= normal.abs().dot(bounds.size()) * 0.5;
-        item.primitives.bvh.search(&is_crossed, &mut |slots| {
-            slots
-                .map(Slot)
-                .filter(|&slot| !item.is_masked(slot))
-                .for_each(&mut visit);
+    /// Whether the plane passes through a box in a placed shape's own space.
+    fn crosses(&self, bounds: &Bounds, placement: &Placement) -> bool {
+        let normal = placement.world_from_local.matrix3.transpose_mul_vec3(self.plane.normal);
+        let offset = self.plane.height(placement.world_from_local.translation);
+        (normal.dot(bounds.center()) + offset).abs() <= normal.abs().dot(bounds.size()) * 0.5
+    }
+
+    /// Visits the slots in the BVH leaves that the plane passes through.
+    fn crossed(&self, set: &Primitives, placement: &Placement, mut visit: impl FnMut(Slot)) {
+        set.bvh.search(&|bounds| self.crosses(bounds, placement), &mut |slots| {
+            slots.map(Slot).for_each(&mut visit);
         });
     }
 }
 
-/// A triangle of a cap, and the primitive whose colour it takes.
-struct Piece {
-    corners: [DVec2; 3],
-    slot: Slot,
+/// A cap while it is put together.
+struct Face {
+    /// The other section planes, which cut it.
+    others: Vec<Plane>,
+    points: Vec<DVec3>,
+    triangles: Vec<[u32; 3]>,
+    /// For each triangle, the primitive whose cut it belongs to.
+    slots: Vec<Slot>,
 }
 
-/// Builds the cap for one node's items on `planes[index]`. Returns `None` if that plane cuts no solid.
-pub(crate) fn cap(items: &[&Item], planes: &[Plane], index: usize) -> Option<Item> {
-    let sheet = Sheet::new(&planes[index], items.first()?.origin);
-    let (source, pieces) = match items[0].primitives.topology {
-        Topology::Spheres(_) => (items[0], discs::pieces(items[0], &sheet)),
-        // A mesh's first part may be lines or points. `outline::cut` skips those and cuts the triangle parts.
-        Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => {
-            let cut = outline::cut(items, &sheet)?;
-            let piece = |corners| Piece {
-                corners,
-                slot: cut.slot,
+impl Face {
+    fn reserve(&mut self, corners: usize) {
+        self.points.reserve_exact(corners);
+        self.triangles.reserve_exact(corners);
+        self.slots.reserve_exact(corners);
+    }
+
+    /// Adds what the other planes leave of some triangles. Their indices count from the first of `points`.
+    fn add(&mut self, points: impl Iterator<Item = DVec3>, triangles: impl Iterator<Item = [u32; 3]>, slot: Slot) {
+        let first = self.points.len() as u32;
+        self.points.extend(points);
+        for triangle in triangles.map(|triangle| triangle.map(|vertex| first + vertex)) {
+            let corners = triangle.map(|vertex| self.points[vertex as usize]);
+            if self
+                .others
+                .iter()
+                .all(|plane| corners.iter().all(|&corner| plane.height(corner) >= 0.0))
+            {
+                self.triangles.push(triangle);
+                continue;
+            }
+            let start = self.points.len() as u32;
+            self.points
+                .extend(clip::triangle(&corners, &self.others).iter().map(|corner| corner.point));
+            self.triangles
+                .extend((start + 2..self.points.len() as u32).map(|last| [start, last - 1, last]));
+        }
+        self.slots.resize(self.triangles.len(), slot);
+    }
+}
+
+/// Builds the cap on `planes[index]` for one node, given its items and its shape's solid. Returns `None` if that plane
+/// cuts nothing solid, and fails if the cap would not fit in memory.
+pub(crate) fn cap(items: &[&Item], solid: &LazySolid, planes: &[Plane], index: usize) -> Result<Option<Item>> {
+    let Some(&first) = items.first() else { return Ok(None) };
+    let sheet = Sheet::new(&planes[index], first.origin);
+    let is_cut =
+        |item: &&Item| !item.primitives.is_wide() && sheet.crosses(&item.primitives.bvh.bounds(), &item.placement);
+    if !items.iter().any(is_cut) {
+        return Ok(None);
+    }
+    let mut face = Face {
+        others: [&planes[..index], &planes[index + 1..]].concat(),
+        points: Vec::new(),
+        triangles: Vec::new(),
+        slots: Vec::new(),
+    };
+    let source = match first.primitives.class() {
+        Class::Curved => {
+            discs::add(first, &sheet, &mut face)?;
+            first
+        }
+        // A mesh's first part may be lines or points.
+        Class::Flat | Class::Wide => {
+            let Some(cut) = outline::cut(solid.get(), &first.placement, &sheet) else {
+                return Ok(None);
             };
-            (cut.item, fill::triangles(&cut.loops).into_iter().map(piece).collect())
+            let (corners, triangles) = fill::triangles(&cut.loops);
+            face.add(
+                corners.into_iter().map(|corner| sheet.lift(corner)),
+                triangles.into_iter(),
+                cut.facet.slot,
+            );
+            let is_source = |item: &&&Item| Arc::ptr_eq(&item.primitives, &solid.sets()[cut.facet.set]);
+            items.iter().find(is_source).unwrap_or(&first)
         }
     };
-    let mut others = planes.to_vec();
-    others.remove(index);
-
-    let mut points = Vec::new();
-    let mut slots = Vec::new();
-    for piece in pieces {
-        let kept = clip::triangle(&piece.corners.map(|corner| sheet.lift(corner)), &others);
-        for last in 2..kept.len() {
-            points.extend([kept[0].point, kept[last - 1].point, kept[last].point]);
-            slots.push(piece.slot);
-        }
+    if face.triangles.is_empty() {
+        return Ok(None);
     }
-    let first = *slots.first()?;
+    as_item(face, source, sheet.plane.normal).map(Some)
+}
+
+/// Makes a cap into an item with the colours and the flags of `source`.
+fn as_item(face: Face, source: &Item, normal: DVec3) -> Result<Item> {
     let set = &source.primitives;
     let color_of = |slot| set.vertices.colors.get(set.corners(slot)[0] as usize).copied();
-    let mut vertices = Vertices::from(points);
+    let mut vertices = Vertices::from(face.points);
     let mut color = source.material.color;
-    if source.atoms {
-        vertices.colors = slots
-            .iter()
-            .filter_map(|&slot| color_of(slot))
-            .flat_map(|color| [color; 3])
-            .collect();
-    } else if let Some([red, green, blue, _]) = color_of(first) {
-        color *= Vec4::from([red, green, blue, u8::MAX].map(|part| linear_from_srgb(f32::from(part) / 255.0)));
+    match color_of(face.slots[0]) {
+        Some(first) if source.atoms => {
+            vertices.colors = vec![first; vertices.positions.len()];
+            for (triangle, &slot) in face.triangles.iter().zip(&face.slots) {
+                for &vertex in triangle {
+                    vertices.colors[vertex as usize] = color_of(slot).unwrap_or(first);
+                }
+            }
+        }
+        Some([red, green, blue, _]) => {
+            color *= Vec4::from([red, green, blue, u8::MAX].map(|part| linear_from_srgb(f32::from(part) / 255.0)));
+        }
+        None => {}
     }
-    let triangles = (0..slots.len() as u32).map(|index| [3 * index, 3 * index + 1, 3 * index + 2]);
-    let mut primitives = Primitives::new(vertices, Topology::Triangles(triangles.collect())).ok()?;
+    let mut primitives = Primitives::new(vertices, Topology::Triangles(face.triangles))?;
     if source.atoms {
-        primitives.numbers = slots.iter().map(|&slot| set.index(slot)).collect();
+        primitives.numbers = face.slots.into_iter().map(|slot| set.index(slot)).collect();
     }
-    let bounds = primitives.bvh.bounds();
-    Some(Item {
-        placement: Placement::new(DAffine3::IDENTITY)?,
+    let (bounds, center) = (primitives.bvh.bounds(), primitives.bvh.center());
+    Ok(Item {
+        placement: Placement::new(DAffine3::IDENTITY).expect("the identity has an inverse"),
         material: Arc::new(Material::colored(if source.is_glass() {
             color
         } else {
             color.with_w(1.0)
         })),
         mask: None,
-        cap_normal: Some(sheet.plane.normal),
-        origin: primitives.bvh.center(),
-        extent: (bounds.max - primitives.bvh.center())
-            .max(primitives.bvh.center() - bounds.min)
-            .length(),
+        cap_normal: Some(normal),
+        is_round_cap: set.are_curved(),
+        origin: center,
+        extent: (bounds.max - center).max(center - bounds.min).length(),
         primitives: Arc::new(primitives),
         ..source.clone()
     })

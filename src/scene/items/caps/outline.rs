@@ -1,74 +1,56 @@
-//! The loops in which a plane cuts a mesh.
+//! The loops in which a plane cuts a solid's closed bodies.
 //!
-//! Each triangle that the plane crosses gives a segment. Segments are first joined where their ends are equal: on an
-//! edge that two triangles share, the ends are bit-identical. The remaining ends lie at T-junctions, at cracks, or on
-//! the boundary of an open surface. These are joined nearest first, across gaps no wider than `HAIRLINE`.
+//! Each wall that the plane crosses gives a segment, with the inside on its left. Segments are first joined where one
+//! ends exactly where another starts, as on an edge that two triangles share. The remaining ends lie at T-junctions,
+//! cracks and small holes. The body is known to be closed, so they are all joined, nearest first.
 
 use glam::{DVec2, DVec3};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Sheet;
-use crate::geometry::Bounds;
-use crate::scene::{Item, Slot};
+use crate::geometry::{Bounds, Bvh, Placement};
+use crate::scene::{Facet, Solid, position_bits};
 
-/// The widest crack that is bridged, as a fraction of the diagonal of the cut's bounding box.
-const HAIRLINE: f64 = 5e-3;
-/// The most other ends that one end is compared with. Across cracks, these are the next ones along the sort direction.
-const MAX_CANDIDATES: usize = 64;
 /// A corner counts as collinear, and is dropped, if its distance from the line through its two neighbours is at most
 /// this fraction of the distance between them.
 const STRAIGHT: f64 = 1e-6;
 
-pub(super) struct Cut<'a> {
-    pub loops: Vec<Loop>,
-    /// The item with the most cut triangles. `slot` is one of those triangles.
-    pub item: &'a Item,
-    pub slot: Slot,
+pub(super) struct Cut {
+    pub loops: Vec<Vec<DVec2>>,
+    /// A triangle that is cut, from the set with the most of them.
+    pub facet: Facet,
 }
 
-pub(super) struct Loop {
-    pub corners: Vec<DVec2>,
-    /// Whether all the loop's triangles have consistent winding, so that its direction tells a body from a hole.
-    pub is_oriented: bool,
-}
-
-/// The index of a segment's end: `2 * n` is the start of segment `n`, and `2 * n + 1` is its finish.
-type End = usize;
-
-pub(super) fn cut<'a>(items: &[&'a Item], sheet: &Sheet) -> Option<Cut<'a>> {
-    let mut ends = Vec::new();
-    let mut known = FxHashSet::default();
-    let mut most = None;
-    for &item in items.iter().filter(|item| item.primitives.are_triangles()) {
-        let mut slots = Vec::new();
-        sheet.crossed(item, |slot| {
-            let corners = item.primitives.corners(slot);
-            let corners = corners.map(|vertex| item.placement.point(item.primitives.vertices.positions.get(vertex)));
-            // A duplicated face counts once.
-            if let Some(segment) = segment(corners, sheet)
-                && known.insert(segment.map(bits))
-            {
-                ends.extend(segment);
-                slots.push(slot);
+pub(super) fn cut(solid: &Solid, placement: &Placement, sheet: &Sheet) -> Option<Cut> {
+    let mut segments = Vec::new();
+    let mut most: Option<(usize, Facet)> = None;
+    for (set, primitives) in solid.sets.iter().enumerate() {
+        let count_before = segments.len();
+        let mut last = None;
+        sheet.crossed(primitives, placement, |slot| {
+            let Some(wall) = solid.wall(Facet { set, slot }) else {
+                return;
+            };
+            let mut corners = solid.outward(wall).corners.map(|corner| placement.point(corner));
+            if placement.mirrored {
+                corners.swap(1, 2);
+            }
+            if let Some(ends) = segment(corners, sheet) {
+                segments.push((solid.body_index(wall), ends));
+                last = Some(Facet { set, slot });
             }
         });
-        if most.is_none_or(|(count, _, _)| slots.len() > count) && !slots.is_empty() {
-            most = Some((slots.len(), item, slots[0]));
+        let count = segments.len() - count_before;
+        if most.is_none_or(|(greatest, _)| count > greatest) {
+            most = last.map(|facet| (count, facet));
         }
     }
-    let (_, item, slot) = most?;
-    let mut partners = join_equal(&ends);
-    join_near(&ends, &mut partners);
+    segments.sort_by_key(|&(body, _)| body);
+    let of_body = |segments: &[(usize, [DVec2; 2])]| loops(&Vec::from_iter(segments.iter().map(|&(_, ends)| ends)));
     Some(Cut {
-        loops: loops(&ends, &partners),
-        item,
-        slot,
+        facet: most?.1,
+        loops: segments.chunk_by(|a, b| a.0 == b.0).flat_map(of_body).collect(),
     })
-}
-
-fn bits(point: DVec2) -> [u64; 2] {
-    // Adding zero turns −0 into 0.
-    (point + 0.0).to_array().map(f64::to_bits)
 }
 
 /// The segment in which the plane cuts a triangle. It runs from where the triangle's outline leaves the kept side to
@@ -92,88 +74,60 @@ fn segment(corners: [DVec3; 3], sheet: &Sheet) -> Option<[DVec2; 2]> {
     (leaves != returns).then_some([leaves?, returns?])
 }
 
-fn is_start(end: End) -> bool {
-    end.is_multiple_of(2)
-}
-
-fn other_end(end: End) -> End {
-    end ^ 1
-}
-
-/// Pairs up the ends that are at exactly the same position, and returns each end's partner. Where more than two meet, a
-/// start is paired with a finish if possible. A segment is never paired with one that leads straight back.
-fn join_equal(ends: &[DVec2]) -> Vec<Option<End>> {
-    let mut partners = vec![None; ends.len()];
-    let mut at_place = FxHashMap::<_, Vec<End>>::default();
-    for (end, &point) in ends.iter().enumerate() {
-        at_place.entry(bits(point)).or_default().push(end);
+/// Joins one body's segments into loops.
+fn loops(segments: &[[DVec2; 2]]) -> Vec<Vec<DVec2>> {
+    let key = |point: DVec2| position_bits(point.extend(0.0));
+    let mut starting_at = FxHashMap::<_, Vec<usize>>::default();
+    for (index, &[start, _]) in segments.iter().enumerate() {
+        starting_at.entry(key(start)).or_default().push(index);
     }
-    for group in at_place.values() {
-        for must_be_opposite in [true, false] {
-            for (place, &end) in group.iter().enumerate() {
-                let suits = |&&other: &&End| {
-                    partners[other].is_none()
-                        && ends[other_end(other)] != ends[other_end(end)]
-                        && (is_start(other) != is_start(end) || !must_be_opposite)
-                };
-                if partners[end].is_none()
-                    && let Some(&other) = group[place + 1..].iter().take(MAX_CANDIDATES).find(suits)
-                {
-                    partners[end] = Some(other);
-                    partners[other] = Some(end);
-                }
-            }
-        }
-    }
-    partners
-}
+    let follower = |&[_, end]: &[DVec2; 2]| starting_at.get_mut(&key(end))?.pop();
+    let mut next: Vec<Option<usize>> = segments.iter().map(follower).collect();
+    let mut loose_starts: Vec<usize> = starting_at.into_values().flatten().collect();
+    loose_starts.sort_unstable();
+    bridge(segments, &mut next, loose_starts);
 
-fn join_near(ends: &[DVec2], partners: &mut [Option<End>]) {
-    let widest = HAIRLINE * Bounds::of(ends.iter().map(|end| end.extend(0.0))).size().length();
-    // Sort along a slanted direction, since parts tend to line up on the coordinate axes.
-    let along = |end: End| ends[end].dot(DVec2::new(0.8, 0.6));
-    let mut loose: Vec<End> = (0..ends.len()).filter(|&end| partners[end].is_none()).collect();
-    loose.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
-    let mut gaps = Vec::new();
-    for (place, &end) in loose.iter().enumerate() {
-        for &other in loose[place + 1..].iter().take(MAX_CANDIDATES) {
-            let gap = ends[end].distance(ends[other]);
-            if gap <= widest && other != other_end(end) {
-                gaps.push((gap, end, other));
-            }
-        }
-    }
-    gaps.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
-    for (_, end, other) in gaps {
-        if partners[end].is_none() && partners[other].is_none() {
-            partners[end] = Some(other);
-            partners[other] = Some(end);
-        }
-    }
-}
-
-/// Follows the joined segments, and returns the chains that form closed loops.
-fn loops(ends: &[DVec2], partners: &[Option<End>]) -> Vec<Loop> {
     let mut loops = Vec::new();
-    let mut is_walked = vec![false; ends.len() / 2];
-    for first in (0..ends.len()).step_by(2) {
+    for first in 0..segments.len() {
         let mut corners = Vec::new();
-        let mut is_oriented = true;
-        let mut next = Some(first);
-        while let Some(entered) = next.filter(|&end| !is_walked[end / 2]) {
-            is_walked[entered / 2] = true;
-            is_oriented &= is_start(entered);
-            corners.push(ends[entered]);
-            next = partners[other_end(entered)];
+        let mut index = first;
+        while let Some(follower) = next[index].take() {
+            let [start, end] = segments[index];
+            corners.push(start);
+            corners.extend(Some(end).filter(|&end| end != segments[follower][0]));
+            index = follower;
         }
-        if next == Some(first) {
-            let corners = without_straight_corners(&corners);
-            if corners.len() >= 3 {
-                loops.push(Loop { corners, is_oriented });
-            }
-        }
+        loops.push(without_straight_corners(&corners));
     }
+    loops.retain(|corners| corners.len() >= 3);
     loops
+}
+
+/// Gives each segment that has no follower one of the segments that follow none. There are as many of each.
+fn bridge(segments: &[[DVec2; 2]], next: &mut [Option<usize>], mut loose_starts: Vec<usize>) {
+    while !loose_starts.is_empty() {
+        let start = |&index: &usize| Bounds::of([segments[index][0].extend(0.0)]);
+        let (bvh, order) = Bvh::over(&Vec::from_iter(loose_starts.iter().map(start)));
+        let mut gaps = Vec::new();
+        for index in (0..segments.len()).filter(|&index| next[index].is_none()) {
+            let end = segments[index][1];
+            let mut nearest = (f64::MAX, 0);
+            bvh.nearest(end.extend(0.0), DVec3::ONE, f64::MAX, |leaves, _| {
+                let place = order[leaves.start as usize] as usize;
+                let gap = end.distance(segments[loose_starts[place]][0]);
+                nearest = if gap < nearest.0 { (gap, place) } else { nearest };
+                nearest.0
+            });
+            gaps.push((nearest, index));
+        }
+        // Where two ends want the same start, the nearer gets it, and the other tries again in the next round.
+        gaps.sort_by(|((a, _), _), ((b, _), _)| a.total_cmp(b));
+        let mut unclaimed: Vec<Option<usize>> = loose_starts.into_iter().map(Some).collect();
+        for ((_, place), index) in gaps {
+            next[index] = unclaimed[place].take();
+        }
+        loose_starts = unclaimed.into_iter().flatten().collect();
+    }
 }
 
 /// Removes a loop's collinear corners. They arise where the plane crosses a triangle edge inside a flat face. They are

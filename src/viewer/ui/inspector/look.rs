@@ -41,7 +41,12 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     }
     for &object in targets.iter().filter(|&&object| scene.is_cloud(object) == is_cloud) {
         let hidden = scene.look(object).and_then(|own| own.hidden);
-        let look = Look { hidden, ..look.clone() };
+        let distances = scene.look(object).and_then(|own| own.distances);
+        let look = Look {
+            hidden,
+            distances,
+            ..look.clone()
+        };
         requests.widgets.push(WidgetAction::SetLook { object, look });
     }
 }
@@ -59,6 +64,9 @@ fn colorings(editor: &Editor, object: ObjectId) -> Vec<(Coloring, String)> {
         (Coloring::Own, "Its own".into()),
         (Coloring::Axis(own_up.abs().max_position()), "By height".into()),
     ];
+    if editor.has_model {
+        list.push((Coloring::Distance, "By distance to the model".into()));
+    }
     for (index, column) in editor.scene.columns(object).iter().enumerate() {
         list.push((Coloring::Column(index), format!("By {}", printable(&column.name))));
     }

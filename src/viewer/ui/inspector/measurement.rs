@@ -3,13 +3,14 @@
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Id, Layout, RichText, TextEdit, Ui};
 
+use crate::measure::Certainty;
 use crate::scene::Scene;
 use crate::viewer::actions::action::{Action, FileAction, Requests, WidgetAction};
 use crate::viewer::names::caption;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::{Measured, feature_name, table};
 use crate::viewer::ui::text::{amount, place};
-use crate::viewer::ui::theme::{MEASURE, TROUBLE, verdict_color};
+use crate::viewer::ui::theme::{MEASURE, TROUBLE, certainty_color, contact_color};
 use crate::viewer::ui::widgets::{figures, heading, row};
 
 const NAME_WIDTH: f32 = 104.0;
@@ -17,10 +18,6 @@ const NAME_WIDTH: f32 = 104.0;
 pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     heading(ui, "Measurements");
     let scene = &editor.scene;
-    if scene.explosion() > 0.0 {
-        ui.weak("They are back when the view is no longer exploded.");
-        return;
-    }
     let list = &editor.measuring.list;
     for (index, measured) in list.iter().enumerate() {
         let Some(measured) = measured else { continue };
@@ -30,7 +27,7 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
             .show_header(ui, |ui| show_header(ui, scene, index, measured, requests))
             .body_unindented(|ui| show_details(ui, scene, measured));
     }
-    if editor.measuring.shown().next().is_none() {
+    if !Action::File(FileAction::SaveMeasurements).is_possible(editor) {
         return;
     }
     ui.add_space(4.0);
@@ -56,6 +53,10 @@ fn show_header(ui: &mut Ui, scene: &Scene, index: usize, measured: &Measured, re
         if let Some(figure) = measured.figures.first() {
             let text = RichText::new(amount(figure, scene.unit())).monospace().color(MEASURE);
             ui.add(egui::Label::new(text).truncate());
+        } else if let Some(contact) = measured.contact {
+            ui.colored_label(contact_color(contact), contact.to_string());
+        } else if measured.verdict.is_none() && measured.trouble.is_none() {
+            ui.weak("measuring…");
         }
     });
 }
@@ -79,15 +80,25 @@ fn show_details(ui: &mut Ui, scene: &Scene, measured: &Measured) {
     for figure in &measured.figures {
         figures(ui, figure.name, amount(figure, scene.unit()));
     }
-    if let Some([from, to]) = measured.ends {
+    if let Some(contact) = measured.contact {
+        row(ui, "Contact", |ui| {
+            _ = ui.colored_label(contact_color(contact), contact.to_string())
+        });
+    }
+    if let Some([from, to]) = measured.ends.filter(|[from, to]| from != to) {
         figures(ui, "X  Y  Z", place(scene, to - from));
     }
-    row(ui, "Verdict", |ui| {
-        ui.colored_label(verdict_color(measured.verdict()), measured.verdict().to_string());
-        if let Some(residual) = measured.residual {
-            ui.weak(format!("residual {residual:.1e}"));
-        }
-    });
+    if let Some(verdict) = measured.verdict {
+        row(ui, "Verdict", |ui| {
+            ui.colored_label(certainty_color(verdict), verdict.to_string());
+            if let Some(residual) = measured.residual {
+                ui.weak(format!("residual {residual:.1e}"));
+            }
+        });
+    }
+    if measured.verdict == Some(Certainty::Faceted) {
+        ui.weak(RichText::new("It ends on facets. The curved surface may differ by the faceting.").small());
+    }
     for (mark, point) in measured.marks.iter().zip(measured.points()) {
         figures(
             ui,

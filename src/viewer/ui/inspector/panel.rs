@@ -1,11 +1,11 @@
-//! The right panel. From the top: the pick, the measurements, the selected points, the selection, a cloud's or
+//! The right panel. From the top: the clashes, the pick, the measurements, the selected points, the selection, a cloud's or
 //! molecule's look, the exploded view, the time, the sections, the unit, what lies behind the click, and the scene's
 //! warnings. A part with nothing to show is left out.
 
 use egui::{Button, ComboBox, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
 
 use super::transform::TransformFields;
-use super::{look, measurement, pick, sections};
+use super::{clashes, look, measurement, pick, sections, solid};
 use crate::scene::{Scene, Unit};
 use crate::viewer::actions::action::{Action, Requests, WidgetAction};
 use crate::viewer::state::choices::Tool;
@@ -19,6 +19,9 @@ const SPREADS: std::ops::RangeInclusive<f64> = 0.05..=3.0;
 
 pub(crate) fn show(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields, requests: &mut Requests) {
     ui.spacing_mut().item_spacing.y = 3.0;
+    if editor.clashes.is_listed {
+        with_own_id(ui, "clashes", |ui| clashes::show(ui, editor, requests));
+    }
     with_own_id(ui, "pick", |ui| pick::show(ui, editor, requests));
     if editor.choices.tool == Tool::Measure || !editor.scene.notes.list.is_empty() {
         with_own_id(ui, "measurements", |ui| measurement::show(ui, editor, requests));
@@ -124,13 +127,13 @@ fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields,
         figures(ui, "Size", place(&editor.scene, bounds.size()));
     }
     transform.show(ui, editor, requests);
-    if editor.scene.look(editor.selection.objects()[0]).is_some() {
-        return;
+    if editor.scene.look(editor.selection.objects()[0]).is_none() {
+        row(ui, "", |ui| {
+            action_button(ui, editor, "To the floor", Action::DropToFloor, requests);
+            action_button(ui, editor, "On this face", Action::LayOnFace, requests);
+        });
     }
-    row(ui, "", |ui| {
-        action_button(ui, editor, "To the floor", Action::DropToFloor, requests);
-        action_button(ui, editor, "On this face", Action::LayOnFace, requests);
-    });
+    solid::show(ui, editor, requests);
 }
 
 fn show_time(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {

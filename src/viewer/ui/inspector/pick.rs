@@ -4,7 +4,7 @@
 use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
 
 use crate::query::{Hit, Pick, Verdict};
-use crate::scene::{ObjectId, Scene};
+use crate::scene::{Coloring, ObjectId, Scene};
 use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::names::{caption, printable};
 use crate::viewer::state::editor::Editor;
@@ -47,6 +47,10 @@ fn show_values(ui: &mut Ui, scene: &Scene, cloud: ObjectId, point: u32) {
     for (name, value) in scene.point_values(cloud, point).iter().take(MAX_VALUES) {
         // A name stays on one line with its value.
         text += &printable(&format!(",  {name}\u{a0}{value}"));
+    }
+    let look = scene.look(cloud).filter(|look| look.coloring == Coloring::Distance);
+    if let Some(distances) = look.and_then(|look| look.distances) {
+        text += &format!(",  distance\u{a0}{}", length(scene, distances[point as usize]));
     }
     ui.add(Label::new(RichText::new(text).small()).wrap().selectable(true));
 }

@@ -1,15 +1,17 @@
-//! Text over the scene's image: how far a file has been read, and the last message until it expires.
+//! Text over the scene's image: how far a file has been read or other long work has come, what a move has run into, and the last message until it expires.
 
 use std::time::Duration;
 
-use egui::{Align2, Painter, Rect, Ui, vec2};
+use egui::{Align2, Painter, Pos2, Rect, Ui, vec2};
 
 use crate::viewer::documents::files::Files;
-use crate::viewer::documents::loading::Progress;
+use crate::viewer::names::caption;
 use crate::viewer::state::editor::{Editor, Message};
 use crate::viewer::ui::theme::{ACCENT, INK, PANEL, TROUBLE};
 use crate::viewer::ui::widgets::plate;
 
+/// Work that ends sooner than this shows no progress.
+const SHORT_JOB: Duration = Duration::from_millis(400);
 const MESSAGE_TIME: Duration = Duration::from_secs(3);
 const WARNING_TIME: Duration = Duration::from_secs(10);
 /// Makes sure that the frame which should clear a message comes after it has expired.
@@ -19,19 +21,34 @@ pub(crate) fn show(ui: &Ui, editor: &Editor, files: &Files) {
     let area = ui.max_rect();
     let painter = ui.painter_at(area);
     if let Some(progress) = files.progress() {
-        show_progress(&painter, area, &progress);
+        show_progress(
+            &painter,
+            area.center(),
+            format!("Opening {}", progress.file_name),
+            progress.done,
+        );
+    } else if let Some(job) = editor.job().filter(|job| job.since.elapsed() > SHORT_JOB) {
+        show_progress(&painter, area.center_top() + vec2(0.0, 36.0), job.name.into(), job.done);
+    } else if let Some(object) = editor.clashes.overlapped() {
+        let text = format!("Overlaps {}", caption(&editor.scene, object));
+        plate(
+            &painter,
+            area.center_top() + vec2(0.0, 36.0),
+            Align2::CENTER_BOTTOM,
+            text,
+            TROUBLE,
+        );
     }
     if let Some(message) = &editor.message {
         show_message(&painter, area, message);
     }
 }
 
-fn show_progress(painter: &Painter, area: Rect, progress: &Progress) {
-    let text = format!("Opening {}", progress.file_name);
-    plate(painter, area.center(), Align2::CENTER_BOTTOM, text, INK);
-    let bar = Rect::from_center_size(area.center() + vec2(0.0, 14.0), vec2(220.0, 6.0));
+fn show_progress(painter: &Painter, at: Pos2, text: String, done: f32) {
+    plate(painter, at, Align2::CENTER_BOTTOM, text, INK);
+    let bar = Rect::from_center_size(at + vec2(0.0, 14.0), vec2(220.0, 6.0));
     painter.rect_filled(bar.expand(2.0), 5.0, PANEL);
-    painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * progress.done), 3.0, ACCENT);
+    painter.rect_filled(bar.with_max_x(bar.left() + bar.width() * done), 3.0, ACCENT);
 }
 
 fn show_message(painter: &Painter, area: Rect, message: &Message) {

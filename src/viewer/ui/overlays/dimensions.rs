@@ -6,14 +6,14 @@ use glam::DVec3;
 use super::projector::{Projector, SHADE};
 use crate::error::Result;
 use crate::geometry::{FeatureKind, clip};
-use crate::measure::Outline;
+use crate::measure::{Clash, Outline};
 use crate::picking::{Picker, Picture};
 use crate::scene::Mark;
 use crate::viewer::pointing::aim::Aim;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::Measured;
-use crate::viewer::ui::text::amount;
-use crate::viewer::ui::theme::{INK, MEASURE};
+use crate::viewer::ui::text::{amount, clash_amount};
+use crate::viewer::ui::theme::{INK, MEASURE, contact_color};
 use crate::viewer::ui::widgets::{PLATE_MARGIN, plate};
 use crate::viewer::vulkan::paint::Paint;
 
@@ -28,6 +28,10 @@ const CIRCLE_SIDES: usize = 64;
 const MAX_LIFTS: usize = 8;
 
 pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
+    // The points of a measurement are true places, and an exploded view draws nothing there.
+    if editor.scene.explosion() > 0.0 {
+        return;
+    }
     let mut dimensions = Dimensions {
         projector,
         editor,
@@ -38,6 +42,9 @@ pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
     }
     for measured in editor.measuring.shown() {
         dimensions.lines(measured, MEASURE);
+    }
+    if let Some(clash) = editor.clashes.chosen_clash(&editor.scene) {
+        dimensions.clash(clash);
     }
     for mark in &editor.measuring.open {
         projector.marker(mark.point, None, MEASURE);
@@ -66,7 +73,7 @@ pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
     }
 }
 
-/// Renders a screenshot: the shaded scene with the measurements drawn over it.
+/// Renders a screenshot: the shaded scene with the measurements and the legend drawn over it.
 pub(in crate::viewer) fn picture(editor: &Editor, picker: &mut Picker) -> Result<Picture> {
     let view = editor.navigation.view()?;
     let size = view.rect.size().as_vec2();
@@ -75,7 +82,10 @@ pub(in crate::viewer) fn picture(editor: &Editor, picker: &mut Picker) -> Result
         ..Default::default()
     };
     let context = egui::Context::default();
-    let output = context.run_ui(input, |ui| show(&Projector::new(ui, view), editor, None));
+    let output = context.run_ui(input, |ui| {
+        show(&Projector::new(ui, view), editor, None);
+        super::legend::show(ui, editor);
+    });
     let mut paint = Paint::default();
     paint.update(&context, output);
     picker.render_marked(&editor.scene, &view, &editor.style(), &paint.meshes())
@@ -167,6 +177,19 @@ impl Dimensions<'_> {
         }
     }
 
+    fn clash(&mut self, clash: &Clash) {
+        let color = contact_color(clash.contact);
+        self.projector.line(clash.ends, 2.0, color);
+        for end in clash.ends {
+            self.projector.marker(end, None, color);
+        }
+        self.place_label(
+            clash.ends[0].midpoint(clash.ends[1]),
+            clash_amount(&self.editor.scene, clash),
+            color,
+        );
+    }
+
     fn label(&mut self, measured: &Measured, color: Color32) {
         let Some(figure) = measured.figures.first() else { return };
         let mut text = amount(figure, self.editor.scene.unit());
@@ -180,6 +203,11 @@ impl Dimensions<'_> {
             [_, apex, _] => apex,
             _ => measured.marks[0].point,
         };
+        self.place_label(anchor, text, color);
+    }
+
+    /// Puts a label above a point, and clear of the labels so far.
+    fn place_label(&mut self, anchor: DVec3, text: String, color: Color32) {
         let Some(at) = self.projector.project(anchor) else {
             return;
         };

@@ -4,12 +4,13 @@
 //! | --- | --- |
 //! | `marks`, `dimensions` | The picked point, handles and gestures; measurements |
 //! | `difference` | The picture that compares the ID buffer with the ray cast |
-//! | `banners`, `compass` | Progress and messages; the axes in the corner |
+//! | `banners`, `compass`, `legend` | Progress and messages; the axes in the corner; the values of a colour ramp |
 //! | `projector` | Projecting places in the scene to egui's shapes |
 
 pub(super) mod banners;
 pub(super) mod compass;
 pub(super) mod difference;
 pub(super) mod dimensions;
+pub(super) mod legend;
 pub(super) mod marks;
 pub(super) mod projector;

@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::triangles::{Mesh, OBLIQUE, Side};
+use super::mesh::{Mesh, OBLIQUE, Side, position_bits};
 
 /// Two vertices are merged if their distance is within this fraction of the shortest open edge at either. CAD programs
 /// may write the same coordinate as 0 for one face and as 1e-17 for the next.
@@ -16,11 +16,56 @@ const SAME_VERTEX: f64 = 1e-6;
 const SAME_ANGLE: f64 = 1e-6;
 
 /// The twin of each side: the side of another triangle along the same edge. A side on an open edge has none.
-pub(super) struct Twins(Vec<Option<Side>>);
+pub(crate) struct Twins {
+    /// By side. It is `OPEN` for a side with no twin.
+    across: Vec<Side>,
+    /// The triangles that only repeat another, each with that other. Their sides have no twins, and are not open.
+    pub duplicates: FxHashMap<usize, usize>,
+}
+
+const OPEN: Side = Side(u32::MAX);
 
 impl Twins {
     pub fn of(mesh: &Mesh) -> Self {
-        let mut twins = Self(vec![None; 3 * mesh.triangles.len()]);
+        let twins = Self::without(mesh, FxHashMap::default());
+        let duplicates = twins.stray_duplicates(mesh);
+        if duplicates.is_empty() {
+            twins
+        } else {
+            Self::without(mesh, duplicates)
+        }
+    }
+
+    /// Finds the triangles that repeat another with the same winding, where that leaves a side open. Two closed bodies
+    /// may share a face, and then both copies are needed.
+    fn stray_duplicates(&self, mesh: &Mesh) -> FxHashMap<usize, usize> {
+        let key = |triangle: usize| {
+            let mut corners = mesh.corners(triangle).map(position_bits);
+            let least = (0..3).min_by_key(|&corner| corners[corner]).unwrap_or_default();
+            corners.rotate_left(least);
+            corners
+        };
+        let mut originals: FxHashMap<_, Option<usize>> =
+            self.open_sides(mesh).map(|side| (key(side.triangle()), None)).collect();
+        let mut duplicates = FxHashMap::default();
+        if originals.is_empty() {
+            return duplicates;
+        }
+        for triangle in 0..mesh.triangles.len() {
+            if let Some(original) = originals.get_mut(&key(triangle))
+                && *original.get_or_insert(triangle) != triangle
+            {
+                duplicates.extend(original.map(|original| (triangle, original)));
+            }
+        }
+        duplicates
+    }
+
+    fn without(mesh: &Mesh, duplicates: FxHashMap<usize, usize>) -> Self {
+        let mut twins = Self {
+            across: vec![OPEN; 3 * mesh.triangles.len()],
+            duplicates,
+        };
         let own_vertices: Vec<u32> = (0..mesh.points.len() as u32).collect();
         twins.pair_open_sides(mesh, &own_vertices);
         let mut places = twins.vertices_by_position(mesh);
@@ -31,11 +76,12 @@ impl Twins {
     }
 
     pub fn get(&self, side: Side) -> Option<Side> {
-        self.0[side.index()]
+        Some(self.across[side.index()]).filter(|&twin| twin != OPEN)
     }
 
-    fn open_sides(&self, mesh: &Mesh) -> impl Iterator<Item = Side> {
-        mesh.sides().filter(|&side| self.get(side).is_none())
+    pub fn open_sides(&self, mesh: &Mesh) -> impl Iterator<Item = Side> {
+        mesh.sides()
+            .filter(|&side| self.get(side).is_none() && !self.duplicates.contains_key(&side.triangle()))
     }
 
     /// Maps each vertex of an open side to its *place*: the first such vertex at the same position.
@@ -43,8 +89,7 @@ impl Twins {
         let mut places: Vec<u32> = (0..mesh.points.len() as u32).collect();
         let mut known = FxHashMap::default();
         for vertex in self.open_sides(mesh).flat_map(|side| mesh.ends(side)) {
-            // Adding zero turns −0 into 0.
-            let bits = (mesh.points[vertex as usize] + 0.0).to_array().map(f64::to_bits);
+            let bits = position_bits(mesh.points[vertex as usize]);
             places[vertex as usize] = *known.entry(bits).or_insert(vertex);
         }
         places
@@ -103,8 +148,8 @@ impl Twins {
     }
 
     fn pair(&mut self, first: Side, second: Side) {
-        self.0[first.index()] = Some(second);
-        self.0[second.index()] = Some(first);
+        self.across[first.index()] = second;
+        self.across[second.index()] = first;
     }
 
     /// Pairs three or more triangles that share an edge, so that each pair has material between them.
@@ -149,7 +194,7 @@ impl Twins {
 }
 
 /// Whether two paired sides run in opposite directions, which means that their triangles have consistent winding.
-pub(super) fn are_opposite(mesh: &Mesh, side: Side, twin: Side) -> bool {
+pub(crate) fn are_opposite(mesh: &Mesh, side: Side, twin: Side) -> bool {
     let [start, end] = mesh.end_points(side);
     let [twin_start, twin_end] = mesh.end_points(twin);
     (end - start).dot(twin_end - twin_start) < 0.0

@@ -1,16 +1,19 @@
-//! Building a manifold mesh from paired sides. Two corners share a vertex only if a chain of paired sides joins them.
+//! Making a mesh fit for a slicer: each edge of a closed body is in two triangles, once in each direction, and each body
+//! faces outwards. Two corners share a vertex only if a chain of paired sides joins them, so bodies that only touch keep
+//! vertices of their own.
 
 use rustc_hash::FxHashMap;
 
-use super::bodies::triangles_to_flip;
-use super::edges::{Twins, are_opposite};
-use super::triangles::{Mesh, Side};
+use crate::scene::{Bodies, Mesh, Side, Twins, are_opposite};
 
 impl Mesh {
     /// Returns the surface with manifold edges, and with its closed bodies facing outwards.
     pub fn made_manifold(self) -> Self {
         let twins = Twins::of(&self);
-        let flips = triangles_to_flip(&self, &twins);
+        let bodies = Bodies::of(&self, &twins);
+        // A sheet has no outside, and is left as it is.
+        let flip = |(&is_flipped, &body): (&bool, &u32)| is_flipped && bodies.list[body as usize].is_closed;
+        let flips: Vec<bool> = bodies.is_flipped.iter().zip(&bodies.of_triangle).map(flip).collect();
         let mut mesh = self.with_one_vertex_for_each_fan(&twins);
         let midpoints = mesh.add_midpoints_to_doubled_edges(&twins);
         for (triangle, &flip) in flips.iter().enumerate() {

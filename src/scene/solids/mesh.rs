@@ -1,4 +1,4 @@
-//! A triangle mesh that is being written, and the sides of its triangles.
+//! A plain triangle mesh, and the sides of its triangles.
 
 use glam::DVec3;
 
@@ -17,7 +17,7 @@ pub(crate) struct Mesh {
 
 /// One side of one triangle (a half-edge), stored as `3 * triangle + corner`, where the side starts at `corner`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Side(pub u32);
+pub(crate) struct Side(pub u32);
 
 impl Side {
     pub fn of_triangle(triangle: usize) -> [Self; 3] {
@@ -54,26 +54,32 @@ impl Mesh {
         }
     }
 
-    pub(super) fn sides(&self) -> impl Iterator<Item = Side> + use<> {
+    pub fn sides(&self) -> impl Iterator<Item = Side> + use<> {
         (0..3 * self.triangles.len() as u32).map(Side)
     }
 
     /// The vertices at which a side starts and ends.
-    pub(super) fn ends(&self, side: Side) -> [u32; 2] {
+    pub fn ends(&self, side: Side) -> [u32; 2] {
         [side, side.next()].map(|side| self.triangles.as_flattened()[side.index()])
     }
 
-    pub(super) fn end_points(&self, side: Side) -> [DVec3; 2] {
+    pub fn end_points(&self, side: Side) -> [DVec3; 2] {
         self.ends(side).map(|vertex| self.points[vertex as usize])
     }
 
-    pub(super) fn corners(&self, triangle: usize) -> [DVec3; 3] {
+    pub fn corners(&self, triangle: usize) -> [DVec3; 3] {
         self.triangles[triangle].map(|vertex| self.points[vertex as usize])
     }
 
     /// The triangle's normal, with a length of twice its area.
-    pub(super) fn area_normal(&self, triangle: usize) -> DVec3 {
+    pub fn area_normal(&self, triangle: usize) -> DVec3 {
         let [a, b, c] = self.corners(triangle);
         (b - a).cross(c - a)
     }
+}
+
+/// A key that is equal for equal positions.
+pub(crate) fn position_bits(point: DVec3) -> [u64; 3] {
+    // Adding zero turns −0 into 0.
+    (point + 0.0).to_array().map(f64::to_bits)
 }
