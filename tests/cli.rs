@@ -368,3 +368,21 @@ fn a_list_of_pixels_is_read_as_any_table() {
         shell.fails(&pick(text), 2, words);
     }
 }
+
+#[test]
+fn nearest_clash_select_near_and_info_need_no_vulkan() {
+    let shell = Shell::new("ball");
+    let json = |line: &str| shell.json(&format!("export VK_DRIVER_FILES=none VK_ICD_FILENAMES=none; {line}"));
+    let lines = json("printf 'x,y,z\\n0,0,1\\n-6,0,3\\n' >p.csv; t nearest a.json --points p.csv");
+    let found: Vec<_> = lines.iter().map(|line| json!([line["hit"]["name"], line["distance"], line["inside"]])).collect();
+    assert_eq!(found, [json!(["ball", -0.25, true]), json!(["tile", 3.0, false])]);
+
+    assert_eq!(json("t clash a.json"), [] as [Value; 0]);
+    let clash = &json("t clash a.json --within 4")[0];
+    assert_eq!((&clash["contact"], &clash["distance"]), (&json!("apart"), &json!(3.75)));
+    assert_eq!(json("t select a.json --near tile --within 4")[0]["name"], "ball");
+
+    let volume = json("t info a.json")[0]["volume"].as_f64().unwrap();
+    assert!((volume - 8.0 - 4.0 / 3.0 * std::f64::consts::PI * 1.25f64.powi(3)).abs() < 1e-12);
+    shell.fails("t clash a.json --within -1", 2, "--within");
+}

@@ -9,7 +9,7 @@ use super::failure::Failure;
 use super::flags::SceneInput;
 use super::output::Format;
 use super::progress;
-use super::records::{length_text, object_json, object_text, place_text};
+use super::records::{length_text, object_json, object_text, place_text, point_text};
 use crate::measure::{Assembly, Proximity};
 use crate::scene::Scene;
 
@@ -32,10 +32,11 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let points = read_points(&arguments, &scene)?;
     let assembly = Assembly::of(&scene)?;
     let answers = progress::to_the_end("measuring", |progress| assembly.nearest_to_each_with(&points, progress));
+    let lines: Vec<_> = points.into_iter().zip(answers).collect();
     arguments.format.print_each(
-        &answers,
-        |answer| record(&scene, answer.as_ref()),
-        |answer| text(&scene, answer.as_ref()),
+        &lines,
+        |(point, answer)| record(&scene, *point, answer.as_ref()),
+        |(point, answer)| format!("{}: {}", point_text(*point), text(&scene, answer.as_ref())),
     )
 }
 
@@ -60,7 +61,7 @@ fn read_points(arguments: &Arguments, scene: &Scene) -> Result<Vec<DVec3>, Failu
     Ok(points)
 }
 
-fn record(scene: &Scene, found: Option<&Proximity>) -> Value {
+fn record(scene: &Scene, point: DVec3, found: Option<&Proximity>) -> Value {
     let hit = found.map(|found| {
         let mut hit = object_json(scene, found.object);
         hit["primitive"] = json!(found.primitive);
@@ -69,6 +70,7 @@ fn record(scene: &Scene, found: Option<&Proximity>) -> Value {
         hit
     });
     json!({
+        "from": point.to_array(),
         "hit": hit,
         "distance": found.map(|found| found.distance),
         "inside": found.and_then(|found| found.inside),

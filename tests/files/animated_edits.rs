@@ -115,3 +115,20 @@ fn an_atom_keeps_its_colour_when_it_is_moved() {
         );
     }
 }
+
+#[test]
+fn a_mark_follows_a_skin() {
+    let mut gltf = Gltf::tile();
+    let times = gltf.floats("SCALAR", &[0.0, 1.0]);
+    let places = gltf.floats("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 4.0]);
+    gltf.json["animations"] = json!([{
+        "samplers": [{"input": times, "output": places}],
+        "channels": [{"sampler": 0, "target": {"node": 2, "path": "translation"}}],
+    }]);
+    gltf.skin();
+    let mut scene = Folder::new().open("a.glb", gltf.glb());
+    let (hit, _) = hit_at(&scene, [1.0, 0.0, 0.0]);
+    let mark = truepick::Gauge::default().mark_hit(&scene, &hit).unwrap();
+    scene.set_time(Some(0.5)).unwrap();
+    assert!(mark.followed(&scene).unwrap().point.distance(hit.point + DVec3::Z * 2.0) < 1e-9);
+}

@@ -164,7 +164,8 @@ impl Placed {
     /// primitive, which is usually the answer.
     pub fn way_out(&self, point: DVec3, nearest: Spot) -> Spot {
         let solid = self.solid();
-        if let Some(number) = solid.wall(nearest.facet) {
+        // A probe beside a crack may count the walls wrongly.
+        if let Some(number) = solid.wall(nearest.facet).filter(|&number| solid.body_of(number).leak == 0.0) {
             let step = PROBE * solid.tolerance(solid.body_of(number)) * self.greatest_scale();
             let onward = if nearest.distance > step {
                 (nearest.point - point) / nearest.distance

@@ -24,6 +24,8 @@ pub(crate) struct Body {
     pub volume: f64,
     /// How far its cracks and holes could change that volume. It is 0 for a watertight body.
     pub leak: f64,
+    /// The width of its widest crack.
+    pub crack: f64,
 }
 
 #[derive(Debug)]
@@ -75,6 +77,7 @@ impl Bodies {
             let body = &mut bodies.list[index];
             let closure = Closure::of(mesh, body, &bodies.is_flipped, open_sides);
             (body.is_closed, body.volume, body.leak) = (closure.is_closed, closure.volume, closure.leak);
+            body.crack = open_sides.iter().filter_map(|&(_, gap)| gap).fold(0.0, f64::max);
         }
         for index in inside_out_bodies(mesh, &bodies.list) {
             bodies.turn_over(index);
@@ -173,6 +176,7 @@ impl<'a> Groups<'a> {
                     is_closed: false,
                     volume: 0.0,
                     leak: 0.0,
+                    crack: 0.0,
                 });
             }
             bodies.of_triangle[triangle] = bodies.of_triangle[root];

@@ -13,6 +13,9 @@ use super::winding::DIRECTIONS;
 use crate::geometry::distance::Polygon;
 use crate::geometry::{Bounds, Ray, Triangle};
 
+/// A corner may be this many crack widths from its place. A crack is measured at the middle of a side, where it is narrower.
+const POKE: f64 = 4.0;
+
 /// The walls that are not wholly exposed, each with what is left of it. The pieces face outwards.
 pub(crate) struct Exposed(FxHashMap<u32, Vec<Triangle>>);
 
@@ -77,12 +80,14 @@ impl Solid {
         let mut others = Vec::new();
         self.walls_near(&bounds, |other| {
             let triangle = self.as_written(other);
-            let is_adjacent = || {
-                self.body_index(other) == self.body_index(number)
-                    && triangle.corners.iter().any(|corner| own.corners.contains(corner))
-            };
-            if Bounds::of(triangle.corners).meets(&bounds) && !is_adjacent() && polygon.is_met_by(&triangle, tolerance)
-            {
+            if !Bounds::of(triangle.corners).meets(&bounds) {
+                return;
+            }
+            let is_own = self.body_index(other) == self.body_index(number);
+            let is_adjacent = is_own && triangle.corners.iter().any(|corner| own.corners.contains(corner));
+            // Neighbours across a crack may poke through each other, and that is no crossing.
+            let poke = if is_own { POKE * self.body_of(number).crack } else { 0.0 };
+            if !is_adjacent && polygon.is_met_by(&triangle, tolerance + poke) {
                 others.push(triangle);
             }
         });
