@@ -28,6 +28,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         ("spheres", census.spheres),
         ("segments", census.segments),
         ("points", census.points),
+        ("faces", census.faces),
     ];
     let (area, volume) = size(&scene);
     arguments.format.print(

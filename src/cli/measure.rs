@@ -135,8 +135,11 @@ fn feature_json(feature: &Feature) -> Value {
         "residual": feature.residual,
         "centre": feature.center.map(|center| center.to_array()),
         "normal": direction_if(&[FeatureKind::Plane]),
-        "axis": direction_if(&[FeatureKind::Cylinder, FeatureKind::Circle]),
+        "axis": direction_if(&[FeatureKind::Cylinder, FeatureKind::Cone, FeatureKind::Torus, FeatureKind::Circle]),
         "radius": feature.radius,
+        "major_radius": feature.major_radius,
+        "apex": feature.apex.map(|apex| apex.to_array()),
+        "angle": feature.angle,
         "length": feature.length,
         "area": feature.area,
         "concave": feature.concave,
@@ -153,8 +156,9 @@ fn mark_text(scene: &Scene, mark: &Mark) -> Vec<String> {
             other => other.to_string(),
         };
         let unit = match (name.as_str(), scene.unit()) {
-            ("residual" | "centre" | "radius" | "length" | "ends", Some(unit)) => format!(" {unit}"),
+            ("residual" | "centre" | "radius" | "major_radius" | "apex" | "length" | "ends", Some(unit)) => format!(" {unit}"),
             ("area", Some(unit)) => format!(" square {unit}"),
+            ("angle", _) => " degrees".into(),
             _ => String::new(),
         };
         lines.push(format!("  {name:<10} {text}{unit}"));

@@ -44,6 +44,9 @@ impl Found {
         let mut record = object_json(scene, hit.object);
         record["triangle"] = json!(triangle(hit));
         record["primitive"] = json!(hit.primitive);
+        let face = scene.step_face(hit);
+        record["face"] = json!(face.map(|face| face.number));
+        record["surface"] = json!(face.map(|face| face.surface.to_string()));
         record["values"] = values_json(&values(scene, hit));
         record["cap"] = json!(hit.cap);
         record["barycentric"] = json!(hit.barycentric.map(|weights| weights.to_array()));
@@ -66,7 +69,9 @@ impl Found {
     pub fn text(&self, scene: &Scene, prefix: &str) -> Vec<String> {
         let hit = &self.hit;
         let mut heading = format!("{prefix}{}", object_text(scene, hit.object));
-        if let Some(triangle) = triangle(hit) {
+        if let Some(face) = scene.step_face(hit) {
+            heading += &format!(", face #{} ({})", face.number, face.surface);
+        } else if let Some(triangle) = triangle(hit) {
             heading += &format!(", triangle {triangle}");
         } else if let Some(primitive) = hit.primitive {
             heading += &format!(", primitive {primitive}");

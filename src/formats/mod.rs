@@ -6,6 +6,7 @@
 //! | `model_file` | Which reader an extension chooses |
 //! | `scene_file/`, `camera_file` | truepick's own JSON |
 //! | `gltf/`, `obj/`, `stl/`, `three_mf/`, `ply/` | Meshes |
+//! | `step/` | CAD solids with their true faces |
 //! | `las/`, `table/`, `wkt` | Scans, tables, and the units of a coordinate system |
 //! | `molecules/` | PDB, mmCIF and XYZ |
 //! | `reading/`, `writing/` | What the readers share, and what the writers share |
@@ -25,6 +26,7 @@ mod ply;
 pub(crate) mod reading;
 mod save;
 mod scene_file;
+mod step;
 mod stl;
 pub(crate) mod table;
 mod three_mf;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::molecules::{mmcif, pdb, xyz};
 use super::reading::paths::{absolute, format_extension};
-use super::{Parsed, Reader, fail, gltf, las, obj, ply, stl, table, three_mf};
+use super::{Parsed, Reader, fail, gltf, las, obj, ply, step, stl, table, three_mf};
 use crate::geometry::MAX_COORDINATE;
 use crate::scene::Model;
 
@@ -20,6 +20,8 @@ const READERS: &[(&str, Read)] = &[
     ("obj", obj::read),
     ("stl", stl::read),
     ("3mf", three_mf::read),
+    ("step", step::read),
+    ("stp", step::read),
     ("ply", ply::read),
     ("las", las::read),
     ("laz", las::read),
@@ -43,14 +45,14 @@ struct Foreign {
     advice: &'static str,
 }
 
-const FROM_CAD: &str = "export it as glTF, 3MF or STL from its CAD program, or from FreeCAD";
+const FROM_CAD: &str = "export it as STEP from its CAD program, or from FreeCAD";
 const FROM_BLENDER: &str = "import it into Blender, and export it as glTF (.glb)";
 
 const FOREIGN: &[Foreign] = &[
     Foreign {
-        name: "STEP",
-        extensions: &["step", "stp", "stpz"],
-        advice: FROM_CAD,
+        name: "zipped STEP",
+        extensions: &["stpz"],
+        advice: "unpack it",
     },
     Foreign {
         name: "IGES",

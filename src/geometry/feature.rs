@@ -16,6 +16,10 @@ pub enum FeatureKind {
     Cylinder,
     /// A ball, a part of one, or an atom.
     Sphere,
+    /// A countersink, a chamfer or a taper in a STEP file.
+    Cone,
+    /// A round groove, or the fillet of a round edge, in a STEP file.
+    Torus,
     /// A round edge, or an arc of one.
     Circle,
     /// A straight edge.
@@ -27,7 +31,9 @@ pub enum FeatureKind {
 
 impl FeatureKind {
     #[cfg(feature = "formats")]
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Cone,
+        Self::Torus,
         Self::Plane,
         Self::Cylinder,
         Self::Sphere,
@@ -43,6 +49,8 @@ impl fmt::Display for FeatureKind {
             Self::Plane => "plane",
             Self::Cylinder => "cylinder",
             Self::Sphere => "sphere",
+            Self::Cone => "cone",
+            Self::Torus => "torus",
             Self::Circle => "circle",
             Self::Line => "line",
             Self::Other => "other",
@@ -50,7 +58,7 @@ impl fmt::Display for FeatureKind {
     }
 }
 
-/// The shape fitted to a whole face or edge, in world space. A field that does not apply to its kind is `None`.
+/// The shape of a whole face or edge, as its STEP file states it or else as it was fitted, in world space. A field that does not apply to its kind is `None`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Feature {
@@ -58,18 +66,25 @@ pub struct Feature {
     pub kind: FeatureKind,
     /// The greatest distance from a vertex of the face or edge to the fitted shape.
     pub residual: Option<f64>,
-    /// A plane's centre of area, a sphere's or circle's centre, or half way along a cylinder's axis or a line.
+    /// A plane's centre of area, the centre of a sphere, circle or torus, or half way along a line or the axis of a
+    /// cylinder or cone.
     pub center: Option<DVec3>,
-    /// A unit vector: a plane's outward normal, a cylinder's or circle's axis, or a line's direction.
+    /// A unit vector: a plane's outward normal, the axis of a round face or a circle, or a line's direction.
     pub direction: Option<DVec3>,
-    /// The radius of a cylinder, sphere or circle.
+    /// The radius of a cylinder, sphere or circle, or of a torus's tube.
     pub radius: Option<f64>,
     /// The length of a cylinder or line.
     pub length: Option<f64>,
     /// The area of a flat face.
     pub area: Option<f64>,
-    /// For a cylinder: true for a bore, and false for a shaft.
+    /// For a cylinder, cone or torus: true for a bore or a groove, and false for a shaft.
     pub concave: Option<bool>,
+    /// A cone's apex.
+    pub apex: Option<DVec3>,
+    /// The whole angle at a cone's apex, in degrees.
+    pub angle: Option<f64>,
+    /// The distance from a torus's axis to the middle of its tube.
+    pub major_radius: Option<f64>,
 }
 
 impl Feature {
@@ -92,6 +107,8 @@ impl Feature {
                 .direction
                 .map(|direction| new_from_old.transform_vector3(direction) / scale),
             radius: scaled(self.radius),
+            apex: self.apex.map(|apex| new_from_old.transform_point3(apex)),
+            major_radius: scaled(self.major_radius),
             length: scaled(self.length),
             area: scaled(scaled(self.area)),
             ..*self

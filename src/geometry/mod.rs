@@ -9,6 +9,7 @@
 //! | `matrices` | Converting between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
+//! | `brep/` | The true faces of a CAD solid |
 //! | `bvh/` | The median-split BVH, for culling and for the first rays |
 //! | `distance/` | Nearest points, oriented boxes, and cutting polygons |
 //! | `ray_tree/` | The SAH BVH, for fast rays |
@@ -22,6 +23,7 @@
 mod axes;
 mod beam;
 mod bounds;
+pub(crate) mod brep;
 mod bvh;
 mod camera;
 pub(crate) mod clip;

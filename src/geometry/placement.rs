@@ -44,6 +44,12 @@ impl Placement {
         self.world_from_local.transform_point3(local)
     }
 
+    /// Transforms a point from world space to the object's local space.
+    #[inline]
+    pub fn local_point(&self, point: DVec3) -> DVec3 {
+        self.local_from_world * (point - self.world_from_local.translation)
+    }
+
     /// A normal in world space, by the inverse transpose. It is not normalised.
     #[inline]
     pub fn normal(&self, local: DVec3) -> DVec3 {

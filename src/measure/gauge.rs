@@ -6,11 +6,12 @@ use glam::{DMat3, DVec3};
 
 use super::assembly::{Form, Member, Placed};
 use super::edge::{self, Edge};
-use super::face::{Face, Faces};
+use super::face::Faces;
+use super::outline::Outline;
 use super::mesh::Mesh;
-use super::{ball, flush};
+use super::{ball, flush, stated};
 use crate::error::{Error, Result};
-use crate::geometry::distance::{Ellipsoid, on_flat, on_segment};
+use crate::geometry::distance::{Ellipsoid, on_flat};
 use crate::geometry::{Bounds, Feature, FeatureKind, Plane, Primitive};
 use crate::query::{Hit, Pick, Snap, Verdict};
 use crate::scene::{Facet, Item, LazySolid, Mark, Scene, Scope, Slot, TrueShape};
@@ -51,39 +52,6 @@ struct Known {
     mesh: Arc<Mesh>,
     faces: Faces,
     last_edge: Option<(super::mesh::Side, Arc<Edge>)>,
-}
-
-/// The triangles of a face or the polyline of an edge, for highlighting it.
-#[derive(Debug, Clone)]
-pub(crate) struct Outline {
-    mesh: Arc<Mesh>,
-    origin: DVec3,
-    face: Option<Arc<Face>>,
-    edge: Option<Arc<Edge>>,
-}
-
-impl Outline {
-    /// The face's triangles in world space. An edge has none.
-    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + '_ {
-        let triangles = self.face.as_ref().map_or(&[][..], |face| &face.triangles);
-        triangles
-            .iter()
-            .map(|&triangle| self.mesh.corners(triangle).map(|corner| corner + self.origin))
-    }
-
-    /// Whether a point is on the edge, or on the face's rim.
-    pub fn passes_through(&self, point: DVec3) -> bool {
-        let tolerance = self.mesh.tolerance + 8.0 * f64::EPSILON * point.length();
-        self.segments()
-            .any(|ends| on_segment(point, ends).distance(point) <= tolerance)
-    }
-
-    /// The line segments of the edge, or of the face's boundary, in world space.
-    pub fn segments(&self) -> impl Iterator<Item = [DVec3; 2]> + '_ {
-        let rim = self.face.iter().flat_map(|face| face.rim(&self.mesh).iter().copied());
-        let edge = self.edge.iter().flat_map(|edge| edge.points.array_windows().copied());
-        rim.chain(edge).map(|ends| ends.map(|end| end + self.origin))
-    }
 }
 
 impl Gauge {
@@ -133,6 +101,11 @@ impl Gauge {
                     return (mark, None);
                 };
                 match placed.primitive(facet) {
+                    Primitive::Triangle(_) if let Some(facet) = item.primitives.true_facet(slot) => {
+                        let outward = placed.true_normal(slot, hit.point);
+                        (mark.feature, outline) = stated::at(item, &facet, hit, outward.unwrap_or(hit.normal));
+                        mark.thickness = outward.and_then(|outward| placed.run_inside(hit.point, -outward, 0.0));
+                    }
                     Primitive::Triangle(_) => {
                         (mark.feature, outline) = self.on_mesh(placed, facet, hit);
                         mark.thickness = wall_thickness(placed, facet, hit.point);
@@ -148,12 +121,22 @@ impl Gauge {
     }
 
     fn on_cap(&mut self, item: &Item, slot: Slot, hit: &Hit) -> (Feature, Option<Outline>) {
+        let true_facet = item.primitives.true_facet(slot);
+        if let Some(facet) = true_facet.filter(|_| hit.snap == Some(Snap::Edge))
+            && let stated @ (_, Some(_)) = stated::at(item, &facet, hit, hit.normal)
+        {
+            return stated;
+        }
         self.cap.take_if(|cap| cap.sets()[0].id != item.primitives.id);
         let solid = self
             .cap
             .get_or_insert_with(|| LazySolid::new([item.primitives.clone()]));
         let placed = Placed::new(solid.clone(), item.placement);
-        self.on_mesh(&placed, Facet { set: 0, slot }, hit)
+        let (mut feature, outline) = self.on_mesh(&placed, Facet { set: 0, slot }, hit);
+        if let Some((facet, outline)) = true_facet.zip(outline.as_ref()) {
+            stated::add_lunes(&mut feature, facet.face, outline.segments(), item.cap_normal.unwrap_or_default());
+        }
+        (feature, outline)
     }
 
     fn on_mesh(&mut self, placed: &Placed, facet: Facet, hit: &Hit) -> (Feature, Option<Outline>) {
@@ -163,26 +146,23 @@ impl Gauge {
         };
         let body = solid.body_of(number);
         let known = self.known(placed, solid.body_index(number));
-        let mut outline = Outline {
-            mesh: known.mesh.clone(),
-            origin: placed.placement.point(body.bounds.center()),
-            face: None,
-            edge: None,
-        };
+        let origin = placed.placement.point(body.bounds.center());
         let mesh = &known.mesh;
         let triangle = body.triangles.partition_point(|&other| other < number) as u32;
-        let mut feature = if hit.snap == Some(Snap::Edge) {
-            let side = edge::side_at(mesh, triangle, hit.point - outline.origin);
+        let mut face = None;
+        let (mut feature, outline) = if hit.snap == Some(Snap::Edge) {
+            let side = edge::side_at(mesh, triangle, hit.point - origin);
             known.last_edge.take_if(|(last, _)| *last != side);
             let (_, found) = known
                 .last_edge
                 .get_or_insert_with(|| (side, Arc::new(edge::edge(mesh, side))));
-            outline.edge.insert(found.clone()).feature
+            (found.feature, Outline::of_edge(mesh, origin, found.clone()))
         } else {
-            outline.face.insert(known.faces.at(mesh, triangle)).feature
+            let found = face.insert(known.faces.at(mesh, triangle));
+            (found.feature, Outline::of_face(mesh, origin, found.clone()))
         };
-        feature.center = feature.center.map(|center| center + outline.origin);
-        if let Some(face) = outline.face.as_ref().filter(|_| feature.kind == FeatureKind::Plane)
+        feature.center = feature.center.map(|center| center + origin);
+        if let Some(face) = face.filter(|_| feature.kind == FeatureKind::Plane)
             && let numbers = face.triangles.iter().map(|&index| body.triangles[index as usize])
             && let Some((area, center)) = flush::area_and_center(placed, numbers.collect())
         {
@@ -294,7 +274,7 @@ fn locate<'a>(scene: &'a Scene, hit: &Hit) -> Option<(&'a Item, Slot)> {
     let items = scene.items_with_caps(scene.tree().key_of(hit.object).unwrap_or(hit.object.key));
     let mut best: Option<(f64, &Item, Slot)> = None;
     for item in items.filter(|item| item.is_cap() == hit.cap && item.primitives.is_wide() == hit.is_wide) {
-        let local = item.placement.local_from_world * (hit.point - item.placement.world_from_local.translation);
+        let local = item.placement.local_point(hit.point);
         let margin = ON_SURFACE * item.primitives.bvh.bounds().size().length() + 8.0 * f64::EPSILON * local.length();
         let holds_it = |bounds: &Bounds| local.clamp(bounds.min, bounds.max).distance(local) <= margin;
         item.primitives.bvh.search(&holds_it, &mut |slots| {

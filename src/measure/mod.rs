@@ -8,6 +8,8 @@
 //! | `face`, `round`, `edge` | Finds a face's extent, checks that it is really round, and finds an edge's extent |
 //! | `flush` | A flat face that several overlapping bodies share |
 //! | `ball` | Marks on spheres and their caps |
+//! | `stated` | The faces and edges that a STEP file states, which need no fit |
+//! | `outline` | A face or edge to highlight |
 //! | `fit` | Planes, cylinders, spheres and circles through points |
 //! | `angles`, `reading` | Distances and angles between marks |
 //! | `assembly/` | Nearest points, clashes, area and volume |
@@ -23,12 +25,15 @@ mod fit;
 mod flush;
 mod gauge;
 mod mesh;
+mod outline;
 mod reading;
 mod round;
+mod stated;
 
 pub(crate) use assembly::Progress;
 pub use assembly::{Assembly, Clash, Contact, NoVolume, Proximity, Size};
 pub use gauge::Gauge;
-pub(crate) use gauge::{Outline, point_mark};
+pub(crate) use gauge::point_mark;
+pub(crate) use outline::Outline;
 pub(crate) use reading::Question;
 pub use reading::{Certainty, Reading};

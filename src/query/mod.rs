@@ -27,6 +27,7 @@ pub use host::lent::{Lent, Surface};
 pub use host::surfaces::Nearest;
 pub use ids::{IdImage, Texel};
 pub use pixel::lookup::Query;
+pub use pixel::true_face::StepFace;
 pub(crate) use verify::audit::audit;
 #[cfg(test)]
 pub(crate) use verify::audit::audit_observed;

@@ -161,7 +161,7 @@ fn bytes_open_without_the_disk_and_errors_have_kinds() {
             ErrorKind::FileNotFound,
         ),
         (Scene::open(folder.path("no.stl")).err(), ErrorKind::FileNotFound),
-        (Scene::from_bytes("a.step", "x").err(), ErrorKind::UnknownFormat),
+        (Scene::from_bytes("a.iges", "x").err(), ErrorKind::UnknownFormat),
         (Scene::from_bytes("a.ply", "x").err(), ErrorKind::BadFile),
     ] {
         assert_eq!(error.unwrap().kind(), kind);

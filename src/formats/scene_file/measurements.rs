@@ -67,6 +67,13 @@ pub(super) fn write(scene: &Scene) -> Vec<FileMeasurement> {
     scene.notes.list.iter().filter(is_whole).map(write_note).collect()
 }
 
+/// Whether a measurement has a key that came with version 5.
+pub(super) fn needs_version_5(measurement: &FileMeasurement) -> bool {
+    let is_new = |feature: &FileFeature| feature.apex.is_some() || feature.major_radius.is_some();
+    let mut marks = measurement.marks.iter().flatten();
+    marks.any(|mark| mark.anchor.is_some() || mark.feature.as_ref().is_some_and(is_new))
+}
+
 fn write_feature(feature: &Feature) -> FileFeature {
     FileFeature {
         kind: Some(feature.kind.to_string()),
@@ -77,6 +84,9 @@ fn write_feature(feature: &Feature) -> FileFeature {
         length: feature.length,
         area: feature.area,
         concave: feature.concave,
+        apex: feature.apex.map(Into::into),
+        angle: feature.angle,
+        major_radius: feature.major_radius,
     }
 }
 
@@ -198,6 +208,9 @@ fn read_feature(feature: FileFeature) -> Parsed<Feature> {
         length: feature.length,
         area: feature.area,
         concave: feature.concave,
+        apex: feature.apex.map(Into::into),
+        angle: feature.angle,
+        major_radius: feature.major_radius,
     })
 }
 

@@ -150,6 +150,9 @@ optional_keys!(FileFeature {
     length: f64,
     area: f64,
     concave: bool,
+    apex: [f64; 3],
+    angle: f64,
+    major_radius: f64,
 });
 
 optional_keys!(Branch {

@@ -41,7 +41,8 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
         ..File::default()
     };
     let is_annotated = head.unit.is_some() || head.sections.is_some() || head.measurements.is_some();
-    let least = if head.space.is_some() || head.tie_order.is_some() {
+    let has_new_marks = head.measurements.iter().flatten().any(measurements::needs_version_5);
+    let least = if head.space.is_some() || head.tie_order.is_some() || has_new_marks {
         5
     } else if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
         4

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::island::Island;
 use super::lanes::Portable;
 use super::layout::{MAX_IDS, Place};
+use super::pieces::{piece, piece_counts};
 use super::walk::{Order, Span, walk};
 use crate::geometry::bvh::Typical;
 use crate::geometry::{Bounds, Geometry, Primitive, Ray, Triangle};
@@ -44,6 +45,19 @@ impl RayTree {
         Self {
             islands: groups.into_iter().map(island).collect(),
             leaves: Vec::new(),
+        }
+    }
+
+    /// Builds a tree over all that lies within `reach` of each of the triangles with the ids from 0 to `count`.
+    pub fn of_thick_triangles(count: u32, triangle: impl Fn(u32) -> Triangle + Sync, reach: impl Fn(u32) -> f64) -> Self {
+        let ids: Vec<u32> = (0..count).collect();
+        let mut boxes = Vec::new();
+        for (id, pieces) in (0..).zip(piece_counts(&ids, &triangle)) {
+            boxes.extend((0..pieces).map(|index| (id, piece(&triangle(id), index, pieces).grown(reach(id)))));
+        }
+        Self {
+            leaves: Vec::new(),
+            ..Self::of_boxes(&boxes)
         }
     }
 

@@ -13,7 +13,8 @@ pub(crate) struct Intersection {
     pub weights: DVec3,
     /// Whether the ray hits the front face.
     pub front: bool,
-    /// How far the ray passes from a line or point, in pixels; 0 on a surface.
+    /// How far the ray passes from a line or point, in pixels. On a true face, how far it passes from the facet that
+    /// reports it. Otherwise 0.
     pub aside: f64,
 }
 

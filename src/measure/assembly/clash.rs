@@ -12,6 +12,7 @@ use super::member::{Form, Member};
 use super::members::{Assembly, prepare};
 use super::pieces::{Leaf, visit_pairs};
 use super::progress::{self, Progress};
+use super::true_gap::{self, Approach};
 use crate::geometry::distance::{Ellipsoid, Polygon, between_flats};
 use crate::geometry::{Bounds, Primitive, Triangle};
 use crate::scene::ObjectId;
@@ -63,6 +64,41 @@ impl Clash {
     fn in_detail(members: [&Member; 2], within: f64, detail: Detail) -> Option<Self> {
         let [first, second] = members;
         let tolerance = first.tolerance_with(second);
+        if members.iter().all(|member| member.placed().is_none_or(|placed| placed.brep.is_none())) {
+            return Self::of_facets(members, within, tolerance, detail);
+        }
+        let deviation = first.deviation() + second.deviation();
+        let rough = Self::of_facets([&first.faceted(), &second.faceted()], within, tolerance + deviation, detail)?;
+        if deviation == 0.0 {
+            return Some(rough);
+        }
+        if rough.contact == Contact::Overlapping {
+            let is_measured = rough.depth.is_some_and(|depth| depth > 0.0);
+            let deepest = is_measured.then(|| true_gap::from_both(members, rough.ends, deviation)).flatten();
+            return Some(deepest.filter(|deepest| deepest.distance < 0.0).map_or(rough, |deepest| rough.at(deepest, tolerance)));
+        }
+        let closest = true_gap::closest(members, rough.distance, deviation)?;
+        (closest.distance <= within + tolerance).then(|| rough.at(closest, tolerance))
+    }
+
+    /// The same two objects, as an approach of their true faces shows them.
+    fn at(self, Approach { ends, distance }: Approach, tolerance: f64) -> Self {
+        let (contact, ends) = match distance {
+            _ if distance < -tolerance => (Contact::Overlapping, [ends[0]; 2]),
+            _ if distance <= tolerance => (Contact::Touching, ends),
+            _ => (Contact::Apart, ends),
+        };
+        Self {
+            contact,
+            distance: ends[0].distance(ends[1]),
+            ends,
+            depth: Some(if contact == Contact::Overlapping { -distance } else { 0.0 }),
+            ..self
+        }
+    }
+
+    fn of_facets(members: [&Member; 2], within: f64, tolerance: f64, detail: Detail) -> Option<Self> {
+        let [first, second] = members;
         let objects = [first.object, second.object];
         let overlap = |point: DVec3, depth: Option<f64>| Self {
             objects,

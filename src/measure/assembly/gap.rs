@@ -44,7 +44,7 @@ fn from_sphere((center, radius): (DVec3, f64), other: &Member, limit: f64) -> Op
 }
 
 /// The nearest points of two leaves. It may return `None` if they are no nearer than `limit`.
-fn between_leaves(first: Leaf, second: Leaf, limit: f64) -> Option<[DVec3; 2]> {
+pub(super) fn between_leaves(first: Leaf, second: Leaf, limit: f64) -> Option<[DVec3; 2]> {
     if let (Leaf::Flat(.., own), Leaf::Flat(.., other)) = (first, second) {
         let is_beyond = height_above(&own, &other) >= limit || height_above(&other, &own) >= limit;
         return (!is_beyond).then(|| between_flats(&own, &other));

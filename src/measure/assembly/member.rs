@@ -59,6 +59,28 @@ impl Member {
         }
     }
 
+    /// How far the surface that it answers on may lie from its facets. It is 0 unless it has true faces.
+    pub fn deviation(&self) -> f64 {
+        self.placed().map_or(0.0, Placed::deviation)
+    }
+
+    /// A copy that answers on its facets.
+    pub fn faceted(&self) -> Self {
+        let mut copy = self.clone();
+        if let Form::Flat(placed) = &mut copy.form {
+            placed.brep = None;
+        }
+        copy
+    }
+
+    /// The outward unit normal at a point of its surface. On a sheet it points to either side.
+    pub fn outward_normal(&self, point: DVec3) -> Option<DVec3> {
+        match &self.form {
+            Form::Flat(placed) => Some(placed.normal_at(&placed.nearest(point, f64::MAX)?)),
+            Form::Round(ellipsoid) => Some(ellipsoid.normal(point)),
+        }
+    }
+
     /// Whether it has an inside.
     pub fn is_solid(&self) -> bool {
         self.placed()

@@ -7,6 +7,7 @@
 //! | `nearest` | The nearest place to a point |
 //! | `gap`, `pieces` | The nearest points of two objects; the walk over their BVHs |
 //! | `depth`, `soundings` | How far one surface reaches into another solid; the bounds that this rests on |
+//! | `true_faces`, `true_gap` | Rays on a STEP solid; refining a gap or an overlap onto true faces |
 //! | `clash` | Whether two objects are apart, touch or overlap, and which pairs do |
 //! | `size` | Area and volume |
 //! | `progress` | Long work on all cores, which reports how far it is and can be stopped |
@@ -22,6 +23,8 @@ mod placed;
 mod progress;
 mod size;
 mod soundings;
+mod true_faces;
+mod true_gap;
 
 pub use clash::{Clash, Contact};
 pub(crate) use member::{Form, Member};

@@ -125,7 +125,7 @@ fn on_mesh(object: ObjectId, placed: &Placed, spot: Spot, point: DVec3, is_insid
     let solid = placed.solid();
     let number = solid.number_of(spot.facet);
     let is_solid = number.is_some_and(|number| solid.body_of(number).is_closed);
-    let mut normal = number.map_or(DVec3::ZERO, |number| placed.outward_normal(solid.original(number)));
+    let mut normal = placed.normal_at(&spot);
     if !is_solid && normal.dot(point - spot.point) < 0.0 {
         normal = -normal + 0.0;
     }

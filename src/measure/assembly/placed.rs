@@ -1,7 +1,10 @@
 //! A mesh's solid under its transform. All arguments and results are in world space.
 
+use std::sync::Arc;
+
 use glam::{DMat3, DVec3};
 
+use crate::geometry::brep::Brep;
 use crate::geometry::distance::{OrientedBox, on_flat, on_triangle};
 use crate::geometry::{Bounds, Cell, Geometry, Placement, Primitive, Ray, Triangle};
 use crate::measure::mesh::CREASE;
@@ -20,6 +23,8 @@ pub(crate) struct Placed {
     stretch: DVec3,
     /// Whether distances in the shape's own space are in proportion to those in the world.
     pub(super) is_even: bool,
+    /// The true faces that it answers on. Without them it answers on its facets.
+    pub(super) brep: Option<Arc<Brep>>,
 }
 
 /// A place on a primitive.
@@ -44,6 +49,7 @@ impl Placed {
             DVec3::splat(inverse.iter().map(|entry| entry * entry).sum::<f64>().sqrt().recip())
         };
         Self {
+            brep: lazy.sets().first().and_then(|set| set.brep.clone()),
             lazy,
             placement,
             stretch,
@@ -62,7 +68,7 @@ impl Placed {
 
     #[inline]
     pub fn local(&self, point: DVec3) -> DVec3 {
-        self.placement.local_from_world * (point - self.placement.world_from_local.translation)
+        self.placement.local_point(point)
     }
 
     pub fn local_bounds(&self, bounds: &Bounds) -> Bounds {
@@ -110,6 +116,15 @@ impl Placed {
         self.placement.normal(self.solid().outward(number).normal()).normalize() + 0.0
     }
 
+    /// The unit normal at a spot. It points out of a solid, and is zero on a line or a point.
+    pub fn normal_at(&self, spot: &Spot) -> DVec3 {
+        let solid = self.solid();
+        let slot = spot.facet.slot;
+        let of_true_face = || self.true_normal(slot, spot.point).or_else(|| self.true_front(slot, spot.point));
+        let of_facet = || Some(self.outward_normal(solid.original(solid.number_of(spot.facet)?)));
+        self.has_true_distances().then(of_true_face).flatten().or_else(of_facet).unwrap_or_default()
+    }
+
     pub fn oriented_box(&self, set: usize, cell: Cell) -> OrientedBox {
         let Placement {
             world_from_local,
@@ -122,6 +137,9 @@ impl Placed {
     }
 
     pub fn contains(&self, point: DVec3) -> bool {
+        if self.brep.is_some() {
+            return self.truly_contains(point);
+        }
         self.solid().contains(self.local(point))
     }
 
@@ -139,6 +157,11 @@ impl Placed {
     /// The nearest place on any primitive, buried or not, that is nearer than `limit`.
     #[inline]
     pub fn nearest(&self, point: DVec3, limit: f64) -> Option<Spot> {
+        if self.has_true_distances() {
+            let set = &self.lazy.sets()[0];
+            let matrix = &self.placement.world_from_local.matrix3;
+            return self.search(point, limit, |facet, _, from| Some(matrix * (set.true_facet(facet.slot)?.nearest(from)? - from)));
+        }
         self.search(point, limit, |_, primitive, from| Some(self.offset_to(primitive, from)))
     }
 
@@ -163,6 +186,10 @@ impl Placed {
     /// For a point inside the solid: the nearest place on a wall that is not buried. `nearest` is the nearest place on any
     /// primitive, which is usually the answer.
     pub fn way_out(&self, point: DVec3, nearest: Spot) -> Spot {
+        // A STEP solid is one body, and has no buried faces.
+        if self.brep.is_some() {
+            return nearest;
+        }
         let solid = self.solid();
         // A probe beside a crack may count the walls wrongly.
         if let Some(number) = solid.wall(nearest.facet).filter(|&number| solid.body_of(number).leak == 0.0) {
@@ -227,6 +254,9 @@ impl Placed {
     /// How far it is from a point, along a unit vector, to where the solid ends. `None` unless the solid begins at once.
     /// `tolerance` is in the shape's own space.
     pub fn run_inside(&self, origin: DVec3, direction: DVec3, tolerance: f64) -> Option<f64> {
+        if self.brep.is_some() {
+            return self.run_to_true_face(origin, direction);
+        }
         let solid = self.solid();
         let ray = self.placement.local_ray(&Ray { origin, direction });
         let same = PROBE * (tolerance / ray.direction.length() + f64::EPSILON * origin.length());
@@ -247,6 +277,9 @@ impl Placed {
     ///
     /// A chord of width w, between chords that bend by an angle θ, lies wθ/8 from its arc. A triangle's three sides add up.
     pub fn faceting_at(&self, point: DVec3) -> f64 {
+        if self.has_true_distances() {
+            return 0.0;
+        }
         let solid = self.solid();
         let Some(body) = self
             .nearest(point, f64::MAX)

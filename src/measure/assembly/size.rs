@@ -9,7 +9,9 @@ use rustc_hash::FxHashMap;
 use super::member::Form;
 use super::members::{Assembly, solids};
 use super::placed::Placed;
-use crate::scene::{ObjectId, Solid};
+use crate::geometry::Triangle;
+use crate::geometry::brep::TrueFacet;
+use crate::scene::{Facet, ObjectId, Primitives, Solid};
 
 /// A volume is given only if cracks and holes can't change it by more than this fraction.
 const MAX_LEAK: f64 = 1e-4;
@@ -111,6 +113,17 @@ fn placed_area(placed: &Placed, own: &OwnSize) -> f64 {
 }
 
 fn area(solid: &Solid, transform_normal: DMat3) -> f64 {
+    if let Some(set) = solid.sets.first().filter(|set| set.brep.is_some()) {
+        let of_facet = |facet: TrueFacet| {
+            let front = transform_normal * facet.triangle.normal();
+            // A quarter turns over where a hollow edge bends further than its facet is wide.
+            extrapolated(&facet, |triangle| {
+                let normal = transform_normal * triangle.normal();
+                normal.length().copysign(normal.dot(front)) / 2.0
+            })
+        };
+        return set.all_slots().filter_map(|slot| set.true_facet(slot)).map(of_facet).sum();
+    }
     let mut sum = 0.0;
     for body in solid.bodies() {
         solid.visit_exposed(&body.triangles, |triangle| {
@@ -120,12 +133,35 @@ fn area(solid: &Solid, transform_normal: DMat3) -> f64 {
     sum
 }
 
+/// An integral over the part of a true face that a facet stands for, given its value on a triangle. Halving the facet's
+/// sides leaves a quarter of the error, so the rest is extrapolated.
+fn extrapolated(facet: &TrueFacet, value: impl Fn(&Triangle) -> f64) -> f64 {
+    let finer: f64 = facet.quarters().iter().map(&value).sum();
+    finer + (finer - value(&facet.triangle)) / 3.0
+}
+
+/// The volume within true faces.
+fn true_volume(solid: &Solid, set: &Primitives) -> f64 {
+    let origin = set.bvh.center();
+    let of_wall = |slot| {
+        let sign = if solid.is_flipped(solid.wall(Facet { set: 0, slot })?) { -1.0 } else { 1.0 };
+        let cone = |triangle: &Triangle| triangle.normal().dot(triangle.corners[0] - origin) / 6.0;
+        Some(sign * extrapolated(&set.true_facet(slot)?, cone))
+    };
+    set.all_slots().filter_map(of_wall).sum()
+}
+
 fn own_size(solid: &Solid) -> OwnSize {
     let mut size = OwnSize {
         area: area(solid, DMat3::IDENTITY),
         volume: 0.0,
         leak: 0.0,
     };
+    if let Some(set) = solid.sets.first().filter(|set| set.brep.is_some()) {
+        size.volume = true_volume(solid, set);
+        size.leak = solid.bodies().iter().filter(|body| body.is_closed).map(|body| body.leak).sum();
+        return size;
+    }
     let is_cut = |&number: &u32| solid.exposed().remains_of(number).is_some();
     // What is exposed of the bodies that overlap closes only together, so their volume is summed about one point.
     let mut origin = None;

@@ -27,6 +27,8 @@ pub(crate) struct Probe<'a> {
     far: f64,
     /// The view, and the ray's position in its image. Without them the probe can't hit lines or points.
     image: Option<InImage<'a>>,
+    /// Whether it meets the facets that the GPU draws, and not the true faces that they stand for.
+    meets_facets: bool,
 }
 
 /// A position in a view's image.
@@ -44,6 +46,7 @@ impl<'a> Probe<'a> {
             near: 0.0,
             far: f64::MAX,
             image: None,
+            meets_facets: false,
         }
     }
 
@@ -55,6 +58,15 @@ impl<'a> Probe<'a> {
             near: view.near,
             far: view.far.min(f64::MAX),
             image: Some(InImage { view, position }),
+            meets_facets: false,
+        }
+    }
+
+    /// A probe for what the GPU should draw at a position in the image.
+    pub fn as_drawn(view: &'a View, position: DVec2) -> Self {
+        Self {
+            meets_facets: true,
+            ..Self::through(view, position)
         }
     }
 
@@ -81,11 +93,7 @@ impl Crossing<'_> {
 
     #[inline]
     pub fn hit(&self, ray: &Ray, pixel: Option<UVec2>) -> Hit {
-        let place = self
-            .item
-            .primitives
-            .get(self.slot)
-            .surface_point(&self.item.placement, ray, &self.at);
+        let place = self.item.surface_point(self.slot, ray, &self.at);
         Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)
     }
 
@@ -269,9 +277,52 @@ impl World {
             near: probe.near,
             far: limit,
         };
+        if item.primitives.brep.is_some() && !probe.meets_facets {
+            return self.trace_true_faces(item, probe, span, order, found);
+        }
         item.primitives.cast(&ray, span, order, |slot, limit| {
             self.trace_surface(item, slot, probe, &PreparedRay::new(ray), limit, found)
         })
+    }
+
+    /// Calls `found` with each visible crossing of one item's true faces within a span. Returns the new limit.
+    #[inline(never)]
+    pub(crate) fn trace_true_faces<'w>(
+        &self,
+        item: &'w Item,
+        probe: &Probe,
+        span: Span,
+        order: Order,
+        found: &mut dyn FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let ray = item.placement.local_ray(&probe.ray);
+        item.primitives.cast(&ray, span, order, |slot, limit| self.trace_true_facet(item, slot, probe, limit, found))
+    }
+
+    /// Calls `found` with each visible crossing that one facet answers for, up to `limit`. Returns the new limit.
+    pub(crate) fn trace_true_facet<'w>(
+        &self,
+        item: &'w Item,
+        slot: Slot,
+        probe: &Probe,
+        mut limit: f64,
+        found: &mut dyn FnMut(Crossing<'w>) -> f64,
+    ) -> f64 {
+        let Some(facet) = item.primitives.true_facet(slot) else { return limit };
+        let local = item.placement.local_ray(&probe.ray);
+        facet.intersect(&local, |at| {
+            let of_triangle = rounding(item, &Primitive::Triangle(facet.triangle), &probe.ray, &local, at.t);
+            let crossing = Crossing {
+                item,
+                slot,
+                at,
+                rounding: of_triangle + facet.search_error() / local.direction.length(),
+            };
+            if (at.front || item.material.double_sided) && self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+                limit = found(crossing);
+            }
+        });
+        limit
     }
 
     /// Calls `found` with each visible crossing of one triangle or sphere, up to `limit`. `local` is the probe's ray in

@@ -112,6 +112,7 @@ impl<'a> Tile<'a> {
         let far = view.far.min(f64::MAX);
         world.bvh().cast_bundle(&bundle, view.near, far, |leaves, far| {
             match world.in_leaf(leaves.start) {
+                _ if self.budget.is_none() => far,
                 Some((_, item)) if item.pickable && !item.primitives.is_wide() => self.trace_item(item, far),
                 _ => far,
             }
@@ -120,6 +121,10 @@ impl<'a> Tile<'a> {
 
     /// Traces the tile's rays against one item. Returns the depth beyond which nothing can be visible in the tile.
     fn trace_item(&mut self, item: &'a Item, far: f64) -> f64 {
+        // A true face reaches beyond its facets' outlines.
+        if item.primitives.brep.is_some() {
+            return self.give_up();
+        }
         let view = self.view;
         let world_from_local = &item.placement.world_from_local;
         let center = item.primitives.bvh.center().abs();

@@ -82,7 +82,7 @@ impl Scene {
             // A hit on a shared edge is reported by both triangles, and a hit on a polyline's joint by both segments.
             let t = crossing.at.t;
             let joint = 2.0 * crossing.item.half_width() * view.pixel_size(t);
-            let same = joint + SAME_PLACE * (t.abs() + crossing.item.extent);
+            let same = joint + crossing.rounding + SAME_PLACE * (t.abs() + crossing.item.extent);
             let mut close = kept.iter().rev().take_while(|earlier| t - earlier.at.t <= same);
             if !close.any(|earlier| earlier.object() == crossing.object()) {
                 kept.push(crossing);

@@ -7,6 +7,7 @@
 use glam::{DVec2, DVec3, UVec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::geometry::brep::Piece;
 use crate::geometry::{Geometry, Intersection, PixelRect, PreparedRay, Ray, Segment, SurfacePoint, View};
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::cast::cutout;
@@ -52,8 +53,10 @@ struct Target<'a> {
     slot: Slot,
     /// The indices of the edge's two vertices in the primitive. For a vertex target, both are that vertex.
     vertices: [usize; 2],
-    /// The edge in the item's space.
+    /// The edge in the item's space. For a true edge it is a tangent.
     edge: Segment,
+    /// The true edge that the target is on, if the item has true faces.
+    piece: Option<&'a Piece>,
     /// The target's position, as a fraction of the way along the edge.
     share: f64,
     /// The target's distance from the cursor, in pixels.
@@ -63,7 +66,8 @@ struct Target<'a> {
 impl Target<'_> {
     fn point(&self) -> DVec3 {
         let [start, end] = self.edge.ends;
-        self.item.placement.point(start + (end - start) * self.share)
+        let point = start + (end - start) * self.share;
+        self.item.placement.point(self.piece.map_or(point, |piece| piece.nearest(point)))
     }
 
     fn weights(&self) -> DVec3 {
@@ -309,7 +313,7 @@ impl<'a> Snapper<'a> {
     /// test uses geometry and not vertex indices. So a T-junction inside a flat face is not an edge, and the outline of
     /// a duplicated face still is one.
     fn is_inside_a_face(&self, target: &Target) -> bool {
-        let Some(normal) = target.normal().and_then(DVec3::try_normalize) else {
+        let Some(normal) = target.normal().and_then(DVec3::try_normalize).filter(|_| target.piece.is_none()) else {
             return false;
         };
         // A coplanar triangle with the same edge settles it without a ray, which is slow among the slivers of a fan.
@@ -387,7 +391,7 @@ impl<'a> Snapper<'a> {
         };
         let place = SurfacePoint {
             point,
-            ..item.primitives.get(slot).surface_point(&item.placement, &ray, &at)
+            ..item.surface_point(slot, &ray, &at)
         };
         Hit {
             snap: Some(self.request.kind),
@@ -403,6 +407,7 @@ fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, ta
     if request.kind == Snap::Vertex && item.is_round_cap {
         return;
     }
+    let face = item.primitives.true_facet(slot).map(|facet| facet.face);
     let primitive = item.primitives.get(slot);
     let positions = primitive.vertices();
     let pairs = match request.kind {
@@ -410,11 +415,25 @@ fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, ta
         Snap::Edge => primitive.edges(),
     };
     for &vertices in pairs {
-        let edge = Segment {
+        let mut edge = Segment {
             ends: vertices.map(|vertex| positions[vertex]),
         };
         if request.kind == Snap::Edge && edge.ends[0] == edge.ends[1] {
             continue;
+        }
+        let mut piece = None;
+        if let Some(face) = face {
+            piece = match request.kind {
+                Snap::Vertex => face.piece_at_vertex(edge.ends[0]),
+                Snap::Edge => face.piece_along(edge.ends),
+            };
+            match piece {
+                Some(piece) if request.kind == Snap::Edge => edge = tangent_nearest(view, request, item, piece),
+                Some(_) => {}
+                // Where two sections meet, a cap has straight edges and corners that are on no true edge.
+                None if item.is_cap() && face.is_on_a_cut(edge.ends) => {}
+                None => continue,
+            }
         }
         if let Some(nearest) = edge.nearest_in_image(view, &item.placement, 0.0, request.cursor())
             && nearest.distance <= request.radius
@@ -424,11 +443,31 @@ fn add_targets<'a>(view: &View, request: Request, item: &'a Item, slot: Slot, ta
                 slot,
                 vertices,
                 edge,
+                piece,
                 share: nearest.share,
                 distance: nearest.distance,
             });
         }
     }
+}
+
+/// The tangent of a true edge, as long as its piece, at the place that is nearest to the cursor.
+fn tangent_nearest(view: &View, request: Request, item: &Item, piece: &Piece) -> Segment {
+    /// Each round leaves about the square of the error.
+    const ROUNDS: usize = 3;
+    let tangent_at = |share: f64| {
+        let [point, derivative] = piece.at(share);
+        Segment {
+            ends: [point - derivative * share, point + derivative * (1.0 - share)],
+        }
+    };
+    let mut tangent = tangent_at(0.5);
+    for _ in 0..ROUNDS {
+        if let Some(nearest) = tangent.nearest_in_image(view, &item.placement, 0.0, request.cursor()) {
+            tangent = tangent_at(nearest.share);
+        }
+    }
+    tangent
 }
 
 /// Whether the ray hits a triangle of the item that is perpendicular to it, within `range` of the ray's origin on

@@ -11,6 +11,9 @@
 //! | a sliver or an outline, which the rasteriser may miss | what was drawn, as `edge` |
 //! | something that should have been drawn | what was drawn, refuted |
 //!
+//! The GPU draws the facets of a STEP solid. The facet is confirmed as any triangle is, and the pick and its proof then
+//! move to the true faces. What should have been drawn is judged on the facets, so a difference between the two is `edge`.
+//!
 //! An empty pixel is proved too. It is a miss only if the ray meets nothing. Otherwise the pick names what the ray
 //! meets, as `edge` if the rasteriser may miss that, and as refuted if it should have been drawn.
 

@@ -1,9 +1,11 @@
 //! The surfaces behind an id image that this crate's renderer drew. A texel names an item and a slot.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
 use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
-use crate::geometry::{Contact, Fit, Misfit, Order, PIXEL_BUDGET, Plane, Sample, SurfacePoint, View, mesh_covers};
+use crate::geometry::{Contact, Fit, Misfit, Order, PIXEL_BUDGET, Plane, Sample, Span, SurfacePoint, View, mesh_covers};
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::cast::cutout;
 use crate::query::cast::rect_search::slots_between;
@@ -32,6 +34,9 @@ impl Surfaces for World {
             });
         };
         let contact = contact(sample, item, slot, depth);
+        if item.primitives.brep.is_some() && verdict(&contact, depth).may_drag() {
+            return Ok(self.on_true_face(sample, item, slot, contact, depth));
+        }
         if verdict(&contact, depth) == Verdict::Edge
             && item.primitives.are_triangles()
             && let Some(neighbour) = self.neighbour(sample, item, &contact, depth)
@@ -67,7 +72,7 @@ impl Surfaces for World {
     fn must_be_drawn(&self, sample: &Sample, depth: f64) -> bool {
         // Whether a mesh covers the pixel is a question about all its triangles there, so it is asked only once.
         let mut meshes_tried = FxHashSet::default();
-        let probe = Probe::through(sample.view, sample.position);
+        let probe = Probe::as_drawn(sample.view, sample.position);
         self.any(&probe, depth, |&Crossing { item, slot, at, .. }| {
             let contact = contact(sample, item, slot, at.t);
             contact.is_surely_before(depth)
@@ -78,13 +83,66 @@ impl Surfaces for World {
 }
 
 impl World {
+    /// For a facet that the GPU drew rightly: the place where the ray meets the facet's true face. If the ray misses that,
+    /// it is the face's nearest point, as a near miss. `drawn` is the contact with the facet itself.
+    #[inline(never)]
+    fn on_true_face(&self, sample: &Sample, item: &Item, slot: Slot, drawn: Contact, depth: f64) -> Candidate<ObjectId> {
+        let Some(facet) = item.primitives.true_facet(slot) else {
+            return candidate(sample, item, slot, drawn);
+        };
+        let probe = Probe::through(sample.view, sample.position);
+        let steepness = facet.triangle.normal().normalize().dot(item.placement.local_ray(&probe.ray).direction);
+        let slack = (drawn.slack + facet.face.reach / steepness.abs()).min(f64::MAX);
+        let span = Span {
+            near: (depth - slack).max(sample.view.near),
+            far: (depth + slack).min(f64::MAX),
+        };
+        let nearest = Cell::new(None::<Crossing>);
+        let mut keep = |crossing| {
+            let rank = |crossing: &Crossing| (crossing.at.aside > 0.0, (crossing.at.t - depth).abs());
+            let face = |crossing: &Crossing| Some(item.primitives.true_facet(crossing.slot)?.face.facets.start);
+            if face(&crossing) == Some(facet.face.facets.start)
+                && rank(&crossing).1 <= slack
+                && nearest.get().is_none_or(|other| rank(&crossing) < rank(&other))
+            {
+                nearest.set(Some(crossing));
+            }
+            span.far
+        };
+        self.trace_true_facet(item, slot, &probe, span.far, &mut keep);
+        if nearest.get().is_none_or(|crossing| crossing.at.aside > 0.0) {
+            self.trace_true_faces(item, &probe, span, Order::Any, &mut keep);
+        }
+        if let Some(crossing) = nearest.get() {
+            let hit = crossing.hit(&sample.ray, Some(sample.pixel));
+            let contact = Contact {
+                fit: Fit::On,
+                point: hit.point,
+                depth: crossing.at.t,
+                slack,
+                ..drawn
+            };
+            return Candidate { hit, contact };
+        }
+        let on_facet = item.placement.local_point(drawn.point);
+        let on_face = facet.nearest(on_facet).unwrap_or(on_facet);
+        let missed = Contact {
+            fit: Fit::Near,
+            point: item.placement.point(on_face),
+            normal: item.placement.normal(facet.foot(on_face).normal),
+            ..drawn
+        };
+        candidate(sample, item, slot, missed)
+    }
+
     /// For a ray that just misses the triangle that the GPU named, finds a neighbouring triangle of the same object
     /// that the ray does hit.
     #[cold]
     fn neighbour(&self, sample: &Sample, named: &Item, missed: &Contact, depth: f64) -> Option<Candidate<ObjectId>> {
         let contact_with = |crossing: &Crossing| contact(sample, crossing.item, crossing.slot, crossing.at.t);
         let is_neighbour = |crossing: &Crossing| {
-            if crossing.item.node != named.node || !crossing.item.primitives.are_triangles() {
+            let set = &crossing.item.primitives;
+            if crossing.item.node != named.node || !set.are_triangles() || set.brep.is_some() {
                 return false;
             }
             let contact = contact_with(crossing);
@@ -139,6 +197,15 @@ fn candidate(sample: &Sample, item: &Item, slot: Slot, contact: Contact) -> Cand
 #[cold]
 fn obstacle(sample: &Sample, crossing: &Crossing) -> First<ObjectId> {
     let Crossing { item, slot, at, .. } = *crossing;
+    if item.primitives.brep.is_some() {
+        let hit = crossing.hit(&sample.ray, Some(sample.pixel));
+        let contact = for_item(sample, item).surface(at.t, hit.normal);
+        // Its facets may lie elsewhere, so nothing says that the GPU had to draw it here.
+        return First::Other(Obstacle {
+            candidate: Candidate { hit, contact },
+            is_marginal: true,
+        });
+    }
     let contact = contact(sample, item, slot, at.t);
     First::Other(Obstacle {
         candidate: Candidate {

@@ -127,6 +127,8 @@ pub(crate) enum Output {
     Glass,
     /// The edges of triangles, blended over the target.
     Wireframe,
+    /// Lines that lie on a surface, in the ink of a wireframe.
+    Ink,
 }
 
 impl Output {
@@ -134,16 +136,20 @@ impl Output {
         match self {
             Self::Ids => "ids",
             Self::Depth => "depth",
-            Self::Color | Self::Glass | Self::Wireframe => "color",
+            Self::Color | Self::Glass | Self::Wireframe | Self::Ink => "color",
             Self::Both => "both",
         }
+    }
+
+    pub fn is_inked(self) -> bool {
+        matches!(self, Self::Wireframe | Self::Ink)
     }
 
     pub fn colors(self) -> &'static [Format] {
         match self {
             Self::Ids => &[IDS],
             Self::Depth => &[],
-            Self::Color | Self::Glass | Self::Wireframe => &[COLOR],
+            Self::Color | Self::Glass | Self::Wireframe | Self::Ink => &[COLOR],
             Self::Both => &[IDS, COLOR],
         }
     }
@@ -230,7 +236,7 @@ impl Pipelines {
             buffers: variant.kind.buffers(),
             colors: variant.output.colors(),
             depth: true,
-            blend: matches!(variant.output, Output::Glass | Output::Wireframe),
+            blend: matches!(variant.output, Output::Glass | Output::Wireframe | Output::Ink),
             wireframe: variant.output == Output::Wireframe,
         };
         Ok(self.scene.entry(variant).or_insert(spec.build(&self.device)?).raw)

@@ -169,8 +169,10 @@ impl Renderer {
 
         let counts = world.counts();
         let has_ids = ids == Ids::Drawn;
+        let has_face_edges = style.edges && counts.items_with_face_edges > 0;
+        let is_inked = wireframe || has_face_edges;
         let one_pass_does_both =
-            !has_ids && zoom == 1 && !wireframe && counts.glass_items == 0 && counts.unpickable_items == 0;
+            !has_ids && zoom == 1 && !is_inked && counts.glass_items == 0 && counts.unpickable_items == 0;
         if one_pass_does_both {
             self.store.sweep(batch);
             self.textures.sweep(batch);
@@ -210,6 +212,15 @@ impl Renderer {
                 ..solids
             };
             self.draw_over(batch, world, &edges, Wanted::Meshes)?;
+        }
+        if has_face_edges {
+            let ink = Pass {
+                output: Output::Ink,
+                ..solids
+            };
+            let lines: Vec<_> = world.iter().filter_map(|(id, item)| Some((id, item.face_edges()?))).collect();
+            let mut clusters = ink.culler(world, Scope::EachOnce).of_items(lines.iter().map(|(id, item)| (*id, item)));
+            self.draw_clusters(batch, &ink, clusters.rest(), Load::Keep)?;
         }
         batch.transition(&[color], Usage::Attachment, Usage::Sampled);
         match canvas.ids() {

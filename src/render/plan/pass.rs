@@ -133,7 +133,7 @@ impl<'a> Pass<'a> {
         let shadow = self.light.shadow.as_ref();
         let shadow_from_view = shadow.map_or(DMat4::ZERO, |shadow| shadow.map_from_view(view));
         let shadow_texel_size = shadow.map_or(0.0, |shadow| shadow.view.pixel_pitch);
-        let ink = if self.output == Output::Wireframe { 1.0 } else { 0.0 };
+        let ink = if self.output.is_inked() { 1.0 } else { 0.0 };
         Frame {
             clip: DVec4::from((clip_scale, clip_shift)).as_vec4(),
             principal: (view.principal - origin).as_vec2(),
@@ -153,7 +153,7 @@ impl<'a> Pass<'a> {
     /// The offset and the scale of stored depths.
     fn depth_mapping(&self) -> DVec2 {
         let view = self.view;
-        let pixels = if self.output == Output::Wireframe {
+        let pixels = if self.output.is_inked() {
             WIREFRAME_LIFT
         } else {
             0.0

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::geometry::{Bounds, DrawnAs, Placement, in_range};
+use crate::geometry::{Bounds, DrawnAs, Geometry, Intersection, Placement, Ray, SurfacePoint, in_range};
 use crate::scene::{Alpha, AtomMask, Key, Material, ObjectId, Primitives, Slot};
 
 /// An item's index in its [`World`](crate::scene::World).
@@ -87,6 +87,37 @@ impl Item {
             Some(&number) => number,
             None => self.first_primitive.saturating_add(index),
         })
+    }
+
+    /// The point and the normal where a ray meets a primitive. For a facet they are those of its true face.
+    #[inline(always)]
+    pub fn surface_point(&self, slot: Slot, ray: &Ray, at: &Intersection) -> SurfacePoint {
+        let Some(facet) = self.primitives.true_facet(slot) else {
+            return self.primitives.get(slot).surface_point(&self.placement, ray, at);
+        };
+        SurfacePoint {
+            point: ray.at(at.t),
+            normal: self.placement.normal(facet.foot(self.placement.local_ray(ray).at(at.t)).normal),
+        }
+    }
+
+    /// The edges of its true faces, as an item to draw over it.
+    pub fn face_edges(&self) -> Option<Self> {
+        let lines = self.primitives.face_edges.clone()?;
+        let (origin, extent) = Self::origin_and_extent(&lines, &self.placement);
+        Some(Self {
+            primitives: lines,
+            origin,
+            extent,
+            ..self.clone()
+        })
+    }
+
+    /// The `origin` and the `extent` of an item with these primitives and this placement.
+    pub fn origin_and_extent(set: &Primitives, placement: &Placement) -> (DVec3, f64) {
+        let (bounds, center) = (set.bvh.bounds(), set.bvh.center());
+        let local_extent = (bounds.max - center).max(center - bounds.min);
+        (placement.point(center), (placement.world_from_local.matrix3.abs() * local_extent).length())
     }
 
     #[inline]

@@ -38,6 +38,7 @@ pub(crate) struct Counts {
     /// Items that are drawn opaque, and yet are missing from the id image.
     pub unpickable_opaque_items: u64,
     pub caps: u64,
+    pub items_with_face_edges: u64,
 }
 
 impl Counts {
@@ -45,6 +46,7 @@ impl Counts {
         self.primitives += u64::from(item.primitives.slots);
         self.glass_items += u64::from(item.is_glass());
         self.caps += u64::from(item.is_cap());
+        self.items_with_face_edges += u64::from(item.primitives.face_edges.is_some());
         self.unpickable_items += u64::from(!item.pickable);
         self.unpickable_opaque_items += u64::from(!item.pickable && !item.is_glass());
     }
@@ -53,6 +55,7 @@ impl Counts {
         self.primitives -= u64::from(item.primitives.slots);
         self.glass_items -= u64::from(item.is_glass());
         self.caps -= u64::from(item.is_cap());
+        self.items_with_face_edges -= u64::from(item.primitives.face_edges.is_some());
         self.unpickable_items -= u64::from(!item.pickable);
         self.unpickable_opaque_items -= u64::from(!item.pickable && !item.is_glass());
     }

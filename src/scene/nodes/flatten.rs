@@ -206,8 +206,7 @@ impl Flattener {
         let flags = entry.placed.flags;
         let material = entry.paint().over(&part.material);
         let is_skipped = self.skip_transparent && material.alpha == Alpha::Blend;
-        let bvh = &part.primitives.bvh;
-        let local_extent = (bvh.bounds().max - bvh.center()).max(bvh.center() - bvh.bounds().min);
+        let (origin, extent) = Item::origin_and_extent(&part.primitives, &placement);
         Item {
             placement,
             primitives: Arc::clone(&part.primitives),
@@ -222,8 +221,8 @@ impl Flattener {
             is_round_cap: false,
             pickable: flags.pickable && !is_skipped,
             locked: flags.locked,
-            origin: placement.point(bvh.center()),
-            extent: (placement.world_from_local.matrix3.abs() * local_extent).length(),
+            origin,
+            extent,
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Census {
     pub segments: u64,
     /// The number of points in point clouds.
     pub points: u64,
+    /// The number of true faces in STEP solids.
+    pub faces: u64,
 }
 
 impl Scene {
@@ -37,6 +39,7 @@ impl Scene {
                     Topology::Points => &mut census.points,
                 };
                 *count += u64::from(part.primitives.slots);
+                census.faces += part.primitives.brep.as_ref().map_or(0, |brep| brep.faces.len() as u64);
             }
             // A detached atom is counted at its own node, unless it was removed.
             let detached = entry.atom_edits().map_or(0, |edits| edits.detached_count());

@@ -43,7 +43,13 @@ impl Primitives {
             match self.class() {
                 Class::Flat => {
                     let triangle = |slot| get(slot).triangle().expect("flat primitives are triangles");
-                    Some(RayTree::of_triangles(self.slots, triangle))
+                    Some(match &self.brep {
+                        Some(brep) => {
+                            let reach = |slot| brep.face_of(self.index(Slot(slot))).reach;
+                            RayTree::of_thick_triangles(self.slots, triangle, reach)
+                        }
+                        None => RayTree::of_triangles(self.slots, triangle),
+                    })
                 }
                 Class::Curved => Some(RayTree::of_curved(self.slots, get)),
                 // Lines and points have a width in pixels, and are searched for with a beam.

@@ -3,6 +3,7 @@
 //! Building a set checks the input, sets aside the primitives that can't be drawn, and sorts the rest into the BVH's
 //! slots. From then on the GPU and the ray cast both identify a primitive by its slot.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DVec2, DVec3, IVec3, Vec2, Vec3};
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 use super::deferred::Deferred;
 use super::slot_copy::{CopiedTriangle, copy_triangles};
 use crate::error::{Result, ensure};
+use crate::geometry::brep::{Brep, TrueFacet};
 use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
 use crate::scene::require_memory;
 
@@ -188,6 +190,10 @@ pub(crate) struct Primitives {
     /// Whether a primitive was left out because a coordinate is finite, but beyond the coordinate limit.
     pub exceeds_limit: bool,
     pub bvh: Bvh,
+    /// The true faces that these triangles are the facets of. The BVH's boxes then hold the faces too.
+    pub brep: Option<Arc<Brep>>,
+    /// The edges of the true faces, as line segments for drawing.
+    pub face_edges: Option<Arc<Self>>,
     pub(super) ray_tree: Deferred,
     /// A large mesh's triangles with their positions inline, by slot, for faster picks. Empty if there is no such copy.
     copies: Vec<CopiedTriangle>,
@@ -239,9 +245,28 @@ impl Primitives {
             slots,
             exceeds_limit,
             bvh,
+            brep: None,
+            face_edges: None,
             copies,
             ray_tree: Deferred::default(),
         }
+    }
+
+    /// Makes these triangles the facets of true faces.
+    pub fn with_brep(mut self, brep: Brep) -> Self {
+        let with_reach = |slot| self.get(Slot(slot)).bounds().grown(brep.face_of(self.index(Slot(slot))).reach);
+        self.bvh = Bvh::new(self.slots, LEAF_SIZE, self.bvh.center(), |slots| {
+            slots.map(with_reach).fold(Bounds::EMPTY, Bounds::union)
+        });
+        self.brep = Some(Arc::new(brep));
+        self
+    }
+
+    /// The facet in a slot, with its true face. `None` if the set has no true faces.
+    #[inline]
+    pub fn true_facet(&self, slot: Slot) -> Option<TrueFacet<'_>> {
+        let brep = self.brep.as_ref()?;
+        Some(brep.facet(self.index(slot), self.get(slot).triangle()?))
     }
 
     /// Copies the set under a new id, so that the copy's vertex attributes, such as colours, may be changed.
@@ -253,6 +278,8 @@ impl Primitives {
             index_of_slot: self.index_of_slot.clone(),
             numbers: self.numbers.clone(),
             bvh: self.bvh.clone(),
+            brep: self.brep.clone(),
+            face_edges: self.face_edges.clone(),
             copies: self.copies.clone(),
             ray_tree: Deferred::default(),
             ..*self
@@ -261,7 +288,8 @@ impl Primitives {
 
     /// Whether another set has the very same primitives.
     pub fn has_same_geometry(&self, other: &Self) -> bool {
-        self.id == other.id || (self.vertices.positions == other.vertices.positions && self.topology == other.topology)
+        let are_plain = self.brep.is_none() && other.brep.is_none();
+        self.id == other.id || (are_plain && self.vertices.positions == other.vertices.positions && self.topology == other.topology)
     }
 
     /// How many primitives the source has, skipped ones included.

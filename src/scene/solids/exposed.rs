@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use super::bodies::Body;
 use super::solid::Solid;
 use super::winding::DIRECTIONS;
-use crate::geometry::distance::Polygon;
+use crate::geometry::distance::{Polygon, on_segment};
 use crate::geometry::{Bounds, Ray, Triangle};
 
-/// A corner may be this many crack widths from its place. A crack is measured at the middle of a side, where it is narrower.
-const POKE: f64 = 4.0;
+/// Neighbours across a crack may poke through each other. So a ray starts at least this many crack widths inside its triangle.
+const CLEAR_OF_CRACKS: f64 = 8.0;
 
 /// The walls that are not wholly exposed, each with what is left of it. The pieces face outwards.
 pub(crate) struct Exposed(FxHashMap<u32, Vec<Triangle>>);
@@ -85,9 +85,7 @@ impl Solid {
             }
             let is_own = self.body_index(other) == self.body_index(number);
             let is_adjacent = is_own && triangle.corners.iter().any(|corner| own.corners.contains(corner));
-            // Neighbours across a crack may poke through each other, and that is no crossing.
-            let poke = if is_own { POKE * self.body_of(number).crack } else { 0.0 };
-            if !is_adjacent && polygon.is_met_by(&triangle, tolerance + poke) {
+            if !is_adjacent && polygon.is_met_by(&triangle, tolerance) {
                 others.push(triangle);
             }
         });
@@ -119,6 +117,18 @@ impl Solid {
         body.triangles.iter().filter_map(remains).collect()
     }
 
+    /// A point of a wall, moved towards the wall's middle if it is close to a side of a cracked body.
+    fn clear_of_cracks(&self, number: u32, point: DVec3) -> DVec3 {
+        let margin = CLEAR_OF_CRACKS * self.body_of(number).crack;
+        let [a, b, c] = self.outward(number).corners;
+        let is_near = |side: [DVec3; 2]| on_segment(point, side).distance(point) < margin;
+        if [[a, b], [b, c], [c, a]].into_iter().any(is_near) {
+            point.move_towards((a + b + c) / 3.0, margin)
+        } else {
+            point
+        }
+    }
+
     /// Whether a piece of a wall has the outside in front of it, and the inside behind it. Of several walls that
     /// coincide there and face the same way, only the first counts.
     fn is_exposed(&self, number: u32, piece: &Polygon) -> bool {
@@ -126,9 +136,10 @@ impl Solid {
         const LEAN: f64 = 0.5;
         let normal = self.outward(number).normal().normalize();
         let coincides = 2.0 * self.tolerance(self.body_of(number));
+        let origin = self.clear_of_cracks(number, piece.middle());
         let vote = |lean: DVec3| {
             let ray = Ray {
-                origin: piece.middle(),
+                origin,
                 direction: normal + lean * LEAN,
             };
             let mut in_front = 0;

@@ -112,6 +112,7 @@ impl Measured {
         match &self.marks[..] {
             [only] => {
                 add("Diameter", Length, diameter(only));
+                add("Angle", Angle, only.feature.angle);
                 add("Length", Length, only.feature.length);
                 add("Thickness", Length, reading.thickness);
                 add("Area", Area, only.feature.area);
@@ -200,6 +201,8 @@ pub(crate) fn feature_name(mark: &Mark) -> &'static str {
         FeatureKind::Cylinder if mark.feature.concave == Some(true) => "bore",
         FeatureKind::Cylinder => "cylinder",
         FeatureKind::Sphere => "sphere",
+        FeatureKind::Cone => "cone",
+        FeatureKind::Torus => "torus",
         FeatureKind::Circle => "circle",
         FeatureKind::Line => "line",
         FeatureKind::Other => "point",

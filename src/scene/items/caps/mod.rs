@@ -8,11 +8,13 @@
 //! | --- | --- |
 //! | `outline` | From a solid's walls to the loops of its cut |
 //! | `fill` | From loops to triangles |
+//! | `true_rim` | The true outline of a cut through a STEP solid |
 //! | `discs` | The cuts through spheres |
 
 mod discs;
 mod fill;
 mod outline;
+mod true_rim;
 
 use std::sync::Arc;
 
@@ -20,7 +22,8 @@ use glam::{DAffine3, DVec2, DVec3, Vec4};
 
 use super::item::Item;
 use crate::error::Result;
-use crate::geometry::{Bounds, Placement, Plane, clip};
+use crate::geometry::brep::{Brep, Draft, Piece, Surface};
+use crate::geometry::{Bounds, Placement, Plane, Triangle, clip};
 use crate::scene::shapes::material::linear_from_srgb;
 use crate::scene::{Class, LazySolid, Material, Primitives, Slot, Topology, Vertices};
 
@@ -78,6 +81,8 @@ struct Face {
     triangles: Vec<[u32; 3]>,
     /// For each triangle, the primitive whose cut it belongs to.
     slots: Vec<Slot>,
+    /// Its true outline, if it cuts true faces.
+    rim: Vec<Piece>,
 }
 
 impl Face {
@@ -126,6 +131,7 @@ pub(crate) fn cap(items: &[&Item], solid: &LazySolid, planes: &[Plane], index: u
         points: Vec::new(),
         triangles: Vec::new(),
         slots: Vec::new(),
+        rim: Vec::new(),
     };
     let source = match first.primitives.class() {
         Class::Curved => {
@@ -137,6 +143,9 @@ pub(crate) fn cap(items: &[&Item], solid: &LazySolid, planes: &[Plane], index: u
             let Some(cut) = outline::cut(solid.get(), &first.placement, &sheet) else {
                 return Ok(None);
             };
+            if first.primitives.brep.is_some() {
+                face.rim = true_rim::pieces(first, &sheet, &cut.loops);
+            }
             let (corners, triangles) = fill::triangles(&cut.loops);
             face.add(
                 corners.into_iter().map(|corner| sheet.lift(corner)),
@@ -150,11 +159,25 @@ pub(crate) fn cap(items: &[&Item], solid: &LazySolid, planes: &[Plane], index: u
     if face.triangles.is_empty() {
         return Ok(None);
     }
-    as_item(face, source, sheet.plane.normal).map(Some)
+    as_item(face, source, &sheet).map(Some)
 }
 
 /// Makes a cap into an item with the colours and the flags of `source`.
-fn as_item(face: Face, source: &Item, normal: DVec3) -> Result<Item> {
+fn as_item(face: Face, source: &Item, sheet: &Sheet) -> Result<Item> {
+    let normal = sheet.plane.normal;
+    let corners = |triangle: &[u32; 3]| Triangle {
+        corners: triangle.map(|vertex| face.points[vertex as usize]),
+    };
+    let draft = (!face.rim.is_empty()).then(|| Draft {
+        number: 0,
+        surface: Surface::Plane {
+            origin: sheet.origin,
+            normal,
+        },
+        facets: face.triangles.iter().map(corners).collect(),
+        rim: face.rim,
+        cuts: face.others,
+    });
     let set = &source.primitives;
     let color_of = |slot| set.vertices.colors.get(set.corners(slot)[0] as usize).copied();
     let mut vertices = Vertices::from(face.points);
@@ -176,6 +199,9 @@ fn as_item(face: Face, source: &Item, normal: DVec3) -> Result<Item> {
     let mut primitives = Primitives::new(vertices, Topology::Triangles(face.triangles))?;
     if source.atoms {
         primitives.numbers = face.slots.into_iter().map(|slot| set.index(slot)).collect();
+    }
+    if let Some(draft) = draft {
+        primitives = primitives.with_brep(Brep::new(vec![draft]));
     }
     let (bounds, center) = (primitives.bvh.bounds(), primitives.bvh.center());
     Ok(Item {

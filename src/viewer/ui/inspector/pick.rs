@@ -153,6 +153,9 @@ fn show_figures(ui: &mut Ui, scene: &Scene, pick: &Pick) {
         pixel += &format!(", triangle {triangle}");
     }
     figures(ui, "Pixel", pixel);
+    if let Some(face) = scene.step_face(hit) {
+        figures(ui, "Face", format!("#{}, {}", face.number, face.surface));
+    }
     if let Some(uv) = hit.uv {
         figures(ui, "UV", format!("{:.4}  {:.4}", uv.x, uv.y));
     }
