@@ -16,6 +16,8 @@ mod saving;
 mod scans;
 mod scenes;
 mod slicers;
+mod step;
+mod step_writer;
 mod tables;
 mod three_mf;
 mod units;

@@ -15,7 +15,7 @@ use crate::formats::{Parsed, fail};
 use crate::geometry::Bounds;
 
 /// The facets lie at most this fraction of their shape's diagonal from the faces.
-const DEFLECTION: f64 = 5e-4;
+const DEFLECTION: f64 = 1e-3;
 /// The edges are sampled this much finer, since a face can't refine its own edges.
 const EDGE_SHARE: f64 = 0.5;
 /// A face that fails is tried at these multiples of the deflection. That helps if its edges miss its surface.
@@ -42,7 +42,8 @@ impl Tessellation {
         if !deflection.is_normal() {
             fail!("it has no size");
         }
-        let sample = |edge: usize, round: i32| sampling::polyline(&topology.edges[edge], EDGE_SHARE * deflection / 4f64.powi(round));
+        let of_edges = edge_deflections(topology, EDGE_SHARE * deflection);
+        let sample = |edge: usize, round: i32| sampling::polyline(&topology.edges[edge], of_edges[edge] / 4f64.powi(round));
         let mut polylines: Vec<Polyline> = (0..topology.edges.len()).into_par_iter().map(|edge| sample(edge, 0)).collect();
         let first_try = |face| {
             let facets = tessellate(face, &polylines, deflection);
@@ -71,6 +72,19 @@ impl Tessellation {
         }
         Ok(Self { polylines, facets })
     }
+}
+
+/// How far each edge's chords may lie from it. Beside a thin fillet that is less than `usual`, or its facets would fold.
+fn edge_deflections(topology: &Topology, usual: f64) -> Vec<f64> {
+    /// A fraction of the fillet's radius.
+    const BESIDE_A_FILLET: f64 = 0.02;
+    let mut deflections = vec![usual; topology.edges.len()];
+    for face in &topology.faces {
+        if let Surface::Torus { minor, .. } = face.face.surface {
+            face.edges().for_each(|edge| deflections[edge] = deflections[edge].min(BESIDE_A_FILLET * minor));
+        }
+    }
+    deflections
 }
 
 /// The diagonal of a box around the shape's edges, and around its faces that have none, such as a whole sphere.

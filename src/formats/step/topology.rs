@@ -1,7 +1,7 @@
 //! A shape's shells, faces and edges, in millimetres.
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use stepmesh::internals::{Curve, Edge, Face, Frame, Loop, Surface, Units};
 
 use super::entities::{Entry, Id};
@@ -56,11 +56,37 @@ impl Topology {
                 });
             }
         }
+        mark_outer_loops(&mut faces);
         Ok(Self {
             is_solid: !shape.name().ends_with("SURFACE_MODEL"),
             faces,
             edges: decoder.edges,
         })
+    }
+}
+
+/// On a sphere or a torus, a loop that is not marked as outer bounds whichever side lies to its left. Some programs write
+/// such a loop backwards, which would give the rest of the surface in place of the face. So a lone loop is marked as outer
+/// if it has a seam, or if it runs the same way as all the faces beside it.
+fn mark_outer_loops(faces: &mut [ShellFace]) {
+    let directed = |face: &Face| -> Vec<(u64, bool)> {
+        let of_loop = |(each, is_forward): &(Loop, bool)| match each {
+            Loop::Edges(edges) => edges.iter().map(|&(edge, own)| (edge, own == *is_forward)).collect(),
+            Loop::Vertex(_) => Vec::new(),
+        };
+        face.loops.iter().flat_map(of_loop).collect()
+    };
+    let mut uses = FxHashMap::<(u64, bool), u32>::default();
+    for used in faces.iter().flat_map(|face| directed(&face.face)) {
+        *uses.entry(used).or_default() += 1;
+    }
+    for ShellFace { face, .. } in faces.iter_mut().filter(|face| face.face.loops.len() == 1) {
+        let own: FxHashSet<_> = directed(face).into_iter().collect();
+        let has_seam = own.iter().any(|&(edge, is_forward)| own.contains(&(edge, !is_forward)));
+        let is_backwards = !own.is_empty() && own.iter().all(|used| uses[used] > 1);
+        if has_seam || is_backwards {
+            face.outer = Some(0);
+        }
     }
 }
 

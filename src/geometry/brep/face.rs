@@ -71,6 +71,8 @@ pub(crate) struct Face {
 pub(crate) struct Brep {
     pub faces: Vec<Face>,
     face_of_facet: Vec<u32>,
+    reach: f64,
+    tolerance: f64,
 }
 
 /// What was measured of a draft.
@@ -101,8 +103,11 @@ impl Brep {
             let gap = draft.rim.iter().map(|piece| edge_gaps[&edge_key(piece)]).fold(0.0, f64::max);
             Face::new(draft, survey, first, gap)
         };
+        let faces: Vec<Face> = drafts.into_par_iter().zip(surveys).zip(firsts).map(face).collect();
         Self {
-            faces: drafts.into_par_iter().zip(surveys).zip(firsts).map(face).collect(),
+            reach: faces.iter().map(|face| face.reach).fold(0.0, f64::max),
+            tolerance: faces.iter().map(|face| face.tolerance).fold(0.0, f64::max),
+            faces,
             face_of_facet,
         }
     }
@@ -126,7 +131,12 @@ impl Brep {
 
     /// The greatest reach of any face.
     pub fn reach(&self) -> f64 {
-        self.faces.iter().map(|face| face.reach).fold(0.0, f64::max)
+        self.reach
+    }
+
+    /// How exact the file's geometry is, judged by how far its edges miss their faces.
+    pub fn tolerance(&self) -> f64 {
+        self.tolerance
     }
 }
 

@@ -128,7 +128,8 @@ impl Member {
     /// How far the rounding of coordinates may have moved its surface.
     fn rounding(&self) -> f64 {
         let in_world = 8.0 * f64::EPSILON * self.bounds.min.abs().max(self.bounds.max.abs()).length();
-        let in_file = |placed: &Placed| placed.lazy.rounding() * placed.greatest_scale();
+        let of_faces = |placed: &Placed| placed.brep.as_ref().map_or(0.0, |brep| brep.tolerance());
+        let in_file = |placed: &Placed| (placed.lazy.rounding() + of_faces(placed)) * placed.greatest_scale();
         in_world + self.placed().map_or(0.0, in_file)
     }
 
