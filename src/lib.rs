@@ -96,9 +96,8 @@ pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
 pub use measure::{Assembly, Certainty, Clash, Contact, Gauge, NoVolume, Proximity, Reading, Size};
 pub use picking::{IdTarget, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
 pub use query::{
-    StepFace,
     Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Nearest, Pick, Query, Reason,
-    Scratch, Snap, Surface, Texel, Verdict,
+    Scratch, Snap, StepFace, Surface, Texel, Verdict,
 };
 pub use render::Style;
 pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Scene, Shape, ShapeData};

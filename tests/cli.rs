@@ -374,7 +374,10 @@ fn nearest_clash_select_near_and_info_need_no_vulkan() {
     let shell = Shell::new("ball");
     let json = |line: &str| shell.json(&format!("export VK_DRIVER_FILES=none VK_ICD_FILENAMES=none; {line}"));
     let lines = json("printf 'x,y,z\\n0,0,1\\n-6,0,3\\n' >p.csv; t nearest a.json --points p.csv");
-    let found: Vec<_> = lines.iter().map(|line| json!([line["hit"]["name"], line["distance"], line["inside"]])).collect();
+    let found: Vec<_> = lines
+        .iter()
+        .map(|line| json!([line["hit"]["name"], line["distance"], line["inside"]]))
+        .collect();
     assert_eq!(found, [json!(["ball", -0.25, true]), json!(["tile", 3.0, false])]);
 
     assert_eq!(json("t clash a.json"), [] as [Value; 0]);

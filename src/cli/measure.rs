@@ -156,7 +156,9 @@ fn mark_text(scene: &Scene, mark: &Mark) -> Vec<String> {
             other => other.to_string(),
         };
         let unit = match (name.as_str(), scene.unit()) {
-            ("residual" | "centre" | "radius" | "major_radius" | "apex" | "length" | "ends", Some(unit)) => format!(" {unit}"),
+            ("residual" | "centre" | "radius" | "major_radius" | "apex" | "length" | "ends", Some(unit)) => {
+                format!(" {unit}")
+            }
             ("area", Some(unit)) => format!(" square {unit}"),
             ("angle", _) => " degrees".into(),
             _ => String::new(),

@@ -7,8 +7,8 @@ use glam::{DMat3, DVec3};
 use super::assembly::{Form, Member, Placed};
 use super::edge::{self, Edge};
 use super::face::Faces;
-use super::outline::Outline;
 use super::mesh::Mesh;
+use super::outline::Outline;
 use super::{ball, flush, stated};
 use crate::error::{Error, Result};
 use crate::geometry::distance::{Ellipsoid, on_flat};
@@ -134,7 +134,12 @@ impl Gauge {
         let placed = Placed::new(solid.clone(), item.placement);
         let (mut feature, outline) = self.on_mesh(&placed, Facet { set: 0, slot }, hit);
         if let Some((facet, outline)) = true_facet.zip(outline.as_ref()) {
-            stated::add_lunes(&mut feature, facet.face, outline.segments(), item.cap_normal.unwrap_or_default());
+            stated::add_lunes(
+                &mut feature,
+                facet.face,
+                outline.segments(),
+                item.cap_normal.unwrap_or_default(),
+            );
         }
         (feature, outline)
     }

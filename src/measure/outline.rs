@@ -50,9 +50,11 @@ impl Outline {
     /// The face's triangles in world space. An edge has none.
     pub fn triangles(&self) -> Box<dyn ExactSizeIterator<Item = [DVec3; 3]> + '_> {
         match &self.extent {
-            Extent::Face(mesh, origin, face) => {
-                Box::new(face.triangles.iter().map(|&triangle| mesh.corners(triangle).map(|corner| corner + *origin)))
-            }
+            Extent::Face(mesh, origin, face) => Box::new(
+                face.triangles
+                    .iter()
+                    .map(|&triangle| mesh.corners(triangle).map(|corner| corner + *origin)),
+            ),
             Extent::Edge(..) => Box::new(std::iter::empty()),
             Extent::Listed(triangles, _) => Box::new(triangles.iter().copied()),
         }
@@ -61,8 +63,12 @@ impl Outline {
     /// The line segments of the edge, or of the face's boundary, in world space.
     pub fn segments(&self) -> Box<dyn Iterator<Item = [DVec3; 2]> + '_> {
         match &self.extent {
-            Extent::Face(mesh, origin, face) => Box::new(face.rim(mesh).iter().map(|ends| ends.map(|end| end + *origin))),
-            Extent::Edge(origin, edge) => Box::new(edge.points.array_windows().map(|ends| ends.map(|end| end + *origin))),
+            Extent::Face(mesh, origin, face) => {
+                Box::new(face.rim(mesh).iter().map(|ends| ends.map(|end| end + *origin)))
+            }
+            Extent::Edge(origin, edge) => {
+                Box::new(edge.points.array_windows().map(|ends| ends.map(|end| end + *origin)))
+            }
             Extent::Listed(_, segments) => Box::new(segments.iter().copied()),
         }
     }
@@ -70,6 +76,7 @@ impl Outline {
     /// Whether a point is on the edge, or on the face's rim.
     pub fn passes_through(&self, point: DVec3) -> bool {
         let tolerance = self.tolerance + 8.0 * f64::EPSILON * point.length();
-        self.segments().any(|ends| on_segment(point, ends).distance(point) <= tolerance)
+        self.segments()
+            .any(|ends| on_segment(point, ends).distance(point) <= tolerance)
     }
 }

@@ -23,7 +23,9 @@ pub(super) fn at(item: &Item, facet: &TrueFacet, hit: &Hit, outward: DVec3) -> (
         let Some(piece) = face.piece_through(local, rounding) else {
             return (Feature::default(), None);
         };
-        pieces.retain(|other| Arc::ptr_eq(&other.edge, &piece.edge) || are_one_circle(&other.edge, &piece.edge, face.reach));
+        pieces.retain(|other| {
+            Arc::ptr_eq(&other.edge, &piece.edge) || are_one_circle(&other.edge, &piece.edge, face.reach)
+        });
         of_edge(&piece.edge)
     } else {
         let set = &item.primitives;
@@ -34,7 +36,10 @@ pub(super) fn at(item: &Item, facet: &TrueFacet, hit: &Hit, outward: DVec3) -> (
     };
     let in_world = |point| placement.point(point);
     let outline = Outline::listed(
-        triangles.iter().map(|triangle| triangle.corners.map(in_world)).collect(),
+        triangles
+            .iter()
+            .map(|triangle| triangle.corners.map(in_world))
+            .collect(),
         pieces.iter().map(|piece| piece.chord.map(in_world)).collect(),
         (placement.world_from_local.matrix3.abs() * DVec3::splat(face.reach)).length(),
     );
@@ -44,9 +49,12 @@ pub(super) fn at(item: &Item, facet: &TrueFacet, hit: &Hit, outward: DVec3) -> (
 fn are_one_circle(first: &Edge, second: &Edge, tolerance: f64) -> bool {
     let [first, second] = [first, second].map(of_edge);
     let circle = |feature: Feature| Some((feature.center?, feature.direction?, feature.radius?));
-    circle(first).zip(circle(second)).is_some_and(|((center, axis, radius), (other_center, other_axis, other_radius))| {
-        center.distance(other_center) + (radius - other_radius).abs() + radius * axis.cross(other_axis).length() <= tolerance
-    })
+    circle(first).zip(circle(second)).is_some_and(
+        |((center, axis, radius), (other_center, other_axis, other_radius))| {
+            center.distance(other_center) + (radius - other_radius).abs() + radius * axis.cross(other_axis).length()
+                <= tolerance
+        },
+    )
 }
 
 fn of_edge(edge: &Edge) -> Feature {
@@ -104,7 +112,9 @@ fn of_face(facet: &TrueFacet, facets: &[Triangle], point: DVec3, outward: DVec3)
             feature.center = Some(center);
             feature.radius = Some(radius);
         }
-        Surface::Torus { center, major, minor, .. } => {
+        Surface::Torus {
+            center, major, minor, ..
+        } => {
             feature.center = Some(center);
             feature.length = None;
             feature.radius = Some(minor);
@@ -120,13 +130,17 @@ fn extent_along(face: &Face, facets: &[Triangle], origin: DVec3, axis: DVec3) ->
     let corners = facets.iter().flat_map(|facet| facet.corners);
     let turning_points = face.pieces().iter().filter_map(|piece| piece.turning_point(axis));
     let heights = corners.chain(turning_points).map(|point| axis.dot(point - origin));
-    heights.fold([f64::MAX, f64::MIN], |[low, high], height| [low.min(height), high.max(height)])
+    heights.fold([f64::MAX, f64::MIN], |[low, high], height| {
+        [low.min(height), high.max(height)]
+    })
 }
 
 /// Corrects a flat face's area and centre for what lies between these sides of its facets and its true rim. `front` is the
 /// normal about which the facets run counter-clockwise.
 pub(super) fn add_lunes(feature: &mut Feature, face: &Face, sides: impl Iterator<Item = [DVec3; 2]>, front: DVec3) {
-    let (Some(area), Some(center)) = (&mut feature.area, &mut feature.center) else { return };
+    let (Some(area), Some(center)) = (&mut feature.area, &mut feature.center) else {
+        return;
+    };
     let mut moment = DVec3::ZERO;
     for side in sides {
         if let Some(piece) = face.piece_along(side) {

@@ -130,5 +130,11 @@ fn a_mark_follows_a_skin() {
     let (hit, _) = hit_at(&scene, [1.0, 0.0, 0.0]);
     let mark = truepick::Gauge::default().mark_hit(&scene, &hit).unwrap();
     scene.set_time(Some(0.5)).unwrap();
-    assert!(mark.followed(&scene).unwrap().point.distance(hit.point + DVec3::Z * 2.0) < 1e-9);
+    assert!(
+        mark.followed(&scene)
+            .unwrap()
+            .point
+            .distance(hit.point + DVec3::Z * 2.0)
+            < 1e-9
+    );
 }

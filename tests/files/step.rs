@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use truepick::glam::{DAffine3, DVec2, DVec3};
 use truepick::{
-    Assembly, Between, Camera, Certainty, Contact, FeatureKind, Gauge, Hit, Mark, Plane, Projection, Query, Ray, Reading, Scene, Snap,
-    Verdict, View,
+    Assembly, Between, Camera, Certainty, Contact, FeatureKind, Gauge, Hit, Mark, Plane, Projection, Query, Ray,
+    Reading, Scene, Snap, Verdict, View,
 };
 
 use super::folder::{Folder, as_saved, assert_refused, color_at};
@@ -28,7 +28,10 @@ fn open(text: &str) -> Scene {
 
 #[track_caller]
 fn assert_is(got: Option<f64>, want: f64) {
-    assert!(got.is_some_and(|got| (got - want).abs() < 1e-9), "got {got:?}, want {want}");
+    assert!(
+        got.is_some_and(|got| (got - want).abs() < 1e-9),
+        "got {got:?}, want {want}"
+    );
 }
 
 /// An orthographic view of 101 pixels along a direction, whose middle pixel looks at a point.
@@ -61,10 +64,17 @@ fn distance_to_knob(point: DVec3) -> f64 {
     let flat = DVec2::new(point.truncate().length(), point.z);
     let to_side = |index: usize| {
         let [from, to] = [index, (index + 1) % KNOB.len()].map(|corner| DVec2::from(KNOB[corner]));
-        flat.distance(from.lerp(to, ((flat - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)))
+        flat.distance(from.lerp(
+            to,
+            ((flat - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
+        ))
     };
     let from_tube = flat - DVec2::from(FILLET_CENTRE);
-    let to_fillet = if from_tube.min_element() >= 0.0 { (from_tube.length() - 1.0).abs() } else { f64::MAX };
+    let to_fillet = if from_tube.min_element() >= 0.0 {
+        (from_tube.length() - 1.0).abs()
+    } else {
+        f64::MAX
+    };
     [0, 1, 3, 4, 5].map(to_side).into_iter().fold(to_fillet, f64::min)
 }
 
@@ -88,7 +98,9 @@ fn a_sweep_of_curved_faces_meets_what_their_formulas_give() {
     let (mut confirmed, mut edge) = (0, 0);
     for seed in 0..18 {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let mut scene = open(&knob_text([Fillet::Torus, Fillet::Revolved, Fillet::WithSeamBackwards][seed as usize % 3]));
+        let mut scene = open(&knob_text(
+            [Fillet::Torus, Fillet::Revolved, Fillet::WithSeamBackwards][seed as usize % 3],
+        ));
         let knob = scene.find("knob").unwrap();
         let world_from_local = random::transform(rng, 100.0);
         scene.set_parent_from_local(knob, world_from_local).unwrap();
@@ -96,7 +108,10 @@ fn a_sweep_of_curved_faces_meets_what_their_formulas_give() {
         let is_close = seed % 2 == 1;
         let target = world_from_local.transform_point3(if is_close { [2.6, 0.0, 2.8] } else { [0.0, 0.0, 1.5] }.into());
         let sideways = DVec3::Y + random::vector(rng) * if is_close { 0.05 } else { 4.0 };
-        let mut camera = Camera::new(target + world_from_local.transform_vector3(sideways.normalize() * 12.0), target);
+        let mut camera = Camera::new(
+            target + world_from_local.transform_vector3(sideways.normalize() * 12.0),
+            target,
+        );
         camera.projection = Projection::Perspective {
             fov_y_degrees: if is_close { 1.0 } else { 40.0 },
         };
@@ -141,7 +156,13 @@ fn a_hit_names_its_face_up_to_the_very_rim_of_a_bore() {
         Some(scene.step_face(&hit).unwrap().surface)
     };
     let radii = [1.0 - 1e-9, 1.0 + 1e-9, 1.5 + 1e-9, 3.0 - 1e-9, 3.0 + 1e-9];
-    let wanted = [None, Some(FeatureKind::Cone), Some(FeatureKind::Plane), Some(FeatureKind::Torus), None];
+    let wanted = [
+        None,
+        Some(FeatureKind::Cone),
+        Some(FeatureKind::Plane),
+        Some(FeatureKind::Torus),
+        None,
+    ];
     assert_eq!(radii.map(surface), wanted);
     assert_near(hit_from_above(&scene, 0.0, 2.6).unwrap().normal, [0.0, 0.6, 0.8]);
 }
@@ -150,7 +171,10 @@ fn a_hit_names_its_face_up_to_the_very_rim_of_a_bore() {
 fn features_and_walls_are_those_of_the_file() {
     let scene = open(&knob_text(Fillet::Torus));
     let bore = mark_at(&scene, [0.6, 0.8, 2.0], [0.6, 0.8, -2.0]);
-    assert_eq!((bore.feature.kind, bore.feature.concave), (FeatureKind::Cylinder, Some(true)));
+    assert_eq!(
+        (bore.feature.kind, bore.feature.concave),
+        (FeatureKind::Cylinder, Some(true))
+    );
     assert_is(bore.feature.radius, 1.0);
     assert_is(bore.feature.length, 2.5);
     assert_is(bore.thickness, 2.0);
@@ -160,7 +184,10 @@ fn features_and_walls_are_those_of_the_file() {
     assert_is(cone.angle, 90.0);
     assert_near(cone.apex.unwrap(), [0.0, 0.0, 1.5]);
     let torus = mark_at(&scene, [2.5, 0.1, 0.0], down).feature;
-    assert_eq!((torus.radius, torus.major_radius, torus.concave), (Some(1.0), Some(2.0), Some(false)));
+    assert_eq!(
+        (torus.radius, torus.major_radius, torus.concave),
+        (Some(1.0), Some(2.0), Some(false))
+    );
     let top = mark_at(&scene, [1.7, 0.1, 0.0], down).feature;
     assert_is(top.area, PI * (4.0 - 2.25));
     assert_near(top.center.unwrap(), [0.0, 0.0, 3.0]);
@@ -185,18 +212,41 @@ fn a_cap_ends_on_the_true_faces() {
     };
     let across = cut(DVec3::NEG_Z, 1.0);
     let is_cap = |radius: f64| hit_from_above(&across, radius * 0.28, radius * 0.96).map(|hit| hit.cap);
-    assert_eq!([1.0 - 1e-9, 1.0 + 1e-9, 3.0 - 1e-9, 3.0 + 1e-9].map(is_cap), [None, Some(true), Some(true), None]);
-    assert_is(mark_at(&across, [2.0, 0.1, 0.0], [0.0, 0.0, -1.0]).feature.area, 8.0 * PI);
+    assert_eq!(
+        [1.0 - 1e-9, 1.0 + 1e-9, 3.0 - 1e-9, 3.0 + 1e-9].map(is_cap),
+        [None, Some(true), Some(true), None]
+    );
+    assert_is(
+        mark_at(&across, [2.0, 0.1, 0.0], [0.0, 0.0, -1.0]).feature.area,
+        8.0 * PI,
+    );
     let view = view_of([0.28, 0.96, 0.0], DVec3::NEG_Z, 1.0);
-    assert_is(mark(&across, &view, Query::at([50, 50]).radius(4.0).snap(Snap::Edge)).feature.radius, 1.0);
+    assert_is(
+        mark(&across, &view, Query::at([50, 50]).radius(4.0).snap(Snap::Edge))
+            .feature
+            .radius,
+        1.0,
+    );
 
     let along = cut(DVec3::Y, 0.0);
-    assert_is(mark_at(&along, [2.0, 0.0, 1.0], [0.0, 1.0, 0.0]).feature.area, 5.0 + PI / 4.0 - 0.125);
+    assert_is(
+        mark_at(&along, [2.0, 0.0, 1.0], [0.0, 1.0, 0.0]).feature.area,
+        5.0 + PI / 4.0 - 0.125,
+    );
     let slanted = cut(DVec3::new(0.1, 0.0, -1.0), 1.0);
-    let area = mark_at(&slanted, [2.0, 0.1, 0.0], [0.0, 0.0, -1.0]).feature.area.unwrap();
+    let area = mark_at(&slanted, [2.0, 0.1, 0.0], [0.0, 0.0, -1.0])
+        .feature
+        .area
+        .unwrap();
     assert!((area - 8.0 * PI * 1.01f64.sqrt()).abs() < 1e-6, "{area}");
     for scene in [across, along, slanted] {
-        assert_eq!(picker().validate(&scene, &view_of([0.0, 0.0, 1.0], [0.3, 1.0, -1.0], 7.0)).unwrap().disagree, 0);
+        assert_eq!(
+            picker()
+                .validate(&scene, &view_of([0.0, 0.0, 1.0], [0.3, 1.0, -1.0], 7.0))
+                .unwrap()
+                .disagree,
+            0
+        );
     }
 }
 
@@ -212,7 +262,10 @@ fn a_pin_clears_touches_or_presses_its_bore_by_the_true_amount() {
     ] {
         let mut step = Step::in_millimetres();
         let mut tube = |name, [inner, outer]: [f64; 2], half: f64| {
-            let faces = step.turned(&[[inner, -half], [outer, -half], [outer, half], [inner, half]], Fillet::Torus);
+            let faces = step.turned(
+                &[[inner, -half], [outer, -half], [outer, half], [inner, half]],
+                Fillet::Torus,
+            );
             let solid = step.solid(&faces);
             step.product(name, &[solid])
         };
@@ -223,9 +276,22 @@ fn a_pin_clears_touches_or_presses_its_bore_by_the_true_amount() {
         let scene = open(&step.text());
         let marks = [8.0, 3.0].map(|x| mark_at(&scene, [x, 0.1, 0.0], [0.0, 0.0, -1.0]));
         let reading = Reading::of(&scene, &marks, Between::Objects).unwrap();
-        assert_eq!((reading.contact, reading.verdict), (Some(contact), Certainty::Exact), "{reading:?}");
-        assert_is(reading.distance.zip(reading.depth).map(|(distance, depth)| distance + depth), amount);
-        let nearest = Assembly::of(&scene).unwrap().nearest([-8.999 * 0.28, 8.999 * 0.96, 0.0]).unwrap();
+        assert_eq!(
+            (reading.contact, reading.verdict),
+            (Some(contact), Certainty::Exact),
+            "{reading:?}"
+        );
+        assert_is(
+            reading
+                .distance
+                .zip(reading.depth)
+                .map(|(distance, depth)| distance + depth),
+            amount,
+        );
+        let nearest = Assembly::of(&scene)
+            .unwrap()
+            .nearest([-8.999 * 0.28, 8.999 * 0.96, 0.0])
+            .unwrap();
         assert_is(Some(nearest.distance), -0.001);
     }
 }
@@ -246,16 +312,37 @@ fn an_assembly_has_names_colours_shared_parts_voids_and_its_own_unit() {
     step.place(&pair, &empty, [0.0; 3]);
     for text in as_saved(&step.text()).into_iter().filter(|bytes| !bytes.contains(&0)) {
         let scene = Scene::from_bytes("A.STP", text).unwrap();
-        assert_eq!((scene.unit(), scene.census().faces, scene.census().objects), (Some("inch"), 4, 2));
+        assert_eq!(
+            (scene.unit(), scene.census().faces, scene.census().objects),
+            (Some("inch"), 4, 2)
+        );
         assert!(scene.warnings()[0].contains("1 of its components"));
         let hit = hit_from_above(&scene, 5.0, 1.2).unwrap();
         assert_near(hit.point, [5.0, 1.2, 1.6]);
-        assert_eq!(scene.describe(hit.object).unwrap().path.into_iter().flatten().collect::<Vec<_>>(), ["pair", "Kugel ü"]);
+        assert_eq!(
+            scene
+                .describe(hit.object)
+                .unwrap()
+                .path
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>(),
+            ["pair", "Kugel ü"]
+        );
     }
     let scene = Scene::from_bytes("a.step", step.text()).unwrap();
     let [red, _, blue] = color_at(&scene, [0.0, 0.0, 2.0]);
     assert!(red > 2 * blue, "{red}, {blue}");
-    assert_is(Some(Assembly::of(&scene).unwrap().nearest([0.25, 0.0, 0.0]).unwrap().distance), 0.75);
+    assert_is(
+        Some(
+            Assembly::of(&scene)
+                .unwrap()
+                .nearest([0.25, 0.0, 0.0])
+                .unwrap()
+                .distance,
+        ),
+        0.75,
+    );
 }
 
 #[test]
@@ -265,14 +352,19 @@ fn open_shells_and_faceted_and_tessellated_shapes_are_read() {
     let mut step = Step::in_millimetres();
     let points = corners.map(|corner| step.point(corner));
     let faces = sides.map(|side| {
-        let polygon = step.add(format!("POLY_LOOP('',({}))", side.map(|corner: usize| points[corner].as_str()).join(",")));
+        let polygon = step.add(format!(
+            "POLY_LOOP('',({}))",
+            side.map(|corner: usize| points[corner].as_str()).join(",")
+        ));
         let bound = step.add(format!("FACE_OUTER_BOUND('',{polygon},.T.)"));
         step.add(format!("FACE('',({bound}))"))
     });
     let shell = step.shell(&faces);
     let open_shell = step.add(format!("OPEN_SHELL('',({}))", faces[2]));
     let list = step.add("COORDINATES_LIST('',4,((0.,0.,0.),(3.,0.,0.),(0.,3.,0.),(0.,0.,3.)))");
-    let strips = step.add(format!("COMPLEX_TRIANGULATED_FACE('',{list},4,(),$,(),((1,3,2,4)),((1,2,4,3)))"));
+    let strips = step.add(format!(
+        "COMPLEX_TRIANGULATED_FACE('',{list},4,(),$,(),((1,3,2,4)),((1,2,4,3)))"
+    ));
     let plain = step.add(format!("TRIANGULATED_FACE('',{list},3,(),$,(2,3,4),((1,2,3)))"));
     let base = step.text();
     for (shape, volume) in [
@@ -285,7 +377,11 @@ fn open_shells_and_faceted_and_tessellated_shapes_are_read() {
         let scene = open(&base.replace("ENDSEC;\nEND", &with_shape));
         assert_near(hit_from_above(&scene, 1.0, 0.5).unwrap().point, [1.0, 0.5, 1.5]);
         let size = Assembly::of(&scene).unwrap().size();
-        assert_eq!(size.volume.ok().map(|volume| (volume * 1e9).round() / 1e9), volume, "{shape}");
+        assert_eq!(
+            size.volume.ok().map(|volume| (volume * 1e9).round() / 1e9),
+            volume,
+            "{shape}"
+        );
     }
 }
 
@@ -308,7 +404,12 @@ fn a_bad_file_is_refused_with_its_cause() {
     }
     let cut_off = &text[..text.len() / 2];
     assert_refused("a.step", cut_off, "cut short", Some(cut_off.lines().count()));
-    assert_refused("a.step", text.replace("DATA;", &format!("DATA;#999=A{}", "(".repeat(100_000))), "damaged", Some(5));
+    assert_refused(
+        "a.step",
+        text.replace("DATA;", &format!("DATA;#999=A{}", "(".repeat(100_000))),
+        "damaged",
+        Some(5),
+    );
 }
 
 #[test]
@@ -316,7 +417,9 @@ fn a_moved_part_keeps_its_true_faces_in_a_scene_file_and_is_exported_as_facets()
     let folder = Folder::new();
     let mut scene = folder.open("a.step", knob_text(Fillet::Torus));
     let knob = scene.find("knob").unwrap();
-    scene.set_parent_from_local(knob, DAffine3::from_translation(DVec3::X * 10.0)).unwrap();
+    scene
+        .set_parent_from_local(knob, DAffine3::from_translation(DVec3::X * 10.0))
+        .unwrap();
     for (name, within) in [("b.json", 1e-12), ("b.stl", 0.02), ("b.3mf", 0.02)] {
         scene.save(folder.path(name)).unwrap();
         let hit = hit_from_above(&Scene::open(folder.path(name)).unwrap(), 10.0, 2.6).unwrap();

@@ -29,14 +29,18 @@ impl Step {
     pub fn in_inches() -> Self {
         let mut step = Self::in_millimetres();
         let length = step.add("LENGTH_MEASURE_WITH_UNIT(LENGTH_MEASURE(25.4),#1)");
-        let inch = step.add(format!("(CONVERSION_BASED_UNIT('INCH',{length}) LENGTH_UNIT() NAMED_UNIT(*))"));
+        let inch = step.add(format!(
+            "(CONVERSION_BASED_UNIT('INCH',{length}) LENGTH_UNIT() NAMED_UNIT(*))"
+        ));
         step.use_unit(&inch);
         step
     }
 
     fn use_unit(&mut self, unit: &str) {
         let assigned = format!("GLOBAL_UNIT_ASSIGNED_CONTEXT(({unit}))");
-        self.context = self.add(format!("(GEOMETRIC_REPRESENTATION_CONTEXT(3) {assigned} REPRESENTATION_CONTEXT('',''))"));
+        self.context = self.add(format!(
+            "(GEOMETRIC_REPRESENTATION_CONTEXT(3) {assigned} REPRESENTATION_CONTEXT('',''))"
+        ));
     }
 
     pub fn add(&mut self, entity: impl Into<String>) -> Ref {
@@ -45,8 +49,13 @@ impl Step {
     }
 
     pub fn text(&self) -> String {
-        let data: String = (1..).zip(&self.entities).map(|(id, entity)| format!("#{id}={entity};\n")).collect();
-        format!("ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));\nENDSEC;\nDATA;\n{data}ENDSEC;\nEND-ISO-10303-21;\n")
+        let data: String = (1..)
+            .zip(&self.entities)
+            .map(|(id, entity)| format!("#{id}={entity};\n"))
+            .collect();
+        format!(
+            "ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));\nENDSEC;\nDATA;\n{data}ENDSEC;\nEND-ISO-10303-21;\n"
+        )
     }
 
     fn triple(&mut self, kind: &str, DVec3 { x, y, z }: DVec3) -> Ref {
@@ -59,7 +68,11 @@ impl Step {
 
     /// Axes at a point, with this z axis and the world's x axis.
     pub fn axes(&mut self, origin: impl Into<DVec3>, z: DVec3) -> Ref {
-        let [origin, z, x] = [self.point(origin), self.triple("DIRECTION", z), self.triple("DIRECTION", DVec3::X)];
+        let [origin, z, x] = [
+            self.point(origin),
+            self.triple("DIRECTION", z),
+            self.triple("DIRECTION", DVec3::X),
+        ];
         self.add(format!("AXIS2_PLACEMENT_3D('',{origin},{z},{x})"))
     }
 
@@ -72,19 +85,28 @@ impl Step {
     fn circle(&mut self, [radius, z]: [f64; 2]) -> (Ref, Ref) {
         let [axes, vertex] = [self.axes([0.0, 0.0, z], DVec3::Z), self.vertex([radius, 0.0, z])];
         let circle = self.add(format!("CIRCLE('',{axes},{radius:?})"));
-        (self.add(format!("EDGE_CURVE('',{vertex},{vertex},{circle},.T.)")), vertex)
+        (
+            self.add(format!("EDGE_CURVE('',{vertex},{vertex},{circle},.T.)")),
+            vertex,
+        )
     }
 
     /// A face with a bound for each list of edges. Each edge says whether it is used forwards.
     pub fn face(&mut self, surface: &str, same_sense: bool, loops: &[&[(&Ref, bool)]]) -> Ref {
         let mut bounds = Vec::new();
         for edges in loops {
-            let oriented = |&(edge, is_forward): &(&Ref, bool)| self.add(format!("ORIENTED_EDGE('',*,*,{edge},{})", flag(is_forward)));
+            let oriented = |&(edge, is_forward): &(&Ref, bool)| {
+                self.add(format!("ORIENTED_EDGE('',*,*,{edge},{})", flag(is_forward)))
+            };
             let edges = Vec::from_iter(edges.iter().map(oriented)).join(",");
             let edge_loop = self.add(format!("EDGE_LOOP('',({edges}))"));
             bounds.push(self.add(format!("FACE_BOUND('',{edge_loop},.T.)")));
         }
-        self.add(format!("ADVANCED_FACE('',({}),{surface},{})", bounds.join(","), flag(same_sense)))
+        self.add(format!(
+            "ADVANCED_FACE('',({}),{surface},{})",
+            bounds.join(","),
+            flag(same_sense)
+        ))
     }
 
     /// The faces of an outline of (radius, z) that is turned about Z. `fillet` says how a side from [3, 2] is written.
@@ -126,7 +148,11 @@ impl Step {
             return self.face(&surface, true, &[&[(first, true)], &[(second, false)]]);
         }
         let seam = self.add(format!("EDGE_CURVE('',{start},{end},{tube},.T.)"));
-        self.face(&surface, true, &[&[(&seam, true), (second, true), (&seam, false), (first, false)]])
+        self.face(
+            &surface,
+            true,
+            &[&[(&seam, true), (second, true), (&seam, false), (first, false)]],
+        )
     }
 
     /// The one face of a whole sphere about the origin.
@@ -152,7 +178,11 @@ impl Step {
         let formation = self.add(format!("PRODUCT_DEFINITION_FORMATION('','',{product})"));
         let definition = self.add(format!("PRODUCT_DEFINITION('','',{formation},$)"));
         let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{definition})"));
-        let representation = self.add(format!("SHAPE_REPRESENTATION('',({}),{})", shapes.join(","), self.context));
+        let representation = self.add(format!(
+            "SHAPE_REPRESENTATION('',({}),{})",
+            shapes.join(","),
+            self.context
+        ));
         self.add(format!("SHAPE_DEFINITION_REPRESENTATION({shape},{representation})"));
         Product {
             definition,
@@ -162,7 +192,10 @@ impl Step {
 
     /// Uses a product in another, moved to a point.
     pub fn place(&mut self, parent: &Product, child: &Product, at: [f64; 3]) {
-        let usage = self.add(format!("NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',{},{},$)", parent.definition, child.definition));
+        let usage = self.add(format!(
+            "NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',{},{},$)",
+            parent.definition, child.definition
+        ));
         let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{usage})"));
         let [from, to] = [self.axes(DVec3::ZERO, DVec3::Z), self.axes(at, DVec3::Z)];
         let transform = self.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{from},{to})"));

@@ -38,7 +38,9 @@ pub(super) fn of_entities(file: &Exchange) -> FxHashMap<Id, Color> {
     let mut colors = FxHashMap::default();
     let mut of_representations = Vec::new();
     for entry in styled {
-        let (Ok(styles), Ok(item)) = (entry.entries(1), entry.entry(2)) else { continue };
+        let (Ok(styles), Ok(item)) = (entry.entries(1), entry.entry(2)) else {
+            continue;
+        };
         let Some(color) = surface_color(styles) else { continue };
         if item.name().ends_with("REPRESENTATION") {
             of_representations.extend(item.mentions().map(|shape| (shape.id, color)));
@@ -62,7 +64,10 @@ fn surface_color(mut waiting: Vec<Entry>) -> Option<Color> {
             }
             "DRAUGHTING_PRE_DEFINED_COLOUR" => {
                 let name = entry.text(0)?;
-                return NAMED.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, color)| color);
+                return NAMED
+                    .into_iter()
+                    .find(|(known, _)| known.eq_ignore_ascii_case(name))
+                    .map(|(_, color)| color);
             }
             name if SURFACE_STYLES.contains(&name) && seen.insert(entry.id) => {
                 waiting.extend(Vec::from_iter(entry.mentions()).into_iter().rev());

@@ -33,7 +33,10 @@ impl<'a> Entry<'a> {
 
     /// All records of its entity.
     pub fn records(self) -> impl Iterator<Item = Self> {
-        self.file.entities[&self.id].records.iter().map(move |record| Self { record, ..self })
+        self.file.entities[&self.id]
+            .records
+            .iter()
+            .map(move |record| Self { record, ..self })
     }
 
     pub fn name(&self) -> &'a str {
@@ -109,7 +112,11 @@ impl<'a> Entry<'a> {
             _ => self.entry(index)?.coordinates(),
         };
         let origin = self.entry(1)?.coordinates()? * scale;
-        let frame = Frame::new(origin.into(), direction(2, DVec3::Z)?.into(), direction(3, DVec3::X)?.into());
+        let frame = Frame::new(
+            origin.into(),
+            direction(2, DVec3::Z)?.into(),
+            direction(3, DVec3::X)?.into(),
+        );
         frame.ok_or_else(|| self.fault("has an axis of no length"))
     }
 }

@@ -16,7 +16,9 @@ pub(super) fn surface(mut entry: Entry, units: Units, on_face: Option<DVec3>) ->
         match entry.name() {
             // The face's own edges trim it.
             "RECTANGULAR_TRIMMED_SURFACE" => same_sense ^= entry.flag(6)? != entry.flag(7)?,
-            "TOROIDAL_SURFACE" | "DEGENERATE_TOROIDAL_SURFACE" => return Ok((torus(entry, units, on_face)?, same_sense)),
+            "TOROIDAL_SURFACE" | "DEGENERATE_TOROIDAL_SURFACE" => {
+                return Ok((torus(entry, units, on_face)?, same_sense));
+            }
             _ => return Ok((decode_surface(entry.file, entry.id, units)?, same_sense)),
         }
         entry = entry.entry(1)?;
@@ -38,7 +40,11 @@ fn torus(entry: Entry, units: Units, on_face: Option<DVec3>) -> Parsed<Surface> 
         let miss = |major: f64| ((across - major).hypot(along) - minor).abs();
         miss(-major) < miss(major)
     };
-    if minor > major && entry.flag(4).map_or_else(|_| on_face.is_some_and(is_inner), |is_outer| !is_outer) {
+    if minor > major
+        && entry
+            .flag(4)
+            .map_or_else(|_| on_face.is_some_and(is_inner), |is_outer| !is_outer)
+    {
         major = -major;
     }
     Ok(Surface::Torus { frame, major, minor })
@@ -68,7 +74,12 @@ fn polyline(entry: Entry, units: Units) -> Parsed<Curve> {
         return Err(entry.fault("has fewer than two points"));
     }
     let last = ctrl.len() - 1;
-    let knots = [0].into_iter().chain(0..=last).chain([last]).map(|knot| knot as f64).collect();
+    let knots = [0]
+        .into_iter()
+        .chain(0..=last)
+        .chain([last])
+        .map(|knot| knot as f64)
+        .collect();
     Ok(Curve::Nurbs(Nurbs1 { degree: 1, knots, ctrl }))
 }
 
@@ -86,13 +97,18 @@ fn open_conic(entry: Entry, units: Units, ends: [DVec3; 2]) -> Parsed<Curve> {
     } else {
         let second = entry.number(3)? * units.length_mm;
         let [start, end] = heights.map(|height| (height / second).asinh());
-        let places = [(start, 1.0), (start.midpoint(end), ((end - start) / 2.0).cosh()), (end, 1.0)];
+        let places = [
+            (start, 1.0),
+            (start.midpoint(end), ((end - start) / 2.0).cosh()),
+            (end, 1.0),
+        ];
         places.map(|(t, weight)| [first * t.cosh(), second * t.sinh(), weight])
     };
     if !controls.as_flattened().iter().all(|part| part.is_finite()) {
         return Err(entry.fault("has a size that is out of range"));
     }
-    let control = |[along, across, weight]: [f64; 3]| (origin * weight + x * along + y * across).extend(weight).to_array();
+    let control =
+        |[along, across, weight]: [f64; 3]| (origin * weight + x * along + y * across).extend(weight).to_array();
     Ok(Curve::Nurbs(Nurbs1 {
         degree: 2,
         knots: vec![0.0, 0.0, 0.0, 1.0, 1.0, 1.0],

@@ -24,20 +24,30 @@ pub(super) const TESSELLATED: [&str; 4] = [
 pub(super) fn decode(file: &mut Exchange, reader: &Reader) -> Parsed<(Model, Units)> {
     let survey = Survey::of(file);
     if let Some(id) = survey.untrimmed {
-        reader.warn(format!("surfaces that are not faces of a shell, such as #{id}, are left out"));
+        reader.warn(format!(
+            "surfaces that are not faces of a shell, such as #{id}, are left out"
+        ));
     }
     let solid = || Record {
         name: "MANIFOLD_SOLID_BREP".into(),
         params: Vec::new(),
     };
     for id in &survey.shapes {
-        file.entities.entry(*id).and_modify(|entity| entity.records.push(solid()));
+        file.entities
+            .entry(*id)
+            .and_modify(|entity| entity.records.push(solid()));
     }
     let mut stand_ins = FxHashSet::default();
     let mut unused_ids = (0..Id::MAX).rev();
     for representation in &survey.representations {
-        let id = unused_ids.find(|id| !file.entities.contains_key(id)).unwrap_or_default();
-        let mut records = file.entities.get_mut(representation).into_iter().flat_map(|entity| &mut entity.records);
+        let id = unused_ids
+            .find(|id| !file.entities.contains_key(id))
+            .unwrap_or_default();
+        let mut records = file
+            .entities
+            .get_mut(representation)
+            .into_iter()
+            .flat_map(|entity| &mut entity.records);
         if let Some(Value::List(items)) = records.next().and_then(|record| record.params.get_mut(1)) {
             items.push(Value::Ref(id));
             file.entities.insert(id, Entity { records: vec![solid()] });
@@ -60,12 +70,19 @@ pub(super) fn decode(file: &mut Exchange, reader: &Reader) -> Parsed<(Model, Uni
             part.breps.retain(|&(id, _)| !is_tessellated(id));
         }
     }
-    let used: FxHashSet<usize> = model.parts.iter().flat_map(|part| &part.children).map(|child| child.part).collect();
+    let used: FxHashSet<usize> = model
+        .parts
+        .iter()
+        .flat_map(|part| &part.children)
+        .map(|child| child.part)
+        .collect();
     let components = model.parts.iter().enumerate().filter(|(index, _)| used.contains(index));
     let empty = components.filter(|(_, part)| part.breps.is_empty() && part.children.is_empty());
     let count = empty.count() + survey.empty_usages.len();
     if count > 0 {
-        reader.warn(format!("{count} of its components have no shape in this file, and other files are not read"));
+        reader.warn(format!(
+            "{count} of its components have no shape in this file, and other files are not read"
+        ));
     }
     Ok((model, units))
 }
@@ -92,7 +109,9 @@ impl Survey {
                 "SHAPE_DEFINITION_REPRESENTATION" => {
                     let product = entry.entry(0).and_then(|shape| shape.entry(2));
                     with_content.extend(product.map(|product| product.id));
-                    survey.representations.extend(entry.entry(1).map(|representation| representation.id));
+                    survey
+                        .representations
+                        .extend(entry.entry(1).map(|representation| representation.id));
                 }
                 "NEXT_ASSEMBLY_USAGE_OCCURRENCE" => {
                     with_content.extend(entry.entry(3).map(|parent| parent.id));

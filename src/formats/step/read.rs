@@ -58,11 +58,17 @@ fn read_entities(mut file: Exchange, reader: &Reader) -> Parsed<Model> {
 
 /// Every shape of the assembly, each built once, on all cores.
 fn shapes(file: &Exchange, assembly: &theirs::Model, unit: f64, reader: &Reader) -> Parsed<FxHashMap<Id, Shape>> {
-    let mut used: Vec<(Id, Units)> = assembly.parts.iter().flat_map(|part| part.breps.iter().copied()).collect();
+    let mut used: Vec<(Id, Units)> = assembly
+        .parts
+        .iter()
+        .flat_map(|part| part.breps.iter().copied())
+        .collect();
     used.sort_by_key(|&(id, _)| id);
     used.dedup_by_key(|&mut (id, _)| id);
     let colors = colors::of_entities(file);
-    let face_count = Entry::all(file).filter(|entry| ["ADVANCED_FACE", "FACE_SURFACE", "FACE"].contains(&entry.name())).count();
+    let face_count = Entry::all(file)
+        .filter(|entry| ["ADVANCED_FACE", "FACE_SURFACE", "FACE"].contains(&entry.name()))
+        .count();
     let done = AtomicUsize::new(0);
     let on_face = || reader.parsed(done.fetch_add(1, Ordering::Relaxed).min(face_count), face_count);
     let build = |&(id, units): &(Id, Units)| -> Parsed<(Id, Shape)> {
@@ -73,8 +79,15 @@ fn shapes(file: &Exchange, assembly: &theirs::Model, unit: f64, reader: &Reader)
         let topology = Topology::decode(entry, units)?;
         let in_shape = |fault: Fault| fault.within(format!("{} #{id}", entry.name()));
         let tessellation = Tessellation::of(&topology, &on_face).map_err(in_shape)?;
-        let color_of = |face: &ShellFace| [face.face.id, face.shell, id].iter().find_map(|id| colors.get(id).copied());
-        Ok((id, shape::build(topology, tessellation, unit, color_of).map_err(in_shape)?))
+        let color_of = |face: &ShellFace| {
+            [face.face.id, face.shell, id]
+                .iter()
+                .find_map(|id| colors.get(id).copied())
+        };
+        Ok((
+            id,
+            shape::build(topology, tessellation, unit, color_of).map_err(in_shape)?,
+        ))
     };
     // Collecting twice makes the first failure the one that is reported, whichever thread was quicker.
     let results: Vec<_> = used.par_iter().map(build).collect();
@@ -100,7 +113,10 @@ impl Tree<'_> {
         let column = |column: usize| DVec3::from(instance.transform.m.map(|row| row[column]));
         let mut node = ModelNode {
             name: part.name.as_deref().map(Into::into),
-            rest: DAffine3::from_mat3_translation(DMat3::from_cols(column(0), column(1), column(2)), column(3) / self.unit),
+            rest: DAffine3::from_mat3_translation(
+                DMat3::from_cols(column(0), column(1), column(2)),
+                column(3) / self.unit,
+            ),
             parent,
             ..ModelNode::default()
         };
@@ -112,7 +128,10 @@ impl Tree<'_> {
         let number = self.push(node)?;
         for &(id, _) in solids {
             self.push(ModelNode {
-                name: Entry::of(self.file, id)?.text(0).or(part.name.as_deref()).map(Into::into),
+                name: Entry::of(self.file, id)?
+                    .text(0)
+                    .or(part.name.as_deref())
+                    .map(Into::into),
                 shape: Some(self.shapes[&id].clone()),
                 parent: Some(number),
                 ..ModelNode::default()

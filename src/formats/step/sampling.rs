@@ -30,7 +30,10 @@ pub(super) fn polyline(edge: &Edge, deflection: f64) -> Polyline {
             }
         }
     }
-    let mut points: Polyline = parameters.into_iter().map(|t| (t, edge.curve.point(t).into())).collect();
+    let mut points: Polyline = parameters
+        .into_iter()
+        .map(|t| (t, edge.curve.point(t).into()))
+        .collect();
     let last = points.len() - 1;
     points[0].1 = edge.start.into();
     points[last].1 = edge.end.into();
@@ -71,7 +74,10 @@ fn stops(curve: &Curve, [start, end]: [f64; 2]) -> Vec<f64> {
     let mut knots = curve.breaks();
     if let Some(period) = curve.period() {
         knots.push(curve.param_range().0);
-        knots = [-period, 0.0, period].iter().flat_map(|shift| knots.iter().map(move |knot| knot + shift)).collect();
+        knots = [-period, 0.0, period]
+            .iter()
+            .flat_map(|shift| knots.iter().map(move |knot| knot + shift))
+            .collect();
     }
     let share = |knot: &f64| (knot - start) / (end - start);
     knots.retain(|knot| (NEGLIGIBLE..1.0 - NEGLIGIBLE).contains(&share(knot)));

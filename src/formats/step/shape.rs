@@ -15,7 +15,9 @@ use super::true_forms;
 use crate::formats::{Parsed, fail};
 use crate::geometry::brep::{Brep, Draft, Edge, Piece};
 use crate::geometry::{Bounds, Geometry, Triangle};
-use crate::scene::{Form, Material, Part, Primitives, Shape, Topology, Vertices, linear_from_srgb, position_bits, srgb_from_linear};
+use crate::scene::{
+    Form, Material, Part, Primitives, Shape, Topology, Vertices, linear_from_srgb, position_bits, srgb_from_linear,
+};
 
 /// A face is refused if it lies further from its facets than this fraction of the shape's diagonal.
 const MAX_REACH: f64 = 0.05;
@@ -41,16 +43,31 @@ pub(super) fn build(
     }
     let colors: Vec<Option<Color>> = topology.faces.iter().map(color_of).collect();
     let sampled = |(edge, polyline): (_, Polyline)| Sampled {
-        edge: Arc::new(true_forms::edge(edge, [polyline[0].0, polyline[polyline.len() - 1].0], unit)),
+        edge: Arc::new(true_forms::edge(
+            edge,
+            [polyline[0].0, polyline[polyline.len() - 1].0],
+            unit,
+        )),
         points: polyline.into_iter().map(|(t, point)| (t, point / unit)).collect(),
     };
-    let edges: Vec<Sampled> = topology.edges.into_iter().zip(tessellation.polylines).map(sampled).collect();
+    let edges: Vec<Sampled> = topology
+        .edges
+        .into_iter()
+        .zip(tessellation.polylines)
+        .map(sampled)
+        .collect();
     let faces = topology.faces.into_par_iter().zip(tessellation.facets);
     let drafts: Vec<Draft> = faces.map(|(face, facets)| draft(face, &facets, &edges, unit)).collect();
     let facets: Vec<Triangle> = drafts.iter().flat_map(|draft| draft.facets.iter().copied()).collect();
     let brep = Brep::new(drafts);
-    let diagonal = Bounds::of(facets.iter().flat_map(|facet| facet.corners)).size().length();
-    if let Some(face) = brep.faces.iter().find(|face| face.reach.is_nan() || face.reach > MAX_REACH * diagonal) {
+    let diagonal = Bounds::of(facets.iter().flat_map(|facet| facet.corners))
+        .size()
+        .length();
+    if let Some(face) = brep
+        .faces
+        .iter()
+        .find(|face| face.reach.is_nan() || face.reach > MAX_REACH * diagonal)
+    {
         fail!("the edges of face #{} don't lie on its surface", face.number);
     }
 
@@ -120,7 +137,11 @@ fn draft(face: ShellFace, facets: &Facets, edges: &[Sampled], unit: f64) -> Draf
     Draft {
         number: face.face.id,
         surface: true_forms::surface(face.face.surface, unit),
-        rim: open_sides.into_values().filter(|_| !kept.is_empty()).map(piece).collect(),
+        rim: open_sides
+            .into_values()
+            .filter(|_| !kept.is_empty())
+            .map(piece)
+            .collect(),
         facets: kept,
         cuts: Vec::new(),
     }
@@ -134,7 +155,12 @@ fn indexed(brep: &Brep, facets: &[Triangle]) -> (Vertices, Vec<[u32; 3]>, Vec<us
     const SAME_NORMAL: f32 = 0.999;
     let normals_of = |(index, facet): (usize, &Triangle)| {
         let middle = facet.corners.iter().sum::<DVec3>() / 3.0;
-        facet.corners.map(|corner| brep.facet(index as u32, *facet).foot(corner.lerp(middle, INSET)).normal.as_vec3())
+        facet.corners.map(|corner| {
+            brep.facet(index as u32, *facet)
+                .foot(corner.lerp(middle, INSET))
+                .normal
+                .as_vec3()
+        })
     };
     let corner_normals: Vec<[Vec3; 3]> = facets.par_iter().enumerate().map(normals_of).collect();
     let mut positions = Vec::new();
@@ -147,17 +173,26 @@ fn indexed(brep: &Brep, facets: &[Triangle]) -> (Vertices, Vec<[u32; 3]>, Vec<us
             triangles.push([0, 1, 2].map(|corner| {
                 let (position, normal) = (facets[index].corners[corner], corner_normals[index][corner]);
                 let shared = known.get(&position_bits(position)).copied();
-                shared.filter(|&vertex| normals[vertex as usize].dot(normal) > SAME_NORMAL).unwrap_or_else(|| {
-                    known.insert(position_bits(position), positions.len() as u32);
-                    positions.push(position);
-                    normals.push(normal);
-                    face_of_vertex.push(face_index);
-                    positions.len() as u32 - 1
-                })
+                shared
+                    .filter(|&vertex| normals[vertex as usize].dot(normal) > SAME_NORMAL)
+                    .unwrap_or_else(|| {
+                        known.insert(position_bits(position), positions.len() as u32);
+                        positions.push(position);
+                        normals.push(normal);
+                        face_of_vertex.push(face_index);
+                        positions.len() as u32 - 1
+                    })
             }));
         }
     }
-    (Vertices { normals, ..positions.into() }, triangles, face_of_vertex)
+    (
+        Vertices {
+            normals,
+            ..positions.into()
+        },
+        triangles,
+        face_of_vertex,
+    )
 }
 
 /// The material for faces of these colours. If they differ, the vertices get them.
@@ -190,7 +225,9 @@ fn face_edges(brep: &Brep) -> Parsed<Option<Primitives>> {
     if chords.is_empty() {
         return Ok(None);
     }
-    let segments = (0..chords.len() as u32).map(|index| [2 * index, 2 * index + 1]).collect();
+    let segments = (0..chords.len() as u32)
+        .map(|index| [2 * index, 2 * index + 1])
+        .collect();
     let ends: Vec<DVec3> = chords.into_values().flatten().collect();
     Ok(Some(Primitives::new(ends.into(), Topology::Segments(segments))?))
 }

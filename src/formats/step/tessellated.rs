@@ -20,14 +20,26 @@ struct Mesh {
 
 /// `scale` converts the entity's coordinates to the model's unit.
 pub(super) fn build(shape: Entry, scale: f64, colors: &FxHashMap<Id, Color>) -> Parsed<Shape> {
-    let mut faces = if shape.name().ends_with("SURFACE_SET") { vec![shape] } else { shape.entries(1)? };
+    let mut faces = if shape.name().ends_with("SURFACE_SET") {
+        vec![shape]
+    } else {
+        shape.entries(1)?
+    };
     faces.retain(|item| !item.name().ends_with("_EDGE") && !item.name().ends_with("_VERTEX"));
     let mut mesh = Mesh::default();
     for &face in &faces {
         mesh.add(face, scale)?;
     }
-    let color = [shape].iter().chain(&faces).find_map(|entry| colors.get(&entry.id).copied());
-    Ok(Shape::single(Form::Plain, mesh.positions.into(), Topology::Triangles(mesh.triangles), material(color))?)
+    let color = [shape]
+        .iter()
+        .chain(&faces)
+        .find_map(|entry| colors.get(&entry.id).copied());
+    Ok(Shape::single(
+        Form::Plain,
+        mesh.positions.into(),
+        Topology::Triangles(mesh.triangles),
+        material(color),
+    )?)
 }
 
 impl Mesh {
@@ -41,23 +53,35 @@ impl Mesh {
         let list = self.coordinates(face.entry(1)?, scale)?;
         let numbers = face.value(first, "a list of indices", |value| list_of(value, index))?;
         let vertex = |index: usize| {
-            let place = if numbers.is_empty() { Some(index) } else { numbers.get(index).copied() };
+            let place = if numbers.is_empty() {
+                Some(index)
+            } else {
+                numbers.get(index).copied()
+            };
             let vertex = place.and_then(|place| list.clone().nth(place));
-            vertex.map(|vertex| vertex as u32).ok_or_else(|| face.fault("has an index that is out of range"))
+            vertex
+                .map(|vertex| vertex as u32)
+                .ok_or_else(|| face.fault("has an index that is out of range"))
         };
         let runs = |at: usize| -> Parsed<Vec<Vec<u32>>> {
-            let runs = face.value(at, "lists of indices", |value| list_of(value, |run| list_of(run, index)))?;
-            runs.into_iter().map(|run| run.into_iter().map(vertex).collect()).collect()
+            let runs = face.value(at, "lists of indices", |value| {
+                list_of(value, |run| list_of(run, index))
+            })?;
+            runs.into_iter()
+                .map(|run| run.into_iter().map(vertex).collect())
+                .collect()
         };
         // A plain triangle is a strip of one.
         for strip in runs(first + 1)? {
             let turned = |(step, &[a, b, c]): (usize, &[u32; 3])| if step % 2 == 0 { [a, b, c] } else { [b, a, c] };
             let triangles = strip.array_windows().enumerate().map(turned);
-            self.triangles.extend(triangles.filter(|[a, b, c]| a != b && b != c && c != a));
+            self.triangles
+                .extend(triangles.filter(|[a, b, c]| a != b && b != c && c != a));
         }
         if face.name().starts_with("COMPLEX_") {
             for fan in runs(first + 2)? {
-                self.triangles.extend(fan.array_windows().skip(1).map(|&[b, c]| [fan[0], b, c]));
+                self.triangles
+                    .extend(fan.array_windows().skip(1).map(|&[b, c]| [fan[0], b, c]));
             }
         }
         Ok(())

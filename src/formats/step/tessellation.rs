@@ -43,8 +43,12 @@ impl Tessellation {
             fail!("it has no size");
         }
         let of_edges = edge_deflections(topology, EDGE_SHARE * deflection);
-        let sample = |edge: usize, round: i32| sampling::polyline(&topology.edges[edge], of_edges[edge] / 4f64.powi(round));
-        let mut polylines: Vec<Polyline> = (0..topology.edges.len()).into_par_iter().map(|edge| sample(edge, 0)).collect();
+        let sample =
+            |edge: usize, round: i32| sampling::polyline(&topology.edges[edge], of_edges[edge] / 4f64.powi(round));
+        let mut polylines: Vec<Polyline> = (0..topology.edges.len())
+            .into_par_iter()
+            .map(|edge| sample(edge, 0))
+            .collect();
         let first_try = |face| {
             let facets = tessellate(face, &polylines, deflection);
             on_face();
@@ -52,7 +56,11 @@ impl Tessellation {
         };
         let mut results: Vec<Result<Facets, String>> = topology.faces.par_iter().map(first_try).collect();
         for round in 1..=REFINEMENTS {
-            let failed = topology.faces.iter().zip(&results).filter(|(_, result)| result.is_err());
+            let failed = topology
+                .faces
+                .iter()
+                .zip(&results)
+                .filter(|(_, result)| result.is_err());
             let refined: FxHashSet<usize> = failed.flat_map(|(face, _)| face.edges()).collect();
             for &edge in &refined {
                 polylines[edge] = sample(edge, round);
@@ -81,7 +89,8 @@ fn edge_deflections(topology: &Topology, usual: f64) -> Vec<f64> {
     let mut deflections = vec![usual; topology.edges.len()];
     for face in &topology.faces {
         if let Surface::Torus { minor, .. } = face.face.surface {
-            face.edges().for_each(|edge| deflections[edge] = deflections[edge].min(BESIDE_A_FILLET * minor));
+            face.edges()
+                .for_each(|edge| deflections[edge] = deflections[edge].min(BESIDE_A_FILLET * minor));
         }
     }
     deflections
@@ -89,13 +98,19 @@ fn edge_deflections(topology: &Topology, usual: f64) -> Vec<f64> {
 
 /// The diagonal of a box around the shape's edges, and around its faces that have none, such as a whole sphere.
 fn diagonal(topology: &Topology) -> f64 {
-    let points = topology.edges.iter().flat_map(|edge| sampling::polyline(edge, f64::MAX)).map(|(_, point)| point);
+    let points = topology
+        .edges
+        .iter()
+        .flat_map(|edge| sampling::polyline(edge, f64::MAX))
+        .map(|(_, point)| point);
     let mut bounds = Bounds::of(points);
     for ShellFace { face, .. } in topology.faces.iter().filter(|face| face.edges().next().is_none()) {
         let [(u0, u1), (v0, v1)] = face.surface.param_bounds();
         let shares = || (0..=4).map(|step| f64::from(step) / 4.0);
         let grid = shares().flat_map(|u| shares().map(move |v| (u0 + (u1 - u0) * u, v0 + (v1 - v0) * v)));
-        let points = grid.filter(|(u, v)| (u + v).is_finite()).map(|(u, v)| DVec3::from(face.surface.point(u, v)));
+        let points = grid
+            .filter(|(u, v)| (u + v).is_finite())
+            .map(|(u, v)| DVec3::from(face.surface.point(u, v)));
         bounds = bounds.union(Bounds::of(points));
     }
     bounds.size().length()
@@ -130,7 +145,9 @@ fn tessellate(face: &ShellFace, polylines: &[Polyline], deflection: f64) -> Resu
 /// The facets of a flat face by ear clipping, which also works if its edges touch or cross a little. `None` for a face that
 /// is not flat, or whose edges are not in its plane.
 fn cut_ears(face: &Face, polylines: &[Polyline]) -> Option<Facets> {
-    let Surface::Plane(frame) = &face.surface else { return None };
+    let Surface::Plane(frame) = &face.surface else {
+        return None;
+    };
     let [origin, x, y, z] = [frame.origin, frame.x, frame.y, frame.z].map(DVec3::from);
     let flat = |point: DVec3| DVec2::new(x.dot(point - origin), y.dot(point - origin));
     let mut rings: Vec<Vec<DVec3>> = face.loops.iter().map(|(each, _)| ring(each, polylines)).collect();
@@ -148,17 +165,27 @@ fn cut_ears(face: &Face, polylines: &[Polyline]) -> Option<Facets> {
     });
     let hole_starts: Vec<u32> = ends.take(rings.len() - 1).collect();
     let mut indices = Vec::<u32>::new();
-    earcut::Earcut::new().earcut(corners.iter().map(|&corner| flat(corner).to_array()), &hole_starts, &mut indices);
+    earcut::Earcut::new().earcut(
+        corners.iter().map(|&corner| flat(corner).to_array()),
+        &hole_starts,
+        &mut indices,
+    );
     let facet = |ear: &[u32; 3]| {
         let [a, b, c] = ear.map(|index| corners[index as usize]);
-        if ((b - a).cross(c - a).dot(z) > 0.0) == face.same_sense { [a, b, c] } else { [a, c, b] }
+        if ((b - a).cross(c - a).dot(z) > 0.0) == face.same_sense {
+            [a, b, c]
+        } else {
+            [a, c, b]
+        }
     };
     Some(indices.as_chunks().0.iter().map(facet).collect())
 }
 
 /// The points of a loop in its order, each once.
 fn ring(edge_loop: &Loop, polylines: &[Polyline]) -> Vec<DVec3> {
-    let Loop::Edges(edges) = edge_loop else { return Vec::new() };
+    let Loop::Edges(edges) = edge_loop else {
+        return Vec::new();
+    };
     let mut ring = Vec::new();
     for &(edge, is_forward) in edges {
         let mut points: Vec<DVec3> = polylines[edge as usize].iter().map(|&(_, point)| point).collect();

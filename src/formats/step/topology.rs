@@ -49,7 +49,9 @@ impl Topology {
         let mut faces = Vec::new();
         for shell in shells(shape)? {
             for face in shell.entries(1)? {
-                let decoded = decoder.face(face).map_err(|fault| fault.within(format!("face #{}", face.id)));
+                let decoded = decoder
+                    .face(face)
+                    .map_err(|fault| fault.within(format!("face #{}", face.id)));
                 faces.push(ShellFace {
                     face: decoded?,
                     shell: shell.id,
@@ -115,7 +117,11 @@ fn shells(shape: Entry) -> Parsed<Vec<Entry>> {
 
 impl Decoder {
     fn face(&mut self, entry: Entry) -> Parsed<Face> {
-        let entry = if entry.name() == "ORIENTED_FACE" { entry.entry(2)? } else { entry };
+        let entry = if entry.name() == "ORIENTED_FACE" {
+            entry.entry(2)?
+        } else {
+            entry
+        };
         if !["ADVANCED_FACE", "FACE_SURFACE", "FACE"].contains(&entry.name()) {
             return Err(entry.unsupported());
         }
@@ -125,7 +131,9 @@ impl Decoder {
             loops.push((self.edge_loop(bound.entry(1)?)?, bound.flag(2)?));
         }
         let outer = bounds.iter().position(|bound| bound.name() == "FACE_OUTER_BOUND");
-        let corners = loops.get(outer.unwrap_or_default()).map_or(Vec::new(), |(each, _)| self.corners(each));
+        let corners = loops
+            .get(outer.unwrap_or_default())
+            .map_or(Vec::new(), |(each, _)| self.corners(each));
         let (surface, same_sense) = if entry.name() == "FACE" {
             let plane = plane_through(&corners).ok_or_else(|| entry.fault("has no area"))?;
             (plane, loops[outer.unwrap_or_default()].1)
@@ -213,7 +221,9 @@ impl Decoder {
         points.sort_by_key(|point| point.id);
         let key = points.map(|point| point.id);
         let [start, end] = [self.point(points[0])?, self.point(points[1])?];
-        let Some(direction) = (end - start).try_normalize() else { return Ok(None) };
+        let Some(direction) = (end - start).try_normalize() else {
+            return Ok(None);
+        };
         let edge = Edge {
             curve: Curve::Line {
                 origin: start.into(),
@@ -240,6 +250,9 @@ impl Decoder {
 /// The plane about whose normal a polygon runs counter-clockwise.
 fn plane_through(corners: &[DVec3]) -> Option<Surface> {
     let origin = *corners.first()?;
-    let normal: DVec3 = corners.array_windows().map(|&[from, to]| (from - origin).cross(to - origin)).sum();
+    let normal: DVec3 = corners
+        .array_windows()
+        .map(|&[from, to]| (from - origin).cross(to - origin))
+        .sum();
     Frame::new(origin.into(), normal.into(), DVec3::X.into()).map(Surface::Plane)
 }

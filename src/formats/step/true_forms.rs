@@ -24,7 +24,11 @@ pub(super) fn surface(form: theirs::Surface, unit: f64) -> Surface {
         }
         theirs::Surface::Cylinder { frame, r } => {
             let (origin, axis) = axes(frame);
-            Surface::Cylinder { origin, axis, radius: r / unit }
+            Surface::Cylinder {
+                origin,
+                axis,
+                radius: r / unit,
+            }
         }
         theirs::Surface::Cone { frame, r, half_angle } if half_angle.abs() > LEAST_TAPER => {
             let (origin, axis) = axes(frame);
@@ -77,7 +81,10 @@ pub(super) fn edge(edge: theirs::Edge, range: [f64; 2], unit: f64) -> Edge {
 
 impl FreeSurface for Scaled<theirs::Surface> {
     fn foot(&self, point: DVec3, start: DVec2) -> Foot {
-        let (u, v) = self.form.foot((point * self.unit).into(), start.into()).unwrap_or(start.into());
+        let (u, v) = self
+            .form
+            .foot((point * self.unit).into(), start.into())
+            .unwrap_or(start.into());
         Foot {
             point: DVec3::from(self.form.point(u, v)) / self.unit,
             normal: self.form.normal(u, v).into(),
@@ -86,7 +93,10 @@ impl FreeSurface for Scaled<theirs::Surface> {
     }
 
     fn locate(&self, point: DVec3) -> DVec2 {
-        self.form.project((point * self.unit).into(), None).unwrap_or_default().into()
+        self.form
+            .project((point * self.unit).into(), None)
+            .unwrap_or_default()
+            .into()
     }
 }
 

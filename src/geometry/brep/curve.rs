@@ -13,9 +13,16 @@ pub(crate) trait FreeCurve: Debug + Send + Sync {
 #[derive(Debug)]
 pub(crate) enum Curve {
     /// origin + t · step
-    Line { origin: DVec3, step: DVec3 },
+    Line {
+        origin: DVec3,
+        step: DVec3,
+    },
     /// center + cos t · x + sin t · y, where x and y are radii at right angles.
-    Circle { center: DVec3, x: DVec3, y: DVec3 },
+    Circle {
+        center: DVec3,
+        x: DVec3,
+        y: DVec3,
+    },
     Free(Box<dyn FreeCurve>),
 }
 
@@ -45,7 +52,10 @@ pub(crate) struct Edge {
 impl Edge {
     pub fn straight([from, to]: [DVec3; 2]) -> Self {
         Self {
-            curve: Curve::Line { origin: from, step: to - from },
+            curve: Curve::Line {
+                origin: from,
+                step: to - from,
+            },
             ends: [from, to],
             gap: 0.0,
         }

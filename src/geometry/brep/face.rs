@@ -100,7 +100,11 @@ impl Brep {
             face_of_facet.resize(face_of_facet.len() + draft.facets.len(), index as u32);
         }
         let face = |((draft, survey), first): ((Draft, Survey), u32)| {
-            let gap = draft.rim.iter().map(|piece| edge_gaps[&edge_key(piece)]).fold(0.0, f64::max);
+            let gap = draft
+                .rim
+                .iter()
+                .map(|piece| edge_gaps[&edge_key(piece)])
+                .fold(0.0, f64::max);
             Face::new(draft, survey, first, gap)
         };
         let faces: Vec<Face> = drafts.into_par_iter().zip(surveys).zip(firsts).map(face).collect();
@@ -144,11 +148,19 @@ impl Face {
     fn new(draft: Draft, survey: Survey, first: u32, gap: f64) -> Self {
         let bounds = Bounds::of(draft.facets.iter().flat_map(|facet| facet.corners));
         let axis_point = draft.surface.axis().map_or(0.0, |(point, _)| point.length());
-        let size = if bounds.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).length() };
+        let size = if bounds.is_empty() {
+            0.0
+        } else {
+            bounds.min.abs().max(bounds.max.abs()).length()
+        };
         let rounding = ROUNDING * (size + axis_point);
         let tolerance = OVERLAP * gap + rounding;
         let normal = |piece: &Piece, point| {
-            draft.surface.foot(point, &hint(&survey.uvs, piece.facet, &piece.chord)).normal * survey.sense
+            draft
+                .surface
+                .foot(point, &hint(&survey.uvs, piece.facet, &piece.chord))
+                .normal
+                * survey.sense
         };
         Self {
             rim: Rim::new(&draft.rim, normal),
@@ -173,7 +185,10 @@ impl Face {
         let mut found = None;
         let rounding = self.rounding;
         self.rim.visit_near(side[0].midpoint(side[1]), rounding, |_, piece| {
-            if side.iter().all(|&end| on_segment(end, piece.chord).distance(end) <= rounding) {
+            if side
+                .iter()
+                .all(|&end| on_segment(end, piece.chord).distance(end) <= rounding)
+            {
                 found = Some(piece);
             }
         });
@@ -194,7 +209,9 @@ impl Face {
     /// Whether two points both lie in one of the planes that cut the face.
     pub fn is_on_a_cut(&self, points: [DVec3; 2]) -> bool {
         let is_in = |plane: &Plane, point: DVec3| plane.height(point).abs() <= self.tolerance * plane.normal.length();
-        self.cuts.iter().any(|plane| points.iter().all(|&point| is_in(plane, point)))
+        self.cuts
+            .iter()
+            .any(|plane| points.iter().all(|&point| is_in(plane, point)))
     }
 
     /// The piece of the rim that passes through a point, if one does.
@@ -214,9 +231,18 @@ impl Face {
     /// Whether a point of the surface is on the face. It must be within reach of a facet. `rounding` is how far it may
     /// be misplaced.
     pub(super) fn contains(&self, point: DVec3, rounding: f64) -> bool {
-        let normal = |piece: &Piece, point| self.surface.foot(point, &hint(&self.uvs, piece.facet, &piece.chord)).normal * self.sense;
-        let depth = || self.rim.depth(point, NEAR_THE_RIM * (self.reach + rounding), self.reach, normal);
-        self.cuts.iter().all(|plane| plane.height(point) >= 0.0) && depth().is_none_or(|depth| depth >= -self.tolerance - rounding)
+        let normal = |piece: &Piece, point| {
+            self.surface
+                .foot(point, &hint(&self.uvs, piece.facet, &piece.chord))
+                .normal
+                * self.sense
+        };
+        let depth = || {
+            self.rim
+                .depth(point, NEAR_THE_RIM * (self.reach + rounding), self.reach, normal)
+        };
+        self.cuts.iter().all(|plane| plane.height(point) >= 0.0)
+            && depth().is_none_or(|depth| depth >= -self.tolerance - rounding)
     }
 }
 
@@ -238,7 +264,10 @@ impl Survey {
             let hint = hint(&uvs, index, &facet.corners);
             facing += draft.surface.foot(hint.point, &hint).normal.dot(facet.normal());
             for weights in SAMPLES {
-                let point = (0..3).map(|corner| facet.corners[corner] * weights[corner]).sum::<DVec3>() / weights.iter().sum::<f64>();
+                let point = (0..3)
+                    .map(|corner| facet.corners[corner] * weights[corner])
+                    .sum::<DVec3>()
+                    / weights.iter().sum::<f64>();
                 off_surface = off_surface.max(draft.surface.foot(point, &hint).point.distance(point));
             }
         }
@@ -279,7 +308,9 @@ fn locate_facets(draft: &Draft) -> Vec<DVec2> {
         let near = NEAR * a.distance(b).min(b.distance(c)).min(c.distance(a));
         let starts = keys.iter().filter_map(|key| at_corner.get(key)).chain(uvs.last());
         let mut feet = starts.map(|&start| surface.foot(middle, start));
-        let found = feet.find(|foot| foot.point.distance(middle) <= near && foot.normal.cross(middle - foot.point).length() <= 1e-3 * near);
+        let found = feet.find(|foot| {
+            foot.point.distance(middle) <= near && foot.normal.cross(middle - foot.point).length() <= 1e-3 * near
+        });
         let uv = found.map_or_else(|| surface.locate(middle), |foot| foot.uv);
         at_corner.extend(keys.map(|key| (key, uv)));
         uvs.push(uv);

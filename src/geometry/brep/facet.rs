@@ -89,7 +89,8 @@ impl TrueFacet<'_> {
     /// If this facet answers for a point of the surface: the facet's own point that is nearest to it.
     fn answers_for(&self, point: DVec3, rounding: f64) -> Option<DVec3> {
         let on_facet = on_triangle(point, self.triangle.corners);
-        (on_facet.distance(point) <= self.face.reach + rounding && self.face.contains(point, rounding)).then_some(on_facet)
+        (on_facet.distance(point) <= self.face.reach + rounding && self.face.contains(point, rounding))
+            .then_some(on_facet)
     }
 
     /// The barycentric weights of the place in the facet's plane that lies under a point.
@@ -104,11 +105,19 @@ impl TrueFacet<'_> {
         let normal = self.triangle.normal().normalize();
         let bounds = Bounds::of(self.triangle.corners);
         let corner = self.triangle.corners[0];
-        let sides = self.sides().map(|[from, to]| (from, (to - from).cross(normal).normalize()));
-        let of_box = DVec3::AXES.into_iter().flat_map(|axis| [(bounds.max, axis), (bounds.min, -axis)]);
+        let sides = self
+            .sides()
+            .map(|[from, to]| (from, (to - from).cross(normal).normalize()));
+        let of_box = DVec3::AXES
+            .into_iter()
+            .flat_map(|axis| [(bounds.max, axis), (bounds.min, -axis)]);
         let reach = self.face.reach + ROUNDING * ray.origin.length();
         let [mut start, mut end] = [f64::MIN, f64::MAX];
-        for (point, outward) in [(corner, normal), (corner, -normal)].into_iter().chain(sides).chain(of_box) {
+        for (point, outward) in [(corner, normal), (corner, -normal)]
+            .into_iter()
+            .chain(sides)
+            .chain(of_box)
+        {
             let room = reach - outward.dot(ray.origin - point);
             let speed = outward.dot(ray.direction);
             if speed > 0.0 {

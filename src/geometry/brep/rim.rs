@@ -75,7 +75,11 @@ impl Piece {
             None => self.share_nearest(point),
         };
         let [first, last] = side.map(share_at);
-        let (first, last, from, to) = if first <= last { (first, last, side[0], side[1]) } else { (last, first, side[1], side[0]) };
+        let (first, last, from, to) = if first <= last {
+            (first, last, side[0], side[1])
+        } else {
+            (last, first, side[1], side[0])
+        };
         // A fan from the side's start sweeps along the curve, and then back to the side's end.
         let mut area = 0.0;
         let mut moment = DVec3::ZERO;
@@ -122,15 +126,25 @@ impl Rim {
         let inward = |piece: &Piece, end: usize| {
             let corner = piece.chord[end];
             let mut neighbour = None;
-            rim.visit_near(corner, 0.0, |_, other| neighbour = neighbour.or((other.chord[1 - end] == corner).then_some(other)));
+            rim.visit_near(corner, 0.0, |_, other| {
+                neighbour = neighbour.or((other.chord[1 - end] == corner).then_some(other))
+            });
             let [own_tangent, own_inward] = frame(piece, end);
             let Some([tangent, inward]) = neighbour.map(|other| frame(other, 1 - end)) else {
                 return own_inward;
             };
             let back_along_own = if end == 0 { own_tangent } else { -own_tangent };
-            if own_tangent.dot(tangent) < CUSP { back_along_own } else { (own_inward + inward).normalize_or_zero() }
+            if own_tangent.dot(tangent) < CUSP {
+                back_along_own
+            } else {
+                (own_inward + inward).normalize_or_zero()
+            }
         };
-        rim.inwards = rim.pieces.iter().map(|piece| [0, 1].map(|end| inward(piece, end))).collect();
+        rim.inwards = rim
+            .pieces
+            .iter()
+            .map(|piece| [0, 1].map(|end| inward(piece, end)))
+            .collect();
         rim
     }
 

@@ -28,7 +28,8 @@ impl Surface {
             Self::Plane { origin, normal } => ray.meets_plane(origin, normal).into_iter().collect(),
             Self::Sphere { center, radius } => at_distance(ray.origin - center, ray.direction, radius),
             Self::Cylinder { origin, axis, radius } => {
-                let [start, step] = [ray.origin - origin, ray.direction].map(|vector| vector.reject_from_normalized(axis));
+                let [start, step] =
+                    [ray.origin - origin, ray.direction].map(|vector| vector.reject_from_normalized(axis));
                 at_distance(start, step, radius)
             }
             Self::Cone { .. } | Self::Torus { .. } | Self::Free(_) => {
@@ -64,7 +65,10 @@ fn at_distance(start: DVec3, step: DVec3, radius: f64) -> Roots {
     let middle = -start.dot(step) / step.length_squared();
     let passing = (start + step * middle).length();
     let half = ((radius - passing) * (radius + passing)).sqrt() / step.length();
-    [middle - half, middle + half].into_iter().filter(|t| t.is_finite()).collect()
+    [middle - half, middle + half]
+        .into_iter()
+        .filter(|t| t.is_finite())
+        .collect()
 }
 
 /// For two places on one side of the surface: a place between them on the other side, if the ray dips through it.
@@ -85,7 +89,11 @@ fn dip_between(mut start: Sounding, mut end: Sounding, sound: &mut impl FnMut(f6
         if between.height * side < 0.0 {
             return Some(between);
         }
-        *(if between.slope * side < 0.0 { &mut start } else { &mut end }) = between;
+        *(if between.slope * side < 0.0 {
+            &mut start
+        } else {
+            &mut end
+        }) = between;
     }
     None
 }

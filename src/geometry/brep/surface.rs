@@ -18,13 +18,32 @@ pub(crate) trait FreeSurface: Debug + Send + Sync {
 /// Each axis and normal has unit length.
 #[derive(Debug)]
 pub(crate) enum Surface {
-    Plane { origin: DVec3, normal: DVec3 },
-    Cylinder { origin: DVec3, axis: DVec3, radius: f64 },
+    Plane {
+        origin: DVec3,
+        normal: DVec3,
+    },
+    Cylinder {
+        origin: DVec3,
+        axis: DVec3,
+        radius: f64,
+    },
     /// The axis points from the apex into the cone.
-    Cone { apex: DVec3, axis: DVec3, half_angle: f64 },
-    Sphere { center: DVec3, radius: f64 },
+    Cone {
+        apex: DVec3,
+        axis: DVec3,
+        half_angle: f64,
+    },
+    Sphere {
+        center: DVec3,
+        radius: f64,
+    },
     /// If the tube passes through the axis, a negative `major` radius chooses the inner, lemon-shaped part.
-    Torus { center: DVec3, axis: DVec3, major: f64, minor: f64 },
+    Torus {
+        center: DVec3,
+        axis: DVec3,
+        major: f64,
+        minor: f64,
+    },
     Free(Box<dyn FreeSurface>),
 }
 
@@ -67,9 +86,13 @@ impl Surface {
     /// A point on the axis of a cylinder, cone or torus, and the axis's direction.
     pub fn axis(&self) -> Option<(DVec3, DVec3)> {
         match *self {
-            Self::Cylinder { origin: point, axis, .. }
+            Self::Cylinder {
+                origin: point, axis, ..
+            }
             | Self::Cone { apex: point, axis, .. }
-            | Self::Torus { center: point, axis, .. } => Some((point, axis)),
+            | Self::Torus {
+                center: point, axis, ..
+            } => Some((point, axis)),
             Self::Plane { .. } | Self::Sphere { .. } | Self::Free(_) => None,
         }
     }
@@ -91,19 +114,31 @@ impl Surface {
                 let (sin, cos) = half_angle.sin_cos();
                 let radial = away_from(apex, axis);
                 let slant = axis * cos + radial * sin;
-                (apex + slant * slant.dot(point - apex).max(0.0), radial * cos - axis * sin)
+                (
+                    apex + slant * slant.dot(point - apex).max(0.0),
+                    radial * cos - axis * sin,
+                )
             }
             Self::Sphere { center, radius } => {
                 let normal = away_from(center, DVec3::ZERO);
                 (center + normal * radius, normal)
             }
-            Self::Torus { center, axis, major, minor } => {
+            Self::Torus {
+                center,
+                axis,
+                major,
+                minor,
+            } => {
                 let on_ring = center + away_from(center, axis) * major;
                 let normal = away_from(on_ring, DVec3::ZERO);
                 (on_ring + normal * minor, normal)
             }
             Self::Free(ref surface) => return surface.foot(point, hint.uv),
         };
-        Foot { point, normal, uv: DVec2::ZERO }
+        Foot {
+            point,
+            normal,
+            uv: DVec2::ZERO,
+        }
     }
 }

@@ -49,7 +49,11 @@ impl RayTree {
     }
 
     /// Builds a tree over all that lies within `reach` of each of the triangles with the ids from 0 to `count`.
-    pub fn of_thick_triangles(count: u32, triangle: impl Fn(u32) -> Triangle + Sync, reach: impl Fn(u32) -> f64) -> Self {
+    pub fn of_thick_triangles(
+        count: u32,
+        triangle: impl Fn(u32) -> Triangle + Sync,
+        reach: impl Fn(u32) -> f64,
+    ) -> Self {
         let ids: Vec<u32> = (0..count).collect();
         let mut boxes = Vec::new();
         for (id, pieces) in (0..).zip(piece_counts(&ids, &triangle)) {

@@ -64,18 +64,32 @@ impl Clash {
     fn in_detail(members: [&Member; 2], within: f64, detail: Detail) -> Option<Self> {
         let [first, second] = members;
         let tolerance = first.tolerance_with(second);
-        if members.iter().all(|member| member.placed().is_none_or(|placed| placed.brep.is_none())) {
+        if members
+            .iter()
+            .all(|member| member.placed().is_none_or(|placed| placed.brep.is_none()))
+        {
             return Self::of_facets(members, within, tolerance, detail);
         }
         let deviation = first.deviation() + second.deviation();
-        let rough = Self::of_facets([&first.faceted(), &second.faceted()], within, tolerance + deviation, detail)?;
+        let rough = Self::of_facets(
+            [&first.faceted(), &second.faceted()],
+            within,
+            tolerance + deviation,
+            detail,
+        )?;
         if deviation == 0.0 {
             return Some(rough);
         }
         if rough.contact == Contact::Overlapping {
             let is_measured = rough.depth.is_some_and(|depth| depth > 0.0);
-            let deepest = is_measured.then(|| true_gap::from_both(members, rough.ends, deviation)).flatten();
-            return Some(deepest.filter(|deepest| deepest.distance < 0.0).map_or(rough, |deepest| rough.at(deepest, tolerance)));
+            let deepest = is_measured
+                .then(|| true_gap::from_both(members, rough.ends, deviation))
+                .flatten();
+            return Some(
+                deepest
+                    .filter(|deepest| deepest.distance < 0.0)
+                    .map_or(rough, |deepest| rough.at(deepest, tolerance)),
+            );
         }
         let closest = true_gap::closest(members, rough.distance, deviation)?;
         (closest.distance <= within + tolerance).then(|| rough.at(closest, tolerance))
@@ -92,7 +106,11 @@ impl Clash {
             contact,
             distance: ends[0].distance(ends[1]),
             ends,
-            depth: Some(if contact == Contact::Overlapping { -distance } else { 0.0 }),
+            depth: Some(if contact == Contact::Overlapping {
+                -distance
+            } else {
+                0.0
+            }),
             ..self
         }
     }

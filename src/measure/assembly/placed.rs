@@ -120,9 +120,16 @@ impl Placed {
     pub fn normal_at(&self, spot: &Spot) -> DVec3 {
         let solid = self.solid();
         let slot = spot.facet.slot;
-        let of_true_face = || self.true_normal(slot, spot.point).or_else(|| self.true_front(slot, spot.point));
+        let of_true_face = || {
+            self.true_normal(slot, spot.point)
+                .or_else(|| self.true_front(slot, spot.point))
+        };
         let of_facet = || Some(self.outward_normal(solid.original(solid.number_of(spot.facet)?)));
-        self.has_true_distances().then(of_true_face).flatten().or_else(of_facet).unwrap_or_default()
+        self.has_true_distances()
+            .then(of_true_face)
+            .flatten()
+            .or_else(of_facet)
+            .unwrap_or_default()
     }
 
     pub fn oriented_box(&self, set: usize, cell: Cell) -> OrientedBox {
@@ -160,7 +167,9 @@ impl Placed {
         if self.has_true_distances() {
             let set = &self.lazy.sets()[0];
             let matrix = &self.placement.world_from_local.matrix3;
-            return self.search(point, limit, |facet, _, from| Some(matrix * (set.true_facet(facet.slot)?.nearest(from)? - from)));
+            return self.search(point, limit, |facet, _, from| {
+                Some(matrix * (set.true_facet(facet.slot)?.nearest(from)? - from))
+            });
         }
         self.search(point, limit, |_, primitive, from| Some(self.offset_to(primitive, from)))
     }
@@ -192,7 +201,10 @@ impl Placed {
         }
         let solid = self.solid();
         // A probe beside a crack may count the walls wrongly.
-        if let Some(number) = solid.wall(nearest.facet).filter(|&number| solid.body_of(number).leak == 0.0) {
+        if let Some(number) = solid
+            .wall(nearest.facet)
+            .filter(|&number| solid.body_of(number).leak == 0.0)
+        {
             let step = PROBE * solid.tolerance(solid.body_of(number)) * self.greatest_scale();
             let onward = if nearest.distance > step {
                 (nearest.point - point) / nearest.distance

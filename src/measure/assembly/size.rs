@@ -122,7 +122,11 @@ fn area(solid: &Solid, transform_normal: DMat3) -> f64 {
                 normal.length().copysign(normal.dot(front)) / 2.0
             })
         };
-        return set.all_slots().filter_map(|slot| set.true_facet(slot)).map(of_facet).sum();
+        return set
+            .all_slots()
+            .filter_map(|slot| set.true_facet(slot))
+            .map(of_facet)
+            .sum();
     }
     let mut sum = 0.0;
     for body in solid.bodies() {
@@ -144,7 +148,11 @@ fn extrapolated(facet: &TrueFacet, value: impl Fn(&Triangle) -> f64) -> f64 {
 fn true_volume(solid: &Solid, set: &Primitives) -> f64 {
     let origin = set.bvh.center();
     let of_wall = |slot| {
-        let sign = if solid.is_flipped(solid.wall(Facet { set: 0, slot })?) { -1.0 } else { 1.0 };
+        let sign = if solid.is_flipped(solid.wall(Facet { set: 0, slot })?) {
+            -1.0
+        } else {
+            1.0
+        };
         let cone = |triangle: &Triangle| triangle.normal().dot(triangle.corners[0] - origin) / 6.0;
         Some(sign * extrapolated(&set.true_facet(slot)?, cone))
     };
@@ -159,7 +167,12 @@ fn own_size(solid: &Solid) -> OwnSize {
     };
     if let Some(set) = solid.sets.first().filter(|set| set.brep.is_some()) {
         size.volume = true_volume(solid, set);
-        size.leak = solid.bodies().iter().filter(|body| body.is_closed).map(|body| body.leak).sum();
+        size.leak = solid
+            .bodies()
+            .iter()
+            .filter(|body| body.is_closed)
+            .map(|body| body.leak)
+            .sum();
         return size;
     }
     let is_cut = |&number: &u32| solid.exposed().remains_of(number).is_some();

@@ -42,7 +42,8 @@ impl Placed {
             origin: point,
             direction: OBLIQUE,
         };
-        self.first_passage(&ray, 0.0, |_| true).is_some_and(|(_, leaves)| leaves)
+        self.first_passage(&ray, 0.0, |_| true)
+            .is_some_and(|(_, leaves)| leaves)
     }
 
     /// How far it is from a point of the solid, along a unit vector, to where the ray leaves it.
@@ -59,18 +60,23 @@ impl Placed {
         let set = &self.lazy.sets()[0];
         let ray = self.placement.local_ray(ray);
         let mut first = None;
-        set.cast(&ray, Span { near, far: f64::MAX }, Order::NearestFirst, |slot, mut far| {
-            if let Some((facet, number)) = set.true_facet(slot).zip(solid.wall(Facet { set: 0, slot })) {
-                facet.intersect(&ray, |at| {
-                    let leaves = at.front == solid.is_flipped(number);
-                    if (near..far).contains(&at.t) && accept(leaves) {
-                        far = at.t;
-                        first = Some((at.t, leaves));
-                    }
-                });
-            }
-            far
-        });
+        set.cast(
+            &ray,
+            Span { near, far: f64::MAX },
+            Order::NearestFirst,
+            |slot, mut far| {
+                if let Some((facet, number)) = set.true_facet(slot).zip(solid.wall(Facet { set: 0, slot })) {
+                    facet.intersect(&ray, |at| {
+                        let leaves = at.front == solid.is_flipped(number);
+                        if (near..far).contains(&at.t) && accept(leaves) {
+                            far = at.t;
+                            first = Some((at.t, leaves));
+                        }
+                    });
+                }
+                far
+            },
+        );
         first
     }
 }

@@ -40,7 +40,9 @@ pub(super) fn closest(members: [&Member; 2], facet_gap: f64, deviation: f64) -> 
             starts.insert(key, (ends[0].distance(ends[1]), ends));
         }
     });
-    let approaches = starts.into_values().filter_map(|(_, ends)| from_both(members, ends, deviation));
+    let approaches = starts
+        .into_values()
+        .filter_map(|(_, ends)| from_both(members, ends, deviation));
     approaches.min_by(|a, b| a.distance.total_cmp(&b.distance))
 }
 
@@ -53,7 +55,11 @@ pub(super) fn from_both([first, second]: [&Member; 2], starts: [DVec3; 2], strid
         ends: [own_end, other_end],
         ..on_second
     };
-    Some(if swapped.distance < on_first.distance { swapped } else { on_first })
+    Some(if swapped.distance < on_first.distance {
+        swapped
+    } else {
+        on_first
+    })
 }
 
 /// Tells a leaf's true face from the others of its member. A member without true faces has only one key.
@@ -92,7 +98,8 @@ fn slide(guest: &Member, host: &Member, start: DVec3, mut stride: f64) -> Option
         let Some(direction) = (probe - own).try_normalize().filter(|_| probe.distance(own) > rounding) else {
             break;
         };
-        let gain_at = |stride: f64| approach_at(own + direction * stride).filter(|next| next.distance < best.distance - rounding);
+        let gain_at =
+            |stride: f64| approach_at(own + direction * stride).filter(|next| next.distance < best.distance - rounding);
         let mut next = gain_at(stride);
         while next.is_none() && stride > rounding.sqrt() * longest.sqrt() {
             stride /= STRIDE_FACTOR;

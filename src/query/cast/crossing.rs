@@ -296,7 +296,9 @@ impl World {
         found: &mut dyn FnMut(Crossing<'w>) -> f64,
     ) -> f64 {
         let ray = item.placement.local_ray(&probe.ray);
-        item.primitives.cast(&ray, span, order, |slot, limit| self.trace_true_facet(item, slot, probe, limit, found))
+        item.primitives.cast(&ray, span, order, |slot, limit| {
+            self.trace_true_facet(item, slot, probe, limit, found)
+        })
     }
 
     /// Calls `found` with each visible crossing that one facet answers for, up to `limit`. Returns the new limit.
@@ -308,7 +310,9 @@ impl World {
         mut limit: f64,
         found: &mut dyn FnMut(Crossing<'w>) -> f64,
     ) -> f64 {
-        let Some(facet) = item.primitives.true_facet(slot) else { return limit };
+        let Some(facet) = item.primitives.true_facet(slot) else {
+            return limit;
+        };
         let local = item.placement.local_ray(&probe.ray);
         facet.intersect(&local, |at| {
             let of_triangle = rounding(item, &Primitive::Triangle(facet.triangle), &probe.ray, &local, at.t);

@@ -67,7 +67,9 @@ impl Target<'_> {
     fn point(&self) -> DVec3 {
         let [start, end] = self.edge.ends;
         let point = start + (end - start) * self.share;
-        self.item.placement.point(self.piece.map_or(point, |piece| piece.nearest(point)))
+        self.item
+            .placement
+            .point(self.piece.map_or(point, |piece| piece.nearest(point)))
     }
 
     fn weights(&self) -> DVec3 {
@@ -313,7 +315,11 @@ impl<'a> Snapper<'a> {
     /// test uses geometry and not vertex indices. So a T-junction inside a flat face is not an edge, and the outline of
     /// a duplicated face still is one.
     fn is_inside_a_face(&self, target: &Target) -> bool {
-        let Some(normal) = target.normal().and_then(DVec3::try_normalize).filter(|_| target.piece.is_none()) else {
+        let Some(normal) = target
+            .normal()
+            .and_then(DVec3::try_normalize)
+            .filter(|_| target.piece.is_none())
+        else {
             return false;
         };
         // A coplanar triangle with the same edge settles it without a ray, which is slow among the slivers of a fan.

@@ -19,7 +19,10 @@ impl Scene {
     pub fn step_face(&self, hit: &Hit) -> Option<StepFace> {
         let shape = self.tree().get(self.tree().key_of(hit.object)?)?.node.shape.as_ref()?;
         let set = &shape.parts.first()?.primitives;
-        let face = set.brep.as_ref()?.face_of(hit.primitive.filter(|&facet| facet < set.len())?);
+        let face = set
+            .brep
+            .as_ref()?
+            .face_of(hit.primitive.filter(|&facet| facet < set.len())?);
         Some(StepFace {
             number: face.number,
             surface: face.surface.kind(),

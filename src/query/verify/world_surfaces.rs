@@ -5,7 +5,9 @@ use std::cell::Cell;
 use rustc_hash::FxHashSet;
 
 use super::resolve::{Candidate, First, Obstacle, Surfaces, Untested, verdict};
-use crate::geometry::{Contact, Fit, Misfit, Order, PIXEL_BUDGET, Plane, Sample, Span, SurfacePoint, View, mesh_covers};
+use crate::geometry::{
+    Contact, Fit, Misfit, Order, PIXEL_BUDGET, Plane, Sample, Span, SurfacePoint, View, mesh_covers,
+};
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::cast::cutout;
 use crate::query::cast::rect_search::slots_between;
@@ -86,12 +88,23 @@ impl World {
     /// For a facet that the GPU drew rightly: the place where the ray meets the facet's true face. If the ray misses that,
     /// it is the face's nearest point, as a near miss. `drawn` is the contact with the facet itself.
     #[inline(never)]
-    fn on_true_face(&self, sample: &Sample, item: &Item, slot: Slot, drawn: Contact, depth: f64) -> Candidate<ObjectId> {
+    fn on_true_face(
+        &self,
+        sample: &Sample,
+        item: &Item,
+        slot: Slot,
+        drawn: Contact,
+        depth: f64,
+    ) -> Candidate<ObjectId> {
         let Some(facet) = item.primitives.true_facet(slot) else {
             return candidate(sample, item, slot, drawn);
         };
         let probe = Probe::through(sample.view, sample.position);
-        let steepness = facet.triangle.normal().normalize().dot(item.placement.local_ray(&probe.ray).direction);
+        let steepness = facet
+            .triangle
+            .normal()
+            .normalize()
+            .dot(item.placement.local_ray(&probe.ray).direction);
         let slack = (drawn.slack + facet.face.reach / steepness.abs()).min(f64::MAX);
         let span = Span {
             near: (depth - slack).max(sample.view.near),

@@ -218,8 +218,13 @@ impl Renderer {
                 output: Output::Ink,
                 ..solids
             };
-            let lines: Vec<_> = world.iter().filter_map(|(id, item)| Some((id, item.face_edges()?))).collect();
-            let mut clusters = ink.culler(world, Scope::EachOnce).of_items(lines.iter().map(|(id, item)| (*id, item)));
+            let lines: Vec<_> = world
+                .iter()
+                .filter_map(|(id, item)| Some((id, item.face_edges()?)))
+                .collect();
+            let mut clusters = ink
+                .culler(world, Scope::EachOnce)
+                .of_items(lines.iter().map(|(id, item)| (*id, item)));
             self.draw_clusters(batch, &ink, clusters.rest(), Load::Keep)?;
         }
         batch.transition(&[color], Usage::Attachment, Usage::Sampled);

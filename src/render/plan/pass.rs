@@ -153,11 +153,7 @@ impl<'a> Pass<'a> {
     /// The offset and the scale of stored depths.
     fn depth_mapping(&self) -> DVec2 {
         let view = self.view;
-        let pixels = if self.output.is_inked() {
-            WIREFRAME_LIFT
-        } else {
-            0.0
-        };
+        let pixels = if self.output.is_inked() { WIREFRAME_LIFT } else { 0.0 };
         let lift = pixels * view.pixel_pitch * view.depth_scale;
         if view.perspective {
             DVec2::new(view.depth_offset, view.depth_scale + lift)

@@ -97,7 +97,9 @@ impl Item {
         };
         SurfacePoint {
             point: ray.at(at.t),
-            normal: self.placement.normal(facet.foot(self.placement.local_ray(ray).at(at.t)).normal),
+            normal: self
+                .placement
+                .normal(facet.foot(self.placement.local_ray(ray).at(at.t)).normal),
         }
     }
 
@@ -117,7 +119,10 @@ impl Item {
     pub fn origin_and_extent(set: &Primitives, placement: &Placement) -> (DVec3, f64) {
         let (bounds, center) = (set.bvh.bounds(), set.bvh.center());
         let local_extent = (bounds.max - center).max(center - bounds.min);
-        (placement.point(center), (placement.world_from_local.matrix3.abs() * local_extent).length())
+        (
+            placement.point(center),
+            (placement.world_from_local.matrix3.abs() * local_extent).length(),
+        )
     }
 
     #[inline]

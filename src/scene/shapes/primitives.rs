@@ -254,7 +254,11 @@ impl Primitives {
 
     /// Makes these triangles the facets of true faces.
     pub fn with_brep(mut self, brep: Brep) -> Self {
-        let with_reach = |slot| self.get(Slot(slot)).bounds().grown(brep.face_of(self.index(Slot(slot))).reach);
+        let with_reach = |slot| {
+            self.get(Slot(slot))
+                .bounds()
+                .grown(brep.face_of(self.index(Slot(slot))).reach)
+        };
         self.bvh = Bvh::new(self.slots, LEAF_SIZE, self.bvh.center(), |slots| {
             slots.map(with_reach).fold(Bounds::EMPTY, Bounds::union)
         });
@@ -289,7 +293,8 @@ impl Primitives {
     /// Whether another set has the very same primitives.
     pub fn has_same_geometry(&self, other: &Self) -> bool {
         let are_plain = self.brep.is_none() && other.brep.is_none();
-        self.id == other.id || (are_plain && self.vertices.positions == other.vertices.positions && self.topology == other.topology)
+        self.id == other.id
+            || (are_plain && self.vertices.positions == other.vertices.positions && self.topology == other.topology)
     }
 
     /// How many primitives the source has, skipped ones included.

@@ -42,7 +42,9 @@ pub(super) fn pieces(item: &Item, sheet: &Sheet, loops: &[Vec<DVec2>]) -> Vec<Pi
         let count = corners.len();
         let chord = |index: usize| [corners[index], corners[(index + 1) % count]];
         let cut_of = |index: usize| Cut::nearest(item, sheet.plane, chord(index)[0].midpoint(chord(index)[1]));
-        let Some(cuts) = (0..count).map(cut_of).collect::<Option<Vec<_>>>() else { continue };
+        let Some(cuts) = (0..count).map(cut_of).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
         let is_vertex = |index: usize| cuts[index].face_key() != cuts[(index + count - 1) % count].face_key();
         let true_corner = |index: usize| {
             let on_edge = is_vertex(index).then(|| cuts[index].on_edge(corners[index]));
@@ -101,11 +103,18 @@ impl Cut {
         for _ in 0..NEWTON_STEPS {
             let local = self.placement.local_point(point);
             let foot = facet.foot(local);
-            let uphill = self.placement.normal(foot.normal).reject_from_normalized(self.plane.normal);
+            let uphill = self
+                .placement
+                .normal(foot.normal)
+                .reject_from_normalized(self.plane.normal);
             point -= uphill * foot.height(local) / uphill.length_squared();
         }
         let moved = (self.placement.local_from_world * (point - start)).length();
-        if moved <= MAX_MOVE * facet.face.reach { point } else { start }
+        if moved <= MAX_MOVE * facet.face.reach {
+            point
+        } else {
+            start
+        }
     }
 
     /// For a point where the plane crosses a chord of the face's rim: where it crosses the true edge.
@@ -129,7 +138,10 @@ impl Cut {
         if self.on_face(middle).distance(middle) <= ALIGNED * (middle.length() + ends[0].distance(ends[1])) {
             return (Edge::straight(ends), [0.0, 1.0]);
         }
-        let arch = Arch { cut: self.clone(), ends };
+        let arch = Arch {
+            cut: self.clone(),
+            ends,
+        };
         (edge(Curve::Free(Box::new(arch))), [0.0, 1.0])
     }
 
@@ -148,9 +160,15 @@ impl Cut {
             return Some(into_plane(on_axis));
         }
         // A plane through a torus's axis cuts its tube in a circle.
-        let holds_axis = [on_axis, along].iter().all(|&point| self.plane.height(point).abs() <= ALIGNED * (point - near).length());
-        let Surface::Torus { major, .. } = *surface else { return None };
-        let radial = (self.placement.local_point(near) - origin).reject_from_normalized(axis).try_normalize()?;
+        let holds_axis = [on_axis, along]
+            .iter()
+            .all(|&point| self.plane.height(point).abs() <= ALIGNED * (point - near).length());
+        let Surface::Torus { major, .. } = *surface else {
+            return None;
+        };
+        let radial = (self.placement.local_point(near) - origin)
+            .reject_from_normalized(axis)
+            .try_normalize()?;
         holds_axis.then(|| self.placement.point(origin + radial * major))
     }
 }

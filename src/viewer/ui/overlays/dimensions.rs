@@ -167,7 +167,11 @@ impl Dimensions<'_> {
             return;
         };
         let center = center + axis * axis.dot(mark.point - center);
-        let radius = if feature.kind == FeatureKind::Torus { center.distance(mark.point) } else { radius };
+        let radius = if feature.kind == FeatureKind::Torus {
+            center.distance(mark.point)
+        } else {
+            radius
+        };
         let (x, y) = axis.any_orthonormal_pair();
         let corner = |side: usize| {
             let (sin, cos) = (std::f64::consts::TAU * side as f64 / CIRCLE_SIDES as f64).sin_cos();
