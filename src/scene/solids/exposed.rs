@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::bodies::Body;
 use super::solid::Solid;
 use super::winding::DIRECTIONS;
-use crate::geometry::distance::{Polygon, on_segment};
+use crate::geometry::distance::{Polygon, on_triangle};
 use crate::geometry::{Bounds, Ray, Triangle};
 
 /// Neighbours across a crack may poke through each other. So a ray starts at least this many crack widths inside its triangle.
@@ -117,16 +117,20 @@ impl Solid {
         body.triangles.iter().filter_map(remains).collect()
     }
 
-    /// A point of a wall, moved towards the wall's middle if it is close to a side of a cracked body.
+    /// The nearest point of a wall that is clear of its sides, if the body is cracked.
     fn clear_of_cracks(&self, number: u32, point: DVec3) -> DVec3 {
         let margin = CLEAR_OF_CRACKS * self.body_of(number).crack;
-        let [a, b, c] = self.outward(number).corners;
-        let is_near = |side: [DVec3; 2]| on_segment(point, side).distance(point) < margin;
-        if [[a, b], [b, c], [c, a]].into_iter().any(is_near) {
-            point.move_towards((a + b + c) / 3.0, margin)
-        } else {
-            point
+        if margin == 0.0 {
+            return point;
         }
+        // Shrinking a triangle about the centre of its incircle moves all its sides in by the same distance.
+        let wall = self.outward(number);
+        let [a, b, c] = wall.corners;
+        let sides = DVec3::new(b.distance(c), c.distance(a), a.distance(b));
+        let incenter = a + ((b - a) * sides.y + (c - a) * sides.z) / sides.element_sum();
+        let inradius = wall.normal().length() / sides.element_sum();
+        let shrink = |corner: DVec3| corner.lerp(incenter, (margin / inradius).min(1.0));
+        on_triangle(point, wall.corners.map(shrink))
     }
 
     /// Whether a piece of a wall has the outside in front of it, and the inside behind it. Of several walls that
