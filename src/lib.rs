@@ -88,16 +88,16 @@ pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "formats")]
 pub use formats::OpenOptions;
 pub use geometry::{
-    Api, Bounds, Camera, DepthRange, Feature, FeatureKind, Intrinsics, PixelRect, Plane, Precision, Projection, Ray,
-    Region, View, Viewport,
+    Api, Bounds, Camera, DepthRange, Distortion, Feature, FeatureKind, Intrinsics, PixelRect, Plane, Precision,
+    Projection, Ray, Region, View, Viewport,
 };
 pub use gpu::{DeviceInfo, Options, devices};
 pub use interact::{Drag, DragMode, Grip, History, Pointer, PointerEvent};
 pub use measure::{Assembly, Certainty, Clash, Contact, Gauge, NoVolume, Proximity, Reading, Size};
 pub use picking::{IdTarget, Outcome, Picker, Picture, Readback, Request, Source, TEXEL_GLSL, TEXEL_WGSL, Ticket};
 pub use query::{
-    Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Nearest, Pick, Query, Reason,
-    Scratch, Snap, StepFace, Surface, Texel, Verdict,
+    Agreement, Area, Audit, Hit, IdImage, Layers, Lent, LentIndices, LentVertices, Maps, Nearest, Pick, Query, RaySpan,
+    Reason, Scratch, Snap, StepFace, Surface, Texel, Verdict,
 };
 pub use render::Style;
 pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Scene, Shape, ShapeData};

@@ -45,7 +45,7 @@ pub struct Arguments {
     /// A legend that maps each id in the image to its object
     #[arg(long, value_name = "FILE.json", group = "files")]
     legend: Option<PathBuf>,
-    /// How the maps are made; --color always needs Vulkan
+    /// How the maps are made; --color needs Vulkan either way, unless the lens distorts
     #[arg(long, value_enum, default_value = "id")]
     method: Method,
     #[command(flatten)]
@@ -57,9 +57,14 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<(), Failure> {
     let Opened { scene, view } = arguments.input.open()?;
     let mut files = Files::claim(&arguments, &scene)?;
-    let needs_picker = arguments.method == Method::Id || files.color.is_some();
+    if arguments.method == Method::Id {
+        view.require_pinhole("the ID buffer")?;
+    }
+    let needs_picker = arguments.method == Method::Id || (files.color.is_some() && view.warp.is_none());
     let mut picker = needs_picker.then(|| arguments.input.flags.picker()).transpose()?;
-    if let (Some(output), Some(picker)) = (files.color.take(), &mut picker) {
+    if let Some(picker) = &mut picker
+        && let Some(output) = files.color.take()
+    {
         let picture = picker.render(&scene, &view, &Style::default())?;
         output.write_png(picture.size, &picture.rgba)?;
     }
@@ -122,11 +127,16 @@ impl Files {
             .points(self.points.is_some())
             .normals(self.normals.is_some())
             .verdicts(self.verdicts.is_some())
+            .colors(self.color.is_some())
     }
 
     fn write_maps(self, scene: &Scene, maps: &Maps) -> Result<(), Failure> {
         let scalars = [maps.size.y, maps.size.x].map(u64::from);
         let vectors = [maps.size.y, maps.size.x, 3].map(u64::from);
+        if let Some(output) = self.color {
+            let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, u8::MAX];
+            output.write_png(maps.size, &Vec::from_iter(maps.colors.iter().flat_map(opaque)))?;
+        }
         write_npy(self.ids, &scalars, &maps.ids)?;
         write_npy(self.depth, &scalars, &maps.depths)?;
         write_npy(self.triangles, &scalars, &maps.triangles)?;

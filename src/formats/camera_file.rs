@@ -10,25 +10,12 @@ use super::reading::reader::read_file;
 use super::reading::text;
 use super::{Fault, Parsed, fail};
 use crate::error::Result;
-use crate::geometry::{Camera, Intrinsics, Projection};
+use crate::geometry::{Camera, Distortion, Intrinsics, Projection};
 
-/// The names that calibration programs give to lens distortion coefficients.
-const DISTORTION: &[&str] = &[
-    "k1",
-    "k2",
-    "k3",
-    "k4",
-    "k5",
-    "k6",
-    "p1",
-    "p2",
-    "s1",
-    "s2",
-    "s3",
-    "s4",
-    "distortion",
-    "dist_coeffs",
-];
+/// The names under which calibration programs list all distortion coefficients, in OpenCV's order.
+const LISTS: [&str; 2] = ["distortion", "dist_coeffs"];
+/// OpenCV's thin prism coefficients. They are accepted only if they are zero.
+const THIN_PRISM: [&str; 4] = ["s1", "s2", "s3", "s4"];
 
 /// A camera's JSON. It has either the keys of a look-at camera, or `intrinsics` and `camera_from_world`.
 #[derive(Default, Deserialize, Serialize)]
@@ -88,13 +75,22 @@ impl CameraFile {
                 ortho_height: Some(height),
                 ..looking(depths)
             },
-            Projection::Calibrated(Intrinsics { fx, fy, cx, cy }) => Self {
+            Projection::Calibrated(Intrinsics {
+                fx,
+                fy,
+                cx,
+                cy,
+                distortion,
+            }) => Self {
                 intrinsics: Some(FileIntrinsics {
                     fx,
                     fy,
                     cx,
                     cy,
-                    others: Map::new(),
+                    others: distortion
+                        .terms()
+                        .map(|(name, term)| (name.into(), term.into()))
+                        .collect(),
                 }),
                 camera_from_world: Some(camera.camera_from_world().to_cols_array().into()),
                 ..depths
@@ -104,6 +100,12 @@ impl CameraFile {
 
     pub fn is_calibrated(&self) -> bool {
         self.intrinsics.is_some() || self.camera_from_world.is_some()
+    }
+
+    pub fn has_distortion(&self) -> bool {
+        self.intrinsics
+            .as_ref()
+            .is_some_and(|intrinsics| !intrinsics.others.is_empty())
     }
 
     pub fn camera(&self) -> Parsed<Camera> {
@@ -146,25 +148,44 @@ impl CameraFile {
             fail!("camera_from_world must be one list of 16 numbers, column by column");
         };
         Ok(Camera::calibrated(
-            intrinsics.pinhole()?,
+            Intrinsics::new(intrinsics.fx, intrinsics.fy, intrinsics.cx, intrinsics.cy)
+                .distorted(intrinsics.distortion()?),
             DMat4::from_cols_array(&columns),
         )?)
     }
 }
 
 impl FileIntrinsics {
-    /// Converts to pinhole intrinsics. Distortion coefficients are accepted only if they are all zero.
-    fn pinhole(&self) -> Parsed<Intrinsics> {
+    fn distortion(&self) -> Parsed<Distortion> {
+        let mut named = [0.0; 8];
+        let mut given = Vec::new();
         for (key, value) in &self.others {
-            if !DISTORTION.contains(&key.as_str()) {
-                fail!("unknown field {key:?} in intrinsics, expected fx, fy, cx and cy");
-            }
-            let terms = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            if terms.iter().any(|term| term.as_f64() != Some(0.0)) {
-                fail!("{key} is lens distortion, which is not drawn: give the intrinsics of the undistorted image");
+            let number = || value.as_f64().ok_or(format!("{key} must be a number"));
+            if let Some(place) = Distortion::NAMES.iter().position(|name| name == key) {
+                named[place] = number()?;
+            } else if THIN_PRISM.contains(&key.as_str()) {
+                if number()? != 0.0 {
+                    fail!("{key} is thin prism distortion, which is not supported");
+                }
+            } else if LISTS.contains(&key.as_str()) {
+                let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                let Some(terms) = values.iter().map(Value::as_f64).collect::<Option<Vec<_>>>() else {
+                    fail!("{key} must be one list of numbers");
+                };
+                if terms.iter().any(|&term| term != 0.0) {
+                    given.push(Distortion::new(&terms)?);
+                }
+            } else {
+                fail!("unknown field {key:?} in intrinsics, expected fx, fy, cx, cy, k1 to k6, p1 and p2");
             }
         }
-        Ok(Intrinsics::new(self.fx, self.fy, self.cx, self.cy))
+        if named != [0.0; 8] {
+            given.push(Distortion::new(&named)?);
+        }
+        if given.windows(2).any(|pair| pair[0] != pair[1]) {
+            fail!("the intrinsics give two different distortions");
+        }
+        Ok(given.pop().unwrap_or_default())
     }
 }
 

@@ -141,6 +141,7 @@ pub(super) fn read_model(reader: &Reader) -> Parsed<Arc<Model>> {
             reader.path.into()
         },
         is_from_memory: !reader.has_files,
+        kept: reader.take_kept(),
         ..model
     }))
 }

@@ -13,6 +13,7 @@ use crate::scene::{Holder, Node, Scene, SceneBuilder, SourceFile};
 #[must_use]
 pub struct OpenOptions<'a> {
     columns: Option<Vec<String>>,
+    keeps_files: bool,
     progress: Option<&'a (dyn Fn(f32) + Sync)>,
 }
 
@@ -23,6 +24,14 @@ impl<'a> OpenOptions<'a> {
     pub fn columns(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self {
             columns: Some(names.into_iter().map(Into::into).collect()),
+            ..self
+        }
+    }
+
+    /// Keeps a copy of each model's files in memory, which [`Scene::to_bytes`] needs.
+    pub fn keep_files(self) -> Self {
+        Self {
+            keeps_files: true,
             ..self
         }
     }
@@ -64,6 +73,7 @@ impl Scene {
         let progress = options.progress.unwrap_or(&|_| {});
         let mut reader = Reader::new(path.as_ref(), progress);
         reader.columns = options.columns.as_deref();
+        reader.keeps_files = options.keeps_files;
         let mut scene = read(&reader)?;
         for (index, path) in reader.take_files().into_iter().enumerate() {
             scene.files.push(SourceFile {
@@ -75,13 +85,17 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Opens a file that is in memory. The extension of `name` chooses the format. Nothing is read from the disk, so
-    /// materials and textures in other files are left out with a warning.
+    /// Opens a file that is in memory. `name` is a file name or just an extension, and chooses the format. Nothing is read
+    /// from the disk, so materials and textures in other files are left out with a warning.
     ///
     /// # Errors
     /// Fails as [`open`](Self::open) does, and also if the geometry is stored in a separate file.
     pub fn from_bytes(name: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        read(&Reader::of_bytes(name.as_ref(), bytes.into()))
+        let mut name = name.as_ref().to_path_buf();
+        if format_extension(&name).is_empty() {
+            name = format!("model.{}", name.to_string_lossy().trim_start_matches('.')).into();
+        }
+        read(&Reader::of_bytes(&name, bytes.into()))
     }
 }
 

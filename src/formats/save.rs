@@ -15,7 +15,7 @@ use crate::scene::Scene;
 fn encode(scene: &Scene, extension: &str, real_path: &Path) -> Parsed<Encoded> {
     match extension {
         "json" => Ok(Encoded {
-            bytes: scene_file::write(scene, real_path)?,
+            bytes: scene_file::write(scene, Some(real_path))?,
             lost: Vec::new(),
         }),
         "glb" => gltf::write(scene),
@@ -75,7 +75,8 @@ impl Scene {
     /// Saves the scene as a scene file (`.json`), as `.glb`, or for a slicer as `.stl` or `.3mf`. Its points can be
     /// saved as `.las`, `.laz`, `.ply` or `.csv`. Returns one sentence for each thing that the format could not hold.
     ///
-    /// A scene file holds every edit, and refers to its models by relative paths. The other formats are converted to
+    /// A scene file holds every edit, and refers to its models by relative paths. It holds a copy of a model
+    /// that was opened from bytes. The other formats are converted to
     /// their own unit and up axis, so the scene keeps its real size and orientation. If saving fails, an existing file
     /// is left intact.
     ///
@@ -95,5 +96,14 @@ impl Scene {
         }
         output.write(&bytes)?;
         Ok(lost)
+    }
+
+    /// The whole scene as a scene file that holds a copy of every model, to send to another process or machine. Open it
+    /// with [`from_bytes`](Self::from_bytes) and the name `json`.
+    ///
+    /// # Errors
+    /// If a model was opened from a path without [`keep_files`](crate::OpenOptions::keep_files).
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        with_deep_stack(|| scene_file::write(self, None)).map_err(|fault| fault.in_file(Path::new("scene.json")))
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, UVec2};
 
+use super::distortion::Warp;
 use super::matrices::affine;
 use super::view::ViewFrame;
 use super::{Bounds, Intrinsics, PixelRect, View, in_range};
@@ -50,7 +51,7 @@ pub enum Projection {
         /// The full height in world units.
         height: f64,
     },
-    /// A pinhole camera with focal lengths and a principal point in pixels. They do not depend on the image's size.
+    /// A camera with focal lengths and a principal point in pixels. They do not depend on the image's size.
     Calibrated(Intrinsics),
 }
 
@@ -264,7 +265,16 @@ impl Camera {
             perspective,
             rect: PixelRect::of_size(size),
         })?;
-        Ok(View { near, far, ..view })
+        let warp = match self.projection {
+            Projection::Calibrated(intrinsics) => Warp::new(intrinsics.distortion, intrinsics.focal()),
+            Projection::Perspective { .. } | Projection::Orthographic { .. } => None,
+        };
+        Ok(View {
+            near,
+            far,
+            warp,
+            ..view
+        })
     }
 }
 

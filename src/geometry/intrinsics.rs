@@ -1,11 +1,12 @@
-//! A calibrated pinhole camera's lens, in OpenCV's conventions.
+//! A calibrated camera's lens, in OpenCV's conventions.
 
 use glam::{DMat3, DVec2, DVec3};
 
+use super::Distortion;
 use crate::error::{Result, ensure};
 
 /// Focal lengths and the principal point in pixels, as OpenCV has them: the centre of the top left pixel is at (0, 0).
-/// There is no skew and no distortion.
+/// There is no skew.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Intrinsics {
@@ -17,12 +18,26 @@ pub struct Intrinsics {
     pub cx: f64,
     /// The row of the principal point.
     pub cy: f64,
+    /// The lens distortion. Only the ray cast follows it: the ID buffer refuses a view that has any.
+    pub distortion: Distortion,
 }
 
 impl Intrinsics {
     /// Makes intrinsics from the focal lengths and the principal point, in pixels.
     pub fn new(fx: f64, fy: f64, cx: f64, cy: f64) -> Self {
-        Self { fx, fy, cx, cy }
+        Self {
+            fx,
+            fy,
+            cx,
+            cy,
+            distortion: Distortion::default(),
+        }
+    }
+
+    /// Sets the lens distortion.
+    #[must_use]
+    pub fn distorted(self, distortion: Distortion) -> Self {
+        Self { distortion, ..self }
     }
 
     /// From OpenCV's camera matrix, whose rows are `fx 0 cx`, `0 fy cy` and `0 0 1`.

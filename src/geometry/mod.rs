@@ -5,7 +5,7 @@
 //! | --- | --- |
 //! | `ray`, `bounds`, `pixels`, `placement` | Rays and planes, boxes, rectangles of pixels, and transforms |
 //! | `view` | How the world maps to an image |
-//! | `camera`, `intrinsics` | Making a view from a look-at or a calibrated camera |
+//! | `camera`, `intrinsics`, `distortion` | Making a view from a look-at or a calibrated camera |
 //! | `matrices` | Converting between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
 //! | `shapes/` | Triangles, spheres, segments and points |
@@ -29,6 +29,7 @@ mod camera;
 pub(crate) mod clip;
 mod contact;
 pub(crate) mod distance;
+mod distortion;
 mod feature;
 mod frustum;
 mod intrinsics;
@@ -49,6 +50,7 @@ pub use bounds::Bounds;
 pub(crate) use bvh::{Bundle, Bvh, Cell};
 pub use camera::{Camera, Projection};
 pub(crate) use contact::{Contact, Fit, Margin, Misfit, Sample};
+pub use distortion::Distortion;
 pub(crate) use feature::uniform_scale;
 pub use feature::{Feature, FeatureKind};
 pub(crate) use frustum::Footprint;

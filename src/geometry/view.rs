@@ -8,9 +8,12 @@
 //!   `principal + (X, Y) / w`.
 //! - `q` is the function of depth that is linear across the image: `1 / t` in perspective and `t` otherwise. The depth
 //!   buffer holds `depth_offset + depth_scale · q`.
+//!
+//! Those are *pinhole positions*. A lens that distorts moves them to their real positions in the image.
 
 use glam::{DAffine3, DMat3, DVec2, DVec3, UVec2};
 
+use super::distortion::Warp;
 use super::{OWN_VERTEX_ROUNDINGS, PixelRect, Plane, ROUNDOFF, Ray, VERTEX_ROUNDINGS, in_range};
 use crate::error::{Error, Result, ensure};
 
@@ -42,6 +45,8 @@ pub struct View {
     pub(crate) rect: PixelRect,
     /// A pixel's shorter side in world units, where the perspective divisor `w` is 1.
     pub(crate) pixel_pitch: f64,
+    /// The lens distortion, if there is any.
+    pub(crate) warp: Option<Warp>,
 }
 
 /// The inputs for a [`View`], without its depth range. Each field means the same as the view's field of that name.
@@ -73,6 +78,7 @@ impl View {
             depth_scale: 1.0,
             rect: frame.rect,
             pixel_pitch: pixels_per_unit.recip(),
+            warp: None,
         })
     }
 
@@ -81,10 +87,37 @@ impl View {
         self.rect
     }
 
-    /// The ray through a position in the image, which may lie outside it. Its parameter is the view depth.
+    /// The ray through a position in the image, which may lie outside it. Its parameter is the view depth. If the
+    /// lens distorts so that no ray lands there, the direction is NaN.
     #[inline]
     pub fn ray(&self, position: impl Into<DVec2>) -> Ray {
-        let position = position.into();
+        self.pinhole_ray(self.undistorted(position.into()).unwrap_or(DVec2::NAN))
+    }
+
+    /// The pinhole position of what the image shows at a position. `None` if no ray lands there.
+    #[inline]
+    pub(crate) fn undistorted(&self, position: DVec2) -> Option<DVec2> {
+        match &self.warp {
+            Some(warp) => Some(self.principal + warp.invert(position - self.principal)?),
+            None => Some(position),
+        }
+    }
+
+    /// Fails if the lens distorts. `what` names the thing that can't follow it.
+    #[inline]
+    pub(crate) fn require_pinhole(&self, what: &str) -> Result<()> {
+        match self.warp.as_ref().and_then(|warp| warp.distortion.terms().next()) {
+            Some((name, _)) => Err(Error::invalid(format!(
+                "{name} is lens distortion, which {what} can't follow: pick and render by the ray method (--method ray), \
+                 or give the intrinsics of the undistorted image"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The ray through a pinhole position.
+    #[inline]
+    pub(crate) fn pinhole_ray(&self, position: DVec2) -> Ray {
         let DMat3 { x_axis, y_axis, z_axis } = self.offset_from_view;
         let aside = x_axis * (position.x - self.principal.x) + y_axis * (position.y - self.principal.y);
         if self.perspective {
@@ -106,10 +139,15 @@ impl View {
         self.ray(pixel.into().as_dvec2() + 0.5)
     }
 
-    /// Where a world point lies in the image, or `None` if it is nearer than the near plane.
+    /// Where a world point lies in the image. `None` if it is nearer than the near plane, or so far aside that the lens's
+    /// distortion would fold it back into the image.
     pub fn project(&self, point: impl Into<DVec3>) -> Option<DVec2> {
         let in_view = self.in_view_space(point.into());
-        (in_view.z >= self.near).then(|| self.position(in_view))
+        let position = (in_view.z >= self.near).then(|| self.position(in_view))?;
+        match &self.warp {
+            Some(warp) => Some(self.principal + warp.apply(position - self.principal)?),
+            None => Some(position),
+        }
     }
 
     /// Fails unless the pixel is in the image.
@@ -155,7 +193,7 @@ impl View {
         if self.perspective { depth.recip() } else { depth }
     }
 
-    /// Where a point of view space lies in the image.
+    /// The pinhole position of a point of view space.
     #[inline]
     pub(crate) fn position(&self, in_view: DVec3) -> DVec2 {
         self.principal + in_view.truncate() / self.w(in_view.z)

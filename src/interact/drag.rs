@@ -110,6 +110,7 @@ impl Drag {
         if let Verdict::Refuted(reason) = pick.verdict {
             return Err(Error::refuted(reason));
         }
+        view.require_pinhole("a drag")?;
         let hit = &pick.hit;
         let is_on_ray = pick.verdict != Verdict::Edge && hit.snap.is_none() && !hit.is_wide;
         let in_view = view.in_view_space(hit.point);
@@ -127,8 +128,9 @@ impl Drag {
     /// cursor with no screen offset.
     ///
     /// # Errors
-    /// If the point is behind the eye.
+    /// If the point is behind the eye, or the view's lens distorts.
     pub fn from_hit<O>(view: &View, hit: &Hit<O>, mode: DragMode) -> Result<Self> {
+        view.require_pinhole("a drag")?;
         let in_view = view.in_view_space(hit.point);
         ensure!(view.w(in_view.z) > 0.0, "a point behind the eye can't be dragged");
         Ok(Self::at(view, hit.point, view.position(in_view), mode))

@@ -28,11 +28,12 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(world: &World, view: &View, rect: PixelRect) -> Self {
-        Self {
+    pub fn new(world: &World, view: &View, rect: PixelRect) -> Result<Self> {
+        view.require_pinhole("the ID buffer")?;
+        Ok(Self {
             view: depth_view(world, view),
             rect,
-        }
+        })
     }
 
     /// Wraps a buffer that holds this plan's texels as an id image. The GPU must have finished writing the buffer.
@@ -170,7 +171,7 @@ impl IdBuffer {
         view: &View,
         draw: impl FnOnce(&mut Renderer, &mut Batch, &View) -> Result<Option<Attachment>>,
     ) -> Result<u64> {
-        let plan = Plan::new(world, view, view.rect);
+        let plan = Plan::new(world, view, view.rect)?;
         self.retained = None;
         let serial = self.submit(|this, batch| {
             let ids = draw(&mut this.renderer, batch, &plan.view)?;
@@ -218,7 +219,7 @@ impl IdBuffer {
     /// does not pay for this function's stack frame.
     #[inline(never)]
     fn draw_and_wait(&mut self, world: &World, view: &View, rect: PixelRect) -> Result<()> {
-        let plan = Plan::new(world, view, rect);
+        let plan = Plan::new(world, view, rect)?;
         let mut culler = self.renderer.culler(world, &plan.view, rect);
         let mut clusters = Vec::new();
         if rect.area() == 1 {

@@ -183,7 +183,18 @@ impl Picker {
     /// For the same reasons as [`capture`](Self::capture), or if the maps would not fit in memory.
     pub fn maps_with(&mut self, scene: &Scene, view: &View, layers: Layers) -> Result<Maps> {
         let ids = self.ids.read(scene.world(), view, view.rect)?;
-        Maps::of_image(scene, &ids, layers)
+        Maps::of_image(scene, scene.world(), &ids, layers)
+    }
+
+    /// Makes maps through the ID buffer, of only these objects and their descendants. This is the counterpart of
+    /// [`Scene::cast_maps_of`].
+    ///
+    /// # Errors
+    /// For the same reasons as [`maps_with`](Self::maps_with), or if an object is not in the scene.
+    pub fn maps_of(&mut self, scene: &Scene, objects: &[ObjectId], view: &View, layers: Layers) -> Result<Maps> {
+        let world = scene.world_of(objects)?;
+        let ids = self.ids.read(&world, view, view.rect)?;
+        Maps::of_image(scene, &world, &ids, layers)
     }
 
     /// Draws the lit picture, and [captures](Self::capture) the id image with it.

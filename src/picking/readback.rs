@@ -172,6 +172,7 @@ impl<P> Readback<P> {
             "frame {frame} has finished already"
         );
         Query::at(request.pixel).radius(request.radius).check(&request.view)?;
+        request.view.require_pinhole("the ID buffer")?;
         let rect = request.rect();
         let encoding = source.encoding()?;
         let precision = source.precision(self.device.limits.sub_pixel_precision_bits)?;

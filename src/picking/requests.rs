@@ -42,7 +42,7 @@ impl Requests {
             let pick = query.resolve(world, &retained);
             return Ok(Ticket(Claim::Answered(pick.map(Box::new))));
         }
-        let plan = Plan::new(world, view, query.rect(world, view));
+        let plan = Plan::new(world, view, query.rect(world, view))?;
         let claimed = self
             .ring
             .claim(&ids.renderer.queue.device, plan.bytes(), |slot| slot.serial <= done)?;

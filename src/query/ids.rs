@@ -41,6 +41,7 @@ impl<'a> IdImage<'a> {
     /// # Errors
     /// Unless there is one texel for each pixel of `rect`.
     pub fn new(texels: &'a [Texel], rect: PixelRect, view: &'a View, precision: Precision) -> Result<Self> {
+        view.require_pinhole("the ID buffer")?;
         ensure!(
             texels.len() == rect.area(),
             "{} texels don't fill a region of {} pixels",
@@ -70,6 +71,7 @@ impl<'a> IdImage<'a> {
         precision: Precision,
     ) -> Result<Self> {
         const TEXEL: usize = size_of::<Texel>();
+        view.require_pinhole("the ID buffer")?;
         let [width, height] = rect.size().to_array().map(|side| side as usize);
         let stride = bytes_per_row / TEXEL;
         ensure!(

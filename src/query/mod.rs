@@ -21,6 +21,7 @@ mod verify;
 
 pub use bulk::area::Area;
 pub use bulk::maps::{Layers, Maps};
+pub use bulk::rays::RaySpan;
 pub use hit::{Hit, Pick, Reason, Snap, Verdict};
 pub use host::buffers::{LentIndices, LentVertices, Scratch};
 pub use host::lent::{Lent, Surface};

@@ -40,7 +40,7 @@ pub(crate) use items::item::{Item, ItemId};
 pub(crate) use items::world::{Copies, World};
 pub(crate) use memory::require_memory;
 pub(crate) use models::animation::{Animation, Curve, Decomposed, Interpolation, Track, unit_quaternion};
-pub(crate) use models::model::{Address, GltfSource, LasRecord, LasSource, Model, ModelNode, ScanSource};
+pub(crate) use models::model::{Address, GltfSource, KeptFile, LasRecord, LasSource, Model, ModelNode, ScanSource};
 pub use models::point_values::PointValue;
 pub(crate) use models::point_values::{Column, Numbers};
 pub(crate) use models::skin::{Bending, Deformer, Influence, Joint, MorphTarget};
@@ -60,7 +60,7 @@ pub use questions::shape_data::ShapeData;
 pub(crate) use questions::true_shapes::{Scope, TrueShape};
 pub(crate) use shapes::mask::AtomMask;
 pub(crate) use shapes::material::{
-    Alpha, AlphaRange, Bitmap, Material, Texture, Wrap, linear_from_srgb, srgb_from_linear,
+    Alpha, AlphaRange, Bitmap, Daylight, Material, Texture, Wrap, linear_from_srgb, srgb_from_linear,
 };
 pub(crate) use shapes::primitives::{Class, MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub(crate) use shapes::role::Role;

@@ -36,6 +36,11 @@ impl ObjectId {
         Self { key, atom: None }
     }
 
+    /// For an atom, or one sphere of a set, the index that [`Scene::atom`](crate::Scene::atom) takes.
+    pub fn atom_index(self) -> Option<u32> {
+        self.atom
+    }
+
     /// The id as an integer, to store in a table or pass to another language. The integer is never 0, and is valid only
     /// in this process. For ids that persist, see [`Scene::set_map_id`](crate::Scene::set_map_id).
     pub fn to_bits(self) -> u128 {

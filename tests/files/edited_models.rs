@@ -206,7 +206,7 @@ fn a_calibrated_camera_is_refused_by_the_name_of_what_is_wrong() {
         Some(5.0)
     );
     for (key, value, words) in [
-        ("intrinsics.p1", json!(0.01), "p1 is lens distortion"),
+        ("intrinsics.s1", json!(0.01), "s1 is thin prism distortion"),
         ("intrinsics.skew", json!(1), "skew"),
         ("eye", json!([0, 0, 1]), "no eye"),
         (

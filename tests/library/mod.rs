@@ -3,6 +3,7 @@
 mod cameras;
 mod dragging;
 mod lending;
+mod lenses;
 mod maps;
 mod measuring;
 mod misses;

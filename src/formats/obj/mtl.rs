@@ -27,7 +27,7 @@ pub(super) fn read(statements: &[String], reader: &Reader) -> Materials {
     for statement in statements.iter().filter(|&statement| seen_statements.insert(statement)) {
         // A statement holds one file name that may contain spaces or, if there is no such file, several names.
         let whole = statement.trim_matches('"');
-        let names = if reader.beside(whole).exists() {
+        let names = if reader.exists(&reader.beside(whole)) {
             vec![whole]
         } else {
             statement.split_whitespace().collect()

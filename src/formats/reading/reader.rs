@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fault::{Fault, Parsed, fail};
 use super::gzip::{self, MAX_FILE};
-use crate::scene::{Bitmap, require_memory};
+use crate::scene::{Bitmap, KeptFile, require_memory};
 
 /// The largest width or height of a texture, in pixels.
 const MAX_TEXTURE: u32 = 16_384;
@@ -34,11 +34,16 @@ pub(crate) struct Reader<'a> {
     pub progress: &'a (dyn Fn(f32) + Sync),
     /// False if the file was given as bytes in memory. The disk is then not read at all.
     pub has_files: bool,
+    /// Whether models keep a copy of the files that they are read from.
+    pub keeps_files: bool,
     /// The names that the user gave to a table's columns. An empty list means to read the columns by position, even if
     /// the table is ambiguous.
     pub columns: Option<&'a [String]>,
     /// The bytes of a file that was given in memory, until `read_own` takes them.
     given: Mutex<Option<Vec<u8>>>,
+    /// The files that stand in for the disk, for a model that is embedded in a scene file.
+    embedded: &'a [KeptFile],
+    kept: Mutex<Vec<KeptFile>>,
     warnings: Mutex<Vec<String>>,
     files: Mutex<Vec<PathBuf>>,
 }
@@ -49,7 +54,10 @@ impl<'a> Reader<'a> {
             path,
             progress,
             has_files: true,
+            keeps_files: false,
             columns: None,
+            embedded: &[],
+            kept: Mutex::default(),
             given: Mutex::default(),
             warnings: Mutex::default(),
             files: Mutex::default(),
@@ -59,6 +67,7 @@ impl<'a> Reader<'a> {
     pub fn of_bytes(name: &'a Path, bytes: Vec<u8>) -> Self {
         Self {
             has_files: false,
+            keeps_files: true,
             given: Mutex::new(Some(bytes)),
             ..Self::new(name, &|_| {})
         }
@@ -69,26 +78,73 @@ impl<'a> Reader<'a> {
         Reader {
             columns,
             has_files: self.has_files,
+            keeps_files: self.keeps_files,
             ..Reader::new(path, self.progress)
+        }
+    }
+
+    /// Makes a reader for a model that is embedded in this file. `path` is that of one of `files`.
+    pub fn for_embedded<'b>(
+        &'b self,
+        path: &'b Path,
+        files: &'b [KeptFile],
+        columns: Option<&'b [String]>,
+    ) -> Reader<'b> {
+        Reader {
+            has_files: false,
+            keeps_files: true,
+            embedded: files,
+            ..self.for_named(path, columns)
         }
     }
 
     /// The bytes of the file itself.
     pub fn read_own(&self) -> Parsed<Vec<u8>> {
         match self.given.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            Some(bytes) => gzip::expand(self.path, bytes),
+            Some(bytes) => Ok(self.keep(self.path, gzip::expand(self.path, bytes)?)),
             None => self.read(self.path),
         }
     }
 
     /// Reads a file, and notes it as one that no output may replace.
     pub fn read(&self, path: &Path) -> Parsed<Vec<u8>> {
+        if let Some(file) = self.embedded_file(path) {
+            return Ok(self.keep(path, file.bytes.clone()));
+        }
         if !self.has_files {
             fail!(as FileNotFound, "what is opened from bytes can't name other files");
         }
         let bytes = read_file(path)?;
         self.note_files([std::path::absolute(path)?]);
-        Ok(bytes)
+        Ok(self.keep(path, bytes))
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.embedded_file(path).is_some() || (self.has_files && path.exists())
+    }
+
+    fn embedded_file(&self, path: &Path) -> Option<&KeptFile> {
+        let path = path.to_string_lossy();
+        self.embedded
+            .iter()
+            .find(|file| Path::new(&file.path) == Path::new(&*path))
+    }
+
+    fn keep(&self, path: &Path, bytes: Vec<u8>) -> Vec<u8> {
+        let path = path.to_string_lossy().into_owned();
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.keeps_files && kept.iter().all(|file| file.path != path) {
+            kept.push(KeptFile {
+                path,
+                bytes: bytes.clone(),
+            });
+        }
+        bytes
+    }
+
+    /// Takes the copies of the files that were read. The reader's own file is first.
+    pub fn take_kept(&self) -> Vec<KeptFile> {
+        std::mem::take(&mut self.kept.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub fn note_files(&self, paths: impl IntoIterator<Item = PathBuf>) {

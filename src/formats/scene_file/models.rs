@@ -12,7 +12,7 @@ use crate::error::ErrorKind;
 use crate::formats::model_file::read_model;
 use crate::formats::reading::paths::absolute;
 use crate::formats::{Parsed, Reader, fail};
-use crate::scene::{Address, Holder, MAX_NODES, MAX_PLACED_PARTS, Model};
+use crate::scene::{Address, Holder, KeptFile, MAX_NODES, MAX_PLACED_PARTS, Model};
 
 /// The column names that a node gives for a table. Two nodes may read one table with different names.
 type Columns = Option<Vec<String>>;
@@ -22,6 +22,9 @@ pub(super) struct Models<'a> {
     reader: &'a Reader<'a>,
     /// Whether the scene file is older than version 5. Those versions never rejected a table for unclear columns.
     predates_columns: bool,
+    /// The files of each embedded model.
+    embedded: Vec<Vec<KeptFile>>,
+    by_index: FxHashMap<(u32, Columns), Arc<Model>>,
     by_name: FxHashMap<(String, Columns), Arc<Model>>,
     by_path: FxHashMap<(PathBuf, Columns), Arc<Model>>,
     /// The part index of each model, keyed by the model's address in memory. Built on first use.
@@ -30,10 +33,12 @@ pub(super) struct Models<'a> {
 }
 
 impl<'a> Models<'a> {
-    pub fn new(reader: &'a Reader<'a>, predates_columns: bool) -> Self {
+    pub fn new(reader: &'a Reader<'a>, embedded: Vec<Vec<KeptFile>>, predates_columns: bool) -> Self {
         Self {
             reader,
             predates_columns,
+            embedded,
+            by_index: FxHashMap::default(),
             by_name: FxHashMap::default(),
             by_path: FxHashMap::default(),
             indices: FxHashMap::default(),
@@ -72,7 +77,10 @@ impl<'a> Models<'a> {
     /// Loads the model that a node names, and finds the current node indices of the parts that the node refers to.
     pub fn holder(&mut self, name: &str, node: &FileNode) -> Parsed<(Holder, Followed)> {
         let columns = node.columns.clone().or(self.reader.columns.map(Vec::from));
-        let model = self.model(name, columns)?;
+        let model = match node.embedded {
+            Some(index) => self.embedded_model(index, name, columns)?,
+            None => self.model(name, columns)?,
+        };
         let mut followed = Followed::default();
         if let Some(parts) = &node.parts {
             let index = self
@@ -99,6 +107,22 @@ impl<'a> Models<'a> {
             implicit: false,
         };
         Ok((holder, followed))
+    }
+
+    fn embedded_model(&mut self, index: u32, name: &str, columns: Columns) -> Parsed<Arc<Model>> {
+        let key = (index, columns);
+        if let Some(model) = self.by_index.get(&key) {
+            return Ok(model.clone());
+        }
+        let Some(files) = self.embedded.get(index as usize) else {
+            fail!("there is no embedded model {index}");
+        };
+        let path = Path::new(name);
+        let reader = self.reader.for_embedded(path, files, key.1.as_deref());
+        let model = read_model(&reader).map_err(|fault| fault.in_named_file(path))?;
+        self.warnings.extend(reader.take_warnings());
+        self.by_index.insert(key, model.clone());
+        Ok(model)
     }
 
     fn model(&mut self, name: &str, columns: Columns) -> Parsed<Arc<Model>> {

@@ -8,7 +8,7 @@ use super::keys::needed;
 use super::models::Models;
 use super::parts::{Followed, Numbering};
 use super::schema::{Edit, File, FileLook, FileNode, FileShape, NEWEST_VERSION};
-use super::{hidden_points, looks, measurements, shapes, space, ties};
+use super::{embedded, hidden_points, looks, measurements, shapes, space, ties};
 use crate::formats::reading::deep_stack::with_deep_stack;
 use crate::formats::reading::text;
 use crate::formats::{Fault, Parsed, Reader, fail};
@@ -77,7 +77,7 @@ fn build(file: File, version: u64, reader: &Reader) -> Parsed<Scene> {
     let mut builder = Builder {
         scene: SceneBuilder::default(),
         reader,
-        models: Models::new(reader, version < 5),
+        models: Models::new(reader, embedded::read(file.embedded.unwrap_or_default())?, version < 5),
         numbering: Numbering::new(version),
         waiting: Vec::new(),
     };
@@ -197,8 +197,8 @@ impl Builder<'_> {
         if (source.edits.is_some() && !has_spheres) || source.branch.is_some() {
             fail!("only a node with a model has edits or a branch, and one with spheres edits");
         }
-        if source.columns.is_some() || source.parts.is_some() {
-            fail!("only a node with a model has columns or parts");
+        if source.columns.is_some() || source.parts.is_some() || source.embedded.is_some() {
+            fail!("only a node with a model has columns or parts, or is embedded");
         }
         self.set_look(ObjectId::node(key), &source.look, &source.hidden_points)?;
         for mut edit in source.edits.unwrap_or_default() {

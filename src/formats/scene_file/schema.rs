@@ -6,8 +6,8 @@ use crate::formats::camera_file::CameraFile;
 
 /// The newest version of the scene file format. Version 2 adds an edit's `position`. Version 3 adds a unit, sections,
 /// measurements and hidden points. Version 4 adds ids, sets of spheres, vertex colours and UVs, a calibrated camera,
-/// and an edit's name, colour, shape and children. Version 5 adds `space`, `tie_order`, a table's columns, looks, and
-/// the `parts` that identify a model's edited nodes. A file is written with the lowest version that can store it.
+/// and an edit's name, colour, shape and children. Version 5 adds `space`, `tie_order`, a table's columns, looks,
+/// embedded models, lens distortion, and the `parts` that identify a model's edited nodes. A file is written with the lowest version that can store it.
 pub(super) const NEWEST_VERSION: u64 = 5;
 
 /// Defines a struct that rejects unknown keys. All its keys are optional, and are not written when they are `None`.
@@ -30,8 +30,16 @@ optional_keys!(File {
     sections: Vec<[f64; 4]>,
     caps: bool,
     measurements: Vec<FileMeasurement>,
+    embedded: Vec<Vec<FileCopy>>,
     nodes: Vec<FileNode>,
 });
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct FileCopy {
+    pub path: String,
+    pub base64: String,
+}
 
 optional_keys!(FileNode {
     name: String,
@@ -44,6 +52,7 @@ optional_keys!(FileNode {
     polyline: Polyline,
     points: Points,
     model: String,
+    embedded: u32,
     columns: Vec<String>,
     branch: Branch,
     translation: [f64; 3],

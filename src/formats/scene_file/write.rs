@@ -3,11 +3,12 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DMat3, DMat4};
 use rustc_hash::FxHashMap;
 
+use super::embedded::Embedding;
 use super::parts::PartIndex;
 use super::schema::{Branch, Edit, File, FileLook, FileNode, FilePart, unless_empty};
 use super::{hidden_points, looks, measurements, shapes, space, ties};
@@ -16,12 +17,14 @@ use crate::formats::{Parsed, fail};
 use crate::scene::{Address, Entry, Flags, Holder, Key, MAX_DEPTH, Model, ObjectId, Scene, TransformOverride, Tree};
 
 /// Returns the scene file's bytes, with one root node per line. `path` is the absolute path that they will be saved to.
-pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
+/// Without one, every model is embedded.
+pub(in crate::formats) fn write(scene: &Scene, path: Option<&Path>) -> Parsed<Vec<u8>> {
     let writer = Writer {
         scene,
         tree: scene.tree(),
         indices: RefCell::default(),
-        folder: &path.with_file_name(""),
+        embedding: RefCell::default(),
+        folder: path.map(|path| path.with_file_name("")),
     };
     let roots = writer.nodes(scene.tree().roots(), 1)?;
     let planes = if scene.saves_sections { scene.sections() } else { &[] };
@@ -38,19 +41,22 @@ pub(in crate::formats) fn write(scene: &Scene, path: &Path) -> Parsed<Vec<u8>> {
         ),
         caps: (!planes.is_empty()).then_some(scene.has_caps()),
         measurements: unless_empty(measurements::write(scene)),
+        embedded: unless_empty(writer.embedding.borrow().write()),
         ..File::default()
     };
     let is_annotated = head.unit.is_some() || head.sections.is_some() || head.measurements.is_some();
     let has_new_marks = head.measurements.iter().flatten().any(measurements::needs_version_5);
-    let least = if head.space.is_some() || head.tie_order.is_some() || has_new_marks {
-        5
-    } else if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
-        4
-    } else if is_annotated {
-        3
-    } else {
-        1
-    };
+    let has_lens = head.camera.as_ref().is_some_and(CameraFile::has_distortion);
+    let least =
+        if head.space.is_some() || head.embedded.is_some() || has_lens || head.tie_order.is_some() || has_new_marks {
+            5
+        } else if head.camera.as_ref().is_some_and(CameraFile::is_calibrated) {
+            4
+        } else if is_annotated {
+            3
+        } else {
+            1
+        };
     head.version = Some(roots.iter().map(FileNode::version_needed).fold(least, u64::max).into());
     let head = serde_json::to_string(&head)?;
     let open_head = head.strip_suffix('}').unwrap_or(&head);
@@ -64,7 +70,8 @@ struct Writer<'a> {
     /// The part index of each model, keyed by the model's address in memory. Built on first use.
     indices: RefCell<FxHashMap<usize, PartIndex>>,
     /// The folder that the scene file is saved in. Model paths are written relative to it.
-    folder: &'a Path,
+    folder: Option<PathBuf>,
+    embedding: RefCell<Embedding>,
 }
 
 impl Writer<'_> {
@@ -101,13 +108,13 @@ impl Writer<'_> {
             ..FileNode::of_shape(entry.own_shape().map(shapes::write).unwrap_or_default())
         };
         if let Some(holder) = entry.holder() {
-            if holder.model.is_from_memory {
-                fail!(
-                    "a scene file names its models' files, and {:?} was opened from bytes: save as glb",
-                    holder.model.path
-                );
+            let model = &holder.model;
+            if let Some(folder) = self.folder.as_ref().filter(|_| !model.is_from_memory) {
+                written.model = Some(relative_path(&model.path, folder)?);
+            } else {
+                written.embedded = Some(self.embedding.borrow_mut().add(model)?);
+                written.model = model.kept.first().map(|file| file.path.clone());
             }
-            written.model = Some(self.relative_path(&holder.model.path)?);
             written.branch = holder.branch.map(|branch| Branch {
                 node: Some(branch.node),
                 instance: branch.instance,
@@ -153,14 +160,6 @@ impl Writer<'_> {
             index.describe(model, node, names_members)
         };
         named.into_iter().map(describe).collect()
-    }
-
-    fn relative_path(&self, model: &Path) -> Parsed<String> {
-        let path = pathdiff::diff_paths(model, self.folder).unwrap_or_else(|| model.into());
-        let Some(text) = path.to_str() else {
-            fail!("JSON can't hold the path {path:?}, which is not Unicode")
-        };
-        Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
     /// Lists all the edits inside a model, parents first.
@@ -246,6 +245,14 @@ impl Writer<'_> {
         }
         Ok(edits)
     }
+}
+
+fn relative_path(model: &Path, folder: &Path) -> Parsed<String> {
+    let path = pathdiff::diff_paths(model, folder).unwrap_or_else(|| model.into());
+    let Some(text) = path.to_str() else {
+        fail!("JSON can't hold the path {path:?}, which is not Unicode")
+    };
+    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 fn model_node_edit(entry: &Entry, model: &Model, address: Address) -> Option<Edit> {

@@ -102,7 +102,7 @@ fn maps_of_a_faulty_image_hold_what_the_ray_meets() {
     let mut picker = device::picker();
     let view = paper::view();
     let ids = picker.ids.read(drawn_scene.world(), &view, view.rect).unwrap();
-    let maps = Maps::of_image(&scene, &ids, Layers::all()).unwrap();
+    let maps = Maps::of_image(&scene, scene.world(), &ids, Layers::all()).unwrap();
     let cast = scene.cast_maps(&view, Layers::all()).unwrap();
     assert_eq!((&maps.ids, &maps.depths), (&cast.ids, &cast.depths));
     // In the middle row, one pixel shows only the stale ball, and one only the true ball.

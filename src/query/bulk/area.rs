@@ -87,8 +87,19 @@ impl Scene {
     /// Selects every object that `filter` accepts and whose exact surface overlaps the region, even if it is hidden
     /// behind other things. The result includes all that [`Picker::select`](crate::Picker::select) gives, which is only
     /// what is visible.
+    ///
+    /// Through a lens that distorts, it selects all that the rays of the region's pixels cross.
     pub fn select_through(&self, view: &View, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Area {
         let mut area = Area::default();
+        if view.warp.is_some() {
+            let hits = region
+                .pixels(&view.rect)
+                .flat_map(|pixel| self.cast_all(view, pixel).unwrap_or_default());
+            for hit in hits.filter(|hit| filter(hit.object)) {
+                area.add(hit.object, hit.primitive);
+            }
+            return area.tidied();
+        }
         let low = region.low.max(view.rect.min.as_dvec2());
         let high = region.high.min(view.rect.max.as_dvec2());
         if !low.cmplt(high).all() {

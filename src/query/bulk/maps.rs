@@ -6,14 +6,12 @@ use std::collections::BTreeMap;
 use glam::{DVec3, UVec2, Vec3};
 use rayon::prelude::*;
 
-use crate::error::{Result, ensure};
-use crate::geometry::{PixelRect, Ray, View};
+use super::colors;
+use crate::error::Result;
+use crate::geometry::{PixelRect, View};
 use crate::query::cast::tile::TILE;
 use crate::query::{Hit, IdImage, Proof, Verdict, resolve};
-use crate::scene::{MapIds, ObjectId, Scene, require_memory};
-
-/// How many rays one parallel task casts. Images are split by rows of tiles instead.
-const RAYS_PER_TASK: usize = 4096;
+use crate::scene::{MapIds, ObjectId, Scene, World, require_memory};
 
 /// Which maps to make beside the ids and depths. By default none.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,10 +21,12 @@ pub struct Layers {
     points: bool,
     normals: bool,
     verdicts: bool,
+    objects: bool,
+    pub(super) colors: bool,
 }
 
 impl Layers {
-    /// Every map.
+    /// The triangles, points, normals and verdicts.
     pub fn all() -> Self {
         Self::default()
             .triangles(true)
@@ -54,6 +54,16 @@ impl Layers {
     pub fn verdicts(self, verdicts: bool) -> Self {
         Self { verdicts, ..self }
     }
+
+    /// Whether to make [`Maps::objects`].
+    pub fn objects(self, objects: bool) -> Self {
+        Self { objects, ..self }
+    }
+
+    /// Whether to make [`Maps::colors`].
+    pub fn colors(self, colors: bool) -> Self {
+        Self { colors, ..self }
+    }
 }
 
 /// What the ray meets first at each pixel, row by row from the top. A map that was not [asked for](Layers) is empty.
@@ -76,6 +86,11 @@ pub struct Maps {
     /// How the GPU's answer compares with the ray: 0 for a miss, 1 confirmed, 2 edge and 3 refuted. In maps made by the
     /// ray cast alone, every hit is 1.
     pub verdicts: Vec<u8>,
+    /// Each pixel's object. Where several objects share an id, this says whose triangle a pixel shows.
+    pub objects: Vec<Option<ObjectId>>,
+    /// The lit sRGB colour of what each pixel's ray meets; black for the background. It has no shadows and no
+    /// anti-aliasing, so it matches the other maps pixel for pixel.
+    pub colors: Vec<[u8; 3]>,
     /// The object for each id in `ids`. If several objects were given the same id, this has the first in the scene.
     pub legend: BTreeMap<u32, ObjectId>,
     /// How many pixels' picks were refuted. With a correct driver there are none.
@@ -83,9 +98,9 @@ pub struct Maps {
 }
 
 /// What the maps keep of a pick.
-struct Seen {
-    hit: Hit,
-    depth: f64,
+pub(super) struct Seen {
+    pub hit: Hit,
+    pub depth: f64,
 }
 
 impl Seen {
@@ -97,16 +112,17 @@ impl Seen {
 }
 
 /// The slice of each map that one parallel task fills.
-struct Share<'a> {
+pub(super) struct Share<'a> {
     /// The index of this share's first entry in the whole map.
-    start: usize,
+    pub start: usize,
     numbers: &'a MapIds,
-    ids: &'a mut [u32],
+    pub ids: &'a mut [u32],
     depths: &'a mut [f32],
     triangles: Option<&'a mut [i32]>,
     points: Option<&'a mut [DVec3]>,
     normals: Option<&'a mut [Vec3]>,
     verdicts: Option<&'a mut [u8]>,
+    objects: Option<&'a mut [Option<ObjectId>]>,
     /// The ids that were written to this share, possibly with duplicates.
     found: Vec<u32>,
     refuted: usize,
@@ -125,7 +141,7 @@ impl Share<'_> {
 
     /// Records the verdict of entry `at`, counted from the start of this share.
     #[inline]
-    fn set_verdict(&mut self, at: usize, verdict: Verdict) {
+    pub fn set_verdict(&mut self, at: usize, verdict: Verdict) {
         self.refuted += usize::from(!verdict.may_drag());
         if let Some(verdicts) = &mut self.verdicts {
             verdicts[at] = match verdict {
@@ -137,7 +153,7 @@ impl Share<'_> {
     }
 
     #[inline]
-    fn set(&mut self, at: usize, seen: &Seen) {
+    pub fn set(&mut self, at: usize, seen: &Seen) {
         let Seen { hit, depth } = seen;
         let Some(id) = self.numbers.of(hit.object) else { return };
         if self.found.last() != Some(&id) {
@@ -147,6 +163,9 @@ impl Share<'_> {
         self.depths[at] = *depth as f32;
         if let (Some(triangles), Some(triangle), Some(_)) = (&mut self.triangles, hit.primitive, hit.barycentric) {
             triangles[at] = i32::try_from(triangle).unwrap_or(i32::MAX);
+        }
+        if let Some(objects) = &mut self.objects {
+            objects[at] = Some(hit.object);
         }
         if let Some(points) = &mut self.points {
             points[at] = hit.point;
@@ -158,29 +177,57 @@ impl Share<'_> {
 }
 
 impl Maps {
-    /// Makes the maps from a whole id image of the scene, proving the pick at each pixel.
-    pub(crate) fn of_image(scene: &Scene, image: &IdImage, layers: Layers) -> Result<Self> {
+    /// Makes the maps from a whole id image of a world, proving the pick at each pixel. The scene gives the ids.
+    pub(crate) fn of_image(scene: &Scene, world: &World, image: &IdImage, layers: Layers) -> Result<Self> {
         let rect = image.rect;
-        Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
+        let maps = Self::fill(scene, rect.size(), layers, band_length(&rect), |share| {
             for (at, pixel) in share.band(&rect).pixels().enumerate() {
-                let Some(pick) = resolve(scene.world(), image, pixel, Proof::Full) else {
+                let Some(pick) = resolve(world, image, pixel, Proof::Full) else {
                     continue;
                 };
                 share.set_verdict(at, pick.verdict);
                 let first = if pick.verdict == Verdict::Confirmed || !pick.is_drawn {
                     Some(pick.hit)
                 } else {
-                    scene.world().cast_pixel(image.view, pixel)
+                    world.cast_pixel(image.view, pixel)
                 };
                 if let Some(hit) = first {
                     share.set(at, &Seen::in_view(image.view, hit));
                 }
             }
-        })
+        })?;
+        Ok(maps.with_colors(world, image.view, layers))
+    }
+
+    /// Makes the maps of a world by the ray cast alone. The scene gives the ids.
+    fn of_rays(scene: &Scene, world: &World, view: &View, layers: Layers) -> Result<Self> {
+        let maps = Self::fill(scene, view.rect.size(), layers, band_length(&view.rect), |share| {
+            let band = share.band(&view.rect);
+            for left in (band.min.x..band.max.x).step_by(TILE as usize) {
+                let tile = PixelRect {
+                    min: band.min.with_x(left),
+                    max: band.max.with_x(band.max.x.min(left.saturating_add(TILE))),
+                };
+                world.cast_tile(view, tile, |pixel, hit| {
+                    let place = pixel - band.min;
+                    let at = place.y as usize * band.size().x as usize + place.x as usize;
+                    share.set_verdict(at, Verdict::Confirmed);
+                    share.set(at, &Seen::in_view(view, hit));
+                });
+            }
+        })?;
+        Ok(maps.with_colors(world, view, layers))
+    }
+
+    fn with_colors(mut self, world: &World, view: &View, layers: Layers) -> Self {
+        if layers.colors {
+            self.colors = colors::of_view(world, view);
+        }
+        self
     }
 
     /// Makes the maps by splitting them into shares of `length` entries, and calling `see` on the shares in parallel.
-    fn fill(
+    pub(super) fn fill(
         scene: &Scene,
         size: UVec2,
         layers: Layers,
@@ -213,6 +260,8 @@ impl Maps {
             + usize::from(layers.triangles) * size_of::<i32>()
             + usize::from(layers.points) * size_of::<DVec3>()
             + usize::from(layers.normals) * size_of::<Vec3>()
+            + usize::from(layers.objects) * size_of::<Option<ObjectId>>()
+            + usize::from(layers.colors) * size_of::<[u8; 3]>()
             + usize::from(layers.verdicts);
         require_memory(count, bytes)?;
         Ok(Self {
@@ -223,6 +272,8 @@ impl Maps {
             points: vec![DVec3::NAN; count_if(layers.points)],
             normals: vec![Vec3::NAN; count_if(layers.normals)],
             verdicts: vec![0; count_if(layers.verdicts)],
+            objects: vec![None; count_if(layers.objects)],
+            colors: Vec::new(),
             legend: BTreeMap::new(),
             refuted: 0,
         })
@@ -233,6 +284,7 @@ impl Maps {
         let mut points = self.points.chunks_mut(length);
         let mut normals = self.normals.chunks_mut(length);
         let mut verdicts = self.verdicts.chunks_mut(length);
+        let mut objects = self.objects.chunks_mut(length);
         let share = |(task, (ids, depths))| Share {
             start: task * length,
             numbers,
@@ -242,6 +294,7 @@ impl Maps {
             points: points.next(),
             normals: normals.next(),
             verdicts: verdicts.next(),
+            objects: objects.next(),
             found: Vec::new(),
             refuted: 0,
         };
@@ -261,45 +314,15 @@ impl Scene {
     /// # Errors
     /// If the maps would not fit in memory.
     pub fn cast_maps(&self, view: &View, layers: Layers) -> Result<Maps> {
-        Maps::fill(self, view.rect.size(), layers, band_length(&view.rect), |share| {
-            let band = share.band(&view.rect);
-            for left in (band.min.x..band.max.x).step_by(TILE as usize) {
-                let tile = PixelRect {
-                    min: band.min.with_x(left),
-                    max: band.max.with_x(band.max.x.min(left.saturating_add(TILE))),
-                };
-                self.world().cast_tile(view, tile, |pixel, hit| {
-                    let place = pixel - band.min;
-                    let at = place.y as usize * band.size().x as usize + place.x as usize;
-                    share.set_verdict(at, Verdict::Confirmed);
-                    share.set(at, &Seen::in_view(view, hit));
-                });
-            }
-        })
+        Maps::of_rays(self, self.world(), view, layers)
     }
 
-    /// Runs [`cast_ray`](Self::cast_ray) for many rays, on all cores. The maps have one row, with an entry for each
-    /// ray. Each depth is the distance from that ray's origin.
+    /// Makes maps by the ray cast, of only these objects and their descendants. All else is left out, so an object's mask
+    /// is whole even where others hide it. The ids are those of the whole scene.
     ///
     /// # Errors
-    /// If the maps would not fit in memory.
-    pub fn cast_rays(&self, rays: &[Ray], layers: Layers) -> Result<Maps> {
-        ensure!(
-            u32::try_from(rays.len()).is_ok(),
-            "there may be at most {} rays",
-            u32::MAX
-        );
-        Maps::fill(self, UVec2::new(rays.len() as u32, 1), layers, RAYS_PER_TASK, |share| {
-            for at in 0..share.ids.len() {
-                if let Some(hit) = self.cast_ray(&rays[share.start + at]) {
-                    let seen = Seen {
-                        hit,
-                        depth: hit.distance,
-                    };
-                    share.set_verdict(at, Verdict::Confirmed);
-                    share.set(at, &seen);
-                }
-            }
-        })
+    /// If an object is not in the scene, or the maps would not fit in memory.
+    pub fn cast_maps_of(&self, objects: &[ObjectId], view: &View, layers: Layers) -> Result<Maps> {
+        Maps::of_rays(self, &self.world_of(objects)?, view, layers)
     }
 }

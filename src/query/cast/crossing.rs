@@ -25,7 +25,8 @@ pub(crate) struct Probe<'a> {
     pub ray: Ray,
     near: f64,
     far: f64,
-    /// The view, and the ray's position in its image. Without them the probe can't hit lines or points.
+    /// The view, and the ray's pinhole position in its image. A *free* ray has none. It meets both sides of every face,
+    /// and lines and points have no width for it.
     image: Option<InImage<'a>>,
     /// Whether it meets the facets that the GPU draws, and not the true faces that they stand for.
     meets_facets: bool,
@@ -39,22 +40,23 @@ struct InImage<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// A probe for everything ahead of a ray's origin.
-    pub fn along(ray: Ray) -> Self {
+    /// A probe for a free ray, between two values of its parameter.
+    #[inline]
+    pub fn free(ray: Ray, near: f64, far: f64) -> Self {
         Self {
             ray,
-            near: 0.0,
-            far: f64::MAX,
+            near,
+            far: far.min(f64::MAX),
             image: None,
             meets_facets: false,
         }
     }
 
-    /// A probe for what a view shows at a position in the image. The ray's parameter is the view depth.
+    /// A probe for what a view shows at a pinhole position. The ray's parameter is the view depth.
     #[inline]
     pub fn through(view: &'a View, position: DVec2) -> Self {
         Self {
-            ray: view.ray(position),
+            ray: view.pinhole_ray(position),
             near: view.near,
             far: view.far.min(f64::MAX),
             image: Some(InImage { view, position }),
@@ -70,9 +72,15 @@ impl<'a> Probe<'a> {
         }
     }
 
+    /// A probe through a pixel's centre. `None` if the lens lets no ray land there.
     #[inline]
-    pub fn through_pixel(view: &'a View, pixel: UVec2) -> Self {
-        Self::through(view, pixel.as_dvec2() + 0.5)
+    pub fn through_pixel(view: &'a View, pixel: UVec2) -> Option<Self> {
+        Some(Self::through(view, view.undistorted(pixel.as_dvec2() + 0.5)?))
+    }
+
+    #[inline(always)]
+    fn meets_side(&self, item: &Item, at: &Intersection) -> bool {
+        at.front || item.material.double_sided || self.image.is_none()
     }
 }
 
@@ -235,6 +243,26 @@ impl World {
         all
     }
 
+    /// A probe's crossings, near to far, with those of one object at one place counted once. A hit on a shared edge is
+    /// reported by both triangles, and a hit on a polyline's joint by both segments.
+    pub(crate) fn distinct_crossings(&self, probe: &Probe) -> Vec<Crossing<'_>> {
+        /// Two crossings of one object count as one if they are closer than this fraction of their coordinates.
+        const SAME_PLACE: f64 = 1e-12;
+        let mut kept: Vec<Crossing> = Vec::new();
+        for crossing in self.crossings(probe, f64::MAX) {
+            let t = crossing.at.t;
+            let pixel_size = probe.image.map_or(0.0, |image| image.view.pixel_size(t));
+            let joint = 2.0 * crossing.item.half_width() * pixel_size;
+            let extent = crossing.item.extent / probe.ray.direction.length();
+            let same = joint + crossing.rounding + SAME_PLACE * (t.abs() + extent);
+            let mut close = kept.iter().rev().take_while(|earlier| t - earlier.at.t <= same);
+            if !close.any(|earlier| earlier.object() == crossing.object()) {
+                kept.push(crossing);
+            }
+        }
+        kept
+    }
+
     /// Calls `found` with each visible crossing up to `limit`, in no set order and perhaps more than once. `found`
     /// returns the new limit.
     #[inline(always)]
@@ -322,7 +350,7 @@ impl World {
                 at,
                 rounding: of_triangle + facet.search_error() / local.direction.length(),
             };
-            if (at.front || item.material.double_sided) && self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
+            if probe.meets_side(item, &at) && self.shows(probe, &crossing, probe.ray.at(at.t), limit) {
                 limit = found(crossing);
             }
         });
@@ -343,7 +371,7 @@ impl World {
     ) -> f64 {
         let primitive = item.primitives.get(slot);
         primitive.intersect(local, |at| {
-            if !at.front && !item.material.double_sided {
+            if !probe.meets_side(item, &at) {
                 return;
             }
             let rounding = rounding(item, &primitive, &probe.ray, &local.ray, at.t);
@@ -369,7 +397,11 @@ impl World {
         found: &mut impl FnMut(Crossing<'w>) -> f64,
     ) {
         let Some(InImage { view, position }) = probe.image else {
-            return;
+            return self.trace_thin(&probe.ray, &mut |crossing, point| {
+                if self.shows(probe, &crossing, point, limit) {
+                    limit = found(crossing);
+                }
+            });
         };
         let depth_margin = |depth: f64| SEARCH_MARGIN * view.pixel_size(depth).abs();
         let near = probe.near - depth_margin(probe.near);

@@ -45,7 +45,12 @@ impl World {
     /// Calls `found` with the first hit of each pixel in a small rectangle. Pixels whose rays hit nothing are skipped.
     pub(crate) fn cast_tile(&self, view: &View, rect: PixelRect, mut found: impl FnMut(UVec2, Hit)) {
         let mut tile = Tile::new(self, view, rect);
-        tile.trace();
+        if view.warp.is_none() {
+            tile.trace();
+        } else {
+            // A lens that distorts bends the outlines that the tile relies on.
+            tile.give_up();
+        }
         if tile.budget.is_none() {
             for pixel in rect.pixels() {
                 if let Some(hit) = self.cast_pixel(view, pixel) {
@@ -77,7 +82,7 @@ impl<'a> Tile<'a> {
             view,
             rect,
             pixels: Vec::new(),
-            corner_rays: [low, low.with_x(high.x), low.with_y(high.y), high].map(|position| view.ray(position)),
+            corner_rays: [low, low.with_x(high.x), low.with_y(high.y), high].map(|position| view.pinhole_ray(position)),
             budget: Some(PRIMITIVES_PER_PIXEL * rect.area()),
             open: rect.area(),
         }
@@ -88,7 +93,7 @@ impl<'a> Tile<'a> {
         if self.pixels.is_empty() {
             self.pixels.reserve_exact(self.rect.area());
             self.pixels.extend(self.rect.pixels().map(|pixel| Pixel {
-                probe: Probe::through_pixel(self.view, pixel),
+                probe: Probe::through(self.view, pixel.as_dvec2() + 0.5),
                 foremost: Foremost::within(self.view.far.min(f64::MAX)),
             }));
         }

@@ -101,6 +101,9 @@ impl Query {
     #[inline]
     pub(crate) fn check(&self, view: &View) -> Result<()> {
         view.require(self.pixel)?;
+        if self.snap.is_some() {
+            view.require_pinhole("snapping")?;
+        }
         ensure!(
             (0.0..=MAX_RADIUS).contains(&self.radius),
             "the radius must lie between 0 and {MAX_RADIUS} pixels"

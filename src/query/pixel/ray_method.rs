@@ -6,7 +6,7 @@ use super::lookup::Query;
 use crate::error::Result;
 use crate::geometry::{Order, Ray, View};
 use crate::query::Hit;
-use crate::query::cast::crossing::{Crossing, Probe};
+use crate::query::cast::crossing::Probe;
 use crate::scene::{ObjectId, Scene, World};
 
 impl Scene {
@@ -18,13 +18,15 @@ impl Scene {
         self.world().build_ray_trees();
     }
 
-    /// The nearest surface on a ray, at any distance ahead of its origin. Lines and points, which have a width only
-    /// in an image, are not hit.
+    /// The nearest thing on a ray, at any distance ahead of its origin. The ray meets both sides of every face. It meets a
+    /// line or a point only if it passes right through it.
     pub fn cast_ray(&self, ray: &Ray) -> Option<Hit> {
         if !ray.origin.is_finite() || !ray.direction.length_squared().is_normal() {
             return None;
         }
-        let crossing = self.world().first(&Probe::along(*ray), f64::MAX, Order::NearestFirst)?;
+        let crossing = self
+            .world()
+            .first(&Probe::free(*ray, 0.0, f64::MAX), f64::MAX, Order::NearestFirst)?;
         Some(crossing.hit(ray, None))
     }
 
@@ -72,23 +74,13 @@ impl Scene {
     /// # Errors
     /// If the pixel is outside the view.
     pub fn cast_all(&self, view: &View, pixel: impl Into<UVec2>) -> Result<Vec<Hit>> {
-        /// Two crossings of one object count as one if they are closer than this fraction of their coordinates.
-        const SAME_PLACE: f64 = 1e-12;
         let pixel = pixel.into();
         view.require(pixel)?;
-        let probe = Probe::through_pixel(view, pixel);
-        let mut kept: Vec<Crossing> = Vec::new();
-        for crossing in self.world().crossings(&probe, f64::MAX) {
-            // A hit on a shared edge is reported by both triangles, and a hit on a polyline's joint by both segments.
-            let t = crossing.at.t;
-            let joint = 2.0 * crossing.item.half_width() * view.pixel_size(t);
-            let same = joint + crossing.rounding + SAME_PLACE * (t.abs() + crossing.item.extent);
-            let mut close = kept.iter().rev().take_while(|earlier| t - earlier.at.t <= same);
-            if !close.any(|earlier| earlier.object() == crossing.object()) {
-                kept.push(crossing);
-            }
-        }
-        Ok(kept
+        let Some(probe) = Probe::through_pixel(view, pixel) else {
+            return Ok(Vec::new());
+        };
+        let crossings = self.world().distinct_crossings(&probe);
+        Ok(crossings
             .iter()
             .map(|crossing| crossing.hit(&probe.ray, Some(pixel)))
             .collect())
@@ -107,7 +99,7 @@ impl Scene {
 impl World {
     #[inline]
     pub(crate) fn cast_pixel(&self, view: &View, pixel: UVec2) -> Option<Hit> {
-        let probe = Probe::through_pixel(view, pixel);
+        let probe = Probe::through_pixel(view, pixel)?;
         Some(
             self.first(&probe, f64::MAX, Order::NearestFirst)?
                 .hit(&probe.ray, Some(pixel)),

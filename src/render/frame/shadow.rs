@@ -1,7 +1,7 @@
 //! The sun and its shadow map, which is drawn again only when the scene or the sun changes.
 
 use ash::vk;
-use glam::{DQuat, DVec3, UVec2};
+use glam::{DVec3, UVec2};
 
 use crate::error::Result;
 use crate::geometry::{Bounds, Camera, DepthRange, Projection, View};
@@ -11,16 +11,13 @@ use crate::render::plan::pass::{Light, Pass, ShadowMap};
 use crate::render::plan::wanted::Wanted;
 use crate::render::renderer::Renderer;
 use crate::render::target::Target;
-use crate::scene::World;
+use crate::scene::{Daylight, World};
 
 const MAP_SIZE: u32 = 2048;
-/// The direction towards the sun when up is +Y. It is high and off every axis, so that a box's faces differ in shade.
-const TO_SUN: DVec3 = DVec3::new(-0.5, 0.78, 0.42);
 
 /// The lighting for a given up direction, without a shadow map.
 pub(super) fn daylight(up: DVec3) -> Light {
-    let up = up.normalize_or(DVec3::Y);
-    let sun = DQuat::from_rotation_arc(DVec3::Y, up) * TO_SUN.normalize();
+    let Daylight { sun, up } = Daylight::new(up);
     Light { sun, up, shadow: None }
 }
 

@@ -229,6 +229,18 @@ impl World {
         rayon::join(of_sets, || self.build_item_tree());
     }
 
+    /// A new world with this one's section planes, and only these items.
+    pub fn with_only(&self, items: impl IntoIterator<Item = Item>) -> Self {
+        let mut world = Self::default();
+        world.set_sections(self.sections());
+        for item in items {
+            let id = world.reserve();
+            world.set(id, Some(item));
+        }
+        world.commit();
+        world
+    }
+
     /// An id for a new item.
     pub fn reserve(&mut self) -> ItemId {
         if let Some(id) = self.free.pop() {

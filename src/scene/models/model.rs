@@ -97,12 +97,22 @@ impl ScanSource {
     }
 }
 
+/// The bytes of a file that a model was read from, after any gzip was undone.
+#[derive(Debug, Clone)]
+pub(crate) struct KeptFile {
+    /// The path by which the model's reader asked for it.
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
 /// A model file's contents: an immutable tree of nodes with no cycle, shared by every holder of the model.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
     /// The file's absolute path or, for a model read from memory, the name that was given with its bytes.
     pub path: PathBuf,
     pub is_from_memory: bool,
+    /// The model's own file and then those that it names, so that a scene file can hold them. Empty if they were not kept.
+    pub kept: Vec<KeptFile>,
     pub nodes: Vec<ModelNode>,
     pub roots: Vec<u32>,
     pub animation: Animation,

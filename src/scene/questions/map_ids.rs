@@ -59,6 +59,12 @@ impl MapIds {
 }
 
 impl Scene {
+    /// The number that each of these objects has in [maps](crate::Maps::ids). It is 0 for one that has no shape.
+    pub fn map_ids_of(&self, objects: impl IntoIterator<Item = ObjectId>) -> Vec<u32> {
+        let ids = self.map_ids();
+        objects.into_iter().map(|object| ids.of(object).unwrap_or(0)).collect()
+    }
+
     pub(crate) fn map_ids(&self) -> MapIds {
         let tree = &self.tree;
         let keys: Vec<Key> = tree.keys().collect();

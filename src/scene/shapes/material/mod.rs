@@ -3,8 +3,10 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `texture` | Textures, and the alpha look-up that the ray cast shares with the GPU |
+//! | `daylight` | The sun and the sky |
 //! | `srgb` | Conversion between sRGB and linear colour |
 
+mod daylight;
 mod srgb;
 mod texture;
 
@@ -12,6 +14,7 @@ use glam::Vec4;
 
 use super::primitives::{Topology, Vertices};
 
+pub(crate) use daylight::Daylight;
 pub(crate) use srgb::{linear_from_srgb, srgb_from_linear};
 pub(crate) use texture::{AlphaRange, Bitmap, Texture, Wrap};
 

@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine2, DVec2, UVec2};
+use glam::{DAffine2, DVec2, UVec2, Vec4};
 
+use super::linear_from_srgb;
 use crate::geometry::PixelRect;
 
 /// The search radius, in texels, at which [`Texture::alpha_range`] stops reading texels and returns the whole range 0
@@ -103,6 +104,21 @@ impl Texture {
         row(first.y) * (1.0 - share.y) + row(first.y + 1.0) * share.y
     }
 
+    /// Samples the linear colour and alpha at a position in texels, from mip level 0.
+    pub fn color(&self, at: DVec2) -> Vec4 {
+        let texel = |place: DVec2| {
+            let color = Vec4::from(self.texel(place.x, place.y).map(f32::from)) / 255.0;
+            color.truncate().map(linear_from_srgb).extend(color.w)
+        };
+        if self.nearest {
+            return texel(at.floor());
+        }
+        let first = (at - 0.5).floor();
+        let share = (at - 0.5).fract_gl().as_vec2();
+        let row = |left: DVec2| texel(left).lerp(texel(left + DVec2::X), share.x);
+        row(first).lerp(row(first + DVec2::Y), share.y)
+    }
+
     /// Bounds on the sampled alpha within `radius` texels of `at`.
     pub fn alpha_range(&self, at: DVec2, radius: DVec2) -> AlphaRange {
         if !radius.cmplt(DVec2::splat(MAX_SEARCH_RADIUS)).all() {
@@ -138,14 +154,18 @@ impl Texture {
         range
     }
 
-    /// The alpha of one texel. `x` and `y` are whole numbers, and are wrapped if they lie outside the bitmap.
     fn texel_alpha(&self, x: f64, y: f64) -> f64 {
+        f64::from(self.texel(x, y)[3]) / 255.0
+    }
+
+    /// One texel. `x` and `y` are whole numbers, and are wrapped if they lie outside the bitmap.
+    fn texel(&self, x: f64, y: f64) -> [u8; 4] {
         let width = i64::from(self.bitmap.size.x);
         let height = i64::from(self.bitmap.size.y);
         let [wrap_u, wrap_v] = self.wrap;
         let column = wrap_u.apply(x as i64, width);
         let row = wrap_v.apply(y as i64, height);
         let index = (row * width + column) as usize;
-        f64::from(self.bitmap.texels[index * 4 + 3]) / 255.0
+        self.bitmap.texels.as_chunks().0[index]
     }
 }
