@@ -1,199 +1,170 @@
-//! What picks, maps and audits return.
+//! Makes the classes of `truepick/_answers.py` from the library's results.
 
 use std::collections::BTreeMap;
 
 use numpy::Element;
-use pyo3::exceptions::PyAttributeError;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use truepick::Verdict;
+use truepick::glam::DVec3;
+use truepick::{Layers, Mark, Verdict};
 
 use crate::arrays::shaped;
+use crate::handles::Handle;
+use crate::scene::State;
 
-/// A point where a pick hit an object, with the pick's verdict.
-#[pyclass(frozen, module = "truepick")]
+pub type Answer = PyResult<Py<PyAny>>;
+
+/// Makes an instance of one of the classes, from keyword arguments.
+macro_rules! instance {
+    ($py:expr, $class:literal { $($field:ident: $value:expr),* $(,)? }) => {{
+        let fields = pyo3::types::PyDict::new($py);
+        $(fields.set_item(stringify!($field), $value)?;)*
+        let class = $py.import("truepick._answers")?.getattr($class)?;
+        PyResult::Ok(class.call((), Some(&fields))?.unbind())
+    }};
+}
+pub(crate) use instance;
+
+pub fn vector(py: Python, vector: DVec3) -> Answer {
+    shaped(py, vector.to_array().into(), &[3])
+}
+
+pub fn vectors(py: Python, vectors: Vec<DVec3>, shape: &[usize]) -> Answer {
+    shaped::<f64>(py, bytemuck::cast_vec(vectors), &[shape, &[3]].concat())
+}
+
+/// A hit, with what only its scene can say about it.
 pub struct Hit {
     hit: truepick::Hit,
     verdict: Verdict,
-    /// The object's human-readable name.
-    #[pyo3(get)]
+    object: Handle,
     label: Option<String>,
+    face: Option<u64>,
 }
 
 impl Hit {
-    pub fn new(scene: &truepick::Scene, hit: truepick::Hit, verdict: Verdict) -> Self {
-        let label = scene.label(hit.object);
-        Self { hit, verdict, label }
-    }
-}
-
-#[pymethods]
-impl Hit {
-    /// The object that was hit, as the integer that the scene's methods take.
-    #[getter]
-    fn object(&self) -> u128 {
-        self.hit.object.to_bits()
-    }
-
-    /// The index of the triangle, segment or point. None on a sphere.
-    #[getter]
-    fn primitive(&self) -> Option<u32> {
-        self.hit.primitive
-    }
-
-    /// The pixel that was sampled.
-    #[getter]
-    fn pixel(&self) -> Option<(u32, u32)> {
-        self.hit.pixel.map(Into::into)
-    }
-
-    /// The hit point, in world space.
-    #[getter]
-    fn point(&self, py: Python) -> PyResult<Py<PyAny>> {
-        shaped(py, self.hit.point.to_array().into(), &[3])
-    }
-
-    /// The unit geometric normal, on the side that faces the ray.
-    #[getter]
-    fn normal(&self, py: Python) -> PyResult<Py<PyAny>> {
-        shaped(py, self.hit.normal.to_array().into(), &[3])
-    }
-
-    /// The distance along the ray to the hit point.
-    #[getter]
-    fn distance(&self) -> f64 {
-        self.hit.distance
-    }
-
-    /// The pick's verdict: "confirmed", "edge" or "refuted". A hit from the "ray" method is exact, and counts as
-    /// confirmed.
-    #[getter]
-    fn verdict(&self) -> String {
-        self.verdict.to_string()
-    }
-
-    /// Why the pick was refuted, or None if it was not.
-    #[getter]
-    fn reason(&self) -> Option<String> {
-        match self.verdict {
-            Verdict::Refuted(reason) => Some(reason.to_string()),
-            _ => None,
+    pub fn new(state: &State, hit: truepick::Hit, verdict: Verdict) -> Self {
+        Self {
+            hit,
+            verdict,
+            object: state.handle(hit.object),
+            label: state.scene.label(hit.object),
+            face: state.scene.step_face(&hit).map(|face| face.number),
         }
     }
 
-    fn __repr__(&self) -> String {
-        let label = self.label.as_deref().unwrap_or_default();
-        format!("<Hit {label:?} at {:.6}, {}>", self.hit.point, self.verdict)
-    }
-}
-
-/// What each pixel or ray hits first. The arrays are height x width, or have one entry per ray from `Scene.cast_rays`.
-#[pyclass(frozen, module = "truepick")]
-pub struct Maps {
-    /// Object ids as uint32; 0 is the background.
-    #[pyo3(get)]
-    ids: Py<PyAny>,
-    /// Depths along the camera's z axis as float32; infinity is the background. From `Scene.cast_rays`, these are
-    /// distances along the rays.
-    #[pyo3(get)]
-    depth: Py<PyAny>,
-    /// A dict from each id that occurs in `ids` to its object.
-    #[pyo3(get)]
-    legend: Py<PyDict>,
-    triangles: Layer,
-    points: Layer,
-    normals: Layer,
-    verdicts: Layer,
-}
-
-/// An optional map. Holds `None` if the caller did not ask for it.
-struct Layer(Option<Py<PyAny>>);
-
-impl Layer {
-    fn new<T: Element>(py: Python, numbers: Vec<T>, shape: &[usize]) -> PyResult<Self> {
-        let is_made = numbers.len() == shape.iter().product::<usize>();
-        Ok(Self(is_made.then(|| shaped(py, numbers, shape)).transpose()?))
-    }
-
-    fn get(&self, name: &str) -> PyResult<&Py<PyAny>> {
-        let missing = || PyAttributeError::new_err(format!("{name:?} was not among the layers that were asked for"));
-        self.0.as_ref().ok_or_else(missing)
-    }
-}
-
-impl Maps {
-    pub fn new(py: Python, maps: truepick::Maps, shape: &[usize]) -> PyResult<Self> {
-        let of_vectors = [shape, &[3]].concat();
-        let legend: BTreeMap<u32, u128> = maps.legend.iter().map(|(&id, object)| (id, object.to_bits())).collect();
-        Ok(Self {
-            ids: shaped(py, maps.ids, shape)?,
-            depth: shaped(py, maps.depths, shape)?,
-            legend: legend.into_pyobject(py)?.unbind(),
-            triangles: Layer::new(py, maps.triangles, shape)?,
-            points: Layer::new::<f64>(py, bytemuck::cast_vec(maps.points), &of_vectors)?,
-            normals: Layer::new::<f32>(py, bytemuck::cast_vec(maps.normals), &of_vectors)?,
-            verdicts: Layer::new(py, maps.verdicts, shape)?,
+    pub fn into_python(self, py: Python) -> Answer {
+        let reason = match self.verdict {
+            Verdict::Refuted(reason) => Some(reason.to_string()),
+            _ => None,
+        };
+        instance!(py, "Hit" {
+            object: self.object,
+            label: self.label,
+            primitive: self.hit.primitive,
+            face: self.face,
+            pixel: self.hit.pixel.map(<(u32, u32)>::from),
+            point: vector(py, self.hit.point)?,
+            normal: vector(py, self.hit.normal)?,
+            distance: self.hit.distance,
+            verdict: self.verdict.to_string(),
+            reason: reason,
         })
     }
 }
 
-#[pymethods]
+pub fn feature(py: Python, hit: Hit, mark: Mark) -> Answer {
+    let feature = mark.feature;
+    let optional = |value: Option<DVec3>| value.map(|value| vector(py, value)).transpose();
+    instance!(py, "Feature" {
+        hit: hit.into_python(py)?,
+        kind: feature.kind.to_string(),
+        residual: feature.residual,
+        center: optional(feature.center)?,
+        direction: optional(feature.direction)?,
+        radius: feature.radius,
+        length: feature.length,
+        area: feature.area,
+        concave: feature.concave,
+        apex: optional(feature.apex)?,
+        angle: feature.angle,
+        major_radius: feature.major_radius,
+        thickness: mark.thickness,
+    })
+}
+
+/// Converts the names of the optional maps.
+pub fn layers(names: &[String]) -> PyResult<Layers> {
+    let add = |layers: Layers, name: &String| match name.as_str() {
+        "triangles" => Ok(layers.triangles(true)),
+        "points" => Ok(layers.points(true)),
+        "normals" => Ok(layers.normals(true)),
+        "verdicts" => Ok(layers.verdicts(true)),
+        "objects" => Ok(layers.objects(true)),
+        "color" => Ok(layers.colors(true)),
+        other => Err(PyValueError::new_err(format!(
+            "the layers are triangles, points, normals, verdicts, objects and color, not {other:?}"
+        ))),
+    };
+    names.iter().try_fold(Layers::default(), add)
+}
+
+/// Maps, with handles in place of objects.
+pub struct Maps {
+    pub maps: truepick::Maps,
+    objects: Vec<Handle>,
+    legend: BTreeMap<u32, Handle>,
+}
+
 impl Maps {
-    /// Triangle indices as int32; -1 is the background, or a primitive that is not a triangle.
-    #[getter]
-    fn triangles(&self) -> PyResult<&Py<PyAny>> {
-        self.triangles.get("triangles")
-    }
-
-    /// Hit points in world space as float64 x 3; NaN is the background.
-    #[getter]
-    fn points(&self) -> PyResult<&Py<PyAny>> {
-        self.points.get("points")
-    }
-
-    /// Normals in world space, facing the ray, as float32 x 3; NaN is the background.
-    #[getter]
-    fn normals(&self) -> PyResult<&Py<PyAny>> {
-        self.normals.get("normals")
-    }
-
-    /// Verdicts as uint8: 0 background, 1 confirmed, 2 edge, 3 refuted.
-    #[getter]
-    fn verdicts(&self) -> PyResult<&Py<PyAny>> {
-        self.verdicts.get("verdicts")
-    }
-}
-
-/// Pixel counts from comparing the ID buffer with the ray cast. agree + edge + disagree = pixels.
-#[pyclass(frozen, get_all, module = "truepick")]
-pub struct Audit {
-    pixels: usize,
-    hits: usize,
-    agree: usize,
-    edge: usize,
-    ties: usize,
-    disagree: usize,
-}
-
-impl Audit {
-    pub fn new(audit: &truepick::Audit) -> Self {
+    pub fn new(state: &State, mut maps: truepick::Maps) -> Self {
         Self {
-            pixels: audit.pixels,
-            hits: audit.hits,
-            agree: audit.agree,
-            edge: audit.edge,
-            ties: audit.ties,
-            disagree: audit.disagree,
+            objects: state.handles.handles(&state.scene, std::mem::take(&mut maps.objects)),
+            legend: maps
+                .legend
+                .iter()
+                .map(|(&id, &object)| (id, state.handle(object)))
+                .collect(),
+            maps,
         }
     }
+
+    /// Appends the entries of further rays.
+    pub fn extend(&mut self, more: Self) {
+        self.maps.ids.extend(more.maps.ids);
+        self.maps.depths.extend(more.maps.depths);
+        self.maps.triangles.extend(more.maps.triangles);
+        self.maps.points.extend(more.maps.points);
+        self.maps.normals.extend(more.maps.normals);
+        self.maps.verdicts.extend(more.maps.verdicts);
+        self.objects.extend(more.objects);
+        self.legend.extend(more.legend);
+    }
+
+    pub fn into_python(self, py: Python, shape: &[usize]) -> Answer {
+        let Self { maps, objects, legend } = self;
+        let of_vectors = [shape, &[3]].concat();
+        let layers = PyDict::new(py);
+        add_layer(&layers, "triangles", maps.triangles, shape)?;
+        add_layer::<f64>(&layers, "points", bytemuck::cast_vec(maps.points), &of_vectors)?;
+        add_layer::<f32>(&layers, "normals", bytemuck::cast_vec(maps.normals), &of_vectors)?;
+        add_layer(&layers, "verdicts", maps.verdicts, shape)?;
+        add_layer(&layers, "objects", objects, shape)?;
+        add_layer(&layers, "color", maps.colors.into_flattened(), &of_vectors)?;
+        instance!(py, "Maps" {
+            ids: shaped(py, maps.ids, shape)?,
+            depth: shaped(py, maps.depths, shape)?,
+            legend: legend,
+            layers: layers,
+        })
+    }
 }
 
-#[pymethods]
-impl Audit {
-    fn __repr__(&self) -> String {
-        format!(
-            "<Audit: {} agree, {} edge, {} disagree>",
-            self.agree, self.edge, self.disagree
-        )
+/// Adds a map, unless it was not made.
+fn add_layer<T: Element>(layers: &Bound<PyDict>, name: &str, numbers: Vec<T>, shape: &[usize]) -> PyResult<()> {
+    if numbers.len() == shape.iter().product::<usize>() {
+        layers.set_item(name, shaped(layers.py(), numbers, shape)?)?;
     }
+    Ok(())
 }

@@ -38,9 +38,86 @@ fn numbers<T: Element + Copy>(values: &Like, name: &str, shape: &[Option<usize>]
     Ok(packed.cast_into::<PyArrayDyn<T>>()?.to_vec()?)
 }
 
-fn rows_of_three<T: Element + Copy>(values: &Like, name: &str) -> PyResult<Vec<[T; 3]>> {
-    let numbers = numbers(values, name, &[None, Some(3)])?;
-    Ok(numbers.as_chunks().0.to_vec())
+fn rows_of_three<T: Element + Copy + bytemuck::Pod>(values: &Like, name: &str) -> PyResult<Vec<[T; 3]>> {
+    Ok(grouped(numbers(values, name, &[None, Some(3)])?))
+}
+
+/// Groups numbers into rows, in place.
+fn grouped<T: bytemuck::Pod, Row: bytemuck::Pod>(mut numbers: Vec<T>) -> Vec<Row> {
+    numbers.shrink_to_fit();
+    bytemuck::cast_vec(numbers)
+}
+
+/// The shape of an array of vectors, without its last axis, which must have this length.
+pub fn shape_of_vectors(values: &Like, name: &str, length: usize) -> PyResult<Vec<usize>> {
+    match as_array(values)?.shape().split_last() {
+        Some((&last, shape)) if last == length => Ok(shape.to_vec()),
+        _ => Err(PyValueError::new_err(format!(
+            "{name} must have the shape (..., {length})"
+        ))),
+    }
+}
+
+pub fn shape_of(values: &Like) -> PyResult<Vec<usize>> {
+    Ok(as_array(values)?.shape().to_vec())
+}
+
+/// The shape that NumPy broadcasts these shapes to.
+pub fn common_shape(py: Python, shapes: &[Vec<usize>]) -> PyResult<Vec<usize>> {
+    let shapes = pyo3::types::PyTuple::new(py, shapes)?;
+    py.import("numpy")?.call_method1("broadcast_shapes", shapes)?.extract()
+}
+
+/// An array that is broadcast to a shape. Each entry is one or more f64. A single entry is not repeated in memory.
+pub struct Broadcast<T>(Vec<T>);
+
+impl<T: bytemuck::Pod> Broadcast<T> {
+    pub fn new(values: &Like, shape: &[usize]) -> PyResult<Self> {
+        let width = size_of::<T>() / size_of::<f64>();
+        let mut array = as_array(values)?.into_any();
+        if as_array(&array)?.len() != width {
+            let entry: &[usize] = if width > 1 { &[width] } else { &[] };
+            array = values
+                .py()
+                .import("numpy")?
+                .call_method1("broadcast_to", (array, [shape, entry].concat()))?;
+        }
+        let flat = array.call_method1("reshape", (-1,))?;
+        Ok(Self(grouped(numbers::<f64>(&flat, "the array", &[None])?)))
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> T {
+        self.0[index.min(self.0.len() - 1)]
+    }
+
+    pub fn entries(&self) -> &[T] {
+        &self.0
+    }
+}
+
+/// Reads sRGB colours, as integers from 0 to 255 or as floats from 0 to 1. One colour is repeated `count` times.
+pub fn colors(count: usize, values: &Like) -> PyResult<Vec<[u8; 3]>> {
+    shape_of_vectors(values, "colors", 3)?;
+    let kind: char = as_array(values)?.dtype().getattr("kind")?.extract()?;
+    let scale = if kind == 'f' { 255.0 } else { 1.0 };
+    let colors = Broadcast::<DVec3>::new(values, &[count])?;
+    let convert = |index| {
+        let color = (colors.get(index) * scale).round().to_array();
+        if color.iter().all(|channel| (0.0..=255.0).contains(channel)) {
+            Ok(color.map(|channel| channel as u8))
+        } else {
+            Err(PyValueError::new_err(
+                "colors must be integers from 0 to 255, or floats from 0 to 1",
+            ))
+        }
+    };
+    (0..count).map(convert).collect()
+}
+
+/// Reads all the numbers of an array of any shape.
+pub fn flat(values: &Like, name: &str) -> PyResult<Vec<f64>> {
+    numbers(&as_array(values)?.call_method0("ravel")?, name, &[None])
 }
 
 pub fn is_f32(values: &Like) -> PyResult<bool> {
@@ -57,14 +134,6 @@ pub fn points(values: &Like, name: &str) -> PyResult<Vec<[f64; 3]>> {
 
 pub fn points_f32(values: &Like, name: &str) -> PyResult<Vec<[f32; 3]>> {
     rows_of_three(values, name)
-}
-
-/// Reads `count` points from a `count` × 3 array, or repeats a single point `count` times.
-pub fn points_for(count: usize, values: &Like, name: &str) -> PyResult<Vec<[f64; 3]>> {
-    if as_array(values)?.ndim() == 1 {
-        return Ok(vec![vector(values, name)?.into(); count]);
-    }
-    Ok(numbers(values, name, &[Some(count), Some(3)])?.as_chunks().0.to_vec())
 }
 
 /// Reads `count` numbers from an array of that length, or repeats a single number `count` times.

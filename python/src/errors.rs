@@ -36,8 +36,11 @@ fn exception(error: Error) -> PyErr {
     }
 }
 
-pub fn no_such_object() -> PyErr {
-    PyKeyError::new_err("the object is not in this scene")
+pub fn no_such_object(handle: i64) -> PyErr {
+    PyKeyError::new_err(match u32::try_from(handle) {
+        Ok(id) => format!("{id} is not an object: if it is an id from a map, maps.legend[{id}] is its object"),
+        Err(_) => "the object is not in this scene".into(),
+    })
 }
 
 pub fn warn(py: Python, messages: &[String]) -> PyResult<()> {

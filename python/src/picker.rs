@@ -4,21 +4,34 @@ use std::sync::{Mutex, PoisonError};
 
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
-use truepick::{Layers, Options, Query, Verdict};
+use truepick::{Gauge, Options, Query, Snap, Verdict};
 
-use crate::answers::{Audit, Hit, Maps};
+use crate::answers::{self, Answer, Hit, Maps, instance};
 use crate::camera::Camera;
-use crate::errors::{OrRaise, warn};
-use crate::scene::Scene;
+use crate::errors::{DeviceError, OrRaise, warn};
+use crate::handles::Handle;
+use crate::pool;
+use crate::scene::{Scene, State};
 
 /// Picks objects in any scene. The "id" method uses a Vulkan device, and the "ray" method needs none.
 #[pyclass(frozen, module = "truepick")]
 pub struct Picker {
     /// `None` for the ray method.
     vulkan: Option<Mutex<truepick::Picker>>,
+    /// The process that opened the device.
+    process: u32,
     /// The device's name, or None for the ray method.
     #[pyo3(get)]
     device: Option<String>,
+}
+
+impl Drop for Picker {
+    fn drop(&mut self) {
+        if self.process != std::process::id() {
+            // Closing the device would wait for the driver's threads, which stayed in the parent.
+            std::mem::forget(self.vulkan.take());
+        }
+    }
 }
 
 impl Picker {
@@ -26,14 +39,29 @@ impl Picker {
         &self,
         py: Python,
         scene: &Scene,
-        ask: impl FnOnce(&truepick::Scene, Option<&mut truepick::Picker>) -> truepick::Result<T> + Send,
+        ask: impl FnOnce(&State, Option<&mut truepick::Picker>) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        let answer = scene.read(py, |scene| match &self.vulkan {
-            Some(picker) => ask(scene, Some(&mut picker.lock().unwrap_or_else(PoisonError::into_inner))),
-            None => ask(scene, None),
-        });
-        answer.or_raise()
+        let Some(vulkan) = &self.vulkan else {
+            return scene.read(py, |state| ask(state, None));
+        };
+        if self.process != std::process::id() {
+            return Err(DeviceError::new_err(
+                "a Vulkan device does not survive a fork: make the picker in the worker, or use the \"ray\" method",
+            ));
+        }
+        let pool = pool::current(py)?;
+        scene.locked(py, |state| {
+            let picker = &mut *vulkan.lock().unwrap_or_else(PoisonError::into_inner);
+            pool.install(|| ask(state, Some(picker)))
+        })
     }
+}
+
+fn query(pixel: [i64; 2], radius: f64) -> PyResult<Query> {
+    let [Ok(x), Ok(y)] = pixel.map(u32::try_from) else {
+        return Err(PyIndexError::new_err(format!("pixel {pixel:?} is outside the image")));
+    };
+    Ok(Query::at([x, y]).radius(radius))
 }
 
 #[pymethods]
@@ -43,7 +71,7 @@ impl Picker {
     fn new(py: Python, method: &str, device: Option<&str>) -> PyResult<Self> {
         let options = device.map_or_else(Options::default, |device| Options::default().device(device));
         let picker = match method {
-            "id" => Some(py.detach(|| truepick::Picker::new(options)).or_raise()?),
+            "id" => Some(pool::run(py, || truepick::Picker::new(options))?.or_raise()?),
             "ray" => None,
             other => {
                 return Err(PyValueError::new_err(format!(
@@ -53,72 +81,122 @@ impl Picker {
         };
         Ok(Self {
             device: picker.as_ref().map(|picker| picker.device().to_string()),
+            process: std::process::id(),
             vulkan: picker.map(Mutex::new),
         })
     }
 
     /// Returns the hit at the pixel (x, y), or at the nearest covered pixel within `radius`. None if nothing is hit.
     #[pyo3(signature = (scene, camera, pixel, *, radius=0.0))]
-    fn pick(&self, py: Python, scene: &Scene, camera: &Camera, pixel: [i64; 2], radius: f64) -> PyResult<Option<Hit>> {
-        let [Ok(x), Ok(y)] = pixel.map(u32::try_from) else {
-            return Err(PyIndexError::new_err(format!("pixel {pixel:?} is outside the image")));
-        };
-        let query = Query::at([x, y]).radius(radius);
-        self.ask(py, scene, |scene, picker| {
+    fn pick(
+        &self,
+        py: Python,
+        scene: &Scene,
+        camera: &Camera,
+        pixel: [i64; 2],
+        radius: f64,
+    ) -> PyResult<Option<Py<PyAny>>> {
+        let query = query(pixel, radius)?;
+        let hit = self.ask(py, scene, |state, picker| {
             Ok(match picker {
                 Some(picker) => {
-                    let pick = picker.query(scene, &camera.view, query)?;
-                    pick.map(|pick| Hit::new(scene, pick.hit, pick.verdict))
+                    let pick = picker.query(&state.scene, &camera.view, query).or_raise()?;
+                    pick.map(|pick| Hit::new(state, pick.hit, pick.verdict))
                 }
                 None => {
-                    let hit = scene.cast_query(&camera.view, query)?;
-                    hit.map(|hit| Hit::new(scene, hit, Verdict::Confirmed))
+                    let hit = state.scene.cast_query(&camera.view, query).or_raise()?;
+                    hit.map(|hit| Hit::new(state, hit, Verdict::Confirmed))
                 }
             })
-        })
+        })?;
+        hit.map(|hit| hit.into_python(py)).transpose()
     }
 
-    /// Returns each pixel's id and depth. `layers` names any further maps to make: "triangles", "points", "normals" or
-    /// "verdicts".
-    #[pyo3(signature = (scene, camera, layers=Vec::new()))]
-    fn maps(&self, py: Python, scene: &Scene, camera: &Camera, layers: Vec<String>) -> PyResult<Maps> {
-        let mut wanted = Layers::default();
-        for layer in layers {
-            wanted = match layer.as_str() {
-                "triangles" => wanted.triangles(true),
-                "points" => wanted.points(true),
-                "normals" => wanted.normals(true),
-                "verdicts" => wanted.verdicts(true),
-                other => {
-                    return Err(PyValueError::new_err(format!(
-                        "the layers are triangles, points, normals and verdicts, not {other:?}"
-                    )));
+    /// Measures the face at the pixel (x, y): a plane, a bore, a ball and so on. With `edge`, it measures the nearest edge
+    /// within `radius`, if there is one. None if nothing is hit.
+    #[pyo3(signature = (scene, camera, pixel, *, radius=0.0, edge=false))]
+    fn feature(
+        &self,
+        py: Python,
+        scene: &Scene,
+        camera: &Camera,
+        pixel: [i64; 2],
+        radius: f64,
+        edge: bool,
+    ) -> PyResult<Option<Py<PyAny>>> {
+        let mut query = query(pixel, radius)?;
+        if edge {
+            query = query.snap(Snap::Edge);
+        }
+        let found = self.ask(py, scene, |state, picker| {
+            let scene = &state.scene;
+            let mut gauge = Gauge::default();
+            let found = match picker {
+                Some(picker) => {
+                    let pick = picker.query(scene, &camera.view, query).or_raise()?;
+                    pick.map(|pick| (Hit::new(state, pick.hit, pick.verdict), gauge.mark(scene, &pick)))
+                }
+                None => {
+                    let hit = scene.cast_query(&camera.view, query).or_raise()?;
+                    hit.map(|hit| (Hit::new(state, hit, Verdict::Confirmed), gauge.mark_hit(scene, &hit)))
                 }
             };
-        }
-        let maps = self.ask(py, scene, |scene, picker| match picker {
-            Some(picker) => picker.maps_with(scene, &camera.view, wanted),
-            None => scene.cast_maps(&camera.view, wanted),
+            found.map(|(hit, mark)| Ok((hit, mark.or_raise()?))).transpose()
         })?;
-        if maps.refuted > 0 {
+        found.map(|(hit, mark)| answers::feature(py, hit, mark)).transpose()
+    }
+
+    /// Returns each pixel's id and depth. `layers` names any further maps to make: "triangles", "points", "normals",
+    /// "verdicts", "objects" or "color". `only` leaves out all but these objects and their descendants.
+    #[pyo3(signature = (scene, camera, layers=Vec::new(), *, only=None))]
+    fn maps(
+        &self,
+        py: Python,
+        scene: &Scene,
+        camera: &Camera,
+        layers: Vec<String>,
+        only: Option<Vec<Handle>>,
+    ) -> Answer {
+        let layers = answers::layers(&layers)?;
+        let view = &camera.view;
+        let made = self.ask(py, scene, |state, picker| {
+            let scene = &state.scene;
+            let objects = |handles: Vec<Handle>| handles.into_iter().map(|handle| state.object(handle)).collect();
+            let only: Option<Vec<_>> = only.map(objects).transpose()?;
+            let maps = match (picker, only) {
+                (Some(picker), None) => picker.maps_with(scene, view, layers),
+                (Some(picker), Some(objects)) => picker.maps_of(scene, &objects, view, layers),
+                (None, None) => scene.cast_maps(view, layers),
+                (None, Some(objects)) => scene.cast_maps_of(&objects, view, layers),
+            };
+            Ok(Maps::new(state, maps.or_raise()?))
+        })?;
+        let refuted = made.maps.refuted;
+        if refuted > 0 {
             warn(
                 py,
                 &[format!(
-                    "the GPU's drawing was refuted at {} pixels, where the maps hold the ray's answer",
-                    maps.refuted
+                    "the GPU's drawing was refuted at {refuted} pixels, where the maps hold the ray's answer"
                 )],
             )?;
         }
-        let shape = [maps.size.y as usize, maps.size.x as usize];
-        Maps::new(py, maps, &shape)
+        let shape = [made.maps.size.y as usize, made.maps.size.x as usize];
+        made.into_python(py, &shape)
     }
 
     /// Compares the ID buffer with the ray cast at every pixel. It needs the "id" method.
-    fn validate(&self, py: Python, scene: &Scene, camera: &Camera) -> PyResult<Audit> {
-        let audit = self.ask(py, scene, |scene, picker| {
-            picker.map(|picker| picker.validate(scene, &camera.view)).transpose()
+    fn validate(&self, py: Python, scene: &Scene, camera: &Camera) -> Answer {
+        let audit = self.ask(py, scene, |state, picker| match picker {
+            Some(picker) => picker.validate(&state.scene, &camera.view).or_raise(),
+            None => Err(PyValueError::new_err("only the \"id\" method has a buffer to validate")),
         })?;
-        let audit = audit.ok_or_else(|| PyValueError::new_err("only the \"id\" method has a buffer to validate"))?;
-        Ok(Audit::new(&audit))
+        instance!(py, "Audit" {
+            pixels: audit.pixels,
+            hits: audit.hits,
+            agree: audit.agree,
+            edge: audit.edge,
+            ties: audit.ties,
+            disagree: audit.disagree,
+        })
     }
 }

@@ -174,7 +174,8 @@ def test_threads_share_a_scene_and_a_picker(picker):
 
 def test_the_readme_runs():
     readme = (Path(__file__).parent.parent / "README.md").read_text()
-    (program,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+    program = "".join(re.findall(r"```python\n(.*?)```", readme, re.DOTALL))
+    assert "assert" in program
     subprocess.run([sys.executable, "-c", program], check=True)
 
 

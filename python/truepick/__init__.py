@@ -1,5 +1,9 @@
 """Exact id, depth and normal maps, and picks that are confirmed analytically."""
 
-from ._truepick import Audit, Camera, DeviceError, Hit, Maps, Picker, Scene
+from importlib.metadata import version
 
-__all__ = ["Audit", "Camera", "DeviceError", "Hit", "Maps", "Picker", "Scene"]
+from ._answers import Audit, Clash, Feature, Hit, Maps, Nearest
+from ._truepick import Camera, DeviceError, Picker, Scene
+
+__all__ = ["Audit", "Camera", "Clash", "DeviceError", "Feature", "Hit", "Maps", "Nearest", "Picker", "Scene"]
+__version__: str = version("truepick")
