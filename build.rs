@@ -14,11 +14,12 @@ use naga::{Module, ShaderStage};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Each kind of primitive, and the file that draws it.
-const KINDS: [(&str, &str); 5] = [
+const KINDS: [(&str, &str); 6] = [
     ("plain", "triangle"),
     ("rich", "triangle"),
     ("sphere", "sphere"),
     ("ellipsoid", "ellipsoid"),
+    ("capsule", "capsule"),
     ("wide", "wide"),
 ];
 /// What a pass writes, and whether it reads the shadow map.

@@ -55,7 +55,7 @@ fn view_from_stored(record: Record, local: vec3f) -> vec3f {
 }
 #endif
 
-#if ids color both sphere ellipsoid wide resolve
+#if ids color both sphere ellipsoid capsule wide resolve
 struct Output {
 #if ids both
     @location(0) texel: vec4u,
@@ -66,7 +66,7 @@ struct Output {
 #if both
     @location(1) color: vec4f,
 #endif
-#if sphere ellipsoid wide resolve
+#if sphere ellipsoid capsule wide resolve
     @builtin(frag_depth) depth: f32,
 #endif
 }

@@ -1,4 +1,4 @@
-// Ray-traces spheres under any transform, so ellipsoids too. src/render/draw/exact.rs computes the coefficients in f64,
+// Ray-traces spheres under any transform, so ellipsoids too. src/render/draw/analytic.rs computes the coefficients in f64,
 // and explains them.
 
 struct Ellipsoid {

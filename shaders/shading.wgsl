@@ -55,7 +55,7 @@ fn shade(position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> vec4f {
     return select(vec4(light, 1.0) * albedo.a, WIREFRAME_INK, frame.ink > 0.0);
 }
 
-#if ids color both sphere ellipsoid wide resolve
+#if ids color both sphere ellipsoid capsule wide resolve
 // Builds a fragment's outputs. `ids` holds the item's id, the primitive's slot, and the tag (the texel's last word).
 fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) -> Output {
     var out: Output;
@@ -65,7 +65,7 @@ fn emit(ids: vec3u, position: vec2f, stored: f32, albedo: vec4f, normal: vec3f) 
 #if color both
     out.color = shade(position, stored, albedo, normal);
 #endif
-#if sphere ellipsoid wide resolve
+#if sphere ellipsoid capsule wide resolve
     out.depth = stored;
 #endif
     return out;

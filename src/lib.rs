@@ -100,4 +100,4 @@ pub use query::{
     Reason, Scratch, Snap, StepFace, Surface, Texel, Verdict,
 };
 pub use render::Style;
-pub use scene::{Between, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Scene, Shape, ShapeData};
+pub use scene::{Between, Bond, Census, Description, Flags, Mark, Node, ObjectId, PointValue, Scene, Shape, ShapeData};

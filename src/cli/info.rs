@@ -26,6 +26,7 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         ("objects", census.objects),
         ("triangles", census.triangles),
         ("spheres", census.spheres),
+        ("capsules", census.capsules),
         ("segments", census.segments),
         ("points", census.points),
         ("faces", census.faces),

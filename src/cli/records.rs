@@ -48,6 +48,10 @@ impl Found {
         record["face"] = json!(face.map(|face| face.number));
         record["surface"] = json!(face.map(|face| face.surface.to_string()));
         record["values"] = values_json(&values(scene, hit));
+        let bond = hit.primitive.and_then(|number| scene.bond(hit.object, number));
+        record["bond"] = json!(
+            bond.map(|bond| json!({"atoms": bond.atoms.map(|atom| object_json(scene, atom)), "length": bond.length}))
+        );
         record["cap"] = json!(hit.cap);
         record["barycentric"] = json!(hit.barycentric.map(|weights| weights.to_array()));
         record["uv"] = json!(hit.uv.map(|uv| uv.to_array()));
@@ -71,6 +75,9 @@ impl Found {
         let mut heading = format!("{prefix}{}", object_text(scene, hit.object));
         if let Some(face) = scene.step_face(hit) {
             heading += &format!(", face #{} ({})", face.number, face.surface);
+        } else if let Some(bond) = hit.primitive.and_then(|number| scene.bond(hit.object, number)) {
+            let [first, second] = bond.atoms.map(|atom| object_text(scene, atom));
+            heading += &format!(", the bond of {first} and {second}, {} long", bond.length as f32);
         } else if let Some(triangle) = triangle(hit) {
             heading += &format!(", triangle {triangle}");
         } else if let Some(primitive) = hit.primitive {

@@ -8,7 +8,7 @@
 //! | `camera`, `intrinsics`, `distortion` | Making a view from a look-at or a calibrated camera |
 //! | `matrices` | Converting between a view and another renderer's matrices |
 //! | `frustum`, `beam`, `region` | What may be seen in a rectangle, near a ray, and in a box or lasso selection |
-//! | `shapes/` | Triangles, spheres, segments and points |
+//! | `shapes/` | Triangles, spheres, capsules, segments and points |
 //! | `brep/` | The true faces of a CAD solid |
 //! | `bvh/` | The median-split BVH, for culling and for the first rays |
 //! | `distance/` | Nearest points, oriented boxes, and cutting polygons |
@@ -69,6 +69,6 @@ pub(crate) use ray_tree::{Order, RayTree, Span};
 pub use region::Region;
 pub(crate) use region::{Overlap, Selector};
 pub(crate) use shapes::{
-    Geometry, Intersection, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
+    Capsule, Geometry, Intersection, Point, Primitive, Segment, Sphere, SurfacePoint, Triangle, mesh_covers,
 };
 pub use view::{DepthRange, View};

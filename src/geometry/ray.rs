@@ -86,6 +86,13 @@ pub struct Plane {
 }
 
 impl Plane {
+    pub(crate) fn through(point: DVec3, normal: DVec3) -> Self {
+        Self {
+            normal,
+            offset: -normal.dot(point),
+        }
+    }
+
     /// The point's signed distance from the plane, multiplied by the normal's length. Positive on the kept side.
     #[inline]
     pub(crate) fn height(&self, point: DVec3) -> f64 {

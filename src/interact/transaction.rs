@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::geometry::Plane;
 use crate::scene::{
-    AtomMask, Attribute, Flags, Link, Look, Node, Notes, ObjectId, Removed, Scene, Space, TransformOverride,
+    AtomMask, Attribute, Classes, Flags, Link, Look, Node, Notes, ObjectId, Removed, Scene, Space, TransformOverride,
 };
 
 #[derive(Debug, Clone)]
@@ -20,6 +20,7 @@ pub(crate) enum Change {
     Space(Space),
     Notes(Notes),
     HiddenPoints(ObjectId, Option<Arc<AtomMask>>),
+    HiddenClasses(ObjectId, Classes),
 }
 
 impl Change {
@@ -123,6 +124,19 @@ impl<'a> Transaction<'a> {
                 if before.hidden != hidden {
                     self.scene.set_look(cloud, Look { hidden, ..before })?;
                     self.note(cloud, Change::HiddenPoints(cloud, before.hidden));
+                }
+            }
+            Change::HiddenClasses(cloud, hidden_classes) => {
+                let before = self.scene.look(cloud).unwrap_or_default();
+                if before.hidden_classes != hidden_classes {
+                    self.scene.set_look(
+                        cloud,
+                        Look {
+                            hidden_classes,
+                            ..before
+                        },
+                    )?;
+                    self.note(cloud, Change::HiddenClasses(cloud, before.hidden_classes));
                 }
             }
             Change::Sections(planes) => {

@@ -1,9 +1,9 @@
-//! Marks on spheres and on their caps. They come from the true sphere, in whatever size it is drawn.
+//! Marks on spheres, on their caps and on capsules. They come from the true sphere, in whatever size it is drawn.
 
 use glam::{DVec2, DVec3};
 
 use crate::geometry::distance::{Ellipsoid, Polygon};
-use crate::geometry::{Feature, FeatureKind, Plane};
+use crate::geometry::{Capsule, Feature, FeatureKind, Plane, Ray};
 use crate::scene::Mark;
 
 /// The point of the true surface that a point on the drawn one stands for.
@@ -31,6 +31,36 @@ pub(super) fn mark_surface(ball: &Ellipsoid, mark: &mut Mark) {
             ..Feature::default()
         };
     }
+}
+
+/// Fills in a mark on a capsule's tube, which is a cylinder, or on one of its ends, which is a sphere.
+pub(super) fn mark_capsule(capsule: &Capsule, mark: &mut Mark) {
+    let (along, length) = capsule.axis().normalize_and_length();
+    let beyond_middle = along.dot(mark.point - capsule.middle());
+    mark.thickness = run_in_capsule(capsule, mark.point, -capsule.normal(mark.point));
+    mark.feature = Feature {
+        kind: FeatureKind::Sphere,
+        center: Some(capsule.ends[usize::from(beyond_middle > 0.0)]),
+        radius: Some(capsule.radius),
+        residual: Some(0.0),
+        ..Feature::default()
+    };
+    if beyond_middle.abs() < length / 2.0 {
+        mark.feature = Feature {
+            kind: FeatureKind::Cylinder,
+            center: Some(capsule.middle()),
+            direction: Some(along),
+            length: Some(length),
+            concave: Some(false),
+            ..mark.feature
+        };
+    }
+}
+
+/// The distance from a point inside or on a capsule, along a unit vector, to its surface.
+pub(super) fn run_in_capsule(capsule: &Capsule, origin: DVec3, direction: DVec3) -> Option<f64> {
+    let [_, leave] = capsule.roots(&Ray { origin, direction })?;
+    (leave > 0.0).then_some(leave)
 }
 
 /// The distance from a point inside or on the ball, along a unit vector, to its surface.

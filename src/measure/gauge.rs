@@ -91,6 +91,13 @@ impl Gauge {
                 // The caps of atoms run into each other.
                 outline = lit.filter(|_| !item.atoms);
             }
+            (Form::Capsule(capsule), None) => ball::mark_capsule(capsule, &mut mark),
+            (Form::Capsule(capsule), Some(inward)) => {
+                mark.thickness = ball::run_in_capsule(capsule, hit.point, inward);
+                (mark.feature, outline) = self.on_cap(item, slot, hit);
+                // The cap's polygon is a little smaller than the true cut.
+                mark.feature.area = None;
+            }
             (Form::Flat(placed), Some(inward)) => {
                 mark.thickness = placed.run_inside(hit.point, inward, placed.lazy.rounding());
                 (mark.feature, outline) = self.on_cap(item, slot, hit);
@@ -111,7 +118,7 @@ impl Gauge {
                         mark.thickness = wall_thickness(placed, facet, hit.point);
                     }
                     Primitive::Segment(segment) => mark.feature = edge::line(segment.ends, 0.0),
-                    Primitive::Point(_) | Primitive::Sphere(_) => {}
+                    Primitive::Point(_) | Primitive::Sphere(_) | Primitive::Capsule(_) => {}
                 }
             }
         }

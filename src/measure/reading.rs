@@ -96,6 +96,11 @@ impl Question {
             factors == DVec3::ONE || (between != Between::Objects && marks.iter().all(is_point)),
             "the scene's heights have another unit than its x and y, so only its points can be measured"
         );
+        if between == Between::Objects {
+            marks
+                .iter()
+                .try_for_each(|mark| scene.require_measurable(mark.object))?;
+        }
         Ok(Self {
             marks: marks.into(),
             members: marks

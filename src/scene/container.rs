@@ -182,9 +182,9 @@ impl Scene {
         self.commit();
     }
 
-    /// Runs `edit`, which may make many edits, and rebuilds the caps only once, at the end.
+    /// Runs `edit`, which may make many edits, and rebuilds caps and sticks only once, at the end.
     pub(crate) fn in_batch<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
-        if !self.has_caps() || self.flattener.is_in_batch {
+        if !self.flattener.has_slow_commits() || self.flattener.is_in_batch {
             return edit(self);
         }
         let before = self.revision();

@@ -40,6 +40,7 @@ pub(crate) use items::item::{Item, ItemId};
 pub(crate) use items::world::{Copies, World};
 pub(crate) use memory::require_memory;
 pub(crate) use models::animation::{Animation, Curve, Decomposed, Interpolation, Track, unit_quaternion};
+pub(crate) use models::classes::{self, Classes};
 pub(crate) use models::model::{Address, GltfSource, KeptFile, LasRecord, LasSource, Model, ModelNode, ScanSource};
 pub use models::point_values::PointValue;
 pub(crate) use models::point_values::{Column, Numbers};
@@ -54,10 +55,12 @@ pub(crate) use nodes::ramp::Ramp;
 pub(crate) use nodes::tree::{MAX_DEPTH, MAX_NODES, MAX_PLACED_PARTS, Removed, Tree};
 pub(crate) use notes::{Anchor, Note, Notes};
 pub use notes::{Between, Mark};
+pub use questions::bond::Bond;
 pub use questions::census::Census;
 pub(crate) use questions::map_ids::MapIds;
 pub use questions::shape_data::ShapeData;
 pub(crate) use questions::true_shapes::{Scope, TrueShape};
+pub(crate) use shapes::atom_names::{AtomNames, ResidueKind};
 pub(crate) use shapes::mask::AtomMask;
 pub(crate) use shapes::material::{
     Alpha, AlphaRange, Bitmap, Daylight, Material, Texture, Wrap, linear_from_srgb, srgb_from_linear,
@@ -65,6 +68,6 @@ pub(crate) use shapes::material::{
 pub(crate) use shapes::primitives::{Class, MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub(crate) use shapes::role::Role;
 pub use shapes::shape::Shape;
-pub(crate) use shapes::shape::{AtomNames, Form, Part};
+pub(crate) use shapes::shape::{Form, Part};
 pub(crate) use solids::{Bodies, Body, Facet, LazySolid, Mesh, Side, Solid, Twins, are_opposite, position_bits};
 pub(crate) use space::{Space, Unit, Up};

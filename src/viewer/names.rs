@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::query::Hit;
 use crate::scene::{ObjectId, Origin, Scene};
 
 /// Roughly how many characters fit across a window.
@@ -37,4 +38,12 @@ pub(super) fn caption(scene: &Scene, object: ObjectId) -> String {
         return format!("node {}", address.node);
     }
     label
+}
+
+/// The name to show for what was hit: its object, or the two atoms of a bond.
+pub(super) fn hit_caption(scene: &Scene, hit: &Hit) -> String {
+    match hit.primitive.and_then(|number| scene.bond(hit.object, number)) {
+        Some(bond) => bond.atoms.map(|atom| caption(scene, atom)).join(" – "),
+        None => caption(scene, hit.object),
+    }
 }

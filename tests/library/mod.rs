@@ -1,6 +1,7 @@
 //! The public API, with expected values that are worked out on paper.
 
 mod cameras;
+mod capsules;
 mod dragging;
 mod lending;
 mod lenses;

@@ -8,3 +8,4 @@ pub mod faults;
 pub mod paper;
 pub mod parts;
 pub mod random;
+pub mod trades;

@@ -49,6 +49,7 @@ pub(crate) fn read(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
                 name: field(&row, columns.name.or(columns.element)),
                 location: field(&row, columns.alternate_location),
                 center,
+                is_hetero: field(&row, columns.record) == b"HETATM",
             };
             atoms.add_to_residue(columns.residue(&row), site);
         }
@@ -105,6 +106,7 @@ impl<'a> Header<'a> {
 /// The column index of each of an atom's fields.
 struct Columns {
     center: [usize; 3],
+    record: Option<usize>,
     chain: Option<usize>,
     residue_name: Option<usize>,
     residue_number: Option<usize>,
@@ -128,6 +130,7 @@ impl Columns {
         // Prefer the `auth_` columns, since they match the names in the same structure's PDB file.
         Ok(Self {
             center: [x, y, z],
+            record: find("group_PDB"),
             chain: find("auth_asym_id").or(find("label_asym_id")),
             residue_name: find("auth_comp_id").or(find("label_comp_id")),
             residue_number: find("auth_seq_id").or(find("label_seq_id")),

@@ -4,6 +4,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use crate::formats::reading::atoms::{Atoms, Residue, Site};
 use crate::formats::reading::text;
@@ -13,6 +14,9 @@ use crate::scene::Model;
 /// A range of columns, numbered as in the PDB specification: from 1, and including both ends.
 type Columns = RangeInclusive<usize>;
 
+const SERIAL: Columns = 7..=11;
+/// In a CONECT record, the serial numbers of the atoms that are bonded to the one in `SERIAL`.
+const BONDED: [Columns; 4] = [12..=16, 17..=21, 22..=26, 27..=31];
 const NAME: Columns = 13..=16;
 const NAME_FIRST: Columns = 13..=13;
 const ALTERNATE_LOCATION: Columns = 17..=17;
@@ -56,6 +60,8 @@ pub(crate) fn read_assembly(bytes: Vec<u8>, reader: &Reader) -> Parsed<Model> {
 fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Model> {
     let text = text::into_unmarked(bytes)?;
     let mut atoms = Atoms::default();
+    // The atom of each serial number, or `None` if several have it.
+    let mut serials = FxHashMap::<&[u8], Option<u32>>::default();
     let mut copy = 1;
     let mut in_model = false;
     let mut has_ended = false;
@@ -72,6 +78,15 @@ fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Mo
             in_model = false;
         }
         has_ended |= in_model && &text::statement(line).keyword[..] == b"end";
+        if is(b"CONECT") {
+            let atom = |columns| *serials.get(field(line, columns))?;
+            let bonds = BONDED
+                .into_iter()
+                .filter_map(|columns| Some([atom(SERIAL)?, atom(columns)?]));
+            bonds
+                .filter(|[from, to]| from != to)
+                .for_each(|bond| atoms.add_bond(bond));
+        }
         if !(is(b"ATOM") || is(b"HETATM")) {
             continue;
         }
@@ -94,10 +109,24 @@ fn read_models(bytes: Vec<u8>, reader: &Reader, mut models: Models) -> Parsed<Mo
             name: atom.name_field(NAME),
             location: atom.name_field(ALTERNATE_LOCATION),
             center: atom.center,
+            is_hetero: is(b"HETATM"),
         };
-        atoms.add_to_residue(residue, site);
+        let number = atoms.add_to_residue(residue, site);
+        let serial = field(line, SERIAL);
+        if !serial.is_empty() {
+            serials
+                .entry(serial)
+                .and_modify(|known| *known = None)
+                .or_insert(number);
+        }
     }
     atoms.finish()
+}
+
+/// The trimmed text in a range of columns. Empty if the line ends before them.
+fn field(line: &[u8], columns: Columns) -> &[u8] {
+    let end = line.len().min(*columns.end());
+    line.get(columns.start() - 1..end).unwrap_or_default().trim_ascii()
 }
 
 /// An ATOM or HETATM line.
@@ -139,10 +168,8 @@ impl<'a> Atom<'a> {
         Ok(atom)
     }
 
-    /// The trimmed text in a range of columns. Empty if the line ends before them.
     fn field(&self, columns: Columns) -> &'a [u8] {
-        let end = self.line.len().min(*columns.end());
-        self.line.get(columns.start() - 1..end).unwrap_or_default().trim_ascii()
+        field(self.line, columns)
     }
 
     fn shifted(&self, columns: Columns, shift: isize) -> &'a [u8] {

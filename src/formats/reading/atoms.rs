@@ -8,7 +8,7 @@ use glam::{DVec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::fault::{Parsed, fail};
-use super::text;
+use super::{chemistry, text};
 use crate::scene::{AtomNames, Form, Material, Model, Shape, Space, Topology, Unit, Vertices};
 
 /// The linear colour of spheres that are not atoms.
@@ -140,6 +140,8 @@ pub(crate) struct Site<'a> {
     /// The letter of an alternate location, or empty.
     pub location: &'a [u8],
     pub center: DVec3,
+    /// Whether its record is a `HETATM`.
+    pub is_hetero: bool,
 }
 
 #[derive(Default)]
@@ -164,8 +166,8 @@ impl Atoms {
     /// Adds an atom of a residue, unless it is another location of an atom that is there already.
     ///
     /// An atom with alternate locations uses the first one that appeared in its residue, such as A. If the atom has no
-    /// such location, it uses its own first one.
-    pub fn add_to_residue(&mut self, residue: Residue<&[u8]>, site: Site) {
+    /// such location, it uses its own first one. Returns the atom's number, unless it is left out.
+    pub fn add_to_residue(&mut self, residue: Residue<&[u8]>, site: Site) -> Option<u32> {
         let same_place = residue.has_place_of(&self.residue);
         if !same_place {
             self.alternates.clear();
@@ -176,7 +178,7 @@ impl Atoms {
         let is_at_first_location = site.location.is_empty() || site.location == self.location;
         // If the alternate locations are different residues, as in a mixed crystal, only the first residue is kept.
         if !is_at_first_location && residue.name != self.residue.name {
-            return;
+            return None;
         }
         let known = self
             .alternates
@@ -191,15 +193,20 @@ impl Atoms {
             if !site.location.is_empty() {
                 self.alternates.insert(site.name.into(), number);
             }
-            self.enter(&residue, same_place);
+            self.enter(&residue, same_place, site.is_hetero);
             self.add(site.symbol, site.name, site.center);
         } else if is_at_first_location {
             self.centers[number as usize] = site.center;
         }
+        Some(number)
+    }
+
+    pub fn add_bond(&mut self, atoms: [u32; 2]) {
+        self.names.stated_bonds.push(atoms);
     }
 
     /// Begins a new residue, unless `residue` is the current one.
-    fn enter(&mut self, residue: &Residue<&[u8]>, same_place: bool) {
+    fn enter(&mut self, residue: &Residue<&[u8]>, same_place: bool, is_hetero: bool) {
         if self.names.residues.is_empty() || !same_place || residue.name != self.residue.name {
             self.names.residues.push(residue.label());
             let chain = *self.known_chains.entry(residue.chain.into()).or_insert_with(|| {
@@ -207,6 +214,9 @@ impl Atoms {
                 self.names.chains.len() as u32 - 1
             });
             self.names.residue_chains.push(chain);
+            self.names
+                .residue_kinds
+                .push(chemistry::kind_by_name(residue.name, is_hetero));
             self.residue = residue.owned();
         }
     }
@@ -225,6 +235,12 @@ impl Atoms {
         let residue = (self.names.residues.len() as u32).wrapping_sub(1);
         self.names.atoms.push([residue, self.known_names[name]]);
         self.colors.push(element.rgba());
+        let symbol = if element.symbol.is_empty() {
+            symbol
+        } else {
+            element.symbol.as_bytes()
+        };
+        self.names.covalent_radii.push(chemistry::covalent_radius(symbol));
         self.add_sphere(center, element.radius);
     }
 
@@ -237,7 +253,7 @@ impl Atoms {
         self.radii.push(radius);
     }
 
-    pub fn finish(self) -> Parsed<Model> {
+    pub fn finish(mut self) -> Parsed<Model> {
         if self.centers.is_empty() {
             fail!("it has no atoms");
         }
@@ -250,6 +266,7 @@ impl Atoms {
         // Scene files up to version 4 number only the atoms in `at_first_location`.
         let listed = self.at_first_location;
         let is_renumbered = !listed.is_empty() && !listed.iter().copied().eq((0..self.centers.len() as u32).map(Some));
+        chemistry::settle_kinds(&mut self.names, &self.centers);
         let kind = Form::Atoms(Arc::new(self.names));
         let vertices = Vertices {
             colors: self.colors,

@@ -1,6 +1,6 @@
 //! Reads and writes the look of a point cloud or molecule: the size of its points or atoms, and how they are coloured.
 
-use super::schema::FileLook;
+use super::schema::{FileLook, unless_empty};
 use crate::formats::{Parsed, fail};
 use crate::scene::{Coloring, Column, Look};
 
@@ -14,10 +14,12 @@ const COLORINGS: [(&str, Coloring); 5] = [
 /// The valid range of a look's size, which is a point's width in pixels, or a factor on an atom's radius.
 const SIZES: std::ops::RangeInclusive<f32> = 0.01..=256.0;
 
-/// Converts a look to its keys. Returns `None` if its size and colouring are the defaults.
+/// Converts a look to its keys. Returns `None` if they are all the defaults.
 pub(super) fn write(look: &Look, columns: &[Column]) -> Option<FileLook> {
     let mut written = FileLook {
         size: look.size,
+        bonds: look.has_sticks.then_some(true),
+        hidden_classes: unless_empty(look.hidden_classes.iter().copied().collect()),
         ..FileLook::default()
     };
     if let Coloring::Column(index) = look.coloring {
@@ -26,7 +28,8 @@ pub(super) fn write(look: &Look, columns: &[Column]) -> Option<FileLook> {
     } else if let Some((name, _)) = COLORINGS.into_iter().find(|&(_, coloring)| coloring == look.coloring) {
         written.color_by = Some(name.into());
     }
-    (written.size.is_some() || written.color_by.is_some()).then_some(written)
+    let is_styled = written.size.is_some() || written.color_by.is_some() || look.has_sticks;
+    (is_styled || written.hidden_classes.is_some()).then_some(written)
 }
 
 /// Reads a look. If it colours by a column that the cloud no longer has, the cloud's own colours are used.
@@ -50,6 +53,8 @@ pub(super) fn read(written: &FileLook, columns: &[Column]) -> Parsed<Look> {
     Ok(Look {
         coloring,
         size: written.size,
+        has_sticks: written.bonds == Some(true),
+        hidden_classes: written.hidden_classes.iter().flatten().copied().collect(),
         ..Look::default()
     })
 }

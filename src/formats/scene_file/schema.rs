@@ -7,7 +7,7 @@ use crate::formats::camera_file::CameraFile;
 /// The newest version of the scene file format. Version 2 adds an edit's `position`. Version 3 adds a unit, sections,
 /// measurements and hidden points. Version 4 adds ids, sets of spheres, vertex colours and UVs, a calibrated camera,
 /// and an edit's name, colour, shape and children. Version 5 adds `space`, `tie_order`, a table's columns, looks,
-/// embedded models, lens distortion, and the `parts` that identify a model's edited nodes. A file is written with the lowest version that can store it.
+/// capsules, embedded models, lens distortion, and the `parts` that identify a model's edited nodes. A file is written with the lowest version that can store it.
 pub(super) const NEWEST_VERSION: u64 = 5;
 
 /// Defines a struct that rejects unknown keys. All its keys are optional, and are not written when they are `None`.
@@ -46,6 +46,7 @@ optional_keys!(FileNode {
     id: u32,
     sphere: Sphere,
     spheres: Spheres,
+    capsule: Capsule,
     #[serde(rename = "box")]
     cuboid: Cuboid,
     mesh: Mesh,
@@ -103,6 +104,8 @@ optional_keys!(FileLook {
     size: f32,
     color_by: String,
     value: String,
+    bonds: bool,
+    hidden_classes: Vec<u8>,
 });
 
 optional_keys!(FilePart {
@@ -117,6 +120,7 @@ optional_keys!(FilePart {
 optional_keys!(FileShape {
     sphere: Sphere,
     spheres: Spheres,
+    capsule: Capsule,
     #[serde(rename = "box")]
     cuboid: Cuboid,
     mesh: Mesh,
@@ -177,6 +181,12 @@ optional_keys!(Spheres {
     colors: Vec<[u8; 3]>,
 });
 
+optional_keys!(Capsule {
+    ends: [[f64; 3]; 2],
+    radius: f64,
+    colors: Vec<[u8; 3]>,
+});
+
 optional_keys!(Cuboid { size: [f64; 3] });
 
 optional_keys!(Mesh {
@@ -203,7 +213,11 @@ impl FileNode {
     /// The lowest format version that can store this node and its descendants.
     pub fn version_needed(&self) -> u64 {
         let edits = || self.edits.iter().flatten();
-        let own = if self.columns.is_some() || self.parts.is_some() || self.look.is_some() {
+        let has_capsule = self.capsule.is_some()
+            || edits()
+                .flat_map(|edit| &edit.shape)
+                .any(|shape| shape.capsule.is_some());
+        let own = if has_capsule || self.columns.is_some() || self.parts.is_some() || self.look.is_some() {
             5
         } else if self.needs_version_4() || edits().any(Edit::needs_version_4) {
             4

@@ -4,17 +4,19 @@
 use glam::DVec3;
 
 use super::keys::needed;
-use super::schema::{Cuboid, FileNode, FileShape, Mesh, Points, Polyline, Sphere, Spheres, unless_empty};
+use super::schema::{Capsule, Cuboid, FileNode, FileShape, Mesh, Points, Polyline, Sphere, Spheres, unless_empty};
 use crate::formats::{Parsed, fail};
 use crate::scene::{Form, Material, Shape, Topology};
 
-pub(super) const ONE_SHAPE: &str = "a node has at most one of sphere, spheres, box, mesh, polyline, points and model";
+pub(super) const ONE_SHAPE: &str =
+    "a node has at most one of sphere, spheres, capsule, box, mesh, polyline, points and model";
 
 impl FileNode {
     pub fn take_shape(&mut self) -> FileShape {
         FileShape {
             sphere: self.sphere.take(),
             spheres: self.spheres.take(),
+            capsule: self.capsule.take(),
             cuboid: self.cuboid.take(),
             mesh: self.mesh.take(),
             polyline: self.polyline.take(),
@@ -26,6 +28,7 @@ impl FileNode {
         Self {
             sphere: shape.sphere,
             spheres: shape.spheres,
+            capsule: shape.capsule,
             cuboid: shape.cuboid,
             mesh: shape.mesh,
             polyline: shape.polyline,
@@ -44,6 +47,13 @@ pub(super) fn read(keys: FileShape) -> Parsed<Option<Shape>> {
     if let Some(spheres) = keys.spheres {
         let shape = Shape::spheres(needed(spheres.centres, "centres")?, needed(spheres.radii, "radii")?)?;
         shapes.push(colored(shape, spheres.colors)?);
+    }
+    if let Some(capsule) = keys.capsule {
+        let [from, to] = needed(capsule.ends, "ends")?;
+        shapes.push(colored(
+            Shape::capsule(from, to, needed(capsule.radius, "radius")?)?,
+            capsule.colors,
+        )?);
     }
     if let Some(cuboid) = keys.cuboid {
         shapes.push(Shape::cuboid(needed(cuboid.size, "size")?)?);
@@ -113,6 +123,13 @@ pub(super) fn write(shape: &Shape) -> FileShape {
             keys.spheres = Some(Spheres {
                 centres: positions,
                 radii: Some(radii.into_iter().map(finite).collect()),
+                colors,
+            });
+        }
+        (_, Topology::Capsules(_, radius)) => {
+            keys.capsule = Some(Capsule {
+                ends: Some([0, 1].map(|end| vertices.positions.get(end).to_array())),
+                radius: Some(radius),
                 colors,
             });
         }

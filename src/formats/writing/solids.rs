@@ -6,6 +6,7 @@ use glam::DAffine3;
 
 use super::sphere_mesh::SphereMesh;
 use crate::formats::{Parsed, fail};
+use crate::geometry::Capsule;
 use crate::scene::{Item, Key, MAX_PRIMITIVES, Mesh, Role, Scene, Space, Topology, require_memory};
 
 /// An upper bound on the bytes that a triangle and its vertices take in STL or 3MF.
@@ -54,7 +55,7 @@ impl<'a> Solids<'a> {
             for item in &items {
                 let set = &item.primitives;
                 let each = match set.topology {
-                    Topology::Spheres(_) => SphereMesh::TRIANGLES,
+                    Topology::Spheres(_) | Topology::Capsules(..) => SphereMesh::TRIANGLES,
                     Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => 1,
                 };
                 triangles = triangles.saturating_add(each * set.slots as usize);
@@ -113,6 +114,13 @@ impl<'a> Solids<'a> {
                         .iter()
                         .map(|&point| place(center + point * radii[index as usize]));
                     mesh.append(points, self.sphere.triangles.iter().copied().map(wind), tag);
+                }
+            }
+            Topology::Capsules(all_ends, radius) => {
+                for ends in all_ends {
+                    let ends = ends.map(|end| set.vertices.positions.get(end));
+                    let SphereMesh { points, triangles } = SphereMesh::of_capsule(&Capsule { ends, radius });
+                    mesh.append(points.into_iter().map(place), triangles.into_iter().map(wind), tag);
                 }
             }
             Topology::Segments(_) | Topology::Points => {}

@@ -16,7 +16,7 @@ pub(crate) struct OrientedBox {
 
 impl OrientedBox {
     /// A box whose sides are at right angles, and not zero.
-    pub(super) fn new(center: DVec3, half_sides: DMat3) -> Self {
+    pub fn new(center: DVec3, half_sides: DMat3) -> Self {
         Self {
             center,
             half_sides,

@@ -6,11 +6,12 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `interface` | The trait, and its results |
-//! | `triangle`, `sphere`, `segment`, `point` | The shapes |
+//! | `triangle`, `sphere`, `capsule`, `segment`, `point` | The shapes |
 //! | `primitive` | The enum over them |
 //! | `cut_sphere` | Whether a sphere that is clipped by planes overlaps a selected region |
 //! | `coverage` | Whether a mesh's triangles together cover a pixel |
 
+mod capsule;
 mod coverage;
 mod cut_sphere;
 mod interface;
@@ -20,6 +21,7 @@ mod segment;
 mod sphere;
 mod triangle;
 
+pub(crate) use capsule::Capsule;
 pub(crate) use coverage::mesh_covers;
 pub(crate) use interface::{Geometry, Intersection, SurfacePoint};
 pub(crate) use point::Point;

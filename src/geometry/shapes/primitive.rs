@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::{Geometry, Intersection, Point, Segment, Sphere, SurfacePoint, Triangle};
+use super::{Capsule, Geometry, Intersection, Point, Segment, Sphere, SurfacePoint, Triangle};
 use crate::geometry::{
     Bounds, Contact, DrawnAs, Overlap, Placement, PreparedRay, Ray, Sample, Selector, View, uniform_scale,
 };
@@ -12,6 +12,7 @@ use crate::geometry::{
 pub(crate) enum Primitive {
     Triangle(Triangle),
     Sphere(Sphere),
+    Capsule(Capsule),
     Segment(Segment),
     Point(Point),
 }
@@ -22,6 +23,7 @@ macro_rules! with_shape {
         match $primitive {
             Primitive::Triangle($shape) => $body,
             Primitive::Sphere($shape) => $body,
+            Primitive::Capsule($shape) => $body,
             Primitive::Segment($shape) => $body,
             Primitive::Point($shape) => $body,
         }
@@ -56,6 +58,10 @@ impl Primitive {
             }),
             Self::Point(point) => Self::Point(Point {
                 position: place(point.position),
+            }),
+            Self::Capsule(capsule) => Self::Capsule(Capsule {
+                ends: capsule.ends.map(place),
+                radius: capsule.radius * uniform_scale(transform)?,
             }),
             Self::Sphere(sphere) => Self::Sphere(Sphere {
                 center: place(sphere.center),

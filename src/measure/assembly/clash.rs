@@ -164,8 +164,9 @@ fn swallowed_point(guest: &Member, host: &Member) -> Option<DVec3> {
 /// For two members of which neither reaches into the other: a point at which they overlap all the same. That is where two
 /// walls coincide and face the same way, or where two sheets pass through each other.
 fn coinciding_point(members: [&Member; 2], tolerance: f64) -> Option<DVec3> {
-    if let [Form::Round(first), Form::Round(second)] = members.map(|member| &member.form) {
-        return second.contains(first.center).then_some(first.center);
+    if members.iter().all(|member| member.placed().is_none()) {
+        let center = members[0].bounds.center();
+        return members[1].contains(center).then_some(center);
     }
     if members.iter().any(|member| member.placed().is_none()) {
         return None;

@@ -6,13 +6,13 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::member::{Form, Member};
 use super::placed::Placed;
 use super::soundings::{Sounding, Wall};
 use crate::geometry::distance::{Ellipsoid, Polygon};
-use crate::geometry::{Bounds, Cell, Geometry, Triangle};
+use crate::geometry::{Bounds, Capsule, Cell, Geometry, Sphere, Triangle};
 use crate::scene::{Facet, Slot};
 
 /// The true depth is at most this factor above the one that is found.
@@ -101,7 +101,10 @@ enum Region<'a> {
     /// No wall of a mesh crosses it. It comes with the wall that is nearest to its middle.
     Polygon(Polygon, Sounding),
     /// A triangle of an ellipsoid, given by its corners on the unit sphere.
-    Patch(&'a Ellipsoid, [DVec3; 3]),
+    /// A spherical triangle, by its corners on the unit sphere.
+    Patch(Ellipsoid, [DVec3; 3]),
+    /// The part of a capsule's tube between two spokes, which are at most a quarter turn apart.
+    Strip(Capsule, [DVec3; 2]),
 }
 
 struct Waiting<'a> {
@@ -186,6 +189,23 @@ impl<'a> Search<'a> {
                     self.add_polygon(half, host);
                 }
             }
+            Region::Strip(guest, [first, second]) if guest.axis().length() < guest.radius * first.distance(second) => {
+                let between = (first + second).normalize();
+                self.add_strip(guest, [first, between], host);
+                self.add_strip(guest, [between, second], host);
+            }
+            Region::Strip(guest, spokes) => {
+                for end in guest.ends {
+                    self.add_strip(
+                        Capsule {
+                            ends: [end, guest.middle()],
+                            ..guest
+                        },
+                        spokes,
+                        host,
+                    );
+                }
+            }
             Region::Patch(guest, [a, b, c]) => {
                 let [ab, bc, ca] = [a + b, b + c, c + a].map(DVec3::normalize);
                 for corners in [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]] {
@@ -205,10 +225,27 @@ impl<'a> Search<'a> {
                     self.add_cell(placed, set, primitives.bvh.root(), host);
                 }
             }
+            Form::Capsule(capsule) => {
+                let along = capsule.axis().normalize_or(DVec3::Z);
+                let (x, y) = along.any_orthonormal_pair();
+                for [first, second] in [[x, y], [y, -x], [-x, -y], [-y, x]] {
+                    self.add_strip(*capsule, [first, second], host);
+                    for (center, pole) in capsule.ends.into_iter().zip([-along, along]) {
+                        let sphere = Ellipsoid::new(
+                            Sphere {
+                                center,
+                                radius: capsule.radius,
+                            },
+                            &DAffine3::IDENTITY,
+                        );
+                        self.add_patch(sphere, [first, second, pole], host);
+                    }
+                }
+            }
             Form::Round(ellipsoid) => {
                 for octant in 0..8 {
                     let sign = |axis: usize| if octant >> axis & 1 == 1 { 1.0 } else { -1.0 };
-                    self.add_patch(ellipsoid, [0, 1, 2].map(|axis| DVec3::AXES[axis] * sign(axis)), host);
+                    self.add_patch(*ellipsoid, [0, 1, 2].map(|axis| DVec3::AXES[axis] * sign(axis)), host);
                 }
             }
         }
@@ -286,8 +323,26 @@ impl<'a> Search<'a> {
         self.wait(bound, Region::Polygon(polygon, sounding), host);
     }
 
-    fn add_patch(&mut self, guest: &'a Ellipsoid, corners: [DVec3; 3], host: &'a Member) {
+    fn add_patch(&mut self, guest: Ellipsoid, corners: [DVec3; 3], host: &'a Member) {
         let middle = guest.point(corners.iter().sum::<DVec3>().normalize());
+        // The patch lies between the flat triangle and a larger one that touches the sphere.
+        let height = Triangle { corners }.normal().normalize().dot(corners[0]).abs();
+        let hull =
+            [corners, corners.map(|corner| corner / height)].map(|layer| layer.map(|corner| guest.point(corner)));
+        self.add_curved(Region::Patch(guest, corners), middle, hull.as_flattened(), host);
+    }
+
+    fn add_strip(&mut self, guest: Capsule, spokes: [DVec3; 2], host: &'a Member) {
+        let between = (spokes[0] + spokes[1]).normalize();
+        // An arc lies in the triangle of its chord and its two tangents.
+        let around = [spokes[0], spokes[1], between / between.dot(spokes[0])];
+        let hull = guest.ends.map(|end| around.map(|spoke| end + spoke * guest.radius));
+        let middle = guest.middle() + between * guest.radius;
+        self.add_curved(Region::Strip(guest, spokes), middle, hull.as_flattened(), host);
+    }
+
+    /// Adds a curved region, given a point on it and points whose convex hull holds it.
+    fn add_curved(&mut self, region: Region<'a>, middle: DVec3, hull: &[DVec3], host: &'a Member) {
         let Some(sounding) = Sounding::at(host, middle) else {
             return;
         };
@@ -295,18 +350,13 @@ impl<'a> Search<'a> {
         if is_inside {
             self.note(&sounding);
         }
-        // The patch lies between the flat triangle and a larger one that touches the sphere.
-        let height = Triangle { corners }.normal().normalize().dot(corners[0]).abs();
-        let hull =
-            [corners, corners.map(|corner| corner / height)].map(|layer| layer.map(|corner| guest.point(corner)));
-        let hull = hull.as_flattened();
         let mut bound = self.bound(host, &sounding, is_inside, hull);
         if bound > self.threshold()
             && let Some(other) = Sounding::at(host, sounding.farthest(hull))
         {
             bound = bound.min(sounding.bound_with(&other, hull));
         }
-        self.wait(bound, Region::Patch(guest, corners), host);
+        self.wait(bound, region, host);
     }
 
     /// A depth that no point within the convex hull of `corners` exceeds.

@@ -69,6 +69,7 @@ fn height_above(base: &Primitive, other: &Primitive) -> f64 {
 fn support(leaf: &Leaf, direction: DVec3) -> DVec3 {
     match leaf {
         Leaf::Round(ellipsoid) => ellipsoid.support(direction),
+        Leaf::Capsule(capsule) => capsule.support(direction),
         Leaf::Flat(.., primitive) => {
             let farther = |a: DVec3, &b: &DVec3| if (b - a).dot(direction) > 0.0 { b } else { a };
             primitive.core().iter().fold(primitive.core()[0], farther)

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::placed::Placed;
 use crate::geometry::distance::Ellipsoid;
-use crate::geometry::{Bounds, Geometry, in_range};
+use crate::geometry::{Bounds, Capsule, Geometry, in_range};
 use crate::scene::{ObjectId, Scene, Scope, Slot, TrueShape};
 
 /// Two surfaces touch if they are apart, or overlap, by less than this fraction of the smaller object's diagonal, beyond
@@ -24,6 +24,7 @@ pub(crate) enum Form {
     /// Triangles, lines or points.
     Flat(Box<Placed>),
     Round(Ellipsoid),
+    Capsule(Capsule),
 }
 
 impl Member {
@@ -35,6 +36,7 @@ impl Member {
                 (placed.bounds(), Form::Flat(Box::new(placed)))
             }
             TrueShape::Round(ellipsoid) => (ellipsoid.bounds(), Form::Round(ellipsoid)),
+            TrueShape::Capsule(capsule) => (capsule.bounds(), Form::Capsule(capsule)),
         };
         (in_range(bounds.min) && in_range(bounds.max)).then(|| Self {
             object,
@@ -47,7 +49,7 @@ impl Member {
     pub fn placed(&self) -> Option<&Placed> {
         match &self.form {
             Form::Flat(placed) => Some(placed),
-            Form::Round(_) => None,
+            Form::Round(_) | Form::Capsule(_) => None,
         }
     }
 
@@ -55,7 +57,7 @@ impl Member {
     pub fn sphere(&self) -> Option<(DVec3, f64)> {
         match &self.form {
             Form::Round(ellipsoid) => Some((ellipsoid.center, ellipsoid.radius()?)),
-            Form::Flat(_) => None,
+            Form::Flat(_) | Form::Capsule(_) => None,
         }
     }
 
@@ -78,6 +80,7 @@ impl Member {
         match &self.form {
             Form::Flat(placed) => Some(placed.normal_at(&placed.nearest(point, f64::MAX)?)),
             Form::Round(ellipsoid) => Some(ellipsoid.normal(point)),
+            Form::Capsule(capsule) => Some(capsule.normal(point)),
         }
     }
 
@@ -91,6 +94,7 @@ impl Member {
         match &self.form {
             Form::Flat(placed) => placed.contains(point),
             Form::Round(ellipsoid) => ellipsoid.contains(point),
+            Form::Capsule(capsule) => capsule.contains(point),
         }
     }
 
@@ -99,6 +103,7 @@ impl Member {
         match &self.form {
             Form::Flat(placed) => placed.nearest(point, limit).map(|spot| spot.point),
             Form::Round(ellipsoid) => Some(ellipsoid.nearest(point)).filter(|nearest| nearest.distance(point) < limit),
+            Form::Capsule(capsule) => Some(capsule.nearest(point)).filter(|nearest| nearest.distance(point) < limit),
         }
     }
 
@@ -108,6 +113,7 @@ impl Member {
         let placed = match &self.form {
             Form::Flat(placed) => placed,
             Form::Round(ellipsoid) => return Some(ellipsoid.point(DVec3::X)).filter(is_wanted),
+            Form::Capsule(capsule) => return Some(capsule.support(DVec3::X)).filter(is_wanted),
         };
         let solid = placed.solid();
         let of_bodies = solid

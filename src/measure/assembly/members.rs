@@ -41,7 +41,7 @@ impl Assembly {
     /// All visible objects of a scene. Each atom is an object.
     ///
     /// # Errors
-    /// If the scene's coordinates are degrees, or its heights have another unit than its x and y.
+    /// If the scene's coordinates are degrees, or its heights have another unit than its x and y, or a capsule is scaled unevenly.
     pub fn of(scene: &Scene) -> Result<Self> {
         Self::of_objects(scene, scene.children(None))
     }
@@ -60,6 +60,9 @@ impl Assembly {
             scene.space().length_factors()? == DVec3::ONE,
             "the scene's heights have another unit than its x and y, so only its points can be measured"
         );
+        objects
+            .iter()
+            .try_for_each(|&object| scene.require_measurable(object))?;
         crate::scene::require_memory(objects.len(), 2 * size_of::<Member>())?;
         let members = objects
             .par_iter()

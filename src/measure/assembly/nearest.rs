@@ -97,15 +97,15 @@ impl Assembly {
 /// The nearest place on one member, with a distance that is not signed yet.
 fn nearest_on(member: &Member, point: DVec3, limit: f64) -> Option<Proximity> {
     match &member.form {
-        Form::Round(ellipsoid) => {
-            let nearest = ellipsoid.nearest(point);
+        Form::Round(_) | Form::Capsule(_) => {
+            let nearest = member.nearest(point, f64::INFINITY)?;
             Some(Proximity {
                 object: member.object,
                 primitive: None,
                 point: nearest,
-                normal: ellipsoid.normal(nearest),
+                normal: member.outward_normal(nearest)?,
                 distance: nearest.distance(point),
-                inside: Some(ellipsoid.contains(point)),
+                inside: Some(member.contains(point)),
             })
         }
         Form::Flat(placed) => {

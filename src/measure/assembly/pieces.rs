@@ -6,11 +6,12 @@
 use std::cell::Cell as Shared;
 
 use arrayvec::ArrayVec;
+use glam::{DMat3, DVec3};
 
 use super::member::{Form, Member};
 use super::placed::Placed;
 use crate::geometry::distance::{Ellipsoid, OrientedBox};
-use crate::geometry::{Cell, Primitive};
+use crate::geometry::{Capsule, Cell, Primitive};
 use crate::scene::{Facet, Slot};
 
 /// A part of a member that has no smaller parts, in world space.
@@ -18,9 +19,10 @@ use crate::scene::{Facet, Slot};
 pub(super) enum Leaf<'a> {
     Flat(&'a Placed, Facet, Primitive),
     Round(&'a Ellipsoid),
+    Capsule(&'a Capsule),
 }
 
-/// A cell of a BVH, or a whole ellipsoid.
+/// A cell of a BVH, or a whole ellipsoid or capsule.
 #[derive(Clone, Copy)]
 struct Piece<'a> {
     content: Content<'a>,
@@ -31,6 +33,7 @@ struct Piece<'a> {
 enum Content<'a> {
     Cell { placed: &'a Placed, set: usize, cell: Cell },
     Round(&'a Ellipsoid),
+    Capsule(&'a Capsule),
 }
 
 /// Calls `visit` for the pairs of leaves that may be nearer to each other than `limit`, which `visit` may lower. A negative
@@ -86,6 +89,19 @@ impl<'a> Piece<'a> {
                 content: Content::Round(ellipsoid),
                 bounds: ellipsoid.oriented_box(),
             }],
+            Form::Capsule(capsule) => {
+                let along = capsule.axis().normalize_or(DVec3::Z);
+                let (x, y) = along.any_orthonormal_pair();
+                let half_axes = DMat3::from_cols(
+                    x * capsule.radius,
+                    y * capsule.radius,
+                    along * capsule.radius + capsule.axis() / 2.0,
+                );
+                vec![Self {
+                    content: Content::Capsule(capsule),
+                    bounds: OrientedBox::new(capsule.middle(), half_axes),
+                }]
+            }
             Form::Flat(placed) => {
                 let sets = placed.lazy.sets().iter().enumerate().filter(|(_, set)| set.slots > 0);
                 sets.map(|(set, primitives)| Self::of_cell(placed, set, primitives.bvh.root()))
@@ -117,6 +133,7 @@ impl<'a> Piece<'a> {
     fn leaves(&self) -> ArrayVec<Leaf<'a>, 4> {
         match self.content {
             Content::Round(ellipsoid) => [Leaf::Round(ellipsoid)].into_iter().collect(),
+            Content::Capsule(capsule) => [Leaf::Capsule(capsule)].into_iter().collect(),
             Content::Cell { placed, set, cell } => {
                 let facets = placed.lazy.sets()[set]
                     .bvh

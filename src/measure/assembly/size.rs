@@ -83,6 +83,10 @@ impl Assembly {
                     area += ellipsoid.area();
                     volume += ellipsoid.volume();
                 }
+                Form::Capsule(capsule) => {
+                    area += capsule.area();
+                    volume += capsule.volume();
+                }
                 Form::Flat(placed) => {
                     let own = &own_sizes[&placed.lazy.identity()];
                     area += placed_area(placed, own);

@@ -47,9 +47,9 @@ impl Sounding {
                 let (spot, triangle) = placed.nearest_wall(point)?;
                 (spot.point, Wall::Triangle(triangle))
             }
-            Form::Round(ellipsoid) => {
-                let point = ellipsoid.nearest(point);
-                let normal = ellipsoid.normal(point);
+            Form::Round(_) | Form::Capsule(_) => {
+                let point = host.nearest(point, f64::INFINITY)?;
+                let normal = host.outward_normal(point)?;
                 (point, Wall::Tangent { point, normal })
             }
         };

@@ -69,7 +69,7 @@ fn face_key(leaf: Leaf) -> u32 {
             let facet = placed.lazy.sets()[facet.set].true_facet(facet.slot);
             facet.map_or(0, |facet| facet.face.facets.start)
         }
-        Leaf::Round(_) => 0,
+        Leaf::Round(_) | Leaf::Capsule(_) => 0,
     }
 }
 

@@ -41,6 +41,12 @@ pub fn scene(seed: u64) -> (Scene, Camera) {
             .transform(random::transform(rng, 3.5));
         add(&mut scene, root, if rng.bool() { node.single_sided() } else { node });
     }
+    for _ in 0..rng.u8(..3) {
+        let [from, to] = [(); 2].map(|()| random::vector(rng) * 2.0);
+        let capsule = Shape::capsule(from, to, 10f64.powf(-2.5 * rng.f64())).unwrap();
+        let node = Node::default().shape(capsule).transform(random::transform(rng, 3.5));
+        add(&mut scene, root, if rng.bool() { node.single_sided() } else { node });
+    }
     (scene, camera)
 }
 

@@ -34,6 +34,13 @@ enum Form {
         radius: f64,
         local_from_world: DMat3,
     },
+    /// `axis` is in the capsule's own space, whose origin lies at `origin`.
+    Capsule {
+        origin: DVec3,
+        axis: shape::Segment,
+        radius: f64,
+        local_from_world: DMat3,
+    },
     /// In view space, between the near and far planes.
     Stroke([DVec3; 2]),
 }
@@ -188,6 +195,41 @@ impl<'a> Oracle<'a> {
                     }
                 })
             }
+            Form::Capsule {
+                origin,
+                axis,
+                radius,
+                local_from_world,
+            } => {
+                let local = Ray {
+                    origin: local_from_world * (ray.origin - origin),
+                    direction: local_from_world * ray.direction,
+                };
+                let spoke = |t: f64| {
+                    let (nearest, _) = axis.project_local_point_and_get_location(theirs(local.at(t)), true);
+                    local.at(t) - DVec3::from(nearest.point.to_array())
+                };
+                // The distance from the axis is convex along the ray, so Newton's method closes in on a root from outside.
+                let approach = |mut t: f64, way: f64| loop {
+                    let (outward, distance) = spoke(t).normalize_and_length();
+                    let slope = way * outward.dot(local.direction);
+                    let next = t - way * (distance - radius) / slope;
+                    if distance <= radius || next == t {
+                        return meeting(
+                            view.near + t,
+                            ray.at(t),
+                            steepness(local_from_world.transpose() * outward),
+                        );
+                    } else if slope >= 0.0 {
+                        return None;
+                    }
+                    t = next;
+                };
+                let beyond = (local.origin.length() + axis.a.length() + axis.b.length() + 2.0 * radius)
+                    / local.direction.length();
+                let entry = (spoke(0.0).length() > radius).then(|| approach(0.0, 1.0)).flatten();
+                entry.or_else(|| double_sided.then(|| approach(beyond, -1.0)).flatten())
+            }
             Form::Stroke([a, b]) => {
                 let [start, end, at] = [view.position(a), view.position(b), position].map(|at| theirs(at.extend(0.0)));
                 let (nearest, location) =
@@ -241,6 +283,19 @@ impl<'a> Body<'a> {
                     center: from_eye(sphere.center),
                     radius: sphere.radius,
                     local_from_world,
+                };
+                (
+                    form,
+                    PixelRect::covering(footprint.low - margin, footprint.high + margin),
+                )
+            }
+            Primitive::Capsule(capsule) => {
+                let footprint = view.footprint(&view.view_from(&transform), &capsule.bounds());
+                let form = Form::Capsule {
+                    origin: from_eye(DVec3::ZERO),
+                    axis: shape::Segment::new(theirs(capsule.ends[0]), theirs(capsule.ends[1])),
+                    radius: capsule.radius,
+                    local_from_world: transform.matrix3.inverse(),
                 };
                 (
                     form,

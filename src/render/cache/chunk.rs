@@ -98,6 +98,7 @@ pub(crate) fn rows(primitives: &Primitives, slot: Slot, primitive: Primitive, or
         }
         Primitive::Segment(segment) => segment.ends,
         Primitive::Point(point) => point.as_segment().ends,
+        Primitive::Capsule(_) => unreachable!("capsules are prepared for each view"),
         Primitive::Triangle(_) => unreachable!("triangles are drawn from vertex buffers"),
     };
     let [a, b] = ends.map(bits);
@@ -118,6 +119,7 @@ pub(super) fn encode(primitives: &Primitives, chunk: u32) -> Encoded {
     match &primitives.topology {
         Topology::Triangles(triangles) => encode_mesh(primitives, &IndexedMesh::new(triangles, slots)),
         Topology::Spheres(_) | Topology::Segments(_) | Topology::Points => encode_rows(primitives, slots),
+        Topology::Capsules(..) => unreachable!("capsules are prepared for each view"),
     }
 }
 

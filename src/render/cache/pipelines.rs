@@ -25,7 +25,7 @@ const VEC2: Format = Format::R32G32_SFLOAT;
 const VEC3: Format = Format::R32G32B32_SFLOAT;
 const VEC4: Format = Format::R32G32B32A32_SFLOAT;
 
-// The location, format and offset of each attribute of `Record`, `Vertex`, `Ellipsoid` and a panel's vertex.
+// The location, format and offset of each attribute of `Record`, `Vertex`, `Analytic` and a panel's vertex.
 #[rustfmt::skip]
 const RECORD: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, Format::R32G32_UINT, 64), (5, VEC2, 72),
@@ -36,7 +36,7 @@ const VERTEX: &[(u32, Format, u32)] = &[
     (9, VEC3, 0), (10, Format::R32_UINT, 12), (11, Format::R8G8B8A8_SNORM, 16), (12, VEC2, 20), (13, Format::R8G8B8A8_UNORM, 28),
 ];
 #[rustfmt::skip]
-const ELLIPSOID: &[(u32, Format, u32)] = &[
+const ANALYTIC: &[(u32, Format, u32)] = &[
     (0, VEC4, 0), (1, VEC4, 16), (2, VEC4, 32), (3, VEC4, 48), (4, VEC4, 64), (5, VEC4, 80), (6, VEC4, 96), (7, IDS, 112), (8, VEC4, 128),
 ];
 
@@ -63,10 +63,10 @@ const PLAIN_VERTICES: VertexBuffer = VertexBuffer {
     rate: Rate::VERTEX,
     attributes: VERTEX.split_at(2).0,
 };
-const ELLIPSOIDS: VertexBuffer = VertexBuffer {
+const ANALYTICS: VertexBuffer = VertexBuffer {
     stride: 144,
     rate: Rate::INSTANCE,
-    attributes: ELLIPSOID,
+    attributes: ANALYTIC,
 };
 const FLAT_VERTICES: VertexBuffer = VertexBuffer {
     stride: 20,
@@ -85,6 +85,8 @@ pub(crate) enum Shader {
     Sphere,
     /// Spheres under any transform, prepared on the CPU in f64 for one view.
     Ellipsoid,
+    /// Capsules, prepared on the CPU as ellipsoids are.
+    Capsule,
     /// Lines and points, whose width is in pixels.
     Wide,
 }
@@ -101,6 +103,7 @@ impl Shader {
             Self::Rich => "rich",
             Self::Sphere => "sphere",
             Self::Ellipsoid => "ellipsoid",
+            Self::Capsule => "capsule",
             Self::Wide => "wide",
         }
     }
@@ -110,7 +113,7 @@ impl Shader {
             Self::Plain => &[RECORDS, PLAIN_VERTICES],
             Self::Rich => &[RICH_RECORDS, RICH_VERTICES],
             Self::Sphere | Self::Wide => &[RECORDS],
-            Self::Ellipsoid => &[ELLIPSOIDS],
+            Self::Ellipsoid | Self::Capsule => &[ANALYTICS],
         }
     }
 }

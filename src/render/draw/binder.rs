@@ -46,7 +46,7 @@ pub(crate) struct State {
     pub pipeline: vk::Pipeline,
     pub cull: vk::CullModeFlags,
     /// Per-instance ellipsoid data, which is bound instead of the items' records.
-    pub ellipsoids: Option<Span>,
+    pub analytics: Option<Span>,
     pub vertices: Option<Span>,
     pub rows: Option<vk::DescriptorSet>,
     pub indices: Option<Indices>,
@@ -97,8 +97,8 @@ impl<'a> Binder<'a> {
             // SAFETY: `Binder` is used inside a render pass.
             unsafe { device.cmd_set_cull_mode(batch.command(), state.cull) };
         }
-        if is_new_pipeline || state.ellipsoids != bound.ellipsoids {
-            self.bind_vertices(PER_INSTANCE, state.ellipsoids.unwrap_or(self.records));
+        if is_new_pipeline || state.analytics != bound.analytics {
+            self.bind_vertices(PER_INSTANCE, state.analytics.unwrap_or(self.records));
         }
         if state.vertices != bound.vertices
             && let Some(vertices) = state.vertices

@@ -9,8 +9,8 @@ use ash::vk;
 use glam::DAffine2;
 
 use super::binder::{Binder, BoundTexture, Indices, State};
-use super::exact;
 use super::record::Record;
+use super::{analytic, exact};
 use crate::error::Result;
 use crate::geometry::View;
 use crate::gpu::{Batch, Span};
@@ -152,12 +152,12 @@ impl Preparer<'_> {
                 let chunk = self.store.chunk(&item.primitives, chunk_number);
                 draw.pull(chunk.data, in_chunk, self.store.quads());
             }
-            Shader::Ellipsoid => {
-                let ellipsoids = exact::ellipsoids(pass, item, slots, &records[record as usize]);
-                draw.state.ellipsoids = Some(self.batch.write(&ellipsoids)?);
+            Shader::Ellipsoid | Shader::Capsule => {
+                let instances = analytic::instances(pass, item, slots, &records[record as usize]);
+                draw.state.analytics = Some(self.batch.write(&instances)?);
                 draw.state.indices = Some(Indices::of_quads(self.store.quads()));
                 draw.elements = 0..QUAD_INDICES;
-                draw.instances = 0..ellipsoids.len() as u32;
+                draw.instances = 0..instances.len() as u32;
             }
         }
         Ok(draw)

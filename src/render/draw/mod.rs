@@ -3,8 +3,9 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `draws`, `binder` | The calls, and the state that they bind |
-//! | `record`, `exact` | The data for an item, and primitives that are prepared in f64 |
+//! | `record`, `exact`, `analytic` | The data for an item, and primitives that are prepared in f64 |
 
+mod analytic;
 pub(super) mod binder;
 pub(super) mod draws;
 mod exact;

@@ -26,6 +26,7 @@ pub(crate) fn stored_shader(item: &Item) -> Shader {
         Topology::Triangles(_) if has_attributes(&item.primitives.vertices) => Shader::Rich,
         Topology::Triangles(_) => Shader::Plain,
         Topology::Spheres(_) => Shader::Sphere,
+        Topology::Capsules(..) => Shader::Capsule,
         Topology::Segments(_) | Topology::Points => Shader::Wide,
     }
 }

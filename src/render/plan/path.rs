@@ -4,7 +4,7 @@
 //! *exact* path prepares the geometry in f64 for the view instead (see `draw/exact.rs`).
 
 use crate::geometry::{Bounds, Footprint, PIXEL_BUDGET, View};
-use crate::scene::{Class, Item};
+use crate::scene::{Class, Item, Topology};
 
 /// A mesh of at most this many triangles takes one path as a whole.
 const SMALL_MESH: u32 = 1024;
@@ -53,7 +53,7 @@ pub(super) fn choose(view: &View, item: &Item, rounding: f64, footprint: &Footpr
             return Choice::Final(path);
         }
         Class::Flat if !is_over_budget && exceeds(OVERLAP_FROM) => return Choice::UnlessSplit(Path::Both),
-        Class::Curved if item.placement.uniform_scale().is_none() => return Choice::Final(Path::Exact),
+        Class::Curved if is_always_exact(item) => return Choice::Final(Path::Exact),
         Class::Flat | Class::Curved => is_over_budget,
         Class::Wide => is_over_budget || needs_clipping(view, footprint),
     };
@@ -61,6 +61,15 @@ pub(super) fn choose(view: &View, item: &Item, rounding: f64, footprint: &Footpr
         Choice::UnlessSplit(Path::Exact)
     } else {
         Choice::Final(Path::Stored)
+    }
+}
+
+/// Whether no shader can draw an item from an f32 copy. That is so for capsules, and for spheres that are stretched.
+pub(crate) fn is_always_exact(item: &Item) -> bool {
+    match item.primitives.topology {
+        Topology::Capsules(..) => true,
+        Topology::Spheres(_) => item.placement.uniform_scale().is_none(),
+        Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => false,
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::render::cache::pipelines::Shader;
 use crate::render::plan::arrange::stored_shader;
-use crate::render::plan::path::is_compact;
+use crate::render::plan::path::{is_always_exact, is_compact};
 use crate::scene::{Alpha, AtomMask, Item, ItemId, Texture, World, Wrap};
 
 /// The most objects, and the most instances. Their tables then fit the 128 MiB that every device can bind.
@@ -82,9 +82,8 @@ impl Key {
 
 fn suits_device(world: &World, id: ItemId, item: &Item) -> bool {
     let matrix = item.placement.world_from_local.matrix3;
-    let is_ellipsoid = item.primitives.are_curved() && item.placement.uniform_scale().is_none();
     id.index() < MAX_ROWS
-        && !is_ellipsoid
+        && !is_always_exact(item)
         && !item.is_cap()
         && (0..3).all(|axis| SCALES.contains(&matrix.col(axis).length()))
         && is_compact(item, &world.bounds_of(id))

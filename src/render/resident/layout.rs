@@ -55,7 +55,7 @@ impl Fine {
             Shader::Plain => Some(Self::PlainTriangles),
             Shader::Rich if look.is_untextured() => Some(Self::RichTriangles),
             Shader::Wide if matches!(item.primitives.topology, Topology::Points) => Some(Self::Points),
-            Shader::Rich | Shader::Wide | Shader::Sphere | Shader::Ellipsoid => None,
+            Shader::Rich | Shader::Wide | Shader::Sphere | Shader::Ellipsoid | Shader::Capsule => None,
         }
     }
 }

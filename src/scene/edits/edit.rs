@@ -159,6 +159,7 @@ impl Scene {
 
     pub(super) fn take_out(&mut self, object: ObjectId) -> Result<Removed> {
         let key = self.node_for(object)?;
+        self.flattener.note_for_sticks(&self.tree, key);
         let mut removed = self.tree.remove(key);
         for entry in removed.branch.entries_mut() {
             self.flattener.release_items(entry);

@@ -13,6 +13,7 @@ use crate::scene::nodes::look::Restyled;
 use crate::scene::nodes::ramp::{NO_VALUE, Ramp};
 use crate::scene::{
     Coloring, Column, Form, Look, Material, Node, ObjectId, Origin, Part, Primitives, Scene, Shape, Topology, Vertices,
+    classes,
 };
 
 const CHAIN_COLORS: [[u8; 4]; 8] = [
@@ -71,8 +72,8 @@ impl Scene {
         let is_molecule = matches!(own.kind, Form::Atoms(_));
         let mut part = own.parts[0].clone();
         let ramp;
-        if old.hidden == look.hidden && old.coloring == look.coloring && old.distances == look.distances && !is_molecule
-        {
+        let has_same_points = old.hidden == look.hidden && old.hidden_classes == look.hidden_classes;
+        if has_same_points && old.coloring == look.coloring && old.distances == look.distances && !is_molecule {
             part.primitives = shown.parts[0].primitives.clone();
             ramp = self.ramp(object);
         } else {
@@ -114,7 +115,7 @@ impl Scene {
     /// A copy of the scene for export, with its original colours and sizes and no exploded view. Returns `None` if the
     /// scene needs no such change.
     pub(crate) fn unstyled(&self) -> Result<Option<Self>> {
-        let is_styled = |look: &Look| look.coloring != Coloring::Own || look.size.is_some();
+        let is_styled = |look: &Look| look.coloring != Coloring::Own || look.size.is_some() || look.has_sticks;
         let styled: Vec<_> = self
             .tree
             .keys()
@@ -128,6 +129,7 @@ impl Scene {
         for key in styled {
             let look = Look {
                 hidden: self.tree[key].look().hidden,
+                hidden_classes: self.tree[key].look().hidden_classes,
                 ..Look::default()
             };
             scene.set_look(ObjectId::node(key), look)?;
@@ -138,13 +140,19 @@ impl Scene {
 
 fn restyled_set(shape: &Shape, look: &Look, columns: &[Column]) -> Result<(Arc<Primitives>, Option<Ramp>)> {
     let own = &shape.parts[0].primitives;
-    let mut set = match (&own.topology, &look.hidden, look.size) {
-        (Topology::Spheres(radii), _, Some(share)) => {
+    let class_column = classes::column(columns);
+    let class_of = |number: u32| classes::of_point(&columns[class_column?], number as usize);
+    let is_hidden = |number: u32| {
+        look.hidden.as_ref().is_some_and(|hidden| hidden.has(number))
+            || class_of(number).is_some_and(|class| look.hidden_classes.contains(&class))
+    };
+    let mut set = match (&own.topology, look.size) {
+        (Topology::Spheres(radii), Some(share)) => {
             let radii = radii.iter().map(|radius| radius * f64::from(share)).collect();
             Primitives::new(own.vertices.clone(), Topology::Spheres(radii))?
         }
-        (Topology::Points, Some(hidden), _) => {
-            let numbers: Vec<u32> = (0..own.len()).filter(|&number| !hidden.has(number)).collect();
+        (Topology::Points, _) if look.hidden.is_some() || !look.hidden_classes.is_empty() => {
+            let numbers: Vec<u32> = (0..own.len()).filter(|&number| !is_hidden(number)).collect();
             let mut set = Primitives::new(own.vertices.subset(&numbers), Topology::Points)?;
             set.numbers = numbers;
             set
@@ -157,6 +165,13 @@ fn restyled_set(shape: &Shape, look: &Look, columns: &[Column]) -> Result<(Arc<P
         set.vertices.colors = (0..set.len())
             .map(|atom| names.chain_of(atom).map_or(NO_VALUE, color))
             .collect();
+    }
+    if class_column.is_some_and(|column| look.coloring == Coloring::Column(column)) {
+        let opaque = |[red, green, blue]: [u8; 3]| [red, green, blue, u8::MAX];
+        let number = |index: u32| set.numbers.get(index as usize).copied().unwrap_or(index);
+        let color = |index| class_of(number(index)).map(classes::color).map_or(NO_VALUE, opaque);
+        set.vertices.colors = (0..set.len()).map(color).collect();
+        return Ok((Arc::new(set), None));
     }
     let (colors, ramp) = colors_by_value(&set, look, columns).unzip();
     if let Some(colors) = colors {

@@ -76,10 +76,10 @@ impl Item {
         }
     }
 
-    /// The number of a triangle, segment or point within its object; `None` for a sphere or a cap.
+    /// The number of a triangle, segment, point or bond within its object; `None` for a sphere, a lone capsule or a cap.
     #[inline]
     pub fn primitive_number(&self, slot: Slot) -> Option<u32> {
-        if self.primitives.are_curved() || self.is_cap() {
+        if (self.primitives.are_curved() && self.primitives.numbers.is_empty()) || self.is_cap() {
             return None;
         }
         let index = self.primitives.index(slot);

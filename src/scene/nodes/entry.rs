@@ -62,6 +62,8 @@ pub(crate) struct Placed {
     pub flat_shape: Option<Box<FlatShape>>,
     /// One cap item for each section plane that cuts the node's shape.
     pub caps: Vec<ItemId>,
+    /// The item of a molecule's bonds, once they have been shown.
+    pub sticks: Option<ItemId>,
 }
 
 #[derive(Debug, Clone)]
@@ -102,6 +104,10 @@ impl Entry {
             .as_ref()
             .map(|restyled| restyled.look.clone())
             .unwrap_or_default()
+    }
+
+    pub fn has_sticks(&self) -> bool {
+        self.restyled.as_ref().is_some_and(|restyled| restyled.look.has_sticks)
     }
 
     /// The node's original shape, without any look applied.

@@ -7,8 +7,8 @@ use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entry::{Entry, Placed};
-use super::names;
 use super::tree::Tree;
+use super::{names, sticks};
 use crate::error::Error;
 use crate::geometry::{MAX_COORDINATE, Placement, Plane, in_range};
 use crate::scene::items::caps;
@@ -25,7 +25,11 @@ pub(crate) struct Flattener {
     has_caps: bool,
     /// The nodes whose caps must be rebuilt at the next commit.
     stale_caps: FxHashSet<Key>,
-    /// While this is set, commits don't rebuild caps. The first commit after it is cleared does.
+    /// The molecules whose sticks must be rebuilt at the next commit.
+    stale_sticks: FxHashSet<Key>,
+    /// Whether any molecule has had sticks.
+    has_sticks: bool,
+    /// While this is set, commits don't rebuild caps or sticks. The first commit after it is cleared does.
     pub is_in_batch: bool,
     /// The offset by which the exploded view displaces each node's shape.
     pub shifts: FxHashMap<Key, DVec3>,
@@ -58,6 +62,27 @@ impl Flattener {
         self.has_caps
     }
 
+    /// Whether a commit may rebuild caps or sticks, so that edits are worth batching.
+    pub fn has_slow_commits(&self) -> bool {
+        self.has_caps || self.has_sticks
+    }
+
+    /// Notes that a node, which may be a molecule or one of its atoms, is about to change.
+    pub fn note_for_sticks(&mut self, tree: &Tree, key: Key) {
+        let molecule = tree.object_of(key).key;
+        if tree[molecule].has_sticks() || tree[molecule].placed.sticks.is_some() {
+            self.stale_sticks.insert(molecule);
+            self.has_sticks = true;
+        }
+    }
+
+    fn update_sticks(&mut self, tree: &mut Tree, molecule: Key) {
+        let id = *tree[molecule].placed.sticks.get_or_insert_with(|| self.world.reserve());
+        let balls = tree[molecule].placed.items.first().and_then(|&id| self.world.get(id));
+        let item = balls.and_then(|balls| sticks::item(tree, molecule, balls, self.world.get(id)));
+        self.world.set(id, item);
+    }
+
     pub fn set_sections(&mut self, planes: &[Plane], has_caps: bool) {
         if self.has_caps || has_caps {
             self.stale_caps.extend(self.world.iter().map(|(_, item)| item.node));
@@ -66,12 +91,17 @@ impl Flattener {
         self.world.set_sections(planes);
     }
 
-    /// Ends a change: rebuilds stale caps unless in a batch, starts a new revision, and returns the new warnings.
+    /// Ends a change: rebuilds stale caps and sticks unless in a batch, starts a new revision, and returns the new warnings.
     pub fn commit(&mut self, tree: &mut Tree) -> Vec<String> {
         if !self.is_in_batch {
             for key in std::mem::take(&mut self.stale_caps) {
                 if tree.get(key).is_some() {
                     self.update_caps(&mut tree[key]);
+                }
+            }
+            for key in std::mem::take(&mut self.stale_sticks) {
+                if tree.get(key).is_some() {
+                    self.update_sticks(tree, key);
                 }
             }
         }
@@ -87,6 +117,7 @@ impl Flattener {
 
     /// Updates one node's world transform, flags and items. The node's parent must be up to date already.
     pub fn update_node(&mut self, tree: &mut Tree, key: Key) {
+        self.note_for_sticks(tree, key);
         let at_root = Placed::default();
         let above = tree.parent(key).map_or(&at_root, |parent| &tree[parent].placed);
         let entry = &tree[key];
@@ -126,7 +157,13 @@ impl Flattener {
 
     /// Frees the items and caps of a node that has left the tree.
     pub fn release_items(&mut self, entry: &mut Entry) {
-        for id in entry.placed.items.drain(..).chain(entry.placed.caps.drain(..)) {
+        for id in entry
+            .placed
+            .items
+            .drain(..)
+            .chain(entry.placed.caps.drain(..))
+            .chain(entry.placed.sticks.take())
+        {
             self.world.release(id);
         }
     }

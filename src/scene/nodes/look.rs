@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ramp::Ramp;
-use crate::scene::{AtomMask, Shape};
+use crate::scene::{AtomMask, Classes, Shape};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Coloring {
@@ -23,11 +23,27 @@ pub(crate) enum Coloring {
 pub(crate) struct Look {
     /// The points that are left out, by number.
     pub hidden: Option<Arc<AtomMask>>,
+    /// The classes whose points are left out too.
+    pub hidden_classes: Classes,
     pub coloring: Coloring,
+    /// Whether a molecule's bonds are drawn.
+    pub has_sticks: bool,
     /// A point's width in pixels or, for a molecule, the factor that scales each atom's radius.
     pub size: Option<f32>,
     /// Each point's signed distance from the scene's models, by number. The viewer computes it, and it is not saved.
     pub distances: Option<Arc<[f64]>>,
+}
+
+impl Look {
+    /// Switches a molecule between small balls with sticks, and spheres of their true size.
+    pub fn with_sticks(self, has_sticks: bool) -> Self {
+        const BALL_SIZE: f32 = 0.22;
+        Self {
+            has_sticks,
+            size: has_sticks.then_some(BALL_SIZE),
+            ..self
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

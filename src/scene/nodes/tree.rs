@@ -313,6 +313,7 @@ impl Tree {
             node.entry.tie_rank = new_keys[&key];
             node.entry.placed.items.clear();
             node.entry.placed.caps.clear();
+            node.entry.placed.sticks = None;
             for link in node.parent.iter_mut().chain(&mut node.children) {
                 rename(link);
             }

@@ -13,6 +13,8 @@ pub struct Census {
     pub triangles: u64,
     /// The number of analytic spheres, including atoms.
     pub spheres: u64,
+    /// The number of analytic capsules. A molecule's bonds are not counted.
+    pub capsules: u64,
     /// The number of line segments.
     pub segments: u64,
     /// The number of points in point clouds.
@@ -35,6 +37,7 @@ impl Scene {
                 let count = match part.primitives.topology {
                     Topology::Triangles(_) => &mut census.triangles,
                     Topology::Spheres(_) => &mut census.spheres,
+                    Topology::Capsules(..) => &mut census.capsules,
                     Topology::Segments(_) => &mut census.segments,
                     Topology::Points => &mut census.points,
                 };

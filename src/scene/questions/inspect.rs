@@ -195,7 +195,7 @@ impl Scene {
             .map(|key| self.tree.branch(key))
             .unwrap_or_default();
         let placed = keys.into_iter().map(|key| &self.tree[key].placed);
-        let ids = placed.flat_map(|placed| placed.items.iter().chain(&placed.caps));
+        let ids = placed.flat_map(|placed| placed.items.iter().chain(&placed.caps).chain(&placed.sticks));
         ids.filter_map(|&id| Some((id, self.world().get(id)?)))
     }
 

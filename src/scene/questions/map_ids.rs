@@ -18,9 +18,9 @@ enum Numbering {
 pub(crate) struct MapIds {
     /// How each node with a shape is numbered.
     nodes: FxHashMap<Key, Numbering>,
-    /// The ids of detached atoms that have a fixed id.
+    /// The ids of detached atoms that have a fixed id, and of molecules' sticks.
     atoms: FxHashMap<ObjectId, u32>,
-    /// For each fixed id, the first object that has it.
+    /// For each fixed id and each id of sticks, the first object that has it.
     owners: FxHashMap<u32, ObjectId>,
     /// The automatically numbered nodes, sorted by their first id.
     numbered: Vec<Numbered>,
@@ -94,6 +94,11 @@ impl Scene {
                         has_atoms: atoms.is_some(),
                     });
                     next = next.saturating_add(atoms.unwrap_or(1));
+                    if entry.has_sticks() {
+                        ids.atoms.insert(ObjectId::node(key), next);
+                        ids.owners.insert(next, ObjectId::node(key));
+                        next = next.saturating_add(1);
+                    }
                 }
             }
         }

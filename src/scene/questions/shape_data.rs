@@ -19,11 +19,11 @@ pub struct ShapeData {
     pub uvs: Vec<Vec2>,
     /// For each vertex, its colour in sRGB.
     pub colors: Vec<[u8; 3]>,
-    /// For each vertex, the radius of the sphere centred on it.
+    /// For each vertex, the radius of the sphere centred on it, or of the capsule that it is an end of.
     pub radii: Vec<f64>,
     /// The vertex indices of each triangle. A hit's [`primitive`](crate::Hit::primitive) is an index into this list.
     pub triangles: Vec<[u32; 3]>,
-    /// The vertex indices of each line segment and point. A point lists its vertex twice. For a hit on a line or point,
+    /// The vertex indices of each line segment, capsule and point. A point lists its vertex twice. For a hit on a line or point,
     /// `primitive` is an index into this list.
     pub segments: Vec<[u32; 2]>,
 }
@@ -73,6 +73,10 @@ impl ShapeData {
             Topology::Points => {
                 let points = (0..set.len()).map(|point| [point; 2]).collect();
                 append_numbered(&mut self.segments, points, first, &set.numbers);
+            }
+            Topology::Capsules(ends, radius) => {
+                self.radii.resize(self.positions.len(), radius);
+                append_numbered(&mut self.segments, ends, first, &set.numbers);
             }
             Topology::Spheres(radii) => self.radii.extend(radii),
         }

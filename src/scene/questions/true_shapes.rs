@@ -1,10 +1,11 @@
 //! Objects as measurements see them: at their true size and place. Hiding, sections, the exploded view and the size in
 //! which atoms are drawn make no difference here.
 
-use crate::geometry::Placement;
+use crate::error::{Result, ensure};
 use crate::geometry::distance::Ellipsoid;
+use crate::geometry::{Capsule, Placement, Primitive};
 use crate::scene::shapes::flat_shape::Flattening;
-use crate::scene::{Form, Key, LazySolid, ObjectId, Scene};
+use crate::scene::{Form, Key, LazySolid, ObjectId, Scene, Slot, Topology};
 
 /// An object's own shape in the world.
 #[derive(Debug, Clone)]
@@ -12,6 +13,7 @@ pub(crate) enum TrueShape {
     /// Triangles, lines or points.
     Flat(LazySolid, Placement),
     Round(Ellipsoid),
+    Capsule(Capsule),
 }
 
 /// Whether hidden objects and hidden points count.
@@ -35,12 +37,32 @@ impl Scene {
             && shape.is_some_and(|shape| matches!(&shape.kind, Form::Atoms(names) if !names.names.is_empty()))
     }
 
-    /// An object's own shape, without its children's. `None` if it has none, or is a whole molecule.
+    /// Fails for a capsule that is scaled unevenly, for whose distances and area there is no formula.
+    pub(crate) fn require_measurable(&self, object: ObjectId) -> Result<()> {
+        let shape = self.tree.get(object.key).and_then(|entry| entry.own_shape());
+        let first_part = shape.and_then(|shape| shape.parts.first());
+        let is_capsule = first_part.is_some_and(|part| matches!(part.primitives.topology, Topology::Capsules(..)));
+        ensure!(
+            !is_capsule || self.true_shape(object, Scope::All).is_some(),
+            "{:?} is a stretched capsule, which can't be measured as a solid",
+            self.label(object).unwrap_or_default()
+        );
+        Ok(())
+    }
+
+    /// An object's own shape, without its children's. `None` if it has none, or is a whole molecule or a stretched capsule.
     pub(crate) fn true_shape(&self, object: ObjectId, scope: Scope) -> Option<TrueShape> {
         let entry = self.tree.get(object.key)?;
         let own = entry.own_shape()?;
         let world_from_local = self.world_from_local(object)?;
         let first_set = &own.parts.first()?.primitives;
+        if matches!(first_set.topology, Topology::Capsules(..)) {
+            Placement::new(world_from_local)?;
+            let Primitive::Capsule(capsule) = first_set.get(Slot(0)).transformed(&world_from_local)? else {
+                return None;
+            };
+            return Some(TrueShape::Capsule(capsule));
+        }
         if first_set.are_curved() {
             let index = if entry.atom_set().is_some() { object.atom? } else { 0 };
             let mut sphere = first_set.sphere(index).filter(|sphere| sphere.radius > 0.0)?;

@@ -1,4 +1,4 @@
-//! An immutable set of primitives of one kind, with its BVH: a mesh, a polyline, points or spheres.
+//! An immutable set of primitives of one kind, with its BVH: a mesh, a polyline, points, spheres or capsules.
 //!
 //! Building a set checks the input, sets aside the primitives that can't be drawn, and sorts the rest into the BVH's
 //! slots. From then on the GPU and the ray cast both identify a primitive by its slot.
@@ -13,7 +13,7 @@ use super::deferred::Deferred;
 use super::slot_copy::{CopiedTriangle, copy_triangles};
 use crate::error::{Result, ensure};
 use crate::geometry::brep::{Brep, TrueFacet};
-use crate::geometry::{Bounds, Bvh, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
+use crate::geometry::{Bounds, Bvh, Capsule, Geometry, Point, Primitive, Segment, Sphere, Triangle, in_range};
 use crate::scene::require_memory;
 
 /// The most vertices or primitives in one set.
@@ -131,6 +131,8 @@ pub(crate) enum Topology {
     Points,
     /// One radius per vertex.
     Spheres(Vec<f64>),
+    /// The ends of each, and the radius of all.
+    Capsules(Vec<[u32; 2]>, f64),
 }
 
 /// How a kind of primitive is drawn and hit. Code that treats all shapes of a class alike matches on this, and needs no
@@ -150,7 +152,7 @@ impl Topology {
     pub fn class(&self) -> Class {
         match self {
             Self::Triangles(_) => Class::Flat,
-            Self::Spheres(_) => Class::Curved,
+            Self::Spheres(_) | Self::Capsules(..) => Class::Curved,
             Self::Segments(_) | Self::Points => Class::Wide,
         }
     }
@@ -160,6 +162,7 @@ impl Topology {
         match self {
             Self::Triangles(_) => "mesh",
             Self::Spheres(_) => "spheres",
+            Self::Capsules(..) => "capsule",
             Self::Segments(_) => "polyline",
             Self::Points => "points",
         }
@@ -365,7 +368,7 @@ impl Primitives {
     pub fn corners(&self, slot: Slot) -> [u32; 3] {
         match &self.topology {
             Topology::Triangles(triangles) => triangles[slot.0 as usize],
-            Topology::Segments(segments) => {
+            Topology::Segments(segments) | Topology::Capsules(segments, _) => {
                 let [start, end] = segments[self.index(slot) as usize];
                 [start, end, end]
             }
@@ -407,7 +410,7 @@ impl Source<'_> {
     fn count(&self) -> usize {
         match self.topology {
             Topology::Triangles(triangles) => triangles.len(),
-            Topology::Segments(segments) => segments.len(),
+            Topology::Segments(segments) | Topology::Capsules(segments, _) => segments.len(),
             Topology::Points | Topology::Spheres(_) => self.vertices.positions.len(),
         }
     }
@@ -426,7 +429,7 @@ impl Source<'_> {
         );
         let vertex_indices: &[u32] = match self.topology {
             Topology::Triangles(triangles) => triangles.as_flattened(),
-            Topology::Segments(segments) => segments.as_flattened(),
+            Topology::Segments(segments) | Topology::Capsules(segments, _) => segments.as_flattened(),
             Topology::Points | Topology::Spheres(_) => &[],
         };
         if let Some(&highest) = vertex_indices.iter().max() {
@@ -490,6 +493,10 @@ fn fetch(positions: &Positions, topology: &Topology, at: u32) -> Primitive {
         }
         Topology::Segments(segments) => Primitive::Segment(Segment {
             ends: segments[at as usize].map(|vertex| positions.get(vertex)),
+        }),
+        Topology::Capsules(ends, radius) => Primitive::Capsule(Capsule {
+            ends: ends[at as usize].map(|vertex| positions.get(vertex)),
+            radius: *radius,
         }),
         Topology::Points => Primitive::Point(Point {
             position: positions.get(at),

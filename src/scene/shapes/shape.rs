@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use super::atom_names::AtomNames;
 use super::material::Material;
 use super::primitives::{Positions, Primitives, Topology, Vertices};
 use crate::error::{Error, Result, ensure};
@@ -42,50 +43,6 @@ pub(crate) enum Form {
     Box(DVec3),
     /// Spheres that are each an object of their own.
     Atoms(Arc<AtomNames>),
-}
-
-/// The names of a molecule's atoms, residues and chains. Any list may be empty.
-#[derive(Debug, Default)]
-pub(crate) struct AtomNames {
-    /// The name of each residue, such as "A GLN 27".
-    pub residues: Vec<String>,
-    pub chains: Vec<String>,
-    /// For each residue, its chain's index in `chains`.
-    pub residue_chains: Vec<u32>,
-    pub names: Vec<String>,
-    /// For each atom, its indices in `residues` and in `names`.
-    pub atoms: Vec<[u32; 2]>,
-}
-
-impl AtomNames {
-    pub fn residue_of(&self, atom: u32) -> Option<u32> {
-        let &[residue, _] = self.atoms.get(atom as usize)?;
-        ((residue as usize) < self.residues.len()).then_some(residue)
-    }
-
-    /// The atoms of a residue. They are a range, because atoms are stored in order of their residue.
-    pub fn atoms_of(&self, residue: u32) -> std::ops::Range<u32> {
-        let first_of = |wanted: u32| self.atoms.partition_point(|&[residue, _]| residue < wanted) as u32;
-        first_of(residue)..first_of(residue + 1)
-    }
-
-    pub fn residues_of(&self, chain: u32) -> impl DoubleEndedIterator<Item = u32> + '_ {
-        (0..self.residue_chains.len() as u32).filter(move |&residue| self.residue_chains[residue as usize] == chain)
-    }
-
-    pub fn chain_of(&self, atom: u32) -> Option<u32> {
-        self.residue_chains.get(self.residue_of(atom)? as usize).copied()
-    }
-
-    /// An atom's label, such as "A GLN 27 CA". An atom with no residue is labelled with its name and number.
-    pub fn label(&self, atom: u32) -> String {
-        let [residue, name] = self.atoms.get(atom as usize).copied().unwrap_or([u32::MAX; 2]);
-        let name = self.names.get(name as usize).map_or("atom", String::as_str);
-        match self.residues.get(residue as usize) {
-            Some(residue) => format!("{residue} {name}"),
-            None => format!("{name} {atom}"),
-        }
-    }
 }
 
 /// Geometry for a [`Node`](crate::Node). Clones share their data, on the GPU too.
@@ -140,6 +97,25 @@ impl Shape {
             Form::Sphere(radius),
             vec![DVec3::ZERO].into(),
             Topology::Spheres(vec![radius]),
+            Material::default(),
+        )
+    }
+
+    /// An analytic capsule: everything within `radius` of the segment between two points. It is not tessellated, and stays
+    /// exact under any transform.
+    ///
+    /// # Errors
+    /// Unless the radius is above 0, and everything is finite.
+    pub fn capsule(from: impl Into<DVec3>, to: impl Into<DVec3>, radius: f64) -> Result<Self> {
+        let ends = vec![from.into(), to.into()];
+        ensure!(
+            radius > 0.0 && ends.iter().all(|end| in_range(end.abs() + radius)),
+            "a capsule's radius must be above 0, and all of it within 1e18 of the origin"
+        );
+        Self::single(
+            Form::Plain,
+            ends.into(),
+            Topology::Capsules(vec![[0, 1]], radius),
             Material::default(),
         )
     }

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3};
 
 use crate::geometry::Plane;
 use crate::interact::DragMode;
-use crate::scene::{Look, ObjectId};
+use crate::scene::{Classes, Look, ObjectId};
 use crate::viewer::state::choices::{Measure, Shown, SnapTo, Tool};
 use crate::viewer::state::parts::Part;
 
@@ -17,7 +17,8 @@ pub(crate) enum FileAction {
     Add,
     Save,
     SaveAs,
-    Screenshot,
+    /// With this many times as many pixels on each side as the window has.
+    Screenshot(u32),
     SaveMeasurements,
     Quit,
 }
@@ -58,6 +59,12 @@ pub(crate) enum Action {
     Edges,
     Occlusion,
     EyeDome,
+    Floor,
+    BallAndStick,
+    CutThroughSelection,
+    CutAlongAxis,
+    Profile,
+    RemoveSections,
     Caps,
     Explode,
     Panels,
@@ -94,6 +101,13 @@ pub(crate) enum WidgetAction {
         object: ObjectId,
         matrix: DMat3,
     },
+    /// Stretches the selection about its centre, along the world's axes, from the size it had when the widget's edit began.
+    Stretch(DVec3),
+    SetHiddenClasses {
+        cloud: ObjectId,
+        hidden: Classes,
+    },
+    SetProfileWidth(f64),
     SetLook {
         object: ObjectId,
         look: Look,
@@ -121,6 +135,7 @@ pub(crate) enum WidgetAction {
     SetUnit(Option<&'static str>),
     DismissWarnings,
     Say(&'static str),
+    Warn(String),
     CloseHelp,
 }
 

@@ -4,13 +4,15 @@
 //! every frame. So such an action changes the scene without going through the undo history, and leaves an [`Unsettled`]
 //! edit that later becomes a single undo step.
 
+use glam::{DAffine3, DMat3, DVec3};
+
 use super::action::{Action, WidgetAction};
 use super::arrange;
 use super::isolate::isolating_flags;
 use crate::error::Result;
 use crate::interact::{Change, DragMode, Grip};
 use crate::query::Verdict;
-use crate::scene::{Flags, Notes, ObjectId};
+use crate::scene::{Classes, Flags, Notes, ObjectId};
 use crate::viewer::settings::Event;
 use crate::viewer::state::choices::{Shown, Tool};
 use crate::viewer::state::editor::{Editor, Unsettled};
@@ -89,6 +91,21 @@ impl Editor {
             Action::Edges => choices.style.edges = !choices.style.edges,
             Action::Occlusion => choices.style.occlusion = !choices.style.occlusion,
             Action::EyeDome => choices.style.eye_dome = !choices.style.eye_dome,
+            Action::Floor => self.has_floor = !self.has_floor,
+            Action::BallAndStick => {
+                let is_on = action.is_on(self);
+                self.forget_points();
+                for molecule in Vec::from_iter(self.molecules()) {
+                    self.scene.set_ball_and_stick(molecule, !is_on)?;
+                }
+            }
+            Action::CutThroughSelection => self.cut_through_selection()?,
+            Action::CutAlongAxis => self.cut_along_axis()?,
+            Action::Profile => self.show_profile()?,
+            Action::RemoveSections => {
+                self.set_sections_unsettled(&[])?;
+                self.settle()?;
+            }
             Action::Caps => {
                 self.forget_points();
                 self.scene.set_caps(!self.scene.has_caps())?;
@@ -128,8 +145,15 @@ impl Editor {
             WidgetAction::Reshape { object, matrix } => {
                 self.set_explosion(0.0);
                 self.unsettled_grip(vec![object])?;
-                arrange::reshape(&mut self.scene, object, matrix)?;
+                self.keeping_on_floor(&[object], |scene| arrange::reshape(scene, object, matrix))?;
             }
+            WidgetAction::Stretch(factors) => self.stretch(factors)?,
+            WidgetAction::SetHiddenClasses { cloud, hidden } => {
+                self.deselect();
+                self.history
+                    .change(&mut self.scene, [Change::HiddenClasses(cloud, hidden)])?;
+            }
+            WidgetAction::SetProfileWidth(width) => self.profile_width = Some(width),
             WidgetAction::SetLook { object, look } => self.scene.set_look(object, look)?,
             WidgetAction::SetExplosion(share) => self.set_explosion(share),
             WidgetAction::SetSections(planes) => self.set_sections_unsettled(&planes)?,
@@ -161,6 +185,7 @@ impl Editor {
             WidgetAction::SetUnit(unit) => self.change_notes(|notes| notes.unit = unit.map(String::from))?,
             WidgetAction::DismissWarnings => self.dismissed_warnings = self.scene.warnings().len(),
             WidgetAction::Say(text) => self.say(text),
+            WidgetAction::Warn(text) => self.warn(text),
             WidgetAction::CloseHelp => self.choices.shows_help = false,
         }
         Ok(())
@@ -174,6 +199,19 @@ impl Editor {
         self.selection.set([]);
         self.points = Default::default();
         self.forget_points();
+    }
+
+    fn stretch(&mut self, factors: DVec3) -> Result<()> {
+        self.set_explosion(0.0);
+        // During an edit, the last bounds are those from its beginning.
+        let bounds = self
+            .selection
+            .last_bounds()
+            .unwrap_or_else(|| self.selection.bounds(&self.scene));
+        let center = bounds.center();
+        let stretch = DAffine3::from_mat3_translation(DMat3::from_diagonal(factors), center - factors * center);
+        let grip = self.unsettled_grip(self.selected())?;
+        self.keeping_on_floor(&self.selected(), |scene| grip.transform(scene, stretch))
     }
 
     fn go_to_clash(&mut self, objects: [ObjectId; 2]) {
@@ -222,6 +260,7 @@ impl Editor {
 
     fn show_all(&mut self) -> Result<()> {
         let mut changes: Vec<_> = self.clouds().map(|cloud| Change::HiddenPoints(cloud, None)).collect();
+        changes.extend(self.clouds().map(|cloud| Change::HiddenClasses(cloud, Classes::new())));
         for object in self.scene.hidden_objects() {
             let flags = self.scene.flags(object).unwrap_or_default();
             changes.push(Change::Flags(object, Flags { visible: true, ..flags }));
@@ -233,6 +272,7 @@ impl Editor {
         self.set_explosion(0.0);
         self.forget_points();
         self.declare_up();
+        self.has_floor |= !self.choices.bare;
         let grip = arrange::drop_to_floor(&mut self.scene, self.selection.objects(), self.navigation.sky())?;
         self.history.commit(&self.scene, grip);
         Ok(())
@@ -249,6 +289,7 @@ impl Editor {
         self.set_explosion(0.0);
         self.forget_points();
         self.declare_up();
+        self.has_floor |= !self.choices.bare;
         let grip = arrange::lay_on_face(&mut self.scene, object, pick.hit.normal, self.navigation.sky())?;
         self.history.commit(&self.scene, grip);
         Ok(())

@@ -87,7 +87,14 @@ pub(crate) const FILE_MENU: Menu = Menu {
         &[
             keyed(Action::File(FileAction::Save), "Save", CTRL, Key::S),
             keyed(Action::File(FileAction::SaveAs), "Save as…", CTRL_SHIFT, Key::S),
-            keyed(Action::File(FileAction::Screenshot), "Screenshot…", NONE, Key::F12),
+            keyed(Action::File(FileAction::Screenshot(1)), "Screenshot…", NONE, Key::F12),
+            keyed(
+                Action::File(FileAction::Screenshot(2)),
+                "Screenshot, 2× as large…",
+                Modifiers::SHIFT,
+                Key::F12,
+            ),
+            unkeyed(Action::File(FileAction::Screenshot(4)), "Screenshot, 4× as large…"),
             unkeyed(Action::File(FileAction::SaveMeasurements), "Save the measurements…"),
         ],
         &[keyed(Action::File(FileAction::Quit), "Quit", CTRL, Key::Q)],
@@ -160,6 +167,27 @@ pub(crate) const VIEW_MENU: Menu = Menu {
             keyed(Action::Orthographic, "Orthographic", NONE, Key::Num5),
             keyed(Action::ZUp, "Z is up", NONE, Key::U),
         ],
+        &[
+            keyed(
+                Action::CutThroughSelection,
+                "Section through the selection",
+                Modifiers::SHIFT,
+                Key::S,
+            ),
+            keyed(
+                Action::CutAlongAxis,
+                "Section along the picked axis",
+                Modifiers::SHIFT,
+                Key::A,
+            ),
+            keyed(
+                Action::Profile,
+                "Profile along the last distance",
+                Modifiers::SHIFT,
+                Key::P,
+            ),
+            unkeyed(Action::RemoveSections, "Remove all sections"),
+        ],
     ],
 };
 
@@ -181,6 +209,8 @@ pub(crate) const DISPLAY_MENU: Menu = Menu {
             unkeyed(Action::EyeDome, "Eye-dome lighting"),
         ],
         &[
+            keyed(Action::Floor, "Floor", Modifiers::SHIFT, Key::F),
+            keyed(Action::BallAndStick, "Ball and stick", Modifiers::SHIFT, Key::B),
             unkeyed(Action::Caps, "Caps on sections"),
             keyed(Action::Explode, "Exploded view", Modifiers::SHIFT, Key::E),
         ],
@@ -248,6 +278,10 @@ impl Action {
             Self::Edges => choices.style.edges,
             Self::Occlusion => choices.style.occlusion,
             Self::EyeDome => choices.style.eye_dome,
+            Self::Floor => editor.has_floor,
+            Self::BallAndStick => editor
+                .molecules()
+                .any(|molecule| editor.scene.tree()[molecule.key].has_sticks()),
             Self::Caps => editor.scene.has_caps(),
             Self::Explode => editor.scene.explosion() > 0.0,
             Self::Panels => !choices.bare,
@@ -255,8 +289,20 @@ impl Action {
         }
     }
 
+    /// Whether the action belongs in the menus. What is only for molecules or scans shows only with them.
+    pub fn is_relevant(self, editor: &Editor) -> bool {
+        match self {
+            Self::BallAndStick => editor.molecules().next().is_some(),
+            Self::Profile => editor.clouds().next().is_some(),
+            _ => true,
+        }
+    }
+
     pub fn is_possible(self, editor: &Editor) -> bool {
         match self {
+            Self::Profile => editor.profile_ends().is_some(),
+            Self::CutAlongAxis => editor.pick.is_some(),
+            Self::RemoveSections => !editor.scene.sections().is_empty(),
             Self::Undo => editor.history.can_undo(),
             Self::Redo => editor.history.can_redo(),
             Self::Cycle => !editor.hits_on_ray.is_empty(),
@@ -270,6 +316,7 @@ impl Action {
             | Self::Lock
             | Self::Parent
             | Self::SelectNear
+            | Self::CutThroughSelection
             | Self::DropToFloor => !editor.selection.objects().is_empty(),
             _ => true,
         }

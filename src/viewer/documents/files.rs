@@ -123,7 +123,7 @@ impl Files {
                 };
                 file_dialog::to_save("Save the scene", beside, &[SCENE_TYPES, cloud_types].concat())
             }
-            FileAction::Screenshot => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
+            FileAction::Screenshot(_) => file_dialog::to_save("Save a screenshot", beside, &[PNG]),
             FileAction::SaveMeasurements => file_dialog::to_save("Save the measurements", beside, &[CSV]),
             FileAction::Quit => {
                 // Decided here and not in the next frame, since a minimised window draws no frames.
@@ -170,15 +170,15 @@ impl Files {
     }
 
     /// Acts on what was chosen, once the dialog has closed.
-    pub fn apply_finished_dialog(&mut self, editor: &mut Editor, draw: impl FnOnce(&Editor) -> Result<Picture>) {
+    pub fn apply_finished_dialog(&mut self, editor: &mut Editor, draw: impl FnOnce(&Editor, u32) -> Result<Picture>) {
         let is_finished = self.is_dialog_finished();
         let Some(Question { action, dialog }) = self.question.take_if(|_| is_finished) else {
             return;
         };
         let paths = dialog.answer.unwrap_or_default();
         match (action, &paths[..]) {
-            (FileAction::Screenshot, [path]) => {
-                let saved = draw(editor).and_then(|picture| save_picture(editor, &picture, path));
+            (FileAction::Screenshot(zoom), [path]) => {
+                let saved = draw(editor, zoom).and_then(|picture| save_picture(editor, &picture, path));
                 self.report_export(editor, path, saved);
             }
             (FileAction::SaveMeasurements, [path]) => {

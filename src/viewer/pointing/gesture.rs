@@ -19,6 +19,8 @@ use crate::viewer::state::section_handle::SectionHandle;
 
 /// How far an orbit turns per logical pixel. A full turn takes about 900 pixels.
 const ORBIT_RADIANS: f64 = 0.007;
+/// If the sine of a ray's tilt is below this, the floor is seen from the side, and a part slides only left and right on it.
+const LEVEL: f64 = 0.1;
 /// A lasso with fewer points encloses no area.
 const MIN_LASSO_POINTS: usize = 3;
 
@@ -60,11 +62,23 @@ pub(crate) enum Gesture {
     },
 }
 
-/// A drag of the picked point, in the chosen mode and on the chosen grid.
+/// A drag of the picked point, in the chosen mode and on the chosen grid. A free drag of what stands on the floor slides it.
 pub(super) fn begin_drag(editor: &Editor, pick: &Pick) -> Result<Drag> {
     let mut drag = Drag::begin(&editor.navigation.view()?, pick, editor.choices.mode)?;
     if editor.choices.mode == DragMode::Ground {
         drag = drag.in_plane(editor.navigation.sky())?;
+    }
+    let is_free = matches!(editor.choices.mode, DragMode::Distance | DragMode::Plane);
+    if is_free && editor.are_standing(editor.selection.objects()) {
+        let camera = &editor.navigation.camera;
+        let up = editor.navigation.sky();
+        let view = editor.navigation.view()?;
+        let towards = view.ray(pick.cursor.as_dvec2()).direction.normalize();
+        drag = if towards.dot(up).abs() < LEVEL {
+            drag.along(camera.right().reject_from_normalized(up))?
+        } else {
+            drag.in_plane(up)?
+        };
     }
     match editor.grid() {
         Some(step) => drag.grid(step),
@@ -100,10 +114,15 @@ impl Gesture {
                 *pulled = handles
                     .pulled(&navigation.view()?, *handle, *from, cursor, grid)
                     .unwrap_or(*pulled);
-                if handles.motion == Motion::Move {
-                    grip.translate(&mut editor.scene, pulled.translation)?;
-                } else {
-                    grip.transform(&mut editor.scene, *pulled)?;
+                let selected = editor.selection.objects().to_vec();
+                match (handles.motion, handle) {
+                    (Motion::Move, Handle::Axis(_)) => grip.translate(&mut editor.scene, pulled.translation)?,
+                    (Motion::Move, Handle::Middle) => {
+                        editor.keeping_on_floor(&selected, |scene| grip.translate(scene, pulled.translation))?
+                    }
+                    (Motion::Rotate | Motion::Scale, _) => {
+                        editor.keeping_on_floor(&selected, |scene| grip.transform(scene, *pulled))?
+                    }
                 }
             }
             Self::Section { index, handle, from } => {

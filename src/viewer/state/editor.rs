@@ -2,6 +2,7 @@
 //!
 //! The editor knows nothing of the window or of Vulkan, so it survives a lost device. The panels only read it.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use glam::{DMat3, DVec3, UVec2};
@@ -13,24 +14,26 @@ use super::handles::{Handles, Motion};
 use super::job::Status;
 use super::measuring::Measuring;
 use super::navigation::Navigation;
-use super::opening;
 use super::parts::Part;
 use super::points::Points;
 use super::section_handle::SectionHandle;
 use super::selection::Selection;
 use super::surroundings::Surroundings;
+use super::{floor, opening};
 use crate::error::Result;
 use crate::geometry::{Camera, Plane};
 use crate::interact::{Change, Grip, History};
 use crate::query::{Hit, Pick};
 use crate::render::Style;
-use crate::scene::{Mark, Notes, ObjectId, Scene, Up};
+use crate::scene::{Mark, Notes, ObjectId, Scene, Unit, Up};
 use crate::viewer::settings::Event;
 
 /// The default grid step is chosen so that the scene's diagonal is at least this many steps long.
 const MIN_GRID_STEPS: f64 = 20.0;
 /// A scene with a shorter diagonal counts as having no size. It gets a grid step of 1, since 0 has no logarithm.
 const MIN_DIAGONAL: f64 = 1e-12;
+/// The usual distance within which a residue counts as holding a ligand, in ångströms.
+const CONTACT_DISTANCE: f64 = 4.0;
 /// Three unit axes count as perpendicular if the volume that they span is within this of 1.
 const SHEAR_TOLERANCE: f64 = 1e-6;
 
@@ -72,6 +75,11 @@ pub(crate) struct Editor {
     parts_version: u64,
     /// The scene's clouds and molecules.
     pub with_looks: Vec<ObjectId>,
+    /// The classes of each cloud that has any, with their numbers of points.
+    pub classes: BTreeMap<ObjectId, Vec<(u8, usize)>>,
+    /// The width of a profile's slice, once the user has set it.
+    pub profile_width: Option<f64>,
+    pub has_floor: bool,
     /// Whether the scene has any shape that is not a cloud.
     pub has_model: bool,
     /// How many of the scene's warnings the user has dismissed.
@@ -134,6 +142,9 @@ impl Editor {
             selected_parts: Vec::new(),
             parts_version: 0,
             with_looks: opening::with_looks(&scene),
+            classes: opening::class_counts(&scene),
+            profile_width: None,
+            has_floor: !choices.bare && floor::is_for_printing(&scene),
             has_model: scene.has_model(),
             dismissed_warnings: 0,
             unsettled: None,
@@ -217,6 +228,7 @@ impl Editor {
         self.selection.retain(|object| self.scene.contains(object));
         self.points = Points::default();
         self.with_looks = opening::with_looks(&self.scene);
+        self.classes = opening::class_counts(&self.scene);
         self.has_model = self.scene.has_model();
         self.tree_revision = self.scene.revision();
         self.duration = self.scene.duration();
@@ -260,6 +272,13 @@ impl Editor {
             .iter()
             .copied()
             .filter(|&object| self.scene.is_cloud(object))
+    }
+
+    pub fn molecules(&self) -> impl Iterator<Item = ObjectId> + '_ {
+        self.with_looks
+            .iter()
+            .copied()
+            .filter(|&object| !self.scene.is_cloud(object))
     }
 
     /// Adds the mark from a click of the measure tool to the measurements.
@@ -312,14 +331,40 @@ impl Editor {
 
     /// The distance within which objects near the selection are selected.
     pub fn reach(&self) -> f64 {
-        self.surroundings.reach.unwrap_or(self.grid_step)
+        let is_atom = self
+            .selection
+            .objects()
+            .first()
+            .is_some_and(|&object| self.scene.is_chemical_atom(object));
+        let contact = self
+            .scene
+            .space()
+            .unit
+            .filter(|_| is_atom)
+            .map(|unit| CONTACT_DISTANCE * Unit::ANGSTROM.in_terms_of(unit));
+        self.surroundings.reach.or(contact).unwrap_or(self.grid_step)
     }
 
-    /// Adds the objects that were found near the selection to it.
-    fn add_found(&mut self, mut found: Vec<ObjectId>) {
-        found
-            .retain(|&object| self.is_unlocked(object) && self.selection.outermost_over(&self.scene, object).is_none());
-        self.say(match found.len() {
+    /// Adds the objects that were found near the selection to it. An atom brings its whole residue.
+    fn add_found(&mut self, found: Vec<ObjectId>) {
+        let widened = |object| {
+            let part = Part::Object(object);
+            part.parent(&self.scene)
+                .filter(|parent| matches!(parent, Part::Residue { .. }))
+                .unwrap_or(part)
+        };
+        let mut parts: Vec<Part> = found.into_iter().map(widened).collect();
+        parts.dedup();
+        let is_new = |&object: &ObjectId| {
+            self.is_unlocked(object) && self.selection.outermost_over(&self.scene, object).is_none()
+        };
+        parts.retain(|part| part.objects(&self.scene).any(|object| is_new(&object)));
+        let found: Vec<_> = parts
+            .iter()
+            .flat_map(|part| part.objects(&self.scene))
+            .filter(is_new)
+            .collect();
+        self.say(match parts.len() {
             0 => "Nothing else is that near".into(),
             count => format!("{count} more selected"),
         });

@@ -8,8 +8,11 @@ use crate::measure::{Certainty, Contact, Question, Reading};
 use crate::scene::{Between, Mark, Note, Scene, Unit};
 use crate::viewer::names::{caption, printable};
 
+/// A new measurement is called this, with a number after it.
+pub(super) const DEFAULT_NAME: &str = "Measure ";
+
 /// Every name that a figure may have, in the table's order.
-const COLUMNS: [&str; 16] = [
+const COLUMNS: [&str; 17] = [
     "Distance",
     "Clearance",
     "Angle",
@@ -26,6 +29,7 @@ const COLUMNS: [&str; 16] = [
     "Residual",
     "Overlap",
     "Faceting",
+    "Grade",
 ];
 
 pub(crate) fn symbol(unit: &str) -> String {
@@ -42,6 +46,7 @@ pub(crate) enum Quantity {
     Area,
     Volume,
     Angle,
+    PerCent,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -101,7 +106,7 @@ impl Measured {
 
     /// `up` is the direction of heights in a point cloud.
     pub fn add_figures(&mut self, scene: &Scene, reading: &Reading, up: DVec3) {
-        use Quantity::{Angle, Area, Length};
+        use Quantity::{Angle, Area, Length, PerCent};
         self.ends = reading.ends;
         self.verdict = Some(reading.verdict);
         self.contact = reading.contact;
@@ -133,6 +138,11 @@ impl Measured {
                     add("Horizontal", Length, Some(horizontal));
                     add("Height", Length, Some(height));
                     add("Slope", Angle, Some(height.atan2(horizontal).to_degrees()));
+                    add(
+                        "Grade",
+                        PerCent,
+                        (horizontal > 0.0).then(|| 100.0 * height / horizontal),
+                    );
                 }
             }
             _ => {
@@ -146,6 +156,12 @@ impl Measured {
             quantity: Length,
             value,
         }));
+    }
+
+    /// Whether the user has given it a name.
+    pub fn is_named(&self) -> bool {
+        let number = self.name.strip_prefix(DEFAULT_NAME);
+        !self.name.is_empty() && number.is_none_or(|number| number.parse::<usize>().is_err())
     }
 
     /// The points that are measured: the ends of the distance if there is one, and otherwise the marks' points.

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::choices::Measure;
-use super::figures::Measured;
+use super::figures::{DEFAULT_NAME, Measured};
 use super::job::{Derived, Job, Status};
 use crate::measure::{Progress, Question, Reading};
 use crate::scene::{Between, Mark, Note, Notes, Scene};
@@ -174,7 +174,7 @@ fn is_same(measure: Measure, first: &Mark, second: &Mark) -> bool {
 }
 
 fn unused_name(notes: &Notes) -> String {
-    let mut names = (notes.list.len() + 1..).map(|number| format!("Measure {number}"));
+    let mut names = (notes.list.len() + 1..).map(|number| format!("{DEFAULT_NAME}{number}"));
     let is_unused = |name: &String| notes.list.iter().all(|note| note.name != *name);
     names.find(is_unused).unwrap_or_default()
 }

@@ -8,6 +8,7 @@
 //! | `handles`, `section_handle` | The move, rotate and scale handles, and a section plane's knob |
 //! | `measuring`, `figures` | The list of measurements, and the figures of each |
 //! | `clashes`, `deviations`, `surroundings` | The list of clashes; a scan's distances from a model; the selection's size and neighbours |
+//! | `floor` | Keeping parts on the floor |
 //! | `job` | Long work on other threads |
 //! | `questions`, `extreme` | Questions about a scene that only the viewer asks |
 
@@ -17,6 +18,7 @@ mod deviations;
 pub(super) mod editor;
 mod extreme;
 pub(super) mod figures;
+mod floor;
 pub(super) mod handles;
 pub(super) mod job;
 mod measuring;

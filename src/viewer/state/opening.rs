@@ -1,10 +1,12 @@
 //! Chooses how a scene is first shown, based on its contents: the up axis, a safe tool, and colours for a point cloud
 //! that has none.
 
+use std::collections::BTreeMap;
+
 use glam::{DQuat, DVec3, UVec2};
 
 use crate::geometry::Camera;
-use crate::scene::{Coloring, Look, ObjectId, Scene, Up};
+use crate::scene::{Coloring, Look, ObjectId, Scene, Up, classes};
 
 /// Colouring a cloud makes a copy of it, so a cloud with more points than this is coloured only when the user asks.
 const MAX_COLORED_POINTS: usize = 5_000_000;
@@ -12,6 +14,21 @@ const MAX_COLORED_POINTS: usize = 5_000_000;
 /// The objects that have a look: the scene's point clouds and molecules.
 pub(crate) fn with_looks(scene: &Scene) -> Vec<ObjectId> {
     scene.objects().filter(|&object| scene.look(object).is_some()).collect()
+}
+
+/// For each cloud whose points have classes: each class that occurs, with its number of points.
+pub(crate) fn class_counts(scene: &Scene) -> BTreeMap<ObjectId, Vec<(u8, usize)>> {
+    let count = |cloud: ObjectId| {
+        let columns = scene.columns(cloud);
+        let column = &columns[classes::column(columns)?];
+        let mut counts = [0; 256];
+        for class in (0..column.numbers.len()).filter_map(|point| classes::of_point(column, point)) {
+            counts[usize::from(class)] += 1;
+        }
+        let present: Vec<_> = (0..=u8::MAX).zip(counts).filter(|&(_, count)| count > 0).collect();
+        Some((cloud, present))
+    };
+    with_looks(scene).into_iter().filter_map(count).collect()
 }
 
 /// The scene's one object, if that is a scan or a molecule.

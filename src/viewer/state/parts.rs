@@ -1,24 +1,29 @@
 //! The levels that the outliner lists and that the P key (select parent) steps through: objects, and the chains and
-//! residues of a molecule.
+//! residues of a molecule. Ligands, ions and water are taken out of their chains, and each kind is a group.
 //!
-//! Chains and residues are not objects of the scene. Selecting, hiding or moving one acts on its atoms.
+//! Groups, chains and residues are not objects of the scene. Selecting, hiding or moving one acts on its atoms.
+
+use std::collections::BTreeSet;
 
 use super::selection::Selection;
-use crate::scene::{ObjectId, Scene};
+use crate::scene::{ObjectId, ResidueKind, Scene};
 use crate::viewer::names::{caption, printable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
     Object(ObjectId),
     Chain { molecule: ObjectId, chain: u32 },
+    Group { molecule: ObjectId, kind: ResidueKind },
     Residue { molecule: ObjectId, residue: u32 },
 }
+
+const GROUPS: [ResidueKind; 3] = [ResidueKind::Ligand, ResidueKind::Ion, ResidueKind::Water];
 
 impl Part {
     pub fn objects(self, scene: &Scene) -> Box<dyn Iterator<Item = ObjectId> + '_> {
         match self {
             Self::Object(object) => Box::new(std::iter::once(object)),
-            Self::Chain { .. } => Box::new(
+            Self::Chain { .. } | Self::Group { .. } => Box::new(
                 self.children(scene)
                     .into_iter()
                     .flat_map(|residue| residue.objects(scene)),
@@ -46,10 +51,16 @@ impl Part {
                 }))
             }
             Self::Residue { molecule, residue } => {
-                let chain = *scene.atom_names(molecule)?.residue_chains.get(residue as usize)?;
-                Some(Self::Chain { molecule, chain })
+                let names = scene.atom_names(molecule)?;
+                Some(match *names.residue_kinds.get(residue as usize)? {
+                    ResidueKind::Polymer => Self::Chain {
+                        molecule,
+                        chain: names.residue_chains[residue as usize],
+                    },
+                    kind => Self::Group { molecule, kind },
+                })
             }
-            Self::Chain { molecule, .. } => Some(Self::Object(molecule)),
+            Self::Chain { molecule, .. } | Self::Group { molecule, .. } => Some(Self::Object(molecule)),
         }
     }
 
@@ -60,15 +71,27 @@ impl Part {
     pub fn children(self, scene: &Scene) -> Vec<Self> {
         match self {
             Self::Object(ObjectId { atom: Some(_), .. }) => Vec::new(),
-            Self::Object(molecule) if let Some(names) = scene.atom_names(molecule) => (0..names.chains.len() as u32)
-                .map(|chain| Self::Chain { molecule, chain })
-                .collect(),
+            Self::Object(molecule) if let Some(names) = scene.atom_names(molecule) => {
+                let kinds = GROUPS.into_iter().filter(|kind| names.residue_kinds.contains(kind));
+                let links = names.residues_of_kind(ResidueKind::Polymer);
+                let chains: BTreeSet<u32> = links.map(|residue| names.residue_chains[residue as usize]).collect();
+                let groups = kinds.map(|kind| Self::Group { molecule, kind });
+                groups
+                    .chain(chains.into_iter().map(|chain| Self::Chain { molecule, chain }))
+                    .collect()
+            }
             Self::Object(object) => scene.children(Some(object)).map(Self::Object).collect(),
-            Self::Chain { molecule, chain } => {
-                let residues = scene
-                    .atom_names(molecule)
-                    .into_iter()
-                    .flat_map(|names| names.residues_of(chain));
+            Self::Chain { molecule, .. } | Self::Group { molecule, .. } => {
+                let Some(names) = scene.atom_names(molecule) else {
+                    return Vec::new();
+                };
+                let is_member = |&residue: &u32| match (self, names.residue_kinds[residue as usize]) {
+                    (Self::Chain { chain, .. }, ResidueKind::Polymer) => {
+                        names.residue_chains[residue as usize] == chain
+                    }
+                    (_, kind) => self == Self::Group { molecule, kind },
+                };
+                let residues = (0..names.residues.len() as u32).filter(is_member);
                 residues.map(|residue| Self::Residue { molecule, residue }).collect()
             }
             Self::Residue { .. } => self.objects(scene).map(Self::Object).collect(),
@@ -80,7 +103,7 @@ impl Part {
             Self::Object(ObjectId { atom: Some(_), .. }) => false,
             Self::Object(molecule) if let Some(names) = scene.atom_names(molecule) => !names.chains.is_empty(),
             Self::Object(object) => scene.children(Some(object)).next().is_some(),
-            Self::Chain { .. } | Self::Residue { .. } => true,
+            Self::Chain { .. } | Self::Group { .. } | Self::Residue { .. } => true,
         }
     }
 
@@ -90,6 +113,15 @@ impl Part {
             Self::Chain { molecule, chain } => scene
                 .atom_names(molecule)
                 .map(|names| format!("Chain {}", names.chains[chain as usize])),
+            Self::Group { kind, .. } => {
+                return match kind {
+                    ResidueKind::Polymer => "Chains",
+                    ResidueKind::Ligand => "Ligands",
+                    ResidueKind::Ion => "Ions",
+                    ResidueKind::Water => "Water",
+                }
+                .into();
+            }
             Self::Residue { molecule, residue } => scene
                 .atom_names(molecule)
                 .map(|names| names.residues[residue as usize].clone()),
@@ -97,14 +129,14 @@ impl Part {
         printable(&name.unwrap_or_default())
     }
 
-    /// Every node, chain and residue.
+    /// Every node, group, chain and residue.
     pub fn all(scene: &Scene) -> impl Iterator<Item = Self> + '_ {
         scene.objects().flat_map(|molecule| {
-            let (chains, residues) = scene
-                .atom_names(molecule)
-                .map_or((0, 0), |names| (names.chains.len() as u32, names.residues.len() as u32));
+            let names = scene.atom_names(molecule);
+            let residues = names.map_or(0, |names| names.residues.len() as u32);
+            let groups_and_chains = names.map(|_| Self::Object(molecule).children(scene));
             std::iter::once(Self::Object(molecule))
-                .chain((0..chains).map(move |chain| Self::Chain { molecule, chain }))
+                .chain(groups_and_chains.into_iter().flatten())
                 .chain((0..residues).map(move |residue| Self::Residue { molecule, residue }))
         })
     }
@@ -117,7 +149,18 @@ impl Part {
             let mut is_whole = rustc_hash::FxHashMap::default();
             let mut merged = Vec::new();
             for part in parts {
-                let Some(parent) = part.parent(scene).filter(|parent| !matches!(parent, Self::Object(_))) else {
+                // A ligand keeps its own name.
+                let merges = |parent: &Self| {
+                    !matches!(
+                        parent,
+                        Self::Object(_)
+                            | Self::Group {
+                                kind: ResidueKind::Ligand,
+                                ..
+                            }
+                    )
+                };
+                let Some(parent) = part.parent(scene).filter(merges) else {
                     merged.push(part);
                     continue;
                 };

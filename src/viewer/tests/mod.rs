@@ -1,6 +1,7 @@
 //! Tests of whole user tasks in the editor, with a real picker and no window.
 
 mod solids;
+mod trades;
 
 use glam::{DVec3, UVec2};
 use winit::event::MouseButton;

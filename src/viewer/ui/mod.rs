@@ -10,8 +10,10 @@
 //! | `outliner`, `outliner_row` | The tree on the left |
 //! | `inspector/` | The panel on the right |
 //! | `overlays/`, `dialogs/` | What is painted over the scene, and the modal dialogs |
+//! | `arithmetic` | Reading what is typed in a number field |
 //! | `widgets`, `text`, `theme` | Shared widgets, number formats, and colours |
 
+mod arithmetic;
 mod dialogs;
 mod inspector;
 mod outliner;
@@ -24,5 +26,5 @@ mod theme;
 mod tool_bar;
 mod widgets;
 
-pub(super) use overlays::dimensions::picture;
+pub(super) use overlays::picture::picture;
 pub(super) use panels::{Panels, Sources};

@@ -7,12 +7,12 @@ use super::inspector::transform::TransformFields;
 use super::outliner::Outliner;
 use super::overlays::difference::Difference;
 use super::overlays::projector::Projector;
-use super::overlays::{banners, compass, dimensions, legend, marks};
-use super::{dialogs, inspector};
+use super::overlays::{banners, compass, dimensions, floor, legend, marks};
+use super::{arithmetic, dialogs, inspector};
 use super::{status_bar, theme, tool_bar};
 use crate::geometry::PixelRect;
 use crate::picking::Picker;
-use crate::viewer::actions::action::Requests;
+use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::documents::files::Files;
 use crate::viewer::pointing::mouse::Mouse;
 use crate::viewer::state::editor::Editor;
@@ -92,6 +92,9 @@ impl Panels {
         CentralPanel::no_frame().show(ui, |ui| self.show_over_image(ui, sources, requests));
         dialogs::show(ui, sources.editor, sources.files, requests);
         sources.files.show_dialog(ui.ctx());
+        requests
+            .widgets
+            .extend(arithmetic::take_fault(ui.ctx()).map(WidgetAction::Warn));
         requests.is_button_down = ui.input(|input| input.pointer.any_down());
     }
 
@@ -136,6 +139,7 @@ impl Panels {
         self.difference.show(ui, editor, sources.picker);
         if let Ok(view) = editor.navigation.view() {
             let projector = Projector::new(ui, view);
+            floor::show(&projector, editor);
             marks::show(&projector, editor, sources.mouse);
             dimensions::show(&projector, editor, sources.mouse.hover.aim.as_ref());
             banners::show(ui, editor, sources.files);

@@ -2,12 +2,12 @@
 
 use egui::{Align, Label, Layout, RichText, Ui};
 
-use super::text::place;
+use super::text::{place, point_values};
 use super::theme::FAINT;
 use crate::gpu::DeviceInfo;
 use crate::query::Pick;
 use crate::scene::Scene;
-use crate::viewer::names::{caption, printable};
+use crate::viewer::names::hit_caption;
 use crate::viewer::pointing::gesture::Gesture;
 use crate::viewer::pointing::mouse::Mouse;
 use crate::viewer::state::choices::{Measure, Tool};
@@ -40,14 +40,14 @@ fn status(editor: &Editor, mouse: &Mouse) -> String {
 fn describe(scene: &Scene, pick: &Pick) -> String {
     let object = pick.hit.object;
     let point = place(scene, pick.hit.point - scene.explosion_shift(object));
-    let mut text = format!("{}     {point}     {}", caption(scene, object), pick.verdict);
+    let mut text = format!("{}     {point}     {}", hit_caption(scene, &pick.hit), pick.verdict);
     for (name, value) in pick
         .hit
         .primitive
         .into_iter()
-        .flat_map(|point| scene.point_values(object, point))
+        .flat_map(|point| point_values(scene, object, point))
     {
-        text += &printable(&format!("     {name} {value}"));
+        text += &format!("     {name} {value}");
     }
     text
 }

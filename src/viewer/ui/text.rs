@@ -4,8 +4,9 @@ use egui::Ui;
 use glam::DVec3;
 
 use crate::measure::{Clash, Contact};
-use crate::scene::Scene;
+use crate::scene::{ObjectId, Scene, classes};
 use crate::viewer::actions::commands::Command;
+use crate::viewer::names::printable;
 use crate::viewer::state::figures::{Figure, Quantity, symbol};
 
 const MIN_DECIMALS: usize = 3;
@@ -54,6 +55,19 @@ pub(super) fn length(scene: &Scene, value: f64) -> String {
     amount(&figure, scene.unit())
 }
 
+/// The names and values of a cloud's point. A class has its name beside its number.
+pub(super) fn point_values(scene: &Scene, cloud: ObjectId, point: u32) -> impl Iterator<Item = (String, String)> {
+    let columns = scene.columns(cloud);
+    let class_column = classes::column(columns);
+    columns.iter().enumerate().filter_map(move |(index, column)| {
+        let mut value = column.value(point as usize)?.to_string();
+        if let Some(class) = classes::of_point(column, point as usize).filter(|_| class_column == Some(index)) {
+            value += &format!(" ({})", classes::name(class));
+        }
+        Some((printable(&column.name), printable(&value)))
+    })
+}
+
 /// How deep two objects overlap, or how far apart they are.
 pub(super) fn clash_amount(scene: &Scene, clash: &Clash) -> String {
     match (clash.contact, clash.depth) {
@@ -83,6 +97,7 @@ pub(super) fn amount(figure: &Figure, unit: Option<&str>) -> String {
     let digits = number(figure.value, size);
     match (figure.quantity, unit.map(symbol)) {
         (Quantity::Angle, _) => format!("{:.2}°", figure.value),
+        (Quantity::PerCent, _) => format!("{:.2} %", figure.value),
         (Quantity::Length, Some(unit)) => format!("{digits} {unit}"),
         (Quantity::Area, Some(unit)) => format!("{digits} {unit}²"),
         (Quantity::Volume, Some(unit)) => format!("{digits} {unit}³"),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Button, ComboBox, DragValue, Ui};
 
+use super::arithmetic::Reader;
 use super::text::shortcut;
 use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::actions::commands::{Command, MENUS, MODES, Menu, TOOLS};
@@ -54,7 +55,7 @@ fn show_menu(ui: &mut Ui, editor: &Editor, menu: &Menu, requests: &mut Requests)
 }
 
 fn show_entries(ui: &mut Ui, editor: &Editor, commands: &[Command], requests: &mut Requests) {
-    for command in commands {
+    for command in commands.iter().filter(|command| command.action.is_relevant(editor)) {
         let button = Button::new(command.name)
             .shortcut_text(shortcut(ui, command))
             .selected(command.action.is_on(editor));
@@ -125,7 +126,12 @@ fn show_drag_options(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     }
     let mut step = editor.grid_step;
     let speed = GRID_STEP_SPEED * step;
-    ui.add_enabled(on_grid, DragValue::new(&mut step).range(GRID_STEPS).speed(speed));
+    let reader = Reader::of_lengths(ui.ctx(), &editor.scene);
+    let field = DragValue::new(&mut step)
+        .range(GRID_STEPS)
+        .speed(speed)
+        .update_while_editing(false);
+    ui.add_enabled(on_grid, field.custom_parser(|text| reader.read(text)));
     if step != editor.grid_step {
         requests.widgets.push(WidgetAction::SetGridStep(step));
     }

@@ -1,8 +1,13 @@
 //! The small pieces that the panels share, so that they all look alike.
 
-use egui::{Align2, Color32, DragValue, FontId, Label, Painter, Pos2, RichText, Ui, vec2};
+use std::ops::RangeInclusive;
 
+use egui::emath::Numeric;
+use egui::{Align2, Button, Color32, DragValue, FontId, Label, Painter, Pos2, RichText, Slider, Ui, vec2};
+
+use super::arithmetic::Reader;
 use super::theme::{FAINT, PANEL};
+use crate::viewer::actions::action::{Action, Requests};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::symbol;
 
@@ -47,13 +52,29 @@ pub(super) fn figures(ui: &mut Ui, name: &str, value: impl Into<String>) {
 /// A field for a distance, in the scene's unit. Returns whether it was changed.
 pub(super) fn distance_field(ui: &mut Ui, editor: &Editor, distance: &mut f64) -> bool {
     let unit = editor.scene.unit().map(|unit| format!(" {}", symbol(unit)));
+    let reader = Reader::of_lengths(ui.ctx(), &editor.scene);
     let field = DragValue::new(distance)
+        .custom_parser(|text| reader.read(text))
         .range(0.0..=f64::from(f32::MAX))
         .speed(editor.grid_step / 20.0)
         .max_decimals(9)
         .update_while_editing(false)
         .suffix(unit.unwrap_or_default());
     ui.add(field).changed()
+}
+
+pub(super) fn action_button(ui: &mut Ui, editor: &Editor, name: &str, action: Action, requests: &mut Requests) {
+    if ui.add_enabled(action.is_possible(editor), Button::new(name)).clicked() {
+        requests.actions.push(action);
+    }
+}
+
+/// A slider whose number takes arithmetic.
+pub(super) fn slider<'a, T: Numeric>(ui: &Ui, value: &'a mut T, range: RangeInclusive<T>) -> Slider<'a> {
+    let reader = Reader::of_numbers(ui.ctx());
+    Slider::new(value, range)
+        .custom_parser(move |text| reader.read(text))
+        .update_while_editing(false)
 }
 
 /// Makes the next slider fill its row.

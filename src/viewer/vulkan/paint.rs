@@ -38,6 +38,15 @@ impl Paint {
         self.pixels_per_point = output.pixels_per_point;
     }
 
+    /// Converts the meshes' positions from egui's points to pixels.
+    pub fn scale_to_pixels(&mut self) {
+        for shape in &mut self.shapes {
+            if let Primitive::Mesh(mesh) = &mut shape.primitive {
+                mesh.transform(egui::emath::TSTransform::from_scaling(self.pixels_per_point));
+            }
+        }
+    }
+
     fn change_texture(&mut self, id: egui::TextureId, delta: &ImageDelta) {
         let egui::ImageData::Color(image) = &delta.image;
         let bitmap = match (delta.pos, self.textures.get(&id)) {

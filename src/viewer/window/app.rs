@@ -134,7 +134,7 @@ impl<'a> App<'a> {
             self.files.apply_reply(&mut self.editor, reply);
         }
         self.files
-            .apply_finished_dialog(&mut self.editor, |editor| ui::picture(editor, picker));
+            .apply_finished_dialog(&mut self.editor, |editor, zoom| ui::picture(editor, picker, zoom));
         if !requests.is_button_down {
             let settled = self.editor.settle();
             self.editor.report(settled);

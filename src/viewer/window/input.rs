@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 use winit::event::{ElementState, MouseScrollDelta, WindowEvent};
-use winit::keyboard::ModifiersState;
+use winit::keyboard::{ModifiersState, NamedKey};
 use winit::window::Window;
 
 use super::app::App;
@@ -56,7 +56,9 @@ impl App<'_> {
                 self.mouse.scroll(&mut self.editor, delta.exp(), DVec2::ZERO)?;
             }
             WindowEvent::KeyboardInput { event: key, .. } => {
-                let is_taken = display.panels.context.text_edit_focused() || self.files.is_modal();
+                let context = &display.panels.context;
+                let closes_popup = key.logical_key == NamedKey::Escape && egui::Popup::is_any_open(context);
+                let is_taken = context.text_edit_focused() || closes_popup || self.files.is_modal();
                 let new_events = &display.input.egui_input().events[first_new_event..];
                 if !is_taken
                     && let Some(action) = new_events.iter().find_map(action_of_key_press)

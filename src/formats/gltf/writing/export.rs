@@ -72,6 +72,12 @@ impl Exporter {
                     primitives.push(self.primitive(document, set, origin, &material)?);
                     continue;
                 }
+                Topology::Capsules(..) => {
+                    for mesh in export_geometry::capsule_meshes(set)? {
+                        primitives.push(self.primitive(document, &mesh, origin, &material)?);
+                    }
+                    continue;
+                }
                 // glTF has no spheres, so each becomes a mesh on a node of its own.
                 Topology::Spheres(_) => {}
             }

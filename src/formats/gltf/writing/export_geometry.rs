@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::document::Document;
 use crate::formats::gltf::codes::{component, mode, target};
 use crate::formats::writing::sphere_mesh::SphereMesh;
+use crate::geometry::Primitive;
 use crate::scene::{Primitives, Topology, Vertices, linear_from_srgb};
 
 /// The buffer view `target` for vertex attributes.
@@ -20,12 +21,34 @@ pub(super) fn unit_sphere(document: &mut Document) -> Value {
     json!({"attributes": {"POSITION": points, "NORMAL": points}, "indices": indices})
 }
 
+/// A smooth mesh for each capsule of a set.
+pub(super) fn capsule_meshes(set: &Primitives) -> crate::error::Result<Vec<Primitives>> {
+    let mut meshes = Vec::new();
+    for slot in set.all_slots() {
+        let Primitive::Capsule(capsule) = set.get(slot) else {
+            continue;
+        };
+        let SphereMesh { points, triangles } = SphereMesh::of_capsule(&capsule);
+        let color = |&point: &DVec3| {
+            let end = usize::from((point - capsule.middle()).dot(capsule.axis()) > 0.0);
+            set.vertices.colors.get(set.corners(slot)[end] as usize).copied()
+        };
+        let vertices = Vertices {
+            normals: points.iter().map(|&point| capsule.normal(point).as_vec3()).collect(),
+            colors: points.iter().filter_map(color).collect(),
+            ..points.into()
+        };
+        meshes.push(Primitives::new(vertices, Topology::Triangles(triangles))?);
+    }
+    Ok(meshes)
+}
+
 /// A primitive with its positions measured from `origin`.
 pub(crate) fn primitive(document: &mut Document, set: &Primitives, origin: DVec3) -> Value {
     let attributes = attributes(document, &set.vertices, origin);
     let (mode, corners) = match set.topology {
         Topology::Triangles(_) => (mode::TRIANGLES, 3),
-        Topology::Segments(_) => (mode::LINES, 2),
+        Topology::Segments(_) | Topology::Capsules(..) => (mode::LINES, 2),
         Topology::Points | Topology::Spheres(_) => (mode::POINTS, 1),
     };
     // Write the primitives in their source file's order, not in BVH order.

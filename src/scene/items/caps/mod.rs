@@ -9,11 +9,12 @@
 //! | `outline` | From a solid's walls to the loops of its cut |
 //! | `fill` | From loops to triangles |
 //! | `true_rim` | The true outline of a cut through a STEP solid |
-//! | `discs` | The cuts through spheres |
+//! | `discs`, `ovals` | The cuts through spheres, and through capsules |
 
 mod discs;
 mod fill;
 mod outline;
+mod ovals;
 mod true_rim;
 
 use std::sync::Arc;
@@ -25,7 +26,7 @@ use crate::error::Result;
 use crate::geometry::brep::{Brep, Draft, Piece, Surface};
 use crate::geometry::{Bounds, Placement, Plane, Triangle, clip};
 use crate::scene::shapes::material::linear_from_srgb;
-use crate::scene::{Class, LazySolid, Material, Primitives, Slot, Topology, Vertices};
+use crate::scene::{LazySolid, Material, Primitives, Slot, Topology, Vertices};
 
 /// A section plane with a 2D coordinate system, whose origin is near the geometry that is cut.
 struct Sheet {
@@ -133,13 +134,17 @@ pub(crate) fn cap(items: &[&Item], solid: &LazySolid, planes: &[Plane], index: u
         slots: Vec::new(),
         rim: Vec::new(),
     };
-    let source = match first.primitives.class() {
-        Class::Curved => {
+    let source = match first.primitives.topology {
+        Topology::Capsules(..) => {
+            ovals::add(first, &sheet, &mut face);
+            first
+        }
+        Topology::Spheres(_) => {
             discs::add(first, &sheet, &mut face)?;
             first
         }
         // A mesh's first part may be lines or points.
-        Class::Flat | Class::Wide => {
+        Topology::Triangles(_) | Topology::Segments(_) | Topology::Points => {
             let Some(cut) = outline::cut(solid.get(), &first.placement, &sheet) else {
                 return Ok(None);
             };

@@ -1,12 +1,12 @@
 //! The inspector's controls for how a cloud or a molecule is shown.
 
-use egui::{ComboBox, Slider, SliderClamping, Ui};
+use egui::{ComboBox, SliderClamping, Ui};
 
 use crate::scene::{Coloring, Look, Material, ObjectId, Topology};
 use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::names::printable;
 use crate::viewer::state::editor::Editor;
-use crate::viewer::ui::widgets::{fit_slider, heading, row};
+use crate::viewer::ui::widgets::{fit_slider, heading, row, slider};
 
 /// Shows the look controls. If the first selected object is a cloud, a molecule or an atom, they apply to that cloud or
 /// molecule. Otherwise they apply to all clouds or to all molecules, whichever kind comes first in the scene.
@@ -34,18 +34,24 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
         let own = Material::width_of(&Topology::Points);
         row(ui, "Point size", |ui| choose_size(ui, &mut look.size, own, 1.0..=12.0));
     } else {
+        row(ui, "Style", |ui| {
+            for (name, has_sticks) in [("Spheres", false), ("Ball and stick", true)] {
+                if ui.selectable_label(look.has_sticks == has_sticks, name).clicked() {
+                    look = look.clone().with_sticks(has_sticks);
+                }
+            }
+        });
         row(ui, "Atom size", |ui| choose_size(ui, &mut look.size, 1.0, 0.1..=1.0));
     }
-    if (look.coloring, look.size) == (before.coloring, before.size) {
+    if (look.coloring, look.size, look.has_sticks) == (before.coloring, before.size, before.has_sticks) {
         return;
     }
     for &object in targets.iter().filter(|&&object| scene.is_cloud(object) == is_cloud) {
-        let hidden = scene.look(object).and_then(|own| own.hidden);
-        let distances = scene.look(object).and_then(|own| own.distances);
         let look = Look {
-            hidden,
-            distances,
-            ..look.clone()
+            coloring: look.coloring,
+            size: look.size,
+            has_sticks: look.has_sticks,
+            ..scene.look(object).unwrap_or_default()
         };
         requests.widgets.push(WidgetAction::SetLook { object, look });
     }
@@ -91,7 +97,7 @@ fn choose_size(ui: &mut Ui, size: &mut Option<f32>, own: f32, range: std::ops::R
     fit_slider(ui);
     if ui
         .add(
-            Slider::new(&mut value, range)
+            slider(ui, &mut value, range)
                 .clamping(SliderClamping::Edits)
                 .max_decimals(2),
         )

@@ -11,7 +11,7 @@ use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::{Measured, feature_name, table};
 use crate::viewer::ui::text::{amount, place};
 use crate::viewer::ui::theme::{MEASURE, TROUBLE, certainty_color, contact_color};
-use crate::viewer::ui::widgets::{figures, heading, row};
+use crate::viewer::ui::widgets::{action_button, distance_field, figures, heading, row};
 
 const NAME_WIDTH: f32 = 104.0;
 
@@ -26,6 +26,16 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
         CollapsingState::load_with_default_open(ui.ctx(), Id::new(("measured", index, is_last)), is_last)
             .show_header(ui, |ui| show_header(ui, scene, index, measured, requests))
             .body_unindented(|ui| show_details(ui, scene, measured));
+    }
+    if let Some(ends) = editor.profile_ends() {
+        row(ui, "Profile", |ui| {
+            let mut width = editor.width_of_profile(ends);
+            if distance_field(ui, editor, &mut width) {
+                requests.widgets.push(WidgetAction::SetProfileWidth(width));
+            }
+            ui.weak("wide");
+            action_button(ui, editor, "Show", Action::Profile, requests);
+        });
     }
     if !Action::File(FileAction::SaveMeasurements).is_possible(editor) {
         return;

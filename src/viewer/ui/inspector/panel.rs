@@ -1,18 +1,18 @@
 //! The right panel. From the top: the clashes, the pick, the measurements, the selected points, the selection, a cloud's or
-//! molecule's look, the exploded view, the time, the sections, the unit, what lies behind the click, and the scene's
+//! molecule's look, a scan's classes, the exploded view, the time, the sections, the unit, what lies behind the click, and the scene's
 //! warnings. A part with nothing to show is left out.
 
-use egui::{Button, ComboBox, Id, Label, RichText, Slider, SliderClamping, Ui, UiBuilder};
+use egui::{Button, ComboBox, Id, Label, RichText, SliderClamping, Ui, UiBuilder};
 
 use super::transform::TransformFields;
-use super::{clashes, look, measurement, pick, sections, solid};
+use super::{clashes, classes, look, measurement, pick, sections, solid};
 use crate::scene::{Scene, Unit};
 use crate::viewer::actions::action::{Action, Requests, WidgetAction};
 use crate::viewer::state::choices::Tool;
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::symbol;
-use crate::viewer::ui::text::place;
-use crate::viewer::ui::widgets::{and_more, figures, fit_slider, heading, row};
+use crate::viewer::state::parts::Part;
+use crate::viewer::ui::widgets::{action_button, and_more, fit_slider, heading, row, slider};
 
 const MAX_WARNINGS: usize = 12;
 const SPREADS: std::ops::RangeInclusive<f64> = 0.05..=3.0;
@@ -29,6 +29,7 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields
     show_points(ui, editor, requests);
     with_own_id(ui, "selection", |ui| show_selection(ui, editor, transform, requests));
     with_own_id(ui, "look", |ui| look::show(ui, editor, requests));
+    with_own_id(ui, "classes", |ui| classes::show(ui, editor, requests));
     with_own_id(ui, "explosion", |ui| show_explosion(ui, editor, requests));
     with_own_id(ui, "time", |ui| show_time(ui, editor, requests));
     with_own_id(ui, "sections", |ui| sections::show(ui, editor, requests));
@@ -89,12 +90,6 @@ fn show_points(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     });
 }
 
-fn action_button(ui: &mut Ui, editor: &Editor, name: &str, action: Action, requests: &mut Requests) {
-    if ui.add_enabled(action.is_possible(editor), Button::new(name)).clicked() {
-        requests.actions.push(action);
-    }
-}
-
 fn show_explosion(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let mut share = editor.scene.explosion();
     if share == 0.0 {
@@ -103,7 +98,7 @@ fn show_explosion(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     heading(ui, "Exploded view");
     row(ui, "Spread", |ui| {
         fit_slider(ui);
-        if ui.add(Slider::new(&mut share, SPREADS).max_decimals(2)).changed() {
+        if ui.add(slider(ui, &mut share, SPREADS).max_decimals(2)).changed() {
             requests.widgets.push(WidgetAction::SetExplosion(share));
         }
     });
@@ -119,15 +114,15 @@ fn show_selection(ui: &mut Ui, editor: &Editor, transform: &mut TransformFields,
     let name = match editor.selected_parts[..] {
         _ if editor.selection.objects().is_empty() => return,
         [part] => part.caption(&editor.scene),
+        ref parts if parts.iter().all(|part| matches!(part, Part::Residue { .. })) => {
+            format!("{} residues", parts.len())
+        }
         _ => format!("{} objects", editor.selection.objects().len()),
     };
     heading(ui, "Selection");
     ui.add(Label::new(name).truncate());
-    if let Some(bounds) = editor.selection.last_bounds() {
-        figures(ui, "Size", place(&editor.scene, bounds.size()));
-    }
     transform.show(ui, editor, requests);
-    if editor.scene.look(editor.selection.objects()[0]).is_none() {
+    if !editor.scene.is_of_cloud_or_molecule(editor.selection.objects()[0]) {
         row(ui, "", |ui| {
             action_button(ui, editor, "To the floor", Action::DropToFloor, requests);
             action_button(ui, editor, "On this face", Action::LayOnFace, requests);
@@ -145,7 +140,7 @@ fn show_time(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let mut seconds = time.unwrap_or(0.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().slider_width = (ui.available_width() - 130.0).max(40.0);
-        let slider = Slider::new(&mut seconds, 0.0..=editor.duration)
+        let slider = slider(ui, &mut seconds, 0.0..=editor.duration)
             .clamping(SliderClamping::Edits)
             .suffix(" s")
             .max_decimals(2);

@@ -6,10 +6,10 @@ use egui::{Align, Button, Label, Layout, Margin, RichText, Ui};
 use crate::query::{Hit, Pick, Verdict};
 use crate::scene::{Coloring, ObjectId, Scene};
 use crate::viewer::actions::action::{Requests, WidgetAction};
-use crate::viewer::names::{caption, printable};
+use crate::viewer::names::{caption, hit_caption, printable};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::parts::Part;
-use crate::viewer::ui::text::{length, number, place};
+use crate::viewer::ui::text::{length, number, place, point_values};
 use crate::viewer::ui::theme::{FAINT, verdict_color};
 use crate::viewer::ui::widgets::{and_more, figures, heading, row};
 
@@ -30,8 +30,21 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     let scene = &editor.scene;
     let Hit { object, point, .. } = pick.hit;
     show_verdict(ui, scene, &pick);
-    let text = RichText::new(place(scene, point - scene.explosion_shift(object)));
-    ui.add(Label::new(text.monospace().size(12.5)).wrap().selectable(true));
+    let point = place(scene, point - scene.explosion_shift(object));
+    if scene.is_chemical_atom(object) {
+        show_atom(ui, scene, object);
+        figures(ui, "On its ball", point);
+    } else if let Some(bond) = pick.hit.primitive.and_then(|number| scene.bond(object, number)) {
+        figures(ui, "Atoms", bond.atoms.map(|atom| caption(scene, atom)).join("\n"));
+        figures(ui, "Length", length(scene, bond.length));
+        figures(ui, "On it", point);
+    } else {
+        ui.add(
+            Label::new(RichText::new(point).monospace().size(12.5))
+                .wrap()
+                .selectable(true),
+        );
+    }
     if let Some(number) = pick.hit.primitive.filter(|_| scene.is_cloud(object)) {
         show_values(ui, scene, object, number);
     }
@@ -42,11 +55,29 @@ pub(crate) fn show(ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
     });
 }
 
+fn show_atom(ui: &mut Ui, scene: &Scene, atom: ObjectId) {
+    let (Some(names), Some(number)) = (scene.atom_names(atom), atom.atom) else {
+        return;
+    };
+    figures(ui, "Atom", printable(names.name_of(number).unwrap_or_default()));
+    if let Some(residue) = names.residue_of(number) {
+        figures(ui, "Residue", printable(&names.residues[residue as usize]));
+    }
+    if let Some(shape) = scene.tree()[atom.key].own_shape() {
+        let center = shape.parts[0].primitives.vertices.positions.get(number);
+        figures(
+            ui,
+            "In the file",
+            format!("{:.3}  {:.3}  {:.3}", center.x, center.y, center.z),
+        );
+    }
+}
+
 fn show_values(ui: &mut Ui, scene: &Scene, cloud: ObjectId, point: u32) {
     let mut text = format!("point {point}");
-    for (name, value) in scene.point_values(cloud, point).iter().take(MAX_VALUES) {
+    for (name, value) in point_values(scene, cloud, point).take(MAX_VALUES) {
         // A name stays on one line with its value.
-        text += &printable(&format!(",  {name}\u{a0}{value}"));
+        text += &format!(",  {name}\u{a0}{value}");
     }
     let look = scene.look(cloud).filter(|look| look.coloring == Coloring::Distance);
     if let Some(distances) = look.and_then(|look| look.distances) {
@@ -88,7 +119,7 @@ fn show_verdict(ui: &mut Ui, scene: &Scene, pick: &Pick) {
             .inner_margin(Margin::symmetric(9, 2));
         badge.show(ui, |ui| ui.label(RichText::new(pick.verdict.to_string()).color(color)));
         let cut = if pick.hit.cap { ", cut" } else { "" };
-        let name = RichText::new(caption(scene, pick.hit.object) + cut).size(15.0);
+        let name = RichText::new(hit_caption(scene, &pick.hit) + cut).size(15.0);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             ui.add(Label::new(name).truncate())
         });

@@ -1,16 +1,19 @@
 //! The fields in which a transform is typed or dragged.
 //!
-//! One object shows its position, angles and scales in its parent's space. Any selection shows an offset to move by.
+//! One object shows its position, angles and scales in its parent's space. Any selection shows its size, and an offset to move by.
 
 use egui::emath::format_with_decimals_in_range;
 use egui::text::{CCursor, CCursorRange};
 use egui::{DragValue, TextEdit, Ui, UiBuilder};
 use glam::{DAffine3, DMat3, DQuat, DVec3, EulerRot};
 
+use crate::geometry::uniform_scale;
 use crate::scene::ObjectId;
 use crate::viewer::actions::action::{Requests, WidgetAction};
 use crate::viewer::state::editor::Editor;
-use crate::viewer::ui::widgets::row;
+use crate::viewer::ui::arithmetic::{Reader, length_unit};
+use crate::viewer::ui::text::place;
+use crate::viewer::ui::widgets::{figures, row};
 
 /// How far a position field is dragged, in egui points, to move by one grid step.
 const POINTS_PER_GRID_STEP: f64 = 20.0;
@@ -36,21 +39,60 @@ pub(crate) struct TransformFields {
     scale: DVec3,
     /// How far the selection has been moved in the edit that is in progress.
     offset: DVec3,
+    /// The size that the selection has been given in the edit that is in progress.
+    size: DVec3,
+    /// Whether one side may be resized without the others.
+    frees_proportions: bool,
 }
 
 impl TransformFields {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+        self.show_size(ui, editor, requests);
         if let &[object] = editor.selection.objects() {
             self.show_transform(ui, editor, object, requests);
         }
         self.show_offset(ui, editor, requests);
     }
 
+    fn show_size(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
+        let scene = &editor.scene;
+        let Some(start) = editor.selection.last_bounds().map(|bounds| bounds.size()) else {
+            return;
+        };
+        // A scan or a molecule has the size that was measured.
+        if scene.is_of_cloud_or_molecule(editor.selection.objects()[0]) {
+            return figures(ui, "Size", place(scene, start));
+        }
+        if editor.unsettled.is_none() {
+            self.size = start;
+        }
+        let mut typed = self.size;
+        if length_fields(ui, "Size", &mut typed, editor) {
+            let axis = (typed - self.size).abs().max_position();
+            let factor = typed[axis] / start[axis];
+            let mut factors = DVec3::splat(if self.frees_proportions { 1.0 } else { factor });
+            factors[axis] = factor;
+            if factor > 0.0 && factor.is_finite() {
+                self.size = start * factors;
+                requests.widgets.push(WidgetAction::Stretch(factors));
+            } else {
+                requests.widgets.push(WidgetAction::Warn(
+                    "A size must be above 0, and a flat side stays flat".into(),
+                ));
+            }
+        }
+        row(ui, length_unit(scene).map_or("", |unit| unit.symbol), |ui| {
+            let mut keeps = !self.frees_proportions;
+            ui.checkbox(&mut keeps, "Keep proportions");
+            self.frees_proportions = !keeps;
+        });
+    }
+
     fn show_offset(&mut self, ui: &mut Ui, editor: &Editor, requests: &mut Requests) {
         if editor.unsettled.is_none() {
             self.offset = DVec3::ZERO;
         }
-        if vector_fields(ui, "Move by", &mut self.offset, position_speed(editor)) {
+        if length_fields(ui, "Move by", &mut self.offset, editor) {
             requests.widgets.push(WidgetAction::MoveSelection(self.offset));
         }
     }
@@ -65,12 +107,17 @@ impl TransformFields {
         }
         let size = largest_entry(matrix);
         let mut position = parent_from_local.translation;
-        if vector_fields(ui, "Position", &mut position, position_speed(editor)) {
+        // Under a parent that scales, the position is not in the scene's unit.
+        let is_in_scene_unit = uniform_scale(&editor.scene.world_from_parent(object)) == Some(1.0);
+        let numbers = Reader::of_numbers(ui.ctx());
+        let lengths = Reader::of_lengths(ui.ctx(), &editor.scene);
+        let reader = if is_in_scene_unit { &lengths } else { &numbers };
+        if vector_fields(ui, "Position", &mut position, position_speed(editor), reader) {
             requests.widgets.push(WidgetAction::SetPosition { object, position });
         }
         if self.matrix().abs_diff_eq(matrix, SHEAR_TOLERANCE * size) {
-            let rotated = vector_fields(ui, "Rotation", &mut self.degrees, DEGREES_PER_POINT);
-            let scaled = vector_fields(ui, "Scale", &mut self.scale, SCALE_PER_POINT * size);
+            let rotated = vector_fields(ui, "Rotation", &mut self.degrees, DEGREES_PER_POINT, &numbers);
+            let scaled = vector_fields(ui, "Scale", &mut self.scale, SCALE_PER_POINT * size, &numbers);
             if rotated || scaled {
                 let matrix = self.matrix();
                 requests.widgets.push(WidgetAction::Reshape { object, matrix });
@@ -101,8 +148,14 @@ fn largest_entry(matrix: DMat3) -> f64 {
     matrix.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max)
 }
 
+/// A row of three lengths in the world. True if one was changed.
+fn length_fields(ui: &mut Ui, name: &str, values: &mut DVec3, editor: &Editor) -> bool {
+    let reader = Reader::of_lengths(ui.ctx(), &editor.scene);
+    vector_fields(ui, name, values, position_speed(editor), &reader)
+}
+
 /// A row of three numbers. True if one was changed.
-fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> bool {
+fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64, reader: &Reader) -> bool {
     let before = *values;
     let row_id = ui.id().with(name);
     // Long numbers get a line each, as do those that are being typed.
@@ -118,7 +171,7 @@ fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> boo
                 // A fixed id lets a field keep its keyboard focus or its drag when the layout changes.
                 ui.scope_builder(UiBuilder::new().id(row_id.with(axis)), |ui| {
                     is_typed_in |= ui
-                        .add_sized(size, |ui: &mut Ui| number_field(ui, value, speed))
+                        .add_sized(size, |ui: &mut Ui| number_field(ui, value, speed, reader))
                         .has_focus();
                 });
             }
@@ -137,7 +190,7 @@ fn vector_fields(ui: &mut Ui, name: &str, values: &mut DVec3, speed: f64) -> boo
 }
 
 /// A field for one number. It shows a few decimals, or all of them while it has keyboard focus.
-fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
+fn number_field(ui: &mut Ui, value: &mut f64, speed: f64, reader: &Reader) -> egui::Response {
     let id = ui.next_auto_id();
     let context = ui.ctx().clone();
     let was_focused = context.memory(|memory| memory.has_focus(id));
@@ -152,6 +205,7 @@ fn number_field(ui: &mut Ui, value: &mut f64, speed: f64) -> egui::Response {
         DragValue::new(value)
             .speed(speed)
             .update_while_editing(false)
+            .custom_parser(|text| reader.read(text))
             .custom_formatter(format),
     );
     if response.clicked()

@@ -1,21 +1,18 @@
 //! Measurements over the scene: those in the list, the one being taken, and the face or edge under the cursor.
 
-use egui::{Align2, Color32, FontId, Mesh, Pos2, Rect, Shape, vec2};
+use egui::{Align2, Color32, FontId, Mesh, Rect, Shape, vec2};
 use glam::DVec3;
 
 use super::projector::{Projector, SHADE};
-use crate::error::Result;
 use crate::geometry::{FeatureKind, clip};
 use crate::measure::{Clash, Outline};
-use crate::picking::{Picker, Picture};
 use crate::scene::Mark;
 use crate::viewer::pointing::aim::Aim;
 use crate::viewer::state::editor::Editor;
-use crate::viewer::state::figures::Measured;
+use crate::viewer::state::figures::{Measured, Quantity};
 use crate::viewer::ui::text::{amount, clash_amount};
 use crate::viewer::ui::theme::{INK, MEASURE, contact_color};
 use crate::viewer::ui::widgets::{PLATE_MARGIN, plate};
-use crate::viewer::vulkan::paint::Paint;
 
 /// The most triangles, and the most boundary segments, that are highlighted. A face with more triangles shows only its
 /// boundary, and a longer boundary is shown only in part.
@@ -71,24 +68,6 @@ pub(crate) fn show(projector: &Projector, editor: &Editor, aim: Option<&Aim>) {
         }
         dimensions.label(&preview, INK);
     }
-}
-
-/// Renders a screenshot: the shaded scene with the measurements and the legend drawn over it.
-pub(in crate::viewer) fn picture(editor: &Editor, picker: &mut Picker) -> Result<Picture> {
-    let view = editor.navigation.view()?;
-    let size = view.rect.size().as_vec2();
-    let input = egui::RawInput {
-        screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(size.x, size.y))),
-        ..Default::default()
-    };
-    let context = egui::Context::default();
-    let output = context.run_ui(input, |ui| {
-        show(&Projector::new(ui, view), editor, None);
-        super::legend::show(ui, editor);
-    });
-    let mut paint = Paint::default();
-    paint.update(&context, output);
-    picker.render_marked(&editor.scene, &view, &editor.style(), &paint.meshes())
 }
 
 struct Dimensions<'a> {
@@ -202,6 +181,16 @@ impl Dimensions<'_> {
             "Diameter" => text = format!("Ø {text}"),
             "Distance" | "Length" | "Angle" => {}
             name => text = format!("{name} {text}"),
+        }
+        if let Some(grade) = measured
+            .figures
+            .iter()
+            .find(|figure| figure.quantity == Quantity::PerCent)
+        {
+            text += &format!(",  {}", amount(grade, None));
+        }
+        if measured.is_named() {
+            text = format!("{}:  {text}", measured.name);
         }
         let anchor: DVec3 = match measured.points()[..] {
             [from, to] | [_, from, to, _] => from.midpoint(to),

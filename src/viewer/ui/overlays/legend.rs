@@ -1,9 +1,11 @@
-//! The legend of each cloud's colour ramp, at the right side of the scene's image.
+//! The legend of each cloud's colours, at the right side of the scene's image.
+
+use std::collections::BTreeSet;
 
 use egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rect, Ui, pos2, vec2};
 use glam::DAffine3;
 
-use crate::scene::{Coloring, ObjectId, Ramp, Scene};
+use crate::scene::{Coloring, ObjectId, Ramp, Scene, classes};
 use crate::viewer::names::{caption, printable};
 use crate::viewer::state::editor::Editor;
 use crate::viewer::state::figures::symbol;
@@ -15,8 +17,10 @@ const MARGIN: f32 = 10.0;
 const BAR_WIDTH: f32 = 14.0;
 const BAR_STEPS: u32 = 40;
 const TICKS: u32 = 5;
-/// More legends than this would hide the scene.
-const MAX_LEGENDS: usize = 2;
+const CLASS_HEIGHT: f32 = 17.0;
+const CLASSES_WIDTH: f32 = 156.0;
+/// The room that is left for the compass, in the top right corner.
+const COMPASS_HEIGHT: f32 = 100.0;
 
 pub(crate) fn show(ui: &Ui, editor: &Editor) {
     let scene = &editor.scene;
@@ -29,9 +33,27 @@ pub(crate) fn show(ui: &Ui, editor: &Editor) {
         .filter_map(|cloud| Some((cloud, scene.ramp(cloud)?)))
         .collect();
     ramps.sort_by_key(|&(cloud, _)| !editor.selection.contains(cloud));
-    for (index, (cloud, ramp)) in ramps.iter().take(MAX_LEGENDS).enumerate() {
-        let corner = area.right_bottom() - vec2(MARGIN, MARGIN + index as f32 * (SIZE.y + MARGIN));
-        let place = Rect::from_min_max(corner - SIZE, corner);
+    // The legends fill a column from the bottom up, and then the next one to the left.
+    let mut corner = area.right_bottom() - vec2(MARGIN, MARGIN);
+    let mut next_place = |size: egui::Vec2| {
+        if corner.y - size.y < area.top() + COMPASS_HEIGHT && corner.y < area.bottom() - MARGIN {
+            corner = pos2(corner.x - CLASSES_WIDTH - MARGIN, area.bottom() - MARGIN);
+        }
+        let place = Rect::from_min_max(corner - size, corner);
+        corner.y -= size.y + MARGIN;
+        place
+    };
+    let shown: BTreeSet<u8> = editor
+        .clouds()
+        .filter(is_visible)
+        .flat_map(|cloud| colored_classes(editor, cloud))
+        .collect();
+    if !shown.is_empty() {
+        let size = vec2(CLASSES_WIDTH, CLASS_HEIGHT * shown.len() as f32 + MARGIN);
+        show_classes(&painter, next_place(size), &shown);
+    }
+    for (cloud, ramp) in &ramps {
+        let place = next_place(SIZE);
         painter.rect_filled(place, 6.0, PANEL.gamma_multiply(0.92));
         let inside = place.shrink(MARGIN);
         let painter = painter.with_clip_rect(place.shrink(MARGIN / 2.0));
@@ -56,6 +78,35 @@ pub(crate) fn show(ui: &Ui, editor: &Editor) {
             inside.left_bottom() + vec2(BAR_WIDTH, -4.0),
         );
         show_bar(&painter, bar, ramp);
+    }
+}
+
+/// The classes that a cloud shows, if it is coloured by them.
+fn colored_classes(editor: &Editor, cloud: ObjectId) -> Vec<u8> {
+    let look = editor.scene.look(cloud).unwrap_or_default();
+    let is_by_class = classes::column(editor.scene.columns(cloud)).map(Coloring::Column) == Some(look.coloring);
+    let present = editor.classes.get(&cloud).filter(|_| is_by_class).into_iter().flatten();
+    present
+        .map(|&(class, _)| class)
+        .filter(|class| !look.hidden_classes.contains(class))
+        .collect()
+}
+
+fn show_classes(painter: &Painter, place: Rect, shown: &BTreeSet<u8>) {
+    painter.rect_filled(place, 6.0, PANEL.gamma_multiply(0.92));
+    let mut at = place.min + vec2(MARGIN + 4.0, (MARGIN + CLASS_HEIGHT) / 2.0);
+    for &class in shown {
+        let [red, green, blue] = classes::color(class);
+        painter.circle_filled(at, 4.5, Color32::from_rgb(red, green, blue));
+        let text = format!("{class} {}", classes::name(class));
+        painter.text(
+            at + vec2(MARGIN, 0.0),
+            Align2::LEFT_CENTER,
+            text,
+            FontId::proportional(12.0),
+            INK,
+        );
+        at.y += CLASS_HEIGHT;
     }
 }
 
