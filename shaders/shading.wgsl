@@ -15,16 +15,24 @@ const WIREFRAME_INK = vec4(0.0, 0.0, 0.0, 0.7);
 fn sunlight(in_view: vec3f, normal: vec3f) -> f32 {
     var lit = 1.0;
 #if shadow
-    // Offset the lookup from the surface by a few shadow texels, so that the surface does not shadow itself.
-    let lift = (normal * 2.5 + frame.sun.xyz) * frame.sun.w;
+    // Offset the lookup from the surface by more than the filter's reach, so that the surface does not shadow itself.
+    let lift = (normal * 3.5 + frame.sun.xyz) * frame.sun.w;
     let at = vec4(in_view + frame.view_from_offset * lift, 1.0) * frame.shadow_from_view;
-    // Four taps on a rotated grid soften the edge.
-    let step = vec2(1.3, 0.45) / f32(textureDimensions(shadow_map).x);
-    let depth = max(at.z, 0.0);
-    lit = 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - step, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + vec2(-step.y, step.x), depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + vec2(step.y, -step.x), depth));
+    // Nine bilinear taps make a tent filter five texels wide, which smooths the texels' steps out of an edge. The places and
+    // weights are those of Castaño's "Shadow Mapping Summary" (2013).
+    let size = f32(textureDimensions(shadow_map).x);
+    let corner = floor(at.xy * size + 0.5);
+    let within = at.xy * size + 0.5 - corner;
+    var weights = array(4.0 - 3.0 * within, vec2(7.0), 1.0 + 3.0 * within);
+    var offsets = array((3.0 - 2.0 * within) / weights[0] - 2.0, (3.0 + within) / 7.0, within / weights[2] + 2.0);
+    lit = 0.0;
+    for (var row = 0; row < 3; row++) {
+        for (var column = 0; column < 3; column++) {
+            let tap = (corner - 0.5 + vec2(offsets[column].x, offsets[row].y)) / size;
+            let weight = weights[column].x * weights[row].y / 144.0;
+            lit += weight * textureSampleCompareLevel(shadow_map, shadow_sampler, tap, max(at.z, 0.0));
+        }
+    }
 #endif
     return lit;
 }

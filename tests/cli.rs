@@ -74,7 +74,7 @@ fn a_hit_has_every_field_by_both_methods() {
         let expected = json!({"name": "ball", "path": ["group", "ball"], "label": "ball", "node": null, "instance": null, "atom": null,
             "triangle": null, "face": null, "surface": null, "barycentric": null, "uv": null, "pixel": [100, 100], "point": [0.0, 0.0, 1.25], "distance": 8.75,
             "normal": [0.0, 0.0, 1.0], "depth_point": null, "depth_bound": null, "verdict": verdict, "reason": null, "snap": null,
-            "nearest": true, "nearer": null, "primitive": null, "values": null, "cap": false});
+            "nearest": true, "nearer": null, "primitive": null, "values": null, "bond": null, "cap": false});
         assert_eq!((hit, &lines[1]), (expected, &json!({"pixel": [0, 0], "hit": null})));
     }
     assert_eq!(

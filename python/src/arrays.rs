@@ -39,7 +39,7 @@ fn numbers<T: Element + Copy>(values: &Like, name: &str, shape: &[Option<usize>]
 }
 
 fn rows_of_three<T: Element + Copy + bytemuck::Pod>(values: &Like, name: &str) -> PyResult<Vec<[T; 3]>> {
-    Ok(grouped(numbers(values, name, &[None, Some(3)])?))
+    Ok(grouped(numbers::<T>(values, name, &[None, Some(3)])?))
 }
 
 /// Groups numbers into rows, in place.

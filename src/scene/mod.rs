@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `container` | `Scene` itself, and its scene-wide settings |
 //! | `node` | `Node`, `Flags` and `ObjectId` |
+//! | `sets/` | Sets of primitives, with their hierarchies |
 //! | `shapes/`, `models/` | Geometry and materials, and the contents of model files |
 //! | `solids/` | What is inside a mesh |
 //! | `nodes/` | The tree of nodes |
@@ -27,6 +28,7 @@ mod node;
 mod nodes;
 mod notes;
 mod questions;
+mod sets;
 mod shapes;
 mod solids;
 mod space;
@@ -60,12 +62,12 @@ pub use questions::census::Census;
 pub(crate) use questions::map_ids::MapIds;
 pub use questions::shape_data::ShapeData;
 pub(crate) use questions::true_shapes::{Scope, TrueShape};
+pub(crate) use sets::primitives::{Class, MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub(crate) use shapes::atom_names::{AtomNames, ResidueKind};
 pub(crate) use shapes::mask::AtomMask;
 pub(crate) use shapes::material::{
     Alpha, AlphaRange, Bitmap, Daylight, Material, Texture, Wrap, linear_from_srgb, srgb_from_linear,
 };
-pub(crate) use shapes::primitives::{Class, MAX_PRIMITIVES, Positions, Primitives, Slot, Stepped, Topology, Vertices};
 pub(crate) use shapes::role::Role;
 pub use shapes::shape::Shape;
 pub(crate) use shapes::shape::{Form, Part};

@@ -147,9 +147,11 @@ fn bytes_open_without_the_disk_and_errors_have_kinds() {
     let scene = Scene::from_bytes("b.OBJ", TWO_MATERIALS).unwrap();
     hit_at(&scene, [0.5, 0.5, 0.0]);
     scene.save(folder.path("b.glb")).unwrap();
+    scene.save(folder.path("b.json")).unwrap();
+    assert_eq!(Scene::open(folder.path("b.json")).unwrap().census(), scene.census());
     let naming = |model| json!({"version": 1, "nodes": [{"model": model}]}).to_string();
     for (error, kind) in [
-        (scene.save(folder.path("b.json")).err(), ErrorKind::BadFile),
+        (Scene::open(&model).unwrap().to_bytes().err(), ErrorKind::BadFile),
         (scene.save(folder.path("b.dxf")).err(), ErrorKind::UnknownFormat),
         (scene.save(folder.path("no/b.glb")).err(), ErrorKind::FileNotFound),
         (

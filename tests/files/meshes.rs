@@ -167,7 +167,7 @@ fn a_broken_file_is_refused_with_its_cause_and_line() {
     assert_refused("a.xyz", "0 0 0\n1,5 2,5 3,5\n", "decimal point", Some(2));
     assert_refused("a.ply", "", "empty", None);
     assert_refused("a.dwg", OBJ, "glb, gltf, obj", None);
-    assert_refused("a.STEP", OBJ, "export it as glTF", None);
+    assert_refused("a.FBX", OBJ, "export it as glTF", None);
 }
 
 #[test]

@@ -426,3 +426,16 @@ fn a_moved_part_keeps_its_true_faces_in_a_scene_file_and_is_exported_as_facets()
         assert!((hit.point.z - 2.8).abs() < within, "{name}: {hit:?}");
     }
 }
+
+#[test]
+fn bounds_hold_the_true_faces_and_not_only_their_facets() {
+    let mut scene = open(&knob_text(Fillet::Torus));
+    let knob = scene.children(None).next().unwrap();
+    // After this turn, no corner of a facet lies on the X or the Y axis.
+    scene
+        .set_parent_from_local(knob, DAffine3::from_rotation_z(0.123))
+        .unwrap();
+    let bounds = scene.bounds_of([knob]);
+    assert!(bounds.min.abs_diff_eq(DVec3::new(-3.0, -3.0, 0.0), 1e-9), "{bounds:?}");
+    assert!(bounds.max.abs_diff_eq(DVec3::splat(3.0), 1e-9), "{bounds:?}");
+}

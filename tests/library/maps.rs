@@ -62,7 +62,7 @@ fn own_ids_reach_down_and_hold_when_the_scene_changes_and_the_rest_keep_clear_of
 #[test]
 fn a_batch_of_rays_gives_distances() {
     let (scene, [object]) = scene_of([ball("ball", 1.0, [0.0; 3])]);
-    let rays = [-2.0, 1.0, 0.0].repeat(3000);
+    let rays = [-2.0, 1.0, 3.0].repeat(3000);
     let ray = |&z: &f64| Ray {
         origin: DVec3::Z * 5.0,
         direction: DVec3::Z * z,
@@ -72,5 +72,6 @@ fn a_batch_of_rays_gives_distances() {
         .unwrap();
     assert_eq!(maps.depths, [4.0, f32::INFINITY, f32::INFINITY].repeat(3000));
     assert_eq!((maps.legend[&maps.ids[8997]], maps.points[8997]), (object, DVec3::Z));
+    assert!(scene.cast_rays(&[ray(&0.0)], Layers::all()).is_err());
     assert!(scene.cast_rays(&[], Layers::all()).unwrap().ids.is_empty());
 }

@@ -73,6 +73,12 @@ impl Brick {
             .collect()
     }
 
+    /// Its least and greatest coordinates.
+    fn bounds(&self) -> [DVec3; 2] {
+        let reach = self.place.matrix3.abs() * self.half;
+        [self.place.translation - reach, self.place.translation + reach]
+    }
+
     fn soup(&self) -> Soup {
         let triangles = block(2.0 * self.half, DVec3::ZERO).into_iter();
         triangles
@@ -123,9 +129,11 @@ impl Part {
         let mut soup = spoiled(rng, soup, !is_on_grid);
         for _ in 0..if is_nested { 0 } else { rng.u8(1..4) } {
             let brick = Brick::random(rng, is_on_grid);
-            // A body within another that is wound the other way would be a cavity.
-            let holds =
-                |outer: &Brick, inner: &Brick| inner.surface_points(1).iter().all(|&point| outer.depth(point) >= 0.0);
+            // A body that is within another, or nearly so, would be a cavity if it were wound the other way.
+            let holds = |outer: &Brick, inner: &Brick| {
+                let [outer, inner] = [outer, inner].map(Brick::bounds);
+                outer[0].cmple(inner[0]).all() && inner[1].cmple(outer[1]).all()
+            };
             if !bricks.iter().any(|other| holds(other, &brick) || holds(&brick, other)) {
                 bricks.push(brick);
                 soup.extend(spoiled(rng, brick.soup(), !is_on_grid));
@@ -150,7 +158,8 @@ impl Part {
 #[test]
 fn inside_and_the_nearest_point_agree_with_the_formulas() {
     let mut inside_count = 0;
-    for seed in 0..300 {
+    // In the later seeds, the T-junctions of two bodies lie on one line.
+    for seed in (0..300).chain([656, 1754, 16225]) {
         let rng = &mut Rng::with_seed(seed);
         let part = Part::random(rng);
         let assembly = Assembly::of(&scene_of([joined([part.soup.clone()])]).0).unwrap();
@@ -259,5 +268,19 @@ fn clashes_agree_with_the_formulas() {
             contacts.iter().filter(|&&each| each == contact).count() > 10,
             "{contact}"
         );
+    }
+}
+
+#[test]
+fn a_body_that_is_wound_inwards_keeps_its_volume_beside_one_that_shares_a_face_or_an_edge() {
+    for center in [[2.0, 0.0, 0.0], [0.0, -2.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, -2.0]] {
+        for seed in 0..200 {
+            let rng = &mut Rng::with_seed(seed);
+            let mut soup = spoiled(rng, block([2.0; 3], [0.0; 3]), false);
+            soup.extend(spoiled(rng, block([2.0; 3], center), false));
+            let volume = Assembly::of(&scene_of([joined([soup])]).0).unwrap().size().volume;
+            let is_right = volume.is_ok_and(|volume| (volume - 16.0).abs() < 1e-9);
+            assert!(is_right, "seed {seed}, at {center:?}: {volume:?}");
+        }
     }
 }

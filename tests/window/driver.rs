@@ -43,7 +43,7 @@ pub struct Viewer {
 
 impl Viewer {
     /// On a.json, a ball of radius 1.25 at the origin and a box at (−6, 0, 0). Bare, pixel (400 + a, 300 − b) looks along
-    /// (a, b, −300) from (0, 0, 10).
+    /// (a, b, −300) from (0, 0, 10). If the flags begin with a path, it opens that instead.
     pub fn start(flags: &[&str], variables: &[(&str, &str)], first_fault: Option<(&str, Code)>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let camera = json!({"eye": [0, 0, 10], "target": [0, 0, 0], "fov_y_degrees": 2.0 * (300.5f64 / 300.0).atan().to_degrees()});
@@ -59,7 +59,13 @@ impl Viewer {
             faults.arm(function, code, 0, 1);
         }
         command
-            .args(["view", "a.json", "--events", "--debug-vulkan"])
+            .args(["view", "--events", "--debug-vulkan"])
+            .args(
+                flags
+                    .first()
+                    .is_none_or(|flag| flag.starts_with("--"))
+                    .then_some("a.json"),
+            )
             .args(flags)
             .current_dir(folder.path());
         command

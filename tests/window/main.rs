@@ -3,6 +3,7 @@
 mod driver;
 #[path = "../support/mod.rs"]
 mod support;
+mod trades;
 
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -143,7 +144,7 @@ fn a_press_drags_what_is_under_it_and_not_the_selection_hidden_there() {
 fn a_position_is_typed_right_after_a_click() {
     let viewer = Viewer::on_x11(&[], "1");
     assert_eq!(viewer.click(370, 320)["name"], "ball");
-    viewer.send("sleep 1 to 630 226 sleep 0.5 click 1 sleep 1 key --delay 300 3 5 0 Return");
+    viewer.send("sleep 1 to 630 248 sleep 0.5 click 1 sleep 1 key --delay 300 3 5 0 Return");
     assert_eq!(saved(&viewer)[0].translation, DVec3::X * 350.0);
 }
 

@@ -6,7 +6,6 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::facet::TrueFacet;
 use super::rim::{Piece, Rim};
 use super::surface::{Hint, Surface};
 use crate::geometry::distance::on_segment;
@@ -61,7 +60,7 @@ pub(crate) struct Face {
     /// How far f64 may misplace a point of it.
     rounding: f64,
     /// For each facet on a free surface, the parameters under its middle.
-    uvs: Vec<DVec2>,
+    pub(super) uvs: Vec<DVec2>,
     pub(super) rim: Rim,
     cuts: Vec<Plane>,
 }
@@ -77,7 +76,7 @@ pub(crate) struct Brep {
 
 /// What was measured of a draft.
 struct Survey {
-    uvs: Vec<DVec2>,
+    pub(super) uvs: Vec<DVec2>,
     sense: f64,
     deviation: f64,
     /// For each piece of the rim, how far it misses the surface.
@@ -120,17 +119,6 @@ impl Brep {
     #[inline]
     pub fn face_of(&self, facet: u32) -> &Face {
         &self.faces[self.face_of_facet[facet as usize] as usize]
-    }
-
-    /// The facet with an index, whose corners are `triangle`.
-    #[inline]
-    pub fn facet(&self, index: u32, triangle: Triangle) -> TrueFacet<'_> {
-        let face = self.face_of(index);
-        TrueFacet {
-            face,
-            triangle,
-            hint: hint(&face.uvs, index - face.facets.start, &triangle.corners),
-        }
     }
 
     /// The greatest reach of any face.
@@ -248,7 +236,7 @@ impl Face {
 
 /// The hint for the middle of some corners of a face's facet.
 #[inline]
-fn hint(uvs: &[DVec2], facet: u32, corners: &[DVec3]) -> Hint {
+pub(super) fn hint(uvs: &[DVec2], facet: u32, corners: &[DVec3]) -> Hint {
     Hint {
         point: corners.iter().sum::<DVec3>() / corners.len() as f64,
         uv: uvs.get(facet as usize).copied().unwrap_or_default(),

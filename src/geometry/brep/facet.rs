@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::face::Face;
+use super::face::{Brep, Face, hint};
 use super::surface::{Foot, Hint, Surface};
 use crate::geometry::distance::on_triangle;
 use crate::geometry::{Bounds, Intersection, Ray, Triangle};
@@ -18,6 +18,19 @@ pub(crate) struct TrueFacet<'a> {
     pub face: &'a Face,
     pub triangle: Triangle,
     pub(super) hint: Hint,
+}
+
+impl Brep {
+    /// The facet with an index, whose corners are `triangle`.
+    #[inline]
+    pub fn facet(&self, index: u32, triangle: Triangle) -> TrueFacet<'_> {
+        let face = self.face_of(index);
+        TrueFacet {
+            face,
+            triangle,
+            hint: hint(&face.uvs, index - face.facets.start, &triangle.corners),
+        }
+    }
 }
 
 impl TrueFacet<'_> {
@@ -69,6 +82,16 @@ impl TrueFacet<'_> {
         let pieces = self.sides().filter_map(|side| self.face.piece_along(side));
         let candidates = foot.into_iter().chain(pieces.map(|piece| piece.nearest(point)));
         candidates.min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+    }
+
+    /// The farthest point of the face along a unit vector, as far as this facet can tell. It is the nearest one to a point far
+    /// away in that direction. `size` is that of the whole solid.
+    pub fn farthest(&self, direction: DVec3, size: f64) -> Option<DVec3> {
+        /// How many sizes away that point is. Each search then leaves at most a thousandth of the error before it.
+        const FAR: f64 = 1e3;
+        let search = |from: DVec3| self.nearest(from + direction * FAR * size);
+        let rough = search(self.triangle.corners[0])?;
+        Some(search(rough).unwrap_or(rough))
     }
 
     pub fn sides(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {

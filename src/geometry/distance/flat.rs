@@ -3,18 +3,8 @@
 
 use glam::DVec3;
 
+pub(crate) use crate::geometry::shapes::on_segment;
 use crate::geometry::{Geometry, PreparedRay, Primitive, Ray, Triangle};
-
-/// The point of a segment that is nearest to `point`.
-#[inline]
-pub(crate) fn on_segment(point: DVec3, [from, to]: [DVec3; 2]) -> DVec3 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to);
-    if share > 0.0 {
-        from + (to - from) * share.min(1.0)
-    } else {
-        from
-    }
-}
 
 /// The point of a triangle that is nearest to `point`.
 #[inline]

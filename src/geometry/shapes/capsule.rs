@@ -5,8 +5,7 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Geometry, Intersection, Segment, Sphere, SurfacePoint};
-use crate::geometry::distance::on_segment;
+use super::{Geometry, Intersection, Segment, Sphere, SurfacePoint, on_segment};
 use crate::geometry::{
     Bounds, Contact, DrawnAs, Fit, Margin, Misfit, Overlap, Placement, PreparedRay, ROUNDOFF, Ray, Sample, Selector,
 };

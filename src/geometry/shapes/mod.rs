@@ -26,6 +26,6 @@ pub(crate) use coverage::mesh_covers;
 pub(crate) use interface::{Geometry, Intersection, SurfacePoint};
 pub(crate) use point::Point;
 pub(crate) use primitive::Primitive;
-pub(crate) use segment::Segment;
+pub(crate) use segment::{Segment, on_segment};
 pub(crate) use sphere::Sphere;
 pub(crate) use triangle::Triangle;

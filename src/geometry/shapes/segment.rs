@@ -108,6 +108,17 @@ fn weights(share: f64) -> DVec3 {
     DVec3::new(1.0 - share, share, 0.0)
 }
 
+/// The point of a segment that is nearest to `point`.
+#[inline]
+pub(crate) fn on_segment(point: DVec3, [from, to]: [DVec3; 2]) -> DVec3 {
+    let share = (point - from).dot(to - from) / from.distance_squared(to);
+    if share > 0.0 {
+        from + (to - from) * share.min(1.0)
+    } else {
+        from
+    }
+}
+
 impl Geometry for Segment {
     fn is_sound(&self) -> bool {
         self.ends.iter().all(|&end| in_range(end))

@@ -203,7 +203,7 @@ impl Placed {
         // A probe beside a crack may count the walls wrongly.
         if let Some(number) = solid
             .wall(nearest.facet)
-            .filter(|&number| solid.body_of(number).leak == 0.0)
+            .filter(|&number| solid.body_of(number).is_watertight())
         {
             let step = PROBE * solid.tolerance(solid.body_of(number)) * self.greatest_scale();
             let onward = if nearest.distance > step {

@@ -103,13 +103,13 @@ impl Lookup {
     }
 }
 
-/// An orthographic view from the sun that frames the unlocked items, or all items if none is unlocked.
+/// An orthographic view from the sun that frames what the sections leave of the unlocked items, or all items if none is unlocked.
 fn sun_view(world: &World, sun: DVec3) -> Result<View> {
     // Locked items are left out because a ground plane is usually locked, and far larger than what stands on it.
     let mut bounds = Bounds::EMPTY;
     for (id, item) in world.iter() {
         if !item.locked {
-            bounds = bounds.union(world.bounds_of(id));
+            bounds = bounds.union(kept_part(world, world.bounds_of(id)));
         }
     }
     if bounds.is_empty() {
@@ -123,4 +123,20 @@ fn sun_view(world: &World, sun: DVec3) -> Result<View> {
     let view = camera.view(UVec2::splat(MAP_SIZE))?;
     let far = 2.0 * camera.eye.distance(camera.target);
     Ok(view.with_depth(DepthRange::Reversed, view.near, far))
+}
+
+/// A box around what the section planes leave of a box.
+fn kept_part(world: &World, mut bounds: Bounds) -> Bounds {
+    for plane in world.sections() {
+        // How far the box reaches into the kept side. On each axis, that limits how far back a kept point can lie.
+        let farthest = DVec3::select(plane.normal.cmpgt(DVec3::ZERO), bounds.max, bounds.min);
+        let reach = plane.height(farthest);
+        if reach < 0.0 {
+            return Bounds::EMPTY;
+        }
+        let room = DVec3::splat(reach.max(f64::MIN_POSITIVE)) / plane.normal.abs();
+        bounds.min = bounds.min.max(farthest - room);
+        bounds.max = bounds.max.min(farthest + room);
+    }
+    bounds
 }

@@ -12,7 +12,7 @@ use super::changes::Changes;
 use super::item::{Item, ItemId};
 use super::item_tree::ItemTree;
 use crate::geometry::{Bounds, Bvh, Order, Plane, Ray, Span};
-use crate::scene::shapes::deferred::Deferred;
+use crate::scene::sets::deferred::Deferred;
 use crate::scene::unique;
 
 /// The value in `leaf_of_item` for an item that has no BVH leaf yet.

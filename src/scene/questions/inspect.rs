@@ -225,9 +225,8 @@ impl Scene {
                 bounds = bounds.union(atom.world_bounds(&self.world_from_parent(object)));
             }
             for (_, item) in self.items_under(object) {
-                for slot in item.primitives.all_slots().filter(|&slot| !item.is_masked(slot)) {
-                    bounds = bounds.union(item.primitives.get(slot).world_bounds(&item.placement.world_from_local));
-                }
+                let is_shown = |slot| !item.is_masked(slot);
+                bounds = bounds.union(item.primitives.world_bounds(&item.placement.world_from_local, is_shown));
             }
         }
         bounds

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::atom_names::{AtomNames, ResidueKind};
-use super::primitives::{Primitives, Slot};
 use crate::geometry::Bounds;
+use crate::scene::sets::primitives::{Primitives, Slot};
 
 /// Two atoms are bonded if they are at most this much further apart than the sum of their covalent radii, in ångströms.
 const STRETCH: f64 = 0.45;

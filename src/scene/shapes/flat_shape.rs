@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::primitives::{Positions, Primitives, Vertices};
 use super::shape::{Form, Part, Shape};
+use crate::scene::sets::primitives::{Positions, Primitives, Vertices};
 
 /// The relative size below which an area, or a difference between two directions, counts as rounding error.
 const NEGLIGIBLE: f64 = 1e-12;

@@ -3,8 +3,6 @@
 //! | File | Job |
 //! | --- | --- |
 //! | `shape` | `Shape`, and the constructors that users call |
-//! | `primitives`, `slot_copy` | A set of triangles, spheres, capsules, segments or points, with its BVH |
-//! | `candidates`, `deferred` | Which of them a ray may meet, and when their ray tree is built |
 //! | `material` | Colours, alpha and textures |
 //! | `atom_names`, `bonds` | A molecule's residues and chains, and which atoms are bonded |
 //! | `mask` | Which atoms or points of a set are left out |
@@ -12,12 +10,8 @@
 
 pub(super) mod atom_names;
 mod bonds;
-mod candidates;
-pub(super) mod deferred;
 pub(super) mod flat_shape;
 pub(super) mod mask;
 pub(super) mod material;
-pub(super) mod primitives;
 pub(super) mod role;
 pub(super) mod shape;
-mod slot_copy;

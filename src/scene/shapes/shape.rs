@@ -9,9 +9,9 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::atom_names::AtomNames;
 use super::material::Material;
-use super::primitives::{Positions, Primitives, Topology, Vertices};
 use crate::error::{Error, Result, ensure};
 use crate::geometry::in_range;
+use crate::scene::sets::primitives::{Positions, Primitives, Topology, Vertices};
 use crate::scene::solids::LazySolid;
 
 /// The widest line or point, in pixels.

@@ -1,5 +1,6 @@
 //! Splitting a mesh into bodies, and turning each closed one so that it faces outwards.
 
+use super::body::Body;
 use super::closure::Closure;
 use super::cracks::OpenSides;
 use super::mesh::{Mesh, Side};
@@ -13,20 +14,6 @@ const HAIRLINE: f64 = 5e-3;
 const SEAM: f64 = 2e-5;
 /// Cracks are bridged twice: between patches, and then within the larger bodies that those form.
 const ROUNDS: usize = 2;
-
-#[derive(Debug, Clone)]
-pub(crate) struct Body {
-    pub triangles: Vec<u32>,
-    pub bounds: Bounds,
-    /// False for a sheet.
-    pub is_closed: bool,
-    /// The volume of a closed body, which is negative for a cavity.
-    pub volume: f64,
-    /// How far its cracks and holes could change that volume. It is 0 for a watertight body.
-    pub leak: f64,
-    /// The width of its widest crack.
-    pub crack: f64,
-}
 
 #[derive(Debug)]
 pub(crate) struct Bodies {
@@ -52,7 +39,8 @@ impl Bodies {
         for _ in 0..ROUNDS {
             if open.across.iter().any(Option::is_none) {
                 let bodies = groups.bodies(twins);
-                open.bridge(|side| HAIRLINE * bodies.at(side).bounds.size().length());
+                let reach = |side: Side| HAIRLINE * bodies.at(side).bounds.size().length();
+                open.bridge(reach, |side| bodies.of_triangle[side.triangle()]);
                 for (index, &side) in open.sides.iter().enumerate() {
                     if let Some((partner, _)) = open.partner(index) {
                         groups.join(side, partner);
@@ -79,6 +67,7 @@ impl Bodies {
             (body.is_closed, body.volume, body.leak) = (closure.is_closed, closure.volume, closure.leak);
             body.crack = open_sides.iter().filter_map(|&(_, gap)| gap).fold(0.0, f64::max);
         }
+        bodies.count_welds_as_cracks(mesh, twins);
         for index in inside_out_bodies(mesh, &bodies.list) {
             bodies.turn_over(index);
         }
@@ -91,6 +80,20 @@ impl Bodies {
 
     fn at(&self, side: Side) -> &Body {
         &self.list[self.of_triangle[side.triangle()] as usize]
+    }
+
+    /// Two sides are also twins if their ends differ by rounding. A ray can pass between those, as through any crack.
+    fn count_welds_as_cracks(&mut self, mesh: &Mesh, twins: &Twins) {
+        for side in mesh.sides() {
+            let Some(twin) = twins.get(side) else { continue };
+            let [start, _] = mesh.end_points(side);
+            let [twin_start, twin_end] = mesh.end_points(twin);
+            let gap = start.distance_squared(twin_start).min(start.distance_squared(twin_end));
+            if gap > 0.0 {
+                let body = &mut self.list[self.of_triangle[side.triangle()] as usize];
+                body.crack = body.crack.max(gap.sqrt());
+            }
+        }
     }
 
     /// Turns a body so that most of its area keeps the winding that the file gave it.

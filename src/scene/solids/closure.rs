@@ -6,7 +6,7 @@
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::bodies::Body;
+use super::body::Body;
 use super::mesh::{Mesh, Side, position_bits};
 
 /// A body is closed if its holes could change its volume by less than this fraction,

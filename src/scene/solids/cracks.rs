@@ -10,6 +10,8 @@ use crate::geometry::{Bounds, Bvh};
 const ALONGSIDE: f64 = 0.9;
 /// A side's middle may lie this fraction of the other side's length beyond that one's end.
 const OVERHANG: f64 = 1e-3;
+/// Two gaps tie if they differ by less than this fraction of the side's length.
+const TIE: f64 = 1e-6;
 
 /// The side beside an open side's middle, and how far away it is there.
 #[derive(Debug, Clone, Copy)]
@@ -42,9 +44,12 @@ impl<'a> OpenSides<'a> {
         }
     }
 
-    /// Looks across each side that has nothing there yet, as far as `reach` allows for that side.
-    pub fn bridge(&mut self, reach: impl Fn(Side) -> f64 + Sync) {
-        let look = |(&side, known): (&Side, &Option<Across>)| known.or_else(|| self.nearest_beside(side, reach(side)));
+    /// Looks across each side that has nothing there yet, as far as `reach` allows for that side. `body_of` tells which sides
+    /// are connected already.
+    pub fn bridge(&mut self, reach: impl Fn(Side) -> f64 + Sync, body_of: impl Fn(Side) -> u32 + Sync) {
+        let look = |(&side, known): (&Side, &Option<Across>)| {
+            known.or_else(|| self.nearest_beside(side, reach(side), |other| body_of(other) == body_of(side)))
+        };
         self.across = self
             .sides
             .par_iter()
@@ -54,11 +59,15 @@ impl<'a> OpenSides<'a> {
             .collect();
     }
 
-    fn nearest_beside(&self, side: Side, reach: f64) -> Option<Across> {
+    /// The nearest open side beside a side's middle. Two bodies may have T-junctions on one line, so in a tie the side's own body
+    /// wins.
+    fn nearest_beside(&self, side: Side, reach: f64, is_own: impl Fn(Side) -> bool) -> Option<Across> {
         let [start, end] = self.mesh.end_points(side);
         let middle = start.midpoint(end);
         let direction = (end - start).normalize();
+        let tie = TIE * start.distance(end);
         let mut nearest = None;
+        let mut least_rank = f64::MAX;
         self.bvh.nearest(middle, DVec3::ONE, reach, |leaves, limit| {
             let open_side = self.side_of_leaf[leaves.start as usize] as usize;
             let other = self.sides[open_side];
@@ -68,11 +77,13 @@ impl<'a> OpenSides<'a> {
             let is_beside = other.triangle() != side.triangle()
                 && (-OVERHANG..=1.0 + OVERHANG).contains(&share)
                 && direction.dot((to - from).normalize()).abs() > ALONGSIDE;
-            if !is_beside || gap > limit {
+            let rank = if is_own(other) { gap } else { gap + tie };
+            if !is_beside || gap > reach || rank > least_rank {
                 return limit;
             }
             nearest = Some(Across { open_side, gap });
-            gap
+            least_rank = rank;
+            rank.min(reach)
         });
         nearest
     }

@@ -7,25 +7,14 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bodies::Body;
-use super::solid::Solid;
+use super::body::Body;
+use super::solid::{Exposed, Solid};
 use super::winding::DIRECTIONS;
 use crate::geometry::distance::{Polygon, on_triangle};
 use crate::geometry::{Bounds, Ray, Triangle};
 
 /// Neighbours across a crack may poke through each other. So a ray starts at least this many crack widths inside its triangle.
 const CLEAR_OF_CRACKS: f64 = 8.0;
-
-/// The walls that are not wholly exposed, each with what is left of it. The pieces face outwards.
-pub(crate) struct Exposed(FxHashMap<u32, Vec<Triangle>>);
-
-impl Exposed {
-    /// What is exposed of a triangle, or `None` if all of it is.
-    #[inline]
-    pub fn remains_of(&self, triangle: u32) -> Option<&[Triangle]> {
-        self.0.get(&triangle).map(Vec::as_slice)
-    }
-}
 
 impl Solid {
     /// Finds the buried walls the first time, which takes a few microseconds for each triangle.

@@ -11,12 +11,13 @@
 //! | --- | --- |
 //! | `mesh` | Triangles and their sides |
 //! | `twins`, `cracks` | Which triangle lies across each side: exactly, or over a T-junction or a crack |
-//! | `bodies`, `closure`, `nesting` | The connected bodies, whether each one closes, and which way it faces |
+//! | `body`, `bodies`, `closure`, `nesting` | The connected bodies, whether each one closes, and which way it faces |
 //! | `solid` | A shape's bodies, built when they are first needed |
 //! | `winding` | Whether a point is inside |
 //! | `exposed` | Which parts of the faces are not buried |
 
 mod bodies;
+mod body;
 mod closure;
 mod cracks;
 mod exposed;
@@ -26,7 +27,8 @@ mod solid;
 mod twins;
 mod winding;
 
-pub(crate) use bodies::{Bodies, Body};
+pub(crate) use bodies::Bodies;
+pub(crate) use body::Body;
 pub(crate) use mesh::{Mesh, Side, position_bits};
 pub(crate) use solid::{Facet, LazySolid, Solid};
 pub(crate) use twins::{Twins, are_opposite};

@@ -5,7 +5,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-use super::bodies::Body;
+use super::body::Body;
 use super::mesh::{Mesh, OBLIQUE};
 use crate::geometry::{Bounds, Bvh, PreparedRay, Ray, Triangle};
 

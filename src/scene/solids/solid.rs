@@ -3,14 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
-use super::bodies::{Bodies, Body};
-use super::exposed::Exposed;
+use super::bodies::Bodies;
+use super::body::Body;
 use super::mesh::{Mesh, Side};
 use super::twins::Twins;
 use crate::geometry::distance::OrientedBox;
 use crate::geometry::{Bounds, Cell, Geometry, ROUNDOFF, Triangle};
-use crate::scene::shapes::primitives::{Positions, Primitives, Slot};
+use crate::scene::sets::primitives::{Positions, Primitives, Slot};
 
 /// Within a body, places are the same if they differ by this fraction of its diagonal, beyond the rounding of their
 /// coordinates.
@@ -89,6 +90,17 @@ impl std::fmt::Debug for Solid {
     }
 }
 
+/// The walls that are not wholly exposed, each with what is left of it. The pieces face outwards.
+pub(crate) struct Exposed(pub(super) FxHashMap<u32, Vec<Triangle>>);
+
+impl Exposed {
+    /// What is exposed of a triangle, or `None` if all of it is.
+    #[inline]
+    pub fn remains_of(&self, triangle: u32) -> Option<&[Triangle]> {
+        self.0.get(&triangle).map(Vec::as_slice)
+    }
+}
+
 impl Solid {
     fn new(sets: Vec<Arc<Primitives>>) -> Self {
         let mut mesh = Mesh::default();
@@ -114,7 +126,7 @@ impl Solid {
                 .iter()
                 .map(|body| body.bounds.size().length())
                 .reduce(f64::max),
-            is_watertight: closed().all(|body| body.leak == 0.0),
+            is_watertight: closed().all(Body::is_watertight),
             oriented_boxes: sets.iter().map(|_| OnceLock::new()).collect(),
             exposed: OnceLock::new(),
             sets,

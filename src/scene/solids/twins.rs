@@ -45,8 +45,10 @@ impl Twins {
             corners.rotate_left(least);
             corners
         };
-        let mut originals: FxHashMap<_, Option<usize>> =
-            self.open_sides(mesh).map(|side| (key(side.triangle()), None)).collect();
+        let mut originals: FxHashMap<_, Option<usize>> = self
+            .open_sides_without_t_junctions(mesh)
+            .map(|side| (key(side.triangle()), None))
+            .collect();
         let mut duplicates = FxHashMap::default();
         if originals.is_empty() {
             return duplicates;
@@ -59,6 +61,23 @@ impl Twins {
             }
         }
         duplicates
+    }
+
+    /// The open sides, except those at a T-junction, where two of them leave one point in the same direction.
+    fn open_sides_without_t_junctions(&self, mesh: &Mesh) -> impl Iterator<Item = Side> {
+        /// Directions are rounded to this many steps, which is coarse enough for coordinates in f32.
+        const STEPS: f64 = 1e3;
+        let departures = |side: Side| {
+            let [start, end] = mesh.end_points(side);
+            let direction = ((end - start).normalize() * STEPS).round().as_ivec3();
+            [(position_bits(start), direction), (position_bits(end), -direction)]
+        };
+        let mut counts = FxHashMap::<_, u32>::default();
+        for departure in self.open_sides(mesh).flat_map(departures) {
+            *counts.entry(departure).or_default() += 1;
+        }
+        self.open_sides(mesh)
+            .filter(move |&side| departures(side).iter().all(|departure| counts[departure] == 1))
     }
 
     fn without(mesh: &Mesh, duplicates: FxHashMap<usize, usize>) -> Self {
@@ -138,13 +157,58 @@ impl Twins {
         };
         let mut sides: Vec<([u32; 2], Side)> = self.open_sides(mesh).map(|side| (edge_of(side), side)).collect();
         sides.par_sort_unstable();
+        let mut crowded = Vec::new();
         for fan in sides.chunk_by(|a, b| a.0 == b.0) {
             match *fan {
                 [_] => {}
                 [(_, first), (_, second)] => self.pair(first, second),
-                _ => self.pair_around_edge(mesh, fan.iter().map(|&(_, side)| side)),
+                _ => crowded.push(Vec::from_iter(fan.iter().map(|&(_, side)| side))),
             }
         }
+        // An odd fan lacks a side, as at a T-junction, so its angles may mislead. The even ones first join up its patches.
+        let (even, odd): (Vec<_>, Vec<_>) = crowded.into_iter().partition(|fan| fan.len() % 2 == 0);
+        for fans in [even, odd].into_iter().filter(|fans| !fans.is_empty()) {
+            let patches = self.patches();
+            for fan in fans {
+                let rest = self.pair_within_patches(fan, &patches);
+                self.pair_around_edge(mesh, &rest, &patches);
+            }
+        }
+    }
+
+    /// For each triangle, its *patch*: the first triangle that it is connected to by the twins so far.
+    fn patches(&self) -> Vec<usize> {
+        let mut patches = vec![usize::MAX; self.across.len() / 3];
+        for first in 0..patches.len() {
+            let mut reached = vec![first];
+            while let Some(triangle) = reached.pop() {
+                if patches[triangle] == usize::MAX {
+                    patches[triangle] = first;
+                    let twins = Side::of_triangle(triangle)
+                        .into_iter()
+                        .filter_map(|side| self.get(side));
+                    reached.extend(twins.map(Side::triangle));
+                }
+            }
+        }
+        patches
+    }
+
+    /// Where several bodies share an edge, pairs each one's own two sides, however the bodies are wound. Returns the sides
+    /// that their patches don't tell apart.
+    fn pair_within_patches(&mut self, mut fan: Vec<Side>, patches: &[usize]) -> Vec<Side> {
+        let patch = |side: &Side| patches[side.triangle()];
+        fan.sort_by_key(patch);
+        let groups = fan.chunk_by(|a, b| patch(a) == patch(b));
+        let (pairs, others): (Vec<_>, Vec<_>) = groups.partition(|group| group.len() == 2);
+        // Two lone sides may be the end faces of a ring that meets itself. Those belong to the ring, and not to each other.
+        if others.len() == 2 && others.iter().all(|group| group.len() == 1) {
+            return fan;
+        }
+        for pair in pairs {
+            self.pair(pair[0], pair[1]);
+        }
+        others.concat()
     }
 
     fn pair(&mut self, first: Side, second: Side) {
@@ -156,28 +220,31 @@ impl Twins {
     ///
     /// Going round the edge, each triangle either enters a body or leaves it. Entries and exits are matched like
     /// opening and closing brackets.
-    fn pair_around_edge(&mut self, mesh: &Mesh, sides: impl Iterator<Item = Side> + Clone) {
-        let Some([start, end]) = sides.clone().next().map(|side| mesh.end_points(side)) else {
+    fn pair_around_edge(&mut self, mesh: &Mesh, sides: &[Side], patches: &[usize]) {
+        let Some([start, end]) = sides.first().map(|&side| mesh.end_points(side)) else {
             return;
         };
         let axis = (end - start).normalize();
         // Measure angles from a direction that no model is aligned with, so that no triangle lies at the ±π seam.
         let u = axis.cross(OBLIQUE).normalize_or(axis.any_orthonormal_vector());
         let v = axis.cross(u);
-        let turn_of = |side: Side| {
+        let turn_of = |&side: &Side| {
             let [from, to] = mesh.end_points(side);
             let [_, apex] = mesh.end_points(side.next());
             let angle = (apex - start).dot(v).atan2((apex - start).dot(u));
             // If a side runs along the axis, its triangle faces towards greater angles, so crossing it leaves a body.
             let enters = (to - from).dot(axis) < 0.0;
-            // At equal angles, exits sort before entries.
-            ((angle / SAME_ANGLE).round() as i64, enters, side)
+            // At equal angles, exits sort before entries. Of two faces that coincide and face the same way, the later patch
+            // counts as lying in front, so that all their edges agree.
+            let patch = patches[side.triangle()] as i64;
+            let layer = if enters { -patch } else { patch };
+            ((angle / SAME_ANGLE).round() as i64, enters, layer, side)
         };
-        let mut turns: Vec<_> = sides.map(turn_of).collect();
+        let mut turns: Vec<_> = sides.iter().map(turn_of).collect();
         turns.sort_unstable();
         let mut entered = Vec::new();
         let mut left_first = Vec::new();
-        for (_, enters, side) in turns {
+        for (_, enters, _, side) in turns {
             if enters {
                 entered.push(side);
             } else if let Some(entry) = entered.pop() {

@@ -7,7 +7,7 @@ use crate::geometry::{Camera, FeatureKind, Plane, Projection};
 use crate::measure::Gauge;
 use crate::viewer::state::editor::Editor;
 
-/// By default a profile is this many times as long as its slice is wide.
+/// By default a profile is about this many times as long as its slice is wide.
 const PROFILE_SLENDERNESS: f64 = 50.0;
 /// A profile's view is larger than its two points need by this factor.
 const PROFILE_BORDER: f64 = 1.25;
@@ -63,7 +63,14 @@ impl Editor {
     }
 
     pub fn width_of_profile(&self, [from, to]: [DVec3; 2]) -> f64 {
-        self.profile_width.unwrap_or(from.distance(to) / PROFILE_SLENDERNESS)
+        let width = from.distance(to) / PROFILE_SLENDERNESS;
+        let power = 10f64.powf(width.log10().floor());
+        let rounded = if width > 0.0 {
+            (width / power).round() * power
+        } else {
+            0.0
+        };
+        self.profile_width.unwrap_or(rounded)
     }
 
     /// Replaces the sections by an upright slice along the profile's two points, and looks at it from the side.

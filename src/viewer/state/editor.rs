@@ -14,12 +14,12 @@ use super::handles::{Handles, Motion};
 use super::job::Status;
 use super::measuring::Measuring;
 use super::navigation::Navigation;
+use super::opening;
 use super::parts::Part;
 use super::points::Points;
 use super::section_handle::SectionHandle;
 use super::selection::Selection;
 use super::surroundings::Surroundings;
-use super::{floor, opening};
 use crate::error::Result;
 use crate::geometry::{Camera, Plane};
 use crate::interact::{Change, Grip, History};
@@ -144,7 +144,7 @@ impl Editor {
             with_looks: opening::with_looks(&scene),
             classes: opening::class_counts(&scene),
             profile_width: None,
-            has_floor: !choices.bare && floor::is_for_printing(&scene),
+            has_floor: !choices.bare && opening::is_for_printing(&scene),
             has_model: scene.has_model(),
             dismissed_warnings: 0,
             unsettled: None,

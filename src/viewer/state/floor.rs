@@ -11,16 +11,6 @@ use crate::scene::{ObjectId, Scene};
 /// f32.
 const STANDING: f64 = 1e-6;
 
-/// Whether a scene has a model in one of the formats that slicers use.
-pub(super) fn is_for_printing(scene: &Scene) -> bool {
-    let is_printable =
-        |extension: &std::ffi::OsStr| ["stl", "3mf"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    scene
-        .tree()
-        .holders()
-        .any(|(_, holder)| holder.model.path.extension().is_some_and(is_printable))
-}
-
 impl Editor {
     /// Whether the floor is shown, and these objects together stand on it.
     pub fn are_standing(&self, objects: &[ObjectId]) -> bool {

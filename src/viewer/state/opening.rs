@@ -75,3 +75,13 @@ pub(super) fn color_by_height(scene: &mut Scene, cloud: ObjectId, axis: usize) {
         _ = scene.set_look(cloud, Look { coloring, ..look });
     }
 }
+
+/// Whether a scene has a model in one of the formats that slicers use.
+pub(super) fn is_for_printing(scene: &Scene) -> bool {
+    let is_printable =
+        |extension: &std::ffi::OsStr| ["stl", "3mf"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    scene
+        .tree()
+        .holders()
+        .any(|(_, holder)| holder.model.path.extension().is_some_and(is_printable))
+}

@@ -25,10 +25,7 @@ impl Scene {
                     .flat_map(|shape| shape.parts.iter())
                     .map(|part| &part.primitives)
                 {
-                    let boxes = set
-                        .all_slots()
-                        .map(|slot| set.get(slot).world_bounds(&entry.placed.world_from_local));
-                    bounds = boxes.fold(bounds, Bounds::union);
+                    bounds = bounds.union(set.world_bounds(&entry.placed.world_from_local, |_| true));
                 }
             }
         }

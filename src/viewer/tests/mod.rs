@@ -191,7 +191,7 @@ fn a_scan_opens_safely_is_measured_where_it_is_shown_and_keeps_its_crop() {
     desk.click([0.0, 4.0, 0.0]);
     let figures = &desk.editor.measuring.shown().next().unwrap().figures;
     let values: Vec<_> = figures.iter().map(|figure| figure.value).collect();
-    assert_eq!(values, [5.0, 3.0, 4.0, 4f64.atan2(3.0).to_degrees()]);
+    assert_eq!(values, [5.0, 3.0, 4.0, 4f64.atan2(3.0).to_degrees(), 400.0 / 3.0]);
 
     desk.apply(Action::Tool(Tool::Box));
     desk.drag(&[[-1.0, 6.0, 0.0], [8.0, -1.0, 0.0]]);

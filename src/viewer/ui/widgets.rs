@@ -57,7 +57,7 @@ pub(super) fn distance_field(ui: &mut Ui, editor: &Editor, distance: &mut f64) -
         .custom_parser(|text| reader.read(text))
         .range(0.0..=f64::from(f32::MAX))
         .speed(editor.grid_step / 20.0)
-        .max_decimals(9)
+        .custom_formatter(|value, _| (value as f32).to_string())
         .update_while_editing(false)
         .suffix(unit.unwrap_or_default());
     ui.add(field).changed()

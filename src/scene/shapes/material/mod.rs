@@ -12,7 +12,7 @@ mod texture;
 
 use glam::Vec4;
 
-use super::primitives::{Topology, Vertices};
+use crate::scene::sets::primitives::{Topology, Vertices};
 
 pub(crate) use daylight::Daylight;
 pub(crate) use srgb::{linear_from_srgb, srgb_from_linear};
