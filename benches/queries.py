@@ -77,9 +77,10 @@ def jobs(scene: truepick.Scene) -> Iterator[Job]:
 
     sensor, directions = lidar(bounds)
     sweep = rays_of(sensor[None], directions)
+    # Open3D always gives triangles and normals too.
     yield Job(
         "Lidar rays",
-        lambda: scene.cast_rays(sensor, directions).depth,
+        lambda: scene.cast_rays(sensor, directions, layers=["triangles", "normals"]).depth,
         lambda: peer.cast_rays(sweep)["t_hit"].numpy(),
     )
 

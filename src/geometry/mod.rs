@@ -13,6 +13,7 @@
 //! | `bvh/` | The median-split BVH, for culling and for the first rays |
 //! | `distance/` | Nearest points, oriented boxes, and cutting polygons |
 //! | `ray_tree/` | The SAH BVH, for fast rays |
+//! | `morton` | Sorting queries by place |
 //! | `limits`, `precision`, `contact` | What a rasteriser may get wrong, and whether it could have drawn a pixel |
 //! | `feature` | The shape fitted to a face or an edge |
 //! | `clip`, `axes` | Clipping by planes, and an ellipsoid's axes |
@@ -35,6 +36,7 @@ mod frustum;
 mod intrinsics;
 mod limits;
 mod matrices;
+mod morton;
 mod pixels;
 mod placement;
 mod precision;
@@ -60,12 +62,13 @@ pub(crate) use limits::{
     in_range,
 };
 pub use matrices::{Api, Viewport};
+pub(crate) use morton::{Morton, order_by_code};
 pub use pixels::PixelRect;
 pub(crate) use placement::{DrawnAs, Placement};
 pub use precision::Precision;
 pub(crate) use ray::PreparedRay;
 pub use ray::{Plane, Ray};
-pub(crate) use ray_tree::{Order, RayTree, Span};
+pub(crate) use ray_tree::{Metric, Order, RayTree, Span};
 pub use region::Region;
 pub(crate) use region::{Overlap, Selector};
 pub(crate) use shapes::{

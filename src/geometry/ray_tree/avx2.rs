@@ -1,14 +1,17 @@
-//! The ray tree's walk with AVX2, for x86-64 CPUs that have it. The choice is made at run time.
+//! The ray tree's two searches with AVX2, for x86-64 CPUs that have it. The choice is made at run time.
 
 #![expect(unsafe_code, reason = "an instruction may be used only on a CPU that has it")]
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
+
+use glam::DVec3;
 
 use super::island::Island;
 use super::lanes::Lanes;
 use super::layout::WIDTH;
+use super::nearest::{Metric, search};
 use super::walk::{Order, Span, walk};
 use crate::geometry::Ray;
 
@@ -28,6 +31,25 @@ impl HasAvx2 {
         // SAFETY: `self` shows that the CPU has AVX2.
         unsafe { walk_with_avx2(island, ray, span, order, visit) }
     }
+
+    /// Runs [`search`] with AVX2.
+    #[inline(always)]
+    pub fn search(
+        self,
+        island: &Island,
+        point: DVec3,
+        metric: &Metric,
+        limit: f64,
+        visit: impl FnMut(u32) -> f64,
+    ) -> f64 {
+        // SAFETY: `self` shows that the CPU has AVX2.
+        unsafe { search_with_avx2(island, point, metric, limit, visit) }
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn search_with_avx2(island: &Island, point: DVec3, metric: &Metric, limit: f64, visit: impl FnMut(u32) -> f64) -> f64 {
+    search::<Avx2>(island, point, metric, limit, visit)
 }
 
 #[target_feature(enable = "avx2")]
@@ -35,7 +57,7 @@ fn walk_with_avx2(island: &Island, ray: &Ray, span: Span, order: Order, visit: i
     walk::<Avx2>(island, ray, span, order, visit)
 }
 
-/// This type is private to this file, and only `walk_with_avx2` names it. So its methods run only on a CPU with AVX2,
+/// This type is private to this file, and only the two functions that enable AVX2 name it. So its methods run only on a CPU with AVX2,
 /// which is all that their intrinsics require.
 #[derive(Clone, Copy)]
 struct Avx2(__m256);
@@ -67,6 +89,16 @@ impl Mul for Avx2 {
     fn mul(self, other: Self) -> Self {
         // SAFETY: see `Avx2`.
         Self(unsafe { _mm256_mul_ps(self.0, other.0) })
+    }
+}
+
+impl Div for Avx2 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        // SAFETY: see `Avx2`.
+        Self(unsafe { _mm256_div_ps(self.0, other.0) })
     }
 }
 

@@ -1,13 +1,15 @@
 //! Eight floats that are processed at once, and their portable implementation.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Div, Mul, Sub};
 
 use glam::Vec4;
 
 use super::layout::WIDTH;
 
 /// Eight f32 lanes. Every implementation rounds as IEEE 754 says and never fuses operations, so all give the same bits.
-pub(super) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub(super) trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
     fn splat(value: f32) -> Self;
 
     fn load(values: &[f32; WIDTH]) -> Self;
@@ -60,6 +62,15 @@ impl Mul for Portable {
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         Self(self.0 * other.0, self.1 * other.1)
+    }
+}
+
+impl Div for Portable {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        Self(self.0 / other.0, self.1 / other.1)
     }
 }
 

@@ -17,6 +17,7 @@
 //! | `tree` | `RayTree`: one island, or several for parts that lie very far apart |
 //! | `filters` | The conservative f32 tests of eight boxes, triangles or spheres |
 //! | `walk` | Following a ray through an island |
+//! | `nearest` | Searching an island for the triangles that are nearest to a point |
 //! | `lanes`, `avx2` | Eight floats at once: portably (SSE2 or NEON), and with AVX2 where the CPU has it |
 
 #[cfg(target_arch = "x86_64")]
@@ -25,6 +26,7 @@ mod filters;
 mod island;
 mod lanes;
 mod layout;
+mod nearest;
 mod pieces;
 mod sah;
 #[cfg(test)]
@@ -32,5 +34,6 @@ mod tests;
 mod tree;
 mod walk;
 
+pub(crate) use nearest::Metric;
 pub(crate) use tree::RayTree;
 pub(crate) use walk::{Order, Span};

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use glam::DVec3;
+use glam::{DMat3, DQuat, DVec3};
 
 use super::lanes::Portable;
+use super::nearest::search;
 use super::walk::walk;
-use super::{Order, RayTree, Span};
+use super::{Metric, Order, RayTree, Span};
+use crate::geometry::distance::on_triangle;
 use crate::geometry::{Bounds, PreparedRay, Primitive, Ray, Sphere, Triangle};
 
 const WHOLE_LINE: Span = Span {
@@ -77,6 +79,47 @@ fn every_triangle_that_f64_crosses_is_a_candidate_at_any_scale_and_few_others_ar
         }
         assert!(crossed > 300);
         assert!(proposed < 10 * 1500, "{proposed} candidates for 1,500 rays");
+    }
+}
+
+#[test]
+fn every_triangle_within_a_distance_is_a_candidate_under_any_stretch_and_few_others_are() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for (count, scale, origin) in [(1, 1.0, 0.0), (9, 1e-22, 0.0), (900, 1.0, 6.4e6), (2000, 1e10, -3e9)] {
+        let triangles = heap(&mut rng, count, scale, origin);
+        let tree = RayTree::of_triangles(count, |id| triangles[id as usize]);
+        let mut proposed = 0;
+        for _ in 0..1000 {
+            let stretch = (point(&mut rng) * 3.0).exp();
+            let matrix =
+                DMat3::from_quat(DQuat::from_scaled_axis(point(&mut rng) * 6.0)) * DMat3::from_diagonal(stretch);
+            let metric = Metric::new(matrix, stretch);
+            let beside = triangles[rng.usize(..triangles.len())].corners[0];
+            let from = beside + point(&mut rng) * scale * 10f64.powi(rng.i32(-5..3));
+            let distance = |triangle: &Triangle| {
+                on_triangle(DVec3::ZERO, triangle.corners.map(|corner| matrix * (corner - from))).length()
+            };
+            let least = triangles.iter().map(distance).fold(f64::MAX, f64::min);
+
+            let (mut chosen, mut portable) = (Vec::new(), Vec::new());
+            assert!(tree.can_search_from(from));
+            tree.nearest(from, &metric, least, |id| {
+                chosen.push(id);
+                least
+            });
+            for island in tree.islands() {
+                search::<Portable>(island, from, &metric, least, |id| {
+                    portable.push(id);
+                    least
+                });
+            }
+            assert_eq!(chosen, portable);
+            for (id, triangle) in (0..).zip(&triangles) {
+                assert!(distance(triangle) > least || chosen.contains(&id));
+            }
+            proposed += chosen.len();
+        }
+        assert!(proposed < 10 * 1000, "{proposed} candidates for 1,000 points");
     }
 }
 

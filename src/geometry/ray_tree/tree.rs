@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::island::Island;
 use super::lanes::Portable;
-use super::layout::{MAX_IDS, Place};
+use super::layout::{Leaves, MAX_IDS, Place};
+use super::nearest::{Metric, search};
 use super::pieces::{piece, piece_counts};
 use super::walk::{Order, Span, walk};
 use crate::geometry::bvh::Typical;
-use crate::geometry::{Bounds, Geometry, Primitive, Ray, Triangle};
+use crate::geometry::{Bounds, Geometry, Primitive, Ray, Triangle, in_range};
 
 /// An island is at most this many times as wide as a typical primitive. f32 then resolves 1/64 of a primitive.
 const ISLAND_WIDTH: f64 = (1 << 18) as f64;
@@ -118,6 +119,27 @@ impl RayTree {
             span.far = walk_portably(island, ray, span, order, &mut visit);
         }
         span.far
+    }
+
+    /// Whether [`nearest`](Self::nearest) can be used. It needs a tree of plain triangles, and a point whose offsets fit f32.
+    #[inline]
+    pub fn can_search_from(&self, point: DVec3) -> bool {
+        let suits = |island: &Island| matches!(island.leaves, Leaves::Triangles(_)) && in_range(point - island.center);
+        self.islands.iter().all(suits)
+    }
+
+    /// Calls `visit` with the id of each triangle that may lie within `limit` of a point, perhaps more than once. `visit`
+    /// returns the limit to continue with. The point is in the tree's space, and the metric gives the distances.
+    #[inline(always)]
+    pub fn nearest(&self, point: DVec3, metric: &Metric, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
+        for island in &self.islands {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(avx2) = super::avx2::HasAvx2::detect() {
+                limit = avx2.search(island, point, metric, limit, &mut visit);
+                continue;
+            }
+            limit = search::<Portable>(island, point, metric, limit, &mut visit);
+        }
     }
 
     #[cfg(test)]

@@ -27,12 +27,12 @@ pub(crate) enum Order {
 
 /// A child that waits for its turn, and the parameter at which the ray enters it.
 #[derive(Clone, Copy)]
-struct Waiting {
-    enter: f32,
-    child: Child,
+pub(super) struct Waiting {
+    pub enter: f32,
+    pub child: Child,
 }
 
-type Stack = ArrayVec<Waiting, { WIDTH * MAX_DEPTH }>;
+pub(super) type Stack = ArrayVec<Waiting, { WIDTH * MAX_DEPTH }>;
 
 /// Calls `visit` with the id of each primitive that the ray may meet within the span, and with the span's current end.
 /// `visit` returns the end to continue with, and the walk stops once that is before the start. Returns the final end.
@@ -103,7 +103,7 @@ pub(super) fn walk<L: Lanes>(
 
 /// Returns which of the children in `lanes` to visit now, and pushes the others on the stack.
 #[inline(always)]
-fn choose(node: &Node, mut lanes: u32, enter: &[f32; WIDTH], order: Order, stack: &mut Stack) -> Child {
+pub(super) fn choose(node: &Node, mut lanes: u32, enter: &[f32; WIDTH], order: Order, stack: &mut Stack) -> Child {
     let waiting = |lane: usize| Waiting {
         enter: enter[lane],
         child: node.children[lane],
@@ -133,7 +133,7 @@ fn choose(node: &Node, mut lanes: u32, enter: &[f32; WIDTH], order: Order, stack
 
 /// Removes and returns the lane that is entered first, unless that is after `end`.
 #[inline(always)]
-fn take_nearest(lanes: &mut u32, enter: &[f32; WIDTH], end: f32) -> Option<usize> {
+pub(super) fn take_nearest(lanes: &mut u32, enter: &[f32; WIDTH], end: f32) -> Option<usize> {
     let mut rest = *lanes;
     let mut nearest = (rest != 0).then(|| take_lowest(&mut rest))?;
     while rest != 0 {

@@ -7,8 +7,8 @@ use super::member::{Form, Member};
 use super::members::{Assembly, solids};
 use super::placed::{Placed, Spot};
 use super::progress::{self, Progress};
-use crate::geometry::{Bounds, in_range};
-use crate::scene::ObjectId;
+use crate::geometry::{Bounds, Morton, in_range, order_by_code};
+use crate::scene::{LazySolid, ObjectId};
 
 /// With this many points, it pays to sort them by place and to build the ray trees first.
 const MANY_POINTS: usize = 10_000;
@@ -49,14 +49,11 @@ impl Assembly {
             return progress::map(points, progress, |&point| self.nearest(point));
         }
         self.prepare();
-        let solids = solids(self.members.iter()).into_par_iter();
-        let closed = solids.filter(|solid| !solid.get().closed_bounds.is_empty());
-        closed
-            .flat_map(|solid| solid.sets())
-            .for_each(|set| set.build_ray_tree());
+        let sets = solids(self.members.iter()).into_par_iter().flat_map(LazySolid::sets);
+        sets.for_each(|set| set.build_ray_tree());
 
-        // Points that are near each other read the same part of each BVH, which is then in the cache.
-        let order = in_morton_order(points);
+        let morton = Morton::over(points);
+        let order = order_by_code(points, |&point| morton.code(point));
         let sorted = progress::map(&order, progress, |&index| self.nearest(points[index as usize]))?;
         let mut answers = vec![None; points.len()];
         for (index, answer) in order.into_iter().zip(sorted) {
@@ -69,15 +66,16 @@ impl Assembly {
         if !in_range(point) {
             return None;
         }
-        let mut best = None::<Proximity>;
-        self.bvh.nearest(point, DVec3::ONE, f64::MAX, |leaves, limit| {
-            let member = &self.members[self.order[leaves.start as usize] as usize];
-            match nearest_on(member, point, limit).filter(|found| found.distance.abs() < limit) {
-                Some(found) => best.insert(found).distance.abs(),
-                None => limit,
-            }
-        });
-        let mut best = best?;
+        // The nearest primitive is seldom a buried one, so only that one is checked at first.
+        let (member, unchecked) = self.least(point, |member, limit| Candidate::on(member, point, limit))?;
+        let mut best = unchecked.checked(member, point)?;
+        if best.distance > unchecked.distance() {
+            let checked = |member: &Member, limit: f64| {
+                let exposed = Candidate::on(member, point, limit)?.1.checked(member, point)?;
+                Some((exposed.distance, exposed))
+            };
+            best = self.least(point, checked)?.1;
+        }
         if best.inside != Some(true) && self.members.len() > 1 {
             self.members_meeting(&Bounds::of([point]), |index| {
                 let member = &self.members[index];
@@ -92,32 +90,73 @@ impl Assembly {
         }
         Some(best)
     }
+
+    /// The member for which `find` gives the least distance from a point, with what it found. `find` also gets the least
+    /// distance so far.
+    #[inline]
+    fn least<T>(&self, point: DVec3, find: impl Fn(&Member, f64) -> Option<(f64, T)>) -> Option<(&Member, T)> {
+        let mut best = None;
+        self.bvh.nearest(point, DVec3::ONE, f64::MAX, |leaves, limit| {
+            let member = &self.members[self.order[leaves.start as usize] as usize];
+            let Some((distance, found)) = find(member, limit).filter(|&(distance, _)| distance < limit) else {
+                return limit;
+            };
+            best = Some((member, found));
+            distance
+        });
+        best
+    }
 }
 
-/// The nearest place on one member, with a distance that is not signed yet.
-fn nearest_on(member: &Member, point: DVec3, limit: f64) -> Option<Proximity> {
-    match &member.form {
-        Form::Round(_) | Form::Capsule(_) => {
-            let nearest = member.nearest(point, f64::INFINITY)?;
-            Some(Proximity {
+/// The nearest place on a member's primitives, which may be on a buried face.
+#[derive(Clone, Copy)]
+enum Candidate {
+    OnMesh(Spot),
+    OnCurved { place: DVec3, distance: f64 },
+}
+
+impl Candidate {
+    /// The candidate with its distance. `None` if that is known to be beyond the limit.
+    fn on(member: &Member, point: DVec3, limit: f64) -> Option<(f64, Self)> {
+        let candidate = match &member.form {
+            Form::Flat(placed) => Self::OnMesh(placed.nearest(point, limit)?),
+            Form::Round(_) | Form::Capsule(_) => {
+                let place = member.nearest(point, f64::INFINITY)?;
+                let distance = place.distance(point);
+                Self::OnCurved { place, distance }
+            }
+        };
+        Some((candidate.distance(), candidate))
+    }
+
+    fn distance(self) -> f64 {
+        match self {
+            Self::OnMesh(Spot { distance, .. }) | Self::OnCurved { distance, .. } => distance,
+        }
+    }
+
+    /// The member's nearest place that is not buried, with a distance that is not signed yet.
+    fn checked(self, member: &Member, point: DVec3) -> Option<Proximity> {
+        let is_inside = member.contains(point);
+        Some(match self {
+            Self::OnCurved { place, distance } => Proximity {
                 object: member.object,
                 primitive: None,
-                point: nearest,
-                normal: member.outward_normal(nearest)?,
-                distance: nearest.distance(point),
-                inside: Some(member.contains(point)),
-            })
-        }
-        Form::Flat(placed) => {
-            let nearest = placed.nearest(point, limit)?;
-            let is_inside = placed.contains(point);
-            let spot = if is_inside {
-                placed.way_out(point, nearest)
-            } else {
-                nearest
-            };
-            Some(on_mesh(member.object, placed, spot, point, is_inside))
-        }
+                point: place,
+                normal: member.outward_normal(place)?,
+                distance,
+                inside: Some(is_inside),
+            },
+            Self::OnMesh(nearest) => {
+                let placed = member.placed()?;
+                let spot = if is_inside {
+                    placed.way_out(point, nearest)
+                } else {
+                    nearest
+                };
+                on_mesh(member.object, placed, spot, point, is_inside)
+            }
+        })
     }
 }
 
@@ -137,22 +176,4 @@ fn on_mesh(object: ObjectId, placed: &Placed, spot: Spot, point: DVec3, is_insid
         distance: spot.distance,
         inside: (is_inside || is_solid).then_some(is_inside),
     }
-}
-
-/// The points' indices, sorted along a Z-order curve through their bounding box.
-fn in_morton_order(points: &[DVec3]) -> Vec<u32> {
-    const BITS: u32 = 10;
-    let bounds = Bounds::of(points.iter().copied().filter(|&point| in_range(point)));
-    let cells_per_unit = f64::from((1 << BITS) - 1) / bounds.size().max_element();
-    let key = |(index, &point): (usize, &DVec3)| {
-        let cell = ((point - bounds.min) * cells_per_unit).as_uvec3();
-        let mut code = 0;
-        for bit in (0..BITS).rev() {
-            code = code << 3 | (cell.x >> bit & 1) << 2 | (cell.y >> bit & 1) << 1 | (cell.z >> bit & 1);
-        }
-        (code, index as u32)
-    };
-    let mut keys: Vec<(u32, u32)> = points.par_iter().enumerate().map(key).collect();
-    keys.par_sort_unstable();
-    keys.into_iter().map(|(_, index)| index).collect()
 }

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use crate::geometry::brep::Brep;
 use crate::geometry::distance::{OrientedBox, on_flat, on_triangle};
-use crate::geometry::{Bounds, Cell, Geometry, Placement, Primitive, Ray, Triangle};
+use crate::geometry::{Bounds, Cell, Geometry, Metric, Placement, Primitive, Ray, Triangle};
 use crate::measure::mesh::CREASE;
 use crate::scene::{Facet, LazySolid, Slot, Solid};
 
@@ -21,6 +21,7 @@ pub(crate) struct Placed {
     pub placement: Placement,
     /// A step along one of the shape's own axes is at least this many times as long in the world.
     stretch: DVec3,
+    metric: Metric,
     /// Whether distances in the shape's own space are in proportion to those in the world.
     pub(super) is_even: bool,
     /// The true faces that it answers on. Without them it answers on its facets.
@@ -53,6 +54,7 @@ impl Placed {
             lazy,
             placement,
             stretch,
+            metric: Metric::new(matrix, stretch),
             is_even: products.abs_diff_eq(DMat3::IDENTITY * squares.x, rounding),
         }
     }
@@ -241,20 +243,25 @@ impl Placed {
         offset: impl Fn(Facet, &Primitive, DVec3) -> Option<DVec3>,
     ) -> Option<Spot> {
         let from = self.local(point);
-        let mut best = None;
+        let mut best = None::<(Facet, DVec3)>;
+        let mut least = limit * limit;
         for (set, primitives) in self.lazy.sets().iter().enumerate() {
-            primitives.bvh.nearest(from, self.stretch, limit, |slots, _| {
-                for slot in slots.map(Slot) {
-                    let facet = Facet { set, slot };
-                    if let Some(offset) = offset(facet, &primitives.get(slot), from)
-                        && offset.length_squared() < limit * limit
-                    {
-                        limit = offset.length();
+            let start = limit;
+            let visit = |slot: Slot| {
+                let facet = Facet { set, slot };
+                if let Some(offset) = offset(facet, &primitives.get(slot), from) {
+                    let squared = offset.length_squared();
+                    // The earlier slot wins a tie, so that the answer does not depend on the BVH.
+                    let is_earlier = || best.is_some_and(|(other, _)| other.set == set && slot.0 < other.slot.0);
+                    if squared < least || (squared == least && is_earlier()) {
+                        least = squared;
+                        limit = squared.sqrt();
                         best = Some((facet, offset));
                     }
                 }
                 limit
-            });
+            };
+            primitives.nearest(from, &self.metric, self.stretch, start, visit);
         }
         best.map(|(facet, offset)| Spot {
             facet,

@@ -1,11 +1,13 @@
 //! Batches of free rays: first hits within a range, and whether pairs of points see each other.
 
+use std::sync::OnceLock;
+
 use glam::{DVec3, UVec2};
 use rayon::prelude::*;
 
 use super::maps::{Layers, Maps, Seen};
 use crate::error::{Result, ensure};
-use crate::geometry::{Order, Ray, in_range};
+use crate::geometry::{Morton, Order, Ray, in_range, order_by_code};
 use crate::query::cast::crossing::{Crossing, Probe};
 use crate::query::{Hit, Verdict};
 use crate::scene::{Scene, World};
@@ -28,6 +30,7 @@ pub struct RaySpan {
 }
 
 impl RaySpan {
+    #[inline]
     fn check(&self) -> Result<()> {
         let Ray { origin, direction } = self.ray;
         ensure!(
@@ -97,17 +100,23 @@ impl Scene {
     ) -> Result<Maps> {
         ensure!(u32::try_from(count).is_ok(), "there may be at most {} rays", u32::MAX);
         ensure!(!layers.colors, "a colour map needs a camera");
-        let indices = (0..count).into_par_iter().with_min_len(RAYS_PER_TASK);
-        indices.try_for_each(|index| span(index).check())?;
-        Maps::fill(self, UVec2::new(count as u32, 1), layers, RAYS_PER_TASK, |share| {
-            for at in 0..share.ids.len() {
-                if let Some(hit) = span(share.start + at).cast(self.world(), skip) {
+        let fault = OnceLock::new();
+        let maps = Maps::fill(self, UVec2::new(count as u32, 1), layers, RAYS_PER_TASK, |share| {
+            // Fetching the rays first is quicker than waiting for each one.
+            let spans: Vec<RaySpan> = (share.start..share.start + share.ids.len()).map(span).collect();
+            if let Err(error) = spans.iter().try_for_each(RaySpan::check) {
+                fault.get_or_init(|| error);
+                return;
+            }
+            for (at, span) in spans.iter().enumerate() {
+                if let Some(hit) = span.cast(self.world(), skip) {
                     let depth = hit.distance;
                     share.set_verdict(at, Verdict::Confirmed);
                     share.set(at, &Seen { hit, depth });
                 }
             }
-        })
+        });
+        fault.into_inner().map_or(maps, Err)
     }
 
     /// Whether anything lies between each pair of points, found on all cores. The answer is the same in both directions.
@@ -125,11 +134,27 @@ impl Scene {
                 "points must be finite and at most 1e18 from the origin, and one is {point}"
             );
         }
-        let pairs = pairs
-            .par_iter()
-            .with_min_len(RAYS_PER_TASK / 16)
-            .with_max_len(RAYS_PER_TASK);
-        Ok(pairs.map(|&pair| is_occluded(self.world(), pair, tolerance)).collect())
+        ensure!(
+            u32::try_from(pairs.len()).is_ok(),
+            "there may be at most {} pairs",
+            u32::MAX
+        );
+        // The first end gives the upper half of a pair's code, and the second end the lower half.
+        const HALF: u32 = Morton::BITS / 2;
+        let morton = Morton::over(pairs.as_flattened());
+        let order = order_by_code(pairs, |&[from, to]| {
+            (morton.code(from) >> HALF) << HALF | morton.code(to) >> HALF
+        });
+        let test_all = |indices: &[u32]| {
+            let task: Vec<_> = indices.iter().map(|&index| pairs[index as usize]).collect();
+            task.into_iter().map(|pair| is_occluded(self.world(), pair, tolerance))
+        };
+        let sorted: Vec<bool> = order.par_chunks(RAYS_PER_TASK).flat_map_iter(test_all).collect();
+        let mut answers = vec![false; pairs.len()];
+        for (index, answer) in order.into_iter().zip(sorted) {
+            answers[index as usize] = answer;
+        }
+        Ok(answers)
     }
 }
 

@@ -99,7 +99,7 @@ impl Crossing<'_> {
         self.item.object_at(self.slot)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hit(&self, ray: &Ray, pixel: Option<UVec2>) -> Hit {
         let place = self.item.surface_point(self.slot, ray, &self.at);
         Hit::on_item(self.item, self.slot, self.at.weights, place, ray, pixel)

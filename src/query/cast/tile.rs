@@ -218,12 +218,13 @@ impl Projector<'_> {
         let view = self.view;
         let (low, high, near, corners);
         if let Primitive::Triangle(triangle) = primitive {
-            let in_view = triangle
-                .corners
-                .map(|corner| self.view_from_local.transform_point3(corner));
-            let [a, b, c] = in_view.map(|corner: DVec3| view.position(corner));
+            // `array::map` is not inlined here, which would cost a seventh of a map's time.
+            let first = self.view_from_local.transform_point3(triangle.corners[0]);
+            let second = self.view_from_local.transform_point3(triangle.corners[1]);
+            let third = self.view_from_local.transform_point3(triangle.corners[2]);
+            let [a, b, c] = [view.position(first), view.position(second), view.position(third)];
             (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            near = DVec3::from(in_view.map(|corner| corner.z)).min_element();
+            near = DVec3::new(first.z, second.z, third.z).min_element();
             corners = Some([a, b, c]);
         } else {
             let footprint = view.footprint(&self.view_from_local, &primitive.bounds());

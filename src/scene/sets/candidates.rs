@@ -1,10 +1,12 @@
-//! Which of a set's primitives a ray may meet, by whichever of the two BVHs the set has.
+//! Which of a set's primitives a ray may meet, or may be nearest to a point, by whichever of the two BVHs the set has.
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::deferred::build_soon;
 use super::primitives::{Class, Primitives, Slot};
-use crate::geometry::{Order, Ray, RayTree, Span};
+use crate::geometry::{Metric, Order, Ray, RayTree, Span};
 use crate::scene::require_memory;
 
 impl Primitives {
@@ -30,6 +32,25 @@ impl Primitives {
             build_soon(self, self.slots as usize, Self::build_ray_tree);
         }
         far
+    }
+
+    /// Calls `visit` with each slot that may lie within `limit` of a point in the set's own space, perhaps more than once.
+    /// `visit` returns the limit to continue with. The metric and the stretch are those of the set's transform.
+    #[inline(always)]
+    pub fn nearest(
+        &self,
+        point: DVec3,
+        metric: &Metric,
+        stretch: DVec3,
+        limit: f64,
+        mut visit: impl FnMut(Slot) -> f64,
+    ) {
+        match self.ray_tree.get().filter(|tree| tree.can_search_from(point)) {
+            Some(tree) => tree.nearest(point, metric, limit, |slot| visit(Slot(slot))),
+            None => self.bvh.nearest(point, stretch, limit, |slots, limit| {
+                slots.fold(limit, |_, slot| visit(Slot(slot)))
+            }),
+        }
     }
 
     /// Builds the ray tree now. A set goes without one if it is too large for that, or for the memory that is left.
