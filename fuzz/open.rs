@@ -3,7 +3,7 @@
 #![no_main]
 
 use truepick::glam::DVec3;
-use truepick::{Query, Layers, Node, Region, Scene, Snap};
+use truepick::{Layers, Node, Query, Region, Scene, Snap};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let extension = std::env::var("FUZZ_EXTENSION").expect("scripts/fuzz sets it");

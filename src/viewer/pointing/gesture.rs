@@ -27,7 +27,7 @@ const MIN_LASSO_POINTS: usize = 3;
 pub(crate) enum Gesture {
     /// Moves the selection by a point on one of its objects.
     Drag {
-        drag: Drag,
+        drag: Box<Drag>,
         grip: Grip,
         pick: Box<Pick>,
         object: ObjectId,

@@ -142,7 +142,7 @@ impl Mouse {
     /// Restarts the drag in progress, so that a change of drag mode or grid takes effect.
     pub fn restart_drag(&mut self, editor: &mut Editor) -> Result<()> {
         if let Some(Gesture::Drag { drag, pick, .. }) = &mut self.gesture {
-            *drag = begin_drag(editor, pick)?;
+            **drag = begin_drag(editor, pick)?;
         }
         self.follow_cursor(editor)
     }
@@ -225,7 +225,7 @@ impl Mouse {
         let grip = editor.grip_selection()?;
         let drag = begin_drag(editor, &pick)?;
         self.gesture = Some(Gesture::Drag {
-            drag,
+            drag: Box::new(drag),
             grip,
             pick: Box::new(pick),
             object,

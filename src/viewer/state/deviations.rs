@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::measure::{Assembly, Progress};
 use crate::scene::{Coloring, Look, ObjectId, Scene, Scope};
 
+/// The signed distance of each point of one scan.
+type Distances = Arc<[f64]>;
+
 /// Everything that the distances depend on. Hiding is not among it, so the model can be hidden to see the scan.
 #[derive(Clone, Default, PartialEq)]
 struct Basis {
@@ -23,7 +26,7 @@ pub(crate) struct Deviations {
     /// The scene's revision when `basis` was taken.
     revision: u64,
     /// For each scan of the basis, each point's signed distance.
-    distances: Derived<Basis, Vec<Arc<[f64]>>>,
+    distances: Derived<Basis, Vec<Distances>>,
 }
 
 impl Deviations {
@@ -82,7 +85,7 @@ impl Basis {
         }
     }
 
-    fn start(&self, scene: &Scene) -> Result<Option<Job<Vec<Arc<[f64]>>>>> {
+    fn start(&self, scene: &Scene) -> Result<Option<Job<Vec<Distances>>>> {
         if self.models.is_empty() {
             return Ok(None);
         }
@@ -106,7 +109,7 @@ impl Basis {
     }
 }
 
-fn distances(assembly: &Assembly, points: &[DVec3], progress: Progress) -> Option<Arc<[f64]>> {
+fn distances(assembly: &Assembly, points: &[DVec3], progress: Progress) -> Option<Distances> {
     /// The points are asked for in batches, since a whole answer is many times as large as its distance.
     const BATCH: usize = 1 << 20;
     let mut distances = Vec::with_capacity(points.len());
