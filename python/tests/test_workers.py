@@ -37,7 +37,9 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert "fork" in pool.apply(refusal, [0])
 """
 ENDLESS = """
-import numpy, truepick
+import numpy, signal, truepick
+# A shell's background job starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 scene = truepick.Scene()
 scene.add_spheres(numpy.random.default_rng(0).normal(size=(500, 3)), 9)
 directions = numpy.ones((2_000_000, 3))
