@@ -394,6 +394,7 @@ fn a_bad_file_is_refused_with_its_cause() {
     circular.place(&second, &first, [0.0; 3]);
     for (broken, words) in [
         (text.replace("CONICAL_SURFACE", "ODD_SURFACE"), "ODD_SURFACE"),
+        (text.replace("CIRCLE", "COMPOSITE_CURVE"), "COMPOSITE_CURVE"),
         (text.replace("EDGE_LOOP", "ODD_LOOP"), "ODD_LOOP"),
         (text.replace(",2.0,1.)", ",2.0,7.)"), "face #"),
         (text.replace("#10=", "#9999="), "#10"),

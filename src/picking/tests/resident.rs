@@ -9,7 +9,7 @@ use crate::geometry::{Camera, Projection, View};
 use crate::gpu::{Buffer, Memory, Usage};
 use crate::interact::History;
 use crate::picking::Picker;
-use crate::query::{Texel, Verdict, audit};
+use crate::query::{Agreement, Reason, Texel, Verdict, audit};
 use crate::render::{Canvas, Style, depth_view};
 use crate::scene::{Flags, Form, Material, Node, Positions, Scene, Shape, Topology};
 use crate::support::{device, edits, random};
@@ -367,7 +367,13 @@ fn long_thin_triangles_leave_no_gap_in_a_frame_or_in_a_redrawn_pixel() {
         assert!(redrawn.iter().flatten().all(|pick| pick.verdict.may_drag()));
 
         let audit = picker.validate(&scene, &view).unwrap();
-        assert_eq!(audit.disagree, 0);
+        let compared = audit.rect.pixels().zip(&audit.map);
+        for (pixel, _) in compared.filter(|(_, agreement)| **agreement == Agreement::Disagree) {
+            // SwiftShader writes wrong depths for a clipped sliver, as docs/accuracy.md explains. That is no gap.
+            assert!(picker.device().name.contains("SwiftShader"), "at {pixel}");
+            let pick = picker.pick(&scene, &view, pixel).unwrap().unwrap();
+            assert_eq!(pick.verdict, Verdict::Refuted(Reason::Depth), "at {pixel}");
+        }
         assert!(
             audit.hits > audit.pixels / 2 && audit.edge < audit.pixels / 10,
             "{}",
