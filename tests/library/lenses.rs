@@ -67,9 +67,18 @@ fn the_colour_map_is_lit_as_the_gpu_lights_it() {
         .unwrap();
     let maps = picker.maps_with(&scene, &view, Layers::all().colors(true)).unwrap();
 
-    let confirmed: Vec<usize> = (0..maps.ids.len()).filter(|&at| maps.verdicts[at] == 1).collect();
-    assert!(confirmed.len() > 2000);
-    for at in confirmed {
+    // A rasteriser may move an edge by 1/16 pixel, so that near to one it may light the face on the other side.
+    let is_clear_of_edges = |&at: &usize| {
+        let centre = DVec2::new((at % 160) as f64, (at / 160) as f64) + 0.5;
+        let primitives = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(|corner| {
+            let ray = view.ray(centre + DVec2::from(corner) / 16.0);
+            scene.cast_ray(&ray).map(|hit| (hit.object, hit.primitive))
+        });
+        primitives[0].is_some() && primitives.iter().all(|primitive| *primitive == primitives[0])
+    };
+    let compared: Vec<usize> = (0..maps.ids.len()).filter(is_clear_of_edges).collect();
+    assert!(compared.len() > 2000);
+    for at in compared {
         // The GPU rounds a colour into its attachment, dithers it, and rounds it again.
         let is_alike = (0..3).all(|channel| drawn.rgba[4 * at + channel].abs_diff(maps.colors[at][channel]) <= 2);
         assert!(is_alike, "{:?} and {:?}", &drawn.rgba[4 * at..][..3], maps.colors[at]);

@@ -16,23 +16,32 @@ fn id_at(scene: &Scene, point: [f64; 3]) -> u32 {
 }
 
 #[test]
-fn each_map_holds_what_the_pick_at_its_pixel_gives() {
+fn each_map_holds_what_the_ray_meets_first_and_the_verdict_of_the_pick() {
     let mut picker = picker();
     for seed in 0..4 {
         let (scene, camera) = random::scene(seed);
         let view = camera.view([90, 70]).unwrap();
         let maps = picker.maps_with(&scene, &view, Layers::all()).unwrap();
         for (at, pixel) in (0..90 * 70).map(|at| (at as usize, [at % 90, at / 90])) {
-            let Some(pick) = picker.pick(&scene, &view, pixel).unwrap() else {
-                assert_eq!((maps.ids[at], maps.triangles[at], maps.verdicts[at]), (0, -1, 0));
+            let pick = picker.pick(&scene, &view, pixel).unwrap();
+            let first = scene.cast(&view, pixel).unwrap();
+            match pick {
+                None => assert_eq!((maps.verdicts[at], first), (0, None)),
+                Some(pick) if pick.verdict == Verdict::Edge => assert_eq!(maps.verdicts[at], 2),
+                Some(pick) => {
+                    assert_eq!((maps.verdicts[at], pick.verdict), (1, Verdict::Confirmed));
+                    assert_eq!(maps.points[at], pick.hit.point);
+                }
+            }
+
+            let Some(hit) = first else {
+                assert_eq!((maps.ids[at], maps.triangles[at]), (0, -1));
                 assert!(maps.points[at].is_nan() && maps.normals[at].is_nan() && maps.depths[at].is_infinite());
                 continue;
             };
-            let hit = pick.hit;
             let triangle = hit.barycentric.and(hit.primitive).map_or(-1, |index| index as i32);
             assert_eq!((maps.legend[&maps.ids[at]], maps.triangles[at]), (hit.object, triangle));
             assert_eq!((maps.points[at], maps.normals[at]), (hit.point, hit.normal.as_vec3()));
-            assert_eq!(maps.verdicts[at], if pick.verdict == Verdict::Edge { 2 } else { 1 });
         }
     }
 }
