@@ -56,19 +56,20 @@ pub fn run(arguments: Arguments) -> Result<(), Failure> {
         .rect
         .or(arguments.lasso)
         .expect("clap requires one of the three");
-    let area = if arguments.through {
-        scene.select_through(&view, &region, |_| true)
+    let objects = if arguments.through {
+        scene.objects_through(&view, &region)
     } else {
         let mut picker = arguments.input.flags.picker()?;
-        picker.select(&scene, &view, &region, |_| true)?
+        let area = picker.select(&scene, &view, &region, |_| true)?;
+        if area.refuted() > 0 {
+            note(&format!(
+                "warning: the picks of {} pixels were refuted, and were left out; `validate` shows where",
+                area.refuted()
+            ));
+        }
+        area.objects()
     };
-    if area.refuted() > 0 {
-        note(&format!(
-            "warning: the picks of {} pixels were refuted, and were left out; `validate` shows where",
-            area.refuted()
-        ));
-    }
-    for object in area.objects() {
+    for object in objects {
         arguments
             .format
             .print(|| object_json(&scene, object), || vec![object_text(&scene, object)])?;

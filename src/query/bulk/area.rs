@@ -83,6 +83,13 @@ impl Area {
     }
 }
 
+/// How much of each object a selection has to find.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    EveryPrimitive,
+    OnePrimitive,
+}
+
 impl Scene {
     /// Selects every object that `filter` accepts and whose exact surface overlaps the region, even if it is hidden
     /// behind other things. The result includes all that [`Picker::select`](crate::Picker::select) gives, which is only
@@ -90,6 +97,17 @@ impl Scene {
     ///
     /// Through a lens that distorts, it selects all that the rays of the region's pixels cross.
     pub fn select_through(&self, view: &View, region: &Region, filter: impl Fn(ObjectId) -> bool) -> Area {
+        self.area_through(view, region, filter, Wanted::EveryPrimitive)
+    }
+
+    /// The objects that [`select_through`](Self::select_through) selects. Once an object is found, its other primitives
+    /// are not tested.
+    pub(crate) fn objects_through(&self, view: &View, region: &Region) -> Vec<ObjectId> {
+        self.area_through(view, region, |_| true, Wanted::OnePrimitive)
+            .objects()
+    }
+
+    fn area_through(&self, view: &View, region: &Region, filter: impl Fn(ObjectId) -> bool, wanted: Wanted) -> Area {
         let mut area = Area::default();
         if view.warp.is_some() {
             let hits = region
@@ -113,7 +131,8 @@ impl Scene {
         world.primitives_between(view, [low, high], margin, &mut |item, slot| {
             let object = item.object_at(slot);
             let selector = if item.is_cap() { &cap_selector } else { &selector };
-            let adds_nothing = item.primitive_number(slot).is_none() && area.members.contains_key(&object);
+            let one_is_enough = wanted == Wanted::OnePrimitive || item.primitive_number(slot).is_none();
+            let adds_nothing = one_is_enough && area.members.contains_key(&object);
             if !adds_nothing && filter(object) && world.reaches_into(selector, item, slot) {
                 area.add(object, item.primitive_number(slot));
             }
