@@ -30,7 +30,7 @@ fn each_map_holds_what_the_ray_meets_first_and_the_verdict_of_the_pick() {
                 Some(pick) if pick.verdict == Verdict::Edge => assert_eq!(maps.verdicts[at], 2),
                 Some(pick) => {
                     assert_eq!((maps.verdicts[at], pick.verdict), (1, Verdict::Confirmed));
-                    assert_eq!(maps.points[at], pick.hit.point);
+                    assert_eq!(Some(pick.hit), first);
                 }
             }
 
